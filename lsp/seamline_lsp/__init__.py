@@ -1,0 +1,3 @@
+"""The language server: the only code that knows LSP. Private."""
+
+__all__: list[str] = []

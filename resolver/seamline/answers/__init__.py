@@ -1,0 +1,3 @@
+"""One module per question; plain data out. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The commands and their rendering. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The vocabulary that every layer shares. Private."""
+
+__all__: list[str] = []

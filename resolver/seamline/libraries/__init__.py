@@ -1,0 +1,3 @@
+"""One small module per modelled library. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Libraries that send requests, and the UI libraries around them. Private."""
+
+__all__: list[str] = []

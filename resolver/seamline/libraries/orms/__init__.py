@@ -1,0 +1,3 @@
+"""Libraries that map or query tables. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Web frameworks. Private."""
+
+__all__: list[str] = []

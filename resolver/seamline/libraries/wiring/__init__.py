@@ -1,0 +1,3 @@
+"""Containers, events and configuration. Private."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""tree-sitter trees lowered to one small IR. Private."""
+
+__all__: list[str] = []
