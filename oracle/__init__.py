@@ -1,0 +1,1 @@
+"""Measurements of Seamline against independent answers. Not shipped."""

@@ -1,0 +1,1 @@
+"""References as pyright, jdtls and tsserver give them: capture, frozen answers and scoring."""

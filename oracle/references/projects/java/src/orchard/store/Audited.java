@@ -1,0 +1,7 @@
+package orchard.store;
+
+public @interface Audited {
+  String by();
+
+  int every() default 1;
+}

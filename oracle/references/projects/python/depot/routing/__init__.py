@@ -1,0 +1,2 @@
+from .planner import Route as Round
+from .stops import *
