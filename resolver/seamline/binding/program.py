@@ -1,0 +1,111 @@
+"""A workspace's files as units of IR, and the way between anchors and positions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from seamline.graph.anchors import TEXT_UNIT, Anchor, Place
+from seamline.memo import Memo, query
+from seamline.source.files import Files
+from seamline.source.paths import language_of
+from seamline.syntax import ir, units
+from seamline.syntax.store import ParseStore
+from seamline.syntax.units import Header, Parsed
+
+_MISSING = units.pack(ir.Other(0, "missing"))
+
+
+class Program:
+    def __init__(self, roots: Sequence[str]) -> None:
+        self.memo = Memo()
+        self.files = Files(self.memo, roots)
+        self.store = ParseStore()
+
+    def unit(self, file: str, key: str) -> ir.Node:
+        return units.unpack(_packed(self, file, key))
+
+    def node(self, at: Anchor) -> ir.Node | None:
+        packed = _packed(self, at.file, at.unit)
+        top = units.unpack(packed)
+        return top if top.n == at.node else units.numbered(packed).get(at.node)
+
+    def span(self, at: Anchor) -> tuple[int, int]:
+        """Byte offsets. Nothing memoised may keep them."""
+        spans = memoryview(parsed(self, at.file).spans.get(at.unit, b"")).cast("I")
+        return (spans[2 * at.node], spans[2 * at.node + 1]) if 2 * at.node < len(spans) else (0, 0)
+
+    def place(self, at: Anchor) -> Place:
+        if at.unit != TEXT_UNIT:
+            return self.place_between(at.file, *self.span(at))
+        line = self.files.lines(at.file).line(at.node)
+        return Place(at.file, at.node, len(line) - len(line.lstrip()), at.node, len(line))
+
+    def place_between(self, file: str, start: int, end: int) -> Place:
+        lines = self.files.lines(file)
+        return Place(file, *lines.position(start), *lines.position(end))
+
+    def path_to(self, file: str, offset: int) -> tuple[str, list[ir.Node]]:
+        """The unit at an offset, and its nodes from the outermost to the innermost that holds the offset."""
+        best: tuple[str, list[ir.Node]] = ("", [])
+        narrowest = (True, 1 << 40)
+        for key, table in parsed(self, file).spans.items():
+            spans = memoryview(table).cast("I")
+            if not spans or not min(spans) <= offset <= max(spans):
+                continue
+            if found := _innermost(self.unit(file, key), spans, offset):
+                fit, path = found
+                if fit <= narrowest:
+                    best, narrowest = (key, path), fit
+        return best
+
+
+def _innermost(top: ir.Node, spans: Sequence[int], offset: int) -> tuple[tuple[bool, int], list[ir.Node]] | None:
+    """A node that holds the offset wins over one that only ends there; then the narrower, then the deeper."""
+    parents: dict[int, ir.Node] = {}
+    best, pending = None, [top]
+    while pending:
+        node = pending.pop()
+        start, end = spans[2 * node.n], spans[2 * node.n + 1]
+        if start <= offset <= end and start < end and not _is_synthetic(node):
+            fit = (offset == end and not isinstance(node, ir.Name | ir.Member), end - start)
+            if best is None or fit <= best[0]:
+                best = (fit, node)
+        for child in ir.children(node):
+            parents[child.n] = node
+            pending.append(child)
+    if best is None:
+        return None
+    path = [best[1]]
+    while path[-1] is not top:
+        path.append(parents[path[-1].n])
+    return best[0], path[::-1]
+
+
+def _is_synthetic(node: ir.Node) -> bool:
+    return isinstance(node, ir.Deferred) or (isinstance(node, ir.Name) and node.id.startswith("<"))
+
+
+@query
+def parsed(program: Program, file: str) -> Parsed:
+    """Changes with every edit, as it holds positions: read it through a narrower query."""
+    text = program.files.text(file) if language_of(file) else None
+    result = program.store.parsed(file, text) if text else Parsed()
+    if result.refusal:
+        program.files.skipped[file] = result.refusal
+    return result
+
+
+@query
+def headers(program: Program, file: str) -> dict[str, Header]:
+    """By unit key, in the file's order."""
+    return {header.key: header for header in parsed(program, file).headers}
+
+
+@query
+def unit_order(program: Program, file: str) -> dict[str, int]:
+    return {key: position for position, key in enumerate(headers(program, file))}
+
+
+@query
+def _packed(program: Program, file: str, key: str) -> bytes:
+    return parsed(program, file).units.get(key, _MISSING)

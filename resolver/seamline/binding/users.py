@@ -1,0 +1,115 @@
+"""Going up: the units that use a name. The word index proposes, the binder confirms."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from seamline.binding.names import member_of, module_scope, resolve_import, resolve_module
+from seamline.binding.program import Program, headers, parsed
+from seamline.binding.symbols import Declared, ModuleSymbol
+from seamline.memo import query
+from seamline.source.paths import folder_of, language_of, name_of
+from seamline.source.words import STAR, longest_word
+from seamline.syntax.units import WHOLE_MODULE, Imported
+
+_PACKAGE_FILES = ("index", "__init__")
+
+
+class Mention(Struct, frozen=True, gc=False, order=True):
+    """A unit that holds a word: in its body, or only in its decorators."""
+
+    file: str
+    unit: str
+    in_body: bool
+
+
+@query
+def mentions(program: Program, file: str, word: str) -> tuple[Mention, ...]:
+    padded = f" {word} "
+    return tuple(
+        Mention(file, header.key, padded in header.words)
+        for header in headers(program, file).values()
+        if header.kind != "imports" and (padded in header.words or padded in header.head)
+    )
+
+
+def mentions_of_imported(program: Program, file: str, word: str) -> tuple[Mention, ...]:
+    """Also under the names that the file's imports give to the word, or to a module named so."""
+    aliases = (one.local for one in all_imports(program, file) if word in (one.name, one.module) and one.local)
+    return tuple(found for name in dict.fromkeys((word, *aliases)) for found in mentions(program, file, name))
+
+
+@query
+def all_imports(program: Program, file: str) -> tuple[Imported, ...]:
+    """Those inside functions too."""
+    return parsed(program, file).imports
+
+
+@query
+def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention, ...]:
+    """The units that mention a module-level name, under whatever name it reaches them."""
+    found = dict.fromkeys(mentions(program, symbol.file, symbol.name))
+    offered = [(symbol.file, name) for name in _exported_as(program, symbol.file, symbol.name)]
+    for module, name in offered:
+        for file in _possible_importers(program, module, name):
+            if not with_tests and program.files.is_test(file):
+                continue
+            words, exported = _imported_as(program, file, name, symbol)
+            found.update((mention, None) for word in words for mention in mentions(program, file, word))
+            offered += [(file, one) for one in exported if (file, one) not in offered]
+    return tuple(found)
+
+
+def _exported_as(program: Program, file: str, name: str) -> list[str]:
+    if language_of(file) != "typescript":
+        return [name]
+    return [exported for exported, local in module_scope(program, file).exports.items() if local == name]
+
+
+def _possible_importers(program: Program, module: str, name: str) -> list[str]:
+    files, language = program.files, language_of(module)
+    assert language
+    stem = name_of(module).partition(".")[0]
+    is_package = stem in _PACKAGE_FILES
+    by_module = files.with_word(language, longest_word(name_of(folder_of(module)) if is_package else stem))
+    if is_package:  # its siblings import it as "."
+        by_name = files.with_word(language, name) if name != WHOLE_MODULE else []
+        near = [file for file in by_name if language != "python" or file.startswith(folder_of(module) + "/")]
+        by_module = sorted({*by_module, *near})
+    if name in ("default", WHOLE_MODULE):
+        return by_module
+    wanted = {*files.with_word(language, name), *files.with_word(language, STAR)}
+    return [file for file in by_module if file in wanted]
+
+
+def _imported_as(program: Program, file: str, name: str, symbol: Declared) -> tuple[list[str], list[str]]:
+    """The words under which a file uses the symbol, and the names under which it hands it on."""
+    words: list[str] = []
+    exported: list[str] = []
+    is_python = language_of(file) == "python"
+    for imported, target in _targets(program, file, name):
+        if target == symbol and imported.local:
+            words.append(imported.local)
+            exported += _exported_as(program, file, imported.local) if not imported.inside else []
+        elif target == symbol:
+            exported.append(imported.exported)
+        elif isinstance(target, ModuleSymbol) and member_of(program, target, name) == symbol:
+            words += [name] if imported.local or is_python else []
+            exported += [name] if imported.name == "*" or imported.exported else []
+    return words, exported
+
+
+@query
+def _targets(program: Program, file: str, name: str) -> tuple[tuple[Imported, object], ...]:
+    """The imports that could bring this name: itself, or a module that has it as a member."""
+    found: list[tuple[Imported, object]] = []
+    is_whole = name in ("default", WHOLE_MODULE)
+    for imported in all_imports(program, file):
+        if imported.name == name or (is_whole and imported.name in ("default", WHOLE_MODULE)):
+            found.append((imported, resolve_import(program, file, imported)))
+        elif imported.name in ("", "*", WHOLE_MODULE):
+            found.append((imported, resolve_module(program, file, imported.module)))
+        elif language_of(file) == "python":
+            dotted = imported.module + ("" if imported.module.endswith(".") else ".") + imported.name
+            found.append((imported, resolve_module(program, file, dotted)))
+    return tuple(found)

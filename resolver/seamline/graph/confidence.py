@@ -1,0 +1,32 @@
+"""The evidence classes. Confidence belongs to a class, never to one edge."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+
+class EvidenceClass(Enum):
+    """Within each group, more determined evidence stands first and scores higher."""
+
+    # A request and a route
+    LITERAL = ("literal", 0.99, "method and every segment equal")
+    PARAMETERS = ("parameters", 0.97, "method and static segments equal, the rest bound to parameters")
+    REWRITTEN = ("rewritten", 0.95, "equal after a proxy's rewrite or the framework's redirect")
+    ASSUMED = ("assumed", 0.90, "equal if an unknown part of the URL adds nothing to the path")
+    ANY_METHOD = ("any-method", 0.80, "the method is unknown, and one handler serves the path")
+    INFERRED_BASE = ("inferred-base", 0.75, "the base is unknown, and the rest lines up with one route")
+    # Code and tables
+    DECLARED = ("declared", 0.99, "stated in the source")
+    BOUND = ("bound", 0.97, "followed through names and values")
+    SQL_TEXT = ("sql-text", 0.95, "named in SQL that is run")
+    CONVENTION = ("convention", 0.93, "follows from the framework's documented behaviour")
+    SOLE_IMPLEMENTATION = ("sole-implementation", 0.90, "the only implementation, or the one that is injected")
+    ONE_OF_SEVERAL = ("one-of-several", 0.60, "one of several implementations")
+
+    def __init__(self, label: str, prior: float, meaning: str) -> None:
+        self.label, self.confidence, self.meaning = label, prior, meaning
+
+
+def weakest(*classes: EvidenceClass) -> EvidenceClass:
+    order = list(EvidenceClass)
+    return max(classes, key=order.index)

@@ -1,0 +1,197 @@
+"""Memoised queries with recorded dependencies.
+
+Changing an input marks everything above it dirty. A dirty query first asks whether any of its
+dependencies really changed, so an equal result stops the invalidation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+_NO_CYCLE = 1 << 30
+_UNSET: Any = object()
+
+
+class Cancelled(BaseException):
+    """Raised inside a query whose answer is no longer wanted. No `except Exception` may swallow it."""
+
+
+class _Cell:
+    __slots__ = ("changed", "cycle", "depth", "dirty", "key", "needs", "users", "value", "verified")
+
+    def __init__(self, key: tuple[Any, ...]) -> None:
+        self.key = key
+        self.value: Any = _UNSET
+        self.needs: tuple[_Cell, ...] = ()
+        self.users: set[_Cell] = set()
+        self.dirty = False
+        self.changed = self.verified = 0
+        self.depth = -1  # its place on the stack, while it runs
+        self.cycle: _Frame | None = None  # the head of the cycle that it belongs to
+
+
+class _Frame:
+    __slots__ = ("cell", "lowest", "needs", "running")
+
+    def __init__(self, cell: _Cell) -> None:
+        self.cell = cell
+        self.needs: dict[_Cell, None] = {}
+        self.lowest = _NO_CYCLE  # the outermost running query that this one has led back to
+        self.running = True
+
+
+class Memo:
+    """All memoised facts of one workspace. Not thread-safe, but for `cancelled`."""
+
+    def __init__(self) -> None:
+        self._cells: dict[Hashable, _Cell] = {}
+        self._stack: list[_Frame] = []
+        self.revision = 0
+        self.cancelled: Callable[[], bool] = lambda: False
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def depend(self, *key: Hashable) -> None:
+        """Record that the running query read this input, whether or not it exists."""
+        if self._stack:
+            cell = self._cells.get(key)
+            if cell is None:
+                cell = self._cells[key] = _Cell(key)
+            self._stack[-1].needs[cell] = None
+
+    def invalidate(self, *key: Hashable) -> None:
+        cell = self._cells.get(key)
+        if cell is None:
+            return
+        self.revision += 1
+        cell.changed = self.revision
+        pending = [cell]
+        while pending:
+            for user in pending.pop().users:
+                if not user.dirty:
+                    user.dirty = True
+                    pending.append(user)
+
+    def get(self, owner: Any, key: tuple[Any, ...]) -> Any:
+        cell = self._cells.get(key)
+        if cell is None:
+            cell = self._cells[key] = _Cell(key)
+            cell.dirty = True
+        stack = self._stack
+        if stack:
+            stack[-1].needs[cell] = None
+        if cell.depth >= 0:
+            stack[-1].lowest = min(stack[-1].lowest, cell.depth)
+            return key[0].in_cycle()
+        if cell.dirty:
+            self._refresh(owner, cell)
+        if cell.cycle is not None:
+            self._join_cycle(cell.cycle)
+        return cell.value
+
+    def _join_cycle(self, head: _Frame) -> None:
+        """Whoever reads a member of a cycle that is still open is a member too."""
+        while not head.running and head.cell.cycle not in (None, head):
+            assert head.cell.cycle
+            head = head.cell.cycle
+        if head.running and self._stack:
+            self._stack[-1].lowest = min(self._stack[-1].lowest, head.cell.depth)
+
+    def _refresh(self, owner: Any, cell: _Cell) -> None:
+        if self.cancelled():
+            raise Cancelled
+        frame, stack = _Frame(cell), self._stack
+        cell.depth = len(stack)
+        stack.append(frame)
+        try:
+            if cell.value is _UNSET or cell.cycle is not None or self._is_stale(owner, frame):
+                self._compute(owner, frame)
+            cell.dirty, cell.verified = False, self.revision
+        except BaseException:
+            self._forget_cycle_members(frame)
+            raise
+        finally:
+            stack.pop()
+            cell.depth, frame.running = -1, False
+            frame.needs = {}
+
+    def _is_stale(self, owner: Any, frame: _Frame) -> bool:
+        for need in frame.cell.needs:
+            if need.depth >= 0:
+                return True
+            if need.dirty:
+                self._refresh(owner, need)
+            if need.changed > frame.cell.verified or need.cycle is not None:
+                return True
+        return False
+
+    def _compute(self, owner: Any, frame: _Frame) -> None:
+        cell = frame.cell
+        definition, *arguments = cell.key
+        value = definition.compute(owner, *arguments)
+        cell.cycle = None
+        if frame.lowest <= cell.depth:
+            # Every member gets the same answer, whichever was asked first.
+            value, cell.cycle = definition.in_cycle(), self._stack[frame.lowest]
+        for need in cell.needs:
+            need.users.discard(cell)
+        cell.needs = tuple(frame.needs)
+        for need in cell.needs:
+            need.users.add(cell)
+        if cell.value is _UNSET or cell.value != value:
+            cell.value, cell.changed = value, self.revision
+
+    def _forget_cycle_members(self, frame: _Frame) -> None:
+        """An abandoned query never records its needs, so what leaned on it must run again."""
+        pending = [user for user in frame.cell.users if not user.dirty]
+        while pending:
+            user = pending.pop()
+            user.dirty = True
+            pending.extend(above for above in user.users if not above.dirty)
+
+
+class HasMemo(Protocol):
+    memo: Memo
+
+
+Owner = TypeVar("Owner", bound=HasMemo)
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class _Definition:
+    __slots__ = ("compute", "in_cycle")
+
+    def __init__(self, compute: Callable[..., Any], in_cycle: Callable[[], Any]) -> None:
+        self.compute, self.in_cycle = compute, in_cycle
+
+
+def recursive_query(
+    fallback: Any,
+) -> Callable[[Callable[Concatenate[Owner, Arguments], Result]], Callable[Concatenate[Owner, Arguments], Result]]:
+    """A query that may come to need itself: every member of such a cycle then yields `fallback`."""
+    return lambda compute: _memoised(compute, lambda: fallback)
+
+
+def query(
+    compute: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """Memoise a function of a workspace and hashable positional arguments. Callers must not mutate its result."""
+
+    def refuse() -> Any:
+        raise RuntimeError(f"{compute.__qualname__} depends on itself")
+
+    return _memoised(compute, refuse)
+
+
+def _memoised(compute: Callable[..., Result], in_cycle: Callable[[], Any]) -> Callable[..., Result]:
+    definition = _Definition(compute, in_cycle)
+
+    @wraps(compute)
+    def ask(owner: HasMemo, *arguments: Hashable) -> Any:
+        return owner.memo.get(owner, (definition, *arguments))
+
+    return ask

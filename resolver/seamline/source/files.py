@@ -1,0 +1,178 @@
+"""The files of a workspace, as the inputs of every memoised query."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, get_args
+
+from seamline.memo import Memo
+from seamline.source import discovery, limits
+from seamline.source.paths import Language, folder_of, language_of, looks_like_test
+from seamline.source.settings import FILE_NAMES, Problem, Settings, read_settings
+from seamline.source.text import Lines
+from seamline.source.words import WordIndex, words_of
+
+_lines = lru_cache(maxsize=256)(Lines)
+
+
+class Files:
+    """Every method that reads records the dependency; every method that changes invalidates it."""
+
+    def __init__(self, memo: Memo, roots: Sequence[str]) -> None:
+        self.memo = memo
+        self.roots = tuple(roots)
+        self.skipped: dict[str, str] = {}
+        self.setting_problems: tuple[Problem, ...] = ()
+        self._settings = Settings()
+        self._client_settings: Mapping[str, Any] = {}
+        self._listed: set[str] = set()
+        self._buffers: dict[str, bytes] = {}
+        self._indexes: dict[Language, WordIndex] = {language: WordIndex() for language in get_args(Language)}
+        self._from_disk = lru_cache(maxsize=256)(self._read)
+
+    # Reading
+
+    def text(self, path: str) -> bytes | None:
+        """UTF-8 with LF line ends and no BOM; None if unreadable. An open buffer wins over the disk."""
+        self.memo.depend("text", path)
+        buffer = self._buffers.get(path)
+        return self._from_disk(path) if buffer is None else buffer
+
+    def lines(self, path: str) -> Lines:
+        return _lines(self.text(path) or b"")
+
+    def exists(self, path: str) -> bool:
+        self.memo.depend("exists", path)
+        return path in self._listed
+
+    def with_word(self, language: Language, word: str) -> list[str]:
+        self.memo.depend("word", language, word.encode())
+        return sorted(self._indexes[language].files_with(word))
+
+    def matching(self, pattern: str) -> list[str]:
+        """Listed files in whose path this regex is found. Slow: call it from a query of its own."""
+        self.memo.depend("listing")
+        return sorted(filter(re.compile(pattern).search, self._listed))
+
+    def sources(self) -> list[str]:
+        self.memo.depend("listing")
+        return sorted(filter(language_of, self._listed))
+
+    @property
+    def settings(self) -> Settings:
+        self.memo.depend("settings")
+        return self._settings
+
+    def is_open(self, path: str) -> bool:
+        return path in self._buffers
+
+    def root_of(self, path: str) -> str | None:
+        return max((root for root in self.roots if path.startswith(root + "/")), key=len, default=None)
+
+    def relative(self, path: str) -> str:
+        root = self.root_of(path)
+        return path[len(root) + 1 :] if root else path
+
+    def is_test(self, path: str) -> bool:
+        return looks_like_test(self.relative(path))
+
+    def folders_above(self, path: str) -> Iterator[str]:
+        """From the file's own folder up to its root."""
+        root, folder = self.root_of(path), folder_of(path)
+        yield folder
+        while root and len(folder) > len(root):
+            folder = folder_of(folder)
+            yield folder
+
+    # Changing
+
+    def scan(self) -> None:
+        self._load_settings()
+        self._relist(None)
+
+    def configure(self, client_settings: Mapping[str, Any]) -> None:
+        self._client_settings = client_settings
+        if self._load_settings():
+            self._relist(None)
+
+    def set_buffer(self, path: str, text: str | None) -> None:
+        """Give a file unsaved contents, or with None go back to the disk's."""
+        if text is None:
+            self._buffers.pop(path, None)
+            self.changed_on_disk([path])
+            return
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        before, self._buffers[path] = self.text(path), text.encode(errors="replace")
+        if path not in self._listed:
+            self.changed_on_disk([path])
+        elif before != self._buffers[path]:
+            self._reindex(path)
+
+    def changed_on_disk(self, paths: Collection[str]) -> None:
+        """Files or whole folders were created, changed or deleted."""
+        self._from_disk.cache_clear()
+        for path in paths:
+            self.memo.invalidate("text", path)
+        rules_changed = any(path.endswith((".gitignore", ".ignore", "pyvenv.cfg")) for path in paths)
+        if any(path.endswith(FILE_NAMES) for path in paths):
+            rules_changed |= self._load_settings()
+        self._relist(paths)
+        if rules_changed:
+            self._relist(None)
+
+    def _relist(self, only: Collection[str] | None) -> None:
+        found = {path for root in self.roots for path in discovery.walk(root, self._settings.exclude, only)}
+        found.update(path for path in self._buffers if self._is_unsaved_source(path))
+        before = self._listed
+        if only is not None:
+            folders = tuple(path + "/" for path in only if path not in before and path not in found)
+            before = {path for path in only if path in before}
+            before.update(path for path in (self._listed if folders else ()) if path.startswith(folders))
+        added, removed = found - self._listed, before - found
+        self._listed = (self._listed - removed) | added if added or removed else self._listed
+        for path in added | removed:
+            self.memo.invalidate("exists", path)
+        if added or removed:
+            self.memo.invalidate("listing")
+        for path in sorted(added | removed if only is None else found | removed):
+            self._reindex(path)
+
+    def _is_unsaved_source(self, path: str) -> bool:
+        return bool(self.root_of(path)) and not os.path.exists(path) and not discovery.is_installed(self.relative(path))
+
+    def _reindex(self, path: str) -> None:
+        self.memo.invalidate("text", path)
+        language = language_of(path)
+        if language is None:
+            return
+        self.skipped.pop(path, None)
+        text = (self._buffers[path] if path in self._buffers else self._read(path)) if path in self._listed else None
+        if text and (reason := limits.refusal(text)):
+            self.skipped[path], text = reason, None
+        changed = self._indexes[language].replace(path, words_of(text, language) if text else set())
+        for word in changed if len(self.memo) else ():
+            self.memo.invalidate("word", language, word)
+
+    def _read(self, path: str) -> bytes | None:
+        if not os.path.isfile(path):  # opening a named pipe would block
+            return None
+        try:
+            with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
+                return stream.read(limits.MAX_FILE_BYTES + 1).encode()
+        except OSError as error:
+            self.skipped[path] = f"unreadable: {error.strerror}"
+            return None
+
+    def _load_settings(self) -> bool:
+        """Returns whether the excludes changed."""
+        paths = (f"{root}/{name}" for root in self.roots for name in FILE_NAMES)
+        texts = {path: text.decode() for path in paths if (text := self._read(path)) is not None}
+        before = self._settings
+        self._settings, self.setting_problems = read_settings(texts, self._client_settings)
+        if self._settings != before:
+            self.memo.invalidate("settings")
+        return self._settings.exclude != before.exclude

@@ -1,0 +1,56 @@
+"""Configuration files as data. A file that does not parse is empty, and is listed as skipped."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import pyjson5
+from dotenv.parser import parse_stream
+
+from seamline.source.files import Files
+
+
+def read_json(files: Files, path: str) -> dict[str, Any]:
+    """Comments and trailing commas are allowed."""
+    return _read(files, path, pyjson5.loads, pyjson5.Json5Exception)
+
+
+def read_yaml(files: Files, path: str) -> dict[str, Any]:
+    """The first document."""
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return _read(files, path, lambda text: next(yaml.load_all(text, loader), {}), yaml.YAMLError)
+
+
+def read_env(files: Files, path: str) -> dict[str, tuple[str, int]]:
+    """Each variable's value and 0-based line. `${...}` stays as written: our own environment is not theirs."""
+    text = (files.text(path) or b"").decode()
+    found = {}
+    for entry in parse_stream(io.StringIO(text)) if text else ():
+        if entry.key and entry.value is not None:
+            written = entry.original.string
+            blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
+            found[entry.key] = (entry.value, entry.original.line - 1 + blank_lines)
+    return found
+
+
+def table(data: Any, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys; empty where the file holds anything else."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+def _read(files: Files, path: str, parse: Callable[[str], Any], failure: type[Exception]) -> dict[str, Any]:
+    text = files.text(path)
+    files.skipped.pop(path, None)
+    try:
+        return table(parse(text.decode())) if text else {}
+    except (failure, RecursionError) as error:
+        files.skipped[path] = "not readable as configuration: " + " ".join(
+            str(getattr(error, "message", error)).split()
+        )
+        return {}

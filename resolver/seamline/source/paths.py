@@ -1,0 +1,51 @@
+"""What a path alone tells about a file. Paths are absolute, with forward slashes."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import Literal
+
+Language = Literal["python", "typescript", "java"]
+
+SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
+_LANGUAGES: dict[str, Language] = {"py": "python", "java": "java"}
+_LANGUAGES.update((suffix[1:], "typescript") for suffix in SCRIPT_SUFFIXES)
+_TEST = re.compile(
+    r"/(tests?|__tests__|__mocks__|mocks?|e2e|cypress|playwright|testing|integration[-_]tests?|unit[-_]tests?)/"
+    r"|/(test_[^/]*|[^/]*_test|tests|conftest)\.py$"
+    r"|[.-](test|spec|cy|e2e|e2e-spec|stories|mock)\.\w+$"
+)
+_FILE_ROUTE = re.compile(r"/(route\.[jt]s|\+server\.[jt]s)$")
+
+
+def language_of(path: str) -> Language | None:
+    """JavaScript, Vue and Svelte count as TypeScript: they share its rules."""
+    return _LANGUAGES.get(path.rpartition(".")[2])
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def joined(folder: str, relative: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, relative))
+
+
+def looks_like_test(relative: str) -> bool:
+    # Where folders are routes, one named `test` is a path segment.
+    return bool(_TEST.search("/" + relative)) and not _FILE_ROUTE.search(relative)
+
+
+def shared_depth(first: str, second: str) -> int:
+    """How many leading folders two paths share: the larger, the nearer."""
+    depth = 0
+    for one, other in zip(first.split("/"), second.split("/"), strict=False):
+        if one != other:
+            break
+        depth += 1
+    return depth

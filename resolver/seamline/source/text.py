@@ -1,0 +1,32 @@
+"""Byte offsets, lines and columns of one file."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate
+
+
+class Lines:
+    """Over UTF-8 text with LF line ends. Columns count code points."""
+
+    def __init__(self, text: bytes) -> None:
+        self.text = text
+        self._starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def line(self, number: int) -> str:
+        if not 0 <= number < len(self):
+            return ""
+        return self.text[self._starts[number] : self._starts[number + 1] - 1].decode()
+
+    def offset(self, line: int, column: int) -> int:
+        """A position past the end of its line, or of the file, is that end."""
+        if line >= len(self):
+            return len(self.text)
+        return self._starts[line] + len(self.line(line)[:column].encode())
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = min(bisect_right(self._starts, offset), len(self)) - 1
+        return line, len(self.text[self._starts[line] : offset].decode(errors="ignore"))

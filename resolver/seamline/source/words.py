@@ -1,0 +1,57 @@
+"""Which files hold a word, known without parsing them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from seamline.source.paths import Language
+
+STAR = "*"  # marks a file that imports or re-exports with a star
+_WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
+_BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
+_ASSIGNED_MEMBER = re.compile(rb"\.(?<!this\.)([\w$]+) ?=[^=>]")
+
+
+def assigned(member: str) -> str:
+    """The pseudo-word of a script that holds `something.member = ...`."""
+    return "=" + member
+
+
+def words_of(text: bytes, language: Language) -> set[bytes]:
+    words = set(text.translate(_BLANKS).split())
+    if b"import *" in text or b"export *" in text:
+        words.add(STAR.encode())
+    if language == "typescript":
+        words.update(b"=" + member for member in _ASSIGNED_MEMBER.findall(text))
+    return words
+
+
+def longest_word(text: str) -> str:
+    """The most telling word of a name such as `api-client` or `@scope/package`."""
+    return max(text.encode().translate(_BLANKS).split(), key=len, default=b"").decode()
+
+
+class WordIndex:
+    """For the files of one language."""
+
+    def __init__(self) -> None:
+        self._files: defaultdict[bytes, list[str]] = defaultdict(list)
+        self._words: dict[str, bytes] = {}
+
+    def files_with(self, word: str) -> list[str]:
+        return self._files.get(word.encode(), [])
+
+    def replace(self, file: str, words: set[bytes]) -> set[bytes]:
+        """Returns the words that the file gained or lost."""
+        before = set(self._words.pop(file, b"").split())
+        files = self._files
+        for word in words - before if before else words:
+            files[word].append(file)
+        for word in before - words:
+            files[word].remove(file)
+            if not files[word]:
+                del files[word]
+        if words:
+            self._words[file] = b" ".join(words)
+        return words ^ before if before else words

@@ -1,0 +1,90 @@
+"""From a file's text to its units."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+import tree_sitter_python
+import tree_sitter_typescript
+from tree_sitter import Language, Parser, Range
+from tree_sitter import Node as Syntax
+
+from seamline.source import limits
+from seamline.syntax.lowering import Lowering
+from seamline.syntax.python.statements import PythonLowering
+from seamline.syntax.typescript import components
+from seamline.syntax.typescript.modules import ScriptLowering
+from seamline.syntax.units import Parsed
+
+_GRAMMARS = {
+    "python": tree_sitter_python.language,
+    "typescript": tree_sitter_typescript.language_typescript,
+    "tsx": tree_sitter_typescript.language_tsx,
+}
+_DEFINITION_START = re.compile(
+    rb"^(?:@\w|(?:export|import|from|def|class|async|function|const|let|var|interface)\b|\w+ = )", re.MULTILINE
+)
+
+
+def parse(suffix: str, source: bytes) -> Parsed:
+    if reason := limits.refusal(source):
+        return Parsed(refusal=reason)
+    try:
+        return _lowered(suffix, source).finish()
+    except RecursionError:
+        return Parsed(refusal="nested too deeply")
+
+
+def _lowered(suffix: str, source: bytes) -> Lowering:
+    if suffix == "py":
+        python = PythonLowering(source)
+        python.top_level(_statements("python", source))
+        return python
+    script = ScriptLowering(source)
+    if suffix in ("vue", "svelte"):
+        code, jsx = components.scripts(source)
+        script.top_level(_statements("tsx" if jsx else "typescript", code))
+        markup = _statements("typescript", components.markup_expressions(source, svelte=suffix == "svelte"))
+        script.template([syntax for syntax in markup if not syntax.has_error and syntax.type != "empty_statement"])
+    else:
+        script.top_level(_statements("typescript" if suffix in ("ts", "mts", "cts") else "tsx", source))
+    return script
+
+
+@cache
+def _language(grammar: str) -> Language:
+    return Language(_GRAMMARS[grammar]())
+
+
+def _statements(grammar: str, source: bytes) -> list[Syntax]:
+    whole = Parser(_language(grammar)).parse(source).root_node
+    statements = [whole] if whole.is_error else whole.named_children
+    if not whole.has_error:
+        return statements
+    # One unclosed bracket can swallow every later definition. Parsing each apart confines the damage,
+    # and unlike keeping the last good tree, it gives what a fresh start would.
+    apart = [
+        statement
+        for piece in _definition_ranges(source)
+        for statement in Parser(_language(grammar), included_ranges=[piece]).parse(source).root_node.named_children
+    ]
+    return max(statements, apart, key=_sound_bytes)
+
+
+def _definition_ranges(source: bytes) -> list[Range]:
+    starts, decorated = [0], False
+    for match in _DEFINITION_START.finditer(source):
+        if match.start() and not decorated:
+            starts.append(match.start())
+        decorated = match[0].startswith(b"@")
+    ranges, row = [], 0
+    for start, end in zip(starts, [*starts[1:], len(source)], strict=True):
+        last = row + source.count(b"\n", start, end)
+        ranges.append(Range((row, 0), (last, end - source.rfind(b"\n", 0, end) - 1), start, end))
+        row = last
+    return ranges
+
+
+def _sound_bytes(statements: list[Syntax]) -> int:
+    return sum(statement.end_byte - statement.start_byte for statement in statements if not statement.has_error)

@@ -1,0 +1,77 @@
+"""A parsed file: its units, each packed apart so that an edit disturbs only its own."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from seamline.syntax import ir
+
+UnitKind = Literal["function", "class", "method", "statement", "imports"]
+TEMPLATE_UNIT = "<template>"
+WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
+PATH_TEXT = "/"  # stands among a unit's words if it holds text that looks like a URL path
+
+
+class Header(Struct, frozen=True, array_like=True, gc=False):
+    """What can be known of a unit without unpacking it.
+
+    A unit is one top-level statement or definition, or one method or inner class of such a class.
+    `words` are the names and member names that it mentions, each between spaces; `head` are those in
+    its decorators. `changes` are the module's names that it mutates in place, and `assigns` the
+    members and outer variables that it sets.
+    """
+
+    key: str
+    kind: UnitKind
+    name: str
+    owner: str
+    binds: tuple[str, ...]
+    changes: tuple[str, ...]
+    assigns: tuple[str, ...]
+    head: str
+    words: str
+
+    def mentions(self, word: str) -> bool:
+        padded = f" {word} "
+        return padded in self.words or padded in self.head
+
+
+class Imported(Struct, frozen=True, array_like=True, gc=False):
+    """An `ir.Import`, and the unit whose function holds it, if one does."""
+
+    module: str
+    name: str
+    local: str
+    exported: str = ""
+    inside: str = ""
+
+
+class Parsed(Struct, frozen=True, array_like=True, gc=False):
+    """`exports` maps an exported name to the local one. `spans` holds each node's start and end byte."""
+
+    headers: tuple[Header, ...] = ()
+    imports: tuple[Imported, ...] = ()
+    exports: dict[str, str] = {}
+    package: str = ""
+    units: dict[str, bytes] = {}
+    spans: dict[str, bytes] = {}
+    refusal: str = ""
+
+
+pack = msgspec.msgpack.Encoder().encode
+unpack_file = msgspec.msgpack.Decoder(Parsed).decode
+_unit_decoder: msgspec.msgpack.Decoder[ir.Node] = msgspec.msgpack.Decoder(ir.Node)
+
+
+@lru_cache(maxsize=6000)
+def unpack(unit: bytes) -> ir.Node:
+    return _unit_decoder.decode(unit)
+
+
+@lru_cache(maxsize=500)
+def numbered(unit: bytes) -> dict[int, ir.Node]:
+    return {node.n: node for node in ir.walk(unpack(unit))}
