@@ -45,7 +45,7 @@ def capture(
     replies: dict[Declaration, list[str]] = {}
     queries, unreferenced, unbound = [], [], []
     for declaration in draw:
-        if not _is_bound(server, declaration):
+        if not _is_bound(server, project, declaration):
             unbound.append(declaration)
             continue
         replies[declaration] = sites = _sites(server, project, declaration)
@@ -82,7 +82,9 @@ def capture(
     return answers
 
 
-def _is_bound(server: Server, at: Declaration) -> bool:
+def _is_bound(server: Server, project: Project, at: Declaration) -> bool:
+    if f"{at.file}:{at.line}" in project.unsearchable:
+        return False
     return (at.file, at.line) in server.definitions(at.file, at.line, at.col)
 
 

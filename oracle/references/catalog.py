@@ -83,6 +83,8 @@ class Project:
     # The imports that may stay unresolved: dependencies are not installed, since Seamline reads none.
     absent_imports: str | None = None
     jars: tuple[str, ...] = ()
+    # The `path:line` of each drawn declaration that the server's search is known not to find, not even itself.
+    unsearchable: tuple[str, ...] = ()
 
     def root(self, corpus: Path | None) -> Path:
         match self.origin:
@@ -137,6 +139,8 @@ PROJECTS = {
             scope=("gson/src/main/java/", "gson/src/main/java-templates/"),
             excluded=("gson/src/main/java/module-info.java",),
             jars=("/usr/share/java/error_prone_annotations.jar",),  # Debian's liberror-prone-java
+            # An anonymous class's override of a package-private method.
+            unsearchable=("gson/src/main/java/com/google/gson/internal/bind/JavaTimeTypeAdapters.java:269",),
         ),
         Project(
             "umami",

@@ -48,9 +48,11 @@ JAVA = """
 TYPESCRIPT = """
 [(class_declaration name: (_) @type) (abstract_class_declaration name: (_) @type) (enum_declaration name: (_) @type)
  (interface_declaration name: (_) @type) (type_alias_declaration name: (_) @type)]
-[(function_declaration name: (_) @function) (function_signature name: (_) @function)]
+; Overload signatures are left out: tsserver takes the implementation for the declaration.
+[(function_declaration name: (_) @function) (ambient_declaration (function_signature name: (_) @function))]
 (class_body (method_definition name: (property_identifier) @method))
-[(method_signature name: (property_identifier) @method)
+[(interface_body (method_signature name: (property_identifier) @method))
+ (object_type (method_signature name: (property_identifier) @method))
  (abstract_method_signature name: (property_identifier) @method)]
 [(public_field_definition name: (_) @field) (property_signature name: (property_identifier) @field)]
 (enum_body [(property_identifier) @constant (enum_assignment name: (property_identifier) @constant)])
