@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from seamline.binding.java import names as java
 from seamline.binding.program import Program, parsed
 from seamline.binding.python_modules import python_module, submodule
 from seamline.binding.script_modules import script_module
@@ -62,6 +63,8 @@ def lookup(program: Program, file: str, name: str, seen: _Seen = frozenset()) ->
 
 def lookup_import(program: Program, file: str, name: str, seen: _Seen = frozenset()) -> Symbol | None:
     """What a name means by the file's imports alone."""
+    if language_of(file) == "java":
+        return java.lookup(program, file, name)
     scope = module_scope(program, file)
     if imported := scope.imports.get(name):
         return resolve_import(program, file, imported, seen)
@@ -72,6 +75,8 @@ def lookup_import(program: Program, file: str, name: str, seen: _Seen = frozense
 
 def resolve_import(program: Program, file: str, imported: Imported, seen: _Seen = frozenset()) -> Symbol | None:
     specifier, name = imported.module, imported.name
+    if language_of(file) == "java":
+        return java.lookup(program, file, name)
     if language_of(file) == "python":
         if not name and specifier.partition(".")[0] == imported.local:
             return _top_package(program, file, specifier)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
+from seamline.binding.java.names import words_for
 from seamline.binding.names import member_of, module_scope, resolve_import, resolve_module
 from seamline.binding.program import Program, headers, parsed
 from seamline.binding.symbols import Declared, ModuleSymbol
@@ -49,6 +50,11 @@ def all_imports(program: Program, file: str) -> tuple[Imported, ...]:
 def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention, ...]:
     """The units that mention a module-level name, under whatever name it reaches them."""
     found = dict.fromkeys(mentions(program, symbol.file, symbol.name))
+    if language_of(symbol.file) == "java":
+        for file in program.files.with_word("java", symbol.name):
+            words = words_for(program, file, symbol) if with_tests or not program.files.is_test(file) else []
+            found.update((mention, None) for word in words for mention in mentions(program, file, word))
+        return tuple(found)
     offered = [(symbol.file, name) for name in _exported_as(program, symbol.file, symbol.name)]
     for module, name in offered:
         for file in _possible_importers(program, module, name):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from functools import cache
 
+import tree_sitter_java
 import tree_sitter_python
 import tree_sitter_typescript
 from tree_sitter import Language, Parser, Range
 from tree_sitter import Node as Syntax
 
 from seamline.source import limits
+from seamline.syntax.java.definitions import JavaLowering
 from seamline.syntax.lowering import Lowering
 from seamline.syntax.python.statements import PythonLowering
 from seamline.syntax.typescript import components
@@ -18,6 +20,7 @@ from seamline.syntax.typescript.modules import ScriptLowering
 from seamline.syntax.units import Parsed
 
 _GRAMMARS = {
+    "java": tree_sitter_java.language,
     "python": tree_sitter_python.language,
     "typescript": tree_sitter_typescript.language_typescript,
     "tsx": tree_sitter_typescript.language_tsx,
@@ -41,6 +44,10 @@ def _lowered(suffix: str, source: bytes) -> Lowering:
         python = PythonLowering(source)
         python.top_level(_statements("python", source))
         return python
+    if suffix == "java":
+        java = JavaLowering(source)
+        java.top_level(_statements("java", source))
+        return java
     script = ScriptLowering(source)
     if suffix in ("vue", "svelte"):
         code, jsx = components.scripts(source)

@@ -1,0 +1,1 @@
+"""Java: packages and imports, classes, static types and references."""
