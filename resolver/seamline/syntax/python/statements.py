@@ -186,8 +186,11 @@ class PythonLowering(PythonExpressions):
                 parts += (self.lower(inner[0]), self._captures(pattern, inner[1:]))
             elif pattern.type in ("dotted_name", "string"):
                 parts.append(self.lower(pattern))
+            elif pattern.type == "keyword_pattern":
+                member = ir.Str(self.at(inner[0]), self.text(inner[0]))
+                parts.append(ir.Other(self.at(pattern), pattern.type, (member, self._captures(pattern, inner[1:]))))
             else:
-                parts.append(self._captures(pattern, inner[1:] if pattern.type == "keyword_pattern" else inner))
+                parts.append(self._captures(pattern, inner))
         return ir.Other(self.at(syntax), "pattern", tuple(parts))
 
     def on_for_statement(self, syntax: Syntax) -> ir.Node:

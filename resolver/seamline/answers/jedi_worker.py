@@ -1,0 +1,60 @@
+"""The child process that asks jedi. It reads one `Request`, and prints a line for each question as it goes."""
+
+from __future__ import annotations
+
+import sys
+import sysconfig
+from typing import Any
+
+import msgspec
+
+Position = tuple[str, int, int]  # a file, a 0-based line, and a column in code points
+
+
+class Request(msgspec.Struct, frozen=True):
+    root: str
+    import_roots: tuple[str, ...]
+    buffers: dict[str, str]
+    questions: tuple[Position, ...]
+    cache: str
+
+
+def main() -> None:
+    import jedi
+
+    request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
+    jedi.settings.cache_directory = request.cache
+    jedi.settings.auto_import_modules = []  # these it would import, and so run
+    _read_buffers_first(request.buffers)
+    # The workspace stays off this process's own path, and no virtual environment is looked for.
+    standard = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib") + "/lib-dynload"]
+    project = jedi.Project(request.root, sys_path=standard, smart_sys_path=False, added_sys_path=request.import_roots)
+    environment = jedi.InterpreterEnvironment()
+    for file, line, column in request.questions:
+        try:
+            script = jedi.Script(request.buffers.get(file), path=file, project=project, environment=environment)
+            names = script.goto(line + 1, column, follow_imports=True)
+            found = [(str(name.module_path), (name.line or 0) - 1, name.column or 0) for name in names]
+        except Exception:  # jedi fails in many ways on odd code, and that only leaves one question open
+            found = []
+        sys.stdout.buffer.write(msgspec.json.encode(found) + b"\n")
+        sys.stdout.buffer.flush()
+
+
+def _read_buffers_first(buffers: dict[str, str]) -> None:
+    """jedi takes unsaved text for one file only, and reads every other through parso."""
+    from parso.file_io import FileIO
+
+    read, modified = FileIO.read, FileIO.get_last_modified
+
+    def read_buffer(file: Any) -> Any:
+        return buffers[str(file.path)].encode() if str(file.path) in buffers else read(file)
+
+    def buffer_modified(file: Any) -> Any:
+        return None if str(file.path) in buffers else modified(file)  # with no time, parso's cache is not used
+
+    FileIO.read, FileIO.get_last_modified = read_buffer, buffer_modified  # type: ignore[method-assign,assignment]
+
+
+if __name__ == "__main__":
+    main()
