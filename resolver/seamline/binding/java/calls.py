@@ -13,6 +13,7 @@ from seamline.binding.java.model import (
     Bindings,
     Class,
     Inherited,
+    Method,
     Type,
     Variable,
     as_super,
@@ -34,6 +35,7 @@ from seamline.syntax.java.definitions import CONSTRUCTOR
 
 _VOID = PRIMITIVES["void"]
 # Takes the types of a function's parameters, if those are known, and the result expected; gives the result.
+# It fills in the parameters whose types it states itself.
 _Function = Callable[[list[Type | None] | None, Type | None], Type | None]
 
 
@@ -91,7 +93,10 @@ class Calls(Expressions):
             name, (receiver, candidates) = ir.dotted(callee), scope.methods(ir.dotted(callee))
             outer = owner = receiver.type if receiver else builtin("Object")
         args = [self.argument(arg, scope) for arg in node.args]
-        choices = _choices(candidates, args, owner)
+        choices = _choices(candidates, args, owner, scope)
+        if not choices and owner and owner.head.is_partial:
+            unseen = Method(name, owner.head, (None,) * len(args), None, ("public", "unseen"))
+            choices = [Choice(Inherited(unseen, {}), unseen.params)]
         if choices or owner is None:
             self._bound(node, callee, choices, receiver)
         if not args and isinstance(outer, Type) and (name == "getClass" or (name, outer.head) == ("clone", ARRAY)):
@@ -107,7 +112,7 @@ class Calls(Expressions):
     def construct(self, call: ir.Node, name: ir.Node, made: Type | None, args: ir.Nodes, scope: Scope) -> Argument:
         """Where a generic class is given no type arguments, they are inferred."""
         given = [self.argument(arg, scope) for arg in args]
-        choices = _choices(_constructors(made), given, made)
+        choices = _choices(_constructors(made), given, made, scope)
         if choices:
             self._bound(call, name, choices, None)
         if made is None or made.args or not made.head.variables:
@@ -151,11 +156,13 @@ class Calls(Expressions):
     def _lambda(
         self, node: ir.Func, outer: Scope, given: list[Type | None] | None, expected: Type | None
     ) -> Type | None:
-        scope, types = outer.nested(), iter(given or ())
-        for param in node.params:
-            inferred = next(types, None)
-            self.written_type(param.type, scope)
-            self.declare(param.target, parameter_type(param, scope) if param.type else inferred, scope)
+        scope = outer.nested()
+        unknown: list[Type | None] = [None] * len(node.params)
+        types = given if given and len(given) == len(unknown) else unknown
+        for position, param in enumerate(node.params):
+            if self.written_type(param.type, scope):
+                types[position] = parameter_type(param, scope)
+            self.declare(param.target, types[position], scope)
         return self._results(node.body, scope, expected)
 
     def _results(self, body: ir.Nodes, outer: Scope, expected: Type | None) -> Type | None:
@@ -190,6 +197,8 @@ class Calls(Expressions):
 
         def apply(given: list[Type | None] | None, expected: Type | None) -> Type | None:
             choices, args = next((way for way in candidates(given or []) if way[0]), ([], []))
+            if given and choices and len(args) < len(given):
+                given[0] = given[0] or owner
             if given is None and owner:  # nothing says which overload is meant
                 found = _constructors(owner) if member.name == "new" else methods_of(owner, member.name)
                 choices, args = [Choice(one, ()) for one in found], []
@@ -221,7 +230,8 @@ def _constructors(made: Type | None) -> list[Inherited]:
     return [Inherited(method, bindings) for method in made.head.methods(CONSTRUCTOR)] if made else []
 
 
-def _choices(candidates: list[Inherited], args: list[Argument], owner: Type | None) -> list[Choice]:
+def _choices(candidates: list[Inherited], args: list[Argument], owner: Type | None, scope: Scope) -> list[Choice]:
+    candidates = [one for one in candidates if scope.may_call(one.method)] or candidates
     choices = chosen(candidates, args)
     if len(choices) > 1 and (waiting := [arg for arg in args if arg.finish and not arg.type and not arg.suits]):
         for arg in waiting:
@@ -271,7 +281,7 @@ def _inferred(
 
 
 def _functional(apply: _Function, suits: Callable[[Inherited], bool]) -> Argument:
-    """Its type is the interface expected, with the function's actual result in it."""
+    """Its type is the interface expected, with the function's actual parameters and result in it."""
 
     def finish(expected: Type | None) -> Type | None:
         function = function_of(expected)
@@ -279,10 +289,12 @@ def _functional(apply: _Function, suits: Callable[[Inherited], bool]) -> Argumen
             apply(None, None)
             return None
         method, bindings = function
-        result = apply([substituted(one, bindings) for one in method.params], substituted(method.returns, bindings))
+        given = [substituted(one, bindings) for one in method.params]
+        result = apply(given, substituted(method.returns, bindings))
         actual: Bindings = {}
         if declared := function_of(expected.head.type):
-            infer(substituted(method.returns, declared.bindings), result, expected.head.variables, actual)
+            for written, found in zip((*method.params, method.returns), (*given, result), strict=True):
+                infer(substituted(written, declared.bindings), found, expected.head.variables, actual)
         return Type(expected.head, tuple(actual.get(one) for one in expected.head.variables))
 
     return Argument(None, finish, suits)

@@ -39,6 +39,7 @@ def may_run(target: Method, bound: Method, use: Use, file: str) -> bool:
     if not (_is_virtual(bound, package) and _is_virtual(target, package)):
         return False
     is_alike = _spelled(target, {}) in (_spelled(bound, {}), _spelled(bound, use.bindings or {}))
+    is_alike |= "unseen" in bound.modifiers and len(bound.params) == len(target.params)
     # A local class is taken to stay in its file, unless a call elsewhere has its very type arguments.
     is_in_reach = not target.owner.is_local or (target.at is not None and target.at.file == file)
     if not (is_alike or (is_in_reach and overrides(target, bound))):
@@ -89,13 +90,14 @@ def accessors(field: Variable) -> list[Method]:
     owner = field.owner
     if owner is None:
         return []
-    stems = dict.fromkeys((field.name if field.name[1:2].isupper() else "", property_name(field)))
+    # JavaBeans gives `xAxis` the getter `getxAxis`.
+    stems = [field.name, property_name(field)] if field.name[1:2].isupper() else [property_name(field)]
     prefixes = ("is", "get") if field.type == PRIMITIVES["boolean"] else ("get",)
-    getters = (one for prefix in prefixes for stem in stems for one in owner.methods(prefix + stem) if stem)
-    setters = (one for stem in stems for one in owner.methods("set" + stem) if stem)
+    getters = (one for prefix in prefixes for stem in stems for one in owner.methods(prefix + stem))
+    setters = (one for stem in stems for one in owner.methods("set" + stem))
     wanted = Method("", owner, (field.type,), None).signature({})
     found = [one for one in getters if not one.params][:1] + [one for one in setters if one.signature({}) == wanted][:1]
-    generated = (
-        one.method for name in (field.name, "with" + property_name(field)) for one in methods_of(owner.type, name)
-    )
+    generated = owner.methods(field.name) + owner.methods("with" + property_name(field))
+    if builder := owner.inner(owner.name + "Builder"):
+        generated += [one.method for one in methods_of(builder.type, field.name)]
     return found + [one for one in generated if one.accesses is field]

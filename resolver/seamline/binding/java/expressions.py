@@ -98,7 +98,15 @@ class Expressions:
         return target
 
     def _binary(self, node: ir.Binary, scope: Scope) -> Type | None:
-        left = self.value(node.left, scope)
+        chain = [node]
+        while isinstance(chain[-1].left, ir.Binary):
+            chain.append(chain[-1].left)
+        whole = self.value(chain[-1].left, scope)
+        for link in reversed(chain):
+            whole = self.typed.types[link.n] = self._operation(link, whole, scope)
+        return whole
+
+    def _operation(self, node: ir.Binary, left: Type | None, scope: Scope) -> Type | None:
         if node.op == "among":
             for label in ir.children(node.right):
                 self._label(label, left, scope)

@@ -22,6 +22,7 @@ class Class:
         self.is_partial = kind == "foreign"  # it has members that we do not know
         self.is_local = False  # it is declared inside a method or an expression
         self.declared_supertypes: Callable[[], Iterable[Type | None]] = tuple
+        self.inherited: dict[str, list[Method]] = {}  # what `methods_of` has found
         self._supertypes: tuple[Type, ...] | None = None
 
     def __repr__(self) -> str:
@@ -86,6 +87,8 @@ class Type(NamedTuple):
     @property
     def bindings(self) -> Bindings:
         """A raw type and a bare wildcard give a variable its bound."""
+        if not self.head.variables:
+            return {}
         args = self.args or (WILDCARD,) * len(self.head.variables)
         pairs = zip(self.head.variables, args, strict=False)
         return {variable: erased(Type(variable)) if arg == WILDCARD else arg for variable, arg in pairs}
@@ -110,6 +113,7 @@ class Method:
     """A constructor is named `<init>`. The last parameter of a variadic method is an array.
 
     One that the compiler or Lombok generates has no anchor, and `accesses` its field if it is an accessor.
+    One that a library's class must have, since it is called, has the modifier `unseen`.
     """
 
     name: str
@@ -208,20 +212,23 @@ def field_of(owner: Type, name: str) -> tuple[Variable, Type | None] | None:
 
 def methods_of(owner: Type, name: str) -> list[Inherited]:
     """Declared and inherited, but for those that are overridden."""
-    found: list[tuple[set[tuple[str, ...]], Inherited]] = []
-    for head, inherited_as in owner.head.ancestors.items():
+    head = owner.head
+    if name not in head.inherited:
+        head.inherited[name] = _visible_methods(head, name)
+    views = ((method, as_super(owner, method.owner)) for method in head.inherited[name])
+    return [Inherited(method, view.bindings if view else {}) for method, view in views]
+
+
+def _visible_methods(owner: Class, name: str) -> list[Method]:
+    found: dict[Method, set[tuple[str, ...]]] = {}
+    for head, inherited_as in owner.ancestors.items():
+        hidden = set() if head is owner else {"private", "static"} if head.is_interface else {"private"}
         for method in head.methods(name):
-            if head is not owner.head and "private" in method.modifiers:
-                continue
-            if head is not owner.head and head.is_interface and "static" in method.modifiers:
-                continue
             signatures = {method.signature(inherited_as.bindings), method.signature({})}
-            rivals = [pair for pair in found if pair[1].method.owner is not head and pair[0] & signatures]
-            if all(rival.method.owner in head.ancestors for _, rival in rivals):
-                view = as_super(owner, head)
-                found = [pair for pair in found if pair not in rivals]
-                found.append((signatures, Inherited(method, view.bindings if view else {})))
-    return [inherited for _, inherited in found]
+            rivals = [rival for rival in found if rival.owner is not head and found[rival] & signatures]
+            if hidden.isdisjoint(method.modifiers) and all(rival.owner in head.ancestors for rival in rivals):
+                found = {other: found[other] for other in found if other not in rivals} | {method: signatures}
+    return list(found)
 
 
 def inner_of(owner: Class, name: str, seen: frozenset[Class] = frozenset()) -> Class | None:

@@ -22,16 +22,21 @@ from seamline.syntax.units import Header
 
 def references_at(program: Program, file: str, offset: int) -> list[Occurrence]:
     """With the declaration. Empty unless the offset is on a name that the workspace declares."""
-    typer = Typer(program)
-    symbol = _symbol_at(typer, file, offset)
-    if symbol is None or symbol.at is None:
-        return []
-    search, found = _Search(typer, symbol), []
-    for candidate in search.files():
+    found: list[Occurrence] = []
+    for more in references_by_file(program, file, offset):
         if program.memo.cancelled():
             raise Cancelled
-        found += search.occurrences(candidate)
-    return sorted(found)
+        found += more
+    return found
+
+
+def references_by_file(program: Program, file: str, offset: int) -> Iterator[list[Occurrence]]:
+    """For a caller that does other work between files. After an edit it must be dropped and started again."""
+    typer = Typer(program)
+    symbol = _symbol_at(typer, file, offset)
+    if symbol and symbol.at:
+        search = _Search(typer, symbol)
+        yield from map(search.occurrences, search.files())
 
 
 def _symbol_at(typer: Typer, file: str, offset: int) -> Symbol | None:
@@ -58,18 +63,18 @@ class _Search:
         )
         self._words = {symbol.name, *(method.name for method in self._methods)}
         # A constructor, or an annotation's `value`, can be used where only its class is named.
-        self._is_nameless = isinstance(symbol, Method) and (
-            symbol.name == CONSTRUCTOR or symbol.owner.kind == "annotation"
-        )
-        if isinstance(symbol, Method) and self._is_nameless:
-            self._words.add(symbol.owner.name)
+        if isinstance(symbol, Method) and (symbol.name == CONSTRUCTOR or symbol.owner.kind == "annotation"):
+            self._words = {symbol.owner.name, *self._words - {CONSTRUCTOR}}
 
     def files(self) -> list[str]:
         symbol, with_word = self._symbol, self._typer.program.files.with_word
         assert symbol.at
+        words = self._words
         if _is_local(symbol) or (isinstance(symbol, Method) and "private" in symbol.modifiers):
-            return [symbol.at.file]
-        return sorted({symbol.at.file, *(file for word in self._words for file in with_word("java", word))})
+            words = set()
+        elif isinstance(symbol, Variable) and "private" in symbol.modifiers:
+            words = {method.name for method in self._methods}
+        return sorted({symbol.at.file, *(file for word in words for file in with_word("java", word))})
 
     def occurrences(self, file: str) -> list[Occurrence]:
         found = {}
@@ -79,7 +84,7 @@ class _Search:
         # The import of an overloaded name is a reference to those overloads that the file uses.
         if all(one.kind == "import" for one in found.values()) and self._is_overloaded:
             return []
-        return list(found.values())
+        return sorted(found.values())
 
     @property
     def _is_overloaded(self) -> bool:
@@ -87,15 +92,20 @@ class _Search:
 
     def _links(self, file: str) -> Iterator[Link]:
         program = self._typer.program
-        keys = [key for key, header in headers(program, file).items() if self._may_mention(header)]
+        keys = [key for key, header in headers(program, file).items() if self._may_mention(header, file)]
         yield from _code_links(self._typer, file, keys, lambda use: self._basis(use, file) is not None)
         text, words = program.files.text(file) or b"", [word.encode() for word in self._words]
         yield from _doc_links(self._typer, file, lambda start, end: any(word in text[start:end] for word in words))
 
-    def _may_mention(self, header: Header) -> bool:
-        if self._symbol.at and header.key == self._symbol.at.unit:
+    def _may_mention(self, header: Header, file: str) -> bool:
+        symbol, units = self._symbol, headers(self._typer.program, file)
+        if symbol.at and (symbol.at.file, symbol.at.unit) == (file, header.key):
             return True
-        return self._is_nameless or any(header.mentions(word) for word in self._words)
+        if symbol.name == CONSTRUCTOR and symbol.at and file == symbol.at.file:
+            return True  # `this(...)` and an enum's constants name no class
+        if symbol.name == header.name == CONSTRUCTOR and self._may_mention(units[header.owner], file):
+            return True  # nor does `super(...)`
+        return any(header.mentions(word) for word in self._words)
 
     def _basis(self, use: Use, file: str) -> Basis | None:
         """What makes this use a reference; None if it is not one."""

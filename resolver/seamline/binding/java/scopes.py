@@ -10,6 +10,7 @@ from seamline.binding.java.model import (
     WILDCARD,
     Class,
     Inherited,
+    Method,
     Type,
     Variable,
     array_of,
@@ -72,6 +73,13 @@ class Scope:
     def classes(self) -> Iterator[Class]:
         """Those around this place, from the innermost."""
         return (scope.owner for scope in self.outwards() if scope.owner)
+
+    def may_call(self, method: Method) -> bool:
+        if method.at is None or {"public", "protected"} & set(method.modifiers):
+            return True
+        if "private" in method.modifiers:
+            return any(around.at and around.at.file == method.at.file for around in self.classes())
+        return method.owner.package == self.file.package
 
     def builtin(self, name: str, *args: Type | None) -> Type:
         return Type(self.file.class_in("java.lang", name) or foreign(name), args)

@@ -134,9 +134,15 @@ class JavaExpressions(Lowering):
     # Operators
 
     def on_binary_expression(self, syntax: Syntax) -> ir.Node:
-        operator = self.field_text(syntax, "operator")
-        left, right = self.field(syntax, "left"), self.field(syntax, "right")
-        return ir.Binary(self.at(syntax), _OPERATORS.get(operator, operator), left, right)
+        """Without recursion, as a query or a page may be hundreds of joined strings."""
+        chain = [syntax]
+        while (inner := chain[-1].child_by_field_name("left")) is not None and inner.type == syntax.type:
+            chain.append(inner)
+        whole = self.field(chain[-1], "left")
+        for link in reversed(chain):
+            operator, right = self.field_text(link, "operator"), self.field(link, "right")
+            whole = ir.Binary(self.at(link), _OPERATORS.get(operator, operator), whole, right)
+        return whole
 
     def on_unary_expression(self, syntax: Syntax) -> ir.Node:
         operator = self.field_text(syntax, "operator")
