@@ -90,7 +90,8 @@ class Files:
 
     # Changing
 
-    def scan(self) -> None:
+    def scan(self, client_settings: Mapping[str, Any] | None = None) -> None:
+        self._client_settings = client_settings or {}
         self._load_settings()
         self._relist(None)
 

@@ -11,6 +11,14 @@ STAR = "*"  # marks a file that imports or re-exports with a star
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _ASSIGNED_MEMBER = re.compile(rb"\.(?<!this\.)([\w$]+) ?=[^=>]")
+_PYTHON_BASES = re.compile(rb"class \w+(?:\[[^\]]*\])?\(([^)]*)\)")
+_OTHER_BASES = (re.compile(rb"extends\s([^{;=]{1,300})"), re.compile(rb"implements\s([^{;=]{1,300})"))
+_RENAMED = re.compile(rb" as (\w+)")
+
+
+def extended(name: str) -> str:
+    """The pseudo-word of a file with a class whose bases name this one."""
+    return ":" + name
 
 
 def assigned(member: str) -> str:
@@ -24,6 +32,12 @@ def words_of(text: bytes, language: Language) -> set[bytes]:
         words.add(STAR.encode())
     if language == "typescript":
         words.update(b"=" + member for member in _ASSIGNED_MEMBER.findall(text))
+    clauses = (_PYTHON_BASES,) if language == "python" else _OTHER_BASES
+    bases = set(b" ".join(found for clause in clauses for found in clause.findall(text)).translate(_BLANKS).split())
+    for renaming in _RENAMED.finditer(text) if bases else ():
+        if renaming[1] in bases:
+            bases.update(text[max(0, renaming.start() - 80) : renaming.start()].translate(_BLANKS).split()[-1:])
+    words.update(b":" + base for base in bases)
     return words
 
 

@@ -1,0 +1,184 @@
+"""Turning anchors and facts into the nodes, edges and evidence that answers show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from seamline.answers.shapes import GraphAnswer
+from seamline.binding.program import headers
+from seamline.evaluation.facts import Model, Use
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import Piece
+from seamline.graph.anchors import TEXT_UNIT, Anchor, Clue
+from seamline.graph.confidence import EvidenceClass
+from seamline.graph.edges import Edge, EdgeKind, Evidence, Node, NodeKind
+from seamline.linking.links import Link
+from seamline.linking.sites import Linked, site_of
+from seamline.linking.tables import Step
+from seamline.source.paths import name_of
+from seamline.syntax import ir
+
+_ACCESS_VERBS = {"read": "reads", "write": "writes", "read-write": "reads and writes", "unknown": "uses"}
+
+
+def evidence(analysis: Analysis, clues: Iterable[Clue]) -> tuple[Evidence, ...]:
+    return tuple(Evidence(clue.text, analysis.place(clue.at)) for clue in dict.fromkeys(clues))
+
+
+def link_evidence(analysis: Analysis, link: Link) -> tuple[Evidence, ...]:
+    """The derivation: the URL's pieces, what happened on the way, and the route's pieces."""
+    assert link.route
+    pieces = (part for part in link.variant.url if isinstance(part, Piece) and part.at and part.text.strip("/"))
+    sent = [
+        Clue(f"`{piece.text}`" + (f" (`{piece.setting}`)" if piece.setting else ""), piece.at)
+        for piece in pieces
+        if piece.at
+    ]
+    registered = Clue(f"registered as {' '.join(link.route.methods)} `{link.route.pattern}`", link.route.endpoint.at)
+    return evidence(analysis, (*sent, *link.clues, *link.route.clues, registered))
+
+
+def caveat(analysis: Analysis, message: str, at: Anchor) -> str:
+    return f"{message} ({analysis.files.relative(at.file)}:{analysis.place(at).line + 1})"
+
+
+class GraphBuilder:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.nodes: dict[str, Node] = {}
+        self.edges: dict[tuple[str, str, str], Edge] = {}
+        self.caveats: dict[str, None] = {}
+        self._ids: dict[tuple[Anchor, bool], str] = {}
+
+    def answer(self) -> GraphAnswer:
+        return GraphAnswer(tuple(self.nodes.values()), tuple(self.edges.values()), caveats=tuple(self.caveats))
+
+    # Nodes
+
+    def definition(self, at: Anchor) -> str:
+        """The function or class that is at this anchor, or is named there."""
+        return self._node(at, exact=True)
+
+    def holder(self, at: Anchor) -> str:
+        """The outermost named function around an anchor; failing that, its class or module."""
+        return self._node(at, exact=False)
+
+    def _node(self, at: Anchor, *, exact: bool) -> str:
+        if (at, exact) not in self._ids:
+            node = self._describe(at, exact)
+            self._ids[at, exact] = self.nodes.setdefault(node.id, node).id
+        return self._ids[at, exact]
+
+    def _describe(self, at: Anchor, exact: bool) -> Node:
+        analysis = self.analysis
+        header = headers(analysis, at.file).get(at.unit)
+        named = _named_around(analysis.unit(at.file, at.unit), at.node, exact) if header else None
+        prefix = self._file_id(at.file)
+        if header is None or named is None:
+            return Node(prefix, "module", name_of(at.file), analysis.place(Anchor.in_text(at.file)))
+        name, written, definition = named
+        container = header.owner.rpartition(".")[2].partition("#")[0] or None
+        kind: NodeKind = "class" if type(definition) is ir.ClassDef else "method" if container else "function"
+        is_unit = definition.n == 0 or name == header.name
+        key = at.unit if is_unit else f"{at.unit}/{name}@{definition.n}"
+        return Node(f"{prefix}#{key}", kind, name, analysis.place(Anchor(at.file, at.unit, written)), container)
+
+    def _file_id(self, file: str) -> str:
+        files = self.analysis.files
+        root = files.root_of(file)
+        return f"{name_of(root)}/{files.relative(file)}" if root and len(files.roots) > 1 else files.relative(file)
+
+    def model(self, model: Model) -> str:
+        key = model.name if model.key.unit == TEXT_UNIT or model.key.node else model.key.unit
+        node = Node(f"{self._file_id(model.key.file)}#{key}", "model", model.name, self.analysis.place(model.at))
+        self.nodes[node.id] = node
+        return node.id
+
+    def table(self, name: str, at: Anchor) -> str:
+        node = Node(f"table:{name}", "table", name, self.analysis.place(at))
+        return self.nodes.setdefault(node.id, node).id
+
+    # Edges
+
+    def edge(self, kind: EdgeKind, source: str, target: str, grade: EvidenceClass, found: tuple[Evidence, ...]) -> Edge:
+        """The same edge found twice has the evidence of both, and the better class."""
+        edge = Edge(kind, source, target, grade.confidence, grade.label, found)
+        known = self.edges.get((kind, source, target), edge)
+        best = max(known, edge, key=lambda one: one.confidence)
+        merged = tuple(dict.fromkeys(known.evidence + found))[:16]
+        self.edges[kind, source, target] = Edge(kind, source, target, best.confidence, best.evidence_class, merged)
+        return edge
+
+    def request(self, sent: Linked, site: Linked, link: Link) -> list[Edge]:
+        """The calls from the root that `sent` it down to the site's function, and the edge across the boundary."""
+        assert link.route and link.route.handler
+        sender = self.holder(site_of(self.analysis, site))
+        edges: list[Edge] = []
+        for outer, inner in pairwise(sent.request.stack if sent.root != site.root else ()):
+            source = self.holder(outer)
+            if source == sender:
+                break
+            if source != (target := self.holder(inner)):
+                found = evidence(self.analysis, [Clue("calls it here", outer)])
+                edges.append(self.edge("call", source, target, EvidenceClass.BOUND, found))
+        handler = self.definition(link.route.handler.at)
+        return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link))]
+
+    def steps(self, last: Step, start: str | None = None) -> tuple[list[Edge], str]:
+        """The edges that led to a function, and its node. `start` is the node that the first step belongs to."""
+        first, *others = last.path()
+        edges: list[Edge] = []
+        source = start or self.definition(first.invocation.callee.at)
+        for step in [first, *others] if first.hop else others:
+            assert step.hop
+            if source != (target := self.definition(step.invocation.callee.at)):
+                found = evidence(self.analysis, [step.hop.clue])
+                edges.append(self.edge(step.hop.kind, source, target, step.hop.evidence, found))
+            source = target
+        return edges, source
+
+    def use(self, source: str, use: Use, model: Model | str) -> list[Edge]:
+        found = evidence(self.analysis, [Clue(f"{_ACCESS_VERBS[use.access]}: {use.clue.text}", use.clue.at)])
+        if isinstance(model, str):
+            return [self.edge("model-use", source, self.table(model, use.clue.at), use.evidence, found)]
+        return [self.edge("model-use", source, self.model(model), use.evidence, found), *self.mapping(model)]
+
+    def mapping(self, model: Model) -> list[Edge]:
+        if model.table is None:
+            return []
+        found = evidence(self.analysis, model.clues or [Clue(f"`{model.name}` maps to `{model.table}`", model.at)])
+        return [self.edge("maps-to", self.model(model), self.table(model.table, model.at), model.evidence, found)]
+
+
+def _named_around(top: ir.Node, number: int, exact: bool) -> tuple[str, int, ir.Node] | None:
+    """A name, the node where it is written, and the definition that it names."""
+    if isinstance(top, ir.Func | ir.ClassDef) and top.name and (not exact or number in (top.n, top.name.n)):
+        return top.name.id, top.name.n, top
+    found: list[tuple[str, int, ir.Node]] = []
+    label: ir.Node | None = None
+    path = _path(top, number)
+    if len(path) > 1 and isinstance(parent := path[-2], ir.Assign | ir.Entry) and parent.value is not path[-1]:
+        path[-1] = parent.value or path[-1]  # the anchor is the name that holds the function
+    for node in path:
+        if isinstance(node, ir.Assign | ir.Entry):
+            label = node.target if isinstance(node, ir.Assign) else node.key
+        elif isinstance(node, ir.Func | ir.ClassDef):
+            written = node.name or label
+            name = (written.value if type(written) is ir.Str else ir.dotted(written)).rpartition(".")[2]
+            if written and name not in ("", "default"):
+                found.append((name, written.n, node))
+            elif exact and node is path[-1]:
+                found.append(("<anonymous>", node.n, node))
+            label = None
+    return (found[-1] if exact else found[0]) if found else None
+
+
+def _path(top: ir.Node, number: int) -> list[ir.Node]:
+    pending = [[top]]
+    while pending:
+        path = pending.pop()
+        if path[-1].n == number:
+            return path
+        pending += ([*path, child] for child in ir.children(path[-1]))
+    return [top]

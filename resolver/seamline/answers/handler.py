@@ -1,0 +1,83 @@
+"""Which handler serves this request, and who calls this handler."""
+
+from __future__ import annotations
+
+from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
+from seamline.answers.shapes import Caller, HandlerAnswer, Target
+from seamline.evaluation.facts import ANY_METHOD
+from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Clue
+from seamline.graph.edges import Status
+from seamline.linking.clients import sites_reaching
+from seamline.linking.cursor import Selection
+from seamline.linking.links import Link
+from seamline.linking.routes import Route, route_table
+from seamline.linking.suggestions import nearest_routes
+
+
+def handler_answer(analysis: Analysis, selection: Selection) -> HandlerAnswer:
+    links = [link for one in selection.requests for link in one.links]
+    failures = (*selection.failures, *(route_table(analysis).failures if links else ()))
+    caveats = [caveat(analysis, failure.message, failure.at) for failure in failures]
+    caveats += ["the evaluation budget ran out here, so requests may be missing"] if selection.spent else []
+    if not links:
+        return HandlerAnswer("not-a-request", "nothing here sends a request", caveats=tuple(caveats))
+    accepted = best_links(links)
+    if not accepted:
+        first = links[0]
+        near = first.candidates or (nearest_routes(route_table(analysis), first) if first.cause == "no-route" else ())
+        candidates = tuple(_candidate(analysis, route) for route in near if route.handler)
+        return HandlerAnswer(
+            first.status, first.reason, first.method, first.url, (), candidates, caveats=tuple(caveats)
+        )
+    caveats += dict.fromkeys(
+        f"{link.method or 'a request to'} `{link.url}`: {link.reason}" for link in links if not link.route
+    )
+    status: Status = "exact" if all(link.status == "exact" for link in accepted) else "strong"
+    targets = tuple(_target(analysis, link) for link in accepted)
+    return HandlerAnswer(status, None, accepted[0].method, accepted[0].url, targets, caveats=tuple(caveats))
+
+
+def best_links(links: list[Link]) -> list[Link]:
+    """The surest link to each handler, in the order first met."""
+    best: dict[object, Link] = {}
+    for link in links:
+        if link.route and link.route.handler:
+            known = best.setdefault(link.route.handler.at, link)
+            best[link.route.handler.at] = max(known, link, key=lambda one: one.evidence.confidence)
+    return list(best.values())
+
+
+def _target(analysis: Analysis, link: Link) -> Target:
+    route = link.route
+    assert route and route.handler
+    method = (
+        link.method
+        if link.method and (link.method in route.methods or ANY_METHOD in route.methods)
+        else route.methods[0]
+    )
+    place, grade = analysis.place(route.handler.at), link.evidence
+    found = link_evidence(analysis, link)
+    return Target(route.handler.name, place, method, str(route.pattern), grade.confidence, grade.label, found)
+
+
+def _candidate(analysis: Analysis, route: Route) -> Target:
+    assert route.handler
+    found = evidence(analysis, [Clue(f"registered as `{route.pattern}`", route.endpoint.at)])
+    place = analysis.place(route.handler.at)
+    return Target(route.handler.name, place, route.methods[0], str(route.pattern), 0.0, "candidate", found)
+
+
+def callers_of(analysis: Analysis, routes: list[Route]) -> list[Caller]:
+    graph, wanted = GraphBuilder(analysis), {route.handler.at for route in routes if route.handler}
+    found = []
+    for site in sites_reaching(analysis, routes):
+        link = next(
+            one for one in site.linked.links if one.route and one.route.handler and one.route.handler.at in wanted
+        )
+        node, grade = graph.nodes[graph.holder(site.at)], link.evidence
+        is_test = analysis.files.is_test(site.at.file)
+        found.append(
+            Caller(analysis.place(site.at), node, link.method, link.url, grade.confidence, grade.label, is_test)
+        )
+    return sorted(found, key=lambda caller: (caller.test, caller.location))

@@ -1,0 +1,58 @@
+"""All routes and all models; and the routes that a pasted URL names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from seamline.answers.graph import caveat
+from seamline.answers.shapes import ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
+from seamline.evaluation.facts import Variant
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import Piece
+from seamline.linking.links import Link, link
+from seamline.linking.proxies import all_rewrites
+from seamline.linking.routes import Route, route_table
+from seamline.linking.tables import models
+
+
+def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, ...]:
+    """One for each method and path, though two applications may serve it."""
+    rows: dict[object, RouteRow] = {}
+    for route in sorted(routes, key=lambda route: bool(route.condition)):
+        for method in route.methods if route.handler else ():
+            assert route.handler
+            path, place = str(route.pattern), analysis.place(route.handler.at)
+            rows.setdefault(
+                (method, path, place), RouteRow(method, path, route.handler.name, place, route.condition or None)
+            )
+    return tuple(sorted(rows.values(), key=lambda row: (row.path, row.method, row.location)))
+
+
+def routes_answer(analysis: Analysis) -> RoutesAnswer:
+    table = route_table(analysis)
+    caveats = tuple(dict.fromkeys(caveat(analysis, failure.message, failure.at) for failure in table.failures))
+    return RoutesAnswer(route_rows(analysis, table.routes), caveats=caveats)
+
+
+def models_answer(analysis: Analysis) -> ModelsAnswer:
+    known = models(analysis)
+    rows = (ModelRow(model.name, model.table, analysis.place(model.at)) for model in known.by_key.values())
+    caveats = tuple(caveat(analysis, failure.message, failure.at) for failure in known.failures)
+    return ModelsAnswer(tuple(sorted(rows, key=lambda row: row.location)), caveats=caveats)
+
+
+def links_for_url(analysis: Analysis, pasted: str) -> list[Link]:
+    """For `[METHOD] URL`, as a browser's network panel shows it. Whatever its host, it is taken for ours."""
+    *words, url = pasted.split() or [""]
+    path = url.partition("?")[0].partition("#")[0]
+    path = "/" + (path.partition("//")[2].partition("/")[2] if "://" in path else path.lstrip("/"))
+    methods = [word.upper() for word in words[:1]] or sorted(
+        {one for route in route_table(analysis).routes for one in route.methods}
+    )
+    homes = dict.fromkeys(["", *(rule.home for rule in all_rewrites(analysis))])
+    found = [
+        link(analysis, Variant(method, (Piece(path),), frozenset()), home + "/", False)
+        for method in methods or ["GET"]
+        for home in homes
+    ]
+    return [one for one in found if one.route] or found[:1]

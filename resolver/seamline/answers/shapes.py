@@ -1,0 +1,104 @@
+"""The answers, as the protocol and the command line give them."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import field
+
+from seamline.graph.anchors import Place
+from seamline.graph.edges import Access, Data, Edge, Evidence, Node, Status
+
+
+class Answer(Data, frozen=True, kw_only=True):
+    """Static analysis is never certain, so every answer says so. `caveats` is what could not be analysed."""
+
+    approximate: bool = True
+    caveats: tuple[str, ...] = ()
+
+
+class Target(Data, frozen=True):
+    name: str
+    location: Place
+    method: str
+    route: str
+    confidence: float
+    evidence_class: str
+    evidence: tuple[Evidence, ...]
+
+
+class HandlerAnswer(Answer, frozen=True):
+    status: Status
+    reason: str | None = None
+    method: str | None = None
+    url: str | None = None
+    targets: tuple[Target, ...] = ()
+    candidates: tuple[Target, ...] = ()
+
+
+class Table(Data, frozen=True):
+    """`location` is the model's name; for a table that no model maps, the SQL that names it."""
+
+    name: str
+    access: Access
+    model: str | None
+    location: Place
+    confidence: float
+    injected: bool
+    deferred: bool
+    path: tuple[Edge, ...]
+
+
+class TablesAnswer(Answer, frozen=True):
+    tables: tuple[Table, ...] = ()
+
+
+class RouteRow(Data, frozen=True):
+    method: str
+    path: str
+    name: str
+    location: Place
+    condition: str | None = None
+
+
+class RoutesAnswer(Answer, frozen=True):
+    routes: tuple[RouteRow, ...] = ()
+
+
+class ModelRow(Data, frozen=True):
+    name: str
+    table: str | None
+    location: Place
+
+
+class ModelsAnswer(Answer, frozen=True):
+    models: tuple[ModelRow, ...] = ()
+
+
+class GraphAnswer(Answer, frozen=True):
+    nodes: tuple[Node, ...] = ()
+    edges: tuple[Edge, ...] = ()
+
+
+class Caller(Data, frozen=True):
+    """A request site that reaches a handler."""
+
+    location: Place
+    node: Node
+    method: str | None
+    url: str
+    confidence: float
+    evidence_class: str
+    test: bool
+
+
+class Skipped(Data, frozen=True):
+    file: str
+    reason: str
+
+
+class StatusAnswer(Data, frozen=True):
+    state: Literal["indexing", "ready"] = "indexing"
+    files: int = 0
+    skipped: tuple[Skipped, ...] = ()
+    requests: dict[str, int] = field(default_factory=dict)

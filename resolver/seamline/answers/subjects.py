@@ -1,0 +1,99 @@
+"""What else a position can stand for, besides a request: a route, a handler, a model, a table, a function."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.callers import Root, callers
+from seamline.evaluation.declarations import inspector
+from seamline.evaluation.evaluator import definition_at, summary
+from seamline.evaluation.facts import Model, Use
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.shapes import Invocation
+from seamline.evaluation.values import Class, Function
+from seamline.graph.anchors import TEXT_UNIT, Anchor
+from seamline.linking.routes import Route, route_table
+from seamline.linking.tables import models
+from seamline.syntax import ir
+
+_WORD = re.compile(r"\w+")
+
+
+def routes_named_at(analysis: Analysis, file: str, offset: int) -> list[Route]:
+    """On a handler's name (an anonymous one's first token), or on the path or verb of its registration."""
+    unit, path = analysis.path_to(file, offset)
+    if not path:
+        return []
+    table, at = route_table(analysis), Anchor(file, unit, path[-1].n)
+    if at in table.by_handler:
+        return table.by_handler[at]
+    calls = [node for node in path if type(node) is ir.Call]
+    if not calls or any(type(node) is ir.Func for node in path[path.index(calls[-1]) :]):
+        return []
+    is_verb = path[-1] is calls[-1].callee
+    if not is_verb and not isinstance(path[-1], ir.Str | ir.Template) and type(path[-2]) is not ir.Template:
+        return []
+    registration = Anchor(file, unit, calls[-1].n)
+    return [route for route in table.routes if route.endpoint.at == registration and route.handler]
+
+
+def routes_around(analysis: Analysis, file: str, offset: int) -> list[Route]:
+    """Anywhere inside a handler, or on its registration."""
+    unit, path = analysis.path_to(file, offset)
+    by_handler = route_table(analysis).by_handler
+    for node in reversed(path):
+        own = node.name if isinstance(node, ir.Func | ir.ClassDef) else None
+        name = own or (node.target if type(node) is ir.Assign else node.key if type(node) is ir.Entry else node)
+        if found := by_handler.get(Anchor(file, unit, name.n)):
+            return found
+    return routes_named_at(analysis, file, offset)
+
+
+def function_around(analysis: Analysis, file: str, offset: int) -> Invocation | None:
+    """The outermost one."""
+    unit, path = analysis.path_to(file, offset)
+    definition = definition_at(analysis, file, unit)
+    if type(definition) is not Function:
+        node = next((node for node in path if type(node) is ir.Func), None)
+        definition = Function(Anchor(file, unit, node.n)) if node else None
+    return inspector(analysis, definition.at).invocation(definition) if definition else None
+
+
+def model_at(analysis: Analysis, file: str, offset: int, *, inside: bool = False) -> Model | None:
+    """On a model's name; with `inside`, anywhere among its fields."""
+    unit, path = analysis.path_to(file, offset)
+    known = models(analysis).by_key
+    if path:
+        on_name = next((model for model in known.values() if model.at == Anchor(file, unit, path[-1].n)), None)
+        is_class = inside and type(definition_at(analysis, file, unit)) is Class
+        return on_name or (known.get(Anchor(file, unit, 0)) if is_class else None)
+    line = analysis.files.lines(file).position(offset)[0]
+    return next((model for model in known.values() if model.at == Anchor(file, TEXT_UNIT, line)), None)
+
+
+def sql_table_at(analysis: Analysis, file: str, offset: int) -> tuple[str, Model | None] | None:
+    """On a table's name in SQL that the function around it runs."""
+    unit, path = analysis.path_to(file, offset)
+    if not path or type(path[-1]) is not ir.Str:
+        return None
+    lines = analysis.files.lines(file)
+    line, column = lines.position(offset)
+    word = next((one[0] for one in _WORD.finditer(lines.line(line)) if one.start() <= column <= one.end()), "")
+    at = Anchor(file, unit, path[-1].n)
+    for invocation in _running(analysis, file, offset, unit):
+        for use in summary(analysis, invocation).of(Use):
+            if use.clue.at == at and isinstance(use.target, str) and use.target.lower() == word.lower():
+                return use.target, models(analysis).by_table.get(word.lower())
+    return None
+
+
+def _running(analysis: Analysis, file: str, offset: int, unit: str) -> list[Invocation]:
+    """The function around a text; for a constant, the functions that use it."""
+    if own := function_around(analysis, file, offset):
+        return [own]
+    users = callers(analysis, Root(file, unit), "")[:20]
+    return [
+        found
+        for user in users
+        if (found := function_around(analysis, user.file, analysis.span(Anchor(user.file, user.unit, 0))[1] - 1))
+    ]

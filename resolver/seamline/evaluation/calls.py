@@ -1,0 +1,353 @@
+"""Calling functions, classes and library rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, cast
+
+from msgspec.structs import replace
+
+from seamline.evaluation.classes import is_abstract
+from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
+from seamline.evaluation.facts import Called, Failure
+from seamline.evaluation.library import CALLED, Call, Rule
+from seamline.evaluation.machine import MAX_DEPTH, MAX_STEPS, MAX_STEPS_PER_CALL, SPENT, Frame, Mode
+from seamline.evaluation.members import Members, is_placeholder
+from seamline.evaluation.shapes import Freezer, Invocation
+from seamline.evaluation.values import (
+    NATIVE,
+    NOTHING,
+    RUNTIME,
+    Applied,
+    Choice,
+    Class,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Origin,
+    Record,
+    Scope,
+    Seq,
+    Super,
+    Unknown,
+    Value,
+    is_nothing,
+    join,
+    origin_of,
+    present,
+    unwrapped,
+)
+from seamline.graph.anchors import Anchor
+from seamline.syntax import ir
+
+if TYPE_CHECKING:
+    from seamline.evaluation.evaluator import Evaluator
+
+_NOWHERE = Anchor("", "", 0)
+_RECURSIVE = Unknown("a recursive call")
+_USELESS_RESULTS = frozenset({"bool", "int", "float", "boolean", "number", "void", "long"})
+
+
+class Calls(Members):
+    def call(
+        self,
+        callee: Value,
+        arguments: Sequence[Value] = (),
+        keywords: dict[str, Value] | None = None,
+        at: Anchor | None = None,
+        rest: Unknown | None = None,
+    ) -> Value:
+        """With `at`, the call goes on the stack. A rule that calls back leaves it out: its own call is there."""
+        stack, limit = self.stack, self.limit
+        if at is not None:
+            self.stack = (*stack, at)
+            if not stack:
+                self.limit = min(MAX_STEPS, self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is Mode.EFFECTS else 1))
+        self.steps += 1
+        try:
+            return self._dispatch(callee, arguments, keywords or {}, rest)
+        finally:
+            self.stack, self.limit = stack, limit
+
+    def is_callable(self, value: Value) -> bool:
+        return any(isinstance(unwrapped(one), Function | External) for one in present(value))
+
+    @property
+    def site(self) -> Anchor:
+        return self.stack[-1] if self.stack else self.root or _NOWHERE
+
+    def _dispatch(
+        self, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        match callee:
+            case Unknown():
+                if callee.wraps is not None and type(unwrapped(callee)) is Function:
+                    return self._dispatch(callee.wraps, arguments, keywords, rest)
+                if callee.declared and type(refined := self.refine(callee)) in (Handle, Class):
+                    return self._dispatch(refined, arguments, keywords, rest)
+                self.lacks = max(self.lacks, callee.origin)
+                return self._opaque(callee, arguments, keywords)
+            case External():
+                return self._call_external(callee, arguments, keywords, rest)
+            case Function():
+                return self._call_function(self._overload(callee, arguments), arguments, keywords, rest)
+            case Class():
+                return self.construct(callee, arguments, keywords, rest)
+            case Choice():
+                return join([self._dispatch(one, arguments, keywords, rest) for one in present(callee)])
+            case Handle():
+                return self._call_external(External(f"{callee.kind}.{CALLED}", callee), arguments, keywords, rest)
+            case Instance():
+                name = "__call__" if self.has_member(callee, "__call__") else CALLED
+                return self._dispatch(self.member(callee, name), arguments, keywords, rest)
+            case Super():
+                constructor = self.member(callee, dialect_of(callee.after.at.file).constructor)
+                return self._dispatch(constructor, arguments, keywords, rest)
+            case Applied():
+                return self._dispatch(callee.generic, arguments, keywords, rest)
+        return self._opaque(RUNTIME, arguments, keywords)
+
+    # Code that we cannot follow
+
+    def _opaque(self, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
+        self.escape(*arguments, *keywords.values())
+        wraps = next((one for one in arguments if isinstance(unwrapped(one), Function | Class)), None)
+        origin = max(result.origin, origin_of(*arguments)) if arguments else result.origin
+        if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
+            return result
+        return Unknown(result.reason, origin, None, result.env, wraps)
+
+    def escape(self, *values: Value) -> None:
+        """Closures among these may be called at any time: they run once, when the current call ends."""
+        if self.frames and self.mode not in (Mode.VALUE, Mode.RESULT) and not self.quiet:
+            self.frames[-1].escaped.extend(self._closures(values, 0))
+
+    def _closures(self, values: Sequence[Value], depth: int) -> Iterator[Function]:
+        for value in values:
+            if type(value) is Function:
+                is_own = value.scope is not None and value.scope.owner is self.token and value.node is not None
+                if is_own or self.mode is Mode.SUMMARY:
+                    yield value
+            elif type(value) is Choice:
+                yield from self._closures(value.options, depth)
+            elif depth < 2 and isinstance(value, Record | Seq) and value.owner is self.token:
+                inside = list(value.fields.values()) if isinstance(value, Record) else value.items
+                yield from self._closures(inside, depth + 1)
+
+    def run_unrun(self, closures: list[Function], rest: Unknown) -> None:
+        for closure in closures:  # the list may grow
+            if (closure.scope, closure.at) not in self._called:
+                self._call_function(closure, (), {}, rest)
+
+    # Libraries
+
+    def _call_external(
+        self, callee: External, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        path, receiver = callee.path, callee.receiver
+        base, _, name = path.rpartition(".")
+        if type(receiver) is Instance and name in ("__init__", "constructor") and base in self.rules.functions:
+            native = self._call_external(External(base), arguments, keywords, rest)
+            self.set_member(receiver, NATIVE, native)
+            return NOTHING
+        if rule := self.rules.function(path):
+            self.handles_routers |= path in self.rules.routers or base in self.rules.routers
+            call = Call(cast("Evaluator", self), path, receiver, arguments, keywords, self.site, rest)
+            if (result := self._guarded(rule, call)) is not None:
+                return result
+        origin = origin_of(receiver) if receiver else Origin.NOWHERE
+        return self._opaque(Unknown(f"the result of `{name or path}`", origin), arguments, keywords)
+
+    def apply(
+        self, rule: Rule, path: str, receiver: Value | None, at: Anchor | None, *arguments: Value
+    ) -> Value | None:
+        return self._guarded(rule, Call(cast("Evaluator", self), path, receiver, arguments, {}, at or self.site))
+
+    def _guarded(self, rule: Rule, call: Call) -> Value | None:
+        try:
+            return rule(call)
+        except Exception as error:
+            if self.analysis.strict or isinstance(error, RecursionError):
+                raise
+            self.facts.append(Failure(f"the model of `{call.path}` failed: {error!r}", call.at))
+            return RUNTIME
+
+    # The project's functions
+
+    def _overload(self, function: Function, arguments: Sequence[Value]) -> Function:
+        """Java's overloads are told apart by the number of arguments alone."""
+        if function.owner is None or dialect_of(function.at.file) is not JAVA:
+            return function
+        name = function.at.unit.rpartition(".")[2].partition("#")[0]
+        for holder in self.info(function.owner).lineage:
+            for declared in self.info(holder).members.get(name, ()):
+                at, node = self.definition(holder, declared)
+                if type(node) is ir.Func and len(node.params) == len(arguments):
+                    is_current = any((frame.file, frame.unit) == (at.file, at.unit) for frame in self.frames[-1:])
+                    if not is_current:
+                        return Function(at, function.scope, function.this, holder)
+        return function
+
+    def _call_function(
+        self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        is_own_closure = function.node is not None and function.scope is not None and function.scope.owner is self.token
+        if self.mode not in (Mode.SUMMARY, Mode.RESULT) or is_own_closure or self._is_constructing(function):
+            return self.enter(function, arguments, keywords, rest)
+        invocation = self.invocation(function, arguments, keywords)
+        this = function.this
+        self.emit(Called(invocation, self.site, "call", this.cls if type(this) is Instance and this.like else None))
+        node = self.node_of(function)
+        returns = node.returns
+        if (type(returns) is ir.Lit and returns.value is None) or (
+            type(returns) is ir.Name and returns.id in _USELESS_RESULTS
+        ):
+            return RUNTIME
+        result = self.result_of(invocation)
+        return self.typed(result, returns, self.frame_at(function.at)) if type(result) is Unknown else result
+
+    def _is_constructing(self, function: Function) -> bool:
+        return type(function.this) is Instance and function.at.unit.partition("#")[0].endswith(
+            "." + dialect_of(function.at.file).constructor
+        )
+
+    def invocation(
+        self,
+        callee: Function | Class,
+        arguments: Sequence[Value] = (),
+        keywords: dict[str, Value] | None = None,
+        via: str = "",
+    ) -> Invocation:
+        freezer = Freezer(self.refine, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
+        frozen = [freezer.freeze(argument) for argument in arguments]
+        while frozen and frozen[-1] is None:
+            frozen.pop()
+        shape = freezer.function(callee) if isinstance(callee, Function) else Class(callee.at)
+        return Invocation(shape, tuple(frozen), freezer.fields(sorted((keywords or {}).items())), via)
+
+    def enter(
+        self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        """Run a function's body, in any mode."""
+        at, frames = function.at, self.frames
+        if self.steps > self.limit or len(frames) > MAX_DEPTH:
+            self.spent = True
+            self.escape(*arguments)
+            return SPENT
+        active = self._cache.get(at, 0)
+        if active > 1:
+            return _RECURSIVE
+        node = self.node_of(function)
+        self._called.add((function.scope, at))
+        frame = self._function_frame(function, node)
+        is_method = function.owner is not None and function.scope is function.owner.scope
+        if frame.dialect.explicit_self and function.this is not None and is_method:
+            arguments = (function.this, *arguments)
+        if is_abstract(node) or (not node.body and node.returns):
+            like = function.this.like if type(function.this) is Instance else None
+            self.lacks = max(self.lacks, like.origin if like else 0)
+            unknown = Unknown("the result of an abstract method", like.origin if like else Origin.NOWHERE)
+            self.escape(*arguments)
+            return self.typed(unknown, node.returns, frame)
+        self._cache[at] = active + 1
+        condition = self.condition
+        frames.append(frame)
+        try:
+            self._bind_parameters(node, frame, arguments, keywords, rest)
+            if not self.execute(node.body, frame) and not frame.settled and frame.returns:
+                frame.returns.append(NOTHING)
+            self.run_unrun(frame.escaped, RUNTIME)
+        finally:
+            frames.pop()
+            self._cache[at], self.condition = active, condition
+        result = frame.yields or (frame.returns[0] if len(frame.returns) == 1 else join(frame.returns))
+        if type(result) is Unknown and result.declared is None:
+            return self.typed(result, node.returns, frame)
+        return result
+
+    def _function_frame(self, function: Function, node: ir.Func) -> Frame:
+        at, this = function.at, function.this
+        scope = Scope(function.scope or self.module_scope(at.file), self.token)
+        frame = Frame(at.file, at.unit, scope, this, function.owner)
+        if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
+            scope.implicit = this or function.owner
+        return frame
+
+    def _bind_parameters(
+        self, node: ir.Func, frame: Frame, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> None:
+        position = 0
+        unused = dict(keywords) if keywords else keywords
+        for param in node.params:
+            name = param.target.id if type(param.target) is ir.Name else ""
+            value: Value | None = None
+            if param.kind == "*":
+                value, position = self.seq(arguments[position:], rest), len(arguments)
+            elif param.kind == "**":
+                value = self.record(dict(unused), rest)
+            elif name in unused:
+                value = unused.pop(name)
+            elif not param.kind and position < len(arguments):
+                value, position = arguments[position], position + 1
+            elif name == "this":
+                continue
+            if value is None and rest is not None:
+                value = Unknown(f"the parameter `{name}`" if name else "a parameter", rest.origin)
+            if type(value) is Unknown:
+                if value.declared is None or param.type is not None:
+                    value = self.typed(value, param.type, frame)
+                value = self.or_default(value, param.default, frame)
+            elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):
+                value = self.evaluate(param.default, frame) if param.default else NOTHING
+            self.bind(param.target, value, frame, True)
+            if param.modifiers and frame.dialect is SCRIPT and frame.this:
+                self.set_member(frame.this, name, value)
+
+    def or_default(self, unknown: Unknown, default: ir.Node | None, frame: Frame) -> Value:
+        """A default is one of the things that an unknown argument may be, if it says anything."""
+        if default is None or isinstance(default, ir.Lit | ir.Fields | ir.Items):
+            return unknown
+        if type(default) is ir.Call and frame.dialect is not SCRIPT:
+            return unknown
+        value = self.evaluate(default, frame)
+        return unknown if is_placeholder(value) else join((value, unknown))
+
+    # The project's classes
+
+    def construct(
+        self, cls: Class, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        dialect, info = dialect_of(cls.at.file), self.info(cls)
+        if self.is_enum(cls):
+            return arguments[0] if arguments and dialect.explicit_self else RUNTIME
+        instance = Instance(cls, self.token, self.identity(self.site))
+        self.instances.append(instance)
+        constructor = self.member(Super(instance, cls), dialect.constructor)
+        if dialect.constructor in info.members:
+            constructor = self.member(instance, dialect.constructor)
+        if isinstance(constructor, Function | External):
+            self._dispatch(constructor, arguments, keywords, rest)
+        if type(constructor) is not Function:  # a data class takes its fields as arguments
+            declared = [
+                name
+                for holder in reversed(info.lineage)
+                for name, (first, *_) in self.info(holder).members.items()
+                if type(first) is ir.Assign and first.type is not None and "static" not in first.modifiers
+            ]
+            instance.fields.update(zip(declared if dialect is not SCRIPT else (), arguments, strict=False))
+            instance.fields.update(keywords if instance.native is None else ())
+            self.escape(*arguments)
+        return instance
+
+    def bound(self, function: Function) -> Function:
+        """A method with any receiver of its class, for running it as a root."""
+        if function.this is not None or function.owner is None:
+            return function
+        node, cls = self.node_of(function), function.owner
+        this = (
+            cls
+            if "static" in node.modifiers
+            else Instance(cls, self.token, None, Unknown("the receiver", Origin.RECEIVER))
+        )
+        return replace(function, this=self._receiver(this, cls, node, cls))

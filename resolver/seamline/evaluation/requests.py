@@ -1,0 +1,181 @@
+"""The requests that a root sends, with each receiver that it may have."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.callers import Root, callers, name_users, names_held
+from seamline.evaluation.declarations import inspector, with_subclasses
+from seamline.evaluation.evaluator import Evaluator, Outcome, definition_at
+from seamline.evaluation.facts import Failure, Request, Variant
+from seamline.evaluation.library import Analysis, Call
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.texts import as_text, compatible
+from seamline.evaluation.values import (
+    Class,
+    Function,
+    Instance,
+    Origin,
+    Piece,
+    Text,
+    Unknown,
+    Value,
+    join,
+    options,
+    present,
+    text,
+    unknown_from,
+)
+from seamline.graph.anchors import Anchor
+from seamline.memo import query
+
+PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
+_MAX_RECEIVERS = 64
+_MAX_BUILDERS = 40
+_BUILDER_HOPS = 3
+_CREDENTIALS = re.compile(r"[^/]*//([^/]*@)")
+_SECRET_CREDENTIALS = re.compile(r"[^/]*//(.*@)")
+
+
+def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -> None:
+    """Record a request. Every client library ends here."""
+    run = call.run
+    if run.mode is not Mode.REQUESTS or run.quiet:
+        return
+    methods = present(run.textual(text(method) if isinstance(method, str) else method))
+    variants = [
+        Variant(_method(verb), _shown_part(address), address.trail)
+        for address in map(as_text, present(run.textual(url)))
+        for verb in methods
+        if type(verb) is not Text or compatible(verb, address)
+    ]
+    if variants:
+        run.emit(Request(tuple(dict.fromkeys(variants)), run.stack or (call.at,), direct))
+
+
+def _method(verb: Value) -> str | Unknown:
+    name = verb.literal if type(verb) is Text and not any(type(p) is Piece and p.secret for p in verb.parts) else None
+    return name.upper() if name else Unknown("the method", unknown_from(verb).origin)
+
+
+def _shown_part(url: Text) -> tuple[Piece | Unknown, ...]:
+    """Without credentials, query or fragment: they never choose a route, and may be secret."""
+    flat = "".join(part.text if isinstance(part, Piece) else "\0" for part in url.parts)
+    has_secret = any(type(part) is Piece and part.secret for part in url.parts)
+    credentials = (_SECRET_CREDENTIALS if has_secret else _CREDENTIALS).match(flat)
+    hidden = range(*credentials.span(1)) if credentials else range(0)
+    ends = [found for mark in "?#" if (found := flat.find(mark, hidden.stop)) >= 0]
+    end, position = min(ends, default=len(flat)), 0
+    kept: list[Piece | Unknown] = []
+    for part in url.parts:
+        size = len(part.text) if isinstance(part, Piece) else 1
+        shown = flat[position : min(position + size, end)]
+        if hidden:
+            shown = "".join(character for at, character in enumerate(shown, position) if at not in hidden)
+        if shown:
+            kept.append(Piece(shown, part.at, part.setting, part.secret) if isinstance(part, Piece) else part)
+        position += size
+    return tuple(kept)
+
+
+@query
+def requests_of(analysis: Analysis, root: Root) -> Outcome:
+    return run_requests(analysis, root, None)
+
+
+def run_requests(analysis: Analysis, root: Root, watched: Anchor | None) -> Outcome:
+    """A method runs once for each class that has it; and where a field is not enough, each instance that is built."""
+    definition = definition_at(analysis, root.file, root.unit)
+    owner = definition.owner if isinstance(definition, Function) else definition
+    first = _run(analysis, root, watched, None)
+    if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
+        return first
+    outcomes = []
+    for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
+        like = Unknown("the receiver", Origin.RECEIVER)
+        typed = first if cls == owner else _run(analysis, root, watched, Instance(cls, None, None, like))
+        built = _built_instances(analysis, cls) if _needs_builder(typed) else ()
+        found = [outcome for one in built if (outcome := _run(analysis, root, watched, one)).facts]
+        outcomes += found or [typed]
+    facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
+    return Outcome(facts, first.lacks, any(outcome.spent for outcome in outcomes))
+
+
+def _run(analysis: Analysis, root: Root, watched: Anchor | None, receiver: Instance | None) -> Outcome:
+    run = Evaluator(analysis, Mode.REQUESTS, Anchor(root.file, root.unit, 0))
+    run.watched = watched
+    outcome = run.finish(lambda: run.run_unit(receiver=receiver and run.own_copy(receiver)))
+    kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+    return Outcome(tuple(kept), outcome.lacks, outcome.spent)
+
+
+def _needs_builder(outcome: Outcome) -> bool:
+    variants = (variant for request in outcome.of(Request) for variant in request.variants)
+    return outcome.lacks == Origin.RECEIVER or any(variant.origin == Origin.RECEIVER for variant in variants)
+
+
+def _receiving_classes(analysis: Analysis, owner: Class, definition: Function | Class | None) -> list[Class]:
+    """The owner, and the subclasses that inherit the method or call it from their override."""
+    run, family = inspector(analysis, owner.at), with_subclasses(analysis, [owner])
+    family = [cls for cls in family if owner in run.info(cls).lineage]
+    if isinstance(definition, Function):
+        name = definition.at.unit.rpartition(".")[2].partition("#")[0]
+        calling = (
+            {one.unit.rpartition(".")[0] for one in callers(analysis, Root(owner.at.file, definition.at.unit), "")}
+            if len(family) > 1
+            else set()
+        )
+        family = [
+            cls
+            for cls in family
+            if not (found := run.declaration(cls, name)) or found[0] == owner or found[0].at.unit in calling
+        ]
+    return [cls for cls in family if "abstract" not in run.info(cls).node.modifiers] or [owner]
+
+
+@query
+def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
+    """The instances that the class's users make, going up while their arguments are the users' own parameters."""
+    frontier, seen = [Root(cls.at.file, cls.at.unit)], set[Root]()
+    best: list[Instance] = []
+    for hop in range(_BUILDER_HOPS):
+        found = (
+            user
+            for root in frontier
+            for name in names_held(analysis, root)
+            for user in name_users(analysis, name, False)
+        )
+        roots = [root for root in dict.fromkeys(Root(user.file, user.unit) for user in found) if root not in seen]
+        seen.update(roots)
+        built = {root: made for root in roots[:_MAX_BUILDERS] if (made := _instances_made(analysis, root).get(cls))}
+        instances = [instance for made in built.values() for instance in made]
+        if closed := [instance for instance in instances if not _has_open_field(instance)]:
+            return _distinct(closed)
+        best, frontier = instances or best, list(built)
+        if not built and hop:
+            break
+    return _distinct(best)
+
+
+def _has_open_field(instance: Instance) -> bool:
+    unknowns = [value for value in instance.fields.values() if all(type(one) is Unknown for one in options(value))]
+    return bool(unknown_from(join(unknowns)).origin) if unknowns else False
+
+
+def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
+    """One for each set of text fields: the rest would send the same requests."""
+    by_text = {
+        tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text): instance
+        for instance in reversed(instances)
+    }
+    return tuple(by_text.values())[:16]
+
+
+@query
+def _instances_made(analysis: Analysis, root: Root) -> dict[Class, list[Instance]]:
+    run = Evaluator(analysis, Mode.VALUE, Anchor(root.file, root.unit, 0))
+    run.finish(run.run_unit)
+    made: dict[Class, list[Instance]] = {}
+    for instance in run.instances:
+        made.setdefault(instance.cls, []).append(instance)
+    return made

@@ -1,0 +1,168 @@
+"""The part of a value that bears on tables, in a hashable form: the keys of call summaries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from seamline.evaluation.values import (
+    RUNTIME,
+    Choice,
+    Class,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Module,
+    Piece,
+    Record,
+    Scope,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    join,
+    text,
+)
+from seamline.graph.anchors import Anchor
+from seamline.syntax import ir
+
+_MAX_DEPTH = 4
+_MAX_WIDTH = 40
+_LOOKS_LIKE_SQL = re.compile(r"\b(select|from|join|insert|update|delete|truncate)\s", re.IGNORECASE).search
+
+_Fields: TypeAlias = "tuple[tuple[str, Shape], ...]"
+
+
+class FunctionShape(Struct, frozen=True, cache_hash=True):
+    at: Anchor
+    owner: Class | None = None
+    this: Shape | None = None
+    captured: _Fields = ()
+
+
+class ObjectShape(Struct, frozen=True, cache_hash=True):
+    """An instance of a class, a library's handle of some kind, or with no kind a record."""
+
+    kind: Class | str | None
+    fields: _Fields = ()
+    state: Any = None
+    exact: bool = False
+
+
+class GroupShape(Struct, frozen=True, cache_hash=True):
+    members: tuple[Shape | None, ...]
+    alternatives: bool = False
+    more: Shape | None = None
+
+
+Shape: TypeAlias = FunctionShape | ObjectShape | GroupShape | Class | Module | External | Text
+
+
+class Invocation(Struct, frozen=True, cache_hash=True):
+    """A call, by what matters in it. `via` names the library rule that makes it on the framework's behalf."""
+
+    callee: FunctionShape | Class
+    arguments: tuple[Shape | None, ...] = ()
+    keywords: _Fields = ()
+    via: str = ""
+
+
+class Freezer:
+    """`refine` looks behind declared types. With `names`, short strings count too, as they may select a model."""
+
+    def __init__(self, refine: Callable[[Value], Value], *, names: bool) -> None:
+        self._refine, self._names = refine, names
+
+    def freeze(self, value: Value | None, depth: int = 0) -> Shape | None:
+        if type(value) is Unknown:
+            value = value.wraps or (self._refine(value) if value.declared and depth < 2 else None)
+        if value is None or depth > _MAX_DEPTH:
+            return None
+        match value:
+            case Text():
+                return self._text(value, depth)
+            case Instance():
+                exact = value.like is None
+                return ObjectShape(Class(value.cls.at), self.fields(value.fields.items(), depth + 1), None, exact)
+            case Handle():
+                return ObjectShape(value.kind, self.fields(value.fields.items(), depth + 1), value.state)
+            case Function():
+                return self.function(value, depth)
+            case Class():
+                return Class(value.at)
+            case Module():
+                return value
+            case External():
+                return value if value.receiver is None else None
+            case Record():
+                fields = self.fields(value.fields.items(), depth + 1)
+                return ObjectShape(None, fields) if fields else None
+            case Seq():
+                members = tuple([self.freeze(item, depth + 1) for item in value.items[:_MAX_WIDTH]])
+                more = self.freeze(value.more, depth + 1)
+                return GroupShape(members, False, more) if more or any(members) else None
+            case Choice():
+                known = tuple(dict.fromkeys(filter(None, [self.freeze(one, depth) for one in value.options])))
+                return GroupShape(known, True) if len(known) > 1 else known[0] if known else None
+        return None
+
+    def function(self, function: Function, depth: int = 0) -> FunctionShape:
+        captured: dict[str, Value] = {}
+        if function.scope is not None and function.node is not None and depth < 2:
+            for name in sorted({node.id for node in ir.walk(function.node) if type(node) is ir.Name}):
+                scope: Scope | None = function.scope
+                while scope is not None and name not in scope.variables:
+                    scope = scope.parent
+                if scope is not None:
+                    captured[name] = scope.variables[name]
+        owner = function.owner and Class(function.owner.at)
+        return FunctionShape(
+            function.at, owner, self.freeze(function.this, depth), self.fields(captured.items(), depth + 1)
+        )
+
+    def fields(self, fields: Iterable[tuple[str, Value]], depth: int = 0) -> _Fields:
+        frozen = [(name, shape) for name, value in fields if (shape := self.freeze(value, depth)) is not None]
+        return tuple(frozen[:_MAX_WIDTH])
+
+    def _text(self, value: Text, depth: int) -> Text | None:
+        if any(type(part) is Piece and _LOOKS_LIKE_SQL(part.text) for part in value.parts):
+            return Text(tuple([part if type(part) is Piece else RUNTIME for part in value.parts]))
+        word = value.literal if self._names and not depth and not _has_secret(value) else None
+        return text(word) if word and word.isidentifier() else None
+
+
+def _has_secret(value: Text) -> bool:
+    return any(type(part) is Piece and part.secret for part in value.parts)
+
+
+def thaw(shape: Shape | None, owner: object) -> Value:
+    """A fresh value of this shape."""
+    match shape:
+        case None:
+            return RUNTIME
+        case FunctionShape():
+            scope = None
+            if shape.captured:
+                scope = Scope(None, owner)
+                scope.variables = thawed(shape.captured, owner)
+            return Function(shape.at, scope, thaw(shape.this, owner) if shape.this else None, shape.owner)
+        case ObjectShape(kind=Class() as cls):
+            instance = Instance(cls, owner, None, None if shape.exact else RUNTIME)
+            instance.fields = thawed(shape.fields, owner)
+            return instance
+        case ObjectShape(kind=str() as kind):
+            return Handle(kind, thawed(shape.fields, owner), owner, None, shape.state)
+        case ObjectShape():
+            return Record(thawed(shape.fields, owner), owner, RUNTIME)
+        case GroupShape():
+            members = [thaw(member, owner) for member in shape.members]
+            return join(members) if shape.alternatives else Seq(members, owner, thaw(shape.more, owner))
+    return shape
+
+
+def thawed(fields: _Fields, owner: object) -> dict[str, Value]:
+    return {name: thaw(shape, owner) for name, shape in fields}

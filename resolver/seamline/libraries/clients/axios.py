@@ -1,0 +1,122 @@
+"""axios: instances, defaults, config objects and request interceptors."""
+
+from __future__ import annotations
+
+from seamline.evaluation.facts import Fact
+from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.requests import send
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    Function,
+    Handle,
+    Identity,
+    Origin,
+    Record,
+    Text,
+    Unknown,
+    Value,
+    is_nothing,
+    items,
+    join,
+    options,
+    present,
+    text,
+)
+from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.languages import urls
+from seamline.libraries.languages.javascript import option
+
+library = Library("typescript", client_words=("axios",))
+AXIOS, INSTANCE = "axios", "axios.AxiosInstance"
+library.alias(AXIOS, "axios.default", "redaxios")
+library.alias(INSTANCE, "axios.Axios", "axios.AxiosStatic")
+BOTH = (AXIOS, INSTANCE)
+_WITH_BODY = ("post", "put", "patch", "postForm", "putForm", "patchForm")
+
+
+class Interceptor(Fact, frozen=True):
+    client: Identity | str
+    function: Value
+
+
+@library.method(BOTH, "create")
+def create(call: Call) -> Value:
+    client, config = call.make(INSTANCE), call.argument(0)
+    client.fields["<base>"] = option(call, config, "baseURL", default_base(call))
+    return client
+
+
+@library.method([f"{kind}.interceptors.request" for kind in BOTH], "use")
+def intercept(call: Call) -> Value:
+    client, function = call.receiver, call.argument(0)
+    if type(client) is Handle and client.owner is call.run.token:
+        call.run.write(
+            client.fields, "<interceptors>", call.run.seq([*items(client.fields.get("<interceptors>")), function])
+        )
+    else:
+        call.run.emit(Interceptor(_identity(call), function))
+    return RUNTIME
+
+
+@library.attribute([f"{kind}.defaults" for kind in BOTH], "baseURL")
+def default_base(call: Call) -> Value:
+    client = call.receiver if type(call.receiver) is Handle else None
+    if client is None:
+        return join(call.run.assigned("axios.defaults", "baseURL", call.at.file))
+    if client.identity is None and "<base>" not in client.fields:
+        return Unknown("the base URL of an axios instance known only by its type", Origin.PARAMETER)
+    later = call.run.assigned(client.identity, "defaults.baseURL", call.at.file) if client.identity else []
+    return join(later) if later else client.fields.get("defaults.baseURL") or client.fields.get("<base>", NOTHING)
+
+
+@library.function(AXIOS)
+@library.method(INSTANCE, CALLED)
+@library.method(BOTH, "request")
+def request(call: Call) -> Value:
+    first = call.argument(0)
+    if len(call.arguments) > 1 or any(type(one) is Text for one in options(first)):
+        return issue(call, None, first, call.argument(1))
+    return issue(call, None, option(call, first, "url"), first)
+
+
+@library.method(BOTH, "get", "delete", "head", "options", *_WITH_BODY)
+def verb(call: Call) -> Value:
+    config = call.argument(2 if call.name in _WITH_BODY else 1)
+    return issue(call, call.name.removesuffix("Form"), call.argument(0), config)
+
+
+def issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
+    run = call.run
+    if run.mode is not Mode.REQUESTS or run.quiet:
+        return RESPONSE
+    # A config that is merely passed along is taken to leave the base alone.
+    given = [one for one in present(option(call, config, "baseURL")) if type(one) is not Unknown]
+    settings = {
+        "method": text(method) if method else option(call, config, "method", text("GET")),
+        "url": run.textual(url),
+        "baseURL": join(given) if given else default_base(call),
+    }
+    for function in _interceptors(call):
+        run.quiet += 1
+        draft = run.record(dict(settings), RUNTIME)
+        changed = [one for one in options(run.call(function, (draft,))) if type(one) is Record] or [draft]
+        run.quiet -= 1
+        settings = {name: join([one.fields.get(name, old) for one in changed]) for name, old in settings.items()}
+    if not is_nothing(url):
+        send(call, settings["method"], urls.appended(settings["baseURL"], settings["url"]))
+    return RESPONSE
+
+
+def _identity(call: Call) -> Identity | str:
+    return call.receiver.identity or INSTANCE if type(call.receiver) is Handle else AXIOS
+
+
+def _interceptors(call: Call) -> list[Function]:
+    """Last added, first run. Those that never name the URL cannot change where a request goes."""
+    run, client = call.run, _identity(call)
+    found = items(call.handle.fields.get("<interceptors>"))
+    found += [fact.function for fact in run.effects(Interceptor, "interceptors") if fact.client == client]
+    functions = {one.at: one for one in reversed(found) if type(one) is Function}
+    return [one for one in functions.values() if run.mentions(one, "url", "baseURL")]

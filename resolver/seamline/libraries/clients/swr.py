@@ -1,0 +1,41 @@
+"""SWR: a key means nothing until the fetcher is called with it."""
+
+from __future__ import annotations
+
+from seamline.evaluation.facts import Fact
+from seamline.evaluation.library import JSX, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.values import RUNTIME, External, Function, Record, Value, is_nothing, join, present
+from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.languages.javascript import option
+
+library = Library("typescript", client_words=("swr", "swr/immutable", "swr/infinite", "swr/mutation", "preload"))
+library.alias("swr", "swr.default", "swr/immutable", "swrv")
+
+
+class DefaultFetcher(Fact, frozen=True):
+    fetcher: Value
+
+
+@library.function("swr", "swr/infinite", "swr/mutation", "swr.preload")
+def use_swr(call: Call) -> Value:
+    run, key, fetcher = call.run, call.argument(0), call.argument(1)
+    config = fetcher if type(fetcher) is Record else call.argument(2)
+    if is_nothing(fetcher) or fetcher is config:
+        configured = [fact.fetcher for fact in run.effects(DefaultFetcher, "SWRConfig")]
+        fetcher = option(call, config, "fetcher", join(configured))
+    if type(key) is Function:
+        key = run.call(key, rest=RUNTIME)
+    if keys := present(key):
+        run.call(fetcher, (join(keys), RUNTIME) if call.path == "swr/mutation" else (join(keys),))
+    run.escape(config)
+    return RESPONSE
+
+
+@library.function(JSX)
+def configure(call: Call) -> None:
+    run, (tag, props) = call.run, call.arguments
+    assert type(props) is Record
+    if run.mode is Mode.EFFECTS and "value" in props.fields and run.call(tag) == External("swr.SWRConfig"):
+        for fetcher in present(option(call, props.fields["value"], "fetcher")):
+            run.emit(DefaultFetcher(fetcher))

@@ -1,0 +1,79 @@
+"""TanStack Query: the query function gets its key, and `mutate` calls the mutation function."""
+
+from __future__ import annotations
+
+from seamline.evaluation.facts import Fact
+from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.values import RUNTIME, Record, Unknown, Value, join, present
+from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.languages.javascript import option
+
+QUERY = "@tanstack/react-query"
+CLIENT, MUTATE = f"{QUERY}.QueryClient", f"{QUERY}.<mutate>"
+_READS = ("useQuery", "useSuspenseQuery", "useInfiniteQuery", "useSuspenseInfiniteQuery", "createQuery", "injectQuery")
+_WRITES = ("useMutation", "createMutation", "injectMutation")
+library = Library("typescript", client_words=(*_READS, *_WRITES))
+library.alias(QUERY, "react-query", "vue-query", "@tanstack/query-core", "@tanstack/angular-query-experimental")
+library.alias(QUERY, *(f"@tanstack/{flavour}-query" for flavour in ("vue", "svelte", "solid")))
+
+
+class DefaultQuery(Fact, frozen=True):
+    function: Value
+
+
+@library.method(QUERY, "queryOptions", "infiniteQueryOptions", "mutationOptions")
+def unchanged(call: Call) -> Value:
+    return call.argument(0)
+
+
+@library.method(QUERY, "QueryClient", "useQueryClient")
+def client(call: Call) -> Value:
+    defaults = option(call, option(call, call.argument(0), "defaultOptions"), "queries")
+    for function in present(option(call, defaults, "queryFn")):
+        call.run.emit(DefaultQuery(function))
+    return call.make(CLIENT)
+
+
+@library.method(QUERY, *_READS)
+@library.method(CLIENT, "fetchQuery", "prefetchQuery", "ensureQueryData", "fetchInfiniteQuery")
+def query(call: Call) -> Value:
+    run, config = call.run, _options(call, "query")
+    function = config.fields.get("queryFn")
+    if function is None and config.rest is None:
+        function = join([fact.function for fact in run.effects(DefaultQuery, "defaultOptions")])
+    run.call(function or RUNTIME, (run.record({"queryKey": config.fields.get("queryKey", RUNTIME)}, RUNTIME),))
+    run.escape(config)
+    return RESPONSE
+
+
+@library.method(QUERY, *_WRITES)
+def mutation(call: Call) -> Value:
+    config = _options(call, "mutation")
+    function = config.fields.get("mutationFn", RUNTIME)
+    call.run.call(function, (Unknown("what the mutation is given"),))
+    call.run.escape(config)
+    mutate = call.make(MUTATE, function=function)
+    return call.run.record({"mutate": mutate, "mutateAsync": mutate}, RUNTIME)
+
+
+@library.method(MUTATE, CALLED)
+def mutate(call: Call) -> Value:
+    call.run.call(call.handle.fields.get("function", RUNTIME), call.arguments[:1])
+    call.run.escape(*call.arguments[1:])
+    return RESPONSE
+
+
+def _options(call: Call, kind: str) -> Record:
+    """One object since version 5; before that, a key, a function and options in order."""
+    run, given = call.run, list(call.arguments)
+    if call.name.startswith(("inject", "create")) and len(given) == 1 and run.is_callable(given[0]):
+        given = [run.call(given[0])]
+    config = run.record({})
+    for argument in given:
+        if run.is_callable(argument):
+            config.fields[kind + "Fn"] = argument
+        elif any(isinstance(one, Record | Unknown) for one in present(argument)):
+            run.spread_into(config, argument)
+        else:
+            config.fields[kind + "Key"] = argument
+    return config

@@ -1,0 +1,3 @@
+"""What each language has built in. Private."""
+
+__all__: list[str] = []

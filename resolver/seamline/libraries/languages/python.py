@@ -1,0 +1,310 @@
+"""Python's built-ins, and the parts of its standard library that paths and routers pass through."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.binding.names import resolve_module
+from seamline.evaluation.library import FUNCTION, Call, Library
+from seamline.evaluation.operators import key_name
+from seamline.evaluation.texts import Flat, map_texts, setting_of, transformed
+from seamline.evaluation.values import (
+    FALSE,
+    NOTHING,
+    RUNTIME,
+    TRUE,
+    Class,
+    Const,
+    Function,
+    Instance,
+    Record,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    is_nothing,
+    items,
+    join,
+    literal,
+    present,
+    text,
+    unknown_from,
+)
+from seamline.libraries.languages import strings, urls
+from seamline.libraries.languages.environment import variable
+
+library = Library("python")
+library.alias("typing", "typing_extensions")
+STR, LIST, DICT, PARTIAL = "builtins.str", "builtins.list", "builtins.dict", "functools.partial"
+_FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{([^{}!:]*)[^{}]*\}")
+
+
+@library.attribute("typing", "TYPE_CHECKING")
+def type_checking(call: Call) -> Value:
+    return FALSE
+
+
+@library.function("typing.cast")
+def cast(call: Call) -> Value:
+    value = call.argument(1, "val")
+    return call.run.instance_of(call.argument(0), value) if type(value) is Unknown and not value.env else value
+
+
+@library.function("copy.copy", "copy.deepcopy", "textwrap.dedent", "urllib.parse.quote", "builtins.staticmethod")
+def unchanged(call: Call) -> Value:
+    return call.argument(0)
+
+
+# Environment
+
+
+@library.function("os.getenv", "os.environ.get", "os.environ.[]", "os.environ.setdefault", "decouple.config")
+def getenv(call: Call) -> Value | None:
+    name = literal(call.argument(0, "key"))
+    return variable(call, name, call.argument(1, "default")) if name else None
+
+
+# Text
+
+
+@library.function(STR)
+def to_text(call: Call) -> Value:
+    value = call.run.textual(call.argument(0))
+    return value if any(isinstance(one, Text | Unknown) for one in present(value)) else RUNTIME
+
+
+@library.attribute(STR, "value")
+def enum_value(call: Call) -> Value:
+    """A member of an enum is its value."""
+    return call.receiver
+
+
+@library.method(STR, "strip", "lstrip", "rstrip", "lower", "upper", "removeprefix", "removesuffix", "title")
+def trimmed(call: Call) -> Value:
+    arguments = [literal(argument) for argument in call.arguments[:1]]
+    if None in arguments or (call.name.startswith("remove") != bool(arguments) and "strip" not in call.name):
+        return unknown_from(call.receiver)
+    return transformed(call.receiver, lambda flat: str(getattr(flat, call.name)(*arguments)))
+
+
+@library.method(STR, "startswith", "endswith")
+def has_affix(call: Call) -> Value:
+    return strings.has_affix(call, at_end=call.name == "endswith")
+
+
+@library.method(STR, "replace")
+def replace(call: Call) -> Value:
+    count = call.argument(2)
+    return strings.replaced(call, count.value if type(count) is Const and type(count.value) is int else -1)
+
+
+@library.method(STR, "split", "rsplit")
+def split(call: Call) -> Value | None:
+    separator, most = literal(call.argument(0, "sep")), call.argument(1, "maxsplit")
+    count = most.value if type(most) is Const and type(most.value) is int else -1
+    return strings.split(call, lambda flat: list(getattr(flat, call.name)(separator, count))) if separator else None
+
+
+@library.method(STR, "join")
+def join_items(call: Call) -> Value:
+    return strings.joined(call, call.argument(0), call.receiver)
+
+
+@library.method(STR, "format")
+def format_fields(call: Call) -> Value:
+    flat, positions = Flat(strings.subject(call)), iter(range(1000))
+
+    def filled(field: re.Match[str]) -> str:
+        name = field[1]
+        if name is None:
+            return field[0][0]
+        position = int(name) if name.isdecimal() else None if name else next(positions, None)
+        value = call.argument(position, name)
+        return flat.add(call.rest or RUNTIME if is_nothing(value) else call.run.textual(value))
+
+    return flat.restore(_FORMAT_FIELD.sub(filled, flat.string))
+
+
+@library.function("urllib.parse.urljoin")
+def urljoin(call: Call) -> Value:
+    return urls.resolved(call.argument(0, "base"), call.argument(1, "url"))
+
+
+@library.function("os.path.join", "posixpath.join")
+def path_join(call: Call) -> Value:
+    result = call.argument(0)
+    for part in call.arguments[1:]:
+        result = urls.appended(result, part)
+    return result
+
+
+@library.function("re.escape")
+def escape(call: Call) -> Value:
+    return map_texts(call.argument(0), lambda one: transformed(one, lambda flat: flat.replace(".", r"\.")))
+
+
+# Collections
+
+
+@library.function(LIST, "builtins.tuple", "builtins.set", "builtins.frozenset", "builtins.sorted", "builtins.iter")
+@library.function("builtins.reversed", "itertools.chain")
+def collected(call: Call) -> Value:
+    result = call.run.seq()
+    for source in call.arguments:
+        call.run.extend(result, source)
+    if call.name == "reversed":
+        result.items.reverse()
+    return result
+
+
+@library.function("builtins.next")
+def first(call: Call) -> Value:
+    return call.run.index(call.argument(0), Const(0))
+
+
+@library.function("builtins.enumerate")
+def enumerated(call: Call) -> Value:
+    run = call.run
+    known, more = run.elements(call.argument(0))
+    return run.seq([run.seq((Const(at), item)) for at, item in enumerate(known)], more and run.seq((RUNTIME, more)))
+
+
+@library.function("builtins.zip")
+def zipped(call: Call) -> Value:
+    run, columns = call.run, [call.run.elements(source) for source in call.arguments]
+    rest = run.seq([join([*known, more or RUNTIME]) for known, more in columns])
+    rows = [run.seq(row) for row in zip(*[known for known, _ in columns], strict=False)]
+    return run.seq(rows, rest if any(more for _, more in columns) else None)
+
+
+@library.function("builtins.map")
+def mapped(call: Call) -> Value:
+    known, more = call.run.elements(call.argument(1))
+    results = [call.run.call(call.argument(0), (item,)) for item in known[:100]]
+    return call.run.seq(results, more and call.run.call(call.argument(0), (more,)))
+
+
+@library.method(LIST, "append", "add", "extend", "insert")
+def add(call: Call) -> Value:
+    target = call.receiver
+    assert type(target) is Seq
+    if call.name == "extend":
+        call.run.extend(target, call.argument(0))
+    elif call.name == "insert" and call.argument(0) == Const(0) and target.owner is call.run.token:
+        target.items.insert(0, call.argument(1))
+    elif call.arguments:
+        call.run.append(target, call.arguments[-1])
+    return NOTHING
+
+
+@library.function(DICT, "collections.OrderedDict")
+def make_dict(call: Call) -> Value:
+    return call.run.merged(*call.arguments[:1], call.run.record(call.keywords, call.rest))
+
+
+@library.method(DICT, "get", "pop", "setdefault")
+def get(call: Call) -> Value:
+    record, name = call.receiver, key_name(call.argument(0))
+    assert type(record) is Record
+    if name is None or name in record.fields:
+        found = call.run.index(record, call.argument(0))
+        if call.name == "pop" and name and record.owner is call.run.token:
+            del record.fields[name]
+        return found
+    if call.name == "setdefault":
+        call.run.set_member(record, name, call.argument(1))
+    return join([call.argument(1), record.rest]) if record.rest else call.argument(1)
+
+
+@library.method(DICT, "items", "values", "keys")
+def entries(call: Call) -> Value:
+    run, record = call.run, call.receiver
+    assert type(record) is Record
+
+    def entry(key: Value, value: Value) -> Value:
+        return run.seq((key, value)) if call.name == "items" else value if call.name == "values" else key
+
+    known = [entry(text(key, call.at), value) for key, value in record.fields.items()]
+    return run.seq(known, record.rest and entry(RUNTIME, record.rest))
+
+
+@library.method(DICT, "update", "copy")
+def update(call: Call) -> Value:
+    record = call.receiver
+    assert type(record) is Record
+    if call.name == "copy":
+        return call.run.merged(record)
+    for source in (*call.arguments, call.run.record(call.keywords)) if record.owner is call.run.token else ():
+        call.run.spread_into(record, source)
+    return NOTHING
+
+
+# Reflection
+
+
+@library.function("builtins.getattr")
+def getattribute(call: Call) -> Value:
+    owner, name = call.argument(0), literal(call.argument(1))
+    found = call.run.member(owner, name, call.at) if name else unknown_from(call.argument(1))
+    return join([found, call.argument(2)]) if type(found) is Unknown and len(call.arguments) > 2 else found
+
+
+@library.function("builtins.setattr")
+def setattribute(call: Call) -> Value:
+    call.run.set_member(call.run.refine(call.argument(0)), literal(call.argument(1)) or "*", call.argument(2))
+    return NOTHING
+
+
+@library.function("builtins.isinstance")
+def is_instance(call: Call) -> Value:
+    value, kinds = call.argument(0), items(call.argument(1))
+    known = {Text: STR, Record: DICT}.get(type(value))
+    if known and any(getattr(kind, "path", "") == known for kind in kinds):
+        return Const(True, setting_of(value))
+    if type(value) is Instance and any(kind in call.run.info(value.cls).lineage for kind in kinds):
+        return TRUE
+    return RUNTIME
+
+
+@library.function("builtins.type")
+def type_of(call: Call) -> Value | None:
+    value = call.run.refine(call.argument(0))
+    return value.cls if type(value) is Instance and len(call.arguments) == 1 else None
+
+
+@library.function("builtins.bool")
+def truth(call: Call) -> Value:
+    holds, setting = call.run.decide(call.argument(0))
+    return RUNTIME if holds is None else Const(holds, setting)
+
+
+@library.function("importlib.import_module")
+def import_module(call: Call) -> Value | None:
+    name = literal(call.argument(0, "name"))
+    return call.run.symbol_value(resolve_module(call.run.analysis, call.at.file, name)) if name else None
+
+
+@library.attribute(FUNCTION, "__name__")
+def function_name(call: Call) -> Value | None:
+    name = call.run.node_of(call.receiver).name if type(call.receiver) is Function else None
+    return text(name.id, call.at) if name else None
+
+
+@library.function(PARTIAL)
+def partial(call: Call) -> Value:
+    given = call.run.seq(call.arguments[1:])
+    return call.make(PARTIAL, func=call.argument(0), args=given, keywords=call.run.record(call.keywords))
+
+
+@library.method(PARTIAL, "<call>")
+def call_partial(call: Call) -> Value:
+    held = call.handle.fields
+    keywords = call.run.merged(held.get("keywords", NOTHING)).fields
+    arguments = [*call.run.elements(held["args"])[0], *call.arguments] if "args" in held else call.arguments
+    return call.run.call(held.get("func", RUNTIME), arguments, keywords | call.keywords, rest=call.rest)
+
+
+@library.function("asyncio.to_thread", "starlette.concurrency.run_in_threadpool", "anyio.to_thread.run_sync")
+def call_later(call: Call) -> Value | None:
+    callee = call.argument(0)
+    return call.run.call(callee, call.arguments[1:], call.keywords) if isinstance(callee, Function | Class) else None

@@ -1,0 +1,190 @@
+"""FastAPI and Starlette: applications, routers, mounts and routes."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Handler, Matching, Mount, Path
+from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.shapes import Invocation
+from seamline.evaluation.values import (
+    FALSE,
+    NOTHING,
+    Class,
+    Handle,
+    Identity,
+    Instance,
+    Unknown,
+    Value,
+    items,
+    literals,
+    present,
+    unwrapped,
+)
+from seamline.graph.anchors import Anchor, Clue
+from seamline.graph.patterns import Parameter, RoutePattern
+from seamline.libraries.servers.registration import handler, paths, split_pattern
+from seamline.libraries.wiring.fastapi_depends import SERVE, providers
+
+APP, ROUTER = "fastapi.FastAPI", "fastapi.APIRouter"
+STARLETTE, PLAIN_ROUTER = "starlette.applications.Starlette", "starlette.routing.Router"
+ROUTERS = (APP, ROUTER, STARLETTE, PLAIN_ROUTER)
+_DECORATOR, _ENTRY = "fastapi.<route>", "starlette.<entry>"
+_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+
+library = Library("python", server_words=("FastAPI", "APIRouter", "Starlette", "InferringRouter"), routers=ROUTERS)
+library.alias("fastapi", "fastapi.routing", "fastapi.applications", "fastapi.params", "fastapi.param_functions")
+library.alias(ROUTER, "fastapi_utils.inferring_router.InferringRouter")
+
+MATCHING = Matching("Starlette", "registration", "redirect")
+_PARAMETER = re.compile(r"\{([a-zA-Z_]\w*)(?::([a-zA-Z_]\w*))?\}")
+_CONVERTERS = {
+    "int": "[0-9]+",
+    "float": r"[0-9]+(\.[0-9]+)?",
+    "uuid": "[0-9a-fA-F]{8}-?[0-9a-fA-F]{4}-?[0-9a-fA-F]{4}-?[0-9a-fA-F]{4}-?[0-9a-fA-F]{12}",
+}
+
+
+class Router(Struct, frozen=True):
+    """As constructed: later edits of a router's attributes are not followed."""
+
+    prefixes: tuple[Path, ...] = (Path(),)
+    injects: tuple[Invocation, ...] = ()
+
+
+def starlette_pattern(path: str) -> RoutePattern:
+    return split_pattern(path, _PARAMETER, lambda one: Parameter(one[1], _CONVERTERS.get(one[2]), one[2] == "path"))
+
+
+@library.function(*ROUTERS)
+def create(call: Call) -> Value:
+    prefixes = tuple(paths(call.keyword("prefix"), starlette_pattern))
+    router = call.make(call.path, Router(prefixes, providers(call.run, call.keyword("dependencies"))))
+    assert router.identity
+    if call.path in (APP, STARLETTE):
+        strict = call.keyword("redirect_slashes") == FALSE
+        call.run.emit(
+            Application(router.identity, Matching("Starlette", "registration", "strict") if strict else MATCHING)
+        )
+    _add_entries(call, router.identity, call.argument(0 if call.path == PLAIN_ROUTER else None, "routes"))
+    return router
+
+
+@library.attribute((APP, STARLETTE), "router")
+def own_router(call: Call) -> Value:
+    return call.receiver
+
+
+@library.method(ROUTERS, *_VERBS, "api_route", "route", "websocket", "websocket_route")
+def route_decorator(call: Call) -> Value:
+    fields = {"router": call.receiver, "path": call.argument(0, "path"), "dependencies": call.keyword("dependencies")}
+    return call.make(
+        _DECORATOR, _methods(call, call.argument(1 if call.name == "route" else None, "methods")), **fields
+    )
+
+
+@library.method(_DECORATOR, CALLED)
+def decorate(call: Call) -> Value:
+    given = call.handle.fields
+    if call.handle.identity and "router" in given:
+        at = call.handle.identity.at
+        _add(call, given["router"], call.handle.state, given["path"], call.argument(0), given["dependencies"], at)
+    return call.argument(0)
+
+
+@library.method(ROUTERS, "add_api_route", "add_route", "add_api_websocket_route", "add_websocket_route")
+def add_route(call: Call) -> Value:
+    methods = _methods(call, call.argument(2 if call.name == "add_route" else None, "methods"))
+    endpoint = call.arguments[1] if len(call.arguments) > 1 else call.keywords.get("endpoint") or call.keyword("route")
+    _add(call, call.receiver, methods, call.argument(0, "path"), endpoint, call.keyword("dependencies"), call.at)
+    return NOTHING
+
+
+@library.method(ROUTERS, "include_router")
+def include_router(call: Call) -> Value:
+    injects = _state(call.handle).injects + providers(call.run, call.keyword("dependencies"))
+    for own in _state(call.handle).prefixes:
+        for prefix in paths(call.keyword("prefix"), starlette_pattern):
+            _mount(call, call.handle.identity, call.argument(0, "router"), own + prefix, call.at, injects)
+    return NOTHING
+
+
+@library.method(ROUTERS, "mount")
+def mount(call: Call) -> Value:
+    for prefix in paths(call.argument(0, "path"), _mount_pattern):
+        _mount(call, call.handle.identity, call.argument(1, "app"), prefix, call.at)
+    return NOTHING
+
+
+@library.function("starlette.routing.Route", "starlette.routing.WebSocketRoute", "starlette.routing.Mount")
+@library.function("fastapi.APIRoute", "fastapi.Mount")
+def entry(call: Call) -> Value:
+    path = call.argument(0, "path")
+    if call.name != "Mount":
+        methods = _methods(call, call.keyword("methods"))
+        return call.make(_ENTRY, methods, path=path, endpoint=call.argument(1, "endpoint"))
+    return call.make(_ENTRY, path=path, app=call.argument(1, "app"), routes=call.argument(2, "routes"))
+
+
+def _add_entries(call: Call, router: Identity, entries: Value) -> None:
+    for one in items(entries):
+        if type(one) is not Handle or one.kind != _ENTRY or one.identity is None:
+            continue
+        given, at = one.fields, one.identity.at
+        if "endpoint" in given:
+            _add(call, Handle(ROUTER, {}, None, router), one.state, given["path"], given["endpoint"], NOTHING, at)
+            continue
+        _add_entries(call, one.identity, given["routes"])
+        for prefix in paths(given["path"], _mount_pattern):
+            _mount(call, router, given["app"] if present(given["app"]) else one, prefix, at)
+
+
+def _mount_pattern(path: str) -> RoutePattern:
+    return starlette_pattern(path.rstrip("/"))
+
+
+def _methods(call: Call, given: Value) -> tuple[str, ...]:
+    if "websocket" in call.name.lower():
+        return (WEBSOCKET,)
+    named = [call.name] if call.name in _VERBS else literals(given) or ["GET" if given == NOTHING else ANY_METHOD]
+    return tuple(dict.fromkeys(name.upper() for name in named))
+
+
+def _state(router: Handle) -> Router:
+    return router.state if isinstance(router.state, Router) else Router()
+
+
+def _add(
+    call: Call, router: Value, methods: tuple[str, ...], path: Value, endpoint: Value, dependencies: Value, at: Anchor
+) -> None:
+    run = call.run
+    if run.mode is not Mode.EFFECTS or type(router) is not Handle or router.identity is None:
+        return
+    injects = _state(router).injects + providers(run, dependencies)
+    served: dict[tuple[str, ...], Handler | None] = {methods: handler(run, endpoint, SERVE)}
+    if type(view := unwrapped(endpoint)) is Class and methods != (WEBSOCKET,):  # an HTTPEndpoint
+        instance = run.instance_of(view)
+        verbs = [verb for verb in _VERBS if run.has_member(instance, verb)]
+        served = {(verb.upper(),): handler(run, run.member(instance, verb)) for verb in verbs} or served
+    for prefix in _state(router).prefixes:
+        for own in paths(path, starlette_pattern):
+            for names, target in served.items():
+                run.emit(Endpoint(router.identity, names, prefix + own, target, at, run.condition, injects, MATCHING))
+
+
+def _mount(
+    call: Call, parent: Identity | None, child: Value, prefix: Path, at: Anchor, injects: tuple[Invocation, ...] = ()
+) -> None:
+    run = call.run
+    for one in present(child) if parent else ():
+        assert parent
+        router = one.native if type(one) is Instance else one
+        if type(router) is Handle and router.identity:
+            mounted = prefix + Path(clues=(Clue("mounted here", at),))
+            run.emit(Mount(parent, router.identity, mounted, at, run.condition, injects))
+        elif type(one) is Unknown and prefix.pattern.tokens:  # routes that we cannot see lie under this prefix
+            below = Path(RoutePattern.of("/", Parameter("rest", None, True)))
+            run.emit(Endpoint(parent, (ANY_METHOD,), prefix + below, None, at, run.condition, hidden=True))

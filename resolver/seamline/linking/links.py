@@ -1,0 +1,270 @@
+"""Joining one request to the route that serves it, by steps from the surest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from seamline.evaluation.facts import Variant
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import Identity, Piece
+from seamline.graph.anchors import Clue
+from seamline.graph.confidence import EvidenceClass, weakest
+from seamline.graph.edges import Status
+from seamline.graph.patterns import Parameter
+from seamline.linking import matching, proxies
+from seamline.linking.addresses import Address, address_of, shown, shown_url
+from seamline.linking.matching import HOLE, Fit, Verdict
+from seamline.linking.routes import Route, RouteTable, route_table, test_route_table
+from seamline.source.paths import language_of, shared_depth
+
+Cause = Literal["", "no-route", "wrong-method", "foreign-host", "library-route", "unknown-url", "unknown-base", "tie"]
+_DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
+
+
+class Link(Struct, frozen=True):
+    """Where one variant of a request goes: to `route`, or nowhere, for a `reason`."""
+
+    variant: Variant
+    address: Address
+    route: Route | None = None
+    evidence: EvidenceClass = EvidenceClass.LITERAL
+    clues: tuple[Clue, ...] = ()
+    cause: Cause = ""
+    reason: str = ""
+    candidates: tuple[Route, ...] = ()
+    path: str = ""  # what the application is asked for, behind any proxy
+
+    @property
+    def method(self) -> str | None:
+        return self.variant.method if isinstance(self.variant.method, str) else None
+
+    @property
+    def url(self) -> str:
+        return shown_url(self.address)
+
+    @property
+    def is_guess(self) -> bool:
+        """It rests on an assumption that the request's callers might settle."""
+        return weakest(self.evidence, EvidenceClass.ASSUMED) is self.evidence
+
+    @property
+    def status(self) -> Status:
+        if self.route:
+            return "exact" if self.evidence in (EvidenceClass.LITERAL, EvidenceClass.PARAMETERS) else "strong"
+        return "ambiguous" if self.cause == "tie" else "unsupported" if self.cause.startswith("unknown") else "no-match"
+
+
+def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
+    """`client` is the file that sends it."""
+    return _Linker(analysis, variant, client, direct).link()
+
+
+class _Linker:
+    def __init__(self, analysis: Analysis, variant: Variant, client: str, direct: bool) -> None:
+        self.analysis, self.client, self.direct = analysis, client, direct
+        self.table = route_table(analysis)
+        self.address = address_of(variant, analysis.files.settings.hosts)
+        self.blank = Link(variant, self.address, path=self.address.path)
+        self.is_test = analysis.files.is_test(client)
+
+    def link(self) -> Link:
+        address = self.address
+        if address.base == "foreign":
+            hint = "if that host is yours, add it to the setting `hosts`"
+            return self._refused("foreign-host", f"it goes to `{address.host}`, which is not this workspace; {hint}")
+        if address.base == "unknown" and not address.path.strip("/" + HOLE):
+            return self._refused("unknown-url", f"its URL is {self._unknown()}")
+        if address.base == "unknown" and not self.is_test and language_of(self.client) != "typescript":
+            near = self._served(address.path)
+            refusal = self._refused("unknown-base", f"it leaves a server for a host that is {self._unknown()}")
+            return replace(refusal, candidates=(near.route,) if near.route else ())
+        found = self._served(address.path)
+        if address.base == "unknown":
+            found = self._weakened(found, EvidenceClass.ASSUMED, f"the base is {self._unknown()}, taken for an origin")
+        for attempt in self._fallbacks() if found.cause == "no-route" else ():
+            if attempt.cause != "no-route":
+                return attempt
+        return self._explained(found) if found.cause == "no-route" else found
+
+    def _unknown(self) -> str:
+        unknown = self.address.unknown
+        hint = f"; give `{unknown.env}` a value in the setting `env`" if unknown and unknown.env else ""
+        return (unknown.reason if unknown else "not known") + hint
+
+    def _refused(self, cause: Cause, reason: str, candidates: Sequence[Route] = ()) -> Link:
+        return replace(self.blank, cause=cause, reason=reason, candidates=tuple(candidates))
+
+    def _weakened(self, found: Link, evidence: EvidenceClass, why: str) -> Link:
+        at = next((part.at for part in self.blank.variant.url if isinstance(part, Piece) and part.at), None)
+        clues = (Clue(why, at),) if at else ()
+        return replace(found, evidence=weakest(found.evidence, evidence), clues=found.clues + clues)
+
+    # The path as written
+
+    def _served(self, path: str) -> Link:
+        """The client's own application first, then what its proxies make of the path, then the path itself."""
+        misses: list[Link] = []
+        if self.is_test and (own := test_route_table(self.analysis, self.client)):
+            found = self._among(own, path, local=False, gaps=False)
+            if found.cause != "no-route":
+                return found
+        for asked, clue, local in self._stages(path):
+            if asked is None:
+                assert clue
+                return self._refused("foreign-host", f"a proxy sends it to another site: {clue.text}")
+            found = self._among(self.table, asked, local=local, gaps=False)
+            if clue:
+                evidence = weakest(found.evidence, EvidenceClass.REWRITTEN) if asked != path else found.evidence
+                found = replace(found, evidence=evidence, clues=(clue, *found.clues))
+            if found.cause not in ("no-route", "wrong-method"):
+                return found
+            misses += [found] if not local or found.cause == "wrong-method" else []
+        return next((miss for miss in misses if miss.cause == "wrong-method"), misses[0])
+
+    def _stages(self, path: str) -> Iterator[tuple[str | None, Clue | None, bool]]:
+        if configured := proxies.by_setting(self.analysis, path):
+            yield configured.path, configured.clue, True
+            yield configured.path, configured.clue, False
+            return
+        names_host = self.direct or self.address.base == "own"
+        if names_host:
+            yield path, None, False
+        yield path, None, True
+        rewritten = proxies.forwarded(self.analysis, path, self.client)
+        for one in rewritten:
+            if one.path is not None or (len(rewritten) == 1 and not names_host):
+                yield one.path, one.clue, False
+        if not names_host:
+            yield path, None, False
+
+    def _among(self, table: RouteTable, path: str, *, local: bool, gaps: bool) -> Link:
+        segments, slash = matching.split(path)
+        by_application: dict[Identity, list[Fit]] = {}
+        for fit in matching.fits(table.near(segments), segments, slash):
+            route, home = fit.route, fit.route.application.home
+            if local == bool(home and self.client.startswith(home + "/")) and route.outline.has_gap == gaps:
+                by_application.setdefault(route.application.router, []).append(fit)
+        verdicts = [matching.choose(found, self.blank.method) for found in by_application.values()]
+        # A match needs a static segment in common; only the root path can do without.
+        verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
+        return replace(self._decided(table, verdicts, path), path=path)
+
+    def _decided(self, table: RouteTable, verdicts: list[Verdict], path: str) -> Link:
+        method = self.blank.method
+        chosen = [
+            fit for verdict in self._nearest(table, [one for one in verdicts if one.chosen]) for fit in verdict.chosen
+        ]
+        if not chosen:
+            others = [fit.route for verdict in verdicts for fit in verdict.other_methods]
+            taken = ", ".join(dict.fromkeys(one for route in others for one in route.methods))
+            if others:
+                return self._refused("wrong-method", f"`{others[0].pattern}` takes {taken}, not {method}", others)
+            return self._refused("no-route", f"no route serves `{shown(path)}`")
+        routes = list({fit.route.handler and fit.route.handler.at: fit.route for fit in reversed(chosen)}.values())
+        if len(routes) > 1:
+            why = "several applications serve the path" if method else "its method is unknown, and several are served"
+            return self._refused("tie", why + ("; the setting `exclude` can leave one out" if method else ""), routes)
+        route = routes[0]
+        if route.handler is None:
+            return self._refused("library-route", f"a library serves `{route.pattern}`: it has no handler here")
+        has_parameters = any(isinstance(token, Parameter) for token in route.pattern.tokens)
+        evidence = EvidenceClass.PARAMETERS if has_parameters else EvidenceClass.LITERAL
+        clues: tuple[Clue, ...] = ()
+        if chosen[0].redirected:
+            evidence, clues = EvidenceClass.REWRITTEN, (Clue("a redirect mends the trailing slash", route.endpoint.at),)
+        return replace(self.blank, route=route, evidence=evidence if method else EvidenceClass.ANY_METHOD, clues=clues)
+
+    def _nearest(self, table: RouteTable, verdicts: list[Verdict]) -> list[Verdict]:
+        """Of several applications: those that match the most text, that lie nearest, or that dwarf the rest."""
+        if len(verdicts) < 2:
+            return verdicts
+
+        def closeness(verdict: Verdict) -> tuple[bool, bool, int]:
+            route = verdict.chosen[0].route
+            return (
+                not route.application.home,
+                not route.outline.stretches,
+                shared_depth(route.endpoint.at.file, self.client),
+            )
+
+        best = max(map(closeness, verdicts))
+        verdicts = [verdict for verdict in verdicts if closeness(verdict) == best]
+        sizes = [table.sizes[verdict.chosen[0].route.application.router] for verdict in verdicts]
+        return [verdict for verdict, size in zip(verdicts, sizes, strict=True) if size * _DOMINANT > max(sizes)]
+
+    # Degrading by steps
+
+    def _fallbacks(self) -> Iterator[Link]:
+        path = self.address.path
+        paths = [path]
+        if path.endswith(HOLE) and not path.endswith("/" + HOLE):
+            paths.append(path[:-1])
+            found = self._weakened(
+                self._served(path[:-1]), EvidenceClass.ASSUMED, "the unknown ending is taken for a query"
+            )
+            yield found if found.route else self._refused("no-route", "")
+        if "//" in path:
+            found = self._weakened(
+                self._served(path.replace("//", "/")), EvidenceClass.ASSUMED, "doubled slashes are merged"
+            )
+            yield found if found.route else self._refused("no-route", "")
+        for asked in paths:
+            if self.address.base in ("unknown", "relative"):
+                yield self._under_inferred_base(asked)
+            found = self._among(self.table, asked, local=False, gaps=True)
+            if found.route:
+                gap = found.route.pattern.gap
+                yield self._weakened(found, EvidenceClass.INFERRED_BASE, f"the route's prefix is {gap and gap.reason}")
+
+    def _under_inferred_base(self, path: str) -> Link:
+        """The shortest prefix that a good share of an application lies under, and that gives the path a route."""
+        segments, _ = matching.split(path)
+        if not any(HOLE not in segment for segment in segments):
+            return self._refused("no-route", "")
+        for prefixes in self.table.common_prefixes:
+            attempts = [
+                self._among(self.table, prefix + path, local=local, gaps=False)
+                for prefix in prefixes
+                for local in (True, False)
+            ]
+            found = [one for one in attempts if one.route and not one.route.outline.statics.isdisjoint(segments)]
+            routes = list({one.route.endpoint.at: one.route for one in found if one.route}.values())
+            if len(routes) > 1:
+                return self._refused("tie", f"its base is {self._unknown()}, and several prefixes fit", routes)
+            if found:
+                prefix = found[0].path.removesuffix(path)
+                return self._weakened(
+                    found[0],
+                    EvidenceClass.INFERRED_BASE,
+                    f"the base is taken for `{prefix}`, where the rest has a route",
+                )
+        return self._refused("no-route", "")
+
+    def _explained(self, miss: Link) -> Link:
+        if self.address.base == "unknown":
+            return self._refused(
+                "unknown-base", f"its base is {self._unknown()}; and no route ends in `{shown(miss.path)}`"
+            )
+        segments, slash = matching.split(miss.path)
+        for cut in (1, 2):
+            rest = "/" + "/".join(segments[cut:]) + "/" * slash
+            behind = self._among(self.table, rest, local=False, gaps=False) if len(segments) > cut else miss
+            if behind.route:
+                prefix = shown("/" + "/".join(segments[:cut]))
+                hint = f"; if a gateway strips `{prefix}`, say so in the setting `rewrites`"
+                return replace(miss, reason=miss.reason + hint, candidates=(behind.route,))
+        if self.table.routes:
+            return miss
+        return replace(miss, reason="no routes were found in this workspace; open the back end's folder too")
+
+
+def _shares_text(found: Sequence[Fit], segments: list[str], gaps: bool) -> bool:
+    if not found:
+        return False
+    outline = found[0].route.outline
+    has_text = any(isinstance(token, str) for segment in outline.segments for token in segment)
+    return has_text or not (segments or outline.segments or gaps)

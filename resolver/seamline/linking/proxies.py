@@ -1,0 +1,64 @@
+"""What a path becomes on its way through the workspace's proxies."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+from seamline.evaluation.facts import Rewrite
+from seamline.evaluation.library import Analysis
+from seamline.graph import regexes
+from seamline.graph.anchors import Anchor, Clue
+from seamline.linking.matching import HOLE
+from seamline.linking.routes import route_table
+from seamline.memo import query
+
+_GROUP = re.compile(r"\\(\d)")
+
+
+class Forwarded(Struct, frozen=True):
+    """A path of None went to a foreign host."""
+
+    path: str | None
+    clue: Clue
+
+
+@query
+def _declared_rewrites(analysis: Analysis) -> tuple[Rewrite, ...]:
+    sources = [source for library in analysis.rules.libraries for source in library.rewrite_sources]
+    return tuple(fact for source in sources for fact in analysis.collected(source) if isinstance(fact, Rewrite))
+
+
+def all_rewrites(analysis: Analysis) -> list[Rewrite]:
+    return sorted((*route_table(analysis).rewrites, *_declared_rewrites(analysis)), key=lambda rule: not rule.home)
+
+
+def by_setting(analysis: Analysis, path: str) -> Forwarded | None:
+    for rule in analysis.files.settings.rewrites:
+        prefix = "/" + rule.prefix.strip("/")
+        if (path + "/").startswith(prefix.rstrip("/") + "/"):
+            rewritten = "/" + f"{rule.replacement.strip('/')}{path[len(prefix.rstrip('/')) :]}".lstrip("/")
+            at = Anchor.in_text(analysis.files.roots[0] + "/seamline.toml")
+            return Forwarded(rewritten, Clue(f"the setting `rewrites` turns `{prefix}` into `{rule.replacement}`", at))
+    return None
+
+
+def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
+    """One result for each proxy that has a rule for the path; the client's own proxies first."""
+    found: dict[str, Forwarded] = {}
+    for rule in all_rewrites(analysis):
+        if rule.group in found or not client.startswith(rule.home + "/" if rule.home else ""):
+            continue
+        pattern = regexes.compiled(rule.pattern)
+        if pattern and len(path) <= regexes.MAX_SUBJECT and (match := pattern.fullmatch(path)):
+            found[rule.group] = Forwarded(
+                None if rule.replacement is None else _filled(rule.replacement, match), rule.clue
+            )
+    return list({one.path: one for one in reversed(found.values())}.values())[::-1]
+
+
+def _filled(replacement: str, match: re.Match[str]) -> str:
+    groups = (match[0], *match.groups(""))
+    path = _GROUP.sub(lambda one: groups[int(one[1])] if int(one[1]) < len(groups) else HOLE, replacement)
+    return "/" + path.lstrip("/")

@@ -1,0 +1,135 @@
+"""Finding the roots that register routes, and gathering their logs."""
+
+from __future__ import annotations
+
+from seamline.binding.program import unit_order
+from seamline.binding.symbols import Declared
+from seamline.binding.users import Mention, mentions, mentions_of_imported
+from seamline.evaluation.callers import Root, callers, name_users, names_held
+from seamline.evaluation.declarations import inspector, real_files
+from seamline.evaluation.evaluator import definition_at, effects_of, name_value
+from seamline.evaluation.facts import Application, Endpoint, Fact, Failure, Mount, Rewrite
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import Class, Function, Handle, Instance, Record, Value, options
+from seamline.memo import query
+from seamline.source.paths import language_of
+
+_ROUTING = (Application, Endpoint, Mount, Rewrite, Failure)
+
+
+@query
+def routing_facts(analysis: Analysis) -> tuple[Fact, ...]:
+    """Of the real applications, in file order and within a file in statement order."""
+    found = [fact for file, roots in _server_roots(analysis).items() for fact in _file_facts(analysis, file, roots)]
+    for library, source in _route_sources(analysis):
+        found += _declared_facts(analysis, library, source)
+    return tuple(found)
+
+
+@query
+def test_routing_facts(analysis: Analysis, file: str) -> tuple[Fact, ...]:
+    """Of the applications that a test file builds for itself."""
+    seeds = [root for word in _server_words(analysis, file) for root in mentions_of_imported(analysis, file, word)]
+    names = [name for root in seeds for name in _router_names(analysis, root)]
+    roots = {*seeds, *(root for name in names for root in mentions(analysis, file, name.name))}
+    return _file_facts(analysis, file, tuple(sorted(roots))) if seeds else ()
+
+
+def _server_words(analysis: Analysis, file: str) -> list[str]:
+    return [
+        w for library in analysis.rules.libraries if library.language == language_of(file) for w in library.server_words
+    ]
+
+
+def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
+    return [
+        (at, source)
+        for at, library in enumerate(analysis.rules.libraries)
+        for source in range(len(library.route_sources))
+    ]
+
+
+@query
+def _declared_facts(analysis: Analysis, library: int, source: int) -> tuple[Fact, ...]:
+    return analysis.collected(analysis.rules.libraries[library].route_sources[source])
+
+
+@query
+def _file_facts(analysis: Analysis, file: str, roots: tuple[Mention, ...]) -> tuple[Fact, ...]:
+    order = unit_order(analysis, file)
+    in_body = {root.unit for root in roots if root.in_body}
+    units = sorted({root.unit for root in roots}, key=lambda unit: order.get(unit, 0))
+    logs = (effects_of(analysis, Mention(file, unit, unit in in_body)) for unit in units)
+    return tuple(fact for log in logs for fact in log.facts if isinstance(fact, _ROUTING))
+
+
+@query
+def _server_roots(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
+    """Start from the libraries' words, and go up from whatever holds a router or registers on one."""
+    roots = [
+        root
+        for library in analysis.rules.libraries
+        for word in library.server_words
+        for file in real_files(analysis, library.language, word)
+        for root in mentions_of_imported(analysis, file, word)
+    ]
+    roots += _entry_points(analysis)
+    seen = set(roots)
+    for root in roots:
+        for user in _roots_above(analysis, root):
+            if user not in seen:
+                seen.add(user)
+                roots.append(user)
+    by_file: dict[str, list[Mention]] = {}
+    for root in sorted(seen):
+        by_file.setdefault(root.file, []).append(root)
+    return {file: tuple(found) for file, found in by_file.items()}
+
+
+def _entry_points(analysis: Analysis) -> list[Mention]:
+    """The setting's `path` or `path:name` entries."""
+    found: list[Mention] = []
+    for entry in analysis.files.settings.entry_points:
+        path, _, name = entry.partition(":")
+        for file in (f"{root}/{path}" for root in analysis.files.roots):
+            found += (Mention(file, unit, True) for unit in unit_order(analysis, file) if name in ("", unit))
+    return found
+
+
+@query
+def _roots_above(analysis: Analysis, root: Mention) -> tuple[Mention, ...]:
+    found = [user for name in _router_names(analysis, root) for user in name_users(analysis, name, False)]
+    is_function = root.in_body and type(definition_at(analysis, root.file, root.unit)) is Function
+    if is_function and effects_of(analysis, root).handles_routers:
+        found += (Mention(one.file, one.unit, True) for one in callers(analysis, Root(root.file, root.unit), ""))
+    return tuple(found)
+
+
+def _router_names(analysis: Analysis, root: Mention) -> list[Declared]:
+    """The names bound by this unit that hold a router, a subclass of one, or a function that builds one."""
+    if not root.in_body:
+        return []
+    definition = definition_at(analysis, root.file, root.unit)
+    names = names_held(analysis, Root(root.file, root.unit))
+    if type(definition) is Class:
+        if _is_router_class(analysis, definition):
+            return list(names)
+    elif definition is not None:
+        return []
+    if effects_of(analysis, root).handles_routers:
+        return list(names)
+    return [name for name in names if _holds_router(analysis, name_value(analysis, name), 0)]
+
+
+def _is_router_class(analysis: Analysis, cls: Class) -> bool:
+    return not analysis.rules.routers.isdisjoint(inspector(analysis, cls.at).info(cls).externals)
+
+
+def _holds_router(analysis: Analysis, value: Value, depth: int) -> bool:
+    for one in options(value):
+        if type(one) is Handle and one.kind in analysis.rules.routers:
+            return True
+        inside = one.fields.values() if isinstance(one, Record | Instance) else getattr(one, "items", ())
+        if depth < 3 and any(_holds_router(analysis, held, depth + 1) for held in inside):
+            return True
+    return False

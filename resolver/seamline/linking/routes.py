@@ -1,0 +1,197 @@
+"""The route table: registrations folded per router, with mounts expanded last."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import takewhile
+
+from msgspec import Struct
+
+from seamline.evaluation.facts import Application, Endpoint, Fact, Failure, Handler, Matching, Mount, Path, Rewrite
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.shapes import Invocation
+from seamline.evaluation.values import Identity
+from seamline.graph.anchors import Anchor, Clue
+from seamline.graph.patterns import Gap, Parameter, RoutePattern, Segment
+from seamline.linking.registrations import routing_facts, test_routing_facts
+from seamline.memo import query
+
+_MAX_ROUTES = 50_000
+_MAX_MOUNT_DEPTH = 12
+_UNMOUNTED = Path(RoutePattern((Gap("a router whose mount was not found"),)))
+_ANY_FRAMEWORK = Matching("", "registration", "ignored")
+
+
+class Outline(Struct, frozen=True):
+    """A pattern, ready to match. A trailing slash is a flag, not a segment."""
+
+    segments: tuple[Segment, ...]
+    slash: bool
+    statics: frozenset[str]
+    stretches: bool  # it has a parameter that spans slashes
+    has_gap: bool
+
+
+class Route(Struct, frozen=True):
+    """One path of one endpoint, with every prefix. `rank` is its place in its application's registrations."""
+
+    endpoint: Endpoint
+    pattern: RoutePattern
+    outline: Outline
+    clues: tuple[Clue, ...]
+    application: Application
+    rank: int
+    condition: str
+    injects: tuple[Invocation, ...]
+
+    @property
+    def handler(self) -> Handler | None:
+        return self.endpoint.handler
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return self.endpoint.methods
+
+    @property
+    def matching(self) -> Matching:
+        own, outer = self.endpoint.matching, self.application.matching
+        return own if own and own.framework != outer.framework else outer
+
+
+class RouteTable:
+    def __init__(self, facts: tuple[Fact, ...]) -> None:
+        self.routes = list(_Fold(facts).routes())
+        self.rewrites = [fact for fact in facts if isinstance(fact, Rewrite)]
+        self.failures = [fact for fact in facts if isinstance(fact, Failure)]
+        self.by_handler: dict[Anchor, list[Route]] = {}
+        self.sizes: defaultdict[Identity, int] = defaultdict(int)
+        self._by_length: dict[int, list[Route]] = {}
+        for route in self.routes:
+            outline = route.outline
+            self._by_length.setdefault(
+                -1 if outline.stretches or outline.has_gap else len(outline.segments), []
+            ).append(route)
+            self.sizes[route.application.router] += 1
+            if route.handler:
+                self.by_handler.setdefault(route.handler.at, []).append(route)
+
+    @cached_property
+    def common_prefixes(self) -> list[list[str]]:
+        """By length: the static prefixes under which a fifth of some application's routes lie."""
+        counts: Counter[tuple[Identity, tuple[str, ...]]] = Counter()
+        for route in self.routes:
+            leading = takewhile(lambda one: len(one) == 1 and isinstance(one[0], str), route.outline.segments[:-1][:4])
+            words = tuple(str(segment[0]) for segment in leading) if not route.outline.has_gap else ()
+            counts.update((route.application.router, words[:length]) for length in range(1, len(words) + 1))
+        common = {words for (router, words), count in counts.items() if count * 5 >= self.sizes[router]}
+        return [sorted("/" + "/".join(words) for words in common if len(words) == length) for length in range(1, 5)]
+
+    def near(self, segments: list[str]) -> list[Route]:
+        """The routes that could match, found by length and by static segments."""
+        given = {segment.lower() for segment in segments}
+        possible = (*self._by_length.get(len(segments), ()), *self._by_length.get(-1, ()))
+        return [route for route in possible if route.outline.statics <= given]
+
+
+@query
+def route_table(analysis: Analysis) -> RouteTable:
+    return RouteTable(routing_facts(analysis))
+
+
+@query
+def test_route_table(analysis: Analysis, file: str) -> RouteTable | None:
+    facts = test_routing_facts(analysis, file)
+    return RouteTable(facts) if facts else None
+
+
+@lru_cache(maxsize=20_000)
+def outline_of(pattern: RoutePattern) -> Outline:
+    segments = pattern.segments()
+    slash = not segments[-1]
+    segments = segments[:-1] if slash else segments
+    statics = frozenset(one[0].lower() for one in segments if len(one) == 1 and isinstance(one[0], str))
+    stretches = any(isinstance(token, Parameter) and token.rest for token in pattern.tokens)
+    return Outline(segments, slash and bool(segments), statics, stretches, pattern.gap is not None)
+
+
+class _Fold:
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.applications: dict[Identity, Application] = {}
+        self.entries: dict[Identity, dict[object, Endpoint | Mount]] = {}
+        self.mounted: set[Identity] = set()
+        self.count = 0
+        for fact in facts:
+            if isinstance(fact, Application):
+                self.applications[fact.router] = fact
+            elif isinstance(fact, Endpoint):
+                key = (fact.at, fact.methods, fact.path.pattern, fact.handler and fact.handler.at)
+                self.entries.setdefault(fact.router, {}).setdefault(key, fact)
+            elif isinstance(fact, Mount) and fact.child != fact.parent:
+                self.entries.setdefault(fact.parent, {}).setdefault((fact.at, fact.child, fact.prefix.pattern), fact)
+                self.mounted.add(fact.child)
+
+    def routes(self) -> Iterator[Route]:
+        served: set[Anchor] = set()
+        for application in self._outermost(self.applications):
+            for route in self._expand(
+                self.applications[application], application, self.applications[application].prefix
+            ):
+                served.add(route.endpoint.at)
+                yield route
+        # A router that nothing is seen to mount keeps its known tail.
+        for orphan in self._outermost(identity for identity in self.entries if identity not in self.applications):
+            for route in self._expand(Application(orphan, _ANY_FRAMEWORK), orphan, _UNMOUNTED):
+                if route.endpoint.at not in served:
+                    yield route
+
+    def _outermost(self, routers: Iterable[Identity]) -> list[Identity]:
+        """A factory's router, as run on its own, gives way to the ones that its callers get."""
+        every = {*self.applications, *self.entries, *self.mounted}
+        called = {(one.at, one.stack[cut:]) for one in every for cut in range(1, len(one.stack) + 1)}
+        return [one for one in routers if one not in self.mounted and (one.at, one.stack) not in called]
+
+    def _expand(
+        self,
+        application: Application,
+        router: Identity,
+        prefix: Path,
+        above: tuple[Mount, ...] = (),
+    ) -> Iterator[Route]:
+        # What the router's own file registers comes first: other modules must import it to add theirs.
+        entries = sorted(self.entries.get(router, {}).values(), key=lambda entry: entry.at.file != router.at.file)
+        condition = next((mount.condition for mount in above if mount.condition), "")
+        injects = application.injects + tuple(one for mount in above for one in mount.injects)
+        for entry in entries:
+            if self.count > _MAX_ROUTES:
+                return
+            self.count += 1
+            if isinstance(entry, Mount):
+                if len(above) < _MAX_MOUNT_DEPTH and all(entry.child != mount.parent for mount in above):
+                    yield from self._expand(
+                        application, entry.child, _joined(prefix, entry.prefix, above), (*above, entry)
+                    )
+                continue
+            path = _joined(prefix, entry.path, above)
+            yield Route(
+                entry,
+                path.pattern,
+                outline_of(path.pattern),
+                path.clues,
+                application,
+                self.count,
+                entry.condition or condition,
+                injects + entry.injects,
+            )
+
+
+def _joined(prefix: Path, path: Path, above: tuple[Mount, ...]) -> Path:
+    if not above or not above[-1].strip_slash or not prefix.pattern.tokens:
+        return prefix + path
+    *head, last = prefix.pattern.tokens
+    trimmed = RoutePattern.of(*head, last.rstrip("/") if isinstance(last, str) else last)
+    first = path.pattern.tokens[:1]
+    starts_bare = bool(first) and not (isinstance(first[0], str) and first[0].startswith("/"))
+    tail = RoutePattern() if path.pattern.tokens == ("/",) else RoutePattern.of("/" * starts_bare, *path.pattern.tokens)
+    return Path(trimmed + tail, prefix.clues + path.clues)

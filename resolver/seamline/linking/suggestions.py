@@ -1,0 +1,28 @@
+"""The routes that a request with no route may have meant."""
+
+from __future__ import annotations
+
+from difflib import SequenceMatcher
+
+from seamline.linking.links import Link
+from seamline.linking.matching import HOLE, split
+from seamline.linking.routes import Route, RouteTable
+
+_LEAST_SIMILARITY = 0.75
+
+
+def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route, ...]:
+    """By spelling, among those that share a segment; of equals, one that takes the method."""
+    segments, _ = split(miss.path)
+    matcher = SequenceMatcher(b="/".join(segments), autojunk=False)
+    scored = []
+    for route in table.routes:
+        outline = route.outline
+        if route.handler is None or abs(len(outline.segments) - len(segments)) > 2:
+            continue
+        matcher.set_seq1(
+            "/".join("".join(one if isinstance(one, str) else HOLE for one in part) for part in outline.segments)
+        )
+        if matcher.quick_ratio() >= _LEAST_SIMILARITY and (score := matcher.ratio()) >= _LEAST_SIMILARITY:
+            scored.append((-score, miss.method not in route.methods, route.rank, route))
+    return tuple(route for *_, route in sorted(scored, key=lambda one: one[:3])[:most])

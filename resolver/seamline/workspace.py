@@ -1,0 +1,158 @@
+"""The façade: apply changes, ask questions. It is for one thread, but for `status` and `cancelled`."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from seamline.answers import listings, subjects, trace
+from seamline.answers.handler import callers_of, handler_answer
+from seamline.answers.shapes import (
+    Caller,
+    GraphAnswer,
+    HandlerAnswer,
+    ModelsAnswer,
+    RoutesAnswer,
+    Skipped,
+    StatusAnswer,
+    TablesAnswer,
+)
+from seamline.answers.tables import tables_at
+from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Place
+from seamline.libraries.catalogue import all_rules
+from seamline.linking import clients, cursor
+from seamline.linking.routes import route_table
+from seamline.linking.tables import models
+from seamline.source.settings import Problem, Settings
+
+_RECURSION_LIMIT = 12_000
+_STACK_BYTES = 256 * 1024 * 1024
+
+
+class Position(Struct, frozen=True):
+    """0-based; the column counts code points."""
+
+    file: str
+    line: int
+    column: int
+
+
+class Progress(Struct, frozen=True):
+    stage: str
+    done: int = 0
+    total: int = 0
+
+
+def analysis_thread(work: Callable[[], object]) -> threading.Thread:
+    """Start a thread with room for deep syntax and long chains of queries. A workspace is used from one."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    before = threading.stack_size(_STACK_BYTES)
+    thread = threading.Thread(target=work, name="analysis", daemon=True)
+    thread.start()
+    threading.stack_size(before)
+    return thread
+
+
+class Workspace:
+    """Paths are absolute, with forward slashes. Any question may be asked at any time: `index` only prepares."""
+
+    def __init__(self, roots: Sequence[str], client_settings: Mapping[str, Any] | None = None) -> None:
+        self.analysis = Analysis(roots, all_rules())
+        self.analysis.files.scan(client_settings or {})
+        self.status = StatusAnswer()
+
+    def close(self) -> None:
+        self.analysis.store.close()
+
+    def cancel_when(self, cancelled: Callable[[], bool]) -> None:
+        """Work stops with `memo.Cancelled` once this holds. What was finished is kept."""
+        self.analysis.memo.cancelled = cancelled
+
+    # Changes
+
+    def set_buffer(self, file: str, text: str | None) -> None:
+        """Unsaved contents; None goes back to the disk's."""
+        self.analysis.files.set_buffer(file, text)
+
+    def changed_on_disk(self, paths: Collection[str]) -> None:
+        """Files or whole folders were created, changed or deleted."""
+        self.analysis.files.changed_on_disk(paths)
+
+    def configure(self, client_settings: Mapping[str, Any]) -> None:
+        self.analysis.files.configure(client_settings)
+
+    @property
+    def settings(self) -> Settings:
+        return self.analysis.files.settings
+
+    @property
+    def setting_problems(self) -> tuple[Problem, ...]:
+        return self.analysis.files.setting_problems
+
+    def index(self) -> Iterator[Progress]:
+        """Work out routes, models and requests in small steps, then refresh `status`. After a change, start it anew."""
+        analysis = self.analysis
+        yield Progress("routes")
+        route_table(analysis)
+        yield Progress("models")
+        models(analysis)
+        files = clients.client_files(analysis)
+        counts: dict[object, str] = {}
+        for done, file in enumerate(files):
+            yield Progress("requests", done, len(files))
+            for root in clients.sending_roots(analysis, file):
+                counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
+        skipped = tuple(Skipped(*one) for one in sorted(analysis.files.skipped.items()))
+        self.status = StatusAnswer("ready", len(analysis.files.sources()), skipped, dict(Counter(counts.values())))
+
+    # Questions
+
+    def line(self, file: str, number: int) -> str:
+        return self.analysis.files.lines(file).line(number)
+
+    def locate(self, at: Position) -> tuple[Analysis, str, int]:
+        """The arguments with which the queries in `answers` take a position."""
+        return self.analysis, at.file, self.analysis.files.lines(at.file).offset(at.line, at.column)
+
+    def handler(self, at: Position) -> HandlerAnswer:
+        return handler_answer(self.analysis, cursor.select(*self.locate(at)))
+
+    def definition(self, at: Position) -> list[Place]:
+        """Nothing on the project's own identifiers: those belong to the language's own server."""
+        selection = cursor.select(*self.locate(at))
+        if selection.requests and selection.is_ours:
+            return [target.location for target in handler_answer(self.analysis, selection).targets]
+        named = subjects.sql_table_at(*self.locate(at))
+        return [self.analysis.place(named[1].at)] if named and named[1] else []
+
+    def tables(self, at: Position) -> TablesAnswer:
+        return tables_at(*self.locate(at))
+
+    def callers(self, at: Position) -> list[Caller]:
+        """The client sites of the handler or route that is named here."""
+        routes = subjects.routes_named_at(*self.locate(at))
+        return callers_of(self.analysis, routes) if routes else []
+
+    def trace(self, at: Position, direction: trace.Direction = "down") -> GraphAnswer:
+        return trace.trace_at(*self.locate(at), direction)
+
+    def trace_url(self, pasted: str) -> GraphAnswer:
+        return trace.trace_url(self.analysis, pasted)
+
+    def trace_table(self, name: str) -> GraphAnswer:
+        return trace.trace_table(self.analysis, name)
+
+    def routes(self) -> RoutesAnswer:
+        return listings.routes_answer(self.analysis)
+
+    def models(self) -> ModelsAnswer:
+        return listings.models_answer(self.analysis)
+
+    def export(self) -> GraphAnswer:
+        return trace.export(self.analysis)
