@@ -1,0 +1,39 @@
+"""Where a proxy sends a request: to which host, under which path."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.library import Analysis
+
+_URL = re.compile(r"(?:[^/]*//)?([^/]*)(.*)", re.DOTALL)
+_PUBLIC_HOST = re.compile(r"[\w.-]+\.(?!(local|localhost|localdomain|internal|test|svc|lan|sock)$)[a-z]{2,}")
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P?<(?P<name>\w+)>|\((?!\?)")
+
+
+def split_url(url: str) -> tuple[str, str]:
+    """Its host and its path, without credentials or query. A bare path has no host."""
+    parts = _URL.fullmatch(url.partition("?")[0])
+    assert parts
+    return parts[1].rpartition("@")[2], parts[2]
+
+
+def is_foreign(analysis: Analysis, host: str) -> bool:
+    """Only a public name is: service names, addresses and variables stand for the workspace's own servers."""
+    name = host.lower().partition(":")[0]
+    return bool(_PUBLIC_HOST.fullmatch(name)) and {name, host}.isdisjoint(analysis.files.settings.hosts)
+
+
+def without_groups(regex: str) -> str:
+    """The same expression, capturing nothing, so that it can guard another without renumbering it."""
+    return _TOKEN.sub(lambda token: "(?:" if token[0].startswith("(") else token[0], regex)
+
+
+def group_names(regex: str) -> list[str]:
+    """One for each capturing group; empty where it has no name."""
+    return [token["name"] or "" for token in _TOKEN.finditer(regex) if token[0].startswith("(")]
+
+
+def searching(regex: str) -> str:
+    """An expression that matches a whole path wherever this one is found in it."""
+    return f".*?(?:{regex}).*"
