@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import sysconfig
-from typing import Any
+from collections.abc import Callable
 
 import msgspec
 
@@ -25,6 +25,7 @@ def main() -> None:
     request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
     jedi.settings.cache_directory = request.cache
     jedi.settings.auto_import_modules = []  # these it would import, and so run
+    jedi.settings.dynamic_params = False  # guessing a parameter from its callers searches the whole project
     _read_buffers_first(request.buffers)
     # The workspace stays off this process's own path, and no virtual environment is looked for.
     standard = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib") + "/lib-dynload"]
@@ -43,17 +44,15 @@ def main() -> None:
 
 def _read_buffers_first(buffers: dict[str, str]) -> None:
     """jedi takes unsaved text for one file only, and reads every other through parso."""
-    from parso.file_io import FileIO
+    from parso.file_io import FileIO, KnownContentFileIO
 
-    read, modified = FileIO.read, FileIO.get_last_modified
+    def override(cls: type, method: str, for_buffer: Callable[[str], bytes | None]) -> None:
+        for_disk = getattr(cls, method)
+        setattr(cls, method, lambda file: for_buffer(path) if (path := str(file.path)) in buffers else for_disk(file))
 
-    def read_buffer(file: Any) -> Any:
-        return buffers[str(file.path)].encode() if str(file.path) in buffers else read(file)
-
-    def buffer_modified(file: Any) -> Any:
-        return None if str(file.path) in buffers else modified(file)  # with no time, parso's cache is not used
-
-    FileIO.read, FileIO.get_last_modified = read_buffer, buffer_modified  # type: ignore[method-assign,assignment]
+    override(FileIO, "read", lambda path: buffers[path].encode())
+    override(KnownContentFileIO, "read", lambda path: buffers[path].encode())
+    override(FileIO, "get_last_modified", lambda _: None)  # with no time, parso's cache is not used
 
 
 if __name__ == "__main__":

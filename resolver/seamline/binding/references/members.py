@@ -141,7 +141,7 @@ class Members(Scopes):
                 case ModuleSymbol():
                     found.append(Found(self.exported(shape, name)))
                 case Instance():
-                    found += self.inherited(self._offering(shape, name), name, False)
+                    found += self.inherited(self.offering(shape, name), name, False)
                 case ClassObject(of=Instance() as instance):
                     found += self.inherited(self.lineage(instance), name, True)
                 case Super(cls=cls):
@@ -151,7 +151,8 @@ class Members(Scopes):
                     found.append(Found((Foreign(f"{path}.{name}"),)))
         return found
 
-    def _offering(self, instance: Instance, name: str) -> list[Instance]:
+    def offering(self, instance: Instance, name: str) -> list[Instance]:
+        """The lineage, less the types from which `Pick` or `Omit` took the member."""
         return [
             owner
             for owner in self.lineage(instance)

@@ -46,7 +46,8 @@ class PythonTyper(PythonAnnotations):
             case ir.Str() if isinstance(pattern := site.up.node, ir.Other) and pattern.kind == "keyword_pattern":
                 return self.member_targets(self._matched_class(site.up), node.value)
             case ir.Keyword() if isinstance(call := site.up.node, ir.Call):
-                callees = self.concrete(self.type_of(site[call.callee]))
+                is_partial = self.form(site[call.callee]) == "partial"
+                callees = self.concrete(self.type_of(site[call.args[0] if is_partial else call.callee]))
                 return tuple(target for callee in callees for target in self._keyword(callee, node.name))
             case ir.Name() if (cls := self._class_assigned_in(site)) is not None:
                 return self.own_members(cls, node.id)

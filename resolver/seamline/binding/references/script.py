@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from seamline.binding.names import resolve_module
+from seamline.binding.names import module_scope, resolve_module
 from seamline.binding.references.flow import is_case, subject_of
 from seamline.binding.references.members import Found
 from seamline.binding.references.scopes import Sites, Target, Targets, remembered
@@ -24,9 +24,10 @@ from seamline.binding.references.shapes import (
     substituted,
     union,
 )
-from seamline.binding.references.sites import LIBRARY, Site, holder
+from seamline.binding.references.sites import LIBRARY, Site, holder, kind_of, modifiers_of
 from seamline.binding.symbols import ModuleSymbol
 from seamline.syntax import ir
+from seamline.syntax.units import WHOLE_MODULE
 
 _TYPED_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", LIBRARY)
 
@@ -38,11 +39,14 @@ class ScriptTyper(ScriptAnnotations):
             case ir.Name(), ir.Func() if is_literal_method(site):
                 return ()
             case ir.Name(id=name), _ if cls := _class_declaring(site):
-                return tuple(one for one in self.own_members(cls, name) if _is_static(one) == _is_static(site))
+                members = (one for arm in _arms_beside(cls) for one in self.own_members(arm, name))
+                return tuple(one for one in members if _is_static(one) == _is_static(site))
             case ir.Name(), ir.Other(kind="export", children=(local, *_)):
                 return self.lookup(parent[local])
-            case ir.Member(), _:
-                return self.meant(site, super().meaning(site))
+            case ir.Name(id=name), ir.Assign(value=ir.Name() as value) if name.startswith("exports."):
+                return self.lookup(parent[value])
+            case ir.Member(obj=whole, name=name), _:
+                return self.meant(site, self._required_member(site[whole], name) or super().meaning(site))
             case ir.Str(value=name), ir.Entry(key=key) if key is site.node:
                 if holder(parent):
                     return self.member_targets(self.assigned(parent.up), name)
@@ -55,12 +59,28 @@ class ScriptTyper(ScriptAnnotations):
                 return self.member_targets(self._context(parent), name)
         return super().meaning(site)
 
+    def _required_member(self, whole: Site, name: str) -> Targets:
+        """`module.exports = { name }` offers the variable itself, and not only a property that holds it."""
+        targets = self.lookup(whole) if isinstance(whole.node, ir.Name) else ()
+        files = [one.unit.file for one in targets if isinstance(one, Site) and one.unit.key == "default"]
+        is_commonjs = files and WHOLE_MODULE in module_scope(self.program, files[0]).exports
+        return self.exported(ModuleSymbol(files[0]), name) if is_commonjs else ()
+
+    @remembered
+    def imported(self, site: Site) -> Targets:
+        found, node = super().imported(site), site.node
+        if found == (site,) and isinstance(node, ir.Import):  # it may be a property of `module.exports`
+            module = resolve_module(self.program, site.unit.file, node.module)
+            whole = self.exported(module, WHOLE_MODULE) if isinstance(module, ModuleSymbol) else ()
+            return self.member_targets(self.value_of(whole), node.name) or found
+        return found
+
     def family(self, targets: Targets) -> Targets:
         """A member is one symbol with those that it overrides or implements."""
         found = list(targets)
         for target in targets:
             if isinstance(target, Site) and (cls := _class_declaring(target)):
-                for owner in self.lineage(Instance(cls))[1:]:
+                for owner in self.offering(Instance(cls), target.word)[1:]:
                     inherited = self.own_members(owner.site, target.word)
                     found += (one for one in inherited if _is_static(one) == _is_static(target))
         return tuple(found)
@@ -92,16 +112,20 @@ class ScriptTyper(ScriptAnnotations):
         return []
 
     def member_value(self, found: Found, receiver: Shape) -> Type:
-        targets = tuple(one for one in found.targets if not _is_type(one))
+        targets = found.targets
         first = targets[0] if targets else None
-        if isinstance(first, Site) and getattr(first.up.up.node, "kind", "") == "enum":
+        if isinstance(first, Site) and kind_of(first.up.up) == "enum":
             return (Constant(first),)
         values: list[Type] = []
         for shape in self.value_of(targets):
             accessors = shape.overloads if isinstance(shape, Function) else ()
-            getter = next((one for one in accessors if "get" in getattr(one.node, "modifiers", ())), None)
-            values.append(self.result(getter) if getter else (shape,))
-        return substituted(union(values), self.with_self(found, receiver))
+            getter = next((one for one in accessors if "get" in modifiers_of(one)), None)
+            if any("set" in modifiers_of(one) for one in accessors):
+                setter = Function(tuple(one for one in accessors if one is not getter))
+                values.append((getter and self.result(getter)) or self.input_type((setter,), 0))
+            else:
+                values.append(self.result(getter) if getter else (shape,))
+        return self.looked_up(substituted(union(values), self.with_self(found, receiver)))
 
     def member_type(self, receiver: Type, name: str) -> Type:
         if ANY in receiver:
@@ -120,7 +144,7 @@ class ScriptTyper(ScriptAnnotations):
     # Functions
 
     def function_type(self, definitions: Sites) -> Type:
-        signatures = tuple(one for one in definitions if "abstract" in getattr(one.node, "modifiers", ()))
+        signatures = tuple(one for one in definitions if "abstract" in modifiers_of(one))
         return (Function(signatures or definitions),)
 
     def callables(self, shape: Shape) -> Type:
@@ -135,6 +159,9 @@ class ScriptTyper(ScriptAnnotations):
                 calls = tuple(site[one] for one in site.node.members if isinstance(one, ir.Func) and not one.name)
                 return (Function(calls, given),) if calls else ()
         return ()
+
+    def called(self, callee: Type, call: Site) -> Type:
+        return self.looked_up(super().called(callee, call))
 
     def accepted(self, param: Site) -> Type:
         assert isinstance(param.node, ir.Param)
@@ -170,7 +197,9 @@ class ScriptTyper(ScriptAnnotations):
                 whole, keys = self.type_of(site[node.obj]), self.type_of(site[node.key])
                 return self.indexed(whole, keys) or self._any_entry(whole)
             case ir.Call(callee=ir.Name(id="import" | "require"), args=(ir.Str(value=specifier),)):
-                return (resolve_module(self.program, site.unit.file, specifier),)
+                module = resolve_module(self.program, site.unit.file, specifier)
+                whole = self.exported(module, WHOLE_MODULE) if isinstance(module, ModuleSymbol) else ()
+                return self.value_of(whole) or (module,)
             case ir.Call(callee=ir.Name(id="Promise"), types=(result,)):
                 return self.annotated(site[result])
             case ir.Call(callee=callee) if ANY in self.type_of(site[callee]):
@@ -201,9 +230,7 @@ class ScriptTyper(ScriptAnnotations):
 
     @remembered
     def value_of(self, targets: Targets) -> Type:
-        values = tuple(one for one in targets if not _is_type(one))
-        found = super().value_of(values)
-        return tuple(ModuleSymbol(shape.file) if isinstance(shape, ModuleSymbol) else shape for shape in found)
+        return super().value_of(tuple(one for one in targets if not _is_type(one)))
 
     # Context
 
@@ -251,7 +278,7 @@ class ScriptTyper(ScriptAnnotations):
         value = self.assigned(target)
         if not declared:
             return value if isinstance(target.node, ir.Name) and self.declared_type(self.lookup(target)) is None else ()
-        is_nominal = all(isinstance(one, Instance) and getattr(one.site.node, "kind", "") == "class" for one in value)
+        is_nominal = all(isinstance(one, Instance) and kind_of(one.site) == "class" for one in value)
         return value if value and is_nominal and all(one in declared for one in value) else declared
 
     def tested(self, test: Site, path: str, type_: Type, holds: bool) -> Type:
@@ -300,12 +327,26 @@ def _class_declaring(site: Site, namespaces: bool = False) -> Site | None:
     return cls if is_class else None
 
 
+def _arms_beside(cls: Site) -> Sites:
+    """The object types that are written in one union with this one. tsserver takes their members for the union's."""
+    top = cls
+    while isinstance(top.up.node, ir.Binary) and top.up.node.op == "|":
+        top = top.up
+    arms, pending = [], [top.node]
+    while pending:
+        match node := pending.pop():
+            case ir.Binary(op="|"):
+                pending += (node.right, node.left)
+            case ir.ClassDef():
+                arms.append(top[node])
+    return tuple(arms)
+
+
 def _is_static(member: Site) -> bool:
     owner = member.up
     cls = owner.enclosing(ir.ClassDef)
-    return "static" in getattr(owner.node, "modifiers", ()) or (
-        isinstance(member.node, ir.Name) and cls is not None and getattr(cls.node, "kind", "") == "namespace"
-    )
+    in_namespace = isinstance(member.node, ir.Name) and cls is not None and kind_of(cls) == "namespace"
+    return in_namespace or "static" in modifiers_of(owner)
 
 
 def _is_type(target: Target) -> bool:

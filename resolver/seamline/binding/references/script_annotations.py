@@ -12,7 +12,9 @@ from seamline.binding.references.shapes import (
     Constant,
     Function,
     Instance,
+    Lookup,
     Row,
+    Shape,
     Type,
     Variable,
     substituted,
@@ -48,13 +50,16 @@ class ScriptAnnotations(ScriptScopes):
                     rest = rest.left
                 return self.either(tuple(self.annotated(site[arm]) for arm in (rest, *arms[::-1])))
             case ir.Binary(op="[]"):
-                return self.indexed(self.annotated(site[node.left]), self.annotated(site[node.right]))
+                return self.looked_up((Lookup(self.annotated(site[node.left]), self.annotated(site[node.right])),))
             case ir.Unary(op="typeof"):
                 return self.type_of(site[node.operand])
             case ir.Items(items=items):
                 return (Row(tuple(self.annotated(site[item]) for item in items)),)
             case ir.ClassDef(members=(ir.Other(children=(ir.Other(children=(_, ir.Unary(op="keyof") as keys)), _)),)):
-                return (*self.annotated(site[keys.operand]), Instance(site))  # a mapped type keeps the declarations of its keys
+                return (
+                    *self.annotated(site[keys.operand]),
+                    Instance(site),
+                )  # a mapped type keeps the declarations of its keys
             case ir.ClassDef():
                 return (Instance(site),)
             case ir.Func():
@@ -125,6 +130,21 @@ class ScriptAnnotations(ScriptScopes):
 
     def bound_of(self, variable: Site) -> Type:
         return self.written_type(variable.up)
+
+    def looked_up(self, type_: Type) -> Type:
+        """With every look-up done that no longer waits for a type parameter."""
+        return union(
+            self.indexed(shape.whole, shape.key)
+            if isinstance(shape, Lookup) and not any(isinstance(one, Variable) for one in shape.whole + shape.key)
+            else (shape,)
+            for shape in type_
+        )
+
+    def _concrete(self, shape: Shape) -> Type:
+        if isinstance(shape, Lookup):
+            found = self.indexed(shape.whole, shape.key)
+            return self.concrete(tuple(one for one in found if not isinstance(one, Lookup)))
+        return super()._concrete(shape)
 
     def indexed(self, whole: Type, keys: Type) -> Type:
         """`whole[key]`, in a type or in an expression."""

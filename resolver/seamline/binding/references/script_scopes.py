@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from seamline.binding.names import module_scope
 from seamline.binding.references.scopes import Sites, Target, Targets, remembered
-from seamline.binding.references.sites import LIBRARY, Site, holder, position
+from seamline.binding.references.sites import LIBRARY, Site, holder, kind_of, position
 from seamline.binding.references.typer import Typer
 from seamline.syntax import ir
 
@@ -40,8 +40,8 @@ class ScriptScopes(Typer):
         if isinstance(parent, ir.Other) and parent.children[:1] == (site.node,):
             if parent.kind == "index_signature":
                 return (site.up,)
-            around = (one for _, one in site.climb() if isinstance(one.node, ir.Other))
-            return [one for one in around if getattr(one.node, "kind", "") == _TYPE_BINDERS.get(parent.kind)][:1]
+            if parent.kind in _TYPE_BINDERS:
+                return [one for _, one in site.climb() if kind_of(one) == _TYPE_BINDERS[parent.kind]][:1]
         return ()
 
     def visible(self, site: Site) -> Iterator[Sites]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
@@ -15,14 +15,19 @@ from seamline.binding.program import Program, parsed
 from seamline.binding.references.scopes import Target, Targets
 from seamline.binding.references.sites import Site, Unit, holder, position
 from seamline.binding.references.typers import typer_for
-from seamline.binding.users import _possible_importers as possible_importers
+from seamline.binding.symbols import Foreign, ModuleSymbol
+from seamline.binding.users import possible_importers
+from seamline.graph.anchors import Anchor
 from seamline.source.paths import language_of
 from seamline.source.words import longest_word
 from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE
 
 _Result = TypeVar("_Result")
+_Identity = Anchor | ModuleSymbol | Foreign
+_MAX_LOADED_UNITS = 2000  # a typer forgets nothing, so a long search starts new ones
 _DOC_LINK = re.compile(rb"(?:\{@link(?:code|plain)?|\* @see)\s+([\w$.#]+)")
+_COMMONJS = "exports."  # starts the name that `exports.name = ...` declares
 _UNNAMED_EXPORTS = ("default", WHOLE_MODULE)
 
 
@@ -42,7 +47,11 @@ def completed(steps: Generator[None, None, _Result]) -> _Result:
 def search_references(program: Program, file: str, offset: int) -> Generator[None, None, list[Occurrence]]:
     """Yields between files. After an edit it must be dropped and started again."""
     if language_of(file) == "java":
-        return java.references_at(program, file, offset)
+        found: list[Occurrence] = []
+        for more in java.references_by_file(program, file, offset):
+            found += more
+            yield
+        return found
     return (yield from _Search(program, file).run(offset)) if language_of(file) else []
 
 
@@ -51,9 +60,9 @@ class _Search:
         self._program, self._file = program, file
         self._typer = typer_for(program, file)
         self._is_python = language_of(file) == "python"
-        self._own: set[Target] = set()
-        self._declarations: set[Target] = set()
-        self._family: set[Target] = set()
+        self._own: set[_Identity] = set()
+        self._declarations: set[_Identity] = set()
+        self._family: set[_Identity] = set()
         self._is_member = False
         self._pending: list[tuple[str, str]] = []  # a file, and a word to look for in it
         self._queued: set[tuple[str, str]] = set()
@@ -63,22 +72,24 @@ class _Search:
         own = [target for site in asked for target in self._meaning(site)]
         if not own:
             return []
-        self._own = set(own)
+        self._own, self._family = _identities(own), _identities(family := self._typer.family(tuple(own)))
         # Overloads are one declaration to tsserver. To pyright each further `def` is a use, like an assignment.
-        self._declarations = {next((site for site in asked if site in own), own[0])} if self._is_python else self._own
-        self._family = set(self._typer.family(tuple(self._own)))
-        self._is_member = any(isinstance(one, Site) and _is_member(one) for one in self._own)
-        word = asked[0].word
-        if all(isinstance(one, Site) and self._is_private(one) for one in self._family):
+        first = next((site for site in asked if site in own), own[0])
+        self._declarations = _identities([first] if self._is_python or _is_assigned_member(first) else own)
+        self._is_member = any(isinstance(one, Site) and _is_member(one) for one in own)
+        word = asked[0].word.removeprefix(_COMMONJS)
+        if all(isinstance(one, Site) and self._is_private(one) for one in family):
             self._queue([self._file], word)
         else:
             self._queue_everywhere(word)
-        for target in self._own:
+        for target in own:
             if isinstance(target, Site) and not self._is_python and self._program.files.exists(target.unit.file):
-                self._queue([target.unit.file], target.word)
+                self._queue([target.unit.file], target.word.removeprefix(_COMMONJS))
         found: dict[tuple[str, int], Occurrence] = {}
         for file, word in self._pending:
             yield
+            if len(self._typer.units) > _MAX_LOADED_UNITS:
+                self._typer = typer_for(self._program, file)
             for one in self._in_file(file, word):
                 if one.start < one.end and (one.basis != "unresolved" or (one.file, one.start) not in found):
                     found[one.file, one.start] = one
@@ -141,6 +152,7 @@ class _Search:
             is_quoted = self._is_python and isinstance(site.node, ir.Str) and self._typer.in_type(site)
             if site.word == word and not is_quoted and not isinstance(site.node, ir.Deferred):
                 yield site
+        yield from () if self._is_python else (one for one in unit.named.get(_COMMONJS + word, ()) if holder(one))
         for text, sites in list(unit.named.items()) if self._is_python else ():
             for site in sites if word in text else ():
                 if isinstance(site.node, ir.Str) and self._typer.in_type(site):
@@ -154,6 +166,9 @@ class _Search:
             return self._typer.meaning(site)
         except RecursionError:
             return ()
+
+    def _is_sought(self, targets: Targets) -> bool:
+        return not self._family.isdisjoint(_identities(self._typer.family(targets)))
 
     def _has_unknown_receiver(self, site: Site) -> bool:
         with suppress(RecursionError):
@@ -172,7 +187,7 @@ class _Search:
             sites = self._sites(file, word, offsets)
         for site in sites:
             targets = self._meaning(site)
-            if not self._family.isdisjoint(self._typer.family(targets)):
+            if self._is_sought(targets):
                 if not self._is_python and not self._is_member:
                     self._follow(site)
                 if not (isinstance(site.node, ir.Import) and site.node.name in _UNNAMED_EXPORTS and site.node.local):
@@ -196,16 +211,16 @@ class _Search:
                     targets = typer.member_targets(owners + sum(map(typer.instance, classes), ()), name)
                 else:
                     targets = typer.followed(typer.top_level(file, name))
-                if name == word and not self._family.isdisjoint(typer.family(targets)):
+                if name == word and self._is_sought(targets):
                     yield Occurrence(file, link.start(1) + part.start(), link.start(1) + part.end(), "doc", "scope")
 
     def _kind(self, site: Site, targets: Targets) -> OccurrenceKind:
         parent, owner = site.up, holder(site)
         if isinstance(site.node, ir.Import) or isinstance(parent.node, ir.Import):
             return "import"
-        if site in self._declarations:
+        if site.anchor in self._declarations and not site.unit.quoted_spans:
             return "declaration"
-        if owner and site in targets and site not in self._own:
+        if owner and site in targets and site.anchor not in self._own:
             return "override"
         if owner or isinstance(site.node, ir.Keyword):
             return "write"
@@ -229,6 +244,15 @@ class _Search:
         is_class = any(isinstance(one, Site) and isinstance(one.up.node, ir.ClassDef) for one in targets)
         is_declared = is_class or receiver.word in ("self", "cls", "this") or self._typer.declared_type(targets)
         return "declared-type" if is_declared else "inferred-type"
+
+
+def _identities(targets: Iterable[Target]) -> set[_Identity]:
+    """Unlike sites, these mean the same to every typer."""
+    return {target.anchor if isinstance(target, Site) else target for target in targets}
+
+
+def _is_assigned_member(target: Target) -> bool:
+    return isinstance(target, Site) and isinstance(target.node, ir.Member)
 
 
 def _is_member(declaration: Site) -> bool:

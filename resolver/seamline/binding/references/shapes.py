@@ -66,8 +66,15 @@ class Constant(Struct, frozen=True):
     value: str | float | Site
 
 
+class Lookup(Struct, frozen=True):
+    """TypeScript's `whole[key]`, while a type parameter in it is still open."""
+
+    whole: Type
+    key: Type
+
+
 Shape: TypeAlias = (
-    Instance | Variable | ClassObject | Super | Function | Signature | Row | Constant | ModuleSymbol | Foreign
+    Instance | Variable | ClassObject | Super | Function | Signature | Row | Constant | Lookup | ModuleSymbol | Foreign
 )
 Type: TypeAlias = tuple[Shape, ...]
 Given: TypeAlias = tuple[tuple[Site, Type], ...]  # what each type parameter stands for
@@ -98,6 +105,8 @@ def _substituted(shape: Shape, given: Given, depth: int) -> Type:
             return (replace(shape, given=tuple(own.items())),)
         case ClassObject(of=inner):
             return tuple(map(ClassObject, substituted((inner,), given, depth)))
+        case Lookup(whole=whole, key=key):
+            return (Lookup(substituted(whole, given, depth), substituted(key, given, depth)),)
         case Row(items=items):
             return (Row(tuple(substituted(item, given, depth) for item in items)),)
         case Signature(parameters=parameters, returns=returns):

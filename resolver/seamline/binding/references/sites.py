@@ -15,6 +15,11 @@ from seamline.syntax.units import Header, Parsed, unpack
 
 LIBRARY = "<library>"  # the file that holds the language's own classes
 _QUOTE_OPENING = b"_=("
+_WORD_FIELDS: dict[type[ir.Node], str] = {
+    ir.Name: "id",
+    ir.Str: "value",
+    **dict.fromkeys((ir.Member, ir.Keyword, ir.Import, ir.Deferred), "name"),
+}
 
 
 class Site:
@@ -41,12 +46,8 @@ class Site:
 
     @property
     def word(self) -> str:
-        match self.node:
-            case ir.Name(id=word) | ir.Str(value=word):
-                return word
-            case ir.Member(name=word) | ir.Keyword(name=word) | ir.Import(name=word) | ir.Deferred(name=word):
-                return word
-        return ""
+        field = _WORD_FIELDS.get(type(self.node))
+        return getattr(self.node, field) if field else ""
 
     def climb(self) -> Iterator[tuple[Site, Site]]:
         """Each ancestor, after the child through which it is reached."""
@@ -72,12 +73,13 @@ class Unit:
             site = pending.pop()
             node = site.node
             self.sites[node.n] = site
-            if word := site.word:
-                self.named[word].append(site)
-            if type(node) is ir.Import and node.local != word:
-                self.named[node.local].append(site)
-            if type(node) is not ir.Name:
-                pending += [Site(child, site, self) for child in ir.children(node)][::-1]
+            if field := _WORD_FIELDS.get(type(node)):
+                self.named[getattr(node, field)].append(site)
+                if type(node) is ir.Name or type(node) is ir.Str:
+                    continue
+                if type(node) is ir.Import and node.local != node.name:
+                    self.named[node.local].append(site)
+            pending += [Site(child, site, self) for child in ir.children(node)][::-1]
 
 
 class Units:
@@ -88,6 +90,9 @@ class Units:
         self._library = _library(suffix)
         self._loaded: dict[tuple[str, str], Unit] = {}
         self._quoted: dict[Site, Site | None] = {}
+
+    def __len__(self) -> int:
+        return len(self._loaded)
 
     def headers(self, file: str) -> dict[str, Header]:
         return self._library[1] if file == LIBRARY else headers(self.program, file)
@@ -155,6 +160,15 @@ def holder(site: Site) -> Site | None:
                 continue
         break
     return None
+
+
+def kind_of(site: Site) -> str:
+    """Of a class, or of syntax that has no node of its own."""
+    return site.node.kind if isinstance(site.node, ir.ClassDef | ir.Other) else ""
+
+
+def modifiers_of(site: Site) -> tuple[str, ...]:
+    return site.node.modifiers if isinstance(site.node, ir.Func | ir.Assign | ir.Param) else ()
 
 
 def position(node: ir.Node, among: ir.Nodes) -> int:

@@ -108,7 +108,10 @@ class ScriptLowering(ScriptStatements):
         value = assignment.child_by_field_name("right")
         if target is None or value is None:
             return False
-        self._export_value(value, target[1] or WHOLE_MODULE)
+        end = assignment.children[0].end_byte
+        self._export_value(
+            value, target[1] or WHOLE_MODULE, (end - len(target[1].encode()), end) if target[1] else None
+        )
         for entry in named(value) if value.type == "object" and not target[1] else ():
             held = entry.child_by_field_name("value") or entry
             if held.type in ("identifier", "shorthand_property_identifier"):
@@ -123,12 +126,15 @@ class ScriptLowering(ScriptStatements):
         elif values := [child for child in named(syntax) if child.type != "decorator"]:
             self._export_value(values[-1], "default" if "default" in tokens else WHOLE_MODULE)
 
-    def _export_value(self, value: Syntax, exported: str) -> None:
+    def _export_value(self, value: Syntax, exported: str, written: tuple[int, int] | None = None) -> None:
         local = "default" if exported in ("default", WHOLE_MODULE) else f"exports.{exported}"
         self.exports[exported] = self.text(value) if value.type == "identifier" else local
 
         def build() -> ir.Node:
-            number, target = self.at(value), ir.Name(self.between(value.start_byte, value.start_byte), local)
+            number, target = (
+                self.at(value),
+                ir.Name(self.between(*written or (value.start_byte, value.start_byte)), local),
+            )
             return ir.Assign(number, target, self.lower(value), declares="const")
 
         self.unit(local, "statement", partial(self.inlined, build))
