@@ -21,7 +21,7 @@ Aliases = tuple[tuple[str, tuple[str, ...]], ...]
 
 @query
 def script_module(program: Program, folder: str, specifier: str) -> str | None:
-    specifier = specifier.partition("?")[0]
+    specifier = specifier.partition("?")[0].removesuffix("/")
     return next(filter(None, (_existing(program, path) for path in _candidates(program, folder, specifier))), None)
 
 

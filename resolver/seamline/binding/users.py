@@ -57,7 +57,7 @@ def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention
         return tuple(found)
     offered = [(symbol.file, name) for name in _exported_as(program, symbol.file, symbol.name)]
     for module, name in offered:
-        for file in _possible_importers(program, module, name):
+        for file in possible_importers(program, module, name):
             if not with_tests and program.files.is_test(file):
                 continue
             words, exported = _imported_as(program, file, name, symbol)
@@ -72,7 +72,7 @@ def _exported_as(program: Program, file: str, name: str) -> list[str]:
     return [exported for exported, local in module_scope(program, file).exports.items() if local == name]
 
 
-def _possible_importers(program: Program, module: str, name: str) -> list[str]:
+def possible_importers(program: Program, module: str, name: str) -> list[str]:
     files, language = program.files, language_of(module)
     assert language
     stem = name_of(module).partition(".")[0]

@@ -11,7 +11,7 @@ from seamline.evaluation.classes import is_abstract
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.facts import Called, Failure
 from seamline.evaluation.library import CALLED, Call, Rule
-from seamline.evaluation.machine import MAX_DEPTH, MAX_STEPS, MAX_STEPS_PER_CALL, SPENT, Frame, Mode
+from seamline.evaluation.machine import MAX_DEPTH, MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, SPENT, Frame, Mode
 from seamline.evaluation.members import Members, is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation
 from seamline.evaluation.values import (
@@ -44,6 +44,8 @@ from seamline.syntax import ir
 if TYPE_CHECKING:
     from seamline.evaluation.evaluator import Evaluator
 
+RECEIVER = Unknown("the receiver", Origin.RECEIVER)
+_MAX_IMPLEMENTATIONS = 3
 _NOWHERE = Anchor("", "", 0)
 _RECURSIVE = Unknown("a recursive call")
 _USELESS_RESULTS = frozenset({"bool", "int", "float", "boolean", "number", "void", "long"})
@@ -138,7 +140,7 @@ class Calls(Members):
     def run_unrun(self, closures: list[Function], rest: Unknown) -> None:
         for closure in closures:  # the list may grow
             if (closure.scope, closure.at) not in self._called:
-                self._call_function(closure, (), {}, rest)
+                self._call_function(*self.as_expected(closure), {}, rest)
 
     # Libraries
 
@@ -193,8 +195,10 @@ class Calls(Members):
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
     ) -> Value:
         is_own_closure = function.node is not None and function.scope is not None and function.scope.owner is self.token
-        if self.mode not in (Mode.SUMMARY, Mode.RESULT) or is_own_closure or self._is_constructing(function):
+        if is_own_closure:
             return self.enter(function, arguments, keywords, rest)
+        if self.mode not in (Mode.SUMMARY, Mode.RESULT) or self._is_constructing(function):
+            return join([self._budgeted(one, arguments, keywords, rest) for one in self._implementations(function)])
         invocation = self.invocation(function, arguments, keywords)
         this = function.this
         self.emit(Called(invocation, self.site, "call", this.cls if type(this) is Instance and this.like else None))
@@ -206,6 +210,37 @@ class Calls(Members):
             return RUNTIME
         result = self.result_of(invocation)
         return self.typed(result, returns, self.frame_at(function.at)) if type(result) is Unknown else result
+
+    def _implementations(self, function: Function) -> list[Function]:
+        """On a receiver known only by type: those of an abstract method, and any override that builds routes."""
+        this, node = function.this, self.node_of(function)
+        if type(this) is not Instance or not this.like or not node.name or self.mode is Mode.VALUE or self.quiet:
+            return [function]
+        is_root = this.like.reason == RECEIVER.reason  # such a root runs once for each subclass anyway
+        if is_root or not (is_abstract(node) or self.mode is Mode.EFFECTS):
+            return [function]
+        found = self.overrides(this.cls, node.name.id)
+        if not is_abstract(node):
+            found = tuple(one for one in found if self.mentions(one, *self.rules.server_words))
+        if not 0 < len(found) <= _MAX_IMPLEMENTATIONS:
+            return [function]
+        return [function][is_abstract(node) :] + [self.bound(one) for one in found]
+
+    def _budgeted(
+        self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        limit = self.limit
+        if self.mode in (Mode.EFFECTS, Mode.VALUE) and self.dialect is not SCRIPT:
+            handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
+            routing = any(map(self.is_router, handed)) or self.mentions(function, *self.rules.server_words)
+            self.limit = MAX_STEPS if routing else min(limit, self.steps + MAX_STEPS_ASIDE)
+        result = self.enter(function, arguments, keywords, rest)
+        self.limit = limit
+        return result
+
+    def is_router(self, value: Value | None) -> bool:
+        value = value.native if type(value) is Instance else value
+        return type(value) is Handle and value.kind in self.rules.routers
 
     def _is_constructing(self, function: Function) -> bool:
         return type(function.this) is Instance and function.at.unit.partition("#")[0].endswith(
@@ -239,7 +274,8 @@ class Calls(Members):
         if active > 1:
             return _RECURSIVE
         node = self.node_of(function)
-        self._called.add((function.scope, at))
+        if not self.quiet:
+            self._called.add((function.scope, at))
         frame = self._function_frame(function, node)
         is_method = function.owner is not None and function.scope is function.owner.scope
         if frame.dialect.explicit_self and function.this is not None and is_method:
@@ -345,9 +381,5 @@ class Calls(Members):
         if function.this is not None or function.owner is None:
             return function
         node, cls = self.node_of(function), function.owner
-        this = (
-            cls
-            if "static" in node.modifiers
-            else Instance(cls, self.token, None, Unknown("the receiver", Origin.RECEIVER))
-        )
+        this = cls if "static" in node.modifiers else Instance(cls, self.token, None, RECEIVER)
         return replace(function, this=self._receiver(this, cls, node, cls))

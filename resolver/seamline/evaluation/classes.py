@@ -78,4 +78,8 @@ def is_setter(node: ir.Func) -> bool:
 
 
 def is_abstract(node: ir.Func) -> bool:
-    return "abstract" in node.modifiers or any(is_named(one, "abstractmethod") for one in node.decorators)
+    """Declared so, or with a body that only raises."""
+    only_raises = len(node.body) == 1 and type(node.body[0]) is ir.Jump
+    return (
+        only_raises or "abstract" in node.modifiers or any(is_named(one, "abstractmethod") for one in node.decorators)
+    )

@@ -10,7 +10,7 @@ from seamline.binding.names import module_scope
 from seamline.binding.program import headers
 from seamline.binding.symbols import Declared
 from seamline.binding.users import mentions_of_imported, users
-from seamline.evaluation.classes import base_classes
+from seamline.evaluation.classes import base_classes, is_abstract
 from seamline.evaluation.evaluator import Evaluator, definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.machine import Frame, Mode
@@ -192,3 +192,17 @@ def with_subclasses(analysis: Analysis, classes: Iterable[Class]) -> list[Class]
         seen.update(fresh)
         found += fresh
     return found
+
+
+@query
+def overrides(analysis: Analysis, cls: Class, name: str) -> tuple[Function, ...]:
+    """With a body, as subclasses and implementations have them. `owner` is the class that has each."""
+    found: dict[Anchor, Function] = {}
+    run = inspector(analysis, cls.at)
+    above = run.info(cls).lineage
+    for below in with_subclasses(analysis, [cls])[1:]:
+        holder = (run.declaration(below, name) or (cls,))[0]
+        for member, method in run.methods(holder) if holder not in above else ():
+            if member == name and not is_abstract(run.node_of(method)):
+                found.setdefault(method.at, Function(method.at, owner=below))
+    return tuple(found.values())

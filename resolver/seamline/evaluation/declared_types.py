@@ -37,6 +37,7 @@ _COLLECTIONS = frozenset(
     {"list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "Collection", "Generator"}
     | {"AsyncIterator", "AsyncIterable", "AsyncGenerator", "Array", "ReadonlyArray", "Stream", "deque"}
 )
+_MAPPINGS = frozenset({"dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "Record"})
 _PRIMITIVES = frozenset(
     {"str", "int", "bool", "float", "bytes", "dict", "UUID", "Any", "datetime", "string", "number", "boolean"}
     | {"any", "void", "unknown", "String", "long", "Long", "Integer"}
@@ -127,6 +128,8 @@ class DeclaredTypes(Machine):
             return join(found) if found else like
         if generic.path == "java.util.Optional" or name in _COLLECTIONS:
             return self.seq((), self.instance_of(arguments[0], like))
+        if name in _MAPPINGS:
+            return self.record({}, self.instance_of(arguments[-1], like))
         if name in _TRANSPARENT:
             return self.instance_of(arguments[0], like)
         if name in ("type", "Type") and type(arguments[0]) is Class:

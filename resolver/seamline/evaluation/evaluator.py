@@ -17,7 +17,7 @@ from seamline.evaluation.classes import NO_CLASS, ClassInfo, base_classes, decla
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.expressions import Expressions
 from seamline.evaluation.facts import Assigned, Fact, Failure
-from seamline.evaluation.library import Analysis
+from seamline.evaluation.library import ROOT, Analysis
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw, thawed
@@ -192,9 +192,12 @@ class Evaluator(Expressions):
         return [fact for root in roots for fact in effects_of(self.analysis, root).of(kind)] + own
 
     def mentions(self, function: Function, *wanted: str) -> bool:
-        """Whether the unit that holds a function has any of these words."""
-        file, unit = function.at.file, function.at.unit
-        return any(found.unit == unit for word in wanted for found in mentions(self.analysis, file, word))
+        return _mentions_any(self.analysis, function.at.file, function.at.unit, wanted)
+
+    def overrides(self, cls: Class, name: str) -> tuple[Function, ...]:
+        from seamline.evaluation.declarations import overrides  # it reads hierarchies with an evaluator
+
+        return overrides(self.analysis, cls, name)
 
     # Roots
 
@@ -213,15 +216,23 @@ class Evaluator(Expressions):
                 this = (
                     self._receiver(receiver, receiver.cls, node, receiver.cls) if type(receiver) is Instance else None
                 )
-                self.enter(self.bound(Function(definition.at, None, this, definition.owner)), (), {}, PARAMETERS)
+                function = self.bound(Function(definition.at, None, this, definition.owner))
+                self._announce(function, frame)
+                self.enter(*self.as_expected(function), {}, PARAMETERS)
         elif type(definition) is Class and type(node) is ir.ClassDef:
             self.decorate(node, definition, frame)
             if body:
                 self._run_fields(definition, node, receiver)
+        elif type(node) is ir.Assign:
+            self._announce(self.evaluate(node, frame), frame)
         else:
             self.execute((node,), frame)
         self.run_unrun(self._unrun, PARAMETERS)
         self.frames.pop()
+
+    def _announce(self, value: Value, frame: Frame) -> None:
+        if frame.dialect is SCRIPT and frame.owner is None and (rule := self.rules.functions.get(ROOT)):
+            self.apply(rule, ROOT, None, self.root, value)
 
     def _run_fields(self, cls: Class, node: ir.ClassDef, receiver: Value | None) -> None:
         frame = self.class_frame(cls, receiver or Instance(cls, self.token, None, Unknown("`this`", Origin.RECEIVER)))
@@ -269,6 +280,12 @@ def definition_at(analysis: Analysis, file: str, unit: str) -> Function | Class 
     if header.kind == "class":
         return Class(at)
     return Function(at, owner=Class(Anchor(file, header.owner, 0)) if header.owner else None)
+
+
+@query
+def _mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ...]) -> bool:
+    header = headers(analysis, file).get(unit)
+    return header is not None and any(map(header.mentions, wanted))
 
 
 @query

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from seamline.binding.program import Program
 from seamline.binding.symbols import Symbol
+from seamline.evaluation.dialects import JAVA, PYTHON, SCRIPT
 from seamline.evaluation.facts import Fact, Failure, Model, Rewrite
 from seamline.evaluation.values import NOTHING, Handle, Instance, Unknown, Value
 from seamline.graph.anchors import Anchor
@@ -21,6 +22,7 @@ CALLED = "<call>"  # `kind.<call>`: a handle of this kind is called
 MEMBER = "<member>"  # `base.<member>`: asked first for any member of a class, or instance, with this library base
 SET = "<set>"  # `base.<set>`: a member of such an instance is assigned; the arguments are its name and value
 JSX = "<jsx>"  # an element is made: the arguments are its tag and its props
+ROOT = "<root>"  # a script's top-level function or variable is run as a root: the argument is its value
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # A handle's kind may also have `kind.[]` (indexing), `kind.<each>` (its items), `kind.name=` (assignment),
 # and `kind.toString` (how it reads inside a string).
@@ -160,7 +162,9 @@ class Rules:
         self.attributes = _merged(library.attributes for library in libraries)
         self.aliases = {other: to for library in libraries for other, to in library.aliases.items()}
         self.kinds = {path.rpartition(".")[0] for path in (*self.functions, *self.attributes)}
+        self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
+        self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
 
     def canonical(self, path: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
+from msgspec.structs import replace
+
 from seamline.evaluation.classes import ClassInfo
 from seamline.evaluation.dialects import dialect_of
 from seamline.evaluation.facts import Fact
@@ -18,6 +20,7 @@ from seamline.syntax import ir
 
 MAX_STEPS = 50_000
 MAX_STEPS_PER_CALL = 6_000  # of a call that the root makes, so that one cannot starve the next
+MAX_STEPS_ASIDE = 400  # of a call that has nothing to do with routers, in a search for routes
 MAX_DEPTH = 30
 SPENT = Unknown("the evaluation budget ran out")
 
@@ -83,6 +86,7 @@ class Machine(ABC):
         self._module_scopes: dict[str, Scope] = {}
         self._unrun: list[Function] = []  # the root's own closures
         self._called: set[tuple[Scope | None, Anchor]] = set()
+        self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
         self._cache: dict[Any, Any] = {}
 
     def emit(self, fact: Fact) -> None:
@@ -132,6 +136,15 @@ class Machine(ABC):
         """A library keeps this function for later: it is not to be run as a forgotten closure."""
         if type(function) is Function:
             self._called.add((function.scope, function.at))
+
+    def expect(self, function: Value, this: Value | None, *arguments: Value) -> None:
+        """How a framework calls this function: so it runs as a root, or as a closure that nothing else called."""
+        if type(function) is Function:
+            self._expected[function.at] = (None if "arrow" in self.node_of(function).modifiers else this, arguments)
+
+    def as_expected(self, function: Function) -> tuple[Function, tuple[Value, ...]]:
+        this, arguments = self._expected.get(function.at, (None, ()))
+        return replace(function, this=this) if this else function, arguments
 
     def node_of(self, function: Function) -> ir.Func:
         node = function.node or self.analysis.node(function.at)
@@ -189,6 +202,14 @@ class Machine(ABC):
     @abstractmethod
     def class_field(self, cls: Class, name: str) -> Value:
         """The value of a field that this very class declares, evaluated with no instance."""
+
+    @abstractmethod
+    def mentions(self, function: Function, *wanted: str) -> bool:
+        """Whether the unit that holds a function has any of these words."""
+
+    @abstractmethod
+    def overrides(self, cls: Class, name: str) -> tuple[Function, ...]:
+        """The methods of this name that the class's subclasses and implementations declare."""
 
     @abstractmethod
     def result_of(self, invocation: Invocation) -> Value: ...

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from seamline.evaluation.callers import Root, callers, name_users, names_held
+from seamline.evaluation.calls import RECEIVER
 from seamline.evaluation.declarations import inspector, with_subclasses
 from seamline.evaluation.evaluator import Evaluator, Outcome, definition_at
 from seamline.evaluation.facts import Failure, Request, Variant
@@ -92,8 +93,7 @@ def run_requests(analysis: Analysis, root: Root, watched: Anchor | None) -> Outc
         return first
     outcomes = []
     for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
-        like = Unknown("the receiver", Origin.RECEIVER)
-        typed = first if cls == owner else _run(analysis, root, watched, Instance(cls, None, None, like))
+        typed = first if cls == owner else _run(analysis, root, watched, Instance(cls, None, None, RECEIVER))
         built = _built_instances(analysis, cls) if _needs_builder(typed) else ()
         found = [outcome for one in built if (outcome := _run(analysis, root, watched, one)).facts]
         outcomes += found or [typed]

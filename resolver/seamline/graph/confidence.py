@@ -22,6 +22,11 @@ class EvidenceClass(Enum):
     CONVENTION = ("convention", 0.93, "follows from the framework's documented behaviour")
     SOLE_IMPLEMENTATION = ("sole-implementation", 0.90, "the only implementation, or the one that is injected")
     ONE_OF_SEVERAL = ("one-of-several", 0.60, "one of several implementations")
+    # References
+    SCOPE = ("scope", 0.99, "bound through scopes and imports")
+    DECLARED_TYPE = ("declared-type", 0.97, "a member of the receiver's declared type")
+    INFERRED_TYPE = ("inferred-type", 0.95, "a member of the receiver's inferred type")
+    JEDI = ("jedi", 0.80, "the binder cannot type the receiver, and jedi leads to the same declaration")
 
     def __init__(self, label: str, prior: float, meaning: str) -> None:
         self.label, self.confidence, self.meaning = label, prior, meaning

@@ -76,14 +76,22 @@ def _server_roots(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
     roots += _entry_points(analysis)
     seen = set(roots)
     for root in roots:
-        for user in _roots_above(analysis, root):
+        for user in _roots_above(analysis, _narrowed(analysis, root)):
             if user not in seen:
                 seen.add(user)
                 roots.append(user)
     by_file: dict[str, list[Mention]] = {}
-    for root in sorted(seen):
+    for root in sorted({_narrowed(analysis, root) for root in seen}):
         by_file.setdefault(root.file, []).append(root)
     return {file: tuple(found) for file, found in by_file.items()}
+
+
+@query
+def _narrowed(analysis: Analysis, root: Mention) -> Mention:
+    """A handler's body registers nothing, though it may mention its router."""
+    head = Mention(root.file, root.unit, False)
+    is_function = type(definition_at(analysis, root.file, root.unit)) is Function
+    return head if root.in_body and is_function and effects_of(analysis, head).of(Endpoint) else root
 
 
 def _entry_points(analysis: Analysis) -> list[Mention]:

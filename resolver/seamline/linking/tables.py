@@ -6,17 +6,23 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from seamline.evaluation.classes import is_abstract
+from seamline.evaluation.declarations import inspector, overrides
 from seamline.evaluation.evaluator import summary
 from seamline.evaluation.facts import Called, Failure, Model, Refusal, Use
 from seamline.evaluation.library import Analysis
-from seamline.evaluation.shapes import Invocation
+from seamline.evaluation.shapes import FunctionShape, Invocation, ObjectShape
+from seamline.evaluation.values import Class
 from seamline.graph.anchors import Anchor, Clue
 from seamline.graph.confidence import EvidenceClass
 from seamline.graph.edges import EdgeKind
 from seamline.memo import query
+from seamline.syntax import ir
 
 MAX_CALLS = 4_000
+MAX_IMPLEMENTATIONS = 8
 
 
 class Models:
@@ -74,11 +80,31 @@ class Step(Struct, frozen=True):
 _VERBS = {"call": "calls", "inject": "depends on", "event": "triggers", "dispatch": "is implemented by"}
 
 
-def hops(analysis: Analysis, invocation: Invocation) -> list[Hop]:
-    return [
-        Hop(called.kind, called.invocation, Clue(f"{_VERBS[called.kind]} it here", called.at))
-        for called in summary(analysis, invocation).of(Called)
-    ]
+@query
+def hops(analysis: Analysis, invocation: Invocation) -> tuple[Hop, ...]:
+    called = summary(analysis, invocation).of(Called)
+    made = (Hop(one.kind, one.invocation, Clue(f"{_VERBS[one.kind]} it here", one.at)) for one in called)
+    return (*made, *_dispatched(analysis, invocation))
+
+
+def _dispatched(analysis: Analysis, invocation: Invocation) -> Iterator[Hop]:
+    """From a method with no body of its own, on a receiver known only by type, to its implementations."""
+    callee = invocation.callee
+    this = callee.this if isinstance(callee, FunctionShape) else None
+    if not isinstance(this, ObjectShape) or this.exact or not isinstance(this.kind, Class):
+        return
+    node = analysis.node(callee.at)
+    if type(node) is not ir.Func or node.name is None or not is_abstract(node):
+        return
+    found = overrides(analysis, this.kind, node.name.id)
+    if callee.at.file.endswith(".java"):
+        found = tuple(one for one in found if len(inspector(analysis, one.at).node_of(one).params) == len(node.params))
+    grade = EvidenceClass.SOLE_IMPLEMENTATION if len(found) == 1 else EvidenceClass.ONE_OF_SEVERAL
+    for method in found if len(found) <= MAX_IMPLEMENTATIONS else ():
+        target = FunctionShape(
+            method.at, Class(Anchor(method.at.file, method.at.unit.rpartition(".")[0], 0)), ObjectShape(method.owner)
+        )
+        yield Hop("dispatch", replace(invocation, callee=target), Clue(grade.meaning, method.at), grade)
 
 
 def reach(analysis: Analysis, starts: Iterable[Step]) -> Iterator[Step]:

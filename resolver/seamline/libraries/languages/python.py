@@ -187,7 +187,8 @@ def mapped(call: Call) -> Value:
 @library.method(LIST, "append", "add", "extend", "insert")
 def add(call: Call) -> Value:
     target = call.receiver
-    assert type(target) is Seq
+    if type(target) is not Seq:  # a subclass of list
+        return NOTHING
     if call.name == "extend":
         call.run.extend(target, call.argument(0))
     elif call.name == "insert" and call.argument(0) == Const(0) and target.owner is call.run.token:
@@ -205,7 +206,8 @@ def make_dict(call: Call) -> Value:
 @library.method(DICT, "get", "pop", "setdefault")
 def get(call: Call) -> Value:
     record, name = call.receiver, key_name(call.argument(0))
-    assert type(record) is Record
+    if type(record) is not Record:  # a subclass of dict
+        return RUNTIME
     if name is None or name in record.fields:
         found = call.run.index(record, call.argument(0))
         if call.name == "pop" and name and record.owner is call.run.token:
@@ -219,7 +221,8 @@ def get(call: Call) -> Value:
 @library.method(DICT, "items", "values", "keys")
 def entries(call: Call) -> Value:
     run, record = call.run, call.receiver
-    assert type(record) is Record
+    if type(record) is not Record:  # a subclass of dict
+        return RUNTIME
 
     def entry(key: Value, value: Value) -> Value:
         return run.seq((key, value)) if call.name == "items" else value if call.name == "values" else key
@@ -231,7 +234,8 @@ def entries(call: Call) -> Value:
 @library.method(DICT, "update", "copy")
 def update(call: Call) -> Value:
     record = call.receiver
-    assert type(record) is Record
+    if type(record) is not Record:  # a subclass of dict
+        return RUNTIME
     if call.name == "copy":
         return call.run.merged(record)
     for source in (*call.arguments, call.run.record(call.keywords)) if record.owner is call.run.token else ():

@@ -35,9 +35,15 @@ ROUTERS = (APP, ROUTER, STARLETTE, PLAIN_ROUTER)
 _DECORATOR, _ENTRY = "fastapi.<route>", "starlette.<entry>"
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
-library = Library("python", server_words=("FastAPI", "APIRouter", "Starlette", "InferringRouter"), routers=ROUTERS)
+library = Library(
+    "python",
+    server_words=("FastAPI", "APIRouter", "Starlette", "InferringRouter", "Cadwyn", "VersionedAPIRouter"),
+    routers=ROUTERS,
+)
 library.alias("fastapi", "fastapi.routing", "fastapi.applications", "fastapi.params", "fastapi.param_functions")
 library.alias(ROUTER, "fastapi_utils.inferring_router.InferringRouter")
+library.alias(APP, "cadwyn.Cadwyn")
+library.alias(ROUTER, "cadwyn.VersionedAPIRouter")
 
 MATCHING = Matching("Starlette", "registration", "redirect")
 _PARAMETER = re.compile(r"\{([a-zA-Z_]\w*)(?::([a-zA-Z_]\w*))?\}")
@@ -109,6 +115,14 @@ def include_router(call: Call) -> Value:
     for own in _state(call.handle).prefixes:
         for prefix in paths(call.keyword("prefix"), starlette_pattern):
             _mount(call, call.handle.identity, call.argument(0, "router"), own + prefix, call.at, injects)
+    return NOTHING
+
+
+@library.method(APP, "generate_and_include_versioned_routers")
+def include_versioned(call: Call) -> Value:
+    """Cadwyn picks the version by a header, so every version has the same paths."""
+    for router in call.arguments:
+        _mount(call, call.handle.identity, router, Path(), call.at)
     return NOTHING
 
 
