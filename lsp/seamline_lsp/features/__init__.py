@@ -1,0 +1,1 @@
+"""One module for each feature. A handler converts, asks the workspace, and converts back."""

@@ -1,0 +1,126 @@
+"""What the analysis thread knows: the workspace, the open documents, and how the client counts positions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lsprotocol import types
+from msgspec import Struct
+
+from seamline.graph.anchors import Place
+from seamline.workspace import Position, Workspace
+from seamline_lsp.buffers import Buffer, Encoding
+from seamline_lsp.folders import Folders, uri_of
+
+_BOM = "\ufeff"
+
+
+class Session:
+    """For the analysis thread only. A change returns False where it changed nothing."""
+
+    workspace: Workspace
+
+    def __init__(self, capabilities: types.ClientCapabilities, encoding: str, should_stop: Callable[[], bool]) -> None:
+        self.capabilities = capabilities
+        self.buffers: dict[str, Buffer] = {}
+        self.folders = Folders(())
+        self.is_loaded = False
+        self._encoding = Encoding(encoding)
+        self._should_stop = should_stop
+        self._settings: Mapping[str, Any] = {}
+
+    # Changes
+
+    def load(self, folders: Folders, settings: Mapping[str, Any] | None = None) -> None:
+        self.close()
+        self.folders, self._settings = folders, self._settings if settings is None else settings
+        self.workspace = Workspace(folders.roots, self._settings)
+        self.workspace.cancel_when(self._should_stop)
+        self.is_loaded = True
+        self.buffers = {folders.file(buffer.uri): buffer for buffer in self.buffers.values()}
+        for file, buffer in self.buffers.items():
+            self.workspace.set_buffer(file, buffer.text)
+
+    def close(self) -> None:
+        if self.is_loaded:
+            self.is_loaded = False
+            self.workspace.close()
+
+    def configure(self, settings: Mapping[str, Any]) -> bool:
+        if settings == self._settings:
+            return False
+        self._settings = settings
+        self.workspace.configure(settings)
+        return True
+
+    def opened(self, document: types.TextDocumentItem) -> bool:
+        if file := self.file(document.uri):
+            self.buffers[file] = Buffer(document.uri, document.version, document.text)
+            self.workspace.set_buffer(file, document.text)
+        return bool(file)
+
+    def edited(self, params: types.DidChangeTextDocumentParams) -> bool:
+        file = self.file(params.text_document.uri)
+        if buffer := self.buffers.get(file):
+            buffer.apply(params.content_changes, self._encoding)
+            buffer.version = params.text_document.version
+            self.workspace.set_buffer(file, buffer.text)
+        return bool(buffer)
+
+    def closed(self, uri: str) -> bool:
+        file = self.file(uri)
+        if buffer := self.buffers.pop(file, None):
+            self.workspace.set_buffer(file, None)
+        return bool(buffer)
+
+    # From the client's terms
+
+    def file(self, uri: str) -> str:
+        return self.folders.file(uri)
+
+    def position(self, uri: str, at: types.Position) -> Position:
+        file = self.file(uri)
+        units = max(0, at.character - self._hidden_units(file, at.line))
+        return Position(file, at.line, self._encoding.column(self.workspace.line(file, at.line), units))
+
+    # To the client's terms
+
+    def uri(self, file: str) -> str:
+        buffer = self.buffers.get(file)
+        return buffer.uri if buffer else uri_of(file)
+
+    def range(self, place: Place) -> types.Range:
+        start, end = self._characters(place)
+        return types.Range(types.Position(place.line, start), types.Position(place.end_line, end))
+
+    def location(self, place: Place) -> types.Location:
+        return types.Location(self.uri(place.file), self.range(place))
+
+    def as_json(self, answer: Any) -> Any:
+        """An answer of the workspace, with each `Place` as a `Location`. Anything else is left as it is."""
+        if type(answer) is Place:
+            start, end = self._characters(answer)
+            span = {
+                "start": {"line": answer.line, "character": start},
+                "end": {"line": answer.end_line, "character": end},
+            }
+            return {"uri": self.uri(answer.file), "range": span}
+        if isinstance(answer, Struct):
+            names = zip(answer.__struct_encode_fields__, answer.__struct_fields__, strict=True)
+            return {key: self.as_json(getattr(answer, name)) for key, name in names}
+        if isinstance(answer, tuple | list):
+            return [self.as_json(one) for one in answer]
+        return answer
+
+    def _characters(self, place: Place) -> tuple[int, int]:
+        file = place.file
+        return self._units(file, place.line, place.column), self._units(file, place.end_line, place.end_column)
+
+    def _units(self, file: str, line: int, column: int) -> int:
+        return self._hidden_units(file, line) + self._encoding.units(self.workspace.line(file, line)[:column])
+
+    def _hidden_units(self, file: str, line: int) -> int:
+        """The workspace drops a BOM. A client that sends one counts it."""
+        buffer = self.buffers.get(file)
+        return self._encoding.units(_BOM) if not line and buffer and buffer.text.startswith(_BOM) else 0
