@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/seamline trace --root examples/bookshop "DELETE /api/books/42"
+	$(BIN)/seamline trace --root examples/bookshop web/src/components/RemoveButton.tsx:4:33
 
 test: .venv/installed
 	$(BIN)/pytest -q -n 2

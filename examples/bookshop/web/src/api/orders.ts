@@ -1,0 +1,5 @@
+import { http } from "./http";
+
+export async function placeOrder(bookId: number) {
+  await http.post("/orders", { book_id: bookId });
+}

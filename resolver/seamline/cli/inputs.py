@@ -1,0 +1,67 @@
+"""Folders and positions, as users type them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seamline.source.paths import language_of
+
+if TYPE_CHECKING:
+    from seamline.source.files import Files
+    from seamline.workspace import Position, Workspace
+
+_POSITION = re.compile(r"(.+):([0-9]{1,9}):([0-9]{1,9})")
+
+
+class InputError(Exception):
+    """The user's mistake, told in one line."""
+
+
+def absolute_roots(typed: Sequence[str] | None) -> list[str]:
+    for root in typed or ():
+        if not Path(root).is_dir():
+            raise InputError(f"the root {root} {'is not a folder' if Path(root).exists() else 'does not exist'}")
+    return list(dict.fromkeys(Path(root).resolve().as_posix() for root in typed or ["."]))
+
+
+def position(workspace: Workspace, typed: str) -> Position:
+    """From `FILE:LINE:COL`, where the file is relative to the current folder or to a root."""
+    from seamline.workspace import Position
+
+    parts = _POSITION.fullmatch(typed)
+    if parts is None:
+        raise InputError(f"{typed} is not a position: write FILE:LINE:COL, such as src/api.ts:12:5")
+    name, line, column = parts[1], int(parts[2]), int(parts[3])
+    if line < 1 or column < 1:
+        raise InputError(f"{typed}: lines and columns count from 1")
+    file = _source_file(workspace.analysis.files, name)
+    lines = workspace.analysis.files.lines(file)
+    last = len(lines) - lines.text.endswith(b"\n")
+    if line > last:
+        raise InputError(f"{name} ends at line {last}")
+    if column > (width := len(lines.line(line - 1))) + 1:
+        raise InputError(f"line {line} of {name} ends at column {width}")
+    return Position(file, line - 1, column - 1)
+
+
+def _source_file(files: Files, name: str) -> str:
+    places = [Path(name), *(Path(root, name) for root in files.roots)]
+    if len(files.roots) > 1:  # results then start with the root's name
+        places += [Path(root).parent / name for root in files.roots]
+    found = list(dict.fromkeys(place.resolve().as_posix() for place in places if place.is_file()))
+    inside = [file for file in found if files.root_of(file)]
+    if not inside:
+        raise InputError(
+            f"{name} is outside the workspace: name its folder with --root" if found else f"no file {name}"
+        )
+    if len(inside) > 1 and not places[0].is_file():
+        raise InputError(f"{name} is in more than one root: start it with the root's name")
+    file = inside[0]
+    if not language_of(file):
+        raise InputError(f"{name} is not Python, Java, TypeScript or JavaScript source")
+    if file in files.skipped or not files.exists(file):
+        raise InputError(f"{name} is not analysed: {files.skipped.get(file, 'it is ignored or excluded')}")
+    return file

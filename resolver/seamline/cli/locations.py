@@ -1,0 +1,44 @@
+"""Places as the command line gives them, and answers as JSON data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import Struct
+
+from seamline.graph.anchors import Place
+from seamline.source.paths import name_of
+
+
+@dataclass(frozen=True)
+class Locations:
+    """Paths are relative to their root, and lines and columns count from 1."""
+
+    roots: tuple[str, ...]
+
+    def split(self, file: str) -> tuple[str, str]:
+        """The root and the rest."""
+        root = max((root for root in self.roots if file.startswith(root + "/")), key=len, default="")
+        return root, file[len(root) + 1 :] if root else file
+
+    def text(self, place: Place) -> str:
+        """In the form that commands take."""
+        root, relative = self.split(place.file)
+        folder = f"{name_of(root)}/" if root and len(self.roots) > 1 else ""
+        return f"{folder}{relative}:{place.line + 1}:{place.column + 1}"
+
+    def data(self, value: object) -> Any:
+        """Any answer, or part of one, as the dicts and lists of its JSON."""
+        if isinstance(value, Place):
+            root, relative = self.split(value.file)
+            named_root = {"root": name_of(root)} if len(self.roots) > 1 else {}
+            return {**named_root, "file": relative, "line": value.line + 1, "column": value.column + 1}
+        if isinstance(value, Struct):
+            names = zip(value.__struct_encode_fields__, value.__struct_fields__, strict=True)
+            return {key: self.data(getattr(value, name)) for key, name in names}
+        if isinstance(value, dict):
+            return {key: self.data(item) for key, item in value.items()}
+        if isinstance(value, tuple | list):
+            return [self.data(item) for item in value]
+        return value
