@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from seamline.answers.shapes import GraphAnswer
 from seamline.binding.program import headers
 from seamline.evaluation.facts import Model, Use
@@ -101,13 +103,16 @@ class GraphBuilder:
 
     # Edges
 
-    def edge(self, kind: EdgeKind, source: str, target: str, grade: EvidenceClass, found: tuple[Evidence, ...]) -> Edge:
+    def edge(
+        self, kind: EdgeKind, source: str, target: str, grade: EvidenceClass, found: tuple[Evidence, ...], *labels: str
+    ) -> Edge:
         """The same edge found twice has the evidence of both, and the better class."""
-        edge = Edge(kind, source, target, grade.confidence, grade.label, found)
+        edge = Edge(kind, source, target, grade.confidence, grade.label, found, labels)
         known = self.edges.get((kind, source, target), edge)
         best = max(known, edge, key=lambda one: one.confidence)
         merged = tuple(dict.fromkeys(known.evidence + found))[:16]
-        self.edges[kind, source, target] = Edge(kind, source, target, best.confidence, best.evidence_class, merged)
+        labels = tuple(sorted({*known.labels, *labels}))
+        self.edges[kind, source, target] = replace(best, evidence=merged, labels=labels)
         return edge
 
     def request(self, sent: Linked, site: Linked, link: Link) -> list[Edge]:
@@ -123,7 +128,8 @@ class GraphBuilder:
                 found = evidence(self.analysis, [Clue("calls it here", outer)])
                 edges.append(self.edge("call", source, target, EvidenceClass.BOUND, found))
         handler = self.definition(link.route.handler.at)
-        return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link))]
+        label = f"{link.method or link.route.methods[0]} {link.route.pattern}"
+        return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link), label)]
 
     def steps(self, last: Step, start: str | None = None) -> tuple[list[Edge], str]:
         """The edges that led to a function, and its node. `start` is the node that the first step belongs to."""
@@ -140,9 +146,10 @@ class GraphBuilder:
 
     def use(self, source: str, use: Use, model: Model | str) -> list[Edge]:
         found = evidence(self.analysis, [Clue(f"{_ACCESS_VERBS[use.access]}: {use.clue.text}", use.clue.at)])
+        verbs = _ACCESS_VERBS[use.access].split(" and ")
         if isinstance(model, str):
-            return [self.edge("model-use", source, self.table(model, use.clue.at), use.evidence, found)]
-        return [self.edge("model-use", source, self.model(model), use.evidence, found), *self.mapping(model)]
+            return [self.edge("model-use", source, self.table(model, use.clue.at), use.evidence, found, *verbs)]
+        return [self.edge("model-use", source, self.model(model), use.evidence, found, *verbs), *self.mapping(model)]
 
     def mapping(self, model: Model) -> list[Edge]:
         if model.table is None:

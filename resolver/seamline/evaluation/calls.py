@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from seamline.evaluation.classes import is_abstract
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.facts import Called, Failure
-from seamline.evaluation.library import CALLED, Call, Rule
+from seamline.evaluation.library import ABSTRACT, CALLED, INJECTED, Call, Rule
 from seamline.evaluation.machine import MAX_DEPTH, MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, SPENT, Frame, Mode
 from seamline.evaluation.members import Members, is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation
@@ -30,6 +30,7 @@ from seamline.evaluation.values import (
     Scope,
     Seq,
     Super,
+    Text,
     Unknown,
     Value,
     is_nothing,
@@ -178,18 +179,40 @@ class Calls(Members):
     # The project's functions
 
     def _overload(self, function: Function, arguments: Sequence[Value]) -> Function:
-        """Java's overloads are told apart by the number of arguments alone."""
-        if function.owner is None or dialect_of(function.at.file) is not JAVA:
+        """Of Java's overloads, the one whose parameters fit best. In doubt, a method does not call itself."""
+        if function.owner is None or function.at.node or dialect_of(function.at.file) is not JAVA:
             return function
         name = function.at.unit.rpartition(".")[2].partition("#")[0]
+        candidates = []
         for holder in self.info(function.owner).lineage:
             for declared in self.info(holder).members.get(name, ()):
                 at, node = self.definition(holder, declared)
-                if type(node) is ir.Func and len(node.params) == len(arguments):
-                    is_current = any((frame.file, frame.unit) == (at.file, at.unit) for frame in self.frames[-1:])
-                    if not is_current:
-                        return Function(at, function.scope, function.this, holder)
-        return function
+                if type(node) is ir.Func:
+                    fixed = sum(not param.kind for param in node.params)
+                    if fixed == len(arguments) or fixed < min(len(node.params), len(arguments)):
+                        candidates.append(Function(at, function.scope, function.this, holder))
+
+        def fit(candidate: Function) -> tuple[int, bool, bool]:
+            at, params = candidate.at, self.node_of(candidate).params
+            frame = self.class_frame(candidate.owner or Class(at), candidate.this)
+            pairs = zip((param for param in params if not param.kind), arguments, strict=False)
+            is_current = any((one.file, one.unit) == (at.file, at.unit) for one in self.frames[-1:])
+            score = sum(self._fits(self.refine(argument), param.type, frame) for param, argument in pairs)
+            return score, not is_current, not any(param.kind for param in params)
+
+        return max(candidates, key=fit) if len(candidates) > 1 else next(iter(candidates), function)
+
+    def _fits(self, argument: Value, declared: ir.Node | None, frame: Frame) -> int:
+        """Positive if the argument is of the type, negative if it cannot be."""
+        given = next(iter(present(argument)), RUNTIME)
+        if type(given) is Text and ir.dotted(declared) == "String":
+            return 1
+        wanted = self.refine(self.typed(RUNTIME, declared, frame))
+        if type(given) is Instance and type(wanted) is Instance:
+            return 1 if wanted.cls in self.info(given.cls).lineage else -1
+        if isinstance(given, Instance | Seq | Text) and isinstance(wanted, Instance | Seq):
+            return 1 if type(given) is type(wanted) else -1
+        return 0
 
     def _call_function(
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
@@ -281,6 +304,9 @@ class Calls(Members):
         if frame.dialect.explicit_self and function.this is not None and is_method:
             arguments = (function.this, *arguments)
         if is_abstract(node) or (not node.body and node.returns):
+            rule = self.rules.functions.get(ABSTRACT) if frame.dialect is JAVA else None
+            if rule and (supplied := self.apply(rule, ABSTRACT, function.this, None, function, *arguments)):
+                return self.typed(supplied, node.returns, frame) if type(supplied) is Unknown else supplied
             like = function.this.like if type(function.this) is Instance else None
             self.lacks = max(self.lacks, like.origin if like else 0)
             unknown = Unknown("the result of an abstract method", like.origin if like else Origin.NOWHERE)
@@ -308,6 +334,9 @@ class Calls(Members):
         frame = Frame(at.file, at.unit, scope, this, function.owner)
         if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
             scope.implicit = this or function.owner
+        elif frame.dialect.implicit_this and function.node is None:  # a lambda from a summary's key
+            scope.parent = Scope(self.module_scope(at.file), self.token, this or function.owner)
+            scope.parent.variables = function.scope.variables if function.scope else {}
         return frame
 
     def _bind_parameters(
@@ -331,14 +360,24 @@ class Calls(Members):
             if value is None and rest is not None:
                 value = Unknown(f"the parameter `{name}`" if name else "a parameter", rest.origin)
             if type(value) is Unknown:
-                if value.declared is None or param.type is not None:
+                # In Java, an argument's own type is at least as narrow as its parameter's.
+                is_narrow = frame.dialect is JAVA and type(self.refine(value)) is Instance
+                if not is_narrow and (value.declared is None or param.type is not None):
                     value = self.typed(value, param.type, frame)
-                value = self.or_default(value, param.default, frame)
+                value = self._injected(param, frame) or self.or_default(value, param.default, frame)
             elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):
                 value = self.evaluate(param.default, frame) if param.default else NOTHING
             self.bind(param.target, value, frame, True)
             if param.modifiers and frame.dialect is SCRIPT and frame.this:
                 self.set_member(frame.this, name, value)
+
+    def _injected(self, param: ir.Param, frame: Frame) -> Value | None:
+        for written in param.decorators if frame.dialect is JAVA else ():
+            if type(written) is ir.Call and type(callee := self.evaluate(written.callee, frame)) is External:
+                path = f"{callee.path}.{INJECTED}"
+                if rule := self.rules.functions.get(path):
+                    return self.apply(rule, path, None, None, *[self.evaluate(one, frame) for one in written.args])
+        return None
 
     def or_default(self, unknown: Unknown, default: ir.Node | None, frame: Frame) -> Value:
         """A default is one of the things that an unknown argument may be, if it says anything."""

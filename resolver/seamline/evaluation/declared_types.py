@@ -138,6 +138,41 @@ class DeclaredTypes(Machine):
             return Handle(generic.path, {TYPE_ARGUMENTS: self.seq(arguments)}, self.token, None)
         return like
 
+    def type_arguments(self, cls: Class, base: Class | str, given: tuple[Value, ...] = ()) -> tuple[Value, ...]:
+        """What a Java class passes to a generic ancestor. A type variable reads as a name that nothing declares."""
+        info = self.info(cls)
+        names = (f"java.lang.{ir.dotted(param.target)}" for param in info.node.type_params)
+        bound = dict(zip(names, given, strict=False))
+        for written in info.bases:
+            passed = written.arguments if type(written) is Applied else ()
+            passed = tuple([bound.get(one.path, one) if type(one) is External else one for one in passed])
+            for parent in base_classes(written):
+                if parent == base:
+                    return passed
+                above = self.info(parent) if isinstance(parent, Class) else None
+                if above and cls not in above.lineage and (base in above.lineage or base in above.externals):
+                    return self.type_arguments(above.lineage[0], base, passed)
+        return ()
+
+    def type_variable(self, receiver: Value, name: str, frame: Frame) -> Value | None:
+        """A type parameter of the Java class being run: what the receiver's class makes it, or else its bound."""
+        cls = receiver.cls if type(receiver) is Instance else receiver
+        if type(cls) is not Class or not frame.dialect.implicit_this:
+            return None
+        for holder in (one for one in self.info(cls).lineage if one.at.file == frame.file):
+            for position, param in enumerate(self.info(holder).node.type_params):
+                if ir.dotted(param.target) != name:
+                    continue
+                passed = self.type_arguments(cls, holder)[position : position + 1]
+                if passed and type(passed[0]) is not External:
+                    return passed[0]
+                if (key := ("bound", cls, name)) not in self._cache:
+                    self._cache[key] = None  # `T extends Comparable<T>`
+                    self._cache[key] = param.type and self.type_of(param.type, frame)
+                bound: Value | None = self._cache[key]
+                return bound
+        return None
+
     def is_enum(self, cls: Class) -> bool:
         info = self.info(cls)
         return info.node.kind == "enum" or not _ENUMS.isdisjoint(info.externals)

@@ -17,7 +17,7 @@ from seamline.evaluation.classes import NO_CLASS, ClassInfo, base_classes, decla
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.expressions import Expressions
 from seamline.evaluation.facts import Assigned, Fact, Failure
-from seamline.evaluation.library import ROOT, Analysis
+from seamline.evaluation.library import OBJECT, ROOT, Analysis
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw, thawed
@@ -145,6 +145,8 @@ class Evaluator(Expressions):
             lineage = [known for known in lineage if known == cls or known not in info.lineage]
             lineage += [ancestor for ancestor in info.lineage if ancestor != cls]
             externals += info.externals
+        if frame.dialect is JAVA:
+            externals = [*(path for path in externals if path != OBJECT), OBJECT]
         return ClassInfo(node, bases, tuple(lineage), tuple(dict.fromkeys(externals)), declarations(node.members))
 
     def class_field(self, cls: Class, name: str) -> Value:

@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from seamline.evaluation.dialects import PYTHON
-from seamline.evaluation.library import JSX
+from seamline.evaluation.dialects import JAVA, PYTHON
+from seamline.evaluation.library import JSX, MEMBER, OBJECT
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.operators import key_name
 from seamline.evaluation.statements import Statements, test_key
@@ -67,6 +67,8 @@ class Expressions(Statements):
                 return found
             if scope.implicit is not None and (holder := self._holder(scope.implicit, name)):
                 return self.member(holder, name, frame.at(node))
+            if scope.implicit is not None and (variable := self.type_variable(scope.implicit, name, frame)):
+                return variable
             scope = scope.parent
         if name == "this" and frame.dialect is not PYTHON:
             return frame.this or Unknown("`this`")
@@ -84,6 +86,9 @@ class Expressions(Statements):
         if type(cls) is not Class:
             return None
         if any(self.rules.functions.get(f"{base}.{name}") for base in self.info(cls).externals):
+            return implicit
+        generates = self.rules.attributes.get(f"{OBJECT}.{MEMBER}") if self.dialect is JAVA else None
+        if generates and name[0].islower() and self.apply(generates, f"{OBJECT}.{name}", implicit, None):
             return implicit
         outer = cls.at.unit.rpartition(".")[0]
         return self._holder(Class(Anchor(cls.at.file, outer, 0)), name) if outer and not cls.at.node else None
@@ -158,6 +163,11 @@ class Expressions(Statements):
             return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
         callee = self.evaluate(node.callee, frame)
         arguments, keywords, rest = self.arguments(node.args, frame)
+        if frame.dialect is JAVA and not node.new:
+            if ir.dotted(node.callee) == "this" and frame.owner:
+                callee = self._declared_member(callee, frame.owner, JAVA.constructor, None) or RUNTIME
+            elif not arguments and _is_data(callee):  # a record's accessor has its field's name
+                return callee
         if discarded and type(callee) is Function and self._cannot_register(callee, [*arguments, *keywords.values()]):
             return RUNTIME
         return self.call(callee, arguments, keywords, Anchor(frame.file, frame.unit, node.n), rest)
@@ -387,6 +397,13 @@ class Expressions(Statements):
 
     def _meaningless(self, node: ir.Node, frame: Frame) -> Value:
         return RUNTIME
+
+
+def _is_data(value: Value) -> bool:
+    return any(
+        bool(one.declared) if type(one) is Unknown else isinstance(one, Text | Instance | Seq | Record)
+        for one in options(value)
+    )
 
 
 def _thunk(node: ir.Node) -> ir.Func:

@@ -23,6 +23,9 @@ MEMBER = "<member>"  # `base.<member>`: asked first for any member of a class, o
 SET = "<set>"  # `base.<set>`: a member of such an instance is assigned; the arguments are its name and value
 JSX = "<jsx>"  # an element is made: the arguments are its tag and its props
 ROOT = "<root>"  # a script's top-level function or variable is run as a root: the argument is its value
+ABSTRACT = "<abstract>"  # a Java method with no body is entered: the arguments are the method and its own
+INJECTED = "<injected>"  # `annotation.<injected>`: the value of a Java parameter that carries it, given its arguments
+OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and `<set>`
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # A handle's kind may also have `kind.[]` (indexing), `kind.<each>` (its items), `kind.name=` (assignment),
 # and `kind.toString` (how it reads inside a string).

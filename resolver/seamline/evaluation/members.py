@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from seamline.binding.program import headers
 from seamline.evaluation.classes import Declaration, is_abstract, is_getter, is_named, is_setter
 from seamline.evaluation.declared_types import DeclaredTypes
-from seamline.evaluation.dialects import SCRIPT, Dialect, dialect_of
+from seamline.evaluation.dialects import JAVA, SCRIPT, Dialect, dialect_of
 from seamline.evaluation.facts import Assigned
 from seamline.evaluation.library import FUNCTION, MEMBER, SET
 from seamline.evaluation.machine import Frame, Mode
@@ -192,7 +192,9 @@ class Members(DeclaredTypes):
         if not instance.built:
             instance.built, given = True, dict(instance.fields)
             name = dialect_of(instance.cls.at.file).constructor
-            if self.declaration(instance.cls, name):
+            found = self.declaration(instance.cls, name)
+            # Of a Java class's several constructors, none is known to have run.
+            if found and (name != JAVA.constructor or len(self.info(found[0]).members[name]) == 1):
                 origin = Origin.RECEIVER if instance.like and instance.like.origin else Origin.NOWHERE
                 constructor = self._declared_member(instance, instance.cls, name, None) or RUNTIME
                 self._aside(constructor, Unknown("an argument of the constructor", origin))

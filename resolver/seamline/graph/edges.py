@@ -38,6 +38,8 @@ class Edge(Data, frozen=True):
     confidence: float
     evidence_class: str
     evidence: tuple[Evidence, ...]
+    # What to write on the arrow: the routes of an `http` edge, "reads" and "writes" on a `model-use`.
+    labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.evidence:

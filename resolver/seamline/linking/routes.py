@@ -134,7 +134,7 @@ class _Fold:
 
     def routes(self) -> Iterator[Route]:
         served: set[Anchor] = set()
-        for application in self._outermost(self.applications):
+        for application in self._distinct(self._outermost(self.applications)):
             for route in self._expand(
                 self.applications[application], application, self.applications[application].prefix
             ):
@@ -151,6 +151,23 @@ class _Fold:
         every = {*self.applications, *self.entries, *self.mounted}
         called = {(one.at, one.stack[cut:]) for one in every for cut in range(1, len(one.stack) + 1)}
         return [one for one in routers if one not in self.mounted and (one.at, one.stack) not in called]
+
+    def _distinct(self, applications: list[Identity]) -> list[Identity]:
+        """Scripts call an application's factory too. A copy that adds nothing to another is dropped."""
+
+        def contents(router: Identity) -> set[object]:
+            entries = self.entries.get(router, {}).items()
+            return {
+                (one.at, one.child.at, one.prefix.pattern) if isinstance(one, Mount) else key for key, one in entries
+            }
+
+        kept: dict[Anchor, list[set[object]]] = {}
+        dropped = set()
+        for router, own in sorted(((one, contents(one)) for one in applications), key=lambda pair: -len(pair[1])):
+            if any(own <= other for other in kept.get(router.at, ())):
+                dropped.add(router)
+            kept.setdefault(router.at, []).append(own)
+        return [one for one in applications if one not in dropped]
 
     def _expand(
         self,
