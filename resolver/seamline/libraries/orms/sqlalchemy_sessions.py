@@ -1,0 +1,145 @@
+"""SQLAlchemy's sessions, engines and connections, sync and async; and Flask-SQLAlchemy's extension object."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from seamline.evaluation.facts import Refusal
+from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.values import NOTHING, RUNTIME, External, Handle, Text, Unknown, Value, join, literals, present
+from seamline.graph.anchors import Clue
+from seamline.libraries.orms.dbapi import CONNECTION
+from seamline.libraries.orms.sql import run_sql
+from seamline.libraries.orms.sqlalchemy_attributes import cascade_from, objects_in
+from seamline.libraries.orms.sqlalchemy_models import FLASK_MODEL
+from seamline.libraries.orms.sqlalchemy_statements import (
+    STATEMENT,
+    first_object,
+    loaded,
+    page_of,
+    run_text,
+    select_from,
+    statement_of,
+    targets_in,
+    use,
+)
+
+SESSION, _EXTENSION = "sqlalchemy.Session", "flask_sqlalchemy.SQLAlchemy"
+
+library = Library("python")
+# For tables they are all alike: something that executes, or that hands out something that does.
+_LIKE_SESSIONS = (
+    "AsyncSession sessionmaker async_sessionmaker scoped_session async_scoped_session "
+    "Engine AsyncEngine Connection AsyncConnection"
+)
+library.alias(SESSION, *(f"sqlalchemy.{name}" for name in _LIKE_SESSIONS.split()))
+
+
+@library.function(SESSION)
+@library.method("sqlalchemy", "create_engine", "create_async_engine", "engine_from_config", "object_session")
+@library.method(SESSION, CALLED, "begin", "connect", "connection", "get_bind", "execution_options", "object_session")
+@library.attribute((SESSION, _EXTENSION), "engine", "bind", "sync_session")
+@library.attribute(_EXTENSION, "session")
+def session(call: Call) -> Value:
+    return call.make(SESSION)
+
+
+@library.method(SESSION, "raw_connection")
+def raw_connection(call: Call) -> Value:
+    return call.make(CONNECTION)
+
+
+@library.method(SESSION, "run_sync")
+def run_sync(call: Call) -> Value:
+    return call.run.call(call.argument(0, "fn"), (call.receiver, *call.arguments[1:]), call.keywords)
+
+
+@library.method(SESSION, "query")
+def query(call: Call) -> Value:
+    return select_from(call, call.arguments, scalar=True)
+
+
+@library.method(SESSION, "get", "get_one")
+@library.method(_EXTENSION, "get_or_404")
+def get(call: Call) -> Value:
+    entity = call.argument(0, "entity")
+    use(call, targets_in(call, entity, call.keyword("options")), "read")
+    return loaded(call, present(entity))
+
+
+@library.method(SESSION, "execute", "exec", "scalars", "stream", "stream_scalars", "exec_driver_sql")
+def execute(call: Call) -> Value:
+    given, results = call.argument(0, "statement"), []
+    run_text(call, given)
+    for one in present(given):
+        state = statement_of(one)
+        use(call, state.subjects if state.writes else (), "write")
+        use(call, state.unrecorded, "read")
+        if type(one) is Text:
+            run_sql(call, one)
+        columns = state.columns[:1] if "scalars" in call.name else state.columns
+        scalar = call.name not in ("execute", "stream")
+        results.append(call.make(STATEMENT, replace(state, columns=columns, scalar=scalar, unrecorded=())))
+    if call.run.mode is Mode.SUMMARY and all(type(one) is Unknown for one in present(given)):
+        call.run.emit(Refusal(Clue("a statement that could not be evaluated", call.at)))
+    return join({statement_of(one): one for one in results}.values()) if results else RUNTIME
+
+
+@library.method(SESSION, "scalar")
+@library.method(_EXTENSION, "first_or_404", "one_or_404")
+def scalar(call: Call) -> Value:
+    return first_object(call, execute(call))
+
+
+@library.method(SESSION, "add", "add_all", "merge", "merge_all", "bulk_save_objects", "delete", "delete_all")
+def write_objects(call: Call) -> Value:
+    given = call.arguments[0] if call.arguments else next(iter(call.keywords.values()), NOTHING)
+    objects = list(objects_in(call, given))
+    use(call, [one.cls.at for one in objects], "write")
+    for one in objects if "delete" not in call.name else ():
+        cascade_from(call, one)
+    if not objects and call.run.mode is Mode.SUMMARY:
+        call.run.emit(Refusal(Clue(f"`{call.name}` of an object whose class is not known", call.at)))
+    return loaded(call, [one.cls for one in objects]) if call.name == "merge" else NOTHING
+
+
+@library.method(SESSION, "refresh")
+def refresh(call: Call) -> Value:
+    """Naming a relationship loads it."""
+    for one in objects_in(call, call.argument(0, "instance")):
+        use(call, (one.cls.at,), "read")
+        for name in literals(call.argument(1, "attribute_names")):
+            call.run.member(loaded(call, [one.cls]), name, call.at)
+    return NOTHING
+
+
+@library.method(SESSION, "bulk_insert_mappings", "bulk_update_mappings")
+def write_mappings(call: Call) -> Value:
+    use(call, targets_in(call, call.argument(0, "mapper")), "write")
+    return NOTHING
+
+
+# Flask-SQLAlchemy
+
+
+@library.function(_EXTENSION)
+def extension(call: Call) -> Value:
+    return call.make(_EXTENSION, model_class=call.keyword("model_class"))
+
+
+@library.attribute(_EXTENSION, "Model")
+def model_base(call: Call) -> Value:
+    given = call.receiver.fields.get("model_class") if type(call.receiver) is Handle else None
+    return join([*present(given), External(FLASK_MODEL)])
+
+
+@library.attribute(_EXTENSION, "*")
+def reexported(call: Call) -> Value:
+    """The extension object offers all of `sqlalchemy` and `sqlalchemy.orm`."""
+    return External(call.run.rules.canonical(f"sqlalchemy.{call.name}"))
+
+
+@library.method(_EXTENSION, "paginate")
+def paginate(call: Call) -> Value:
+    return page_of(call, scalar(call))
