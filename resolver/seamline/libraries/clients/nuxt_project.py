@@ -1,0 +1,108 @@
+"""A Nuxt project's layout: its configuration, and the names that it imports by itself."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.binding.names import member_of
+from seamline.binding.script_modules import dependencies, package_folder
+from seamline.binding.symbols import Foreign, ModuleSymbol, Symbol
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.values import NOTHING, Value
+from seamline.memo import query
+from seamline.source.paths import folder_of
+
+library = Library("typescript")
+NUXT = "nuxt"
+_FROM_VUE = (
+    *("ref", "shallowRef", "computed", "reactive", "shallowReactive", "readonly", "markRaw", "toRaw", "toRef"),
+    *("toRefs", "toValue", "unref", "provide", "inject", "defineComponent", "getCurrentInstance", "Ref", "ComputedRef"),
+)
+_FROM_NUXT = (
+    *("useFetch", "useLazyFetch", "useRequestFetch", "useNuxtApp", "useRuntimeConfig", "useAppConfig", "useState"),
+    *("useAsyncData", "useLazyAsyncData", "defineNuxtConfig", "defineAppConfig", "defineNuxtPlugin"),
+)
+_BUILT_IN = {
+    **{name: f"vue.{name}" for name in _FROM_VUE},
+    **{name: f"pinia.{name}" for name in ("defineStore", "storeToRefs")},
+    **{name: f"{NUXT}.{name}" for name in _FROM_NUXT},
+    "defineNuxtComponent": "vue.defineComponent",
+}
+library.alias(NUXT, "#app", "#imports", "nuxt/app", "nuxt/config", "nuxt3", "@nuxtjs/composition-api", "@nuxt/types")
+for _name, _path in _BUILT_IN.items():
+    library.alias(_path, f"{NUXT}.{_name}")
+_SCANNED = re.compile(r"/(?:composables|utils|stores)/(?P<nested>.+/)?[^/]+$")
+_CAPITAL = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
+
+
+def words_of(name: str) -> list[str]:
+    """Those of a name in camel case."""
+    return _CAPITAL.split(name)
+
+
+def script_at(analysis: Analysis, stem: str) -> str | None:
+    return next(filter(analysis.files.exists, (f"{stem}.{ending}" for ending in ("ts", "js", "mjs"))), None)
+
+
+def config_file(analysis: Analysis, file: str) -> str | None:
+    return _config_above(analysis, folder_of(file))
+
+
+@query
+def _config_above(analysis: Analysis, folder: str) -> str | None:
+    found = (script_at(analysis, above + "/nuxt.config") for above in analysis.files.folders_above(folder + "/"))
+    return next(filter(None, found), None)
+
+
+def nuxt_home(analysis: Analysis, file: str) -> str | None:
+    config = config_file(analysis, file)
+    return config and folder_of(config)
+
+
+def configuration(call: Call) -> Value:
+    file = config_file(call.run.analysis, call.at.file)
+    return call.run.module_member(file, "", "default") if file else NOTHING
+
+
+@query
+def _importing_home(analysis: Analysis, folder: str) -> str | None:
+    """Vite's auto-import plugin follows the same conventions."""
+    if home := nuxt_home(analysis, folder + "/"):
+        return home
+    return package_folder(analysis, folder) if "unplugin-auto-import" in dependencies(analysis, folder) else None
+
+
+def auto_imported(analysis: Analysis, file: str, name: str) -> Symbol | None:
+    home = _importing_home(analysis, folder_of(file))
+    if home is None:
+        return None
+    own = _scanned_export(analysis, home, name, file.startswith(home + "/server/"))
+    return own or (Foreign(_BUILT_IN[name]) if name in _BUILT_IN else None)
+
+
+library.ambient(auto_imported)
+
+
+@query
+def _scanned_export(analysis: Analysis, home: str, name: str, on_server: bool) -> Symbol | None:
+    for file in analysis.files.with_word("typescript", name):
+        scanned = _SCANNED.search(file, len(home)) if file.startswith(home + "/") else None
+        # Deeper folders are scanned only if the configuration says so; a composable's name shows that it does.
+        if not scanned or (scanned["nested"] and not name.startswith("use")) or analysis.files.is_test(file):
+            continue
+        is_visible = file.startswith(home + "/shared/") or file.startswith(home + "/server/") == on_server
+        if is_visible and (symbol := member_of(analysis, ModuleSymbol(file), name)):
+            return symbol
+    # A default export goes by its file's name.
+    folders = ("server/utils",) if on_server else ("composables", "utils", "app/composables", "app/utils")
+    stems = dict.fromkeys((name, "-".join(words_of(name)).lower()))
+    files = (script_at(analysis, f"{home}/{folder}/{stem}") for folder in folders for stem in stems)
+    found = next(filter(None, files), None)
+    return member_of(analysis, ModuleSymbol(found), "default") if found else None
+
+
+@library.attribute(NUXT, "*")
+def imported_by_name(call: Call) -> Value | None:
+    """`#imports` also offers the project's own composables."""
+    symbol = auto_imported(call.run.analysis, call.at.file, call.name)
+    return None if symbol is None or type(symbol) is Foreign else call.run.symbol_value(symbol)

@@ -1,0 +1,111 @@
+"""Svelte's stores, runes and context, and the `fetch` that SvelteKit hands to the project's functions."""
+
+from __future__ import annotations
+
+from seamline.binding.names import lookup
+from seamline.binding.symbols import Symbol
+from seamline.evaluation.library import ROOT, Analysis, Call, Library
+from seamline.evaluation.values import RUNTIME, External, Handle, Record, Seq, Value, join, options, text, unwrapped
+from seamline.libraries.clients.fetch import FETCH
+from seamline.libraries.clients.state import changing, quietly
+from seamline.libraries.clients.vue_plugins import injected
+from seamline.source.paths import name_of
+
+library = Library("typescript")
+STORE, EVENT = "svelte/store.Readable", "@sveltejs/kit.RequestEvent"
+library.alias(STORE, "svelte/store.Writable")
+library.alias(EVENT, "@sveltejs/kit.LoadEvent", "@sveltejs/kit.ServerLoadEvent")
+_HELD = "<held>"
+_CALLED = ("load", "actions", "handle", "fallback", "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+
+
+@library.method("svelte/store", "writable", "readable")
+def store(call: Call) -> Value:
+    call.run.escape(*call.arguments)
+    return call.make(STORE, **{_HELD: changing(call.run, call.argument(0))})
+
+
+@library.function("svelte/store.derived")
+def derived(call: Call) -> Value:
+    run, source = call.run, call.argument(0)
+    given = run.seq([_content(one) for one in source.items]) if type(source) is Seq else _content(source)
+    run.escape(*call.arguments)
+    return call.make(STORE, **{_HELD: changing(run, quietly(run, call.argument(1), given))})
+
+
+def _content(value: Value) -> Value:
+    return join([one.fields.get(_HELD, RUNTIME) if type(one) is Handle else RUNTIME for one in options(value)])
+
+
+@library.function("svelte/store.get")
+@library.method(STORE, "toString")
+def current(call: Call) -> Value:
+    return _content(call.argument(0) if call.arguments else call.receiver)
+
+
+@library.method(STORE, "subscribe", "update")
+def subscribe(call: Call) -> Value:
+    call.run.call(call.argument(0), (_content(call.receiver),))
+    return RUNTIME
+
+
+@library.attribute(STORE, "*")
+def member_of_content(call: Call) -> Value:
+    return call.run.member(_content(call.receiver), call.name)
+
+
+def subscribed(analysis: Analysis, file: str, name: str) -> Symbol | None:
+    """`$name` is the store itself, which reads as its content. A rune is no store, whatever else has its name."""
+    is_store = file.endswith(".svelte") and name.startswith("$") and name not in ("$state", "$derived", "$props")
+    return lookup(analysis, file, name[1:]) if is_store else None
+
+
+library.ambient(subscribed)
+
+
+@library.function("globalThis.$state", "globalThis.$state.raw")
+def state(call: Call) -> Value:
+    return changing(call.run, call.argument(0))
+
+
+@library.function("globalThis.$derived", "globalThis.$derived.by")
+def derived_rune(call: Call) -> Value:
+    return call.run.call(call.argument(0)) if call.name == "by" else call.argument(0)
+
+
+@library.function("svelte.getContext")
+def get_context(call: Call) -> Value:
+    return injected(call, call.argument(0), word="setContext")
+
+
+# SvelteKit
+
+
+@library.function(ROOT)
+def route_export(call: Call) -> None:
+    """`load`, the verbs of an endpoint and the hooks, or a table of form actions."""
+    value = call.argument(0)
+    if (
+        name_of(call.at.file).startswith(("+page.", "+layout.", "+server.", "hooks.server."))
+        and call.at.unit in _CALLED
+    ):
+        for function in value.fields.values() if type(value) is Record else (value,):
+            event = request_event(call)
+            given = call.run.record({"event": event}, RUNTIME) if call.at.unit == "handle" else event
+            call.run.expect(unwrapped(function), None, given)
+
+
+@library.function("$app/server.getRequestEvent")
+def request_event(call: Call) -> Value:
+    return call.run.record({"fetch": External(FETCH)}, RUNTIME)
+
+
+@library.attribute(EVENT, "fetch")
+def event_fetch(call: Call) -> Value:
+    return External(FETCH)
+
+
+@library.attribute("$app/paths", "base")
+def base(call: Call) -> Value:
+    """Routes are read without it too."""
+    return text("")

@@ -1,0 +1,199 @@
+"""Vue components: the `this` of the options API, and the scope of a template."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from seamline.evaluation.library import ROOT, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.members import is_placeholder
+from seamline.evaluation.values import (
+    RUNTIME,
+    Class,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Record,
+    Unknown,
+    Value,
+    items,
+    join,
+    literals,
+    present,
+    text,
+    unwrapped,
+)
+from seamline.libraries.clients.state import STATE, changing, quietly
+from seamline.libraries.clients.vue_plugins import GLOBALS, Provided, injected
+from seamline.libraries.clients.vue_refs import VUE, unref
+from seamline.libraries.languages.javascript import option
+from seamline.syntax import ir
+
+library = Library("typescript")
+library.alias(VUE, "vue-property-decorator.Vue", "vue-class-component.Vue", "nuxt-property-decorator.Vue")
+COMPONENT = "vue.ComponentPublicInstance"
+_OPTIONS = "<options>"
+_GROUPS = ("methods", "computed", "watch")
+_GIVEN_THE_CONTEXT = ("asyncData", "fetch", "middleware", "validate")  # Nuxt's own hooks
+_LIFECYCLE = ("data", "created", "mounted")
+_MAX_MIXINS = 12
+
+
+def instance(call: Call, options: Value) -> Handle:
+    """An object whose members are those of these options, each evaluated when it is read."""
+    parts = [one for one in present(options) if type(one) is Record]
+    for part in parts:
+        inherited = (*reversed(items(part.fields.get("mixins"))), *present(part.fields.get("extends")))
+        parts += [one for one in inherited if type(one) is Record and len(parts) < _MAX_MIXINS]
+    return Handle(COMPONENT, {_OPTIONS: call.run.seq(parts)}, call.run.token, None)
+
+
+@library.function(VUE)
+@library.method(VUE, "defineComponent", "extend", "mixin", "createApp")
+def define(call: Call) -> Value | None:
+    options = call.argument(0)
+    if type(options) is Record:
+        adopt(call, options)
+    return options if call.name in ("defineComponent", "extend") else None
+
+
+@library.function(ROOT)
+def plain_options(call: Call) -> None:
+    """Components and mixins need no call to define them."""
+    options = call.argument(0)
+    if type(options) is Record:
+        has_group = any(type(options.fields.get(name)) is Record for name in _GROUPS)
+        has_hook = sum(type(options.fields.get(name)) is Function for name in _LIFECYCLE) > 1
+        if has_group or has_hook or (call.at.file.endswith(".vue") and call.at.unit == "default"):
+            adopt(call, options)
+
+
+def adopt(call: Call, options: Record) -> None:
+    """Each function gets an instance of its own, since they run in no known order."""
+    run = call.run
+    if run.quiet:
+        return
+    for name, function in _functions(options):
+        this = instance(call, options)
+        takes_this = name in _GIVEN_THE_CONTEXT and function is options.fields.get(name)
+        run.expect(function, this, *([instance(call, RUNTIME)] if takes_this else []))
+    if run.mode is Mode.EFFECTS and "provide" in options.fields:
+        for key, value in _result(call, instance(call, options), options, "provide").fields.items():
+            run.emit(Provided(key, value))
+
+
+def _functions(options: Record) -> Iterator[tuple[str, Function]]:
+    groups = [group for name in _GROUPS if type(group := options.fields.get(name)) is Record]
+    for group in (options, *groups):
+        for name, member in group.fields.items():
+            # A computed value may be `{ get, set }`, and a watcher `{ handler }`.
+            inner = member.fields.values() if type(member) is Record and group is not options else (member,)
+            yield from ((name, one) for one in map(unwrapped, inner) if type(one) is Function)
+
+
+def _bound(call: Call, function: Value, this: Value) -> Value:
+    plain = unwrapped(function)
+    if type(plain) is Function and "arrow" not in call.run.node_of(plain).modifiers:
+        return replace(plain, this=this)
+    return function
+
+
+def _result(call: Call, this: Handle, options: Record, name: str) -> Record:
+    """What `data`, `setup` or `provide` gives."""
+    run, given = call.run, options.fields.get(name)
+    key = f"<{name} {items(this.fields[_OPTIONS]).index(options)}>"
+    if type(known := this.fields.get(key)) is Record:
+        return known
+    if type(given) is Function:
+        given = quietly(run, _bound(call, given, this))
+    result = run.merged(given) if given else run.record({})
+    if this.owner is run.token:
+        this.fields[key] = result
+    return result
+
+
+@library.attribute(COMPONENT, "*")
+def member(call: Call) -> Value:
+    return _member(call, call.handle, call.name) or Unknown(f"the component's `{call.name}`")
+
+
+def _member(call: Call, this: Handle, name: str) -> Value | None:
+    for options in items(this.fields.get(_OPTIONS)):
+        if type(options) is Record and (found := _declared(call, this, options, name)):
+            return found
+    if name in ("$root", "$nuxt", "$parent", "app", "context", "nuxtApp"):
+        return instance(call, RUNTIME)
+    if name.startswith("$") or name in ("axios", "store"):
+        found = call.run.external_member(GLOBALS, "$store" if name == "store" else name, None, call.at)
+        if type(found) is not External or not found.path.startswith(GLOBALS):
+            return found
+    stored = _stored(call, this, name)
+    return join(stored) if stored else None
+
+
+def _declared(call: Call, this: Handle, options: Record, name: str) -> Value | None:
+    run = call.run
+
+    def entry(group: str) -> Value | None:
+        found = options.fields.get(group)
+        return found.fields.get(name) if type(found) is Record else None
+
+    if method := entry("methods"):
+        return _bound(call, method, this)
+    if getter := entry("computed"):
+        getter = getter.fields.get("get", RUNTIME) if type(getter) is Record else getter
+        return quietly(run, _bound(call, getter, this), this)
+    if (prop := entry("props")) or name in literals(options.fields.get("props")):
+        default = prop.fields.get("default", STATE) if type(prop) is Record else STATE
+        return STATE if type(default) is Function else changing(run, default)
+    if (source := entry("inject")) or name in literals(options.fields.get("inject")):
+        return injected(
+            call, option(call, source, "from", text(name)) if type(source) is Record else source or text(name)
+        )
+    if initial := _result(call, this, options, "data").fields.get(name):
+        return join([changing(run, initial), *(_stored(call, this, name) if is_placeholder(initial) else ())])
+    returned = _result(call, this, options, "setup").fields.get(name)
+    return returned and unref(call, returned)
+
+
+def _stored(call: Call, this: Handle, name: str) -> list[Value]:
+    """What the component's hooks and methods assign to a member."""
+    run, found = call.run, list[Value]()
+    for options in items(this.fields.get(_OPTIONS)) if this.state is None else ():
+        for _, function in _functions(options) if type(options) is Record else ():
+            assignments = (node for node in ir.walk(run.node_of(function)) if type(node) is ir.Assign)
+            if any(ir.dotted(node.target) == f"this.{name}" for node in assignments):
+                scratch = Handle(COMPONENT, dict(this.fields), run.token, None, "scratch")
+                quietly(run, _bound(call, function, scratch))
+                found.append(changing(run, scratch.fields.get(name, STATE)))
+    return found
+
+
+@library.attribute(VUE, "*")
+def inherited(call: Call) -> Value | None:
+    """A class component's `this.$http`."""
+    is_global = type(call.this) is Instance and call.name.startswith("$")
+    return _member(call, instance(call, RUNTIME), call.name) if is_global else None
+
+
+@library.method(VUE, "getCurrentInstance")
+def current_instance(call: Call) -> Value:
+    this = instance(call, RUNTIME)
+    return call.run.record({"proxy": this, "appContext": External(VUE)}, RUNTIME)
+
+
+@library.function("globalThis.<template>")
+def template(call: Call) -> Value:
+    run, (component, render) = call.run, call.arguments
+    assert type(render) is Function
+    if type(component) is Class:
+        return run.call(replace(render, this=run.instance_of(component)))
+    this = instance(call, component)
+    names = {node.id for node in ir.walk(run.node_of(render)) if type(node) is ir.Name}
+    for name in sorted(names) if call.at.file.endswith(".vue") else ():
+        if (type(component) is Record or name.startswith("$")) and (found := _member(call, this, name)):
+            this.fields[name] = found
+    return run.call(replace(render, this=this))

@@ -1,0 +1,117 @@
+"""How values reach a Vue component from outside: plugins, global properties, and `provide` with `inject`."""
+
+from __future__ import annotations
+
+from seamline.evaluation.facts import Assigned, Fact
+from seamline.evaluation.library import ROOT, Call, Library
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    External,
+    Function,
+    Handle,
+    Identity,
+    Record,
+    Unknown,
+    Value,
+    join,
+    literal,
+    present,
+)
+from seamline.libraries.clients.state import logged
+from seamline.libraries.clients.vue_refs import VUE
+
+library = Library("typescript")
+# Vue 2's constructor and Vue 3's application offer the same things, so one value stands for both.
+APP = External(VUE)
+GLOBALS = "vue.prototype"
+library.alias(VUE, "vue.App", "vue.VueConstructor")
+library.alias(GLOBALS, "vue.config.globalProperties")
+
+
+class Provided(Fact, frozen=True):
+    key: Identity | str
+    value: Value
+
+
+@library.method(VUE, "createApp", "createSSRApp", "component", "directive", "mixin")
+def application(call: Call) -> Value:
+    call.run.escape(*call.arguments)
+    return APP
+
+
+@library.attribute(VUE, "config", "prototype")
+def settings(call: Call) -> Value:
+    return External(call.path)
+
+
+@library.method(VUE, "use")
+def use(call: Call) -> Value:
+    run, plugin = call.run, call.argument(0)
+    if plugin == External("vue-axios"):
+        for name in ("axios", "$http"):
+            run.emit(Assigned(GLOBALS, name, call.argument(1)))
+    else:
+        run.call(
+            plugin.fields.get("install", RUNTIME) if type(plugin) is Record else plugin, (APP, *call.arguments[1:])
+        )
+    return APP
+
+
+@library.function(ROOT)
+def plugin(call: Call) -> None:
+    run, value = call.run, call.argument(0)
+    if type(value) is Record and type(install := value.fields.get("install")) is Function:
+        if run.mentions(install, "globalProperties", "prototype", "provide"):
+            run.expect(install, value, APP)
+    elif type(value) is Function and run.mentions(value, "globalProperties"):
+        run.expect(value, None, APP)
+
+
+@library.function("quasar/wrappers.boot", "#q-app/wrappers.defineBoot")
+def boot(call: Call) -> Value:
+    call.run.expect(call.argument(0), None, call.run.record({"app": APP, "Vue": APP}, RUNTIME))
+    return RUNTIME
+
+
+def installed(call: Call, name: str) -> list[Value]:
+    """What plugins put on every component under this name."""
+    run = call.run
+    assigned = run.assigned(GLOBALS, name, call.at.file)
+    facts = (fact for word in ("globalProperties", "VueAxios") for fact in (() if assigned else logged(run, word)))
+    return assigned or [f.value for f in facts if type(f) is Assigned and (f.target, f.name) == (GLOBALS, name)]
+
+
+@library.attribute(GLOBALS, "*")
+def global_property(call: Call) -> Value | None:
+    found = installed(call, call.name)
+    return join(found) if found else None
+
+
+@library.function("globalThis.Symbol")
+def symbol(call: Call) -> Value:
+    return call.make("globalThis.Symbol")
+
+
+def _key(value: Value) -> Identity | str | None:
+    return value.identity if type(value) is Handle else literal(value)
+
+
+@library.method(VUE, "provide")
+@library.function("svelte.setContext")
+def provide(call: Call) -> Value:
+    if key := _key(call.argument(0)):
+        call.run.emit(Provided(key, call.argument(1)))
+    call.run.escape(call.argument(1))
+    return APP if call.name == "provide" else call.argument(1)
+
+
+@library.method(VUE, "inject")
+def inject(call: Call) -> Value:
+    return injected(call, call.argument(0), call.argument(1))
+
+
+def injected(call: Call, key: Value, default: Value = NOTHING, word: str = "provide") -> Value:
+    wanted = _key(key)
+    found = [fact.value for fact in logged(call.run, word) if type(fact) is Provided and fact.key == wanted]
+    return join(found or [*present(default), Unknown("an injected value whose provider was not found")])

@@ -1,0 +1,198 @@
+"""Pinia and Vuex: a call of an action is a call of its function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from seamline.evaluation.facts import Fact
+from seamline.evaluation.library import CALLED, ROOT, Call, Library
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    Function,
+    Handle,
+    Module,
+    Record,
+    Value,
+    join,
+    literal,
+    literals,
+    present,
+    text,
+)
+from seamline.libraries.clients import vue
+from seamline.libraries.clients.nuxt_project import nuxt_home, script_at
+from seamline.libraries.clients.state import changing, logged, quietly
+from seamline.libraries.clients.vue_plugins import GLOBALS
+from seamline.libraries.clients.vue_refs import ref_to
+
+library = Library("typescript", client_words=("dispatch",))
+USE_STORE, STORE_REFS, MAPPED = "pinia.StoreDefinition", "pinia.<refs>", "pinia.<mapped>"
+STORE, DISPATCHER = "vuex.Store", "vuex.<dispatcher>"
+library.alias("vuex", "vuex.default", "globalThis.Vuex")
+_AS_COMPONENT = {"state": "data", "getters": "computed", "actions": "methods"}
+_MAX_NESTING = 5
+
+
+# Pinia
+
+
+@library.function("pinia.defineStore")
+def define_store(call: Call) -> Value:
+    """A store is a component with no markup, under other names."""
+    run = call.run
+    given = next((one for one in call.arguments if isinstance(one, Record | Function)), RUNTIME)
+    if type(given) is Record:
+        options = run.record({new: given.fields[old] for old, new in _AS_COMPONENT.items() if old in given.fields})
+        vue.adopt(call, options)
+    else:
+        options = run.record({"setup": given})
+    return call.make(USE_STORE, options=options)
+
+
+@library.method(USE_STORE, CALLED)
+def use_store(call: Call) -> Value:
+    return vue.instance(call, call.handle.fields.get("options", RUNTIME))
+
+
+@library.function("pinia.storeToRefs")
+def store_to_refs(call: Call) -> Value:
+    return call.make(STORE_REFS, **{"<store>": call.argument(0)})
+
+
+@library.attribute(STORE_REFS, "*")
+def store_ref(call: Call) -> Value:
+    return ref_to(call, call.run.member(call.handle.fields.get("<store>", RUNTIME), call.name))
+
+
+@library.method("pinia", "mapActions", "mapState", "mapWritableState", "mapGetters")
+def map_members(call: Call) -> Value:
+    store, is_action = call.run.call(call.argument(0)), call.name == "mapActions"
+    names = _renamed(call.argument(1))
+    return call.run.record({own: call.make(MAPPED, (name, is_action), store=store) for own, name in names.items()})
+
+
+@library.method(MAPPED, CALLED)
+def mapped(call: Call) -> Value:
+    name, is_action = call.handle.state
+    found = call.run.member(call.handle.fields.get("store", RUNTIME), name)
+    return call.run.call(found, call.arguments, rest=call.rest) if is_action else found
+
+
+def _renamed(names: Value) -> dict[str, str]:
+    """A component's name for each of the store's, from a list or an object."""
+    if type(names) is Record:
+        return {own: name for own, given in names.fields.items() if (name := literal(given))}
+    return {name: name for name in literals(names)}
+
+
+# Vuex
+
+
+class Created(Fact, frozen=True):
+    options: Value
+
+
+@library.function(STORE, "vuex.createStore")
+def create_store(call: Call) -> Value:
+    options = call.argument(0)
+    call.run.emit(Created(options))
+    for namespace, module in _modules(call, options):
+        _adopt(call, call.run.member(module, "actions"), namespace)
+    return _store(call)
+
+
+@library.function(ROOT)
+def module_file(call: Call) -> None:
+    """A module that is written apart from its store."""
+    value = call.argument(0)
+    if type(value) is Record and "/store" in "/" + call.run.analysis.files.relative(call.at.file):
+        is_actions = call.at.unit == "actions" or call.at.file.rpartition(".")[0].endswith("/actions")
+        _adopt(call, value if is_actions else value.fields.get("actions", NOTHING), None)
+
+
+def _adopt(call: Call, actions: Value, namespace: str | None) -> None:
+    for action in actions.fields.values() if type(actions) is Record else ():
+        call.run.expect(action, vue.instance(call, RUNTIME), _store(call, namespace))
+
+
+def _store(call: Call, namespace: str | None = "") -> Handle:
+    """Also an action's context. With no namespace, it is of a module whose place in the store is not known."""
+    return Handle(STORE, {}, call.run.token, None, (namespace,))
+
+
+@library.function("vuex.useStore", "nuxt.useStore")
+def the_store(call: Call) -> Value:
+    return _store(call)
+
+
+@library.attribute(GLOBALS, "$store")
+def global_store(call: Call) -> Value:
+    return _store(call)
+
+
+def _modules(call: Call, module: Value, namespace: str = "", depth: int = 0) -> Iterator[tuple[str, Value]]:
+    if not isinstance(module, Record | Module) or depth > _MAX_NESTING:
+        return
+    yield namespace, module
+    for name, child in call.run.merged(call.run.member(module, "modules")).fields.items():
+        is_namespaced = call.run.decide(call.run.member(child, "namespaced"))[0]
+        yield from _modules(call, child, f"{namespace}{name}/" if is_namespaced else namespace, depth + 1)
+
+
+def _all_modules(call: Call, wanted: str) -> Iterator[tuple[str, Value]]:
+    """Those of this namespace. Nuxt makes one of each file under `store`."""
+    run = call.run
+    facts = (fact for word in ("Vuex", "createStore") for fact in logged(run, word))
+    for options in dict.fromkeys(fact.options for fact in facts if type(fact) is Created):
+        yield from (found for found in _modules(call, options) if found[0] == wanted)
+    home = nuxt_home(run.analysis, call.at.file)
+    for stem in (f"{home}/store/{wanted}".rstrip("/"), f"{home}/store/{wanted}index") if home else ():
+        if file := script_at(run.analysis, stem):
+            yield wanted, Module(file)
+        if file := script_at(run.analysis, stem + "/actions"):
+            yield wanted, run.record({"actions": run.module_member(file, "", "default")})
+
+
+@library.method(STORE, "dispatch")
+def dispatch(call: Call) -> Value:
+    (namespace,), first = call.handle.state or ("",), call.argument(0)
+    if type(first) is Record:
+        return _dispatch(call, namespace, first.fields.get("type", RUNTIME), first)
+    is_absolute = call.run.decide(call.run.member(call.argument(2), "root"))[0]
+    return _dispatch(call, "" if is_absolute else namespace, first, call.argument(1))
+
+
+def _dispatch(call: Call, namespace: str | None, kind: Value, payload: Value) -> Value:
+    run, results = call.run, list[Value]()
+    for written in literals(kind) if namespace is not None else ():
+        folder, slash, name = f"{namespace}{written}".rpartition("/")
+        for inner, module in _all_modules(call, folder + slash):
+            for action in present(run.member(run.member(module, "actions"), name)):
+                if type(action) is Function:
+                    bound = Function(action.at, action.scope, vue.instance(call, RUNTIME), action.owner, action.node)
+                    results.append(run.call(bound, (_store(call, inner), payload)))
+    run.escape(payload)
+    return join(results or [RUNTIME])
+
+
+@library.attribute(STORE, "state", "rootState")
+def state(call: Call) -> Value:
+    run, (namespace,) = call.run, call.handle.state or ("",)
+    modules = _all_modules(call, "" if call.name == "rootState" else namespace) if namespace is not None else iter(())
+    given = next((run.member(module, "state") for _, module in modules), RUNTIME)
+    return changing(run, quietly(run, given) if type(given) is Function else given)
+
+
+@library.function("vuex.mapActions")
+def map_actions(call: Call) -> Value:
+    folder = literal(call.argument(0)) if len(call.arguments) > 1 else ""
+    namespace = folder and folder.rstrip("/") + "/"
+    names = _renamed(call.arguments[-1]) if call.arguments else {}
+    return call.run.record({own: call.make(DISPATCHER, (namespace, name)) for own, name in names.items()})
+
+
+@library.method(DISPATCHER, CALLED)
+def mapped_action(call: Call) -> Value:
+    namespace, name = call.handle.state
+    return _dispatch(call, namespace, text(name), call.argument(0) if call.arguments else call.rest or NOTHING)

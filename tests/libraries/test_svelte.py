@@ -1,0 +1,32 @@
+import pytest
+
+from tests.libraries.client_fixtures import check_request
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "expected"),
+    [
+        ("+page.ts", """export const load = async ({ fetch }) => fetch("$0/books")""", "GET /books"),
+        ("+server.ts", """export function POST(event) { return event.fetch("$0/books") }""", "GET /books"),
+        ("+page.server.ts", """export const actions = { add: ({ fetch }) => fetch("$0/books") }""", "GET /books"),
+        ("helper.ts", """export const load = ({ fetch }) => fetch("$0/books")""", None),
+    ],
+)
+def test_the_fetch_that_sveltekit_hands_over(file, code, expected):
+    check_request(f"--- src/routes/{file}\n{code}", expected)
+
+
+def test_a_subscribed_store_reads_as_its_content():
+    check_request(
+        """
+        --- stores.js
+        import { writable } from "svelte/store"
+        export const base = writable("/v1"), current = writable({ id: 0 })
+        --- Book.svelte
+        <script>
+          import { base, current } from "./stores"
+          const load = () => $0fetch(`${$base}/books/${$current.id}`)
+        </script>
+        """,
+        "GET /v1/books/{…}",
+    )
