@@ -48,6 +48,7 @@ class Memo:
     def __init__(self) -> None:
         self._cells: dict[Hashable, _Cell] = {}
         self._stack: list[_Frame] = []
+        self._swept_at = 0
         self.revision = 0
         self.cancelled: Callable[[], bool] = lambda: False
 
@@ -74,6 +75,20 @@ class Memo:
                 if not user.dirty:
                     user.dirty = True
                     pending.append(user)
+
+    def sweep(self) -> None:
+        """Once it has grown by a quarter, forget what is out of date and needed by nothing."""
+        if self._swept_at and len(self._cells) > self._swept_at * 1.25 + 2_000:
+            pending = list(self._cells.values())
+            while pending:
+                cell = pending.pop()
+                if not cell.users and (cell.dirty or cell.value is _UNSET) and self._cells.pop(cell.key, None):
+                    for need in cell.needs:
+                        need.users.discard(cell)
+                    pending += cell.needs
+                    cell.needs = ()
+            self._swept_at = 0
+        self._swept_at = self._swept_at or len(self._cells)
 
     def get(self, owner: Any, key: tuple[Any, ...]) -> Any:
         cell = self._cells.get(key)

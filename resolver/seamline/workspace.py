@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import threading
 from collections import Counter
@@ -27,6 +28,7 @@ from seamline.evaluation.library import Analysis
 from seamline.graph.anchors import Place
 from seamline.libraries.catalogue import all_rules
 from seamline.linking import clients, cursor
+from seamline.linking.prefetch import parse_order
 from seamline.linking.routes import route_table
 from seamline.linking.tables import models
 from seamline.source.settings import Problem, Settings
@@ -52,6 +54,7 @@ class Progress(Struct, frozen=True):
 def analysis_thread(work: Callable[[], object]) -> threading.Thread:
     """Start a thread with room for deep syntax and long chains of queries. A workspace is used from one."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    gc.set_threshold(100_000, 20, 100)  # most of what is allocated is kept
     before = threading.stack_size(_STACK_BYTES)
     thread = threading.Thread(target=work, name="analysis", daemon=True)
     thread.start()
@@ -66,6 +69,7 @@ class Workspace:
         self.analysis = Analysis(roots, all_rules())
         self.analysis.files.scan(client_settings or {})
         self.status = StatusAnswer()
+        self.analysis.store.prefetch(parse_order(self.analysis))
 
     def close(self) -> None:
         self.analysis.store.close()

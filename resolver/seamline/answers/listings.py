@@ -19,7 +19,7 @@ def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, .
     """One for each method and path, though two applications may serve it."""
     rows: dict[object, RouteRow] = {}
     for route in sorted(routes, key=lambda route: bool(route.condition)):
-        for method in route.methods if route.handler else ():
+        for method in route.methods if route.handler and not route.alias else ():
             assert route.handler
             path, place = str(route.pattern), analysis.place(route.handler.at)
             rows.setdefault(

@@ -89,7 +89,7 @@ def _is_synthetic(node: ir.Node) -> bool:
 def parsed(program: Program, file: str) -> Parsed:
     """Changes with every edit, as it holds positions: read it through a narrower query."""
     text = program.files.text(file) if language_of(file) else None
-    result = program.store.parsed(file, text) if text else Parsed()
+    result = program.store.parsed(file, text, keep=not program.files.is_open(file)) if text else Parsed()
     if result.refusal:
         program.files.skipped[file] = result.refusal
     return result

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from seamline.evaluation.classes import is_abstract
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.facts import Called, Failure
-from seamline.evaluation.library import ABSTRACT, CALLED, INJECTED, Call, Rule
+from seamline.evaluation.library import ABSTRACT, CALLED, DECORATED, INJECTED, Call, Rule
 from seamline.evaluation.machine import MAX_DEPTH, MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, SPENT, Frame, Mode
 from seamline.evaluation.members import Members, is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation
@@ -115,11 +115,16 @@ class Calls(Members):
 
     def _opaque(self, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
         self.escape(*arguments, *keywords.values())
-        wraps = next((one for one in arguments if isinstance(unwrapped(one), Function | Class)), None)
+        wraps = next((one for one in arguments if self._is_decorated(unwrapped(one))), None)
         origin = max(result.origin, origin_of(*arguments)) if arguments else result.origin
         if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
             return result
         return Unknown(result.reason, origin, None, result.env, wraps)
+
+    def _is_decorated(self, value: Value) -> bool:
+        if type(value) is Handle:
+            return f"{value.kind}.{DECORATED}" in self.rules.kinds
+        return isinstance(value, Function | Class)
 
     def escape(self, *values: Value) -> None:
         """Closures among these may be called at any time: they run once, when the current call ends."""
@@ -252,6 +257,9 @@ class Calls(Members):
     def _budgeted(
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
     ) -> Value:
+        is_plain = self.mode is Mode.REQUESTS and function.scope is None and function.this is None and not keywords
+        if is_plain and (shared := self.shared_call(function, arguments, rest)) is not None:
+            return shared
         limit = self.limit
         if self.mode in (Mode.EFFECTS, Mode.VALUE) and self.dialect is not SCRIPT:
             handed = (one for value in (*arguments, *keywords.values()) for one in present(value))

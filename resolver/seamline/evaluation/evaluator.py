@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.binding.java.names import foreign_candidates, imported_member
 from seamline.binding.names import lookup, lookup_import, member_of, module_scope, resolve_import
@@ -16,9 +17,9 @@ from seamline.binding.users import Mention, mentions
 from seamline.evaluation.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.expressions import Expressions
-from seamline.evaluation.facts import Assigned, Fact, Failure
-from seamline.evaluation.library import OBJECT, ROOT, Analysis
-from seamline.evaluation.machine import Frame, Mode
+from seamline.evaluation.facts import Assigned, Fact, Failure, Request
+from seamline.evaluation.library import BASE, OBJECT, ROOT, Analysis
+from seamline.evaluation.machine import MAX_STEPS_PER_CALL, Frame, Mode
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw, thawed
 from seamline.evaluation.values import (
@@ -28,6 +29,7 @@ from seamline.evaluation.values import (
     Const,
     External,
     Function,
+    Handle,
     Identity,
     Instance,
     Module,
@@ -36,7 +38,10 @@ from seamline.evaluation.values import (
     Seq,
     Unknown,
     Value,
+    holds,
+    is_blank,
     join,
+    origin_of,
     text,
 )
 from seamline.graph.anchors import Anchor
@@ -137,6 +142,7 @@ class Evaluator(Expressions):
             frame.unit = cls.at.unit
         written = node.bases + (node.interfaces if frame.dialect.implicit_this else ())
         bases = tuple(self.type_of(base, frame) for base in written if type(base) is not ir.Keyword)
+        bases += tuple(self._decorator_bases(node, frame)) if frame.dialect.explicit_self else ()
         lineage: list[Class] = [cls]
         externals: list[str] = []
         for base in (one for value in bases for one in base_classes(value)):
@@ -148,6 +154,12 @@ class Evaluator(Expressions):
         if frame.dialect is JAVA:
             externals = [*(path for path in externals if path != OBJECT), OBJECT]
         return ClassInfo(node, bases, tuple(lineage), tuple(dict.fromkeys(externals)), declarations(node.members))
+
+    def _decorator_bases(self, node: ir.ClassDef, frame: Frame) -> Iterator[Value]:
+        for decorator in node.decorators:
+            callee = self.evaluate(decorator.callee if type(decorator) is ir.Call else decorator, frame)
+            if type(callee) is External and (rule := self.rules.functions.get(path := f"{callee.path}.{BASE}")):
+                yield self.apply(rule, path, None, None) or RUNTIME
 
     def class_field(self, cls: Class, name: str) -> Value:
         return _class_field(self.analysis, cls, name) if cls.scope is None else self.evaluate_field(cls, name)
@@ -173,6 +185,31 @@ class Evaluator(Expressions):
     def result_of(self, invocation: Invocation) -> Value:
         shape = _result(self.analysis, invocation)
         return RUNTIME if shape is None else thaw(shape, self.token)
+
+    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
+        if rest is not None or not all(map(is_blank, arguments)):
+            return None
+        given = tuple([one if type(one) is Const else Unknown("an argument", origin_of(one)) for one in arguments])
+        params = self.node_of(function).params
+        if any(
+            type(one) is Unknown and one.declared and not param.type
+            for one, param in zip(arguments, params, strict=False)
+        ):
+            return None
+        shared = _shared_call(self.analysis, function.at, given)
+        if shared is None:
+            return None
+        result, outcome = shared
+        for fact in outcome.facts:
+            self.emit(replace(fact, stack=self.stack + fact.stack) if type(fact) is Request else fact)
+        self.spent |= outcome.spent
+        return (
+            self.merged(result)
+            if type(result) is Record
+            else self.seq(result.items, result.more)
+            if type(result) is Seq
+            else result
+        )
 
     def assigned(self, target: Identity | Anchor | str, name: str, near: str) -> list[Value]:
         last = name.rpartition(".")[2]
@@ -390,6 +427,19 @@ def effects_of(analysis: Analysis, root: Mention) -> Outcome:
     """A root's ordered log of registrations and changes."""
     run = Evaluator(analysis, Mode.EFFECTS, Anchor(root.file, root.unit, 0))
     return run.finish(lambda: run.run_unit(body=root.in_body))
+
+
+@recursive_query(None)
+def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -> tuple[Value, Outcome] | None:
+    """None if the result holds an object that the caller might go on to configure: it needs its own."""
+    run, results = Evaluator(analysis, Mode.REQUESTS, Anchor(at.file, "", 0)), list[Value]()
+    run.stack, run.limit = (at,), MAX_STEPS_PER_CALL
+    outcome = run.finish(lambda: results.append(run.enter(Function(at), arguments, {}, None)))
+    if not results or holds(results[0], (Handle, Instance)):
+        return None
+    kept = (fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+    facts = tuple(replace(fact, stack=fact.stack[1:]) if type(fact) is Request else fact for fact in kept)
+    return results[0], Outcome(facts, 0, outcome.spent)
 
 
 @recursive_query(None)

@@ -51,7 +51,7 @@ class Expressions(Statements):
 
     def evaluate(self, node: ir.Node, frame: Frame) -> Value:
         value = _EXPRESSIONS[type(node)](self, node, frame)
-        if type(value) is Text or type(value) is Choice:
+        if (type(value) is Text or type(value) is Choice) and self.traces:
             value = traced(value, Anchor(frame.file, frame.unit, node.n))
         if self.watched is not None and self.watched == frame.at(node):
             for function in present(value):
@@ -222,7 +222,7 @@ class Expressions(Statements):
                 return self.call(self.member(value, entering), at=frame.at(node)) if entering else value
             case "::":
                 return value
-        return RUNTIME
+        return self.overloaded(value) or RUNTIME
 
     def _cond(self, node: ir.Cond, frame: Frame) -> Value:
         holds, setting = self.decide(self.evaluate(node.test, frame))

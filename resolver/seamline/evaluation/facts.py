@@ -63,13 +63,14 @@ class Request(Fact, frozen=True):
 
 
 class Path(Struct, frozen=True):
-    """A route's path or prefix, and where its pieces were written."""
+    """A route's path or prefix, and where its pieces were written. An `alias` takes requests, but is not listed."""
 
     pattern: RoutePattern = RoutePattern()
     clues: tuple[Clue, ...] = ()
+    alias: bool = False
 
     def __add__(self, other: Path) -> Path:
-        return Path(self.pattern + other.pattern, self.clues + other.clues)
+        return Path(self.pattern + other.pattern, self.clues + other.clues, self.alias or other.alias)
 
 
 class Matching(Struct, frozen=True):

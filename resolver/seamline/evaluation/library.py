@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 CALLED = "<call>"  # `kind.<call>`: a handle of this kind is called
 MEMBER = "<member>"  # `base.<member>`: asked first for any member of a class, or instance, with this library base
+ANY_BASE = "<any base>"  # stands for a library base with no model: `<member>` is asked first, and `*` last
+DECORATED = "<decorated>"  # `library.declare("kind.<decorated>")`: it survives a decorator, as a function does
 SET = "<set>"  # `base.<set>`: a member of such an instance is assigned; the arguments are its name and value
+OPERATOR = "<operator>"  # `kind.<operator>`: a handle of this kind is an operand; the argument is the other, if any
+BASE = "<base>"  # `decorator.<base>`: what a library's class decorator adds to the class's bases
 JSX = "<jsx>"  # an element is made: the arguments are its tag and its props
 ROOT = "<root>"  # a script's top-level function or variable is run as a root: the argument is its value
 ABSTRACT = "<abstract>"  # a Java method with no body is entered: the arguments are the method and its own

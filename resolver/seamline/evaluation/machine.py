@@ -67,6 +67,7 @@ class Machine(ABC):
     def __init__(self, analysis: Analysis, mode: Mode, root: Anchor | None = None) -> None:
         self.analysis, self.rules, self.mode = analysis, analysis.rules, mode
         self.root = root
+        self.traces = mode not in (Mode.SUMMARY, Mode.RESULT)  # text remembers what it flowed through
         self.token = object()  # marks what this run made, and so may mutate
         self.facts: list[Fact] = []
         self.stack: tuple[Anchor, ...] = ()
@@ -210,6 +211,10 @@ class Machine(ABC):
     @abstractmethod
     def overrides(self, cls: Class, name: str) -> tuple[Function, ...]:
         """The methods of this name that the class's subclasses and implementations declare."""
+
+    @abstractmethod
+    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
+        """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""
 
     @abstractmethod
     def result_of(self, invocation: Invocation) -> Value: ...

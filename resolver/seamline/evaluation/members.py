@@ -11,7 +11,7 @@ from seamline.evaluation.classes import Declaration, is_abstract, is_getter, is_
 from seamline.evaluation.declared_types import DeclaredTypes
 from seamline.evaluation.dialects import JAVA, SCRIPT, Dialect, dialect_of
 from seamline.evaluation.facts import Assigned
-from seamline.evaluation.library import FUNCTION, MEMBER, SET
+from seamline.evaluation.library import ANY_BASE, FUNCTION, MEMBER, SET
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.values import (
     NOTHING,
@@ -214,7 +214,8 @@ class Members(DeclaredTypes):
     def _declared_member(
         self, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None
     ) -> Value | None:
-        for base in self.info(cls).externals:
+        externals = self.info(cls).externals
+        for base in (*externals, ANY_BASE) if externals else ():
             rule = self.rules.attributes.get(f"{base}.{MEMBER}")
             if rule and (answer := self.apply(rule, f"{base}.{name}", this, at)):
                 return answer
@@ -340,6 +341,9 @@ class Members(DeclaredTypes):
                 return External(path, this)
             if rules.function(path) or path in rules.attributes or base + ".*" in rules.attributes:
                 return self.external_member(base, name, this, at)
+        rule = rules.attributes.get(ANY_BASE + ".*") if info.externals else None
+        if rule and (answer := self.apply(rule, f"{ANY_BASE}.{name}", this, at)):
+            return answer
         like = this.like if type(this) is Instance else None
         return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
 

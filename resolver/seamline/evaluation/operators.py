@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from seamline.evaluation.calls import Calls
+from seamline.evaluation.library import OPERATOR
 from seamline.evaluation.texts import Flat, as_setting, concat, map_texts, setting_of
 from seamline.evaluation.values import (
     UNION,
@@ -105,6 +106,8 @@ class Operators(Calls):
         return _UNDECIDED
 
     def operate(self, op: str, left: Value, right: Value) -> Value:
+        if result := self.overloaded(left, right) or self.overloaded(right, left):
+            return result
         if op in ("==", "!=", "in", "among", "not in"):
             holds, setting = self.equal(left, right) if op in ("==", "!=") else self.contains(right, left)
             return unknown_from() if holds is None else Const(holds != (op in ("!=", "not in")), setting)
@@ -127,6 +130,13 @@ class Operators(Calls):
         if op == "|" and kinds <= {Class, External, Applied, Const}:
             return Applied(UNION, (left, right))
         return unknown_from(left, right)
+
+    def overloaded(self, operand: Value, *other: Value) -> Value | None:
+        """What a library's object makes of an operator."""
+        for one in options(operand):
+            if type(one) is Handle and (rule := self.rules.functions.get(f"{one.kind}.{OPERATOR}")):
+                return self.apply(rule, f"{one.kind}.{OPERATOR}", one, None, *other)
+        return None
 
     def textual(self, value: Value) -> Value:
         """A value as it appears inside a string."""

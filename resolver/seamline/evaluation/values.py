@@ -246,6 +246,23 @@ def literals(value: Value | None) -> list[str]:
     return [found for item in items(value) for one in options(item) if (found := literal(one)) is not None]
 
 
+def holds(value: Value, kinds: tuple[type, ...], depth: int = 3) -> bool:
+    """Whether a value of one of these kinds is this one, or lies inside it."""
+    if type(value) in kinds:
+        return True
+    if type(value) is Unknown:
+        return value.wraps is not None and holds(value.wraps, kinds, depth)
+    inside = value.options if type(value) is Choice else value.every if type(value) is Seq else ()
+    return depth > 0 and any(
+        holds(one, kinds, depth - 1) for one in (value.fields.values() if type(value) is Record else inside)
+    )
+
+
+def is_blank(value: Value) -> bool:
+    """Whether it holds nothing that a request could be made of."""
+    return not holds(value, (Text, Function, Class, Instance, Handle, External, Module, Pattern, Applied))
+
+
 def unwrapped(value: Value) -> Value:
     """The function or class behind decorators that we cannot follow."""
     while type(value) is Unknown and value.wraps is not None:

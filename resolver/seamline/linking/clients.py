@@ -55,8 +55,11 @@ def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
     words |= {
         one.local for one in all_imports(analysis, file) if one.local and (one.name in words or one.module in words)
     }
-    words |= {PATH_TEXT} if language == "typescript" else set()
-    candidates = (header for header in headers(analysis, file).values() if header.kind != "imports")
+    candidates = [header for header in headers(analysis, file).values() if header.kind != "imports"]
+    if analysis.files.is_test(file):  # most tests only call the code under test
+        candidates = [header for header in candidates if header.mentions(PATH_TEXT)]
+    elif language == "typescript":
+        words.add(PATH_TEXT)
     return tuple(Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split()))
 
 

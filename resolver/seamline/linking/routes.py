@@ -45,6 +45,7 @@ class Route(Struct, frozen=True):
     rank: int
     condition: str
     injects: tuple[Invocation, ...]
+    alias: bool = False
 
     @property
     def handler(self) -> Handler | None:
@@ -200,6 +201,7 @@ class _Fold:
                 self.count,
                 entry.condition or condition,
                 injects + entry.injects,
+                path.alias,
             )
 
 
@@ -211,4 +213,4 @@ def _joined(prefix: Path, path: Path, above: tuple[Mount, ...]) -> Path:
     first = path.pattern.tokens[:1]
     starts_bare = bool(first) and not (isinstance(first[0], str) and first[0].startswith("/"))
     tail = RoutePattern() if path.pattern.tokens == ("/",) else RoutePattern.of("/" * starts_bare, *path.pattern.tokens)
-    return Path(trimmed + tail, prefix.clues + path.clues)
+    return Path(trimmed + tail, prefix.clues + path.clues, prefix.alias or path.alias)

@@ -6,14 +6,13 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, get_args
 
 from seamline.memo import Memo
 from seamline.source import discovery, limits
 from seamline.source.paths import Language, folder_of, language_of, looks_like_test
 from seamline.source.settings import FILE_NAMES, Problem, Settings, read_settings
-from seamline.source.text import Lines
+from seamline.source.text import Lines, read_text
 from seamline.source.words import WordIndex, words_of
 
 _lines = lru_cache(maxsize=256)(Lines)
@@ -25,6 +24,7 @@ class Files:
     def __init__(self, memo: Memo, roots: Sequence[str]) -> None:
         self.memo = memo
         self.roots = tuple(roots)
+        self._innermost_first = sorted(roots, key=len, reverse=True)
         self.skipped: dict[str, str] = {}
         self.setting_problems: tuple[Problem, ...] = ()
         self._settings = Settings()
@@ -71,7 +71,10 @@ class Files:
         return path in self._buffers
 
     def root_of(self, path: str) -> str | None:
-        return max((root for root in self.roots if path.startswith(root + "/")), key=len, default=None)
+        for root in self._innermost_first:
+            if path.startswith(root + "/"):
+                return root
+        return None
 
     def relative(self, path: str) -> str:
         root = self.root_of(path)
@@ -152,18 +155,15 @@ class Files:
             return
         self.skipped.pop(path, None)
         text = (self._buffers[path] if path in self._buffers else self._read(path)) if path in self._listed else None
-        if text and (reason := limits.refusal(text)):
+        if text and (reason := limits.refusal(text, path.rpartition(".")[2])):
             self.skipped[path], text = reason, None
         changed = self._indexes[language].replace(path, words_of(text, language) if text else set())
         for word in changed if len(self.memo) else ():
             self.memo.invalidate("word", language, word)
 
     def _read(self, path: str) -> bytes | None:
-        if not os.path.isfile(path):  # opening a named pipe would block
-            return None
         try:
-            with Path(path).open(encoding="utf-8-sig", errors="replace") as stream:
-                return stream.read(limits.MAX_FILE_BYTES + 1).encode()
+            return read_text(path)
         except OSError as error:
             self.skipped[path] = f"unreadable: {error.strerror}"
             return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +24,29 @@ def read_yaml(files: Files, path: str) -> dict[str, Any]:
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return _read(files, path, lambda text: next(yaml.load_all(text, loader), {}), yaml.YAMLError)
+
+
+def read_yaml_documents(files: Files, path: str) -> list[Any]:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+    def parse(text: str) -> dict[str, Any]:
+        # Maven fills `@name@` before anything reads the file, and no YAML value may start with `@`.
+        return {"documents": list(yaml.load_all(re.sub(r"(?m)(?<=: )(@[\w.-]+@)[ \t]*$", r'"\1"', text), loader))}
+
+    found: list[Any] = _read(files, path, parse, yaml.YAMLError).get("documents", [])
+    return found
+
+
+def read_properties(files: Files, path: str) -> dict[str, tuple[str, int]]:
+    """Each value of a Java properties file, and its 0-based line."""
+    text = (files.text(path) or b"").decode()
+    found, line, end = {}, 0, 0
+    for entry in re.finditer(r"(?m)^[ \t]*([^\s#!=:][^\s=:]*)[ \t]*[=:]?[ \t]*((?:\\\n|.)*)", text):
+        line, end = line + text.count("\n", end, entry.start()), entry.start()
+        found[entry[1]] = (re.sub(r"\\\n[ \t]*|\\(?=[:=#! ])", "", entry[2]).strip(), line)
+    return found
 
 
 def read_env(files: Files, path: str) -> dict[str, tuple[str, int]]:

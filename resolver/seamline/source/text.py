@@ -2,8 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
 from itertools import accumulate
+
+from seamline.source.limits import MAX_FILE_BYTES
+
+
+def read_text(path: str) -> bytes | None:
+    """As UTF-8 with LF line ends and no BOM, cut just past the size limit. None if it is no regular file."""
+    if not os.path.isfile(path):  # opening a named pipe would block
+        return None
+    with open(path, encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(MAX_FILE_BYTES + 1).encode()
 
 
 class Lines:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
+from itertools import repeat
 
 from seamline.source.paths import Language
 
@@ -60,8 +61,8 @@ class WordIndex:
         """Returns the words that the file gained or lost."""
         before = set(self._words.pop(file, b"").split())
         files = self._files
-        for word in words - before if before else words:
-            files[word].append(file)
+        gained = map(files.__getitem__, words - before if before else words)
+        deque(map(list.append, gained, repeat(file)), maxlen=0)  # a loop that stays in C: it runs millions of times
         for word in before - words:
             files[word].remove(file)
             if not files[word]:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
+from seamline.source.limits import MAX_NESTING
 from seamline.syntax import ir
 from seamline.syntax.units import PATH_TEXT, Header, Imported, Parsed, UnitKind, pack
 
@@ -36,6 +37,7 @@ class Lowering:
         self.words: set[str] = set()
         self.head: set[str] = set()
         self.assigns: set[str] = set()
+        self._depth = 0
         self._spans: list[int] = []
         self._headers: list[Header | None] = []
         self._imports: list[Imported] = []
@@ -127,7 +129,12 @@ class Lowering:
 
     def lower(self, syntax: Syntax) -> ir.Node:
         handler = self._handlers.get(syntax.type)
-        return handler(self, syntax) if handler else self.other(syntax)
+        self._depth += 1
+        if self._depth > MAX_NESTING:  # the interpreter's own limit would depend on who asked
+            raise RecursionError
+        node = handler(self, syntax) if handler else self.other(syntax)
+        self._depth -= 1
+        return node
 
     def other(self, syntax: Syntax) -> ir.Node:
         return ir.Other(self.at(syntax), syntax.type, self.each(syntax.named_children))

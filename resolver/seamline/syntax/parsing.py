@@ -30,13 +30,19 @@ _DEFINITION_START = re.compile(
 )
 
 
+class _GarbageError(Exception):
+    pass
+
+
 def parse(suffix: str, source: bytes) -> Parsed:
-    if reason := limits.refusal(source):
+    if reason := limits.refusal(source, suffix):
         return Parsed(refusal=reason)
     try:
         return _lowered(suffix, source).finish()
     except RecursionError:
-        return Parsed(refusal="nested too deeply")
+        return Parsed(refusal=f"nested over {limits.MAX_NESTING:,} levels deep")
+    except _GarbageError:
+        return Parsed(refusal="too many syntax errors to be source")
 
 
 def _lowered(suffix: str, source: bytes) -> Lowering:
@@ -64,8 +70,26 @@ def _language(grammar: str) -> Language:
     return Language(_GRAMMARS[grammar]())
 
 
+def _bounded_parse(grammar: str, source: bytes) -> Syntax:
+    """Recovering from errors can take minutes on text that is no code, so those steps are counted."""
+    parser = Parser(_language(grammar))
+    if len(source) < limits.SMALL_FILE_BYTES:
+        return parser.parse(source).root_node
+    spent = 0
+
+    def should_stop(_offset: int, in_error: bool) -> bool:
+        nonlocal spent
+        spent += in_error
+        return spent > limits.MAX_ERROR_RECOVERY
+
+    try:  # the binding reports progress only when it reads through a callback
+        return parser.parse(lambda at, _: source[at : at + 65_536], progress_callback=should_stop).root_node
+    except ValueError as error:
+        raise _GarbageError from error
+
+
 def _statements(grammar: str, source: bytes) -> list[Syntax]:
-    whole = Parser(_language(grammar)).parse(source).root_node
+    whole = _bounded_parse(grammar, source)
     statements = [whole] if whole.is_error else whole.named_children
     if not whole.has_error:
         return statements

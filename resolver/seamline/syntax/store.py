@@ -1,14 +1,68 @@
-"""Parsed files, by content."""
+"""Parsed files, by content: from the disk cache, or parsed now and put there."""
 
 from __future__ import annotations
 
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+
+from seamline.source import limits
+from seamline.source.cache import DiskCache
 from seamline.syntax.parsing import parse
-from seamline.syntax.units import Parsed
+from seamline.syntax.units import Parsed, pack, unpack_file
+from seamline.syntax.workers import Workers
+
+_WORTH_WORKERS = 300  # files
+
+
+@cache
+def _version() -> bytes:
+    """Of everything that decides what a parse yields, so that no stale entry is ever read."""
+    sources = [*sorted(Path(__file__).parent.rglob("*.py")), Path(limits.__file__)]
+    packages = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript", "tree-sitter-java")
+    parts = [*(path.read_bytes() for path in sources), *(metadata.version(name).encode() for name in packages)]
+    return hashlib.sha256(b"\0".join(parts)).digest()
+
+
+def _key(suffix: str, text: bytes) -> bytes:
+    return hashlib.sha256(b"%b%b\0%b" % (_version(), suffix.encode(), text)).digest()
 
 
 class ParseStore:
-    def parsed(self, path: str, text: bytes) -> Parsed:
-        return parse(path.rpartition(".")[2], text)
+    def __init__(self) -> None:
+        self._cache = DiskCache()
+        self.workers = Workers()
+
+    def parsed(self, path: str, text: bytes, *, keep: bool = True) -> Parsed:
+        """Unsaved text is not kept: there is a new one with every keystroke."""
+        suffix = path.rpartition(".")[2]
+        key = _key(suffix, text)
+        if (packed := self._cache.get(key)) is not None:
+            try:
+                return unpack_file(packed)
+            except msgspec.DecodeError:
+                pass
+        if keep and path in self.workers.crashed:
+            result = Parsed(refusal=self.workers.crashed[path])
+        else:
+            result = parse(suffix, text)
+        if keep and not result.refusal:
+            self._cache.put(key, pack(result))
+        return result
+
+    def warm(self, path: str, text: bytes) -> None:
+        if not self._cache.has(_key(path.rpartition(".")[2], text)):
+            self.parsed(path, text)
+
+    def prefetch(self, paths: Sequence[str]) -> None:
+        """Have other processes fill the cache, in this order."""
+        if len(paths) >= _WORTH_WORKERS and self._cache.is_usable:
+            self.workers.start(paths)
 
     def close(self) -> None:
-        """Nothing is held open."""
+        self.workers.stop()
+        self._cache.close()

@@ -1,0 +1,18 @@
+"""The order in which files are worth parsing ahead of need."""
+
+from __future__ import annotations
+
+from seamline.evaluation.declarations import real_files
+from seamline.evaluation.library import Analysis
+from seamline.linking.clients import client_files
+
+
+def parse_order(analysis: Analysis) -> list[str]:
+    """Routes, then clients, then what handlers may call. Each group is reversed, to meet the analysis halfway."""
+    servers = {
+        file
+        for library in analysis.rules.libraries
+        for file in real_files(analysis, library.language, *library.server_words)
+    }
+    others = [file for file in analysis.files.sources() if not analysis.files.is_test(file)]
+    return list(dict.fromkeys([*sorted(servers, reverse=True), *reversed(client_files(analysis)), *reversed(others)]))
