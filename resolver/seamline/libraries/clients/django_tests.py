@@ -1,0 +1,77 @@
+"""The test clients of Django and the REST framework, and `reverse`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from seamline.evaluation.facts import Path
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.requests import send
+from seamline.evaluation.texts import concat
+from seamline.evaluation.values import RUNTIME, Handle, Unknown, Value, join, literal, text
+from seamline.graph.patterns import Parameter
+from seamline.libraries.servers.django.urls import conf_of, root_confs
+from seamline.libraries.servers.django.views import VERBS
+from seamline.memo import query
+
+library = Library("python", client_words=("APIClient", "APITestCase", "reverse"))
+CLIENT = "django.test.Client"
+library.alias("django.test", "django.test.client", "django.test.testcases")
+library.alias(CLIENT, "django.test.AsyncClient", "rest_framework.test.APIClient")
+library.alias("django.urls.reverse", "django.urls.reverse_lazy", "django.core.urlresolvers.reverse")
+_CASES = [
+    f"{module}{kind}TestCase"
+    for module in ("django.test.", "rest_framework.test.API")
+    for kind in ("", "Simple", "Transaction", "LiveServer")
+]
+_MAX_INCLUDES = 8
+
+
+@library.function(CLIENT)
+@library.attribute(_CASES, "client", "async_client")
+def client(call: Call) -> Value:
+    return Handle(CLIENT, {}, None, None)
+
+
+@library.method(CLIENT, *VERBS, "generic")
+def request(call: Call) -> Value:
+    is_generic = call.name == "generic"
+    method = call.argument(0, "method") if is_generic else call.name
+    send(call, method, call.argument(int(is_generic), "path"), direct=True)
+    return RUNTIME
+
+
+@query
+def _named_paths(analysis: Analysis) -> dict[str, tuple[Path, ...]]:
+    def named(file: str, depth: int) -> Iterator[tuple[str, Path]]:
+        for one in conf_of(analysis, file).names if depth < _MAX_INCLUDES else ():
+            below = named(one.module, depth + 1) if one.module else [("", Path())]
+            yield from ((one.name + name, one.path + path) for name, path in below)
+
+    found: dict[str, tuple[Path, ...]] = {}
+    for name, path in (pair for root in root_confs(analysis) for pair in named(root, 0)):
+        if not path.alias and not path.pattern.gap:
+            found[name] = (*found.get(name, ()), path)
+    return found
+
+
+@library.function("django.urls.reverse", "rest_framework.reverse.reverse")
+def reverse(call: Call) -> Value | None:
+    """Of several paths with one name, those that take the arguments given."""
+    run, name = call.run, literal(call.argument(0, "viewname"))
+    if name is None or run.mode is not Mode.REQUESTS:
+        return None
+    first = 1 if call.path.startswith("rest_framework") else 2
+    listed, keyed = call.argument(first, "args"), run.merged(call.argument(first + 1, "kwargs"))
+    count = len(keyed.fields) + len(run.elements(listed)[0])
+    paths = _named_paths(run.analysis).get(name, ())
+    fitting = [one for one in paths if sum(isinstance(token, Parameter) for token in one.pattern.tokens) == count]
+    urls = [
+        concat(
+            text(token, call.at) if isinstance(token, str) else Unknown(f"the argument `{token}`")
+            for token in ("/", *one.pattern.tokens)
+        )
+        for one in fitting or paths
+    ]
+    return join(urls) if urls else Unknown(f"the URL named `{name}`, which was not found")

@@ -1,0 +1,231 @@
+"""How the generic views of Django and the REST framework call a project's hooks."""
+
+from __future__ import annotations
+
+from seamline.evaluation.facts import Called
+from seamline.evaluation.library import Call, Library
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    Class,
+    Function,
+    Handle,
+    Instance,
+    Unknown,
+    Value,
+    items,
+    join,
+    present,
+    text,
+)
+from seamline.libraries.orms.django.models import user_model
+from seamline.libraries.orms.django.querysets import default_queryset, tables_of
+from seamline.libraries.orms.django.rows import models_of, query_of, row, use
+from seamline.libraries.orms.django.serializers import model_form
+from seamline.libraries.servers.django.view_bases import (
+    DETAILS,
+    DJANGO_VIEWS,
+    FORMS,
+    LISTS,
+    REST_VIEWS,
+    SUPPLIED,
+)
+from seamline.libraries.servers.django.views import REQUEST, SERVE, SERVING, VERBS, Serving, request_for
+
+library = Library("python")
+_VIEWS = (*DJANGO_VIEWS, *REST_VIEWS)
+_ACTIONS = {"get": ("list", "retrieve"), "post": ("create",), "put": ("update",), "patch": ("partial_update",)}
+
+
+def _hook(call: Call, name: str, *arguments: Value, **keywords: Value) -> Value:
+    return call.run.call(call.run.member(call.this, name), arguments, keywords)
+
+
+def _declared(call: Call, name: str) -> Value:
+    return call.run.member(call.this, name) if call.run.has_member(call.this, name) else NOTHING
+
+
+def _bases(call: Call) -> tuple[str, ...]:
+    return call.run.info(call.this.cls).externals if type(call.this) is Instance else ()
+
+
+def _serving(request: Value) -> Serving:
+    return request.state if type(request) is Handle and isinstance(request.state, Serving) else Serving("")
+
+
+@library.function(SERVE)
+def serve(call: Call) -> Value:
+    run, target, request = call.run, call.argument(0), call.argument(1)
+    view = (
+        target.this
+        if type(target) is Function
+        else Instance(target, run.token, None)
+        if type(target) is Class
+        else None
+    )
+    if type(view) is not Instance:
+        return RUNTIME
+    view.fields[SERVING] = request
+    for guard in items(run.member(view, "permission_classes")):
+        if (
+            type(guard) is Class
+            and type(check := run.member(Instance(guard, run.token, None), "has_permission")) is Function
+        ):
+            run.emit(Called(run.invocation(check, [request, view]), call.at, "inject"))
+    if type(target) is Function:
+        return run.enter(target, [request], {}, RUNTIME)
+    return run.call(run.member(view, _serving(request).action), [request], rest=RUNTIME)
+
+
+@library.attribute(_VIEWS, "request")
+def own_request(call: Call) -> Value:
+    return (call.this.fields.get(SERVING) if type(call.this) is Instance else None) or request_for("")
+
+
+@library.attribute(REST_VIEWS, "action")
+def own_action(call: Call) -> Value:
+    action = _serving(own_request(call)).action
+    return text(action) if action and action not in VERBS else RUNTIME
+
+
+@library.attribute(REQUEST, "method")
+def request_method(call: Call) -> Value:
+    verb = _serving(call.this).verb
+    return text(verb) if verb else RUNTIME
+
+
+@library.attribute(REQUEST, "user")
+def request_user(call: Call) -> Value:
+    return row(call.run, user_model(call.run.analysis, call.at.file))
+
+
+@library.attribute(REQUEST, "*")
+def request_data(call: Call) -> Value:
+    return Unknown(f"the request's `{call.name}`")
+
+
+def _read(call: Call, found: Value) -> Value:
+    """Evaluate a queryset, and give one of its objects."""
+    for one in present(found):
+        use(call, tables_of(query_of(call.run, one)), "read", "the view's queryset reads it")
+    return join([row(call.run, model) for model in models_of(call.run, found)] or [RUNTIME])
+
+
+@library.method(_VIEWS, "get_queryset")
+def get_queryset(call: Call) -> Value:
+    declared = _declared(call, "queryset")
+    return default_queryset(call.run, declared if present(declared) else _declared(call, "model"))
+
+
+@library.method(_VIEWS, "get_object")
+def get_object(call: Call) -> Value:
+    return _read(call, _hook(call, "get_queryset"))
+
+
+# The REST framework
+
+
+@library.method(REST_VIEWS, "filter_queryset", "paginate_queryset")
+def narrowed(call: Call) -> Value:
+    _read(call, call.argument(0, "queryset"))
+    return call.argument(0, "queryset")
+
+
+@library.method(REST_VIEWS, "get_serializer_class")
+@library.method(FORMS, "get_form_class")
+def declared_class(call: Call) -> Value:
+    return _declared(call, call.name.removeprefix("get_"))
+
+
+@library.method(REST_VIEWS, "get_serializer")
+def get_serializer(call: Call) -> Value:
+    return call.run.call(_hook(call, "get_serializer_class"), call.arguments, call.keywords, rest=call.rest)
+
+
+def _rendered(call: Call, serializer: Value) -> Value:
+    call.run.member(serializer, "data", call.at)
+    return RUNTIME
+
+
+@library.method(REST_VIEWS, "list")
+def list_objects(call: Call) -> Value:
+    found = _hook(call, "get_queryset")
+    _read(call, found)
+    _hook(call, "filter_queryset", found)
+    return _rendered(call, _hook(call, "get_serializer", found))
+
+
+@library.method(REST_VIEWS, "retrieve")
+def retrieve(call: Call) -> Value:
+    return _rendered(call, _hook(call, "get_serializer", _hook(call, "get_object")))
+
+
+@library.method(REST_VIEWS, "create", "update")
+def write(call: Call) -> Value:
+    serializer = _hook(call, "get_serializer", *([_hook(call, "get_object")] if call.name == "update" else []))
+    call.run.call(call.run.member(serializer, "is_valid"))
+    _hook(call, f"perform_{call.name}", serializer)
+    return _rendered(call, serializer)
+
+
+@library.method(REST_VIEWS, "partial_update")
+def partial_update(call: Call) -> Value:
+    return call.run.call(call.run.member(call.this, "update"), [own_request(call)], rest=RUNTIME)
+
+
+@library.method(REST_VIEWS, "destroy")
+def destroy(call: Call) -> Value:
+    return _hook(call, "perform_destroy", _hook(call, "get_object"))
+
+
+@library.method(REST_VIEWS, "perform_create", "perform_update", "perform_destroy")
+def perform(call: Call) -> Value:
+    return call.run.call(call.run.member(call.argument(0), "delete" if call.name == "perform_destroy" else "save"))
+
+
+@library.method(REST_VIEWS, *_ACTIONS, "delete")
+def rest_verb(call: Call) -> Value:
+    supplied = {name for base in _bases(call) if call.name in SUPPLIED.get(base, ()) for name in SUPPLIED[base]}
+    action = next((name for name in _ACTIONS.get(call.name, ("destroy",)) if name in supplied), None)
+    return call.run.call(call.run.member(call.this, action), [own_request(call)], rest=RUNTIME) if action else RUNTIME
+
+
+# Django's own
+
+
+@library.attribute(DJANGO_VIEWS, "object")
+def own_object(call: Call) -> Value:
+    models = models_of(call.run, get_queryset(call))
+    return row(call.run, models[0]) if models else RUNTIME
+
+
+@library.method(FORMS, "get_form")
+def get_form(call: Call) -> Value:
+    declared = _hook(call, "get_form_class")
+    return call.run.call(declared) if present(declared) else model_form(call, get_queryset(call))
+
+
+@library.method(FORMS, "form_valid")
+def form_valid(call: Call) -> Value:
+    if any(base.endswith(".DeleteView") for base in _bases(call)):
+        call.run.call(call.run.member(_hook(call, "get_object"), "delete"))
+    elif any(base.endswith((".CreateView", ".UpdateView")) for base in _bases(call)):
+        call.run.call(call.run.member(call.argument(0, "form"), "save"))
+    return RUNTIME
+
+
+@library.method(DJANGO_VIEWS, "get", "post", "put", "delete")
+def django_verb(call: Call) -> Value:
+    bases = set(_bases(call))
+    if not bases.isdisjoint(LISTS):
+        _read(call, _hook(call, "get_queryset"))
+    if not bases.isdisjoint(DETAILS):
+        _hook(call, "get_object")
+    if call.name != "get" and not bases.isdisjoint(FORMS):
+        form = _hook(call, "get_form")
+        call.run.call(call.run.member(form, "is_valid"))
+        _hook(call, "form_valid", form)
+    else:
+        _hook(call, "get_context_data")
+        _hook(call, "get_redirect_url")
+    return RUNTIME

@@ -1,0 +1,93 @@
+"""`django.conf.settings`, and dotted names that stand for modules and their members."""
+
+from __future__ import annotations
+
+from seamline.binding.names import member_of, module_scope, resolve_module
+from seamline.binding.program import headers
+from seamline.binding.symbols import ModuleSymbol
+from seamline.evaluation.declarations import classes_mentioning, inspector, real_files
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.texts import as_setting
+from seamline.evaluation.values import RUNTIME, Class, Const, Module, Unknown, Value, literal, present
+from seamline.graph.anchors import Anchor
+from seamline.memo import query
+from seamline.source.paths import shared_depth
+from seamline.syntax import ir
+
+library = Library("python")
+_VARIABLE = "DJANGO_SETTINGS_MODULE"
+Settings = Module | Class
+
+
+@query
+def uses_django(analysis: Analysis) -> bool:
+    return bool(analysis.files.with_word("python", "django") or analysis.files.with_word("python", "rest_framework"))
+
+
+@query
+def all_settings(analysis: Analysis) -> tuple[Settings, ...]:
+    """Those that an entry point names, then the other modules and classes that set the URL configuration."""
+    named = [one for file in real_files(analysis, "python", _VARIABLE) for one in _named_in(analysis, file)]
+    holders = real_files(analysis, "python", "ROOT_URLCONF")
+    modules = [Module(file) for file in holders if "ROOT_URLCONF" in module_scope(analysis, file).bound]
+    classes = [
+        cls
+        for cls in classes_mentioning(analysis, "python", "ROOT_URLCONF")
+        if inspector(analysis, cls.at).has_member(cls, "ROOT_URLCONF")
+    ]
+    return tuple(dict.fromkeys((*named, *modules, *classes)))
+
+
+@query
+def _named_in(analysis: Analysis, file: str) -> tuple[Module, ...]:
+    written = [
+        (node.args[0].value, node.args[1].value)
+        for key in headers(analysis, file)
+        for node in ir.walk(analysis.unit(file, key))
+        if type(node) is ir.Call and len(node.args) == 2
+        if type(node.args[0]) is ir.Str and type(node.args[1]) is ir.Str
+    ]
+    found = (resolve_module(analysis, file, dotted) for name, dotted in written if name == _VARIABLE)
+    return tuple(Module(one.file) for one in found if isinstance(one, ModuleSymbol))
+
+
+def file_of(settings: Settings) -> str:
+    return settings.file if isinstance(settings, Module) else settings.at.file
+
+
+def value_in(run: Evaluator, settings: Settings, name: str) -> Value | None:
+    if isinstance(settings, Class):
+        return run.member(settings, name) if run.has_member(settings, name) else None
+    symbol = member_of(run.analysis, ModuleSymbol(settings.file), name)
+    return run.symbol_value(symbol) if symbol else None
+
+
+def setting(run: Evaluator, name: str, near: str) -> Value | None:
+    """From the settings nearest to a file, where a workspace holds several projects."""
+    ranked = sorted(all_settings(run.analysis), key=lambda one: -shared_depth(file_of(one), near))
+    return next(filter(None, (value_in(run, one, name) for one in ranked)), None)
+
+
+@library.attribute("django.conf.settings", "*")
+def read_setting(call: Call) -> Value:
+    value = setting(call.run, call.name, call.at.file) if call.name.isupper() else None
+    if value is None:
+        return Unknown(f"the setting `{call.name}`")
+    # Another settings module may say otherwise, so the arm that is not taken still counts.
+    is_switch = not present(value) or any(type(one) is Const for one in present(value))
+    return as_setting(value, call.name) if is_switch or literal(value) is not None else value
+
+
+def imported(run: Evaluator, value: Value, at: Anchor) -> Value:
+    """What a dotted name stands for, as by `import_string`; any other value is itself."""
+    dotted = literal(value)
+    if dotted is None:
+        return value
+    module, _, name = dotted.rpartition(".")
+    return run.member(run.symbol_value(resolve_module(run.analysis, at.file, module)), name) if module else RUNTIME
+
+
+@library.function("django.utils.module_loading.import_string")
+def import_string(call: Call) -> Value | None:
+    return imported(call.run, call.argument(0), call.at) if literal(call.argument(0)) else None

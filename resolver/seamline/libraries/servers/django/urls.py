@@ -1,0 +1,309 @@
+"""Django's URL configuration. `urlpatterns` is a plain list, read from `ROOT_URLCONF` down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from seamline.binding.names import member_of, module_scope, resolve_module
+from seamline.binding.symbols import ModuleSymbol
+from seamline.binding.users import mentions_of_imported
+from seamline.evaluation.declarations import inspector, real_files
+from seamline.evaluation.evaluator import Evaluator, effects_of
+from seamline.evaluation.facts import ANY_METHOD, Application, Endpoint, Fact, Matching, Mount, Path
+from seamline.evaluation.library import DECORATED, Analysis, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.values import (
+    FALSE,
+    RUNTIME,
+    External,
+    Handle,
+    Identity,
+    Module,
+    Seq,
+    Value,
+    items,
+    literal,
+    literals,
+    present,
+    unwrapped,
+)
+from seamline.graph.anchors import Anchor, Clue
+from seamline.graph.patterns import Parameter, RoutePattern
+from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
+from seamline.libraries.servers.django.settings import all_settings, file_of, setting, uses_django, value_in
+from seamline.libraries.servers.django.views import served_by
+from seamline.memo import query, recursive_query
+from seamline.source.paths import folder_of
+
+library = Library("python")
+library.alias("django.urls", "django.urls.conf", "django.urls.base")
+library.alias("django.urls.include", "django.conf.urls.include")
+library.alias("django.urls.re_path", "django.conf.urls.url", "django.conf.urls.re_path")
+
+_PATTERN, _INCLUDE, _PREFIXED = "django.urls.<pattern>", "django.urls.<include>", "django.urls.<prefixed>"
+_ROUTERS, _URL_ROUTER = "django.urls.<routers>", "channels.routing.URLRouter"
+library.declare(f"{_URL_ROUTER}.{DECORATED}")
+_ROOT = Path(RoutePattern.of("/"))
+_LANGUAGE = Path(RoutePattern.of(Parameter("language", "[a-z]{2}(?:-[a-zA-Z]+)?"), "/"))
+FORMAT_SUFFIX = Path(RoutePattern.of(".", Parameter("format", "[a-z0-9]+")), alias=True)
+_MAX_NESTING = 12
+
+
+class Named(Struct, frozen=True):
+    """What `reverse` can find: a path, or with a `module` the namespace and prefix of that module's names."""
+
+    name: str
+    path: Path
+    module: str = ""
+
+
+class Conf(Struct, frozen=True):
+    """One module's patterns. `spliced` are the files whose patterns it lists as its own."""
+
+    facts: tuple[Fact, ...] = ()
+    included: tuple[str, ...] = ()
+    spliced: frozenset[str] = frozenset()
+    names: tuple[Named, ...] = ()
+
+
+class Routers(Struct, frozen=True):
+    """What the `urls` of an object that collects routes stands for."""
+
+    identities: tuple[Identity, ...]
+    names: tuple[Named, ...] = ()
+
+
+@library.function("django.urls.path", "django.urls.re_path")
+def pattern(call: Call) -> Value:
+    route = call.arguments[0] if call.arguments else call.keywords.get("regex") or call.keyword("route")
+    state = (call.name == "re_path", call.run.condition)
+    return call.make(_PATTERN, state, route=route, view=call.argument(1, "view"), name=call.argument(3, "name"))
+
+
+@library.function("django.urls.include")
+def include(call: Call) -> Value:
+    return call.make(_INCLUDE, target=call.argument(0, "arg"), namespace=call.argument(1, "namespace"))
+
+
+@library.function("django.conf.urls.i18n.i18n_patterns")
+def i18n_patterns(call: Call) -> Value:
+    # Where the prefix is required, the locale middleware redirects a path that lacks it.
+    required = call.keyword("prefix_default_language") != FALSE
+    prefixes = (Path(alias=required), replace(_LANGUAGE, alias=not required))
+    return call.run.seq([call.make(_PREFIXED, (prefixes, False), patterns=call.run.seq(call.arguments))])
+
+
+@library.function("rest_framework.urlpatterns.format_suffix_patterns")
+def format_suffix_patterns(call: Call) -> Value:
+    return call.run.seq([call.make(_PREFIXED, ((Path(),), True), patterns=call.argument(0, "urlpatterns"))])
+
+
+@library.function("django.conf.urls.static.static", "django.contrib.staticfiles.urls.staticfiles_urlpatterns")
+def static_files(call: Call) -> Value:
+    return call.run.seq()
+
+
+def router_urls(call: Call, routers: Routers) -> Value:
+    """A list to include or splice. The routes themselves are in the routers' own logs."""
+    return call.run.seq([call.make(_ROUTERS, routers)])
+
+
+def with_format_suffix(path: Path) -> Path:
+    *head, last = path.pattern.tokens or ("",)
+    bare = RoutePattern.of(*head, last.removesuffix("/") if isinstance(last, str) else last)
+    return replace(path, pattern=bare) + FORMAT_SUFFIX
+
+
+class _Place(Struct, frozen=True):
+    """Where in a module's nested lists a pattern stands."""
+
+    at: Anchor
+    prefix: Path = Path()
+    condition: str = ""
+    namespace: str = ""
+    suffixes: bool = False
+    depth: int = 0
+
+
+class _Reader:
+    def __init__(self, run: Evaluator, router: Identity) -> None:
+        self.run, self.router = run, router
+        self.facts: list[Fact] = []
+        self.included: list[str] = []
+        self.spliced: set[str] = set()
+        self.names: list[Named] = []
+
+    def read(self, patterns: Value, place: _Place) -> None:
+        if place.depth > _MAX_NESTING:
+            return
+        place = replace(place, depth=place.depth + 1)
+        known, more = self.run.elements(patterns)
+        for one in (option for item in (*known, more) for option in present(item)):
+            if type(one) is not Handle or one.identity is None:
+                self._unread(place)
+            elif one.kind == _PATTERN:
+                self._pattern(one, replace(place, at=one.identity.at, condition=place.condition or one.state[1]))
+            elif one.kind == _PREFIXED:
+                for prefix in one.state[0]:
+                    inside = replace(place, prefix=place.prefix + prefix, suffixes=place.suffixes or one.state[1])
+                    self.read(one.fields["patterns"], inside)
+            elif one.kind == _ROUTERS:
+                for router in one.state.identities:
+                    self._mount(router, place)
+                self.names += (Named(place.namespace + own.name, place.prefix + own.path) for own in one.state.names)
+
+    def _pattern(self, entry: Handle, place: _Place) -> None:
+        self.spliced.add(place.at.file)
+        route, view = entry.fields["route"], entry.fields["view"]
+        nested = [one for one in map(unwrapped, present(view)) if _is_nested(one)]
+        own = regex_paths(route, is_endpoint=not nested) if entry.state[0] else route_paths(self.run.analysis, route)
+        if nested:
+            for prefix in own:
+                for one in nested:
+                    self._nested(one, replace(place, prefix=place.prefix + prefix))
+            return
+        if name := literal(entry.fields["name"]):
+            self.names += (Named(place.namespace + name, place.prefix + one) for one in own)
+        own += [with_format_suffix(one) for one in own if place.suffixes and not one.alias]
+        for served in served_by(self.run, view):
+            for path in (place.prefix + one + Path(alias=served.guess) for one in own):
+                self.facts.append(
+                    Endpoint(
+                        self.router, (served.method,), path, served.handler, place.at, place.condition, (), MATCHING
+                    )
+                )
+
+    def _nested(self, view: Value, place: _Place) -> None:
+        is_include = type(view) is Handle and "target" in view.fields
+        target = view.fields["target"] if is_include and type(view) is Handle else view
+        namespace = literal(view.fields.get("namespace")) if type(view) is Handle else None
+        for one in present(target):
+            if type(one) is Seq and len(one.items) in (2, 3) and type(one.items[0]) is not Handle:
+                one, namespace = one.items[0], namespace or literal(one.items[-1])  # (patterns, app name)
+            if dotted := literal(one):
+                one = self.run.symbol_value(resolve_module(self.run.analysis, place.at.file, dotted))
+            if type(one) is Module:
+                namespace = namespace or literal(self.run.member(one, "app_name"))
+            inside = replace(place, namespace=place.namespace + (f"{namespace}:" if namespace else ""))
+            if type(one) is Module:
+                self.included.append(one.file)
+                self.names.append(Named(inside.namespace, place.prefix, one.file))
+                self._mount(_module_router(one.file), place)
+            else:
+                self.read(one, inside)
+
+    def _mount(self, child: Identity, place: _Place) -> None:
+        prefix = place.prefix + Path(clues=(Clue("included here", place.at),))
+        self.facts.append(Mount(self.router, child, prefix, place.at, place.condition))
+
+    def _unread(self, place: _Place) -> None:
+        if place.prefix.pattern.tokens:
+            below = place.prefix + ANYTHING
+            self.facts.append(Endpoint(self.router, (ANY_METHOD,), below, None, place.at, hidden=True))
+
+
+def _is_nested(view: Value) -> bool:
+    if type(view) is Handle:
+        return view.kind in (_INCLUDE, _URL_ROUTER)
+    return type(view) is Seq or (type(view) is External and view.path.endswith(".urls"))
+
+
+def _module_router(file: str, role: str = "urlpatterns") -> Identity:
+    """It names no real file: patterns keep their order, wherever each was written."""
+    return Identity(Anchor.in_text(f"{file}:{role}"))
+
+
+@recursive_query(Conf())
+def conf_of(analysis: Analysis, file: str) -> Conf:
+    at = Anchor.in_text(file)
+    run = inspector(analysis, at)
+    reader = _Reader(run, _module_router(file))
+    symbol = member_of(analysis, ModuleSymbol(file), "urlpatterns")
+    reader.read(run.symbol_value(symbol) if symbol else RUNTIME, _Place(at))
+    return Conf(tuple(reader.facts), tuple(reader.included), frozenset(reader.spliced - {file}), tuple(reader.names))
+
+
+def _url_modules(analysis: Analysis) -> list[str]:
+    files = real_files(analysis, "python", "urlpatterns")
+    return [file for file in files if "urlpatterns" in module_scope(analysis, file).bound]
+
+
+@query
+def root_confs(analysis: Analysis) -> tuple[str, ...]:
+    """What any settings name. Failing that, a `urls.py` that lies where `startproject` puts it."""
+    found: dict[str, None] = {}
+    for settings in all_settings(analysis):
+        file = file_of(settings)
+        for dotted in literals(value_in(inspector(analysis, Anchor.in_text(file)), settings, "ROOT_URLCONF")):
+            if isinstance(module := resolve_module(analysis, file, dotted), ModuleSymbol):
+                found[module.file] = None
+    return tuple(found) or tuple(
+        file
+        for file in _url_modules(analysis)
+        if file.endswith("/urls.py")
+        and any(analysis.files.exists(f"{folder_of(file)}/{name}") for name in ("wsgi.py", "asgi.py"))
+    )
+
+
+@query
+def _matching(analysis: Analysis, root: str) -> Matching:
+    run = inspector(analysis, Anchor.in_text(root))
+    appends = run.decide(setting(run, "APPEND_SLASH", root) or RUNTIME)[0]
+    return replace(MATCHING, slashes="strict") if appends is False else MATCHING
+
+
+def _reached(analysis: Analysis, files: list[str]) -> list[str]:
+    found = list(files)
+    for file in found:
+        found += [one for one in dict.fromkeys(conf_of(analysis, file).included) if one not in found]
+    return found
+
+
+def url_routes(analysis: Analysis) -> Iterator[Fact]:
+    if not uses_django(analysis):
+        return
+    roots = list(root_confs(analysis))
+    for root in roots:
+        site = _module_router(root, "site")
+        yield Application(site, _matching(analysis, root))
+        yield Mount(site, _module_router(root), _ROOT, Anchor.in_text(root))
+    served = _reached(analysis, roots)
+    taken = {*served, *(one for file in served for one in conf_of(analysis, file).spliced)}
+    # A module that nothing is seen to include keeps its known tail.
+    loose = [file for file in _url_modules(analysis) if file not in taken]
+    taken.update(one for file in loose for one in conf_of(analysis, file).spliced)
+    for file in dict.fromkeys([*served, *_reached(analysis, [file for file in loose if file not in taken])]):
+        yield from conf_of(analysis, file).facts
+
+
+# Channels
+
+
+@library.function(_URL_ROUTER)
+def url_router(call: Call) -> Value:
+    return call.make(_URL_ROUTER, target=call.argument(0, "routes"))
+
+
+@library.function("channels.routing.ProtocolTypeRouter")
+def protocol_router(call: Call) -> None:
+    run = call.run
+    for protocol in ("websocket", "http") if run.mode is Mode.EFFECTS else ():
+        for one in map(unwrapped, items(run.key(run.merged(call.argument(0, "application_mapping")), protocol))):
+            if type(one) is Handle and one.kind == _URL_ROUTER:
+                reader = _Reader(run, _module_router(call.at.file, protocol))
+                reader.read(one.fields["target"], _Place(call.at, _ROOT))
+                for fact in (Application(reader.router, replace(MATCHING, slashes="strict")), *reader.facts):
+                    run.emit(fact)
+
+
+def socket_routes(analysis: Analysis) -> Iterator[Fact]:
+    for file in real_files(analysis, "python", "ProtocolTypeRouter"):
+        for root in mentions_of_imported(analysis, file, "ProtocolTypeRouter"):
+            yield from (fact for fact in effects_of(analysis, root).facts if isinstance(fact, Application | Endpoint))
+
+
+library.routes(url_routes)
+library.routes(socket_routes)

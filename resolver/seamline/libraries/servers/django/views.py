@@ -1,0 +1,174 @@
+"""Which handler a view has for each method."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from seamline.evaluation.declarations import annotations_of, inspector, name_of
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET, Handler
+from seamline.evaluation.library import ANY_BASE, DECORATED, Analysis, Call, Library
+from seamline.evaluation.values import (
+    RUNTIME,
+    Class,
+    Function,
+    Handle,
+    Instance,
+    Record,
+    Value,
+    literal,
+    literals,
+    present,
+    unwrapped,
+)
+from seamline.libraries.servers.django.settings import uses_django
+from seamline.libraries.servers.django.view_bases import SUPPLIED, supplier
+from seamline.memo import recursive_query
+from seamline.syntax import ir
+
+library = Library("python")
+library.alias("django.views.generic.View", "django.views.View")
+library.alias(
+    "django.views.generic", *(f"django.views.generic.{name}" for name in ("base", "list", "detail", "edit", "dates"))
+)
+library.alias("django.http.HttpRequest", "django.http.request.HttpRequest", "rest_framework.request.Request")
+
+REQUEST, SERVE, CLASS_VIEW = "django.http.HttpRequest", "django.<serve>", "django.<class view>"
+SERVING = "<serving>"  # the field of a view that holds its request
+library.declare(f"{CLASS_VIEW}.{DECORATED}")
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+_HTTP = "django.views.decorators.http"
+_ONLY = {f"{_HTTP}.require_GET": ["GET"], f"{_HTTP}.require_POST": ["POST"], f"{_HTTP}.require_safe": ["GET"]}
+_API_VIEW = "rest_framework.decorators.api_view"
+
+Actions = tuple[tuple[str, str], ...]
+"""A viewset's method for each verb."""
+
+
+class Serving(Struct, frozen=True):
+    """The state of a request: its verb, and the name of the view's method that takes it. Either may be empty."""
+
+    verb: str
+    action: str = ""
+
+
+class Served(Struct, frozen=True):
+    """A `guess` is a method that a base with no model may take."""
+
+    method: str
+    handler: Handler | None
+    guess: bool = False
+
+
+@library.attribute(ANY_BASE, "*")
+def view_factory(call: Call) -> Value | None:
+    """Whatever the library base: many packages ship views that projects extend."""
+    if call.name in ("as_view", "as_asgi") and type(call.this) is Class and uses_django(call.run.analysis):
+        return Handle(f"django.{call.name}", {"class": call.this}, None, None)
+    return None
+
+
+@library.function("django.as_view.<call>", "django.as_asgi.<call>")
+def as_view(call: Call) -> Value:
+    given = call.argument(0, "actions")
+    mapped = given.fields.items() if type(given) is Record else ()
+    actions = tuple((verb.lower(), name) for verb, value in mapped if (name := literal(value)))
+    allowed = call.keyword("http_method_names")
+    if call.handle.kind == "django.as_asgi":
+        actions = ((WEBSOCKET, "connect"),)
+    return call.make(CLASS_VIEW, actions, view_class=call.handle.fields.get("class", RUNTIME), allowed=allowed)
+
+
+def served_by(run: Evaluator, view: Value) -> list[Served]:
+    """A view that is not the project's takes every method, and has no handler."""
+    for one in (_behind_wrappers(run, option) for option in present(view)):
+        if type(one) is Function:
+            return [Served(verb, _function_handler(run, one, verb)) for verb in _function_methods(run, one)]
+        if type(one) is Handle and one.kind == CLASS_VIEW and type(cls := one.fields.get("view_class")) is Class:
+            allowed = [name.upper() for name in literals(one.fields.get("allowed"))]
+            return [each for each in class_served(run, cls, one.state) if not allowed or each.method in allowed]
+        if type(one) is Class and any(base.startswith("channels.") for base in run.info(one).externals):
+            return list(class_served(run, one, ((WEBSOCKET, "connect"),)))
+        if type(one) is Instance:
+            method = run.member(one, "__call__") if run.has_member(one, "__call__") else None
+            own = _function_handler(run, method, ANY_METHOD) if type(method) is Function else None
+            return [Served(ANY_METHOD, own or Handler(*name_of(run, one.cls)))]
+    return [Served(ANY_METHOD, None)]
+
+
+def _behind_wrappers(run: Evaluator, view: Value) -> Value:
+    """A project's decorator leaves a closure, which hands its request on to the view that it captured."""
+    view = unwrapped(view)
+    if type(view) is not Function or view.scope is None or view.node is None or not view.node.params:
+        return view
+    request = ir.dotted(view.node.params[0].target)
+    for node in ir.walk(view.node):
+        if type(node) is ir.Call and type(node.callee) is ir.Name and node.args:
+            first = node.args[0].value if type(node.args[0]) is ir.Spread else node.args[0]
+            inner = unwrapped(view.scope.variables.get(node.callee.id, RUNTIME))
+            is_view = inner.scope is not view.scope if type(inner) is Function else type(inner) is Handle
+            if is_view and ir.dotted(first) == request:
+                return _behind_wrappers(run, inner)
+    return view
+
+
+def _function_methods(run: Evaluator, function: Function) -> list[str]:
+    for one in annotations_of(run, function):
+        if one.path in _ONLY:
+            return _ONLY[one.path]
+        if one.path in (_API_VIEW, f"{_HTTP}.require_http_methods"):
+            given = one.argument(0, "http_method_names", "request_method_list")
+            return [name.upper() for name in literals(given)] or [ANY_METHOD if present(given) else "GET"]
+    return [ANY_METHOD]
+
+
+def request_for(verb: str, action: str = "") -> Handle:
+    return Handle(REQUEST, {}, None, None, Serving("" if verb == ANY_METHOD else verb, action))
+
+
+def _function_handler(run: Evaluator, function: Function, verb: str) -> Handler:
+    return Handler(*name_of(run, function), (run.invocation(function, [request_for(verb)]),))
+
+
+def class_served(run: Evaluator, cls: Class, actions: Actions) -> tuple[Served, ...]:
+    return _class_served(run.analysis, cls, actions) if cls.scope is None else tuple(_methods(run, cls, actions))
+
+
+@recursive_query(())
+def _class_served(analysis: Analysis, cls: Class, actions: Actions) -> tuple[Served, ...]:
+    return tuple(_methods(inspector(analysis, cls.at), cls, actions))
+
+
+def _methods(run: Evaluator, cls: Class, actions: Actions) -> Iterator[Served]:
+    if actions and actions[0][0] == WEBSOCKET:
+        is_http = any("Http" in base for base in run.info(cls).externals)
+        verb, name = (ANY_METHOD, "handle") if is_http else actions[0]
+        yield Served(verb, Handler(*name_of(run, cls), _class_handler(run, cls, verb, name).runs))
+        return
+    allowed = literals(run.member(cls, "http_method_names")) or VERBS
+    # A viewset keeps any method that is named after a verb, unless its map binds that verb to another.
+    names = {verb: verb for verb in VERBS if supplier(run, cls, verb)} | dict(actions)
+    for verb, name in names.items():
+        if verb in allowed:
+            yield Served(verb.upper(), _class_handler(run, cls, verb.upper(), name))
+    if not actions and not names and supplier(run, cls, "dispatch"):
+        yield Served(ANY_METHOD, _class_handler(run, cls, ANY_METHOD, "dispatch"))
+    elif not actions and has_foreign_view_base(run, cls):
+        yield Served(ANY_METHOD, Handler(*name_of(run, cls)), guess=bool(names))
+
+
+def has_foreign_view_base(run: Evaluator, cls: Class) -> bool:
+    return any(base.endswith(("View", "ViewSet")) and base not in SUPPLIED for base in run.info(cls).externals)
+
+
+def _class_handler(run: Evaluator, cls: Class, verb: str, name: str) -> Handler:
+    """The method if the project has it, and otherwise the class. Either runs on this very class."""
+    request, view = request_for(verb, name), Instance(cls, run.token, None)
+    view.fields[SERVING] = request
+    method = unwrapped(run.member(view, name)) if isinstance(supplier(run, cls, name), Class) else None
+    if type(method) is Function:
+        bound = Function(method.at, method.scope, view, method.owner, method.node)
+        return Handler(*name_of(run, method), (run.invocation(bound, [request], via=SERVE),))
+    return Handler(*name_of(run, cls), (run.invocation(cls, [request], via=SERVE),))
