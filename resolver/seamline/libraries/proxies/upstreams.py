@@ -3,12 +3,33 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+
+from msgspec import Struct
 
 from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import Piece, Unknown
+from seamline.graph.anchors import Anchor
 
+REST = "seamlineforwardedrest"  # stands for any rest of a path, while the code that forwards it is evaluated
 _URL = re.compile(r"(?:[^/]*//)?([^/]*)(.*)", re.DOTALL)
 _PUBLIC_HOST = re.compile(r"[\w.-]+\.(?!(local|localhost|localdomain|internal|test|svc|lan|sock)$)[a-z]{2,}")
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P?<(?P<name>\w+)>|\((?!\?)")
+
+
+class Upstream(Struct, frozen=True):
+    """`host` is empty for a bare path. What is not known of either is a NUL."""
+
+    host: str
+    path: str
+    is_foreign: bool
+    at: Anchor | None
+
+
+def upstream_of(analysis: Analysis, url: Sequence[Piece | Unknown]) -> Upstream:
+    host, path = split_url("".join(part.text if type(part) is Piece else "\0" for part in url))
+    at = next((part.at for part in reversed(url) if type(part) is Piece and not part.secret), None)
+    return Upstream(host, path, is_foreign(analysis, host), at)
 
 
 def split_url(url: str) -> tuple[str, str]:

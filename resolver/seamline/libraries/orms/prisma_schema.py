@@ -1,0 +1,69 @@
+"""Prisma's schema files: models, their tables and their relations."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Anchor
+from seamline.memo import query
+from seamline.source.paths import shared_depth
+
+_BLOCK = re.compile(r"\s*(?:model|view)\s+(\w+)\s*\{")
+_FIELD = re.compile(r"\s*(\w+)\s+(\w+)")
+_MAP = re.compile(r'\s*@@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
+
+
+class SchemaModel(Struct, frozen=True):
+    """`fields` maps each name to its type's."""
+
+    name: str
+    table: str
+    at: Anchor
+    fields: dict[str, str]
+
+
+@query
+def schema_models(analysis: Analysis) -> dict[str, tuple[SchemaModel, ...]]:
+    """By the name of the client's property. Several schemas may each have a model of one name."""
+    found: dict[str, tuple[SchemaModel, ...]] = {}
+    for file in _schema_files(analysis):
+        for model in _models_in((analysis.files.text(file) or b"").decode(), file):
+            found[_property(model.name)] = (*found.get(_property(model.name), ()), model)
+    return found
+
+
+@query
+def model_named(analysis: Analysis, name: str, near: str) -> SchemaModel | None:
+    """By its own name or its property's, in the schema nearest to a file."""
+    candidates = schema_models(analysis).get(_property(name), ())
+    return max(candidates, key=lambda model: (model.at.file == near, shared_depth(model.at.file, near)), default=None)
+
+
+@query
+def _schema_files(analysis: Analysis) -> tuple[str, ...]:
+    return tuple(file for file in analysis.files.matching(r"\.prisma$") if not analysis.files.is_test(file))
+
+
+def _property(name: str) -> str:
+    return name[:1].lower() + name[1:]
+
+
+def _models_in(schema: str, file: str) -> list[SchemaModel]:
+    found: list[SchemaModel] = []
+    is_open = False
+    bare = _COMMENT.sub(lambda one: one[1] or "\n" * one[0].count("\n"), schema)
+    for number, line in enumerate(bare.split("\n")):
+        if block := _BLOCK.match(line):
+            found.append(SchemaModel(block[1], block[1], Anchor.in_text(file, number), {}))
+            is_open = True
+        elif line.lstrip().startswith("}"):
+            is_open = False
+        elif is_open and (mapped := _MAP.match(line)):
+            found[-1] = SchemaModel(found[-1].name, mapped[1], found[-1].at, found[-1].fields)
+        elif is_open and (field := _FIELD.match(line)):
+            found[-1].fields[field[1]] = field[2]
+    return found

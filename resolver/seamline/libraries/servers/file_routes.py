@@ -1,0 +1,166 @@
+"""What frameworks share whose routes are files: bracketed segments, exported handlers, and forwarders."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from seamline.binding.names import member_of, module_scope
+from seamline.binding.script_modules import dependencies
+from seamline.binding.symbols import Declared, ModuleSymbol
+from seamline.evaluation.declarations import inspector
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.facts import Application, Endpoint, Fact, Handler, Matching, Path, Request, Rewrite
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.requests import PAGE_HOST
+from seamline.evaluation.values import RUNTIME, Handle, Identity, Value, literal, text
+from seamline.graph.anchors import Anchor, Clue
+from seamline.graph.patterns import Parameter, RoutePattern
+from seamline.libraries.clients.fetch import URL
+from seamline.libraries.proxies.config_scripts import ConfigScript
+from seamline.libraries.proxies.upstreams import REST, upstream_of
+from seamline.libraries.servers.path_to_regexp import as_regex
+from seamline.libraries.servers.registration import paths, split_pattern
+from seamline.libraries.servers.wrapped_handlers import layers, wrapped_handler
+from seamline.memo import query
+
+VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_BRACKETS = re.compile(r"\[\[?(\.\.\.)?([\w-]*)(=\w+)?\]\]?")
+_MAX_VARIANTS = 8
+
+
+class Probe(Struct, frozen=True):
+    """A request to a catch-all route, with a marker for the rest of its path."""
+
+    run: Evaluator
+    path: str
+    parameter: str
+
+    @property
+    def href(self) -> Value:
+        return text(f"http://{PAGE_HOST}{self.path}")
+
+    @property
+    def url(self) -> Value:
+        return Handle(URL, {"href": self.href}, None, None)
+
+    def record(self, **fields: Value) -> Value:
+        return self.run.record(fields, RUNTIME)
+
+    def params(self, *, split: bool = False) -> Value:
+        return self.run.record({self.parameter: self.run.seq([text(REST)]) if split else text(REST)}, RUNTIME)
+
+
+@query
+def config_file(analysis: Analysis, home: str, name: str) -> str | None:
+    names = (f"{home}/{name}.config.{suffix}" for suffix in ("js", "mjs", "ts", "mts", "cjs"))
+    return next(filter(analysis.files.exists, names), None)
+
+
+@query
+def is_project(analysis: Analysis, home: str, config: str, package: str) -> bool:
+    """Whether a framework's project has its top in this folder."""
+    if analysis.files.root_of(home + "/") is None or analysis.files.is_test(home + "/"):
+        return False
+    is_top = analysis.files.exists(home + "/package.json") or config_file(analysis, home, config)
+    return bool(is_top) and package in dependencies(analysis, home)
+
+
+@query
+def base_path(analysis: Analysis, config: str | None, *keys: str) -> Path:
+    """A variable that is not set leaves none."""
+    if config is None:
+        return Path()
+    script = ConfigScript(analysis, config)
+    value = script.setting(*keys)
+    if script.decide(value)[0] is False or literal(value) is None:
+        return Path()
+    return paths(value, lambda path: RoutePattern.of(path.rstrip("/")))[0]
+
+
+def router_of(home: str) -> Identity:
+    return Identity(Anchor.in_text(home + "/package.json"))
+
+
+def application(home: str, matching: Matching, prefix: Path) -> Application:
+    return Application(router_of(home), matching, prefix, home=home)
+
+
+def folder_patterns(folders: Sequence[str], *, empty_rest: bool = False) -> list[RoutePattern]:
+    """Groups in parentheses add nothing, and double brackets are optional."""
+    found = [RoutePattern()]
+    for folder in folders:
+        if not (folder.startswith("(") and folder.endswith(")")):
+            own = split_pattern("/" + folder, _BRACKETS, lambda one: _parameter(one, empty_rest))
+            is_optional = folder.startswith("[[") and not folder.startswith("[[...")
+            found = [*(head + own for head in found), *found * is_optional][:_MAX_VARIANTS]
+    return [one if one.tokens else RoutePattern.of("/") for one in found]
+
+
+def _parameter(match: re.Match[str], empty_rest: bool) -> Parameter:
+    needs_text = match[1] and not empty_rest and not match[0].startswith("[[")
+    return Parameter(match[2] or "_", ".+" if needs_text else None, bool(match[1]), 50 if match[3] else 100)
+
+
+class RouteFile:
+    """`arguments` makes what the framework hands to a handler."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        file: str,
+        home: str,
+        patterns: list[RoutePattern],
+        arguments: Callable[[Probe], Sequence[Value]],
+    ) -> None:
+        self.analysis, self.file, self.home, self.patterns, self.arguments = analysis, file, home, patterns, arguments
+        self.run = inspector(analysis, Anchor(file, "", 0))
+
+    def exported(self, name: str) -> tuple[Value, Anchor] | None:
+        """The value, and the unit that binds it."""
+        symbol = member_of(self.analysis, ModuleSymbol(self.file), name)
+        if symbol is None:
+            return None
+        at = Anchor.in_text(self.file)
+        if type(symbol) is Declared:
+            at = Anchor(symbol.file, module_scope(self.analysis, symbol.file).units[symbol.name][0], 0)
+        return self.run.symbol_value(symbol), at
+
+    def serve(self, name: str, methods: tuple[str, ...]) -> Iterator[Fact]:
+        """The endpoints of an export; or, if it only passes requests on, the rule by which it does."""
+        if found := self.exported(name):
+            value, at = found
+            handler = wrapped_handler(self.run, value, at)
+            if handler and handler.name == "<anonymous>" and name != "default":
+                handler = replace(handler, name=name)
+            rule = self._forwarding(value, at) if handler else None
+            yield from [rule] if rule else self.endpoints(handler, methods, at)
+
+    def endpoints(self, handler: Handler | None, methods: tuple[str, ...], at: Anchor) -> Iterator[Endpoint]:
+        clue = Clue(f"the file `{self.file.removeprefix(self.home + '/')}` names the path", Anchor.in_text(self.file))
+        for pattern in self.patterns:
+            yield Endpoint(
+                router_of(self.home), methods, Path(pattern, (clue,)), handler, handler.at if handler else at
+            )
+
+    def _forwarding(self, value: Value, at: Anchor) -> Rewrite | None:
+        """It forwards if the rest of its own path ends the path of a request to one of our servers."""
+        *head, last = self.patterns[0].tokens
+        if type(last) is not Parameter or not last.rest or not all(isinstance(token, str) for token in head):
+            return None
+        run = Evaluator(self.analysis, Mode.REQUESTS, at)
+        run.frames.append(run.frame_at(at))
+        probe = Probe(run, "".join(map(str, head)) + REST, last.name)
+        function = layers(self.run, value, at)[-1]
+        run.call(function, self.arguments(probe), at=function.at, rest=RUNTIME)
+        for variant in (one for fact in run.facts if isinstance(fact, Request) for one in fact.variants):
+            upstream = upstream_of(self.analysis, variant.url)
+            path = upstream.path.rstrip("\0")
+            if upstream.host and not upstream.is_foreign and path.rstrip("/").endswith(REST):
+                clue = Clue(f"the route `{self.patterns[0]}` only forwards it", function.at)
+                return Rewrite(as_regex(self.patterns[0])[0], path.replace(REST, r"\1"), clue, self.file, self.home)
+        return None

@@ -1,0 +1,243 @@
+"""NestJS: the applications that are started, their settings, and the modules that each is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from seamline.evaluation.declarations import header_frame, inspector, real_files
+from seamline.evaluation.evaluator import effects_of, roots_mentioning
+from seamline.evaluation.facts import ANY_METHOD, Fact, Path
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.texts import as_setting
+from seamline.evaluation.values import (
+    FALSE,
+    NOTHING,
+    Class,
+    External,
+    Handle,
+    Record,
+    Seq,
+    Value,
+    items,
+    literal,
+    literals,
+    present,
+    unwrapped,
+)
+from seamline.graph.anchors import Anchor
+from seamline.graph.patterns import RoutePattern
+from seamline.libraries.languages.environment import variable
+from seamline.libraries.languages.javascript import option
+from seamline.libraries.servers import path_to_regexp
+from seamline.libraries.servers.registration import paths
+from seamline.memo import query
+from seamline.source.paths import shared_depth
+from seamline.syntax import ir
+
+library = Library("typescript")
+COMMON = "@nestjs/common"
+APP, _ROUTER_MODULE, _NAMESPACE = f"{COMMON}.INestApplication", "@nestjs/core.RouterModule", "@nestjs/config.registerAs"
+library.alias(APP, "@nestjs/platform-express.NestExpressApplication", "@nestjs/platform-fastify.NestFastifyApplication")
+library.alias(_ROUTER_MODULE, "nest-router.RouterModule")
+NEUTRAL = ""  # the version of a route that has none in its path
+_MAX_DEPTH = 8
+
+
+class Started(Fact, frozen=True):
+    module: Class | None
+    at: Anchor
+
+
+class GlobalPrefix(Fact, frozen=True):
+    """`excluded` holds a method and an expression for each route that goes without it."""
+
+    app: Started
+    paths: tuple[Path, ...] = (Path(),)
+    excluded: tuple[tuple[str, str], ...] = ()
+
+
+class UriVersioning(Fact, frozen=True):
+    app: Started
+    prefix: str
+    defaults: tuple[str, ...]
+
+
+class NestModule(Struct, frozen=True):
+    """`mounts` are the paths that its `RouterModule` gives to modules."""
+
+    imports: tuple[Class, ...] = ()
+    controllers: tuple[Class, ...] = ()
+    mounts: tuple[tuple[Class, Path], ...] = ()
+
+
+def nest_paths(value: Value) -> list[Path]:
+    """Each with a leading slash and no trailing one, so that they join."""
+
+    def dialect(path: str) -> list[RoutePattern]:
+        return path_to_regexp.patterns("/" + path.strip("/") if path.strip("/") else "")
+
+    return [path for one in (value.items if type(value) is Seq else [value]) for path in paths(one, dialect)]
+
+
+def versions(value: Value) -> tuple[str, ...]:
+    neutral = any(one == External(f"{COMMON}.VERSION_NEUTRAL") for one in items(value))
+    return (*literals(value), *[NEUTRAL] * neutral)
+
+
+@library.function("@nestjs/core.NestFactory.create")
+def create(call: Call) -> Value:
+    started = Started(next(_modules(call.argument(0)), None), call.at)
+    call.run.emit(started)
+    return call.make(APP, started)
+
+
+def _started(call: Call) -> Started:
+    """An application known only by its type is placed where it is configured."""
+    return call.handle.state or Started(None, call.at)
+
+
+@library.method(APP, "get")
+def provider(call: Call) -> Value:
+    return call.run.instance_of(call.argument(0))
+
+
+@library.method(APP, "setGlobalPrefix")
+def set_global_prefix(call: Call) -> Value:
+    excluded: list[tuple[str, str]] = []
+    for one in items(option(call, call.argument(1), "exclude")):
+        method = option(call, one, "method") if type(one) is Record else NOTHING
+        verb = method.path.rpartition(".")[2].replace("ALL", ANY_METHOD) if type(method) is External else ANY_METHOD
+        for path in nest_paths(option(call, one, "path") if type(one) is Record else one):
+            excluded += [] if path.pattern.gap else [(verb, path_to_regexp.as_regex(path.pattern)[0])]
+    call.run.emit(GlobalPrefix(_started(call), tuple(nest_paths(call.argument(0))), tuple(excluded)))
+    return call.receiver
+
+
+@library.method(APP, "enableVersioning")
+def enable_versioning(call: Call) -> Value:
+    kind, prefix, default = (option(call, call.argument(0), name) for name in ("type", "prefix", "defaultVersion"))
+    if kind in (NOTHING, External(f"{COMMON}.VersioningType.URI")):
+        written = "" if prefix == FALSE else literal(prefix)
+        call.run.emit(UriVersioning(_started(call), "v" if written is None else written, versions(default)))
+    return call.receiver
+
+
+@library.function(_NAMESPACE)
+def register_namespace(call: Call) -> Value:
+    return call.make(_NAMESPACE, literal(call.argument(0)), factory=call.argument(1))
+
+
+@library.method("@nestjs/config.ConfigService", "get", "getOrThrow")
+def configured(call: Call) -> Value | None:
+    """An environment variable, or a dotted path into a namespace that a file exports."""
+    run, name = call.run, literal(call.argument(0))
+    default = call.argument(1) if type(call.argument(1)) is not Record else NOTHING
+    if name is None or name.isupper():
+        return variable(call, name, default) if name else None
+    namespace, *keys = name.split(".")
+    for file in real_files(run.analysis, "typescript", "registerAs") if keys else ():
+        exported = run.module_member(file, "", "default")
+        if type(exported) is Handle and exported.kind == _NAMESPACE and exported.state == namespace:
+            value = run.call(exported.fields["factory"])
+            for key in keys:
+                value = run.member(value, key)
+            return value
+    return as_setting(default, name) if present(default) else None
+
+
+@library.method(_ROUTER_MODULE, "register", "forRoutes")
+def register_routes(call: Call) -> Value:
+    return call.make(_ROUTER_MODULE, routes=call.argument(0))
+
+
+@library.function(f"{COMMON}.forwardRef")
+def forward_reference(call: Call) -> Value:
+    return call.run.call(call.argument(0))
+
+
+@query
+def applications(analysis: Analysis) -> dict[Started, tuple[GlobalPrefix, UriVersioning | None]]:
+    """One for each root module: a second start of it, say to read the settings, is the same application."""
+    words = ("NestFactory", "setGlobalPrefix", "enableVersioning")
+    roots = dict.fromkeys(root for word in words for root in roots_mentioning(analysis, "typescript", word))
+    facts = [fact for root in roots for fact in effects_of(analysis, root).facts]
+    started = list({fact.module or fact.at: fact for fact in facts if isinstance(fact, Started)}.values())
+    prefixes: dict[Started, GlobalPrefix] = {}
+    versionings: dict[Started, UriVersioning] = {}
+    settings = [fact for fact in facts if isinstance(fact, GlobalPrefix | UriVersioning)] if started else []
+    for fact in sorted(settings, key=lambda fact: fact.app.module is not None):
+        same = [app for app in started if app.module and app.module == fact.app.module]
+        app = nearest(same or started, fact.app.at.file)
+        if isinstance(fact, GlobalPrefix):
+            prefixes[app] = fact
+        else:
+            versionings[app] = fact
+    return {app: (prefixes.get(app, GlobalPrefix(app)), versionings.get(app)) for app in started}
+
+
+def nearest(apps: list[Started], file: str) -> Started:
+    return max(apps, key=lambda app: shared_depth(app.at.file, file))
+
+
+def controllers_of(analysis: Analysis, root: Class) -> dict[Class, Path]:
+    """In the order that Nest registers them, each with its module's path."""
+    order: dict[Class, NestModule] = {}
+    pending = [root]
+    while pending:
+        if (module := pending.pop()) not in order:
+            order[module] = _module(analysis, module)
+            pending += reversed(order[module].imports)
+    mounts = {module: path for one in order.values() for module, path in one.mounts}
+    return {controller: mounts.get(module, Path()) for module, one in order.items() for controller in one.controllers}
+
+
+@query
+def _module(analysis: Analysis, cls: Class) -> NestModule:
+    run = inspector(analysis, cls.at)
+    frame = header_frame(run, cls)
+    run.frames.append(frame)
+    given: dict[str, list[Value]] = {"imports": [], "controllers": []}
+    for decorator in run.info(cls).node.decorators:
+        if type(decorator) is ir.Call and run.evaluate(decorator.callee, frame) == External(f"{COMMON}.Module"):
+            for written in decorator.args:
+                # The providers are left unread: that would parse every service.
+                if type(written) is ir.Fields:
+                    written = ir.Fields(written.n, tuple(one for one in written.entries if _key(one) in ("", *given)))
+                _gather(run.evaluate(written, frame), given, 0)
+    routes = [one.fields["routes"] for one in given["imports"] if type(one) is Handle and one.kind == _ROUTER_MODULE]
+    return NestModule(
+        tuple(module for one in given["imports"] for module in _modules(one)),
+        tuple(one for one in map(unwrapped, given["controllers"]) if type(one) is Class),
+        tuple(mount for one in routes for mount in _mounts(one, Path(), 0)),
+    )
+
+
+def _key(entry: ir.Node) -> str:
+    return entry.key.value if type(entry) is ir.Entry and type(entry.key) is ir.Str else ""
+
+
+def _gather(metadata: Value, given: dict[str, list[Value]], depth: int) -> None:
+    """A dynamic module among the imports brings imports and controllers of its own."""
+    for record in present(metadata) if depth < _MAX_DEPTH else ():
+        for name in given if type(record) is Record else ():
+            assert type(record) is Record
+            for one in (one for item in items(record.fields.get(name)) for one in present(item)):
+                given[name].append(one)
+                _gather(one, given, depth + 1)
+
+
+def _modules(value: Value) -> Iterator[Class]:
+    for one in present(value):
+        module = one.fields.get("module") if type(one) is Record else one
+        if type(module) is Class:
+            yield module
+
+
+def _mounts(routes: Value, above: Path, depth: int) -> Iterator[tuple[Class, Path]]:
+    for route in items(routes) if depth < _MAX_DEPTH else ():
+        path = above + nest_paths(route.fields.get("path", NOTHING))[0] if type(route) is Record else above
+        yield from ((module, path) for module in _modules(route))
+        if type(route) is Record:
+            yield from _mounts(route.fields.get("children", NOTHING), path, depth + 1)

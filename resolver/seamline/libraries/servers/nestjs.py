@@ -1,0 +1,148 @@
+"""NestJS controllers, under their module's path, their version and the global prefix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from msgspec import Struct
+
+from seamline.evaluation.declarations import classes_mentioning, header_frame, inspector, name_of
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.facts import ANY_METHOD, Application, Endpoint, Fact, Handler, Matching, Path
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.shapes import Invocation
+from seamline.evaluation.values import NOTHING, Class, External, Function, Handle, Identity, Record, Value, items
+from seamline.graph import regexes
+from seamline.graph.anchors import Anchor, Clue
+from seamline.graph.patterns import RoutePattern
+from seamline.libraries.servers.nest_modules import (
+    COMMON,
+    GlobalPrefix,
+    UriVersioning,
+    applications,
+    controllers_of,
+    nearest,
+    nest_paths,
+    versions,
+)
+from seamline.libraries.servers.wrapped_handlers import function_in
+from seamline.memo import query
+from seamline.syntax import ir
+
+library = Library("typescript")
+MATCHING = Matching("NestJS", "registration", "ignored", ignore_case=True)
+_METHODS = {
+    **{name: name.upper() for name in ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "Search")},
+    "All": ANY_METHOD,
+    "Sse": "GET",
+}
+_DECORATORS = (*_METHODS, "Controller", "Version", "UseGuards")
+_DECORATOR = "nestjs.<decorator>"
+
+
+class _Action(Struct, frozen=True):
+    """A controller's method, with the controller's path but no prefix."""
+
+    method: str
+    path: Path
+    versions: tuple[str, ...]
+    handler: Handler
+    at: Anchor
+    guards: tuple[Invocation, ...]
+
+
+@library.method(COMMON, *_DECORATORS)
+def decorator(call: Call) -> Value:
+    return call.make(_DECORATOR, call.name, given=call.argument(0), all=call.run.seq(call.arguments))
+
+
+@library.function(f"{COMMON}.applyDecorators")
+def apply_decorators(call: Call) -> Value:
+    return call.run.seq([one for given in call.arguments for one in items(given)])
+
+
+@library.routes
+def routes(analysis: Analysis) -> Iterator[Fact]:
+    if not analysis.files.with_word("typescript", "nestjs"):
+        return
+    apps = applications(analysis)
+    members = {app: controllers_of(analysis, app.module) if app.module else {} for app in apps}
+    registered = {controller for found in members.values() for controller in found}
+    for controller in classes_mentioning(analysis, "typescript", "Controller"):
+        if controller not in registered and apps:  # a module that could not be read may list it
+            members[nearest(list(apps), controller.at.file)][controller] = Path()
+        elif not apps:
+            for action in _actions(analysis, controller):
+                yield _endpoint(Identity(controller.at), action, action.path)
+    for app, (prefix, versioning) in apps.items():
+        yield Application(Identity(app.at), MATCHING)
+        for controller, module_path in members[app].items():
+            for action in _actions(analysis, controller):
+                for path in _prefixed(action, module_path + action.path, prefix, versioning):
+                    yield _endpoint(Identity(app.at), action, path)
+
+
+def _endpoint(router: Identity, action: _Action, path: Path) -> Endpoint:
+    return Endpoint(router, (action.method,), path, action.handler, action.at, "", action.guards, MATCHING)
+
+
+def _prefixed(action: _Action, path: Path, prefix: GlobalPrefix, versioning: UriVersioning | None) -> Iterator[Path]:
+    written = "".join(map(str, path.pattern.tokens))[: regexes.MAX_SUBJECT]
+    is_excluded = any(
+        method in (ANY_METHOD, action.method) and (compiled := regexes.compiled(regex)) and compiled.fullmatch(written)
+        for method, regex in prefix.excluded
+    )
+    versioned = [Path()]
+    if versioning and (numbers := action.versions or versioning.defaults):
+        segments = [f"/{versioning.prefix}{number}" if number else "" for number in numbers]
+        clues = [(Clue(f"the version `{one}`", action.at),) if one else () for one in segments]
+        versioned = list(map(Path, map(RoutePattern.of, segments), clues))
+    for head, version in product([Path()] if is_excluded else prefix.paths, versioned):
+        yield head + version + path
+
+
+@query
+def _actions(analysis: Analysis, cls: Class) -> tuple[_Action, ...]:
+    run = inspector(analysis, cls.at)
+    lineage = run.info(cls).lineage
+    on_class = {name: one for holder in reversed(lineage) for name, one in _decorators(run, holder).items()}
+    if "Controller" not in on_class:
+        return ()
+    given = on_class["Controller"].fields["given"]
+    settings = given.fields if type(given) is Record else {"path": given}
+    this, found, seen = run.instance_of(cls), list[_Action](), set[str]()
+    for name, method in (one for holder in lineage for one in run.methods(holder, this)):
+        own = {} if name in seen else _decorators(run, method)  # an override drops the route that it had
+        seen.update([name] if run.node_of(method).body else [])
+        for verb in [verb for verb in _METHODS if verb in own][:1]:
+            mapping = own[verb]
+            assert mapping.identity
+            numbers = versions(own["Version"].fields["given"] if "Version" in own else settings.get("version", NOTHING))
+            handler = Handler(*name_of(run, method), (run.invocation(method),))
+            guards = tuple(one for held in (on_class, own) for one in _guards(run, held.get("UseGuards")))
+            at = next(iter(mapping.identity.stack), mapping.identity.at)
+            for head, tail in product(nest_paths(settings.get("path", NOTHING)), nest_paths(mapping.fields["given"])):
+                found.append(_Action(_METHODS[verb], head + tail, numbers, handler, at, guards))
+    return tuple(found)
+
+
+def _decorators(run: Evaluator, definition: Function | Class) -> dict[str, Handle]:
+    """Nest's own by name, also where a function of the project applies them."""
+    node = run.node_of(definition) if isinstance(definition, Function) else run.info(definition).node
+    frame = header_frame(run, definition)
+    found: dict[str, Handle] = {}
+    for written in node.decorators:
+        callee = run.evaluate(written.callee, frame) if type(written) is ir.Call else NOTHING
+        is_own = type(callee) is External and callee.path.removeprefix(COMMON + ".") in _DECORATORS
+        if is_own or (type(callee) is Function and run.mentions(callee, *_DECORATORS)):
+            run.steps = 0
+            made = items(run.evaluate(written, frame))
+            found.update((one.state, one) for one in made if type(one) is Handle and one.kind == _DECORATOR)
+    return found
+
+
+def _guards(run: Evaluator, used: Handle | None) -> Iterator[Invocation]:
+    for guard in items(used.fields["all"]) if used else ():
+        if type(guard) is Class and (check := function_in(run.member(run.instance_of(guard), "canActivate"))):
+            yield run.invocation(check)

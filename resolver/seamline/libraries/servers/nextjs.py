@@ -1,0 +1,160 @@
+"""Next.js: route handlers of the app router, API routes of the pages router, `basePath` and `rewrites`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Rewrite
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.values import (
+    FALSE,
+    NOTHING,
+    RUNTIME,
+    Function,
+    Record,
+    Text,
+    Value,
+    items,
+    literal,
+    present,
+    text,
+)
+from seamline.graph.anchors import Anchor, Clue
+from seamline.libraries.proxies.config_scripts import SCRIPT, ConfigScript, files_named
+from seamline.libraries.proxies.upstreams import upstream_of
+from seamline.libraries.servers import file_routes, path_to_regexp
+from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
+from seamline.libraries.servers.wrapped_handlers import layers
+from seamline.memo import query
+from seamline.source.paths import folder_of
+from seamline.syntax import ir
+
+library = Library("typescript")
+MATCHING = Matching("Next.js", "specificity", "redirect")
+_FILES = r"/app/(.*/)?route\.[jt]sx?$|/pages/api/.*(?<!\.d)(?<!\.test)(?<!\.spec)\.[jt]sx?$"
+_TOP = re.compile(r"(?:/src)?/(app|pages)(?=/)")
+_SERVE = "next.<serve>"
+_NOT_ALLOWED = 405
+
+
+@library.routes
+def routes(analysis: Analysis) -> Iterator[Fact]:
+    homes: set[str] = set()
+    for file in _route_files(analysis):
+        home, facts = _routes_in(analysis, file)
+        if facts and home not in homes:
+            homes.add(home)
+            prefix = file_routes.base_path(analysis, file_routes.config_file(analysis, home, "next"), "basePath")
+            yield file_routes.application(home, MATCHING, prefix)
+        yield from facts
+
+
+@query
+def _route_files(analysis: Analysis) -> tuple[str, ...]:
+    return tuple(analysis.files.matching(_FILES))
+
+
+@query
+def _routes_in(analysis: Analysis, file: str) -> tuple[str, tuple[Fact, ...]]:
+    for top in reversed(list(_TOP.finditer(file))):
+        home, (*folders, name) = file[: top.start()], file[top.end() + 1 :].rpartition(".")[0].split("/")
+        if not file_routes.is_project(analysis, home, "next", "next"):
+            continue
+        if top[1] == "pages":
+            patterns = file_routes.folder_patterns(folders if name == "index" else [*folders, name])
+            return home, tuple(_api_route(RouteFile(analysis, file, home, patterns, _node_arguments)))
+        if name == "route" and not any(folder.startswith("_") for folder in folders):
+            shown = [folder.replace("%5F", "_") for folder in folders if not folder.startswith("@")]
+            route = RouteFile(analysis, file, home, file_routes.folder_patterns(shown), _web_arguments)
+            return home, tuple(dict.fromkeys(fact for verb in VERBS for fact in route.serve(verb, (verb,))))
+    return "", ()
+
+
+def _web_arguments(probe: Probe) -> list[Value]:
+    return [probe.record(url=probe.href, nextUrl=probe.url), probe.record(params=probe.params(split=True))]
+
+
+def _node_arguments(probe: Probe) -> list[Value]:
+    return [probe.record(url=text(probe.path), query=probe.params(split=True))]
+
+
+def _api_route(route: RouteFile) -> Iterator[Fact]:
+    """One function takes every method. Each that it tests for gets an endpoint that runs only that branch."""
+    exported = route.exported("default")
+    functions = layers(route.run, *exported) if exported else []
+    nodes = [node for function in functions[-1:] for node in ir.walk(route.run.node_of(function))]
+    tested = [verb for verb in VERBS if any(_tests_method(node, verb) for node in nodes)]
+    refuses_others = tested and any(type(node) is ir.Lit and node.value == _NOT_ALLOWED for node in nodes)
+    for fact in route.serve("default", (ANY_METHOD,)):
+        if isinstance(fact, Endpoint) and fact.handler:
+            for verb in tested:
+                runs = (route.run.invocation(functions[-1], [text(verb)], via=_SERVE),)
+                yield replace(fact, methods=(verb,), handler=replace(fact.handler, runs=runs))
+        if not (refuses_others and isinstance(fact, Endpoint)):
+            yield fact
+
+
+def _tests_method(node: ir.Node, verb: str) -> bool:
+    if type(node) is ir.Binary:
+        subject, compared = (node.right, node.left) if type(node.left) is ir.Str else (node.left, node.right)
+    elif type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name == "includes" and node.args:
+        subject, compared = node.args[0], node.callee.obj
+    else:
+        return False
+    is_method = any(ir.dotted(one).rpartition(".")[2] == "method" for one in ir.walk(subject))
+    return is_method and any(type(one) is ir.Str and one.value == verb for one in ir.walk(compared))
+
+
+@library.function(_SERVE)
+def serve(call: Call) -> Value:
+    # Beneath a call, a branch that the method decides against is left out.
+    run, function = call.run, call.argument(0)
+    if type(function) is Function:
+        stack, run.stack = run.stack, (function.at,)
+        run.enter(function, [run.record({"method": call.argument(1)}, RUNTIME)], {}, RUNTIME)
+        run.stack = stack
+    return NOTHING
+
+
+@library.rewrites
+def rewrites(analysis: Analysis) -> Iterator[Rewrite]:
+    for file in files_named(analysis, r"/next\.config" + SCRIPT):
+        yield from _rewrites_in(analysis, file)
+
+
+@query
+def _rewrites_in(analysis: Analysis, file: str) -> tuple[Rewrite, ...]:
+    script = ConfigScript(analysis, file)
+    base = "".join(map(str, file_routes.base_path(analysis, file, "basePath").pattern.tokens))
+    listed = script.call(script.setting("rewrites"))
+    phases = [
+        one.fields.get(phase, NOTHING) if type(one) is Record else one
+        for phase in ("beforeFiles", "afterFiles", "fallback")
+        for one in present(listed)
+    ]
+    rules = dict.fromkeys(rule for phase in phases for rule in items(phase) if type(rule) is Record)
+    return tuple(one for rule in rules if "has" not in rule.fields for one in _rewrite(analysis, file, base, rule))
+
+
+def _rewrite(analysis: Analysis, file: str, base: str, rule: Record) -> Iterator[Rewrite]:
+    source = literal(rule.fields.get("source"))
+    destination = next((one for one in present(rule.fields.get("destination")) if type(one) is Text), None)
+    if source is None or destination is None:
+        return
+    base = "" if rule.fields.get("basePath") == FALSE else base
+    upstream = upstream_of(analysis, destination.parts)
+    clue = Clue(f"Next.js rewrites `{source}`", upstream.at or Anchor.in_text(file))
+    for pattern in path_to_regexp.patterns(base + source):
+        regex, names = path_to_regexp.as_regex(pattern)
+        replacement = _numbered(upstream.path if upstream.host else base + upstream.path, names)
+        yield Rewrite(regex + "/?", None if upstream.is_foreign else replacement, clue, file, folder_of(file))
+
+
+def _numbered(destination: str, names: list[str]) -> str:
+    def group(match: re.Match[str]) -> str:
+        return f"{match[1]}\\{names.index(match[2]) + 1}" if match[2] in names else ""
+
+    return re.sub(r"(/?):(\w+)[*+?]?", group, destination)

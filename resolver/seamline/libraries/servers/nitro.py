@@ -1,0 +1,92 @@
+"""The server routes of Nuxt and Nitro, and the h3 helpers that define and forward them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.requests import send
+from seamline.evaluation.values import RUNTIME, Record, Value, text
+from seamline.libraries.servers import file_routes
+from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
+from seamline.memo import query
+
+library = Library("typescript")
+MATCHING = Matching("Nitro", "specificity", "ignored")
+_TOP = re.compile(r"((?:/src)?/server)?/(api|routes)(?=/)")
+_DEFINERS = ("defineEventHandler", "eventHandler", "defineCachedEventHandler", "cachedEventHandler", "defineHandler")
+
+
+def _helpers(*names: str) -> list[str]:
+    """Imported, or supplied by the framework."""
+    return [f"{module}.{name}" for module in ("h3", "#imports", "globalThis") for name in names]
+
+
+@library.function(*_helpers(*_DEFINERS))
+def define_handler(call: Call) -> Value:
+    given = call.argument(0)
+    return call.run.member(given, "handler") if type(given) is Record else given
+
+
+@library.function(*_helpers("proxyRequest", "sendProxy"))
+def proxy_request(call: Call) -> Value:
+    if type(call.argument(0)) is Record:  # only while probing: to a reader this is no request of its own
+        send(call, RUNTIME, call.argument(1), direct=True)
+    return RUNTIME
+
+
+@library.function(*_helpers("getRouterParam", "getRouterParams"))
+def router_parameter(call: Call) -> Value:
+    params = call.run.member(call.run.member(call.argument(0), "context"), "params")
+    return call.run.index(params, call.argument(1)) if call.name == "getRouterParam" else params
+
+
+@library.function(*_helpers("getRequestURL"))
+def request_url(call: Call) -> Value:
+    return call.run.member(call.argument(0), "url")
+
+
+@library.routes
+def routes(analysis: Analysis) -> Iterator[Fact]:
+    for home, framework in _projects(analysis):
+        config = file_routes.config_file(analysis, home, framework)
+        keys = ("app", "baseURL") if framework == "nuxt" else ("baseURL",)
+        yield file_routes.application(home, MATCHING, file_routes.base_path(analysis, config, *keys))
+        # A file that names its method comes before one that takes any.
+        facts = [fact for file in _route_files(analysis, home, framework) for fact in _routes_in(analysis, home, file)]
+        yield from sorted(facts, key=lambda fact: isinstance(fact, Endpoint) and ANY_METHOD in fact.methods)
+
+
+@query
+def _projects(analysis: Analysis) -> tuple[tuple[str, str], ...]:
+    configs = analysis.files.matching(r"/(nuxt|nitro)\.config\.[cm]?[jt]s$")
+    found = (file.rpartition(".config.")[0].rpartition("/") for file in configs if not analysis.files.is_test(file))
+    return tuple(dict.fromkeys((home, framework) for home, _, framework in found))
+
+
+@query
+def _route_files(analysis: Analysis, home: str, framework: str) -> tuple[str, ...]:
+    server = "((/src)?/server)" + "?" * (framework == "nitro")
+    ending = r"(?<!\.d)(?<!\.test)(?<!\.spec)\.m?[jt]s$"
+    return tuple(analysis.files.matching(f"^{re.escape(home)}{server}/(api|routes)/.*{ending}"))
+
+
+@query
+def _routes_in(analysis: Analysis, home: str, file: str) -> tuple[Fact, ...]:
+    top = _TOP.match(file, len(home))
+    assert top
+    *folders, name = file[top.end() + 1 :].rpartition(".")[0].split("/")
+    name = re.sub(r"\.(dev|prod)$", "", name)
+    stem, _, suffix = name.rpartition(".")
+    name, method = (stem, suffix.upper()) if stem and suffix.upper() in VERBS else (name, ANY_METHOD)
+    segments = [*["api"] * (top[2] == "api"), *folders, *[name] * (name != "index")]
+    route = RouteFile(analysis, file, home, file_routes.folder_patterns(segments), _arguments)
+    return tuple(route.serve("default", (method,)))
+
+
+def _arguments(probe: Probe) -> list[Value]:
+    path = text(probe.path)
+    node = probe.record(req=probe.record(url=path))
+    return [probe.record(path=path, url=probe.url, node=node, context=probe.record(params=probe.params()))]

@@ -1,0 +1,52 @@
+"""The path syntax of Express, NestJS and Next.js rewrites, in its old and its new spelling."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.graph.patterns import Parameter, RoutePattern, Token
+
+_MAX_VARIANTS = 16
+_GROUP = r"\((?:\\.|[^()\\]|\([^()]*\))*\)"
+_TOKEN = re.compile(
+    rf"\\(?P<escaped>.)|\{{(?P<optional>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}\??"
+    rf"|(?P<lead>[/.]?)(?::(?P<name>[A-Za-z_$][\w$]*)(?P<regex>{_GROUP})?|(?P<unnamed>{_GROUP}))(?P<repeat>[?*+]?)"
+    rf"|\*(?P<wildcard>\w*)|(?P<text>[^?])"
+)
+_ANYTHING = ("*", ".*", ".+")
+
+
+def patterns(path: str) -> list[RoutePattern]:
+    """One for each way of taking or leaving its optional parts, the fullest first."""
+    found = [RoutePattern()]
+    for token in _TOKEN.finditer(path):
+        found = [head + tail for head in found for tail in _alternatives(token)][:_MAX_VARIANTS]
+    return found
+
+
+def _alternatives(token: re.Match[str]) -> list[RoutePattern]:
+    if token["optional"] is not None:
+        return [*patterns(token["optional"]), RoutePattern()]
+    if token["wildcard"] is not None:
+        return [RoutePattern.of(Parameter(token["wildcard"] or "rest", ".+" if token["wildcard"] else None, True))]
+    if token["lead"] is None:
+        return [RoutePattern.of(token["escaped"] or token["text"])]
+    regex, repeat = (token["regex"] or token["unnamed"] or "")[1:-1], token["repeat"]
+    if repeat in ("*", "+") or regex in _ANYTHING:
+        parameter = Parameter(token["name"] or "rest", None if regex in ("*", ".*") else ".+", True)
+    else:
+        parameter = Parameter(token["name"] or "group", regex or None, ".*" in regex)
+    return [RoutePattern.of(token["lead"], parameter), *[RoutePattern()] * (repeat in ("?", "*"))]
+
+
+def as_regex(pattern: RoutePattern) -> tuple[str, list[str]]:
+    """An expression with a group for each parameter, and their names."""
+    names = [token.name for token in pattern.tokens if isinstance(token, Parameter)]
+    return "".join(map(_regex, pattern.tokens)), names
+
+
+def _regex(token: Token) -> str:
+    if not isinstance(token, Parameter):
+        return re.escape(str(token))
+    inner = re.sub(r"(?<!\\)\((?!\?)", "(?:", token.regex or "")
+    return f"({inner or ('.*' if token.rest else '[^/]+')})"
