@@ -1,0 +1,34 @@
+"""jQuery's `ajax` and its shorthands."""
+
+from __future__ import annotations
+
+from seamline.evaluation.library import Call, Library
+from seamline.evaluation.requests import send
+from seamline.evaluation.values import External, Function, Record, Unknown, Value, present, text
+from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.languages.javascript import option
+
+library = Library("typescript", client_words=("ajax", "getJSON"))
+JQUERY = "jquery"
+library.alias(JQUERY, "jquery.default", "jquery.$", "jquery.jQuery", "globalThis.$", "globalThis.jQuery")
+
+
+@library.method(JQUERY, "ajax", "get", "getJSON", "post")
+def ajax(call: Call) -> Value:
+    """Each takes a URL, or settings alone. Only `ajax` takes both: the others' second argument is data."""
+    usual = text("POST" if call.name == "post" else "GET")
+    for first in present(call.argument(0)):
+        is_settings = type(first) is Record
+        settings = first if is_settings else call.argument(1 if call.name == "ajax" else None)
+        method = option(call, settings, "method", option(call, settings, "type", usual))
+        is_opaque = call.name == "ajax" and len(call.arguments) == 1 and type(first) is Unknown
+        send(call, first if is_opaque else method, option(call, first, "url") if is_settings else first)
+    call.run.escape(*call.arguments)
+    return RESPONSE
+
+
+@library.function(JQUERY)
+def ready(call: Call) -> None:
+    """`$(function ($) { ... })`."""
+    if type(callback := call.argument(0)) is Function:
+        call.run.expect(callback, None, External(JQUERY))

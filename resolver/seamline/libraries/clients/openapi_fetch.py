@@ -1,0 +1,64 @@
+"""openapi-fetch, and the query hooks built on its client. A path's `{name}` matches a parameter as it stands."""
+
+from __future__ import annotations
+
+from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.requests import send
+from seamline.evaluation.values import NOTHING, Handle, Origin, Unknown, Value
+from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.languages import urls
+from seamline.libraries.languages.javascript import option
+
+library = Library("typescript")
+CLIENT, BY_PATH = "openapi-fetch.Client", "openapi-fetch.PathBasedClient"
+HOOKS, SWR_HOOK = "openapi-react-query.OpenapiQueryClient", "swr-openapi.<hook>"
+library.alias("openapi-fetch", "openapi-fetch.default")
+_BASE, _PATH = "<base>", "<path>"
+
+
+def _base(client: Value) -> Value:
+    found = client.fields.get(_BASE) if type(client) is Handle else None
+    return found or Unknown("the base URL of a client known only by its type", Origin.PARAMETER)
+
+
+def _issue(call: Call, method: Value | str, path: Value, init: Value) -> Value:
+    base = call.run.merged(init).fields.get("baseUrl") or _base(call.receiver)
+    send(call, method, urls.appended(call.run.textual(base), path))
+    call.run.escape(*call.arguments)
+    return RESPONSE
+
+
+@library.function("openapi-fetch", "openapi-fetch.createPathBasedClient")
+def create(call: Call) -> Value:
+    kind = BY_PATH if call.name == "createPathBasedClient" else CLIENT
+    return call.make(kind, **{_BASE: option(call, call.argument(0), "baseUrl")})
+
+
+@library.function("openapi-fetch.wrapAsPathBasedClient", "openapi-react-query")
+@library.method("swr-openapi", "createQueryHook", "createImmutableHook", "createInfiniteHook")
+def wrap(call: Call) -> Value:
+    kind = {"wrapAsPathBasedClient": BY_PATH, "openapi-react-query": HOOKS}.get(call.name, SWR_HOOK)
+    return call.make(kind, **{_BASE: _base(call.argument(0))})
+
+
+@library.method(BY_PATH, "[]")
+def at_path(call: Call) -> Value:
+    return call.make(CLIENT, **{_BASE: _base(call.receiver), _PATH: call.argument(0)})
+
+
+@library.method(CLIENT, "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
+def verb(call: Call) -> Value:
+    if path := call.handle.fields.get(_PATH):
+        return _issue(call, call.name, path, call.argument(0))
+    return _issue(call, call.name, call.argument(0), call.argument(1))
+
+
+@library.method(CLIENT, "request")
+@library.method(HOOKS, "useQuery", "useSuspenseQuery", "useInfiniteQuery", "queryOptions", "useMutation")
+def request(call: Call) -> Value:
+    return _issue(call, call.argument(0), call.argument(1), NOTHING if "Mutation" in call.name else call.argument(2))
+
+
+@library.method(SWR_HOOK, CALLED)
+def swr_hook(call: Call) -> Value:
+    return _issue(call, "GET", call.argument(0), call.argument(1))

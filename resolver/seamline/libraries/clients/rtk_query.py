@@ -1,0 +1,153 @@
+"""RTK Query: endpoints, base queries and the generated hooks. Also Redux Toolkit's thunks."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.requests import send
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    External,
+    Handle,
+    Origin,
+    Record,
+    Unknown,
+    Value,
+    join,
+    present,
+    text,
+)
+from seamline.graph.anchors import Anchor
+from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.languages import urls
+from seamline.libraries.languages.javascript import option
+
+library = Library("typescript", client_words=("createApi", "injectEndpoints"))
+RTK = "@reduxjs/toolkit/query"
+library.alias(RTK, f"{RTK}/react", "@reduxjs/toolkit/dist/query", "@reduxjs/toolkit/dist/query/react")
+API, BASE_QUERY, BUILDER = f"{RTK}.Api", f"{RTK}.<baseQuery>", f"{RTK}.EndpointBuilder"
+ENDPOINT, HOOK, TRIGGER = f"{RTK}.<endpoint>", f"{RTK}.<hook>", f"{RTK}.<trigger>"
+THUNK = "@reduxjs/toolkit.AsyncThunk"
+_HOOK_NAME = re.compile(r"use(?P<lazy>Lazy)?(?P<name>\w*?)(?P<kind>InfiniteQuery|Query|Mutation)")
+_ARGUMENT = Unknown("the endpoint's argument", Origin.PARAMETER)
+_BASE, _DEFINED = "<base query>", "<endpoints>"
+
+
+@library.method(RTK, "fetchBaseQuery")
+def fetch_base_query(call: Call) -> Value:
+    return call.make(BASE_QUERY, base=option(call, call.argument(0), "baseUrl"))
+
+
+@library.method(BASE_QUERY, CALLED)
+def base_query(call: Call) -> Value:
+    base = call.handle.fields.get("base", RUNTIME)
+    for given in present(call.argument(0)):
+        if type(given) is Record:
+            send(call, option(call, given, "method", text("GET")), urls.appended(base, option(call, given, "url")))
+        else:
+            send(call, given if type(given) is Unknown else "GET", urls.appended(base, given))
+    return RESPONSE
+
+
+@library.method(RTK, "retry")
+def retry(call: Call) -> Value:
+    return call.argument(0)
+
+
+@library.method(RTK, "createApi")
+@library.method(API, "injectEndpoints")
+def define(call: Call) -> Value:
+    run, config, parent = call.run, call.argument(0), call.handle.fields
+    base = parent.get(_BASE) or option(call, config, "baseQuery")
+    own = run.merged(run.call(option(call, config, "endpoints"), (call.make(BUILDER, **{_BASE: base}),)))
+    for endpoint in own.fields.values():
+        # Each definition is a site, with a budget and a stack of its own.
+        if type(endpoint) is Handle and endpoint.identity and run.mode is Mode.REQUESTS:
+            _run_alone(call, endpoint, endpoint.identity.at)
+    return call.make(API, **{_BASE: base, _DEFINED: run.merged(parent.get(_DEFINED, NOTHING), own)})
+
+
+def _run_alone(call: Call, endpoint: Handle, at: Anchor) -> None:
+    run = call.run
+    saved, run.stack = run.stack, run.stack[:-1]
+    run.call(call.make(TRIGGER, endpoint=endpoint), (_ARGUMENT,), at=at)
+    run.stack = saved
+
+
+@library.method(API, "enhanceEndpoints")
+def enhance(call: Call) -> Value:
+    return call.receiver
+
+
+@library.method(BUILDER, "query", "mutation", "infiniteQuery")
+def endpoint(call: Call) -> Value:
+    call.run.escape(call.argument(0))
+    return call.make(ENDPOINT, **{_BASE: call.handle.fields.get(_BASE, RUNTIME), "<definition>": call.argument(0)})
+
+
+@library.attribute(API, "*")
+def member(call: Call) -> Value | None:
+    defined = call.handle.fields.get(_DEFINED, RUNTIME)
+    if call.name == "endpoints":
+        return defined
+    named = _HOOK_NAME.fullmatch(call.name)
+    if named is None or type(defined) is not Record:
+        return None
+    found = defined.fields.get(named["name"][:1].lower() + named["name"][1:]) or defined.fields.get(named["name"])
+    return found and _hook(call, found, named)
+
+
+@library.attribute(ENDPOINT, "*")
+def endpoint_member(call: Call) -> Value | None:
+    if call.name == "initiate":
+        return call.make(TRIGGER, endpoint=call.receiver)
+    named = _HOOK_NAME.fullmatch(call.name)
+    return _hook(call, call.receiver, named) if named else None
+
+
+def _hook(call: Call, found: Value, named: re.Match[str]) -> Value:
+    waits = named["lazy"] or named["kind"] == "Mutation"
+    return call.make(HOOK if waits else TRIGGER, endpoint=found)
+
+
+@library.method(HOOK, CALLED)
+def use_hook(call: Call) -> Value:
+    """It sends nothing yet, but stands for what its trigger will."""
+    trigger(call)
+    return call.run.seq((call.make(TRIGGER, **call.handle.fields),), RUNTIME)
+
+
+@library.method(TRIGGER, CALLED)
+def trigger(call: Call) -> Value:
+    run, found = call.run, call.handle.fields.get("endpoint")
+    if type(found) is not Handle or run.mode is not Mode.REQUESTS:
+        return RESPONSE
+    base, definition = found.fields.get(_BASE, RUNTIME), run.merged(found.fields.get("<definition>", RUNTIME)).fields
+    given = [one for one in present(call.argument(0)) if one != External(f"{RTK}.skipToken")]
+    argument = join(given) if given and call.handle.kind == TRIGGER else RUNTIME
+    if "queryFn" in definition:
+        run.call(definition["queryFn"], (argument, RUNTIME, RUNTIME, base))
+    elif "query" in definition:
+        run.call(base, (run.call(definition["query"], (argument,)),), rest=RUNTIME)
+    return RESPONSE
+
+
+@library.function("@reduxjs/toolkit.createAsyncThunk")
+def create_thunk(call: Call) -> Value:
+    call.run.escape(*call.arguments)
+    return call.make(THUNK, **{"<function>": call.argument(1)})
+
+
+@library.function("@reduxjs/toolkit.createAsyncThunk.withTypes")
+def with_types(call: Call) -> Value:
+    return External("@reduxjs/toolkit.createAsyncThunk")
+
+
+@library.method(THUNK, CALLED)
+def run_thunk(call: Call) -> Value:
+    """A thunk is made in order to be dispatched."""
+    call.run.call(call.handle.fields.get("<function>", RUNTIME), call.arguments[:1], rest=RUNTIME)
+    return RUNTIME

@@ -1,0 +1,46 @@
+"""Small libraries that put URLs together: url-join, ufo, query-string and qs."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from seamline.evaluation.library import Call, Library
+from seamline.evaluation.texts import concat, transformed
+from seamline.evaluation.values import RUNTIME, Seq, Value, is_nothing, literal, text
+from seamline.libraries.clients.ofetch import with_base
+from seamline.libraries.languages.javascript import option
+
+library = Library("typescript")
+library.alias("url-join", "url-join.default", "proper-url-join", "ufo.joinURL")
+library.alias("query-string", "query-string.default")
+_QUERY = concat([text("?"), RUNTIME])
+
+
+@library.function("url-join")
+def url_join(call: Call) -> Value | None:
+    first = call.argument(0)
+    given = first.every if type(first) is Seq else [*call.arguments, *([call.rest] if call.rest else [])]
+    parts = [call.run.textual(one) for one in given if not is_nothing(one) and literal(one) != ""]
+    return reduce(_joined, parts) if parts else None
+
+
+def _joined(head: Value, tail: Value) -> Value:
+    """One slash between them, but none before a query."""
+    bare = transformed(concat([head]), lambda flat: flat.rstrip("/"))
+    return concat([bare, transformed(concat([tail]), lambda flat: flat if flat[:1] == "?" else "/" + flat.lstrip("/"))])
+
+
+@library.function("ufo.withBase")
+def based(call: Call) -> Value:
+    return with_base(call.argument(1), call.argument(0))
+
+
+@library.function("query-string.stringifyUrl", "ufo.withQuery")
+def with_query(call: Call) -> Value:
+    url = call.argument(0) if call.name == "withQuery" else option(call, call.argument(0), "url")
+    return concat([call.run.textual(url), _QUERY])
+
+
+@library.function("qs.stringify")
+def stringify(call: Call) -> Value:
+    return _QUERY if call.run.decide(option(call, call.argument(1), "addQueryPrefix"))[0] else RUNTIME

@@ -1,0 +1,33 @@
+import pytest
+
+from tests.libraries.client_fixtures import check_request
+
+IMPORTS = """
+--- client.js
+import _, { replace } from "lodash"
+import trimEnd from "lodash/trimEnd"
+import urlJoin from "url-join"
+import qs from "qs"
+import queryString from "query-string"
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("""$0fetch(replace("/books/{id}/cover", "{id}", 7))""", "GET /books/7/cover"),
+        ("""$0fetch(trimEnd("/v1//", "/") + "/" + _.kebabCase("BookShelves"))""", "GET /v1/book-shelves"),
+        ("""$0fetch(_.join(_.compact(["/v1", null, "books"]), "/"))""", "GET /v1/books"),
+        ("""$0fetch(_.get({ a: [{ b: "/books" }] }, "a[0].b", "/other"))""", "GET /books"),
+        ("""$0fetch(_.merge({}, { a: { url: "/books" } }, { a: { n: 1 } }).a.url)""", "GET /books"),
+        ("""$0fetch("/books", _.extend({}, { method: "GET" }, { method: "PUT" }))""", "PUT /books"),
+        ("""$0fetch("/books", _.defaults({ method: "POST" }, { method: "PUT" }))""", "POST /books"),
+        ("""const load = _.debounce((url) => fetch(url), 9); $0load("/books")""", "GET /books"),
+        ("""$0fetch(urlJoin("/v1/", "/books", id, "?page=2"))""", "GET /v1/books/{…}"),
+        ("""$0fetch("/books" + qs.stringify(id, { addQueryPrefix: true }))""", "GET /books"),
+        ("""$0fetch(queryString.stringifyUrl({ url: "/books", query: id }))""", "GET /books"),
+        ("""_.get(id, "$0/books")""", None),
+    ],
+)
+def test_values_pass_through(code, expected):
+    check_request(f"{IMPORTS}function run(id) {{ {code} }}", expected)
