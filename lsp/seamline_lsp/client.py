@@ -1,4 +1,4 @@
-"""What the server tells the editor unasked, as far as the editor says it understands."""
+"""What the server tells the editor unasked."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import asyncio
 import logging
 import uuid
 from collections.abc import Callable
-from functools import reduce
-from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -18,21 +16,13 @@ _log = logging.getLogger(__name__)
 class Client:
     """Made on the event loop. Any thread may call it: the messages are sent from the loop, in order."""
 
-    def __init__(self, server: LanguageServer) -> None:
-        self._server = server
+    def __init__(self, server: LanguageServer, *, shows_progress: bool) -> None:
+        self._server, self._shows_progress = server, shows_progress
         self._loop = asyncio.get_running_loop()
         self._last_report: tuple[str, int] | None = None
         self._token: str | None = None
         self._has_begun = False
         self._faults: set[str] = set()
-
-    def supports(self, capability: str) -> bool:
-        """For a dotted path into `ClientCapabilities`."""
-        return bool(reduce(lambda at, name: getattr(at, name, None), capability.split("."), self._capabilities))
-
-    @property
-    def _capabilities(self) -> Any:
-        return self._server.client_capabilities
 
     def notify(self, method: str, params: object) -> None:
         self._soon(self._server.protocol.notify, method, params)
@@ -56,7 +46,7 @@ class Client:
         """It never goes backwards, though the work behind it starts again after each interruption."""
         report = (stage, 100 * done // total if total else 0)
         last = self._last_report
-        if self.supports("window.work_done_progress") and report != last and (not last or report[1] >= last[1]):
+        if self._shows_progress and report != last and (not last or report[1] >= last[1]):
             self._last_report = report
             self._soon(self._report, *report)
 

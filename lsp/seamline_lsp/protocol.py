@@ -34,7 +34,7 @@ class Protocol(LanguageServerProtocol):
         """Have cattrs build a custom request's parameters. They may be left out if every field has a default."""
         is_optional = all(field.default is not attrs.NOTHING for field in attrs.fields(params))
         fields = {
-            "id": attrs.field(type=int | str),  # type: ignore[call-overload]
+            "id": attrs.field(type=int | str),  # type: ignore[arg-type]
             "method": attrs.field(type=str),
             "jsonrpc": attrs.field(type=str),
             "params": attrs.field(type=params, factory=params if is_optional else None),

@@ -28,10 +28,10 @@ class _Job:
 
 
 class Scheduler:
-    """Changes and requests run in order of arrival. Patient requests come next, and the background last.
+    """Changes and requests run in order of arrival. Then patient requests, newest first, and last the background.
 
-    The last two give way at once to whatever comes before them, and start again later: the workspace keeps what
-    they had finished.
+    The last two give way at once to whatever arrives, and start again later: the workspace keeps what they had
+    finished.
     """
 
     def __init__(self, background: Callable[[], Iterator[object]]) -> None:
@@ -43,7 +43,7 @@ class Scheduler:
         self._patient: deque[_Job] = deque()
         self._arrival = threading.Condition()
         self._running: _Job | None = None
-        self._gives_way = False
+        self._gives_way = self._has_news = False
 
     def change(self, work: Callable[[], object]) -> Future[Any]:
         """It is never cancelled. Unless it returns False, the background then starts anew."""
@@ -65,7 +65,7 @@ class Scheduler:
         job = self._running
         if job is None:
             return bool(self._urgent or self._patient)
-        return (job.is_dropped and not job.is_change) or (self._gives_way and bool(self._urgent))
+        return (job.is_dropped and not job.is_change) or (self._gives_way and self._has_news)
 
     def run(self) -> None:
         while True:
@@ -78,6 +78,7 @@ class Scheduler:
     def _submit(self, lane: deque[_Job], job: _Job) -> Future[Any]:
         with self._arrival:
             lane.append(job)
+            self._has_news = True
             self._arrival.notify()
         return job.future
 
@@ -89,8 +90,8 @@ class Scheduler:
                 if wait is not None and wait <= 0:
                     return None
                 self._arrival.wait(wait)
-            self._gives_way = not self._urgent
-            return (self._urgent or self._patient).popleft()
+            self._gives_way, self._has_news = not self._urgent, False
+            return self._urgent.popleft() if self._urgent else self._patient.pop()
 
     def _do(self, job: _Job) -> None:
         result = None

@@ -14,20 +14,20 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 import seamline
-from seamline.answers.shapes import StatusAnswer
 from seamline.workspace import analysis_thread
 from seamline_lsp.background import Background
 from seamline_lsp.client import Client
-from seamline_lsp.features import custom, navigation
+from seamline_lsp.features import completion, custom, diagnostics, hierarchy, hover, lenses, navigation, symbols
 from seamline_lsp.features.feature import Feature, Later
-from seamline_lsp.folders import Folders, uri_of
+from seamline_lsp.folders import Folders
 from seamline_lsp.process import when_gone
 from seamline_lsp.protocol import Protocol
 from seamline_lsp.scheduler import Scheduler
 from seamline_lsp.session import Session
 from seamline_lsp.watching import Watcher, matters
 
-_FEATURES = [one for module in (custom, navigation) for one in module.FEATURES]
+_MODULES = (completion, custom, diagnostics, hierarchy, hover, lenses, navigation, symbols)
+_FEATURES = [feature for module in _MODULES for feature in module.FEATURES]
 _SECTION = "seamline"
 _CLOSING_SECONDS = 5
 # The loop needs the interpreter's lock several times for each message, and waits this long each time.
@@ -62,7 +62,7 @@ class Server(LanguageServer):
             ),
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._settings_changed,
-            "seamline/status": self._status,
+            "seamline/status": lambda _: self._session.status(),
         }
         self.protocol.declare("seamline/status", custom.NoParams)
         for method, handler in handlers.items():
@@ -105,18 +105,13 @@ class Server(LanguageServer):
         work = self._scheduler.ask(lambda: session.as_json(answer(session, params)), patient=patient)
         return await asyncio.wrap_future(work)
 
-    def _status(self, _: object) -> dict[str, object]:
-        status = self._session.workspace.status if self._session.is_loaded else StatusAnswer()
-        skipped = [{"uri": uri_of(one.file), "reason": one.reason} for one in status.skipped]
-        return {**self._session.as_json(status), "skipped": skipped}
-
     # Starting
 
     def _initialize(self, params: types.InitializeParams) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS)
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
-        self._client = Client(self)
-        self._session = Session(params.capabilities, getattr(encoding, "value", encoding), self._scheduler.should_stop)
+        self._session = Session(params.capabilities, getattr(encoding, "value", encoding), self._scheduler)
+        self._client = Client(self, shows_progress=self._session.supports("window.work_done_progress"))
         self._background = Background(self._session, self._client)
         named = [folder.uri for folder in params.workspace_folders or ()] or [self.workspace.root_uri or ""]
         self._load(Folders(named), _ours(params.initialization_options) or {})
@@ -126,11 +121,11 @@ class Server(LanguageServer):
 
     def _initialized(self, _: object) -> None:
         registrations = []
-        if self._client.supports("workspace.did_change_watched_files.dynamic_registration"):
+        if self._session.supports("workspace.did_change_watched_files.dynamic_registration"):
             # In VS Code the renaming of a folder reaches only this pattern.
             watchers = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
             registrations.append(types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers))
-        if self._client.supports("workspace.did_change_configuration.dynamic_registration"):
+        if self._session.supports("workspace.did_change_configuration.dynamic_registration"):
             method, options = types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": _SECTION}
             registrations.append(types.Registration("settings", method, options))
         if registrations:
@@ -142,7 +137,7 @@ class Server(LanguageServer):
         if self._watcher:
             self._watcher.stop()
         roots = list(filter(os.path.isdir, folders.roots))
-        if roots and not self._client.supports("workspace.did_change_watched_files.dynamic_registration"):
+        if roots and not self._session.supports("workspace.did_change_watched_files.dynamic_registration"):
             self._watcher = Watcher(roots, self._changed_on_disk, self._client.warn)
         self._scheduler.change(lambda: self._session.load(folders, settings))
 
@@ -165,7 +160,7 @@ class Server(LanguageServer):
             self._pull_settings()
 
     def _pull_settings(self) -> None:
-        if self._client.supports("workspace.configuration"):
+        if self._session.supports("workspace.configuration"):
             wanted = types.ConfigurationParams([types.ConfigurationItem(section=_SECTION)])
             self.workspace_configuration(wanted, lambda replies: self._configure(replies and replies[0]))
 

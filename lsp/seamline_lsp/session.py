@@ -2,33 +2,65 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import reduce
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from msgspec import Struct
 
+from seamline.answers.shapes import StatusAnswer
 from seamline.graph.anchors import Place
+from seamline.memo import Cancelled
 from seamline.workspace import Position, Workspace
 from seamline_lsp.buffers import Buffer, Encoding
 from seamline_lsp.folders import Folders, uri_of
+from seamline_lsp.scheduler import Scheduler
 
+Result = TypeVar("Result")
 _BOM = "\ufeff"
+_PATIENCE_SECONDS = 1.5
 
 
 class Session:
-    """For the analysis thread only. A change returns False where it changed nothing."""
+    """For the analysis thread, but for `supports` and `status`. A change returns False if it changed nothing."""
 
     workspace: Workspace
 
-    def __init__(self, capabilities: types.ClientCapabilities, encoding: str, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, capabilities: types.ClientCapabilities, encoding: str, scheduler: Scheduler) -> None:
         self.capabilities = capabilities
         self.buffers: dict[str, Buffer] = {}
+        self.diagnostics: dict[str, list[types.Diagnostic]] = {}  # as last published, by URI
         self.folders = Folders(())
         self.is_loaded = False
         self._encoding = Encoding(encoding)
-        self._should_stop = should_stop
+        self._scheduler = scheduler
         self._settings: Mapping[str, Any] = {}
+
+    def supports(self, capability: str) -> bool:
+        """For a dotted path into `ClientCapabilities`."""
+        top: object = self.capabilities
+        return bool(reduce(lambda at, name: getattr(at, name, None), capability.split("."), top))
+
+    def status(self) -> dict[str, object]:
+        status = self.workspace.status if self.is_loaded else StatusAnswer()
+        skipped = [{"uri": uri_of(one.file), "reason": one.reason} for one in status.skipped]
+        return {**self.as_json(status), "skipped": skipped}
+
+    def unless_slow(self, work: Callable[[], Result]) -> Result | None:
+        """For a hover's extras: Neovim shows no hover until every server has answered. Slow work goes on later."""
+        deadline, should_stop = time.monotonic() + _PATIENCE_SECONDS, self._scheduler.should_stop
+        self.workspace.cancel_when(lambda: should_stop() or time.monotonic() > deadline)
+        try:
+            return work()
+        except Cancelled:
+            if should_stop():
+                raise
+            self._scheduler.ask(work, patient=True)
+            return None
+        finally:
+            self.workspace.cancel_when(should_stop)
 
     # Changes
 
@@ -36,7 +68,7 @@ class Session:
         self.close()
         self.folders, self._settings = folders, self._settings if settings is None else settings
         self.workspace = Workspace(folders.roots, self._settings)
-        self.workspace.cancel_when(self._should_stop)
+        self.workspace.cancel_when(self._scheduler.should_stop)
         self.is_loaded = True
         self.buffers = {folders.file(buffer.uri): buffer for buffer in self.buffers.values()}
         for file, buffer in self.buffers.items():

@@ -5,6 +5,9 @@ from typing import Literal
 import attrs
 from lsprotocol import types
 
+from seamline.answers.findings import findings
+from seamline.answers.requests_shown import CurlAnswer, curl_at
+from seamline.answers.shapes import Answer, Caller
 from seamline.workspace import Position
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.session import Session
@@ -30,6 +33,11 @@ class Trace(At):
 
 
 @attrs.define
+class Curl(At):
+    origin: str | None = None
+
+
+@attrs.define
 class Url:
     url: str
 
@@ -37,6 +45,18 @@ class Url:
 @attrs.define
 class Name:
     name: str
+
+
+class CallersAnswer(Answer, frozen=True):
+    callers: tuple[Caller, ...] = ()
+
+
+def _callers(session: Session, at: At) -> CallersAnswer:
+    return CallersAnswer(tuple(session.workspace.callers(at.within(session))))
+
+
+def _curl(session: Session, at: Curl) -> CurlAnswer:
+    return curl_at(*session.workspace.locate(at.within(session)), at.origin)
 
 
 FEATURES = [
@@ -47,4 +67,7 @@ FEATURES = [
     Feature("seamline/traceTable", lambda session, params: session.workspace.trace_table(params.name), Name),
     Feature("seamline/routes", lambda session, _: session.workspace.routes(), NoParams),
     Feature("seamline/models", lambda session, _: session.workspace.models(), NoParams),
+    Feature("seamline/callers", _callers, At),
+    Feature("seamline/curl", _curl, Curl),
+    Feature("seamline/findings", lambda session, _: findings(session.workspace.analysis), NoParams),
 ]

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from seamline.answers import subjects
 from seamline.answers.handler import callers_of
+from seamline.answers.overviews import mapped_at
 from seamline.answers.references import Draft, Reference, References, find_references, finish
 from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Place
+from seamline.graph.confidence import EvidenceClass
 from seamline.memo import Cancelled
+from seamline.source.paths import Language
+from seamline.source.words import longest_word
 
 _NOTHING = Draft((), (), (), None, ())
 
@@ -33,12 +41,19 @@ def find_usages(analysis: Analysis, file: str, offset: int, *, include_declarati
     routes = subjects.routes_named_at(analysis, file, offset)
     callers = callers_of(analysis, routes) if routes else []
     across = [Reference(one.location, "call", one.confidence, one.evidence_class) for one in callers]
-    draft = _drafted(analysis, file, offset, include_declaration) if in_language else _NOTHING
+    mapped = None if routes else mapped_at(analysis, file, offset)
+    if mapped and mapped.table:
+        grade = EvidenceClass.SQL_TEXT
+        across += (Reference(at, "read", grade.confidence, grade.label) for at in _in_sql(analysis, mapped.table))
+    draft = (
+        bound_references(analysis, file, offset, include_declaration=include_declaration) if in_language else _NOTHING
+    )
     # The framework calls a handler, so a look-alike on an untyped receiver is not worth seconds of jedi.
     return Usages(tuple(across), replace(draft, for_jedi=None) if routes else draft)
 
 
-def _drafted(analysis: Analysis, file: str, offset: int, include_declaration: bool) -> Draft:
+def bound_references(analysis: Analysis, file: str, offset: int, *, include_declaration: bool) -> Draft:
+    """The search inside the language. It can be cancelled between files."""
     search = find_references(analysis, file, offset, include_declaration)
     while not analysis.memo.cancelled():
         try:
@@ -47,3 +62,15 @@ def _drafted(analysis: Analysis, file: str, offset: int, include_declaration: bo
             draft: Draft = end.value
             return draft
     raise Cancelled
+
+
+def _in_sql(analysis: Analysis, table: str) -> Iterator[Place]:
+    """Spelling finds the candidates; one counts only if its text is run as SQL that names the table."""
+    clause = rb"(?i)\b(?:from|join|into|update|table|truncate|using)\s+(?:[\\\"`\w]+\.)?[\\\"`\[]*(%s)\b"
+    named = re.compile(clause % re.escape(table.encode()))
+    words = {longest_word(spelling) for spelling in (table, table.lower(), table.upper())}
+    files = {file for one in get_args(Language) for word in words for file in analysis.files.with_word(one, word)}
+    for file in sorted(files):
+        for match in named.finditer(analysis.files.text(file) or b""):
+            if subjects.sql_table_at(analysis, file, match.start(1)):
+                yield analysis.place_between(file, *match.span(1))

@@ -1,0 +1,109 @@
+"""Who calls a function and what it calls, with requests counted as calls of their handlers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from seamline.answers import subjects
+from seamline.answers.graph import GraphBuilder
+from seamline.answers.handler import best_links, callers_of
+from seamline.answers.site_index import sites_by_file
+from seamline.answers.usages import bound_references
+from seamline.binding.references.typers import typer_for
+from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Anchor, Place
+from seamline.graph.edges import Data, Node
+from seamline.linking.cursor import select
+from seamline.linking.routes import route_table
+from seamline.syntax import ir
+
+
+class Member(Data, frozen=True):
+    """A function of the tree. `routes` are those that it serves."""
+
+    node: Node
+    routes: tuple[str, ...] = ()
+
+
+class Calls(Data, frozen=True):
+    """The other end, and the places in the caller where the calls are written."""
+
+    member: Member
+    places: tuple[Place, ...]
+
+
+def members_at(analysis: Analysis, file: str, offset: int) -> list[Member]:
+    """The function that is named here; on a URL or a route's path, the handlers."""
+    unit, path = analysis.path_to(file, offset)
+    if not path:
+        return []
+    at = Anchor(file, unit, path[-1].n)
+    found = [route.handler.at for route in subjects.routes_named_at(analysis, file, offset) if route.handler]
+    found = found or ([at] if _function_named(analysis, at) else list(_functions_behind(analysis, at)))
+    if not found:
+        links = [link for sent in select(analysis, file, offset).requests for link in sent.links]
+        found = [link.route.handler.at for link in best_links(links) if link.route and link.route.handler]
+    return [_member(analysis, one) for one in dict.fromkeys(found)]
+
+
+def incoming(analysis: Analysis, file: str, offset: int) -> list[Calls]:
+    """`offset` is where a member's location starts."""
+    routes = subjects.routes_named_at(analysis, file, offset)
+    found = [(Member(one.node), one.location) for one in (callers_of(analysis, routes) if routes else ())]
+    graph = GraphBuilder(analysis)
+    for one in bound_references(analysis, file, offset, include_declaration=False).bound:
+        place = one.location
+        start = analysis.files.lines(place.file).offset(place.line, place.column)
+        unit, path = analysis.path_to(place.file, start) if one.kind == "call" else ("", [])
+        if path:
+            found.append((Member(graph.nodes[graph.holder(Anchor(place.file, unit, path[-1].n))]), place))
+    return _grouped(found)
+
+
+def outgoing(analysis: Analysis, file: str, offset: int) -> list[Calls]:
+    unit, path = analysis.path_to(file, offset)
+    function = _function_named(analysis, Anchor(file, unit, path[-1].n)) if path else None
+    inside = {node.n: node for node in ir.walk(function)} if function else {}
+    found = [
+        (_member(analysis, link.route.handler.at), analysis.place(site.at))
+        for site in (sites_by_file(analysis).get(file, ()) if inside else ())
+        if site.at.unit == unit and site.at.node in inside
+        for link in site.linked.links
+        if link.route and link.route.handler
+    ]
+    for node in inside.values():
+        if isinstance(node, ir.Call | ir.Jsx):
+            called = Anchor(file, unit, (node.callee if isinstance(node, ir.Call) else node.tag).n)
+            found += ((_member(analysis, at), analysis.place(called)) for at in _functions_behind(analysis, called))
+    return _grouped(sorted(found, key=lambda pair: pair[1]))
+
+
+def _grouped(found: Iterable[tuple[Member, Place]]) -> list[Calls]:
+    places: dict[Member, dict[Place, None]] = {}
+    for member, place in found:
+        places.setdefault(member, {})[place] = None
+    return [Calls(member, tuple(written)) for member, written in places.items()]
+
+
+def _member(analysis: Analysis, at: Anchor) -> Member:
+    graph, routes = GraphBuilder(analysis), route_table(analysis).by_handler.get(at, ())
+    served = dict.fromkeys(f"{method} {route.pattern}" for route in routes for method in route.methods)
+    return Member(graph.nodes[graph.definition(at)], tuple(served))
+
+
+def _functions_behind(analysis: Analysis, at: Anchor) -> Iterator[Anchor]:
+    if isinstance(analysis.node(at), ir.Name | ir.Member):
+        declared = typer_for(analysis, at.file).declarations(at)
+        yield from (one for one in declared if analysis.files.exists(one.file) and _function_named(analysis, one))
+
+
+def _function_named(analysis: Analysis, at: Anchor) -> ir.Func | None:
+    """The function that is at an anchor, or whose name is."""
+    for node in ir.walk(analysis.unit(at.file, at.unit)):
+        match node:
+            case ir.Func(name=name) if at.node in (node.n, name and name.n):
+                return node
+            case ir.Assign(target=name, value=ir.Func() as held) | ir.Entry(key=name, value=ir.Func() as held):
+                if name.n == at.node:
+                    return held
+    return None

@@ -1,0 +1,16 @@
+"""The workspace's request sites, by the file in which each is written."""
+
+from __future__ import annotations
+
+from seamline.evaluation.library import Analysis
+from seamline.linking.clients import Site, all_sites
+from seamline.memo import query
+
+
+@query
+def sites_by_file(analysis: Analysis) -> dict[str, list[Site]]:
+    """It takes every client file: a site may be found only by going up from a wrapper elsewhere."""
+    found: dict[str, list[Site]] = {}
+    for site in all_sites(analysis):
+        found.setdefault(site.at.file, []).append(site)
+    return found
