@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from seamline.evaluation.facts import Refusal, Use
 from seamline.evaluation.library import Call
@@ -16,9 +17,22 @@ from seamline.graph.anchors import Anchor, Clue
 from seamline.graph.confidence import EvidenceClass
 from seamline.graph.edges import Access
 
-_HOLE = "seamline_hole"
-_PLACEHOLDER = re.compile(r"%\(\w+\)s|%s|\?\d*|[#$]\{[^{}]*\}|\{\{[^{}]*\}\}")
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+Tables = tuple[tuple[str, Access], ...]
+
+_HOLE = "seamline_hole"  # stands for text that could not be evaluated
+_MAX_LENGTH = 100_000
 _DIALECTS = ("postgres", "mysql", "sqlite", "tsql")
+_SPLICED = re.compile(r"\$\{[^{}]*\}")
+_BOUND = re.compile(r"%\(\w+\)s|%s\b|\?\d*|[#:?]?#\{[^{}]*\}|\{\{[^{}]*\}\}")
+# After a complete operand, or on a line of its own, a hole is a whole optional clause and not a value.
+_OPERAND_EXPECTED = "select|from|join|into|update|table|where|and|or|on|by|set|in|not|like|ilike|limit|offset|as|values"
+_CLAUSE_HOLE = re.compile(rf"(\w+|[)'\"`])((?:\s+{_HOLE})+)(?=[\s;)]|$)")
+_NO_TABLES = re.compile(r"\s*(set|show|reset|begin|commit|rollback|savepoint|release|pragma|listen|notify)\b", re.I)
+_REPLACE = re.compile(r"^\s*replace\s+into\b", re.I)  # sqlglot reads it in no dialect
+_CATALOGUES = frozenset({"information_schema", "pg_catalog"})
 
 
 def run_sql(call: Call, statement: Value) -> None:
@@ -30,52 +44,92 @@ def run_sql(call: Call, statement: Value) -> None:
 
 
 def sql_uses(statement: Text, at: Anchor) -> Iterator[Use | Refusal]:
-    """Each use is located at the piece of text that names its table."""
-    pieces = [part for part in statement.parts if type(part) is Piece and not part.secret]
-    sql = "".join(part.text if part in pieces and type(part) is Piece else _HOLE for part in statement.parts)
-    found = tables_in(sql) if pieces else None
+    """Each use is located at the piece of text that names its table. Text from a `.env` file is never shown."""
+    known = [part if type(part) is Piece and not part.secret else None for part in statement.parts]
+    pieces = list(filter(None, known))
+    found = tables_in("".join(piece.text if piece else _HOLE for piece in known)) if pieces else None
     if found is None:
         yield Refusal(Clue("SQL that could not be read", at))
     for name, access in found or ():
         if _HOLE in name:
             yield Refusal(Clue("SQL whose table name could not be evaluated", at))
             continue
-        word = re.compile(rf"\b{re.escape(name)}\b")
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
         where = next((piece.at for piece in pieces if piece.at and word.search(piece.text)), at)
         yield Use(name, access, Clue(f"SQL names `{name}`", where), EvidenceClass.SQL_TEXT)
 
 
 @lru_cache(maxsize=2048)
-def tables_in(sql: str) -> tuple[tuple[str, Access], ...] | None:
-    """None if it is no SQL that we can parse. A common table expression is no table."""
+def tables_in(sql: str) -> Tables | None:
+    """None if it is no SQL that we can parse."""
+    if _NO_TABLES.match(sql) and ";" not in sql.rstrip("; \n"):
+        return ()
+    plain = _BOUND.sub("(0)", _SPLICED.sub(_HOLE, _REPLACE.sub("insert into", sql)))
+    for attempt in dict.fromkeys((_without_clause_holes(plain), plain)) if len(sql) <= _MAX_LENGTH else ():
+        for dialect in _DIALECTS:
+            if trees := _statements(attempt, dialect):
+                return tuple(dict.fromkeys(table for tree in trees for table in _tables_of(tree)))
+    return None
+
+
+def _without_clause_holes(sql: str) -> str:
+    def kept(found: re.Match[str]) -> str:
+        return f"{found[1]} {_HOLE}" if re.fullmatch(_OPERAND_EXPECTED, found[1], re.I) else found[1]
+
+    return _CLAUSE_HOLE.sub(kept, sql)
+
+
+def _statements(sql: str, dialect: str) -> list[exp.Expr]:
+    """Empty unless all of it parses. sqlglot also takes a bare expression, and calls what it cannot read a command."""
     import sqlglot
     from sqlglot import exp
 
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
-    bound = _PLACEHOLDER.sub(lambda one: _HOLE if one[0].startswith("${") else "0", sql)
-    # A hole may be a value, or a whole optional clause.
-    clauses_dropped = re.sub(
-        rf"(?im)^\s*{_HOLE}\s*$|(?<=[\w)'])(?<!from)(?<!join)(?<!into)(?<!update)\s+{_HOLE}(?=\s|$)", "", bound
-    )
-    for attempt in dict.fromkeys((bound, clauses_dropped)):
-        for dialect in _DIALECTS:
-            try:
-                trees = [tree for tree in sqlglot.parse(attempt, read=dialect) if tree]
-            except sqlglot.errors.SqlglotError:
-                continue
-            found: dict[tuple[str, Access], None] = {}
-            for tree in trees:
-                named = {cte.alias for cte in tree.find_all(exp.CTE)}
-                changes = tree.find_all(exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.TruncateTable)
-                written = {
-                    id(t)
-                    for c in changes
-                    for part in (c.this, *c.expressions)
-                    if isinstance(part, exp.Table | exp.Schema)
-                    for t in [part.find(exp.Table)]
-                }
-                for table in tree.find_all(exp.Table):
-                    if table.name and table.name not in named:
-                        found[table.name, "write" if id(table) in written else "read"] = None
-            return tuple(found)
-    return None
+    try:
+        trees = [tree for tree in sqlglot.parse(sql, read=dialect) if tree]
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return []
+    is_prose = any(isinstance(tree, exp.Update) and not tree.expressions for tree in trees)
+    return [] if is_prose or any(isinstance(tree, exp.Command | exp.Condition | exp.Alias) for tree in trees) else trees
+
+
+def _tables_of(tree: exp.Expr) -> Iterator[tuple[str, Access]]:
+    """A common table expression, an alias and a database's own catalogue are no tables."""
+    from sqlglot import exp
+
+    if isinstance(tree, exp.Create | exp.Drop | exp.Alter) and tree.args.get("kind") not in ("TABLE", "VIEW"):
+        return
+    tables = [one for one in tree.find_all(exp.Table) if one.name and one.db.lower() not in _CATALOGUES]
+    aliased = {one.alias.lower(): one for one in tables if one.alias and one.alias.lower() != one.name.lower()}
+    written = {id(aliased.get(target.name.lower(), target)) for target in _targets(tree)}
+    for table in tables:
+        is_alias = not table.alias and table.name.lower() in aliased
+        if not is_alias and not _names_expression(table):
+            yield table.name, "write" if id(table) in written else "read"
+
+
+def _names_expression(table: exp.Table) -> bool:
+    """Inside its own definition, a name that is not recursive still means the table."""
+    from sqlglot import exp
+
+    for cte in table.root().find_all(exp.CTE) if not table.db else ():
+        is_inside = any(one is table for one in cte.find_all(exp.Table))
+        is_recursive = cte.parent is not None and bool(cte.parent.args.get("recursive"))
+        if cte.alias.lower() == table.name.lower() and (is_recursive or not is_inside):
+            return True
+    return False
+
+
+def _targets(tree: exp.Expr) -> Iterator[exp.Table]:
+    """The tables that a statement changes."""
+    from sqlglot import exp
+
+    changes = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.TruncateTable, exp.Create, exp.Drop, exp.Alter)
+    for change in tree.find_all(*changes, exp.Copy):
+        if isinstance(change, exp.Copy) and not change.args.get("kind"):  # `COPY ... TO`
+            continue
+        listed = change.expressions if isinstance(change, exp.TruncateTable) else change.args.get("tables")
+        for part in listed or [change.this]:
+            target = part.this if isinstance(part, exp.Schema) else part
+            if isinstance(target, exp.Table):
+                yield target

@@ -11,8 +11,9 @@ from seamline.evaluation.values import NOTHING, RUNTIME, External, Handle, Text,
 from seamline.graph.anchors import Clue
 from seamline.libraries.orms.dbapi import CONNECTION
 from seamline.libraries.orms.sql import run_sql
-from seamline.libraries.orms.sqlalchemy_attributes import cascade_from, objects_in
+from seamline.libraries.orms.sqlalchemy_attributes import deleted_with
 from seamline.libraries.orms.sqlalchemy_models import FLASK_MODEL
+from seamline.libraries.orms.sqlalchemy_objects import cascade_from, objects_in
 from seamline.libraries.orms.sqlalchemy_statements import (
     STATEMENT,
     first_object,
@@ -95,10 +96,13 @@ def scalar(call: Call) -> Value:
 @library.method(SESSION, "add", "add_all", "merge", "merge_all", "bulk_save_objects", "delete", "delete_all")
 def write_objects(call: Call) -> Value:
     given = call.arguments[0] if call.arguments else next(iter(call.keywords.values()), NOTHING)
-    objects = list(objects_in(call, given))
+    objects = list(objects_in(call, given)) if call.run.mode is Mode.SUMMARY or call.name == "merge" else []
     use(call, [one.cls.at for one in objects], "write")
-    for one in objects if "delete" not in call.name else ():
-        cascade_from(call, one)
+    for one in objects:
+        if "delete" in call.name:
+            use(call, deleted_with(call.run.analysis, one.cls), "write", "the deletion, through a relationship,")
+        else:
+            cascade_from(call, one)
     if not objects and call.run.mode is Mode.SUMMARY:
         call.run.emit(Refusal(Clue(f"`{call.name}` of an object whose class is not known", call.at)))
     return loaded(call, [one.cls for one in objects]) if call.name == "merge" else NOTHING

@@ -101,12 +101,12 @@ def identities(value: Value) -> Iterator[Identity]:
             yield router.identity
 
 
-def attach(call: Call, parent: Value, child: Value, prefix: Value = NOTHING) -> None:
-    """A prefix that is given here replaces the child's own."""
+def attach(call: Call, parent: Value, child: Value, prefix: Value = NOTHING, *, replaces: bool = True) -> None:
+    """A prefix that is given here usually replaces the child's own."""
     clue = Path(clues=(Clue("registered here", call.at),))
     for above in identities(parent):
         for router in identities(child):
-            entered = router if is_nothing(prefix) else below_prefix(router)
+            entered = below_prefix(router) if replaces and not is_nothing(prefix) else router
             for path in paths(prefix, prefix_pattern):
                 call.run.emit(Mount(below_prefix(above), entered, _rooted(path) + clue, call.at, call.run.condition))
 
@@ -158,7 +158,7 @@ def dispatcher(call: Call) -> Value:
     whole, mounts = application(call), call.argument(1, "mounts")
     attach(call, whole, call.argument(0, "app"))
     for prefix, app in mounts.fields.items() if type(mounts) is Record else ():
-        attach(call, whole, app, text(prefix, call.at))
+        attach(call, whole, app, text(prefix, call.at), replaces=False)
     return whole
 
 
