@@ -112,7 +112,9 @@ class Workspace:
             yield Progress("requests", done, len(files))
             for root in clients.sending_roots(analysis, file):
                 counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
-        skipped = tuple(Skipped(*one) for one in sorted(analysis.files.skipped.items()))
+        reasons = analysis.store.workers.interrupted | analysis.store.workers.crashed | analysis.files.skipped
+        skipped = tuple(Skipped(*one) for one in sorted(reasons.items()))
+        analysis.memo.sweep()
         self.status = StatusAnswer("ready", len(analysis.files.sources()), skipped, dict(Counter(counts.values())))
 
     # Questions

@@ -12,12 +12,12 @@ import sys
 from collections.abc import Sequence
 
 import msgspec
-from platformdirs import user_cache_dir
 
 from seamline.answers import jedi_worker
 from seamline.answers.jedi_worker import Position, Request
 from seamline.binding.program import Program
 from seamline.graph.anchors import Place
+from seamline.source.cache import cache_folder
 
 DEADLINE_SECONDS = 3.0
 
@@ -37,7 +37,7 @@ def request_for(program: Program, doubts: Sequence[Place], declarations: Sequenc
         tuple(dict.fromkeys((*outside_packages, *files.roots))),
         {file: (files.text(file) or b"").decode() for file in unsaved},
         tuple((place.file, place.line, place.column) for place in doubts),
-        os.path.join(os.environ.get("SEAMLINE_CACHE_DIR") or user_cache_dir("seamline"), "jedi"),
+        str(cache_folder() / "jedi"),
     )
 
 

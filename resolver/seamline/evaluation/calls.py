@@ -285,7 +285,7 @@ class Calls(Members):
         keywords: dict[str, Value] | None = None,
         via: str = "",
     ) -> Invocation:
-        freezer = Freezer(self.refine, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
+        freezer = Freezer(self.refine, self.rules.query_keys, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
         frozen = [freezer.freeze(argument) for argument in arguments]
         while frozen and frozen[-1] is None:
             frozen.pop()
@@ -380,7 +380,7 @@ class Calls(Members):
                 self.set_member(frame.this, name, value)
 
     def _injected(self, param: ir.Param, frame: Frame) -> Value | None:
-        for written in param.decorators if frame.dialect is JAVA else ():
+        for written in param.decorators:
             if type(written) is ir.Call and type(callee := self.evaluate(written.callee, frame)) is External:
                 path = f"{callee.path}.{INJECTED}"
                 if rule := self.rules.functions.get(path):

@@ -18,7 +18,7 @@ from seamline.evaluation.classes import NO_CLASS, ClassInfo, base_classes, decla
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.expressions import Expressions
 from seamline.evaluation.facts import Assigned, Fact, Failure, Request
-from seamline.evaluation.library import BASE, OBJECT, ROOT, Analysis
+from seamline.evaluation.library import ARGUMENTS, BASE, OBJECT, ROOT, Analysis
 from seamline.evaluation.machine import MAX_STEPS_PER_CALL, Frame, Mode
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw, thawed
@@ -257,7 +257,7 @@ class Evaluator(Expressions):
                 )
                 function = self.bound(Function(definition.at, None, this, definition.owner))
                 self._announce(function, frame)
-                self.enter(*self.as_expected(function), {}, PARAMETERS)
+                self.enter(*self.as_expected(function), self._supplied(function, frame), PARAMETERS)
         elif type(definition) is Class and type(node) is ir.ClassDef:
             self.decorate(node, definition, frame)
             if body:
@@ -268,6 +268,11 @@ class Evaluator(Expressions):
             self.execute((node,), frame)
         self.run_unrun(self._unrun, PARAMETERS)
         self.frames.pop()
+
+    def _supplied(self, function: Function, frame: Frame) -> dict[str, Value]:
+        rule = self.rules.functions.get(ARGUMENTS) if frame.dialect.explicit_self else None
+        found = rule and self.apply(rule, ARGUMENTS, None, self.root, function)
+        return found.fields if type(found) is Record else {}
 
     def _announce(self, value: Value, frame: Frame) -> None:
         if frame.dialect is SCRIPT and frame.owner is None and (rule := self.rules.functions.get(ROOT)):
@@ -330,6 +335,9 @@ def _mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, .
 @query
 def _global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
     if symbol := lookup(analysis, file, name):
+        for swap in analysis.rules.file_swaps:
+            if type(symbol) is Declared and symbol.file != file and (served := swap(analysis, symbol.file)):
+                return lookup(analysis, served, symbol.name) or symbol
         return symbol
     dialect = dialect_of(file)
     for library in analysis.rules.libraries:
@@ -447,7 +455,7 @@ def _result(analysis: Analysis, invocation: Invocation) -> Shape | None:
     run = Evaluator(analysis, Mode.RESULT, invocation.callee.at)
     run.quiet = 1
     found: list[Shape | None] = []
-    freezer = Freezer(run.refine, names=dialect_of(invocation.callee.at.file) is SCRIPT)
+    freezer = Freezer(run.refine, run.rules.query_keys, names=dialect_of(invocation.callee.at.file) is SCRIPT)
     run.finish(lambda: found.append(freezer.freeze(run.run_invocation(invocation))))
     return found[0] if found else None
 
@@ -479,7 +487,17 @@ def _assigners(analysis: Analysis, file: str, name: str) -> tuple[Mention, ...]:
 @query
 def _member_assigners(analysis: Analysis, name: str) -> tuple[Mention, ...]:
     files = _real_files(analysis, "typescript", words.assigned(name))
-    return tuple(root for file in files for root in _assigners(analysis, file, name))
+    found = (root for file in files for root in _assigners(analysis, file, name))
+    return tuple(root for root in found if not _is_never_called(analysis, root))
+
+
+def _is_never_called(analysis: Analysis, root: Mention) -> bool:
+    """A named setter that only tests use changes nothing. A default export may be a framework's to call."""
+    header = headers(analysis, root.file)[root.unit]
+    if header.kind != "function" or module_scope(analysis, root.file).exports.get("default") == header.name:
+        return False
+    holders = [one for one in analysis.files.with_word("typescript", header.name) if not analysis.files.is_test(one)]
+    return holders == [root.file] and set(mentions(analysis, root.file, header.name)) <= {root}
 
 
 def _is_reassigned(analysis: Analysis, symbol: Declared) -> bool:

@@ -27,8 +27,9 @@ OPERATOR = "<operator>"  # `kind.<operator>`: a handle of this kind is an operan
 BASE = "<base>"  # `decorator.<base>`: what a library's class decorator adds to the class's bases
 JSX = "<jsx>"  # an element is made: the arguments are its tag and its props
 ROOT = "<root>"  # a script's top-level function or variable is run as a root: the argument is its value
+ARGUMENTS = "<arguments>"  # a Python function is run as a root: the result is a record of what it is passed
 ABSTRACT = "<abstract>"  # a Java method with no body is entered: the arguments are the method and its own
-INJECTED = "<injected>"  # `annotation.<injected>`: the value of a Java parameter that carries it, given its arguments
+INJECTED = "<injected>"  # `annotation.<injected>`: the value of a parameter that carries it, given its arguments
 OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and `<set>`
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # A handle's kind may also have `kind.[]` (indexing), `kind.<each>` (its items), `kind.name=` (assignment),
@@ -104,6 +105,7 @@ class Library:
     server_words: tuple[str, ...] = ()
     client_words: tuple[str, ...] = ()
     routers: tuple[str, ...] = ()
+    query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -111,6 +113,8 @@ class Library:
     route_sources: list[Callable[[Analysis], Iterable[Fact]]] = field(default_factory=list)
     model_sources: list[Callable[[Analysis], Iterable[Model]]] = field(default_factory=list)
     rewrite_sources: list[Callable[[Analysis], Iterable[Rewrite]]] = field(default_factory=list)
+    test_client_names: list[Callable[[Analysis], Iterable[str]]] = field(default_factory=list)
+    file_swaps: list[Callable[[Analysis, str], str | None]] = field(default_factory=list)
     ambient_names: list[Callable[[Analysis, str, str], Symbol | None]] = field(default_factory=list)
 
     def function(self, *paths: str) -> Callable[[AnyRule], AnyRule]:
@@ -126,7 +130,7 @@ class Library:
         return _registering(self.attributes, _paths(kinds, names))
 
     def alias(self, canonical: str, *others: str) -> None:
-        """Other paths of the same thing. An alias of a module covers its members."""
+        """Other paths of the same thing. An alias of a module covers its members; `*.name` is any module's."""
         self.aliases.update(dict.fromkeys(others, canonical))
 
     def declare(self, *paths: str) -> None:
@@ -142,6 +146,14 @@ class Library:
 
     def rewrites(self, source: Callable[[Analysis], Iterable[Rewrite]]) -> None:
         self.rewrite_sources.append(source)
+
+    def test_clients(self, source: Callable[[Analysis], Iterable[str]]) -> None:
+        """Further `client_words`, for test files alone: the names under which tests are handed a client."""
+        self.test_client_names.append(source)
+
+    def swaps(self, swap: Callable[[Analysis, str], str | None]) -> None:
+        """Names the file that a build tool serves in place of an imported one."""
+        self.file_swaps.append(swap)
 
     def ambient(self, resolve: Callable[[Analysis, str, str], Symbol | None]) -> None:
         """Resolves (file, name) for names that a framework makes available with no import."""
@@ -170,6 +182,8 @@ class Rules:
         self.aliases = {other: to for library in libraries for other, to in library.aliases.items()}
         self.kinds = {path.rpartition(".")[0] for path in (*self.functions, *self.attributes)}
         self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
+        self.query_keys = frozenset(key for library in libraries for key in library.query_keys)
+        self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
@@ -178,7 +192,7 @@ class Rules:
         built = ""
         for part in path.split("."):
             built = f"{built}.{part}" if built else part
-            built = self.aliases.get(built, built)
+            built = self.aliases.get(built) or self.aliases.get("*." + part, built)
         return built
 
     def function(self, path: str) -> Rule | None:

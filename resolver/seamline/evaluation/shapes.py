@@ -12,6 +12,7 @@ from seamline.evaluation.values import (
     RUNTIME,
     Choice,
     Class,
+    Const,
     External,
     Function,
     Handle,
@@ -74,8 +75,8 @@ class Invocation(Struct, frozen=True, cache_hash=True):
 class Freezer:
     """`refine` looks behind declared types. With `names`, short strings count too, as they may select a model."""
 
-    def __init__(self, refine: Callable[[Value], Value], *, names: bool) -> None:
-        self._refine, self._names = refine, names
+    def __init__(self, refine: Callable[[Value], Value], query_keys: frozenset[str], *, names: bool) -> None:
+        self._refine, self._query_keys, self._names = refine, query_keys, names
 
     def freeze(self, value: Value | None, depth: int = 0) -> Shape | None:
         if type(value) is Unknown:
@@ -99,7 +100,9 @@ class Freezer:
             case External():
                 return value if value.receiver is None else None
             case Record():
-                fields = self.fields(value.fields.items(), depth + 1)
+                outlined = self._query_keys.intersection(value.fields) if self._names else frozenset()
+                fields = self.fields([one for one in value.fields.items() if one[0] not in outlined], depth + 1)
+                fields += tuple([(key, kept) for key in sorted(outlined) if (kept := _outline(value.fields[key], 0))])
                 return ObjectShape(None, fields) if fields else None
             case Seq():
                 members = tuple([self.freeze(item, depth + 1) for item in value.items[:_MAX_WIDTH]])
@@ -133,6 +136,21 @@ class Freezer:
             return Text(tuple([part if type(part) is Piece else RUNTIME for part in value.parts]))
         word = value.literal if self._names and not depth and not _has_secret(value) else None
         return text(word) if word and word.isidentifier() else None
+
+
+def _outline(value: Value, depth: int) -> Shape | None:
+    """The keys of nested objects, and the strings of a list, without the rest."""
+    if depth > 2 * _MAX_DEPTH or type(value) is Unknown or (type(value) is Const and not value.value):
+        return None
+    if type(value) is Record:
+        found = [(key, kept) for key, held in value.fields.items() if (kept := _outline(held, depth + 1))]
+        return ObjectShape(None, tuple(found[:_MAX_WIDTH]))
+    if isinstance(value, Seq | Choice):
+        members = value.items if isinstance(value, Seq) else value.options
+        names = [text(one.literal) for one in members if type(one) is Text and one.literal and not _has_secret(one)]
+        inner = [_outline(one, depth + 1) for one in members if type(one) is not Text]
+        return GroupShape(tuple([*names, *filter(None, inner)][:_MAX_WIDTH]), type(value) is Choice)
+    return ObjectShape(None)
 
 
 def _has_secret(value: Text) -> bool:

@@ -146,6 +146,10 @@ class Flat:
                 self._holes.append(part)
         return flat
 
+    def fits(self, replacement: str, times: int) -> bool:
+        """Ask before replacing: the result is built whole before it can be cut."""
+        return len(replacement) * times <= MAX_LENGTH
+
     def restore(self, string: str) -> Text:
         parts: list[Piece | Unknown] = []
         start = 0

@@ -37,4 +37,6 @@ def _may_explode(shape: str) -> bool:
             ambiguous[-1] |= inner
         elif character in "*+{|" or (character == "?" and shape[position - 1] != "("):
             ambiguous[-1] = True
+    if shape.count("?") - shape.count("(?") > 2 * _MAX_REPEATS:
+        return True
     return shape.count("*") + shape.count("+") + shape.count(",}") > _MAX_REPEATS

@@ -37,8 +37,10 @@ def address_of(variant: Variant, own_hosts: Sequence[str]) -> Address:
         return Address("foreign", "", flat.partition(":")[0] + ":")
     if origin := _ORIGIN.match(flat):
         host, path = _PORT.sub("", origin[1]).lower(), _normal(flat[origin.end() :])
-        if host.rstrip(HOLE) == PAGE_HOST:
-            return Address("page", path) if host == PAGE_HOST else Address("unknown", path, "", first_hole)
+        if re.search(r"(\d|localhost)\0$", origin[1]):  # what follows a whole host is the start of the path
+            return Address("unknown", path, "", first_hole)
+        if host == PAGE_HOST:
+            return Address("page", path)
         if HOLE in host and not re.search(r"\.[a-z]{2,}\0?$", host):
             return Address("unknown", path, "", first_hole)
         is_own = _OWN_HOST.fullmatch(host.replace(HOLE, "x")) or host in own_hosts or origin[1] in own_hosts
@@ -46,6 +48,11 @@ def address_of(variant: Variant, own_hosts: Sequence[str]) -> Address:
     if flat.startswith(HOLE):
         return Address("unknown", _normal(flat[1:]), "", first_hole)
     return Address("page" if flat.startswith("/") else "relative", _normal(flat))
+
+
+def has_loose_end(path: str) -> bool:
+    """An unknown glued to the last segment may be a query, more of the segment, or further segments."""
+    return path.endswith(HOLE) and not path.endswith("/" + HOLE)
 
 
 def _normal(path: str) -> str:

@@ -38,7 +38,15 @@ def client_files(analysis: Analysis) -> tuple[str, ...]:
     for library in analysis.rules.libraries:
         for word in library.client_words if library.language != "typescript" else ():
             found.update(analysis.files.with_word(library.language, longest_word(word)))
+        for word in _test_client_names(analysis, library.language) if library.test_client_names else ():
+            found.update(filter(analysis.files.is_test, analysis.files.with_word(library.language, word)))
     return tuple(sorted(found))
+
+
+@query
+def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    libraries = [library for library in analysis.rules.libraries if library.language == language]
+    return frozenset(name for library in libraries for source in library.test_client_names for name in source(analysis))
 
 
 def _client_words(analysis: Analysis, language: Language | None) -> set[str]:
@@ -58,6 +66,7 @@ def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
     candidates = [header for header in headers(analysis, file).values() if header.kind != "imports"]
     if analysis.files.is_test(file):  # most tests only call the code under test
         candidates = [header for header in candidates if header.mentions(PATH_TEXT)]
+        words |= _test_client_names(analysis, language)
     elif language == "typescript":
         words.add(PATH_TEXT)
     return tuple(Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split()))

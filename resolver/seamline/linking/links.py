@@ -16,7 +16,7 @@ from seamline.graph.confidence import EvidenceClass, weakest
 from seamline.graph.edges import Status
 from seamline.graph.patterns import Parameter
 from seamline.linking import matching, proxies
-from seamline.linking.addresses import Address, address_of, shown, shown_url
+from seamline.linking.addresses import Address, address_of, has_loose_end, shown, shown_url
 from seamline.linking.matching import HOLE, Fit, Verdict
 from seamline.linking.routes import Route, RouteTable, route_table, test_route_table
 from seamline.source.paths import language_of, shared_depth
@@ -52,6 +52,19 @@ class Link(Struct, frozen=True):
         return weakest(self.evidence, EvidenceClass.ASSUMED) is self.evidence
 
     @property
+    def is_open(self) -> bool:
+        """Whether the callers of its root know something that would change where it goes."""
+        method, base = self.variant.method, self.address.unknown
+        if self.cause in ("foreign-host", "library-route"):
+            return False
+        if (not isinstance(method, str) and method.origin) or (base and base.origin):
+            return True
+        is_doubtful = self.route is None or (self.is_guess and has_loose_end(self.address.path))
+        return is_doubtful and any(
+            not isinstance(part, Piece) and part.origin for part in self.variant.url[bool(base) :]
+        )
+
+    @property
     def status(self) -> Status:
         if self.route:
             return "exact" if self.evidence in (EvidenceClass.LITERAL, EvidenceClass.PARAMETERS) else "strong"
@@ -76,7 +89,7 @@ class _Linker:
         if address.base == "foreign":
             hint = "if that host is yours, add it to the setting `hosts`"
             return self._refused("foreign-host", f"it goes to `{address.host}`, which is not this workspace; {hint}")
-        if address.base == "unknown" and not address.path.strip("/" + HOLE):
+        if (address.base == "unknown" or HOLE in address.path) and not address.path.strip("/" + HOLE):
             return self._refused("unknown-url", f"its URL is {self._unknown()}")
         if address.base == "unknown" and not self.is_test and language_of(self.client) != "typescript":
             near = self._served(address.path)
@@ -91,7 +104,7 @@ class _Linker:
         return self._explained(found) if found.cause == "no-route" else found
 
     def _unknown(self) -> str:
-        unknown = self.address.unknown
+        unknown = next((part for part in self.blank.variant.url if not isinstance(part, Piece)), None)
         hint = f"; give `{unknown.env}` a value in the setting `env`" if unknown and unknown.env else ""
         return (unknown.reason if unknown else "not known") + hint
 
@@ -140,6 +153,8 @@ class _Linker:
                 yield one.path, one.clue, False
         if not names_host:
             yield path, None, False
+        # An application may also rewrite a path to a route of its own.
+        yield from ((one.path, one.clue, True) for one in rewritten if one.path not in (None, path))
 
     def _among(self, table: RouteTable, path: str, *, local: bool, gaps: bool) -> Link:
         segments, slash = matching.split(path)
@@ -201,7 +216,7 @@ class _Linker:
     def _fallbacks(self) -> Iterator[Link]:
         path = self.address.path
         paths = [path]
-        if path.endswith(HOLE) and not path.endswith("/" + HOLE):
+        if has_loose_end(path):
             paths.append(path[:-1])
             found = self._weakened(
                 self._served(path[:-1]), EvidenceClass.ASSUMED, "the unknown ending is taken for a query"
@@ -250,6 +265,13 @@ class _Linker:
                 "unknown-base", f"its base is {self._unknown()}; and no route ends in `{shown(miss.path)}`"
             )
         segments, slash = matching.split(miss.path)
+        if any(fit.route.endpoint.hidden for fit in matching.fits(self.table.near(segments), segments, slash)):
+            reason = (
+                f"no route that could be read serves `{shown(miss.path)}`; a library's routes lie under that prefix"
+            )
+            return replace(miss, cause="library-route", reason=reason)
+        if has_loose_end(miss.path):
+            return replace(miss, cause="unknown-url", reason=f"the end of `{shown(miss.path)}` is not known")
         for cut in (1, 2):
             rest = "/" + "/".join(segments[cut:]) + "/" * slash
             behind = self._among(self.table, rest, local=False, gaps=False) if len(segments) > cut else miss

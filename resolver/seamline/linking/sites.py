@@ -34,9 +34,8 @@ class Linked(Struct, frozen=True):
     @property
     def is_open(self) -> bool:
         """Its callers know more than it does."""
-        return all(one.variant.origin and (not one.route or one.is_guess) for one in self.links) or (
-            not self.is_accepted and any(one.variant.origin and one.cause.startswith("unknown") for one in self.links)
-        )
+        unknown = (one for one in self.links if one.cause.startswith("unknown"))
+        return all(one.is_open for one in self.links) or any(one.is_open for one in unknown)
 
 
 def linked(analysis: Analysis, root: Root, request: Request, variants: Sequence[Variant]) -> Linked:

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from seamline.memo import Memo
 from seamline.source import discovery, limits
-from seamline.source.paths import Language, folder_of, language_of, looks_like_test
+from seamline.source.paths import NAMED_LIKE_TEST, Language, folder_of, language_of, looks_like_test
 from seamline.source.settings import FILE_NAMES, Problem, Settings, read_settings
 from seamline.source.text import Lines, read_text
 from seamline.source.words import WordIndex, words_of
@@ -81,7 +81,10 @@ class Files:
         return path[len(root) + 1 :] if root else path
 
     def is_test(self, path: str) -> bool:
-        return looks_like_test(self.relative(path))
+        if looks_like_test(self.relative(path)):
+            return True
+        # `speed_test.py` outside any test folder may well be a feature.
+        return "test" in path and bool(NAMED_LIKE_TEST(path)) and b"def test" in (self.text(path) or b"")
 
     def folders_above(self, path: str) -> Iterator[str]:
         """From the file's own folder up to its root."""

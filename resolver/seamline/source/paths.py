@@ -14,9 +14,10 @@ _LANGUAGES: dict[str, Language] = {"py": "python", "java": "java"}
 _LANGUAGES.update((suffix[1:], "typescript") for suffix in SCRIPT_SUFFIXES)
 _TEST = re.compile(
     r"/(tests?|__tests__|__mocks__|mocks?|e2e|cypress|playwright|testing|integration[-_]tests?|unit[-_]tests?)/"
-    r"|/(test_[^/]*|[^/]*_test|tests|conftest)\.py$"
+    r"|/(tests|conftest)\.py$"
     r"|[.-](test|spec|cy|e2e|e2e-spec|stories|mock)\.\w+$"
 )
+NAMED_LIKE_TEST = re.compile(r"/(test_[^/]*|[^/]*_test)\.py$").search
 _FILE_ROUTE = re.compile(r"/(route\.[jt]s|\+server\.[jt]s)$")
 
 

@@ -33,7 +33,10 @@ def replaced(call: Call, count: int) -> Value:
 
     def apply(new: Value) -> Value:
         flat = Flat(subject(call))
-        return flat.restore(flat.string.replace(old, flat.add(new), count)) if old in flat.string else call.receiver
+        replacement, times = flat.add(new), flat.string.count(old)
+        if not flat.fits(replacement, times):
+            return unknown_from(call.receiver)
+        return flat.restore(flat.string.replace(old, replacement, count)) if times else call.receiver
 
     return join([apply(one) for one in present(call.run.textual(call.argument(1))) or (RUNTIME,)])
 
