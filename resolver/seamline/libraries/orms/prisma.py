@@ -46,7 +46,7 @@ _NESTED_WRITES = frozenset({*_WRITES, "connectOrCreate"})
 _PAYLOADS = frozenset({"data", "create", "update"})
 _MAX_DEPTH = 12
 
-library = Library("typescript")
+library = Library("typescript", query_keys=("include", "select", "where", "data"))
 # The client is generated into a folder of the project's choosing, which is seldom committed.
 library.alias(CLIENT, "*.PrismaClient", f"{_NAMESPACE}.TransactionClient")
 library.alias(_NAMESPACE, "*.Prisma")

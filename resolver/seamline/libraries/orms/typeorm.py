@@ -31,7 +31,7 @@ from seamline.graph.edges import Access
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.orms.typeorm_entities import SCHEMA, entities, relations
 
-library = Library("typescript")
+library = Library("typescript", query_keys=("relations",))
 REPOSITORY, MANAGER, BUILDER = "typeorm.Repository", "typeorm.EntityManager", "typeorm.SelectQueryBuilder"
 RECORD = "typeorm.BaseEntity"
 library.alias(REPOSITORY, "typeorm.TreeRepository", "typeorm.MongoRepository")

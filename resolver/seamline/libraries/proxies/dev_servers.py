@@ -143,11 +143,8 @@ class _Proxy:
         base, shown = upstream.path.rstrip("/"), (dropped + context).rstrip("/") or "/"
         static = _STATIC_START.match(context)
         prefix = static[1].replace("\\/", "/") if static else context.partition("*")[0]
-        if static:
-            guard = f"(?={without_groups(context[1:])})"
-        else:
-            guard = f"(?={re.escape(prefix)}{'|$' * (prefix == '/')})"
-        start = re.escape(dropped) + guard
+        guard = without_groups(context[1:]) if static else re.escape(prefix) + "|$" * (prefix == "/")
+        start = f"{re.escape(dropped)}(?={guard})"
         change = next(iter(present(_field(settings, "rewrite")) or present(_field(settings, "pathRewrite"))), NOTHING)
         if type(change) is Function:
             # The function is tried on the prefix alone, and on the prefix with any rest.

@@ -11,6 +11,7 @@ from seamline.evaluation.machine import Mode
 from seamline.evaluation.shapes import Invocation
 from seamline.evaluation.values import (
     RUNTIME,
+    External,
     Handle,
     Identity,
     Instance,
@@ -30,10 +31,12 @@ from seamline.libraries.proxies.dev_servers import mounted_rewrites
 from seamline.libraries.servers import path_to_regexp
 from seamline.libraries.servers.registration import paths
 from seamline.libraries.servers.wrapped_handlers import function_in, wrapped_handler
+from seamline.syntax import ir
 
 APP, ROUTER, ROUTE = "express.Application", "express.Router", "express.IRoute"
 ROUTERS = (APP, ROUTER)
 _SERVICE = "express.<middleware that answers>"
+_TRPC = "@trpc/server/adapters/express.createExpressMiddleware"
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "all")
 _MAX_NESTING = 4
 _ERROR_HANDLER_ARITY, _MIDDLEWARE_ARITY = 4, 3
@@ -54,12 +57,17 @@ def create(call: Call) -> Value:
 
 
 @library.function(
-    "graphql-http/lib/use/express.createHandler", "express-graphql.graphqlHTTP", "swagger-ui-express.setup"
+    "graphql-http/lib/use/express.createHandler", "express-graphql.graphqlHTTP", "graphql-yoga.createYoga"
 )
-@library.function("@apollo/server/express4.expressMiddleware", "@as-integrations/express5.expressMiddleware")
-@library.function("@trpc/server/adapters/express.createExpressMiddleware", "graphql-yoga.createYoga")
-def answering_middleware(call: Call) -> Value:
-    return call.make(_SERVICE)
+@library.function("@apollo/server/express4.expressMiddleware", "@as-integrations/express5.expressMiddleware", _TRPC)
+def service(call: Call) -> Value:
+    """It answers with the project's schema or procedures, so the call that sets it up stands for the handler."""
+    return call.make(_SERVICE, (Handler(call.name, call.at), _BELOW if call.path == _TRPC else Path()))
+
+
+@library.function("swagger-ui-express.setup")
+def documentation(call: Call) -> Value:
+    return call.make(_SERVICE, (None, _BELOW))
 
 
 @library.method(ROUTERS, "set", "enable", "disable", "engine", "param")
@@ -93,10 +101,14 @@ def _add(call: Call, router: Handle, path: Value, given: Sequence[Value]) -> Non
     if run.mode is not Mode.EFFECTS or router.identity is None:
         return
     *before, last = [one for one in _flattened(given) if _arity(call, one) != _ERROR_HANDLER_ARITY] or [RUNTIME]
-    if call.name == "all" and (function_in(last) is None or _only_passes_on(call, last)):
-        return
+    if type(last) is Handle and last.kind == _SERVICE:
+        handler = last.state[0]
+    elif call.name == "all" and (function_in(last) is None or _arity(call, last) == _MIDDLEWARE_ARITY):
+        return  # it guards the routes after it
+    else:
+        handler = wrapped_handler(run, last, call.at)
     methods = (ANY_METHOD if call.name == "all" else call.name.upper(),)
-    handler, injects = wrapped_handler(run, last, call.at), _injects(call, before)
+    injects = _injects(call, before)
     for one in _paths(path):
         run.emit(Endpoint(router.identity, methods, one, handler, call.at, run.condition, injects, MATCHING))
 
@@ -106,7 +118,7 @@ def use(call: Call) -> Value:
     run, parent, first = call.run, call.handle.identity, call.argument(0)
     if run.mode is not Mode.EFFECTS or parent is None:
         return call.receiver
-    has_path = _is_path(first) or (len(call.arguments) > 1 and _may_be_path(first))
+    has_path = _is_path(first) or (len(call.arguments) > 1 and _may_be_path(call))
     prefixes = _paths(first) if has_path else [Path()]
     stack = list(_flattened(call.arguments[has_path:]))
     for position, layer in enumerate(stack):
@@ -127,17 +139,16 @@ def use(call: Call) -> Value:
 
 def _serve_below(call: Call, router: Identity, prefixes: list[Path], last: Value) -> None:
     """What is mounted last may answer for a whole prefix: a function that has no `next`, or a library."""
-    handler: Handler | None = None
-    if function_in(last) and _arity(call, last) == _MIDDLEWARE_ARITY - 1 and type(last) is not Unknown:
-        handler = wrapped_handler(call.run, last, call.at)
-    answers = handler is not None or (type(last) is Handle and last.kind == _SERVICE)
-    for prefix in prefixes if answers or (type(last) is Unknown and not function_in(last)) else ():
+    run, is_unread = call.run, type(last) is Unknown and not function_in(last)
+    if type(last) is Handle and last.kind == _SERVICE:
+        handler, below = last.state
+    elif is_unread or _arity(call, last) == _MIDDLEWARE_ARITY - 1:
+        handler, below = wrapped_handler(run, last, call.at), _BELOW
+    else:
+        return
+    for prefix in prefixes:
         if any(str(token).strip("/") for token in prefix.pattern.tokens) and not prefix.pattern.gap:
-            call.run.emit(
-                Endpoint(
-                    router, (ANY_METHOD,), prefix + _BELOW, handler, call.at, call.run.condition, hidden=not answers
-                )
-            )
+            run.emit(Endpoint(router, (ANY_METHOD,), prefix + below, handler, call.at, run.condition, hidden=is_unread))
 
 
 def _flattened(values: Sequence[Value], depth: int = 0) -> Iterator[Value]:
@@ -152,9 +163,15 @@ def _is_path(value: Value) -> bool:
     return any(isinstance(one, Text | Pattern) for item in _flattened([value]) for one in present(item))
 
 
-def _may_be_path(value: Value) -> bool:
-    """What a library's call returned is middleware; any other unknown may be a prefix from the settings."""
-    return type(value) is Unknown and value.wraps is None and not value.reason.startswith("the result of")
+def _may_be_path(call: Call) -> bool:
+    """What a library's call returned is middleware, unless it is read as a setting is: `a.b` or `a.get(...)`."""
+    value, node = call.argument(0), call.run.analysis.node(call.at)
+    if not isinstance(value, Unknown | External) or function_in(value):
+        return False
+    written = node.args[0] if type(node) is ir.Call and node.args else None
+    if type(written) is ir.Member or (type(written) is ir.Call and ir.dotted(written.callee).endswith(".get")):
+        return True
+    return type(value) is Unknown and bool(value.env or value.origin)
 
 
 def _paths(value: Value) -> list[Path]:
@@ -170,11 +187,6 @@ def _as_path(regex: str) -> str:
 def _arity(call: Call, value: Value) -> int:
     function = function_in(value)
     return len(call.run.node_of(function).params) if function else 0
-
-
-def _only_passes_on(call: Call, value: Value) -> bool:
-    """`all` mostly guards the routes after it, with a function that takes `next`."""
-    return _arity(call, value) == _MIDDLEWARE_ARITY
 
 
 def _injects(call: Call, middleware: Sequence[Value]) -> tuple[Invocation, ...]:

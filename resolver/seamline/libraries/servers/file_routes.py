@@ -17,8 +17,8 @@ from seamline.evaluation.facts import Application, Endpoint, Fact, Handler, Matc
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.requests import PAGE_HOST
-from seamline.evaluation.values import RUNTIME, Handle, Identity, Value, literal, text
-from seamline.graph.anchors import Anchor, Clue
+from seamline.evaluation.values import RUNTIME, Handle, Identity, Unknown, Value, literal, text
+from seamline.graph.anchors import TEXT_UNIT, Anchor, Clue
 from seamline.graph.patterns import Parameter, RoutePattern
 from seamline.libraries.clients.fetch import URL
 from seamline.libraries.proxies.config_scripts import ConfigScript
@@ -138,6 +138,8 @@ class RouteFile:
             if handler and handler.name == "<anonymous>" and name != "default":
                 handler = replace(handler, name=name)
             rule = self._forwarding(value, at) if handler else None
+            if handler is None and type(value) is Unknown and at.unit != TEXT_UNIT:
+                handler = Handler(name, at)  # a library builds it here, from the project's settings
             yield from [rule] if rule else self.endpoints(handler, methods, at)
 
     def endpoints(self, handler: Handler | None, methods: tuple[str, ...], at: Anchor) -> Iterator[Endpoint]:

@@ -114,7 +114,7 @@ def _actions(analysis: Analysis, cls: Class) -> tuple[_Action, ...]:
     this, found, seen = run.instance_of(cls), list[_Action](), set[str]()
     for name, method in (one for holder in lineage for one in run.methods(holder, this)):
         own = {} if name in seen else _decorators(run, method)  # an override drops the route that it had
-        seen.update([name] if run.node_of(method).body else [])
+        seen.update([] if "abstract" in run.node_of(method).modifiers else [name])
         for verb in [verb for verb in _METHODS if verb in own][:1]:
             mapping = own[verb]
             assert mapping.identity

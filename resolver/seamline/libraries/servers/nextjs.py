@@ -98,14 +98,14 @@ def _api_route(route: RouteFile) -> Iterator[Fact]:
 
 
 def _tests_method(node: ir.Node, verb: str) -> bool:
-    if type(node) is ir.Binary:
-        subject, compared = (node.right, node.left) if type(node.left) is ir.Str else (node.left, node.right)
-    elif type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name == "includes" and node.args:
-        subject, compared = node.args[0], node.callee.obj
+    """By a comparison, a `case`, or a list's `includes`."""
+    if type(node) is ir.Binary and node.op in ("==", "!=", "among"):
+        compared: ir.Node = node
+    elif type(node) is ir.Member and node.name == "includes":
+        compared = node.obj
     else:
         return False
-    is_method = any(ir.dotted(one).rpartition(".")[2] == "method" for one in ir.walk(subject))
-    return is_method and any(type(one) is ir.Str and one.value == verb for one in ir.walk(compared))
+    return any(type(one) is ir.Str and one.value == verb for one in ir.walk(compared))
 
 
 @library.function(_SERVE)

@@ -20,7 +20,8 @@ def function_in(value: Value) -> Function | None:
 
 def layers(run: Evaluator, value: Value, registered: Anchor) -> list[Function]:
     """From the function that the framework calls to the one that does the work."""
-    found = [function] if (function := function_in(value)) else []
+    outer = function_in(value)
+    found = [outer] if outer else []
     while 0 < len(found) < _MAX_WRAPPERS and not _in_one_unit(found[-1].at, registered):
         inner = [one for one in _given_the_request(run, found[-1]) if not _in_one_unit(one.at, found[-1].at)]
         if not inner:

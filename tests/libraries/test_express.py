@@ -1,0 +1,134 @@
+import pytest
+
+from seamline.libraries.servers.path_to_regexp import patterns
+from tests.fixtures import check_handler, check_routes
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/books/:id?", ["/books/{id}", "/books"]),
+        ("/books{/:id}", ["/books/{id}", "/books"]),
+        (r"/books/:id(\d+).:format", ["/books/{id}.{format}"]),
+        ("/files/*", ["/files/{rest:path}"]),
+        ("/files/*name", ["/files/{name:path}"]),
+        ("/files/:name(*)", ["/files/{name:path}"]),
+        (r"/a\:b", ["/a:b"]),
+    ],
+)
+def test_path_syntax(path, expected):
+    assert list(map(str, patterns(path))) == expected
+
+
+def test_commonjs_routers_nest():
+    check_routes(
+        """
+        --- app.js
+        const express = require("express")
+        const app = express()
+        app.use(express.json(), require("./routes"))
+        require("./routes/health")(app)
+        app.get("view engine")
+        --- routes/health.js
+        module.exports = function (app) { app.get(["/up", /^\\/alive$/], function up(req, res) {}) }
+        --- routes/index.js
+        var router = require("express").Router()
+        ;[{ path: "/books", route: require("./books") }].forEach((one) => router.use("/v1" + one.path, one.route))
+        module.exports = router
+        --- routes/books.js
+        const { Router } = require("express")
+        const books = require("../controllers/books")
+        const router = new Router()
+        router.route("/").all(books.guard).get(books.list).post([books.guard], books.add, (err, req, res, next) => {})
+        module.exports = router
+        --- controllers/books.js
+        const caught = (work) => (req, res, next) => Promise.resolve(work(req, res, next)).catch(next)
+        exports.guard = (req, res, next) => next()
+        exports.list = caught(async (req, res) => {})
+        exports.add = require("express-async-handler")(async function add(req, res) {})
+        """,
+        ["GET /up up", "GET /alive up", "GET /v1/books <anonymous>", "POST /v1/books add"],
+    )
+
+
+def test_applications_and_routers_held_by_classes():
+    check_routes(
+        """
+        --- app.ts
+        import express from "express"
+        export class App {
+          app: express.Application
+          constructor(sections) {
+            this.app = express()
+            sections.forEach((section) => this.app.use("/api", section.router))
+          }
+        }
+        --- books.ts
+        import { Router } from "express"
+        class Controller { list = async (req, res) => {}; drop(req, res) {} }
+        export class Books {
+          path = "/books"
+          router = Router()
+          controller = new Controller()
+          constructor() { this.register() }
+          register() {
+            this.router.get(this.path, this.controller.list)
+            this.router.delete(`${this.path}/:id`, this.controller.drop.bind(this.controller))
+          }
+        }
+        --- server.ts
+        import { App } from "./app"
+        import { Books } from "./books"
+        new App([new Books()])
+        """,
+        ["GET /api/books list", "DELETE /api/books/{id} drop"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("url", "first", "second"), [("/books/new", "<- target", ""), ("/Books/7/", "<- target", ""), ("/maps/7", "", "")]
+)
+def test_the_first_route_wins_and_middleware_takes_no_request(url, first, second):
+    check_handler(
+        f"""
+        --- server.js
+        import express from "express"
+        import cors from "cors"
+        const app = express()
+        app.use("/books", cors())
+        app.use("/books", (req, res, next) => next())
+        app.get("/books/:id", (req, res) => {{}}) // {first}
+        app.get("/books/new", (req, res) => {{}}) // {second}
+        app.get("*", (req, res) => res.sendFile("index.html"))
+        --- public/a.js
+        fetch("$0{url}")
+        """
+    )
+
+
+def test_a_library_that_serves_a_schema_is_found_where_it_is_set_up():
+    check_handler(
+        """
+        --- server.js
+        import express from "express"
+        import { graphqlHTTP } from "express-graphql"
+        const app = express()
+        app.use("/graph", graphqlHTTP({ context: () => ({}) })) // <- target
+        app.post("/graph", (req, res) => {})
+        --- public/a.js
+        fetch("/gr$0aph", { method: "POST" })
+        """
+    )
+
+
+def test_a_look_alike_is_no_router():
+    check_routes(
+        """
+        --- a.js
+        import { Router } from "./express"
+        Router().get("/books", () => {})
+        --- express.js
+        export const Router = () => new Map()
+        """,
+        [],
+    )
