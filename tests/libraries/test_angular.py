@@ -1,5 +1,6 @@
 import pytest
 
+from tests.fixtures import check_handler
 from tests.libraries.client_fixtures import check_request
 
 IMPORTS = """
@@ -101,3 +102,18 @@ def test_the_development_environment_is_the_one_read():
         """,
         "GET /dev/books",
     )
+
+
+def test_an_id_that_is_passed_is_not_the_default_null():
+    check_handler("""
+        --- web/books.ts
+        function url(id: number = null) { return id !== null ? `/books/${id}` : "/books" }
+        export const read = (id: number) => $0fetch(url(id))
+        --- api/main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/books")
+        def shelf(): ...
+        @app.get("/books/{id}")
+        def read(id): ...  # <- target
+    """)

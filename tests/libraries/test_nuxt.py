@@ -88,3 +88,21 @@ def test_the_environment_overrides_the_runtime_configuration():
 
 def test_nothing_is_auto_imported_outside_nuxt():
     check_request("""--- page.js\nuseFetch("$0/books")""", None)
+
+
+def test_explicit_imports_and_the_base_of_the_application():
+    check_request(
+        """
+        --- nuxt.config.ts
+        export default defineNuxtConfig({ app: { baseURL: "/shop/" } })
+        --- composables/books.ts
+        import { defu } from "defu"
+        export const useSave = (url, options) => useFetch(url, defu(options, { method: "POST" }))
+        --- pages/index.vue
+        <script setup>
+        import { useSave } from "#imports"
+        useSave("$0/api/books", { method: "PUT" })
+        </script>
+        """,
+        "PUT /shop/api/books",
+    )

@@ -54,3 +54,15 @@ def test_a_socket_reaches_the_socket_route_alone():
         @app.websocket("/live")
         def live(socket): ...  # <- target
     """)
+
+
+def test_a_client_known_by_its_type_gets_the_prefix_that_it_is_built_with():
+    check_request(
+        """
+        --- books.ts
+        import ky, { KyInstance } from "ky"
+        class Books { constructor(private http: KyInstance) {} list() { return this.http.get("$0books") } }
+        export const books = new Books(ky.create({ prefixUrl: "/v1" }))
+        """,
+        "GET /v1/books",
+    )

@@ -30,3 +30,17 @@ def test_a_subscribed_store_reads_as_its_content():
         """,
         "GET /v1/books/{…}",
     )
+
+
+@pytest.mark.parametrize("url", ["`${base}/books/${id}`", """resolve("/(shop)/books/[id]", { id })"""])
+def test_the_configured_base(url):
+    check_request(
+        f"""
+        --- svelte.config.js
+        export default {{ kit: {{ paths: {{ base: "/shop" }} }} }}
+        --- src/lib/books.js
+        import {{ base, resolve }} from "$app/paths"
+        export const read = (id) => $0fetch({url})
+        """,
+        "GET /shop/books/{…}",
+    )

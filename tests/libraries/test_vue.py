@@ -193,3 +193,26 @@ def test_vuex_actions_by_namespace(call, expected):
         """,
         expected,
     )
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("""useFetch("$0/books").json().post({})""", "POST /books"),
+        ("""createFetch({ baseUrl: "/v1" })("$0books").json()""", "GET /v1/books"),
+        ("""Vue.use(VueAxios, axios); Vue.axios.defaults.baseURL = "/v2"; Vue.axios.get("$0books")""", "GET /v2/books"),
+        ("""window.axios.defaults.baseURL = "/v3"; window.axios.put("$0books")""", "PUT /v3/books"),
+    ],
+)
+def test_clients_that_come_with_vue(code, expected):
+    check_request(
+        f"""
+        --- main.js
+        import Vue from "vue"
+        import axios from "axios"
+        import VueAxios from "vue-axios"
+        import {{ createFetch, useFetch }} from "@vueuse/core"
+        function start() {{ {code} }}
+        """,
+        expected,
+    )

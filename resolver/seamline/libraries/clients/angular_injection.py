@@ -60,7 +60,8 @@ def _provided(call: Call, wanted: Value, hops: int) -> Value:
         return wanted
     # A service of the project's is replaced only here and there, so it stands for itself.
     info = run.info(wanted).node if type(wanted) is Class else None
-    is_service = type(wanted) is External or bool(info and info.decorators and "abstract" not in info.modifiers)
+    is_service = bool(info and info.decorators and "abstract" not in info.modifiers)
+    is_service |= type(wanted) is External and not _word(wanted).isupper()  # a library's tokens are in capitals
     if not is_service and hops < _MAX_HOPS and (found := providers(call, wanted)):
         return join([_supplied(call, provider, hops + 1) for provider in found])
     if type(wanted) is Handle:

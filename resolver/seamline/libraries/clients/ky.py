@@ -20,7 +20,7 @@ def _defaults(call: Call) -> Record:
     if type(call.receiver) is not Handle:
         return call.run.record({})
     found = call.receiver.fields.get(_DEFAULTS)
-    unknown = Unknown("the prefix of a ky instance known only by its type", Origin.PARAMETER)
+    unknown = Unknown("the prefix of a ky instance known only by its type", Origin.RECEIVER)
     return call.run.record(dict(found.fields) if type(found) is Record else {"prefixUrl": unknown})
 
 

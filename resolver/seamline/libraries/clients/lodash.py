@@ -1,8 +1,9 @@
-"""lodash and underscore, as far as strings, objects and functions pass through them."""
+"""lodash, underscore and defu, as far as strings, objects and functions pass through them."""
 
 from __future__ import annotations
 
 import re
+from functools import reduce
 
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.texts import transformed
@@ -115,6 +116,12 @@ def merge(call: Call) -> Value:
     for source in call.arguments if call.name == "merge" else reversed(call.arguments):
         result = _deeply(call, result, source, 0) if call.name == "merge" else run.merged(result, source)
     return run.call(External(_BUILT_IN["assign"]), (call.argument(0), result))
+
+
+@library.function("defu", "defu.defu")
+def defu(call: Call) -> Value:
+    """The first argument wins, and none is changed."""
+    return reduce(lambda result, source: _deeply(call, result, source, 0), call.arguments[::-1], call.run.record({}))
 
 
 def _deeply(call: Call, target: Record, source: Value, depth: int) -> Record:

@@ -28,7 +28,7 @@ _BUILT_IN = {
     **{name: f"{NUXT}.{name}" for name in _FROM_NUXT},
     "defineNuxtComponent": "vue.defineComponent",
 }
-library.alias(NUXT, "#app", "#imports", "nuxt/app", "nuxt/config", "nuxt3", "@nuxtjs/composition-api", "@nuxt/types")
+library.alias(NUXT, "#app", "nuxt/app", "nuxt/config", "nuxt3", "@nuxtjs/composition-api", "@nuxt/types")
 for _name, _path in _BUILT_IN.items():
     library.alias(_path, f"{NUXT}.{_name}")
 _SCANNED = re.compile(r"/(?:composables|utils|stores)/(?P<nested>.+/)?[^/]+$")
@@ -101,8 +101,8 @@ def _scanned_export(analysis: Analysis, home: str, name: str, on_server: bool) -
     return member_of(analysis, ModuleSymbol(found), "default") if found else None
 
 
-@library.attribute(NUXT, "*")
+@library.attribute("#imports", "*")
 def imported_by_name(call: Call) -> Value | None:
-    """`#imports` also offers the project's own composables."""
+    """The same names, imported for the reader's sake."""
     symbol = auto_imported(call.run.analysis, call.at.file, call.name)
-    return None if symbol is None or type(symbol) is Foreign else call.run.symbol_value(symbol)
+    return symbol and call.run.symbol_value(symbol)

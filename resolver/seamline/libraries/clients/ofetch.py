@@ -11,9 +11,11 @@ from seamline.evaluation.values import (
     External,
     Function,
     Handle,
+    Origin,
     Record,
     Unknown,
     Value,
+    is_nothing,
     items,
     join,
     literal,
@@ -21,7 +23,7 @@ from seamline.evaluation.values import (
     text,
 )
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.clients.nuxt_project import NUXT
+from seamline.libraries.clients.nuxt_project import NUXT, configuration
 from seamline.libraries.clients.state import quietly
 from seamline.libraries.clients.vue_refs import to_value
 from seamline.libraries.languages import urls
@@ -37,13 +39,15 @@ _DEFAULTS = "<defaults>"
 
 @library.method(BOTH, "create")
 def create(call: Call) -> Value:
-    return call.make(INSTANCE, **{_DEFAULTS: call.run.merged(_defaults(call.receiver), call.argument(0))})
+    return call.make(INSTANCE, **{_DEFAULTS: call.run.merged(_defaults(call, call.receiver), call.argument(0))})
 
 
-def _defaults(client: Value) -> Value:
+def _defaults(call: Call, client: Value) -> Value:
     if type(client) is not Handle:
-        return NOTHING
-    return client.fields.get(_DEFAULTS) or Record({"baseURL": Unknown("the base URL of an ofetch instance")}, None)
+        base = option(call, option(call, configuration(call), "app"), "baseURL")
+        return call.run.record({} if is_nothing(base) else {"baseURL": base})
+    unknown = Unknown("the base URL of an ofetch instance known only by its type", Origin.RECEIVER)
+    return client.fields.get(_DEFAULTS) or Record({"baseURL": unknown}, None)
 
 
 @library.function(f"{NUXT}.useRequestFetch")
@@ -70,7 +74,7 @@ def use_fetch(call: Call) -> Value | None:
 
 def _issue(call: Call, client: Value, url: Value) -> Value:
     run, given = call.run, call.argument(1) if len(call.arguments) > 1 else call.rest or NOTHING
-    defaults = run.record(dict(run.merged(_defaults(client)).fields))
+    defaults = run.record(dict(run.merged(_defaults(call, client)).fields))
     options = run.merged(defaults, given)
     # Options that are merely passed along may set the method, but are taken to leave the base alone.
     options.fields["method"] = to_value(call, option(call, given, "method", defaults.fields.get("method", text("GET"))))

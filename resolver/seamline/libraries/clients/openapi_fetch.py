@@ -18,7 +18,7 @@ _BASE, _PATH = "<base>", "<path>"
 
 def _base(client: Value) -> Value:
     found = client.fields.get(_BASE) if type(client) is Handle else None
-    return found or Unknown("the base URL of a client known only by its type", Origin.PARAMETER)
+    return found or Unknown("the base URL of a client known only by its type", Origin.RECEIVER)
 
 
 def _issue(call: Call, method: Value | str, path: Value, init: Value) -> Value:

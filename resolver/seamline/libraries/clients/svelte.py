@@ -2,13 +2,30 @@
 
 from __future__ import annotations
 
+import re
+
 from seamline.binding.names import lookup
 from seamline.binding.symbols import Symbol
 from seamline.evaluation.library import ROOT, Analysis, Call, Library
-from seamline.evaluation.values import RUNTIME, External, Handle, Record, Seq, Value, join, options, text, unwrapped
+from seamline.evaluation.texts import concat, transformed
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    External,
+    Handle,
+    Record,
+    Seq,
+    Value,
+    join,
+    options,
+    text,
+    unwrapped,
+)
 from seamline.libraries.clients.fetch import FETCH
+from seamline.libraries.clients.nuxt_project import script_at
 from seamline.libraries.clients.state import changing, quietly
 from seamline.libraries.clients.vue_plugins import injected
+from seamline.libraries.languages.javascript import option
 from seamline.source.paths import name_of
 
 library = Library("typescript")
@@ -16,6 +33,7 @@ STORE, EVENT = "svelte/store.Readable", "@sveltejs/kit.RequestEvent"
 library.alias(STORE, "svelte/store.Writable")
 library.alias(EVENT, "@sveltejs/kit.LoadEvent", "@sveltejs/kit.ServerLoadEvent")
 _HELD = "<held>"
+_GROUP, _PARAMETER = re.compile(r"/\([^/]*\)"), re.compile(r"\[[^/]*\]")
 _CALLED = ("load", "actions", "handle", "fallback", "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
 
@@ -107,5 +125,14 @@ def event_fetch(call: Call) -> Value:
 
 @library.attribute("$app/paths", "base")
 def base(call: Call) -> Value:
-    """Routes are read without it too."""
-    return text("")
+    analysis = call.run.analysis
+    configs = (script_at(analysis, folder + "/svelte.config") for folder in analysis.files.folders_above(call.at.file))
+    found = call.run.module_member(config, "", "default") if (config := next(filter(None, configs), None)) else NOTHING
+    return option(call, option(call, option(call, found, "kit"), "paths"), "base", text(""))
+
+
+@library.function("$app/paths.resolve", "$app/paths.resolveRoute")
+def resolve(call: Call) -> Value:
+    """A route's id: its groups are no part of the URL, and its parameters stay open."""
+    path = transformed(call.argument(0), lambda flat: _PARAMETER.sub("{parameter}", _GROUP.sub("", flat)))
+    return concat([base(call), path])

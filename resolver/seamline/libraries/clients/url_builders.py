@@ -12,6 +12,7 @@ from seamline.libraries.languages.javascript import option
 
 library = Library("typescript")
 library.alias("url-join", "url-join.default", "proper-url-join", "ufo.joinURL")
+library.alias("url-join", "@angular/common.Location.joinWithSlash")
 library.alias("query-string", "query-string.default")
 _QUERY = concat([text("?"), RUNTIME])
 

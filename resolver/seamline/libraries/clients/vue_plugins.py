@@ -18,6 +18,7 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
+from seamline.libraries.clients.axios import AXIOS
 from seamline.libraries.clients.state import logged
 from seamline.libraries.clients.vue_refs import VUE
 
@@ -27,6 +28,7 @@ APP = External(VUE)
 GLOBALS = "vue.prototype"
 library.alias(VUE, "vue.App", "vue.VueConstructor")
 library.alias(GLOBALS, "vue.config.globalProperties")
+library.alias(f"{AXIOS}.defaults", "vue.axios.defaults")
 
 
 class Provided(Fact, frozen=True):
@@ -51,6 +53,8 @@ def use(call: Call) -> Value:
     if plugin == External("vue-axios"):
         for name in ("axios", "$http"):
             run.emit(Assigned(GLOBALS, name, call.argument(1)))
+    elif plugin == External("vue-resource"):  # its verbs take what axios's do
+        run.emit(Assigned(GLOBALS, "$http", External(AXIOS)))
     else:
         run.call(
             plugin.fields.get("install", RUNTIME) if type(plugin) is Record else plugin, (APP, *call.arguments[1:])
@@ -78,11 +82,16 @@ def installed(call: Call, name: str) -> list[Value]:
     """What plugins put on every component under this name."""
     run = call.run
     assigned = run.assigned(GLOBALS, name, call.at.file)
-    facts = (fact for word in ("globalProperties", "VueAxios") for fact in (() if assigned else logged(run, word)))
+    facts = (
+        fact
+        for word in ("globalProperties", "VueAxios", "VueResource")
+        for fact in (() if assigned else logged(run, word))
+    )
     return assigned or [f.value for f in facts if type(f) is Assigned and (f.target, f.name) == (GLOBALS, name)]
 
 
 @library.attribute(GLOBALS, "*")
+@library.attribute(VUE, "axios", "$http")
 def global_property(call: Call) -> Value | None:
     found = installed(call, call.name)
     return join(found) if found else None
