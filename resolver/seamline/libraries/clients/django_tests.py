@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from seamline.evaluation.declarations import inspector
 from seamline.evaluation.facts import Path
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.requests import send
 from seamline.evaluation.texts import concat
-from seamline.evaluation.values import RUNTIME, Handle, Unknown, Value, join, literal, text
+from seamline.evaluation.values import RUNTIME, Handle, Module, Unknown, Value, join, literal, text
+from seamline.graph.anchors import Anchor
 from seamline.graph.patterns import Parameter
-from seamline.libraries.servers.django.urls import conf_of, root_confs
+from seamline.libraries.servers.django.rest_routers import router_names
+from seamline.libraries.servers.django.settings import uses_django
+from seamline.libraries.servers.django.urls import Named, conf_of, root_confs
 from seamline.libraries.servers.django.views import VERBS
+from seamline.libraries.wiring.pytest_fixtures import BUILT_IN
 from seamline.memo import query
 
 library = Library("python", client_words=("APIClient", "APITestCase", "reverse"))
@@ -34,6 +39,12 @@ def client(call: Call) -> Value:
     return Handle(CLIENT, {}, None, None)
 
 
+@library.method(BUILT_IN, "client", "admin_client", "async_client")
+def fixture(call: Call) -> Value | None:
+    """Of pytest-django."""
+    return client(call) if uses_django(call.run.analysis) else None
+
+
 @library.method(CLIENT, *VERBS, "generic")
 def request(call: Call) -> Value:
     is_generic = call.name == "generic"
@@ -44,13 +55,17 @@ def request(call: Call) -> Value:
 
 @query
 def _named_paths(analysis: Analysis) -> dict[str, tuple[Path, ...]]:
-    def named(file: str, depth: int) -> Iterator[tuple[str, Path]]:
+    def named(file: str, depth: int) -> Iterator[Named]:
         for one in conf_of(analysis, file).names if depth < _MAX_INCLUDES else ():
-            below = named(one.module, depth + 1) if one.module else [("", Path())]
-            yield from ((one.name + name, one.path + path) for name, path in below)
+            below: Iterable[Named] = [Named("", Path())]
+            if type(one.holder) is Module:
+                below = named(one.holder.file, depth + 1)
+            elif one.holder:
+                below = router_names(inspector(analysis, Anchor.in_text(file)), one.holder, file)
+            yield from (Named(one.name + own.name, one.path + own.path) for own in below)
 
     found: dict[str, tuple[Path, ...]] = {}
-    for name, path in (pair for root in root_confs(analysis) for pair in named(root, 0)):
+    for name, path in ((one.name, one.path) for root in root_confs(analysis) for one in named(root, 0)):
         if not path.alias and not path.pattern.gap:
             found[name] = (*found.get(name, ()), path)
     return found

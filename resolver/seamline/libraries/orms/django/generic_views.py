@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from seamline.evaluation.declarations import header_frame
 from seamline.evaluation.facts import Called
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.values import (
@@ -17,6 +18,7 @@ from seamline.evaluation.values import (
     join,
     present,
     text,
+    unwrapped,
 )
 from seamline.libraries.orms.django.models import user_model
 from seamline.libraries.orms.django.querysets import default_queryset, tables_of
@@ -55,26 +57,28 @@ def _serving(request: Value) -> Serving:
 
 @library.function(SERVE)
 def serve(call: Call) -> Value:
+    """Call a handler as the framework does. What guards it counts as a dependency."""
     run, target, request = call.run, call.argument(0), call.argument(1)
-    view = (
-        target.this
-        if type(target) is Function
-        else Instance(target, run.token, None)
-        if type(target) is Class
-        else None
-    )
-    if type(view) is not Instance:
-        return RUNTIME
-    view.fields[SERVING] = request
-    for guard in items(run.member(view, "permission_classes")):
-        if (
-            type(guard) is Class
-            and type(check := run.member(Instance(guard, run.token, None), "has_permission")) is Function
-        ):
-            run.emit(Called(run.invocation(check, [request, view]), call.at, "inject"))
-    if type(target) is Function:
-        return run.enter(target, [request], {}, RUNTIME)
-    return run.call(run.member(view, _serving(request).action), [request], rest=RUNTIME)
+    view = Instance(target, run.token, None) if type(target) is Class else getattr(target, "this", None)
+    if type(view) is Instance:
+        view.fields[SERVING] = request
+        for guard in items(run.member(view, "permission_classes")):
+            if type(guard) is Class:
+                _inject(call, run.member(Instance(guard, run.token, None), "has_permission"), request, view)
+    if type(target) is not Function:
+        return run.call(run.member(view or RUNTIME, _serving(request).action), [request], rest=RUNTIME)
+    for decorator in run.node_of(target).decorators:
+        run.quiet += 1
+        wrapper = run.call(run.evaluate(decorator, header_frame(run, target)), [RUNTIME])
+        run.quiet -= 1
+        _inject(call, wrapper, *filter(None, (view, request)))
+    return run.enter(target, [request], {}, RUNTIME)
+
+
+def _inject(call: Call, guard: Value, *arguments: Value) -> None:
+    for one in map(unwrapped, present(guard)):
+        if type(one) is Function:
+            call.run.emit(Called(call.run.invocation(one, arguments), call.at, "inject"))
 
 
 @library.attribute(_VIEWS, "request")

@@ -126,7 +126,7 @@ def declaration(analysis: Analysis, cls: Class) -> Declaration:
     info = run.info(cls)
     above = {one: declaration(analysis, one) for one in info.lineage[1:] if is_model(analysis, one)}
     concrete = [one for one, found in above.items() if not (found.is_abstract or found.is_proxy)]
-    parents = (*concrete, *(base for base in info.externals if base in SHIPPED))
+    parents: tuple[ModelRef, ...] = (*concrete, *(base for base in info.externals if base in SHIPPED))
     holder, _ = run.declaration(cls, "Meta") or (cls, None)
     # Only an abstract model hands its options down, and never `abstract` itself.
     has_options = holder not in above or above[holder].is_abstract

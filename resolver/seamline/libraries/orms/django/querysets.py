@@ -187,8 +187,7 @@ def _unread(call: Call, query: Query) -> None:
 @library.method(QUERYSET, "<each>")
 def each(call: Call) -> Value:
     query = query_of(call.run, call.this)
-    if call.run.stack:
-        use(call, tables_of(query), "read", "the loop reads it")
+    use(call, tables_of(query), "read", "iterating over the queryset reads it")
     return row(call.run, query.model)
 
 

@@ -6,8 +6,7 @@ import re
 
 from msgspec.structs import replace
 
-from seamline.evaluation.declarations import name_of
-from seamline.evaluation.facts import Endpoint, Handler, Mount
+from seamline.evaluation.facts import Endpoint, Mount
 from seamline.evaluation.library import CALLED, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.texts import transformed
@@ -15,8 +14,8 @@ from seamline.evaluation.values import NOTHING, Function, Handle, Identity, Valu
 from seamline.graph.anchors import Anchor
 from seamline.libraries.servers.django.patterns import MATCHING, route_paths
 from seamline.libraries.servers.django.settings import imported
-from seamline.libraries.servers.django.urls import Routers, router_urls
-from seamline.libraries.servers.django.views import request_for
+from seamline.libraries.servers.django.urls import router_urls
+from seamline.libraries.servers.django.views import function_handler
 
 API, ROUTER, _DECORATOR = "ninja.NinjaAPI", "ninja.Router", "ninja.<operation>"
 library = Library("python", server_words=("NinjaAPI", "RouterPaginated", "ninja"), routers=(API, ROUTER))
@@ -47,7 +46,7 @@ def _route(path: Value, ending: str = "") -> Value:
 @library.attribute(API, "urls")
 def urls(call: Call) -> Value | None:
     identity = call.handle.identity
-    return router_urls(call, Routers((_bare(identity), identity))) if identity else None
+    return router_urls(call, _bare(identity), identity) if identity else None
 
 
 @library.method((API, ROUTER), "get", "post", "put", "patch", "delete", "api_operation")
@@ -80,7 +79,7 @@ def _add(call: Call, router: Value, methods: tuple[str, ...], path: Value, view:
     for method in map(str.upper, methods) if router.identity else ():
         assert router.identity
         holder = _bare(router.identity) if literal(path) == "" else router.identity
-        handler = Handler(*name_of(run, function), (run.invocation(function, [request_for(method)]),))
+        handler = function_handler(run, function, method)
         for own in route_paths(run.analysis, _route(path)):
             run.emit(Endpoint(holder, (method,), own, handler, at, run.condition, (), _MATCHING))
 

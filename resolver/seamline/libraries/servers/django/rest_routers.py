@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.evaluation.declarations import annotations_of
+from seamline.binding.users import mentions
+from seamline.evaluation.declarations import annotation, annotations_of, inspector
 from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.facts import Endpoint, Mount, Path
-from seamline.evaluation.library import Call, Library
+from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.texts import concat
 from seamline.evaluation.values import (
@@ -20,6 +21,8 @@ from seamline.evaluation.values import (
     TRUE,
     Class,
     Handle,
+    Identity,
+    Instance,
     Record,
     Seq,
     Value,
@@ -30,17 +33,22 @@ from seamline.evaluation.values import (
     text,
     unwrapped,
 )
+from seamline.graph.anchors import Anchor
 from seamline.libraries.orms.django.rows import model_of
 from seamline.libraries.servers.django.patterns import MATCHING, regex_paths, route_paths
-from seamline.libraries.servers.django.urls import Named, Routers, router_urls, with_format_suffix
+from seamline.libraries.servers.django.urls import Named, router_urls, with_format_suffix
 from seamline.libraries.servers.django.view_bases import supplier
 from seamline.libraries.servers.django.views import VERBS, Actions, Served, class_served, has_foreign_view_base
+from seamline.memo import recursive_query
 from seamline.syntax import ir
 
 _PLAIN = ("rest_framework.routers.SimpleRouter", "rest_framework.routers.DefaultRouter")
 _NESTED = ("rest_framework_nested.routers.NestedSimpleRouter", "rest_framework_nested.routers.NestedDefaultRouter")
 ROUTERS = (*_PLAIN, *_NESTED)
 _REGISTRY = "rest_framework.routers.<registry>"
+_ROWS = "<registered>"
+Registration = tuple[Value, Value, Value]
+"""A prefix, a viewset and a base name."""
 
 library = Library("python", server_words=tuple(kind.rpartition(".")[2] for kind in ROUTERS), routers=ROUTERS)
 library.alias(_PLAIN[0], "rest_framework_nested.routers.SimpleRouter")
@@ -72,24 +80,56 @@ def create(call: Call) -> Value:
     fields: dict[str, Value] = {
         "trailing_slash": text("/" if not present(slash) or call.run.decide(slash)[0] is not False else ""),
         "use_regex_path": call.argument(None if is_nested else 1, "use_regex_path"),
-        "<registered>": call.run.seq(),
+        _ROWS: call.run.seq(),
     }
     if is_nested:
         parent = call.argument(0, "parent_router")
-        fields["<above>"] = _parent_prefix(call, parent, call.argument(1, "parent_prefix"))
+        fields |= {"parent_router": parent, "parent_prefix": call.argument(1, "parent_prefix")}
         if not present(slash):
             fields["trailing_slash"] = call.run.member(parent, "trailing_slash")
-    return call.make(call.path, **fields)
+    return call.make(call.path, literal(call.keyword("lookup")) or "nested", **fields)
 
 
-def _parent_prefix(call: Call, parent: Value, prefix: Value) -> Value:
-    run, own = call.run, getattr(parent, "native", parent)
-    if type(own) is not Handle:
-        return concat((RUNTIME, text("/")))
-    rows = [row.items for row in items(own.fields.get("<registered>")) if type(row) is Seq]
-    viewset = next((row[1] for row in rows if literal(row[0]) == literal(prefix)), RUNTIME)
-    lookup = _lookup(run, parent, viewset, f"{literal(call.keyword('lookup')) or 'nested'}_")
-    return concat((own.fields.get("<above>", text("")), prefix, text("/" * (literal(prefix) != "") + lookup + "/")))
+def _native(router: Value) -> Value:
+    return (router.native if type(router) is Instance else None) or router
+
+
+def _registered(run: Evaluator, router: Value, near: str) -> list[Registration]:
+    """What this run registered; and for a module's router, what the statements of its file or this one do."""
+    own = _native(router)
+    if type(own) is not Handle or own.identity is None:
+        return []
+    rows = [(row.items[0], row.items[1], row.items[2]) for row in items(own.fields.get(_ROWS)) if type(row) is Seq]
+    for file in dict.fromkeys((own.identity.at.file, near)):
+        rows += _registered_in(run.analysis, file).get(own.identity, ())
+    return rows
+
+
+@recursive_query({})
+def _registered_in(analysis: Analysis, file: str) -> dict[Identity, list[Registration]]:
+    found: dict[Identity, list[Registration]] = {}
+    for mention in mentions(analysis, file, "register"):
+        at = Anchor(file, mention.unit, 0)
+        run, node = inspector(analysis, at), analysis.unit(file, mention.unit)
+        if type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name == "register":
+            router = _native(run.evaluate(node.callee.obj, run.frame_at(at)))
+            if type(router) is Handle and router.kind in ROUTERS and router.identity:
+                given = annotation(run, node, run.frame_at(at))
+                row = (given.argument(0, "prefix"), given.argument(1, "viewset"), given.argument(2, "basename"))
+                found.setdefault(router.identity, []).append(row)
+    return found
+
+
+def _parent_prefix(run: Evaluator, router: Value) -> Value:
+    """What a nested router puts before its own prefixes."""
+    own = _native(router)
+    if type(own) is not Handle or own.identity is None or "parent_router" not in own.fields:
+        return text("") if type(own) is Handle else concat((RUNTIME, text("/")))
+    parent, prefix = own.fields["parent_router"], own.fields["parent_prefix"]
+    rows = _registered(run, parent, own.identity.at.file)
+    viewset = next((viewset for known, viewset, _ in rows if literal(known) == literal(prefix)), RUNTIME)
+    lookup = "/" * (literal(prefix) != "") + _lookup(run, parent, viewset, f"{own.state}_")
+    return concat((_parent_prefix(run, parent), prefix, text(lookup + "/")))
 
 
 def _uses_regex(run: Evaluator, router: Value) -> bool:
@@ -111,7 +151,7 @@ def template(call: Call) -> Value:
     is_dynamic = call.name == "DynamicRoute"
     mapping = NOTHING if is_dynamic else call.argument(1, "mapping")
     mapped = mapping.fields.items() if type(mapping) is Record else ()
-    actions = tuple((verb, name) for verb, value in mapped if (name := literal(value)))
+    actions = tuple((verb, action) for verb, value in mapped if (action := literal(value)))
     name, detail = call.argument(2 - is_dynamic, "name"), call.argument(3 - is_dynamic, "detail")
     url = literal(call.argument(0, "url"))
     return call.make(call.path, Template(url, literal(name) or "", detail == TRUE, actions)) if url else RUNTIME
@@ -155,12 +195,11 @@ def _extra_actions(run: Evaluator, viewset: Class) -> dict[str, Template]:
     return found
 
 
-def _paths(call: Call, prefix: Value, viewset: Value, url: str) -> list[Path]:
-    run, router = call.run, call.this
+def _paths(run: Evaluator, router: Value, prefix: Value, viewset: Value, url: str) -> list[Path]:
     slash = literal(run.member(router, "trailing_slash"))
     url = url.replace("{lookup}", _lookup(run, router, viewset))
     before, _, after = url.replace("{trailing_slash}", "/" if slash is None else slash).partition("{prefix}")
-    above = call.handle.fields.get("<above>", text(""))
+    above = _parent_prefix(run, router)
     if literal(prefix) == "":
         after = after.removeprefix("/").removeprefix("?") if after.startswith("/") else after
     if _uses_regex(run, router):
@@ -172,14 +211,14 @@ def _paths(call: Call, prefix: Value, viewset: Value, url: str) -> list[Path]:
 def register(call: Call) -> Value:
     run, router = call.run, call.handle
     prefix, viewset = call.argument(0, "prefix"), unwrapped(call.argument(1, "viewset"))
-    if type(registered := router.fields.get("<registered>")) is Seq:
+    if type(registered := router.fields.get(_ROWS)) is Seq:
         run.append(registered, run.seq((prefix, viewset, call.argument(2, "basename"))))
     if run.mode is not Mode.EFFECTS or router.identity is None or type(viewset) is not Class:
         return NOTHING
     has_suffixes = "Default" in router.kind and run.member(call.this, "include_format_suffixes") != FALSE
     for one in _templates(run, call.this, viewset):
         served: tuple[Served, ...] = class_served(run, viewset, one.actions)
-        own = _paths(call, prefix, viewset, one.url)
+        own = _paths(run, call.this, prefix, viewset, one.url)
         for path in own + [with_format_suffix(path) for path in own if has_suffixes and not path.alias]:
             for each in served:
                 run.emit(
@@ -192,18 +231,18 @@ def register(call: Call) -> Value:
 @library.method(ROUTERS, "get_urls")
 def urls(call: Call) -> Value | None:
     identity = call.handle.identity
-    return router_urls(call, Routers((identity,), tuple(_names(call)))) if identity else None
+    return router_urls(call, identity) if identity else None
 
 
-def _names(call: Call) -> Iterator[Named]:
-    for row in items(call.handle.fields.get("<registered>")):
-        if type(row) is Seq and type(viewset := row.items[1]) is Class:
-            model = None if present(row.items[2]) else model_of(call.run, call.run.member(viewset, "queryset"))
+def router_names(run: Evaluator, router: Value, near: str) -> Iterator[Named]:
+    for prefix, viewset, given in _registered(run, router, near):
+        if type(viewset) is Class:
+            model = None if present(given) else model_of(run, run.member(viewset, "queryset"))
             default = model.at.unit if isinstance(model, Class) else model or ""
-            basename = literal(row.items[2]) or default.rpartition(".")[2].lower()
-            for one in _templates(call.run, call.this, viewset):
+            basename = literal(given) or default.rpartition(".")[2].lower()
+            for one in _templates(run, router, viewset):
                 name = one.name.replace("{basename}", basename)
-                yield from (Named(name, path) for path in _paths(call, row.items[0], viewset, one.url))
+                yield from (Named(name, path) for path in _paths(run, router, prefix, viewset, one.url))
 
 
 @library.attribute(ROUTERS, "registry")
@@ -213,7 +252,8 @@ def registry(call: Call) -> Value:
 
 @library.method(_REGISTRY, "<each>")
 def registrations(call: Call) -> Value:
-    return call.run.member(call.handle.fields.get("router", RUNTIME), "<registered>")
+    rows = _registered(call.run, call.handle.fields.get("router", RUNTIME), call.at.file)
+    return call.run.seq([call.run.seq(row) for row in rows])
 
 
 @library.method(_REGISTRY, "extend")

@@ -7,10 +7,11 @@ from seamline.binding.program import headers
 from seamline.binding.symbols import ModuleSymbol
 from seamline.evaluation.declarations import classes_mentioning, inspector, real_files
 from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.library import CALLED, Analysis, Call, Library
 from seamline.evaluation.texts import as_setting
-from seamline.evaluation.values import RUNTIME, Class, Const, Module, Unknown, Value, literal, present
+from seamline.evaluation.values import RUNTIME, Class, Const, Module, Unknown, Value, items, literal, present
 from seamline.graph.anchors import Anchor
+from seamline.libraries.languages.environment import variable
 from seamline.memo import query
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
@@ -77,6 +78,23 @@ def read_setting(call: Call) -> Value:
     # Another settings module may say otherwise, so the arm that is not taken still counts.
     is_switch = not present(value) or any(type(one) is Const for one in present(value))
     return as_setting(value, call.name) if is_switch or literal(value) is not None else value
+
+
+@library.function("environ.Env")
+def environment(call: Call) -> Value:
+    """Of django-environ. Each keyword is a variable's type, or that and its default."""
+    return call.make("environ.Env", **call.keywords)
+
+
+@library.method("environ.Env", CALLED, "str", "bool")
+def environment_variable(call: Call) -> Value | None:
+    name = literal(call.argument(0, "var"))
+    if name is None:
+        return None
+    scheme = items(call.handle.fields.get(name))[1:]
+    default = next(iter((*present(call.argument(2 if call.name == CALLED else 1, "default")), *scheme)), None)
+    is_switch = type(default) is Const or call.name == "bool"  # text from a `.env` file would always read as true
+    return default and as_setting(default, name) if is_switch else variable(call, name, default)
 
 
 def imported(run: Evaluator, value: Value, at: Anchor) -> Value:

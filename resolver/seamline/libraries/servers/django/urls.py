@@ -53,11 +53,11 @@ _MAX_NESTING = 12
 
 
 class Named(Struct, frozen=True):
-    """What `reverse` can find: a path, or with a `module` the namespace and prefix of that module's names."""
+    """What `reverse` can find: a path; or the namespace and prefix of the names in a module or a router."""
 
     name: str
     path: Path
-    module: str = ""
+    holder: Value | None = None
 
 
 class Conf(Struct, frozen=True):
@@ -66,13 +66,6 @@ class Conf(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     included: tuple[str, ...] = ()
     spliced: frozenset[str] = frozenset()
-    names: tuple[Named, ...] = ()
-
-
-class Routers(Struct, frozen=True):
-    """What the `urls` of an object that collects routes stands for."""
-
-    identities: tuple[Identity, ...]
     names: tuple[Named, ...] = ()
 
 
@@ -106,9 +99,9 @@ def static_files(call: Call) -> Value:
     return call.run.seq()
 
 
-def router_urls(call: Call, routers: Routers) -> Value:
+def router_urls(call: Call, *routers: Identity) -> Value:
     """A list to include or splice. The routes themselves are in the routers' own logs."""
-    return call.run.seq([call.make(_ROUTERS, routers)])
+    return call.run.seq([call.make(_ROUTERS, routers, holder=call.this)])
 
 
 def with_format_suffix(path: Path) -> Path:
@@ -151,9 +144,9 @@ class _Reader:
                     inside = replace(place, prefix=place.prefix + prefix, suffixes=place.suffixes or one.state[1])
                     self.read(one.fields["patterns"], inside)
             elif one.kind == _ROUTERS:
-                for router in one.state.identities:
+                for router in one.state:
                     self._mount(router, place)
-                self.names += (Named(place.namespace + own.name, place.prefix + own.path) for own in one.state.names)
+                self.names.append(Named(place.namespace, place.prefix, one.fields["holder"]))
 
     def _pattern(self, entry: Handle, place: _Place) -> None:
         self.spliced.add(place.at.file)
@@ -181,8 +174,9 @@ class _Reader:
         target = view.fields["target"] if is_include and type(view) is Handle else view
         namespace = literal(view.fields.get("namespace")) if type(view) is Handle else None
         for one in present(target):
-            if type(one) is Seq and len(one.items) in (2, 3) and type(one.items[0]) is not Handle:
-                one, namespace = one.items[0], namespace or literal(one.items[-1])  # (patterns, app name)
+            parts = one.items if type(one) is Seq else []
+            if len(parts) in (2, 3) and literal(parts[-1]):  # (patterns, app name)
+                one, namespace = parts[0], namespace or literal(parts[-1])
             if dotted := literal(one):
                 one = self.run.symbol_value(resolve_module(self.run.analysis, place.at.file, dotted))
             if type(one) is Module:
@@ -190,7 +184,7 @@ class _Reader:
             inside = replace(place, namespace=place.namespace + (f"{namespace}:" if namespace else ""))
             if type(one) is Module:
                 self.included.append(one.file)
-                self.names.append(Named(inside.namespace, place.prefix, one.file))
+                self.names.append(Named(inside.namespace, place.prefix, one))
                 self._mount(_module_router(one.file), place)
             else:
                 self.read(one, inside)

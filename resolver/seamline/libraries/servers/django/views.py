@@ -85,7 +85,7 @@ def served_by(run: Evaluator, view: Value) -> list[Served]:
     """A view that is not the project's takes every method, and has no handler."""
     for one in (_behind_wrappers(run, option) for option in present(view)):
         if type(one) is Function:
-            return [Served(verb, _function_handler(run, one, verb)) for verb in _function_methods(run, one)]
+            return [Served(verb, function_handler(run, one, verb)) for verb in _function_methods(run, one)]
         if type(one) is Handle and one.kind == CLASS_VIEW and type(cls := one.fields.get("view_class")) is Class:
             allowed = [name.upper() for name in literals(one.fields.get("allowed"))]
             return [each for each in class_served(run, cls, one.state) if not allowed or each.method in allowed]
@@ -93,7 +93,7 @@ def served_by(run: Evaluator, view: Value) -> list[Served]:
             return list(class_served(run, one, ((WEBSOCKET, "connect"),)))
         if type(one) is Instance:
             method = run.member(one, "__call__") if run.has_member(one, "__call__") else None
-            own = _function_handler(run, method, ANY_METHOD) if type(method) is Function else None
+            own = function_handler(run, method, ANY_METHOD) if type(method) is Function else None
             return [Served(ANY_METHOD, own or Handler(*name_of(run, one.cls)))]
     return [Served(ANY_METHOD, None)]
 
@@ -128,8 +128,8 @@ def request_for(verb: str, action: str = "") -> Handle:
     return Handle(REQUEST, {}, None, None, Serving("" if verb == ANY_METHOD else verb, action))
 
 
-def _function_handler(run: Evaluator, function: Function, verb: str) -> Handler:
-    return Handler(*name_of(run, function), (run.invocation(function, [request_for(verb)]),))
+def function_handler(run: Evaluator, function: Function, verb: str) -> Handler:
+    return Handler(*name_of(run, function), (run.invocation(function, [request_for(verb)], via=SERVE),))
 
 
 def class_served(run: Evaluator, cls: Class, actions: Actions) -> tuple[Served, ...]:
