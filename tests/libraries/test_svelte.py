@@ -44,3 +44,8 @@ def test_the_configured_base(url):
         """,
         "GET /shop/books/{…}",
     )
+
+
+def test_a_variable_that_markup_binds_is_not_its_initial_blank():
+    component = """<script>let id = ""; const read = () => $0fetch("/books/" + id)</script><input bind:value={id}>"""
+    check_request("--- Book.svelte\n" + component, "GET /books/{…}")

@@ -30,7 +30,7 @@ from seamline.libraries.languages.javascript import option
 from seamline.memo import query
 from seamline.syntax import ir
 
-library = Library("typescript", client_words=("httpResource", "jsonp", "head"))
+library = Library("typescript", client_words=("httpResource", "jsonp"))
 HTTP = "@angular/common/http"
 CLIENT, REQUEST, HANDLER = f"{HTTP}.HttpClient", f"{HTTP}.HttpRequest", f"{HTTP}.<next>"
 library.declare(f"{HTTP}.HttpBackend")

@@ -105,4 +105,4 @@ def _scanned_export(analysis: Analysis, home: str, name: str, on_server: bool) -
 def imported_by_name(call: Call) -> Value | None:
     """The same names, imported for the reader's sake."""
     symbol = auto_imported(call.run.analysis, call.at.file, call.name)
-    return symbol and call.run.symbol_value(symbol)
+    return call.run.symbol_value(symbol) if symbol else None

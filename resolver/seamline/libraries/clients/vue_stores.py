@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from seamline.binding.script_modules import dependencies
 from seamline.evaluation.facts import Fact
 from seamline.evaluation.library import CALLED, ROOT, Call, Library
 from seamline.evaluation.values import (
@@ -25,8 +26,9 @@ from seamline.libraries.clients.nuxt_project import nuxt_home, script_at
 from seamline.libraries.clients.state import changing, logged, quietly
 from seamline.libraries.clients.vue_plugins import GLOBALS
 from seamline.libraries.clients.vue_refs import ref_to
+from seamline.source.paths import folder_of
 
-library = Library("typescript", client_words=("dispatch",))
+library = Library("typescript")
 USE_STORE, STORE_REFS, MAPPED = "pinia.StoreDefinition", "pinia.<refs>", "pinia.<mapped>"
 STORE, DISPATCHER = "vuex.Store", "vuex.<dispatcher>"
 library.alias("vuex", "vuex.default", "globalThis.Vuex")
@@ -105,9 +107,11 @@ def create_store(call: Call) -> Value:
 @library.function(ROOT)
 def module_file(call: Call) -> None:
     """A module that is written apart from its store."""
-    value = call.argument(0)
-    if type(value) is Record and "/store" in "/" + call.run.analysis.files.relative(call.at.file):
-        is_actions = call.at.unit == "actions" or call.at.file.rpartition(".")[0].endswith("/actions")
+    analysis, file, value = call.run.analysis, call.at.file, call.argument(0)
+    if type(value) is not Record or "/store" not in "/" + analysis.files.relative(file):
+        return
+    if nuxt_home(analysis, file) or "vuex" in dependencies(analysis, folder_of(file)):
+        is_actions = call.at.unit == "actions" or file.rpartition(".")[0].endswith("/actions")
         _adopt(call, value if is_actions else value.fields.get("actions", NOTHING), None)
 
 
