@@ -1,5 +1,7 @@
 import pytest
 
+from seamline.linking.clients import all_sites
+from tests.fixtures import opened
 from tests.libraries.client_fixtures import check_request
 
 API = """
@@ -59,3 +61,11 @@ def test_a_thunk_sends_and_its_type_does_not():
     """
     check_request(thunk.replace("load(7)", "$0load(7)"), "GET /books/7")
     check_request(thunk.replace("books/load", "$0books/load"), None)
+
+
+def test_a_handler_is_referred_to_by_the_url_in_the_definition():
+    with opened(API) as fixture:
+        analysis = fixture.workspace.analysis
+        places = [analysis.place(site.at) for site in all_sites(analysis)]
+        written = [analysis.files.lines(at.file).line(at.line)[at.column : at.end_column] for at in places]
+    assert written == ["`books/${id}`", '"/books"', '"count"']

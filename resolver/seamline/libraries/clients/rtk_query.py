@@ -11,9 +11,11 @@ from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
     External,
+    Function,
     Handle,
     Origin,
     Record,
+    Text,
     Unknown,
     Value,
     join,
@@ -24,6 +26,7 @@ from seamline.graph.anchors import Anchor
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages import urls
 from seamline.libraries.languages.javascript import option
+from seamline.syntax import ir
 
 library = Library("typescript", client_words=("createApi", "injectEndpoints"))
 RTK = "@reduxjs/toolkit/query"
@@ -131,8 +134,19 @@ def trigger(call: Call) -> Value:
     if "queryFn" in definition:
         run.call(definition["queryFn"], (argument, RUNTIME, RUNTIME, base))
     elif "query" in definition:
-        run.call(base, (run.call(definition["query"], (argument,)),), rest=RUNTIME)
+        request = run.call(definition["query"], (argument,))
+        run.call(base, (request,), at=_url_expression(definition["query"], request), rest=RUNTIME)
     return RESPONSE
+
+
+def _url_expression(query: Value, request: Value) -> Anchor | None:
+    """Where `query` writes the URL: no call is there, yet it is the site."""
+    if type(query) is not Function or query.node is None:
+        return None
+    given = (one.fields.get("url") if type(one) is Record else one for one in present(request))
+    trail = {at for url in given for one in present(url) if type(one) is Text for at in one.trail}
+    inside = (Anchor(query.at.file, query.at.unit, number) for number in sorted(n.n for n in ir.walk(query.node)))
+    return next((at for at in inside if at in trail), None)
 
 
 @library.function("@reduxjs/toolkit.createAsyncThunk")
