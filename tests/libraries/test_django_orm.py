@@ -162,11 +162,13 @@ def test_a_swapped_user_model():
         AUTH_USER_MODEL = "people.Person"
         --- people/models.py
         from django.contrib.auth import get_user_model, models
+        from django.http import HttpRequest
         class Person(models.AbstractUser): ...
-        def j$0oin():
+        def j$0oin(request: HttpRequest):
+            request.user
             get_user_model().objects.create_user("a").groups.add(1)
         """,
-        {"people_person": "write", "people_person_groups": "write"},
+        {"people_person": "read-write", "people_person_groups": "write"},
     )
 
 

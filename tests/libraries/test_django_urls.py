@@ -510,3 +510,86 @@ def test_a_prefix_from_django_environ():
         """,
         ["* /a/b/ping ping"],
     )
+
+
+def test_nesting_with_drf_extensions():
+    check_routes(
+        project("""
+        --- mysite/urls.py
+        from rest_framework import viewsets
+        from rest_framework_extensions.routers import ExtendedSimpleRouter
+        from vendor import Devices
+        class Listed(viewsets.ViewSet):
+            def list(self, request): ...
+        router = ExtendedSimpleRouter()
+        router.register("devices", Devices)
+        teams = router.register("teams", Listed)
+        teams.register("boards", Listed, "board", ["team"]).register("cards", Listed, "card", ["team", "board"])
+        urlpatterns = router.urls
+        """),
+        [
+            "GET /teams/ list",
+            "GET /teams/{parent_lookup_team}/boards/ list",
+            "GET /teams/{parent_lookup_team}/boards/{parent_lookup_board}/cards/ list",
+        ],
+    )
+
+
+def test_routers_and_patterns_made_by_functions():
+    check_routes(
+        project("""
+        --- shop/routes.py
+        from django.urls import include, path
+        from rest_framework.routers import DefaultRouter
+        from .api import Notes
+        def add_to(router):
+            router.register("notes", Notes)
+        def patterns():
+            router = DefaultRouter(trailing_slash=False)
+            add_to(router)
+            return [path("v1/", include(router.urls))]
+        --- mysite/urls.py
+        from shop.routes import patterns
+        urlpatterns = [*patterns()]
+        """)
+        + BOOKS,
+        ["GET /v1/notes Notes", "GET /v1/notes/{pk} Notes", "DELETE /v1/notes/{pk} Notes"],
+    )
+
+
+def test_a_router_class_chosen_by_a_setting():
+    check_routes(
+        project("""
+        --- mysite/api.py
+        from django.conf import settings
+        from rest_framework.routers import DefaultRouter, SimpleRouter
+        from shop.api import Notes
+        if settings.DEBUG:
+            router = DefaultRouter()
+        else:
+            router = SimpleRouter()
+        for prefix, viewset in [("notes", Notes)]:
+            router.register(prefix, viewset)
+        urlpatterns = router.urls
+        --- mysite/urls.py
+        from django.urls import include, path
+        urlpatterns = [path("api/", include("mysite.api"))]
+        """)
+        + BOOKS,
+        ["GET /api/notes/ Notes", "GET /api/notes/{pk}/ Notes", "DELETE /api/notes/{pk}/ Notes"],
+    )
+
+
+def test_a_long_list_built_by_a_function():
+    entries = ", ".join(f'path("p{number}/", index)' for number in range(500))
+    check_routes(
+        project(f"""
+        --- mysite/urls.py
+        from django.urls import path
+        from shop.views import index
+        def build():
+            return [{entries}]
+        urlpatterns = build()
+        """),
+        [f"* /p{number}/ index" for number in range(500)],
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from seamline.evaluation.declarations import header_frame
 from seamline.evaluation.facts import Called
 from seamline.evaluation.library import Call, Library
+from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -22,6 +23,7 @@ from seamline.evaluation.values import (
 )
 from seamline.libraries.orms.django.models import user_model
 from seamline.libraries.orms.django.querysets import default_queryset, tables_of
+from seamline.libraries.orms.django.relations import target_of
 from seamline.libraries.orms.django.rows import models_of, query_of, row, use
 from seamline.libraries.orms.django.serializers import model_form
 from seamline.libraries.servers.django.view_bases import (
@@ -35,6 +37,7 @@ from seamline.libraries.servers.django.view_bases import (
 from seamline.libraries.servers.django.views import REQUEST, SERVE, SERVING, VERBS, Serving, request_for
 
 library = Library("python")
+_AUTHENTICATE = "django.<authenticate>"
 _VIEWS = (*DJANGO_VIEWS, *REST_VIEWS)
 _ACTIONS = {"get": ("list", "retrieve"), "post": ("create",), "put": ("update",), "patch": ("partial_update",)}
 
@@ -100,7 +103,17 @@ def request_method(call: Call) -> Value:
 
 @library.attribute(REQUEST, "user")
 def request_user(call: Call) -> Value:
-    return row(call.run, user_model(call.run.analysis, call.at.file))
+    """Authentication has loaded it: for the project's own model, that shows as a dependency."""
+    run, model = call.run, user_model(call.run.analysis, call.at.file)
+    if isinstance(model, Class) and run.mode is Mode.SUMMARY:
+        run.emit(Called(run.invocation(model, via=_AUTHENTICATE), call.at, "inject"))
+    return row(run, model)
+
+
+@library.function(_AUTHENTICATE)
+def authenticate(call: Call) -> Value:
+    use(call, map(target_of, models_of(call.run, call.argument(0))), "read", "authentication loads the user")
+    return NOTHING
 
 
 @library.attribute(REQUEST, "*")

@@ -1,4 +1,4 @@
-"""The REST framework's routers, those of drf-nested-routers, and the `@action`s of viewsets."""
+"""The REST framework's routers, those of drf-nested-routers and drf-extensions, and the `@action`s of viewsets."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from seamline.binding.users import mentions
 from seamline.evaluation.declarations import annotation, annotations_of, inspector
 from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Endpoint, Mount, Path
+from seamline.evaluation.facts import ANY_METHOD, Endpoint, Mount, Path
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.texts import concat
@@ -20,6 +20,7 @@ from seamline.evaluation.values import (
     RUNTIME,
     TRUE,
     Class,
+    Const,
     Handle,
     Identity,
     Instance,
@@ -35,7 +36,7 @@ from seamline.evaluation.values import (
 )
 from seamline.graph.anchors import Anchor
 from seamline.libraries.orms.django.rows import model_of
-from seamline.libraries.servers.django.patterns import MATCHING, regex_paths, route_paths
+from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
 from seamline.libraries.servers.django.urls import Named, router_urls, with_format_suffix
 from seamline.libraries.servers.django.view_bases import supplier
 from seamline.libraries.servers.django.views import VERBS, Actions, Served, class_served, has_foreign_view_base
@@ -46,13 +47,17 @@ _PLAIN = ("rest_framework.routers.SimpleRouter", "rest_framework.routers.Default
 _NESTED = ("rest_framework_nested.routers.NestedSimpleRouter", "rest_framework_nested.routers.NestedDefaultRouter")
 ROUTERS = (*_PLAIN, *_NESTED)
 _REGISTRY = "rest_framework.routers.<registry>"
+_ITEM = "rest_framework_extensions.routers.NestedRegistryItem"
 _ROWS = "<registered>"
 Registration = tuple[Value, Value, Value]
 """A prefix, a viewset and a base name."""
 
-library = Library("python", server_words=tuple(kind.rpartition(".")[2] for kind in ROUTERS), routers=ROUTERS)
-library.alias(_PLAIN[0], "rest_framework_nested.routers.SimpleRouter")
-library.alias(_PLAIN[1], "rest_framework_nested.routers.DefaultRouter")
+_EXTENDED = tuple(f"rest_framework_extensions.routers.Extended{kind}Router" for kind in ("Simple", "Default"))
+_WORDS = tuple(kind.rpartition(".")[2] for kind in (*ROUTERS, *_EXTENDED))
+
+library = Library("python", server_words=_WORDS, routers=(*ROUTERS, _ITEM))
+library.alias(_PLAIN[0], "rest_framework_nested.routers.SimpleRouter", _EXTENDED[0])
+library.alias(_PLAIN[1], "rest_framework_nested.routers.DefaultRouter", _EXTENDED[1])
 
 
 class Template(Struct, frozen=True):
@@ -213,8 +218,34 @@ def register(call: Call) -> Value:
     prefix, viewset = call.argument(0, "prefix"), unwrapped(call.argument(1, "viewset"))
     if type(registered := router.fields.get(_ROWS)) is Seq:
         run.append(registered, run.seq((prefix, viewset, call.argument(2, "basename"))))
-    if run.mode is not Mode.EFFECTS or router.identity is None or type(viewset) is not Class:
-        return NOTHING
+    if run.mode is Mode.EFFECTS:
+        _add_routes(call, prefix, viewset)
+    return call.make(_ITEM, router=call.this, prefix=prefix, viewset=viewset)
+
+
+@library.method(_ITEM, "register")
+def register_below(call: Call) -> Value:
+    """In drf-extensions, each level names the look-ups of all the levels above it."""
+    run, given = call.run, call.handle.fields
+    levels = [*items(given.get("above")), run.seq((given.get("prefix", RUNTIME), given.get("viewset", RUNTIME)))]
+    lookups = literals(call.argument(3, "parents_query_lookups"))
+    parts: list[Value] = []
+    for level, name in zip(levels, [*lookups, *["pk"] * len(levels)], strict=False):
+        regex = literal(run.member(run.index(level, Const(1)), "lookup_value_regex")) or "[^/.]+"
+        parts += (run.index(level, Const(0)), text(f"/(?P<parent_lookup_{name}>{regex})/"))
+    router, prefix, viewset = given.get("router", RUNTIME), call.argument(0, "prefix"), call.argument(1, "viewset")
+    run.call(run.member(router, "register"), (concat((*parts, prefix)), viewset, call.argument(2, "basename")))
+    return call.make(_ITEM, router=router, prefix=prefix, viewset=viewset, above=run.seq(levels))
+
+
+def _add_routes(call: Call, prefix: Value, viewset: Value) -> None:
+    run, router = call.run, call.handle
+    if router.identity is None:
+        return
+    if type(viewset) is not Class:  # a package's viewset: its routes lie somewhere under the prefix
+        for path in _paths(run, call.this, prefix, viewset, "^{prefix}$"):
+            run.emit(Endpoint(router.identity, (ANY_METHOD,), path + ANYTHING, None, call.at, hidden=True))
+        return
     has_suffixes = "Default" in router.kind and run.member(call.this, "include_format_suffixes") != FALSE
     for one in _templates(run, call.this, viewset):
         served: tuple[Served, ...] = class_served(run, viewset, one.actions)
@@ -224,7 +255,6 @@ def register(call: Call) -> Value:
                 run.emit(
                     Endpoint(router.identity, (each.method,), path, each.handler, call.at, run.condition, (), MATCHING)
                 )
-    return NOTHING
 
 
 @library.attribute(ROUTERS, "urls")

@@ -194,9 +194,7 @@ class _Reader:
         self.facts.append(Mount(self.router, child, prefix, place.at, place.condition))
 
     def _unread(self, place: _Place) -> None:
-        if place.prefix.pattern.tokens:
-            below = place.prefix + ANYTHING
-            self.facts.append(Endpoint(self.router, (ANY_METHOD,), below, None, place.at, hidden=True))
+        self.facts.append(Endpoint(self.router, (ANY_METHOD,), place.prefix + ANYTHING, None, place.at, hidden=True))
 
 
 def _is_nested(view: Value) -> bool:
