@@ -1,0 +1,1 @@
+"""What a package's users are meant to subclass, implement or register with."""
