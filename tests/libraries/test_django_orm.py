@@ -272,3 +272,26 @@ def test_what_guards_a_view_is_marked_as_injected():
         """
     answer = check_tables(PROJECT + textwrap.dedent(code), tables("tag:r team:r log:w"))
     assert [table.name for table in answer.tables if not table.injected] == ["shop_tag"]
+
+
+@pytest.mark.parametrize("setting", ["", 'AUTH_USER_MODEL = "people.Person"'])
+def test_a_model_may_extend_the_user_model(setting):
+    check_models(
+        f"""
+        --- settings.py
+        ROOT_URLCONF = "urls"
+        {setting}
+        --- people/models.py
+        from django.contrib.auth.models import AbstractUser
+        class Person(AbstractUser): ...
+        --- staff/models.py
+        from django.contrib.auth import get_user_model
+        from django.db import models
+        class Clerk(get_user_model()):
+            class Meta:
+                proxy = True
+        class Desk(models.Model):
+            clerk = models.ForeignKey("Clerk")
+        """,
+        {"Person": "people_person", "Clerk": "people_person" if setting else "auth_user", "Desk": "staff_desk"},
+    )

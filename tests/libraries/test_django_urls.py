@@ -593,3 +593,21 @@ def test_a_long_list_built_by_a_function():
         """),
         [f"* /p{number}/ index" for number in range(500)],
     )
+
+
+def test_faulty_configurations_leave_the_other_routes():
+    check_routes(
+        project("""
+        --- shop/urls.py
+        from django.urls import include, path
+        urlpatterns = [path("back/", include("mysite.urls")), path("self/", include("shop.urls"))]
+        --- mysite/urls.py
+        from django.urls import include, path, re_path
+        from shop import views
+        urlpatterns = [
+            path(), None, re_path("(?P<", missing), re_path("[a-", missing), path("x", views.missing.as_view()),
+            path("", include("")), path("", include("shop.urls")), path("ok", views.index),
+        ]
+        """),
+        ["* /ok index"],
+    )

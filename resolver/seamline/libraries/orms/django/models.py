@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -98,18 +98,18 @@ def is_model(analysis: Analysis, cls: Class) -> bool:
     )
 
 
-@query
+@recursive_query(())
 def model_classes(analysis: Analysis) -> tuple[Class, ...]:
     """Abstract ones too."""
     if not uses_django(analysis):
         return ()
     bases = (words.extended(base.rpartition(".")[2]) for base in _BASES)
-    likely = set(real_files(analysis, "python", *bases, "ForeignKey", "CharField"))
+    likely = set(real_files(analysis, "python", *bases, "ForeignKey", "CharField", "get_user_model"))
     files = [file for file in real_files(analysis, "python", "models") if file in likely and "/migrations/" not in file]
     return tuple(with_subclasses(analysis, (cls for file in files for cls in _models_in(analysis, file))))
 
 
-@query
+@recursive_query(())
 def _models_in(analysis: Analysis, file: str) -> tuple[Class, ...]:
     return tuple(cls for cls in classes_in(analysis, file) if is_model(analysis, cls))
 
@@ -179,11 +179,9 @@ def _app_label(analysis: Analysis, folder: str) -> str:
     return name_of(folder.removesuffix("/models"))
 
 
-@query
+@recursive_query({})
 def _by_label(analysis: Analysis) -> dict[str, tuple[ModelRef, ...]]:
-    found: dict[str, tuple[ModelRef, ...]] = {
-        f"{path.split('.')[-3]}.{path.rpartition('.')[2]}".lower(): (path,) for path in SHIPPED
-    }
+    found: dict[str, tuple[ModelRef, ...]] = {}
     for cls in model_classes(analysis):
         own = declaration(analysis, cls)
         label = f"{own.label}.{own.name}".lower()
@@ -194,14 +192,24 @@ def _by_label(analysis: Analysis) -> dict[str, tuple[ModelRef, ...]]:
 @recursive_query(None)
 def labelled(analysis: Analysis, label: str, near: str) -> ModelRef | None:
     """The model called `app.Name`; of several projects', the one nearest to a file."""
-    found = _by_label(analysis).get(label.lower(), ())
+    app, _, name = label.rpartition(".")
+    # Looking by name first spares us the list of all models, which a base such as `get_user_model()` is part of.
+    files = (file for file in real_files(analysis, "python", name) if "model" in analysis.files.relative(file))
+    named = (cls for file in files for cls in classes_in(analysis, file) if cls.at.unit == name)
+    found: Sequence[ModelRef] = [
+        cls for cls in named if is_model(analysis, cls) and declaration(analysis, cls).label == app
+    ]
+    found = found or [path for path in SHIPPED if path.lower().endswith(f".{app}.models.{name}".lower())]
+    found = found or _by_label(analysis).get(label.lower(), ())
     return max(found, key=lambda one: shared_depth(one.at.file, near) if isinstance(one, Class) else -1, default=None)
 
 
 @recursive_query(None)
 def user_model(analysis: Analysis, near: str) -> ModelRef | None:
     configured = setting(inspector(analysis, Anchor.in_text(near)), "AUTH_USER_MODEL", near)
-    return USER if configured is None else labelled(analysis, literal(configured) or "", near)
+    if configured is None:
+        return USER
+    return labelled(analysis, label, near) if (label := literal(configured)) else None
 
 
 def declared_models(analysis: Analysis) -> Iterator[Model]:

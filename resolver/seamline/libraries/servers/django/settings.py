@@ -12,7 +12,7 @@ from seamline.evaluation.texts import as_setting
 from seamline.evaluation.values import RUNTIME, Class, Const, Module, Unknown, Value, items, literal, present
 from seamline.graph.anchors import Anchor
 from seamline.libraries.languages.environment import variable
-from seamline.memo import query
+from seamline.memo import query, recursive_query
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
 
@@ -26,7 +26,7 @@ def uses_django(analysis: Analysis) -> bool:
     return bool(analysis.files.with_word("python", "django") or analysis.files.with_word("python", "rest_framework"))
 
 
-@query
+@recursive_query(())
 def all_settings(analysis: Analysis) -> tuple[Settings, ...]:
     """Those that an entry point names, then the other modules and classes that set the URL configuration."""
     named = [one for file in real_files(analysis, "python", _VARIABLE) for one in _named_in(analysis, file)]
