@@ -27,6 +27,11 @@ def absolute_roots(typed: Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(Path(root).resolve().as_posix() for root in typed or ["."]))
 
 
+def one_format(**asked: bool) -> None:
+    if sum(asked.values()) > 1:
+        raise InputError("choose one of " + " and ".join(f"--{name}" for name in asked))
+
+
 def position(workspace: Workspace, typed: str) -> Position:
     """From `FILE:LINE:COL`, where the file is relative to the current folder or to a root."""
     from seamline.workspace import Position

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from seamline.cli.inputs import InputError, position
+from seamline.cli.inputs import one_format, position
 from seamline.cli.mermaid import flowchart
 from seamline.cli.options import AsJson, Roots, WithEvidence
 from seamline.cli.output import finish, write, write_json
@@ -65,7 +65,7 @@ def trace(
     as_json: AsJson = False,
 ) -> None:
     """Draw the paths between components, handlers and tables."""
-    _one_format(as_json, as_mermaid)
+    one_format(json=as_json, mermaid=as_mermaid)
     kind = subject_kind(subject)
     upward = direction is Direction.UP if direction else kind == "table"
     graph, locations = ask(roots, lambda workspace: trace_of(workspace, subject, upward=upward))
@@ -82,7 +82,7 @@ def trace(
 @app.command()
 def export(as_mermaid: AsMermaid = False, roots: Roots = None, as_json: AsJson = False) -> None:
     """Write the whole graph, in a stable order."""
-    _one_format(as_json, as_mermaid)
+    one_format(json=as_json, mermaid=as_mermaid)
     graph, locations = ask(roots, lambda workspace: workspace.export(), index=True)
     if as_json:
         write_json({"version": EXPORT_VERSION, **locations.data(graph)})
@@ -91,8 +91,3 @@ def export(as_mermaid: AsMermaid = False, roots: Roots = None, as_json: AsJson =
     else:
         write(Tree(graph, locations, upward=False, with_evidence=False).lines())
     finish(graph.caveats, failed=not graph.nodes, why="No requests, routes or models found.")
-
-
-def _one_format(as_json: bool, as_mermaid: bool) -> None:
-    if as_json and as_mermaid:
-        raise InputError("choose one of --json and --mermaid")

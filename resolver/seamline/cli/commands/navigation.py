@@ -60,9 +60,10 @@ def references(
     """Find the references to the name at a position, approximately."""
 
     def search(workspace: Workspace) -> tuple[References, list[str]]:
-        from seamline.answers.references import references
+        from seamline.answers.usages import find_usages
 
-        found = references(*workspace.locate(position(workspace, at)), declaration)
+        located = workspace.locate(position(workspace, at))
+        found = find_usages(*located, include_declaration=declaration, in_language=True).finished()
         return found, [workspace.line(one.location.file, one.location.line) for one in found.references]
 
     (answer, sources), locations = ask(roots, search)

@@ -1,0 +1,25 @@
+-- The whole repository is the workspace: a nearer `package.json` would hide the other side of the boundary.
+local function root_of(buffer)
+  local file, cwd = vim.api.nvim_buf_get_name(buffer), vim.fn.getcwd()
+  local is_in_cwd = cwd ~= vim.uv.os_homedir() and cwd ~= "/" and vim.fs.relpath(cwd, file)
+  return vim.fs.root(buffer, { ".git", "seamline.toml" }) or (is_in_cwd and cwd) or nil
+end
+
+local function lens(...)
+  require("seamline.commands").lens(...)
+end
+
+---@type vim.lsp.Config
+return {
+  cmd = { "seamline-lsp" },
+  filetypes = { "typescript", "typescriptreact", "javascript", "javascriptreact", "vue", "svelte", "python", "java" },
+  root_dir = function(buffer, start)
+    local root = root_of(buffer)
+    if root then
+      start(root)
+    end
+  end,
+  commands = { ["seamline.findTables"] = lens, ["seamline.showCallers"] = lens, ["seamline.showTrace"] = lens },
+  -- Neovim joins the results of all servers, so references within one language would be listed twice.
+  settings = { seamline = { references = "crossLanguage" } },
+}

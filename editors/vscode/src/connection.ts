@@ -1,0 +1,165 @@
+/** The server's life: starting, restarting, its settings, and asking it. */
+
+import { dirname } from "node:path";
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, LanguageClient, State } from "vscode-languageclient/node";
+import { findServer, installServer } from "./executable.ts";
+import type { Requests } from "./protocol.ts";
+import { asMessage } from "./text.ts";
+
+const LANGUAGES = ["typescript", "typescriptreact", "javascript", "javascriptreact", "vue", "svelte", "python", "java"];
+const SERVER_SETTINGS = [
+  "codeLens",
+  "inlayHints",
+  "ignoreFindings",
+  "exclude",
+  "hosts",
+  "rewrites",
+  "env",
+  "entryPoints",
+];
+const SETTLE_MILLISECONDS = 700;
+
+export class Connection {
+  readonly log = vscode.window.createOutputChannel("Seamline", { log: true });
+  /** Why no server runs. Empty while one runs or is starting. */
+  problem = "";
+  readonly #context: vscode.ExtensionContext;
+  readonly #changed = new vscode.EventEmitter<void>();
+  /** The server started or stopped, or its answers may have changed. */
+  readonly onDidChange = this.#changed.event;
+  #client: LanguageClient | undefined;
+  #started: Promise<void> = Promise.resolve();
+  #settling: NodeJS.Timeout | undefined;
+
+  constructor(context: vscode.ExtensionContext) {
+    this.#context = context;
+  }
+
+  get isRunning(): boolean {
+    return this.#client?.state === State.Running;
+  }
+
+  restart(locate: () => Promise<string | undefined> = async () => findServer(this.#context)): Promise<void> {
+    this.#started = this.#started.then(async () => {
+      await this.stop();
+      this.#report("");
+      try {
+        const command = await locate();
+        await (command ? this.#start(command) : this.#offerInstall());
+      } catch (error) {
+        void this.#fail(error instanceof Error ? error.message : String(error));
+      }
+    });
+    return this.#started;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.#client;
+    this.#client = undefined;
+    await client?.dispose().catch((error) => this.log.warn(String(error)));
+  }
+
+  async ask<Method extends keyof Requests>(
+    method: Method,
+    params: Requests[Method][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Requests[Method][1]> {
+    await this.#started;
+    if (!this.#client || !this.isRunning) {
+      throw new Error(this.problem || "The server is not running.");
+    }
+    const name = `seamline/${method}`;
+    return token ? this.#client.sendRequest(name, params, token) : this.#client.sendRequest(name, params);
+  }
+
+  /** Tells the listeners once typing has paused. */
+  sourceChanged(): void {
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => this.#changed.fire(), SETTLE_MILLISECONDS);
+  }
+
+  async #start(command: string): Promise<void> {
+    const pushSettings = () =>
+      client.sendNotification(DidChangeConfigurationNotification.type, { settings: { seamline: serverSettings() } });
+    const client: LanguageClient = new LanguageClient(
+      "seamline",
+      "Seamline",
+      // Not in the workspace, so that nothing there can be taken for a module or a program.
+      { command, args: ["--stdio"], options: { cwd: dirname(command) } },
+      {
+        documentSelector: LANGUAGES.map((language) => ({ scheme: "file", language })),
+        outputChannel: this.log,
+        initializationOptions: serverSettings,
+        middleware: {
+          workspace: {
+            configuration: ({ items }) => items.map(serverSettings),
+            didChangeConfiguration: pushSettings,
+            didChangeWatchedFile: (event, next) => {
+              this.sourceChanged();
+              return next(event);
+            },
+          },
+          didChange: (event, next) => {
+            this.sourceChanged();
+            return next(event);
+          },
+        },
+      },
+    );
+    this.#client = client;
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.#client) {
+        this.#report(newState === State.Stopped ? "The server has stopped. The log may say why." : "");
+      }
+    });
+    this.log.info(`Starting ${command}`);
+    await client.start();
+  }
+
+  #report(problem: string): void {
+    this.problem = problem;
+    this.#changed.fire();
+  }
+
+  #offerInstall(): void {
+    this.#report("The server is not installed.");
+    const offer =
+      "Seamline's server is not installed. Install it in a private Python environment? pip will download its dependencies.";
+    void vscode.window.showInformationMessage(offer, "Install", "Set Path").then((choice) => {
+      if (choice === "Install") {
+        const options = { location: vscode.ProgressLocation.Notification, title: "Installing Seamline's server" };
+        void this.restart(async () =>
+          vscode.window.withProgress(options, () => installServer(this.#context, this.log)),
+        );
+      } else if (choice) {
+        openPathSetting();
+      }
+    });
+  }
+
+  async #fail(problem: string): Promise<void> {
+    this.#report(problem);
+    const message = asMessage(`Seamline cannot start. ${problem}`);
+    const choice = await vscode.window.showErrorMessage(message, "Show Log", "Set Path");
+    if (choice === "Show Log") {
+      this.log.show();
+    } else if (choice) {
+      openPathSetting();
+    }
+  }
+}
+
+function openPathSetting(): void {
+  void vscode.commands.executeCommand("workbench.action.openSettings", "seamline.server.path");
+}
+
+/** Defaults are left out, or they would override `seamline.toml`. That of `references` is the extension's own. */
+function serverSettings(): Record<string, unknown> {
+  const settings = vscode.workspace.getConfiguration("seamline");
+  const chosen = SERVER_SETTINGS.filter((key) => {
+    const values = settings.inspect(key);
+    return (values?.workspaceValue ?? values?.globalValue) !== undefined;
+  });
+  return Object.fromEntries(["references", ...chosen].map((key) => [key, settings.get(key)]));
+}

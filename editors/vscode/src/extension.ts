@@ -1,0 +1,67 @@
+import * as vscode from "vscode";
+import type { TextDocumentPositionParams } from "vscode-languageclient";
+import { copyAsCurl, findRoute, findTables, goToHandler, requireCursor, showCallers } from "./commands.ts";
+import { Connection } from "./connection.ts";
+import { startOf } from "./places.ts";
+import { createStatusItem } from "./status.ts";
+import { asMessage } from "./text.ts";
+import { TracePanel } from "./tracePanel.ts";
+import { createTrees, type Row } from "./trees.ts";
+
+/** What a command is about: a row of a tree, or a code lens's position. Without either it is the cursor. */
+type Subject = Partial<Pick<Row, "location"> & TextDocumentPositionParams>;
+
+let running: Connection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = new Connection(context);
+  const trace = new TracePanel(server, context.extensionUri);
+  running = server;
+  context.subscriptions.push(
+    server.log,
+    trace,
+    ...createStatusItem(server),
+    ...createTrees(server),
+    command("goToHandler", () => goToHandler(server)),
+    command("findTables", (given?: Subject) => findTables(server, positionOf(given))),
+    command("showCallers", (given?: Subject) => showCallers(server, positionOf(given))),
+    command("findRoute", () => findRoute(server)),
+    command("copyAsCurl", (row?: Row) => copyAsCurl(server, row?.route)),
+    command("showTrace", (given?: Subject) => trace.show(positionOf(given))),
+    command("restart", () => server.restart()),
+    command("showLog", async () => server.log.show()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => server.sourceChanged()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("seamline.server")) {
+        void server.restart();
+      } else if (event.affectsConfiguration("seamline")) {
+        server.sourceChanged();
+      }
+    }),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function positionOf({ location, textDocument, position }: Subject = {}): TextDocumentPositionParams {
+  if (location) {
+    return startOf(location);
+  }
+  return textDocument && position ? { textDocument, position } : requireCursor();
+}
+
+function command<Arguments extends unknown[]>(name: string, run: (...given: Arguments) => Promise<unknown>) {
+  return vscode.commands.registerCommand(`seamline.${name}`, async (...given: Arguments) => {
+    try {
+      await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: "Seamline" }, () =>
+        run(...given),
+      );
+    } catch (error) {
+      void vscode.window.showErrorMessage(asMessage(`Seamline: ${error instanceof Error ? error.message : error}`));
+    }
+  });
+}

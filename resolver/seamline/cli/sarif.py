@@ -1,0 +1,71 @@
+"""Findings as a SARIF 2.1.0 log, for code scanning services."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from seamline import __version__
+
+if TYPE_CHECKING:
+    from seamline.answers.findings import Finding, FindingsAnswer
+    from seamline.graph.anchors import Place
+
+_RULES = {
+    "no-route": "No route serves this request's path.",
+    "wrong-method": "A route serves this request's path, but not with its method.",
+    "shadowed-route": "An earlier route takes every request meant for this one.",
+}
+
+
+def sarif_log(answer: FindingsAnswer) -> dict[str, Any]:
+    rules = [{"id": code, "shortDescription": {"text": meaning}} for code, meaning in _RULES.items()]
+    notes = [{"level": "note", "message": _message(caveat)} for caveat in answer.caveats]
+    run = {
+        "tool": {"driver": {"name": "Seamline", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "columnKind": "unicodeCodePoints",
+        "results": list(map(_result, answer.findings)),
+        "properties": {"approximate": answer.approximate},
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _result(finding: Finding) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "ruleId": finding.code,
+        "level": "warning",
+        "message": _message(finding.message),
+        "locations": [_location(finding.location)],
+        "relatedLocations": [
+            {"id": number, "message": _message(one.text), **_location(one.location)}
+            for number, one in enumerate(finding.related)
+        ],
+    }
+    if fix := finding.fix:
+        replacement = {"deletedRegion": _region(fix.location), "insertedContent": {"text": fix.text}}
+        change = {"artifactLocation": _artifact(fix.location), "replacements": [replacement]}
+        result["fixes"] = [{"description": _message(fix.title), "artifactChanges": [change]}]
+    return result
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, square brackets make a link and braces a placeholder."""
+    return {"text": re.sub(r"[][\\]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}
+
+
+def _location(place: Place) -> dict[str, Any]:
+    return {"physicalLocation": {"artifactLocation": _artifact(place), "region": _region(place)}}
+
+
+def _artifact(place: Place) -> dict[str, str]:
+    """Services read paths from the top of the checkout, where CI runs, whatever the roots are."""
+    file, here = Path(place.file), Path.cwd()
+    return {"uri": quote(file.relative_to(here).as_posix()) if file.is_relative_to(here) else file.as_uri()}
+
+
+def _region(place: Place) -> dict[str, int]:
+    start = {"startLine": place.line + 1, "startColumn": place.column + 1}
+    return {**start, "endLine": place.end_line + 1, "endColumn": place.end_column + 1}

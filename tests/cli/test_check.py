@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+from fixtures import write_fixture
+
+MISSPELT = """
+    --- app/web/[shelf]/books.ts
+    export const all = () => fetch("/api/books")
+    export const one = (id: number) => fetch(`/api/boks/${id}`)
+    --- app/main.py
+    from fastapi import FastAPI
+    app = FastAPI()
+    @app.get("/api/books")
+    def books(): ...
+    @app.get("/api/books/{id}")
+    def book(id: int): ...
+"""
+
+
+@pytest.fixture
+def check(seamline, tmp_path):
+    write_fixture(tmp_path, MISSPELT)
+    return lambda *options: seamline("check", "--root", "app", *options, cwd=tmp_path, exits=1)
+
+
+def test_a_sound_application_is_passed_in_silence(seamline):
+    done = seamline("check")
+    assert (done.stdout, done.stderr) == ("", "")
+
+
+def test_text(check):
+    first = check().stdout.splitlines()[0]
+    assert first.startswith("web/[shelf]/books.ts:2:") and ": no-route: " in first and "/api/books/{id}" in first
+
+
+def test_json(check):
+    (finding,) = check("--json").json["findings"]
+    assert (finding["code"], finding["location"]["line"]) == ("no-route", 2)
+
+
+def test_sarif_names_files_from_the_current_folder_and_carries_the_fix(check, tmp_path):
+    (run,) = json.loads(check("--sarif").stdout)["runs"]
+    (result,) = run["results"]
+    assert result["ruleId"] in {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "app/web/%5Bshelf%5D/books.ts"}
+    (replacement,) = result["fixes"][0]["artifactChanges"][0]["replacements"]
+    region, lines = replacement["deletedRegion"], (tmp_path / "app/web/[shelf]/books.ts").read_text().splitlines()
+    assert lines[region["startLine"] - 1][region["startColumn"] - 1 : region["endColumn"] - 1] == "boks"
+    assert replacement["insertedContent"] == {"text": "books"}
