@@ -86,9 +86,9 @@ def test_applications_and_routers_held_by_classes():
 
 
 @pytest.mark.parametrize(
-    ("url", "first", "second"), [("/books/new", "<- target", ""), ("/Books/7/", "<- target", ""), ("/maps/7", "", "")]
+    ("url", "mark"), [("/books/new", "<- target"), ("/Books/7/", "<- target"), ("/books", ""), ("/maps/7", "")]
 )
-def test_the_first_route_wins_and_middleware_takes_no_request(url, first, second):
+def test_the_first_route_wins_and_middleware_takes_no_request(url, mark):
     check_handler(
         f"""
         --- server.js
@@ -97,8 +97,9 @@ def test_the_first_route_wins_and_middleware_takes_no_request(url, first, second
         const app = express()
         app.use("/books", cors())
         app.use("/books", (req, res, next) => next())
-        app.get("/books/:id", (req, res) => {{}}) // {first}
-        app.get("/books/new", (req, res) => {{}}) // {second}
+        app.get(/^\\/books/, (req, res, next) => next())
+        app.get("/books/:id", (req, res) => {{}}) // {mark}
+        app.get("/books/new", (req, res) => {{}})
         app.get("*", (req, res) => res.sendFile("index.html"))
         --- public/a.js
         fetch("$0{url}")

@@ -109,6 +109,27 @@ def test_an_api_route_takes_the_methods_that_it_tests_for():
     check_routes(PROJECT + PAGES, ["GET /api/books books", "POST /api/books books", "* /api/{slug} any"])
 
 
+def test_api_routes_that_dispatch_through_a_router_or_a_table():
+    check_routes(
+        PROJECT
+        + """
+        --- pages/api/books.ts
+        import { createRouter } from "next-connect"
+        const router = createRouter()
+        router.use(function guard() {}).get(function list() {})
+        router.post(function check() {}, function add() {})
+        export default router.handler()
+        --- lib/methods.ts
+        export const methods = (table) => (req, res) => table[req.method](req, res)
+        --- pages/api/maps.ts
+        import { methods } from "../../lib/methods"
+        function drop() {}
+        export default methods({ DELETE: drop })
+        """,
+        ["GET /api/books list", "POST /api/books add", "DELETE /api/maps drop"],
+    )
+
+
 def test_a_request_runs_only_the_branch_of_its_method():
     check_tables(PROJECT + PAGES, {"Book": "read"})
 

@@ -101,9 +101,10 @@ def _add(call: Call, router: Handle, path: Value, given: Sequence[Value]) -> Non
     if run.mode is not Mode.EFFECTS or router.identity is None:
         return
     *before, last = [one for one in _flattened(given) if _arity(call, one) != _ERROR_HANDLER_ARITY] or [RUNTIME]
+    is_broad = call.name == "all" or (type(path) is Pattern and not path.source.endswith("$"))
     if type(last) is Handle and last.kind == _SERVICE:
         handler = last.state[0]
-    elif call.name == "all" and (function_in(last) is None or _arity(call, last) == _MIDDLEWARE_ARITY):
+    elif is_broad and (function_in(last) is None or _arity(call, last) == _MIDDLEWARE_ARITY):
         return  # it guards the routes after it
     else:
         handler = wrapped_handler(run, last, call.at)

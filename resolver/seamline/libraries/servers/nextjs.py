@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Rewrite
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import (
@@ -14,6 +15,7 @@ from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
     Function,
+    Handle,
     Record,
     Text,
     Value,
@@ -27,7 +29,7 @@ from seamline.libraries.proxies.config_scripts import SCRIPT, ConfigScript, file
 from seamline.libraries.proxies.upstreams import upstream_of
 from seamline.libraries.servers import file_routes, path_to_regexp
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
-from seamline.libraries.servers.wrapped_handlers import layers
+from seamline.libraries.servers.wrapped_handlers import captured, function_in, layers, wrapped_handler
 from seamline.memo import query
 from seamline.source.paths import folder_of
 from seamline.syntax import ir
@@ -36,7 +38,7 @@ library = Library("typescript")
 MATCHING = Matching("Next.js", "specificity", "redirect")
 _FILES = r"/app/(.*/)?route\.[jt]sx?$|/pages/api/.*(?<!\.d)(?<!\.test)(?<!\.spec)\.[jt]sx?$"
 _TOP = re.compile(r"(?:/src)?/(app|pages)(?=/)")
-_SERVE = "next.<serve>"
+_SERVE, _CONNECT = "next.<serve>", "next-connect.<router>"
 _NOT_ALLOWED = 405
 
 
@@ -84,6 +86,10 @@ def _node_arguments(probe: Probe) -> list[Value]:
 def _api_route(route: RouteFile) -> Iterator[Fact]:
     """One function takes every method. Each that it tests for gets an endpoint that runs only that branch."""
     exported = route.exported("default")
+    if exported and (table := _by_method(route.run, *exported)):
+        for verb, value in table.items():
+            yield from route.endpoints(wrapped_handler(route.run, value, exported[1]), (verb,), exported[1])
+        return
     functions = layers(route.run, *exported) if exported else []
     nodes = [node for function in functions[-1:] for node in ir.walk(route.run.node_of(function))]
     tested = [verb for verb in VERBS if any(_tests_method(node, verb) for node in nodes)]
@@ -95,6 +101,37 @@ def _api_route(route: RouteFile) -> Iterator[Fact]:
                 yield replace(fact, methods=(verb,), handler=replace(fact.handler, runs=runs))
         if not (refuses_others and isinstance(fact, Endpoint)):
             yield fact
+
+
+def _by_method(run: Evaluator, exported: Value, at: Anchor) -> dict[str, Value]:
+    """The handlers of a next-connect router, or of the table that a dispatching function has captured."""
+    if type(exported) is Handle and exported.kind == _CONNECT:
+        # Each statement of the file may add to it, so they all run.
+        router = ConfigScript(run.analysis, at.file).exported
+        return router.fields if type(router) is Handle else exported.fields
+    for function in layers(run, exported, at):
+        for name in dict.fromkeys(node.id for node in ir.walk(run.node_of(function)) if type(node) is ir.Name):
+            held = captured(function.scope, name)
+            table = {key.upper(): one for key, one in held.fields.items()} if type(held) is Record else {}
+            if table and all(key in VERBS and function_in(one) for key, one in table.items()):
+                return table
+    return {}
+
+
+@library.function("next-connect", "next-connect.createRouter")
+def create_router(call: Call) -> Value:
+    return call.make(_CONNECT)
+
+
+@library.method(_CONNECT, "use", "handler", "clone", "all", *map(str.lower, VERBS))
+def chain(call: Call) -> Value:
+    """Its fields are its handlers, by method."""
+    router = call.handle
+    if call.name == "clone" or router.owner is not call.run.token:
+        router = call.make(_CONNECT, **router.fields)
+    if call.arguments and call.name not in ("use", "handler"):
+        router.fields.setdefault(ANY_METHOD if call.name == "all" else call.name.upper(), call.arguments[-1])
+    return router
 
 
 def _tests_method(node: ir.Node, verb: str) -> bool:

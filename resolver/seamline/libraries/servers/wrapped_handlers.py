@@ -50,7 +50,7 @@ def _given_the_request(run: Evaluator, wrapper: Function) -> Iterator[Function]:
     own = {"arguments", *(name.id for param in wrapper.node.params[:1] for name in ir.bound_names(param.target))}
     for call in sorted((node for node in ir.walk(wrapper.node) if type(node) is ir.Call), key=lambda node: node.n):
         name, *members = ir.dotted(call.callee).removesuffix(".call").removesuffix(".apply").split(".")
-        held = _captured(wrapper.scope, name)
+        held = captured(wrapper.scope, name)
         if held and any(type(one) is ir.Name and one.id in own for given in call.args for one in ir.walk(given)):
             for member in members:
                 held = run.member(held, member)
@@ -59,7 +59,7 @@ def _given_the_request(run: Evaluator, wrapper: Function) -> Iterator[Function]:
                 yield inner
 
 
-def _captured(scope: Scope | None, name: str) -> Value | None:
+def captured(scope: Scope | None, name: str) -> Value | None:
     while scope is not None and scope.parent is not None:
         if name in scope.variables:
             return scope.variables[name]
