@@ -34,7 +34,7 @@ class Client:
     def warn(self, message: str) -> None:
         self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Warning, message))
 
-    def fault(self, during: str, error: Exception) -> None:
+    def fault(self, during: str, error: BaseException) -> None:
         """A fault of ours. It may recur at every keystroke, so the user hears of it once."""
         message = f"Seamline failed during {during}: {error!r}. Its log has the details."
         if message not in self._faults:
@@ -59,7 +59,7 @@ class Client:
         bars = self._server.work_done_progress
         if self._token is None:
             token = self._token = str(uuid.uuid4())
-            bars.create(token, lambda: self._begin(token, stage))
+            bars.create(token, lambda _: self._begin(token, stage))
         elif self._has_begun:
             bars.report(self._token, types.WorkDoneProgressReport(message=stage, percentage=percentage))
 

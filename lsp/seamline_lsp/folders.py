@@ -6,6 +6,7 @@ import os
 import posixpath
 from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import quote
 
 from pygls import uris
 
@@ -27,7 +28,9 @@ def _real(path: str) -> str:
 
 @lru_cache(maxsize=4096)
 def uri_of(path: str) -> str:
-    return uris.from_fs_path(path) or path
+    """pygls's own conversion fails on a name that is not UTF-8."""
+    before = "file:" if path.startswith("//") else "file://" if path.startswith("/") else "file:///"
+    return before + quote(os.fsencode(path), safe="/:")
 
 
 class Folders:

@@ -102,10 +102,10 @@ class Scheduler:
                 if not job.is_dropped:
                     with self._arrival:
                         self._patient.appendleft(job)
-            except Exception as error:
+            except BaseException as error:  # a native library's panic is no Exception, and must not end this thread
                 if job.is_change:
                     _log.exception("a change could not be applied")
-                job.future.set_exception(error)
+                job.future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
             else:
                 job.future.set_result(result)
         pause = _BREATH_SECONDS
@@ -122,6 +122,6 @@ class Scheduler:
             self._steps = None
         except StopIteration:
             self._is_background_due = False
-        except Exception:
+        except BaseException:
             _log.exception("the background work failed")
             self._is_background_due = False

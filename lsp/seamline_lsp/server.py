@@ -7,10 +7,12 @@ import json
 import os
 import sys
 from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, NoReturn
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 
 import seamline
@@ -47,6 +49,7 @@ class Server(LanguageServer):
         self._folders = Folders(())
         self._watcher: Watcher | None = None
         self._is_started = False
+        self._load_failure: BaseException | None = None
         change = self._scheduler.change
         handlers: dict[str, Callable[[Any], object]] = {
             types.INITIALIZE: self._initialize,
@@ -101,9 +104,12 @@ class Server(LanguageServer):
         self.feature(feature.method, feature.options)(handler)
 
     async def _ask(self, answer: Callable[[Session, Any], object], params: object, patient: bool) -> object:
-        session = self._session
-        work = self._scheduler.ask(lambda: session.as_json(answer(session, params)), patient=patient)
-        return await asyncio.wrap_future(work)
+        def work() -> object:
+            if self._load_failure:
+                raise JsonRpcInternalError(f"the workspace could not be read: {self._load_failure!r}")
+            return self._session.as_json(answer(self._session, params))
+
+        return await asyncio.wrap_future(self._scheduler.ask(work, patient=patient))
 
     # Starting
 
@@ -139,7 +145,12 @@ class Server(LanguageServer):
         roots = list(filter(os.path.isdir, folders.roots))
         if roots and not self._session.supports("workspace.did_change_watched_files.dynamic_registration"):
             self._watcher = Watcher(roots, self._changed_on_disk, self._client.warn)
-        self._scheduler.change(lambda: self._session.load(folders, settings))
+        self._scheduler.change(lambda: self._session.load(folders, settings)).add_done_callback(self._loaded)
+
+    def _loaded(self, loading: Future[None]) -> None:
+        self._load_failure = loading.exception()
+        if self._load_failure:
+            self._client.fault("the reading of the workspace", self._load_failure)
 
     # Changes
 
@@ -151,7 +162,7 @@ class Server(LanguageServer):
         folders = self._folders
         files = [file for file in map(folders.file, uris) if matters(folders, file)]
         if files:
-            self._scheduler.change(lambda: self._session.workspace.changed_on_disk(files))
+            self._scheduler.change(lambda: self._session.changed_on_disk(files))
 
     def _settings_changed(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and _SECTION in params.settings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -105,6 +105,13 @@ class Session:
         if buffer := self.buffers.pop(file, None):
             self.workspace.set_buffer(file, None)
         return bool(buffer)
+
+    def changed_on_disk(self, files: Collection[str]) -> bool:
+        """A log or a build's output may change all the time, and must not keep restarting the indexing."""
+        workspace = self.workspace
+        before = (workspace.analysis.memo.revision, workspace.setting_problems)
+        workspace.changed_on_disk(files)
+        return (workspace.analysis.memo.revision, workspace.setting_problems) != before
 
     # From the client's terms
 

@@ -125,8 +125,11 @@ class _Writer:
     def _evidence(self, evidence: Sequence[Evidence]) -> str:
         """The registration only repeats the heading."""
         telling = [one for one in evidence if not one.text.startswith("registered as")]
-        lines = [f"{self.style.sentence(one.text)} from {self._place(one.location)}" for one in telling]
-        return some_of(list(dict.fromkeys(lines)), 2 * _MOST, " · ")
+        return some_of(list(dict.fromkeys(map(self._clue, telling))), 2 * _MOST, " · ")
+
+    def _clue(self, clue: Evidence) -> str:
+        joint = "from" if clue.text.startswith("`") and clue.text.endswith(("`", "`)")) else "at"
+        return f"{self.style.sentence(clue.text.removesuffix(' here'))} {joint} {self._place(clue.location)}"
 
     def _caveats(self, caveats: Sequence[str]) -> list[str]:
         distinct = list(dict.fromkeys(map(self.style.sentence, caveats)))

@@ -41,7 +41,7 @@ def _is_sure_miss(analysis: Analysis, link: Link) -> bool:
     table, address = route_table(analysis), link.address
     if link.method in (None, WEBSOCKET, "HEAD", "OPTIONS") or address.base == "unknown":
         return False  # frameworks answer the last two by themselves, and sockets are often served apart
-    if link.method == "GET" and _FILE_NAME.search(address.path):
+    if not address.path.strip("/" + HOLE) or (link.method == "GET" and _FILE_NAME.search(address.path)):
         return False
     if link.cause == "no-route" and link.candidates:
         return False  # it has a route behind a gateway that is not in the workspace

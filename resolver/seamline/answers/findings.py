@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -25,6 +26,7 @@ from seamline.linking.suggestions import nearest_routes
 
 Code = Literal["no-route", "wrong-method", "shadowed-route"]
 SILENCER = "seamline-ignore"
+_MISSPELT = 0.7
 _CODE = "no-route|wrong-method|shadowed-route"
 _SILENCED = re.compile(rf"(?:#|//|/\*|<!--)\s*{SILENCER}(?![\w-])((?:[\s:,\[(]+(?:{_CODE}))*)")
 _ONLY_COMMENT = re.compile(r"\s*(#|//|\{?\s*/\*|<!--)")
@@ -64,12 +66,20 @@ def _broken_calls(analysis: Analysis, file: str | None) -> Iterator[Finding]:
     for sites in by_file.values() if file is None else [by_file.get(file, [])]:
         # One expression may be sent in several ways, by a base class for each subclass, say.
         doubtful = {site.at for site in sites if not is_broken(analysis, site)}
-        for site in {site.at: site for site in reversed(sites) if site.at not in doubtful}.values():
+        broken = {site.at: site for site in reversed(sites) if site.at not in doubtful}.values()
+        # A hook is given a URL in one place and sends it in others: report where the URL is written.
+        written_last = sorted(broken, key=lambda site: site.at in site.linked.links[0].variant.trail)
+        for site in {_request_key(one): one for one in written_last}.values():
             finding = _broken_call(analysis, site)
             calls = [analysis.place(at) for at in site.linked.request.stack if at.file == site.at.file]
             around = [call for call in calls if call.line <= finding.location.line <= call.end_line]
             if not _is_silenced(analysis, finding, site.linked.links[0].address.path, around):
                 yield finding
+
+
+def _request_key(site: Site) -> object:
+    link = site.linked.links[0]
+    return site.linked.root, link.method, link.variant.url
 
 
 def _broken_call(analysis: Analysis, site: Site) -> Finding:
@@ -110,6 +120,8 @@ def _respelled(analysis: Analysis, link: Link, route: Route) -> Fix | None:
     if len(differing) != 1 or HOLE in differing[0][0] or not re.fullmatch(r"[\w.~:@-]+", differing[0][1]):
         return None
     written, wanted = differing[0]
+    if SequenceMatcher(a=written, b=wanted).ratio() < _MISSPELT:
+        return None  # another word is another resource, and the request may delete it
     segment = re.compile(rb"(?<![\w.~-])%s(?![\w.~-])" % re.escape(written.encode()))
     pieces = {part.at for part in link.variant.url if isinstance(part, Piece) and not part.secret and part.at}
     places = [

@@ -1,0 +1,221 @@
+import re
+
+from lsp.editor import SHOP
+
+URL = ("web/books.ts", "`/api/bo|oks/")
+HANDLER = ("api/main.py", "def delete_|book")
+MODEL = ("api/models.py", "class Bo|ok")
+
+
+def hover(editor, file, mark):
+    """With the links' targets left out."""
+    found = editor.request("textDocument/hover", editor.at(file, mark))
+    return found and re.sub(r"\[([^]]*)\]\(file:[^)]*#L\d+\)", r"\1", found["contents"]["value"])
+
+
+def references(editor, file, mark):
+    return editor.request("textDocument/references", editor.at(file, mark) | {"context": {"includeDeclaration": False}})
+
+
+def test_navigation_crosses_the_boundary_and_leaves_identifiers_alone(start):
+    editor = start(SHOP)
+    assert editor.places(editor.request("textDocument/definition", editor.at(*URL))) == [("api/main.py", 21)]
+    wrapper = editor.at("web/books.ts", "delete|Book(first")
+    assert editor.request("textDocument/definition", wrapper) is None
+    assert editor.places(editor.request("textDocument/implementation", wrapper)) == [("api/main.py", 21)]
+    in_sql = editor.at("api/main.py", "from bo|oks")
+    assert editor.places(editor.request("textDocument/definition", in_sql)) == [("api/models.py", 6)]
+
+
+def test_custom_requests(start):
+    editor = start(SHOP)
+    answer = editor.request("seamline/goToHandler", editor.at(*URL))
+    assert (answer["status"], answer["approximate"]) == ("exact", True)
+    assert answer["targets"][0]["evidenceClass"] == "parameters"
+    (table,) = editor.request("seamline/findTables", editor.at(*URL))["tables"]
+    assert [edge["kind"] for edge in table["path"]] == ["http", "model-use", "maps-to"]
+    for method, params in [
+        ("trace", editor.at(*URL)),
+        ("trace", editor.at(*MODEL) | {"direction": "up"}),
+        ("traceUrl", {"url": "DELETE https://shop.example/api/books/4"}),
+        ("traceTable", {"name": "books"}),
+    ]:
+        nodes = editor.request(f"seamline/{method}", params)["nodes"]
+        assert {"deleteBook", "delete_book", "Book", "books"} <= {node["name"] for node in nodes}
+    assert editor.routes() == ["GET /api/books", "DELETE /api/books/{id}", "GET /api/books/{id}"]
+    assert [row["table"] for row in editor.request("seamline/models", {})["models"]] == ["books"]
+    (caller,) = editor.request("seamline/callers", editor.at(*HANDLER))["callers"]
+    assert caller["node"]["name"] == "deleteBook"
+    curl = editor.request("seamline/curl", editor.at(*URL) | {"origin": "https://shop.example/"})
+    assert curl["commands"] == ["curl -X DELETE 'https://shop.example/api/books/{id}'"]
+
+
+def test_references_follow_the_setting(start):
+    editor = start(SHOP)
+    found = references(editor, *HANDLER)
+    assert editor.places(found) == [("web/books.ts", 5)]
+    assert found[0]["approximate"] is True
+    assert references(editor, "api/main.py", 'delete("/bo|oks')[0] == found[0]
+    assert {("api/main.py", 14), ("api/main.py", 10)} <= set(editor.places(references(editor, *MODEL)))
+    editor.notify("workspace/didChangeConfiguration", {"settings": {"seamline": {"references": "crossLanguage"}}})
+    assert editor.places(references(editor, *MODEL)) == [("api/main.py", 14)]
+    editor.notify("workspace/didChangeConfiguration", {"settings": {"seamline": {"references": "off"}}})
+    assert references(editor, *HANDLER) is None
+    params = editor.at("api/main.py", "def lo|ad") | {"context": {"includeDeclaration": True}}
+    assert [one["kind"] for one in editor.request("seamline/references", params)["references"]] == [
+        "declaration",
+        "call",
+    ]
+
+
+def test_hovers(start):
+    editor = start(SHOP)
+    editor.await_notification("seamline/graphChanged", bool)
+    heading, tables, confidence, evidence = hover(editor, *URL).split("  \n")
+    assert heading == "**DELETE /api/books/{id}** → `delete_book` · main.py:21"
+    assert "writes `books`" in tables
+    assert confidence.startswith("confidence 0.97 · method and static segments equal")
+    assert "`/api` from main.py:7" in evidence
+    assert "called from `deleteBook` books.ts:5" in hover(editor, *HANDLER)
+    assert hover(editor, "api/main.py", 'delete("/bo|oks') == hover(editor, *HANDLER)
+    assert "written by `DELETE /api/books/{id}`  \nread by `GET /api/books` · " in hover(editor, *MODEL)
+    assert (
+        hover(editor, "api/main.py", "from bo|oks")
+        == hover(editor, "api/models.py", '"bo|oks"')
+        == hover(editor, *MODEL)
+    )
+    assert hover(editor, "api/main.py", "def lo|ad") is None
+    editor.replace("web/books.ts", '"/api/books"', '"/api/boooks"')
+    refusal = hover(editor, "web/books.ts", "boo|oks")
+    assert "no route serves `/api/boooks`" in refusal
+    assert "nearest: **GET /api/books** → `list_books`" in refusal
+
+
+def test_source_text_in_a_hover_stays_text(start):
+    editor = start(SHOP + """--- web/odd.ts\nfetch("/api/`[x](command:run)<b>*y*")\n""")
+    shown = editor.request("textDocument/hover", editor.at("web/odd.ts", "/a|pi"))["contents"]["value"]
+    live = re.sub(r"\\.|(`+).+?\1", "", shown)
+    assert "command:run" in shown
+    assert not re.search(r"\]\((?!file:)|<b>|\*y", live)
+
+
+def test_hover_in_plain_text(start):
+    editor = start(SHOP, capabilities={"textDocument": {"hover": {"contentFormat": ["plaintext"]}}})
+    contents = editor.request("textDocument/hover", editor.at(*URL))["contents"]
+    assert contents["kind"] == "plaintext"
+    assert contents["value"].startswith("DELETE /api/books/{id} → `delete_book` · main.py:21")
+
+
+def test_symbols_by_words_and_by_url(start):
+    editor = start(SHOP)
+
+    def owners(query):
+        return [one["containerName"] for one in editor.request("workspace/symbol", {"query": query})]
+
+    assert owners("get books") == ["list_books", "read_book"]
+    assert owners("DELETE https://shop.example/api/books/42?x=1") == ["delete_book"]
+    assert sorted(owners("http://localhost:3000/api/books/42")) == ["delete_book", "read_book"]
+    assert "Book" in owners("books")
+    assert owners("authors") == []
+
+
+def test_completion_is_relative_to_the_clients_base(start):
+    client = """--- web/client.ts
+import axios from "axios"
+const http = axios.create({ baseURL: "/api" })
+export const some = () => http.get("/bo")
+export const empty = () => http.delete("")
+export const page = () => fetch(`/api/`)
+export const more = (kind) => fetch(`/api/books/`, { method: "DELETE" })
+export const absolute = () => fetch("http://localhost:8000/a")
+export const label = "/bo"
+"""
+    snippets = {"textDocument": {"completion": {"completionItem": {"snippetSupport": True}}}}
+    editor = start(SHOP + client, capabilities=snippets)
+
+    def offered(mark):
+        items = editor.request("textDocument/completion", editor.at("web/client.ts", mark))
+        return {item["label"]: item["textEdit"] for item in items or ()}
+
+    edits = offered('get("/bo|"')
+    assert list(edits) == ["/books", "/books/{id}"]
+    assert [edits["/books"]["range"][end]["character"] for end in ("start", "end")] == [36, 39]
+    assert list(offered('delete("|"')) == ["/books/{id}"]
+    assert offered("`/api/|`")["/api/books/{id}"]["newText"] == r"/api/books/\${${1:id}\}"
+    assert list(offered("`/api/books/|`")) == ["/api/books/{id}"]
+    assert list(offered("8000/a|")) == ["/api/books", "/api/books/{id}"]
+    assert offered('label = "/bo|') == offered("ht|tp.get") == {}
+
+
+def test_completion_adds_a_proxys_prefix(start):
+    editor = start(
+        SHOP + '--- web/a.ts\nfetch("/g")\n', initializationOptions={"rewrites": [{"from": "/gate", "to": "/api"}]}
+    )
+    items = editor.request("textDocument/completion", editor.at("web/a.ts", "/g|"))
+    assert [item["label"] for item in items] == ["/gate/books", "/gate/books/{id}"]
+
+
+def test_lenses_and_their_commands(start):
+    editor = start(SHOP)
+
+    def commands(file):
+        lenses = editor.request("textDocument/codeLens", editor.document(file))
+        return [editor.request("codeLens/resolve", lens)["command"] for lens in lenses]
+
+    route, callers, tables = commands("api/main.py")[-3:]
+    assert [route["title"], callers["title"]] == ["DELETE /api/books/{id}", "1 caller"]
+    assert tables["title"].endswith("writes books")
+    assert len(editor.request("seamline/callers", *callers["arguments"])["callers"]) == 1
+    assert [one["title"] for one in commands("api/models.py")] == ["books: written by 1 route, read by 2"]
+    editor.notify("workspace/didChangeConfiguration", {"settings": {"seamline": {"codeLens": False}}})
+    assert commands("api/main.py") == []
+
+
+def test_inlay_hints_are_optional(start):
+    editor = start(SHOP)
+    whole = editor.document("web/books.ts") | {
+        "range": {"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}}
+    }
+    assert editor.request("textDocument/inlayHint", whole) == []
+    editor.notify("workspace/didChangeConfiguration", {"settings": {"seamline": {"inlayHints": True}}})
+    hints = editor.request("textDocument/inlayHint", whole)
+    assert [(one["position"]["line"], one["label"][1]["value"]) for one in hints] == [
+        (1, "list_books"),
+        (4, "delete_book"),
+    ]
+
+
+def test_call_hierarchy_crosses_both_ways(start):
+    editor = start(SHOP)
+
+    def step(item, direction, key):
+        return [call[key] for call in editor.request(f"callHierarchy/{direction}Calls", {"item": item})]
+
+    (top,) = editor.request("textDocument/prepareCallHierarchy", editor.at("web/books.ts", "cl|ear"))
+    (sender,) = step(top, "outgoing", "to")
+    (handler,) = step(sender, "outgoing", "to")
+    assert (sender["name"], handler["name"], handler["detail"]) == (
+        "deleteBook",
+        "delete_book",
+        "DELETE /api/books/{id}",
+    )
+    assert step(handler, "incoming", "from") == [sender]
+    assert step(sender, "incoming", "from") == [top]
+    assert editor.request("textDocument/prepareCallHierarchy", editor.at(*URL)) == [handler]
+
+
+def test_a_diagnostic_follows_an_unsaved_edit_of_the_route(start):
+    editor = start(SHOP)
+    editor.replace("api/main.py", 'delete("/books/', 'delete("/boks/')
+    editor.replace("api/main.py", 'get("/books/', 'get("/boks/')
+    (found,) = editor.await_diagnostics("web/books.ts", 1)
+    assert (found["code"], found["range"]["start"]["line"]) == ("no-route", 4)
+    params = editor.document("web/books.ts") | {"range": found["range"], "context": {"diagnostics": [found]}}
+    fix, silence = (
+        one["edit"]["changes"][editor.uri("web/books.ts")][0]
+        for one in editor.request("textDocument/codeAction", params)
+    )
+    assert (fix["newText"], fix["range"]["start"]) == ("boks", editor.at("web/books.ts", "`/api/|books")["position"])
+    assert silence["newText"] == "  // seamline-ignore no-route\n"
+    editor.replace("api/main.py", "/boks/", "/books/")
+    editor.await_diagnostics("web/books.ts", 0)
