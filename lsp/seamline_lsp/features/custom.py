@@ -5,9 +5,11 @@ from typing import Literal
 import attrs
 from lsprotocol import types
 
+from seamline.answers.extension_points.ranking import extension_points
 from seamline.answers.findings import findings
 from seamline.answers.requests_shown import CurlAnswer, curl_at
 from seamline.answers.shapes import Answer, Caller
+from seamline.answers.unused.report import unused
 from seamline.workspace import Position
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.session import Session
@@ -69,5 +71,7 @@ FEATURES = [
     Feature("seamline/models", lambda session, _: session.workspace.models(), NoParams),
     Feature("seamline/callers", _callers, At),
     Feature("seamline/curl", _curl, Curl),
+    Feature("seamline/extensionPoints", lambda session, _: extension_points(session.workspace.analysis), NoParams),
+    Feature("seamline/unused", lambda session, _: unused(session.workspace.analysis), NoParams),
     Feature("seamline/findings", lambda session, _: findings(session.workspace.analysis), NoParams),
 ]

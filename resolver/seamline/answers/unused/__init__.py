@@ -1,0 +1,1 @@
+"""Routes that no client calls, tables that no code touches, and declarations that nothing refers to."""

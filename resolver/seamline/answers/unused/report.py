@@ -1,0 +1,71 @@
+"""The answer. Whatever is in doubt counts as used, since a reader may delete what is listed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal, get_args
+
+from seamline.answers.listings import models_answer, route_rows, routes_answer
+from seamline.answers.shapes import Answer, ModelRow, RouteRow
+from seamline.answers.unused.declarations import Declaration, unreferenced
+from seamline.answers.unused.tables import untouched
+from seamline.evaluation.library import Analysis
+from seamline.linking.clients import all_sites
+from seamline.linking.routes import Route, route_table
+
+Kind = Literal["routes", "tables", "declarations"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class UncalledRoute(RouteRow, frozen=True):
+    called_by_tests: bool = False
+
+
+class UnusedAnswer(Answer, frozen=True):
+    """`unresolved_requests` is None if routes were not asked for."""
+
+    routes: tuple[UncalledRoute, ...] = ()
+    tables: tuple[ModelRow, ...] = ()
+    declarations: tuple[Declaration, ...] = ()
+    unresolved_requests: int | None = None
+
+
+def unused(analysis: Analysis, kinds: Collection[Kind] = KINDS) -> UnusedAnswer:
+    routes: tuple[UncalledRoute, ...] = ()
+    tables: tuple[ModelRow, ...] = ()
+    unresolved, caveats = None, list(routes_answer(analysis).caveats)
+    if "routes" in kinds:
+        routes, unresolved = _uncalled(analysis)
+        counted = "1 request was" if unresolved == 1 else f"{unresolved} requests were"
+        caveats.insert(0, f"{counted} unresolved" + ("; each may hide a caller" if unresolved else ""))
+    if "tables" in kinds:
+        rows = (ModelRow(model.name, model.table, analysis.place(model.at)) for model in untouched(analysis))
+        tables = tuple(sorted(rows, key=lambda row: row.location))
+        caveats += models_answer(analysis).caveats
+    declarations = tuple(unreferenced(analysis)) if "declarations" in kinds else ()
+    if skipped := len(analysis.files.skipped):
+        caveats.append(f"files that could not be read may hide a use: {skipped}")
+    return UnusedAnswer(routes, tables, declarations, unresolved, caveats=tuple(caveats))
+
+
+def _uncalled(analysis: Analysis) -> tuple[tuple[UncalledRoute, ...], int]:
+    called, tested, unresolved = set[object](), set[object](), set[object]()
+    for site in all_sites(analysis):
+        is_test = analysis.files.is_test(site.at.file)
+        for link in site.linked.links:
+            reached = (link.route,) if link.route else link.candidates if link.cause == "tie" else ()
+            (tested if is_test else called).update(map(_served_by, reached))
+            if not link.route and not is_test and link.cause not in ("foreign-host", "library-route"):
+                unresolved.add(site.at)
+    idle = [route for route in route_table(analysis).routes if _served_by(route) not in called]
+    in_tests = set(route_rows(analysis, (route for route in idle if _served_by(route) in tested)))
+    rows = (
+        UncalledRoute(row.method, row.path, row.name, row.location, row.condition, row in in_tests)
+        for row in route_rows(analysis, idle)
+    )
+    return tuple(rows), len(unresolved)
+
+
+def _served_by(route: Route) -> object:
+    """A request to one of a handler's paths keeps all of them. A view class has a handler for each method."""
+    return route.handler and (route.handler.at, route.methods)
