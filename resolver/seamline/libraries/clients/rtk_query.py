@@ -145,7 +145,7 @@ def _url_expression(query: Value, request: Value) -> Anchor | None:
         return None
     given = (one.fields.get("url") if type(one) is Record else one for one in present(request))
     trail = {at for url in given for one in present(url) if type(one) is Text for at in one.trail}
-    inside = (Anchor(query.at.file, query.at.unit, number) for number in sorted(n.n for n in ir.walk(query.node)))
+    inside = (Anchor(query.at.file, query.at.unit, node.n) for node in ir.walk(query.node))  # outermost first
     return next((at for at in inside if at in trail), None)
 
 
