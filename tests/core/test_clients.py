@@ -24,7 +24,7 @@ const post = (url) => fetch(url, { method: "POST" })
 REACHING = {
     "instance": "const c = axios.create({ baseURL: '/v3/' })\nc.post('bo$0oks')",
     "config object": "axios({ url: '/bo$0oks', baseURL: '/v3', method: 'post' })",
-    "global default": "export function setup() { axios.defaults.baseURL = '/v3' }\naxios.post('/bo$0oks')",
+    "global default": "function setup() { axios.defaults.baseURL = '/v3' }\nsetup()\naxios.post('/bo$0oks')",
     "interceptor": "const c = axios.create()\nc.interceptors.request.use((r) => ({ ...r, url: '/v3' + r.url }))\n"
     "export const f = () => c.post('/bo$0oks')",
     "hook": "function useApi() { const c = useMemo(() => axios.create({ baseURL: '/v3' }), [])\n"

@@ -90,7 +90,7 @@ def _offers(analysis: Analysis, sent: Linked, variant: Variant, before: _Parts, 
     lead = "/" if typed.startswith("/") else "" if typed else joint
     prefixes = list(_prefixes(analysis, sent.root.file, is_base_known=address.base in ("page", "own")))
     method = variant.method if isinstance(variant.method, str) else None
-    for route in route_table(analysis).routes:
+    for route in (one for one in route_table(analysis).routes if not one.alias):
         if not route.handler or route.outline.has_gap or (method and not {method, ANY_METHOD} & set(route.methods)):
             continue
         for tokens in _remainders(route, prefixes, base):

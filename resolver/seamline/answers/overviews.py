@@ -89,7 +89,7 @@ def table_users(analysis: Analysis, table: str) -> TableUsers:
 def _routes_by_table(analysis: Analysis) -> dict[str, list[tuple[Route, Access]]]:
     found: dict[str, list[tuple[Route, Access]]] = {}
     for route in route_table(analysis).routes:
-        for table, access in _own_tables(analysis, route_steps(route)) if route.handler else ():
+        for table, access in _own_tables(analysis, route_steps(route)) if route.handler and not route.alias else ():
             found.setdefault(table, []).append((route, access))
     return found
 

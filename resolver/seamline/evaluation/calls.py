@@ -363,6 +363,10 @@ class Calls(Members):
                 value = unused.pop(name)
             elif not param.kind and position < len(arguments):
                 value, position = arguments[position], position + 1
+                # `url(id: number = null)` tests whether it was given an argument, and it was.
+                is_plain = ir.dotted(param.type) in ("number", "string") and type(param.default) is ir.Lit
+                if is_plain and type(value) is Unknown and not value.env:
+                    value = replace(value, not_null=True)
             elif name == "this":
                 continue
             if value is None and rest is not None:
@@ -370,6 +374,10 @@ class Calls(Members):
             if type(value) is Unknown:
                 # In Java, an argument's own type is at least as narrow as its parameter's.
                 is_narrow = frame.dialect is JAVA and type(self.refine(value)) is Instance
+                # So is `Box<Book>` that is passed as a `Box<T>`.
+                given = value.declared.node if value.declared else None
+                if type(given) is ir.Index and type(param.type) is ir.Index and frame.dialect is SCRIPT:
+                    is_narrow = ir.dotted(given.obj) == ir.dotted(param.type.obj)
                 if not is_narrow and (value.declared is None or param.type is not None):
                     value = self.typed(value, param.type, frame)
                 value = self._injected(param, frame) or self.or_default(value, param.default, frame)
@@ -421,6 +429,8 @@ class Calls(Members):
             instance.fields.update(zip(declared if dialect is not SCRIPT else (), arguments, strict=False))
             instance.fields.update(keywords if instance.native is None else ())
             self.escape(*arguments)
+            if self.declaration(cls, "__post_init__"):
+                self._dispatch(self.member(instance, "__post_init__"), (), {}, RUNTIME)
         return instance
 
     def bound(self, function: Function) -> Function:

@@ -501,4 +501,6 @@ def _is_never_called(analysis: Analysis, root: Mention) -> bool:
 
 
 def _is_reassigned(analysis: Analysis, symbol: Declared) -> bool:
-    return bool(_assigners(analysis, symbol.file, symbol.name))
+    # In Svelte, markup and parents change a `let` with no assignment to show for it.
+    node = analysis.unit(symbol.file, symbol.name) if symbol.file.endswith(".svelte") else None
+    return (type(node) is ir.Assign and node.declares == "let") or bool(_assigners(analysis, symbol.file, symbol.name))

@@ -80,6 +80,7 @@ class Matching(Struct, frozen=True):
     `slashes`: a path that differs by a trailing slash does not match (`strict`), matches (`ignored`), is
     redirected either way (`redirect`), or is redirected only to gain one (`append`).
     `method_first`: a route with another method is passed over; otherwise the path alone picks the view.
+    `by_branch`: of two equally specific segments, the one that any route used first is tried first.
     """
 
     framework: str
@@ -87,6 +88,7 @@ class Matching(Struct, frozen=True):
     slashes: Literal["strict", "ignored", "redirect", "append"]
     method_first: bool = True
     ignore_case: bool = False
+    by_branch: bool = False
 
 
 class Handler(Struct, frozen=True):

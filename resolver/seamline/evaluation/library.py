@@ -105,6 +105,7 @@ class Library:
     server_words: tuple[str, ...] = ()
     client_words: tuple[str, ...] = ()
     routers: tuple[str, ...] = ()
+    url_words: tuple[str, ...] = ()  # a test that mentions one may build its URL with no text of a path
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)

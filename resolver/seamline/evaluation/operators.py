@@ -79,6 +79,8 @@ class Operators(Calls):
         setting = setting_of(left) or setting_of(right)
         for one, other in ((left, right), (right, left)):
             if type(one) is Unknown:
+                if one.not_null and is_nothing(other):
+                    return False, ""
                 return (is_nothing(other), one.env) if one.env and type(other) in (Const, Text) else _UNDECIDED
             if type(one) in (External, Handle) or getattr(one, "like", None):
                 return _UNDECIDED
@@ -231,7 +233,7 @@ class Operators(Calls):
             )
         if name is None:  # any entry, if they are few enough to mean something
             known = list(container.fields.values()) if len(container.fields) <= 12 else []
-            return join([*known, unknown_from(key)])
+            return join([*known, *present(container.rest), unknown_from(key)])
         return self.member(container, name) if self.dialect.records_have_members else self.key(container, name)
 
 

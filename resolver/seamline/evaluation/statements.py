@@ -237,9 +237,10 @@ class Statements(Operators):
         """What is assigned into. A library's member stays a path, even where reading it has a rule."""
         if type(node) is ir.Member:
             owner = self._place(node.obj, frame)
-            if type(owner) is External:
+            if type(owner) is External and self.mode is not Mode.SUMMARY:
                 return External(self.rules.canonical(f"{owner.path}.{node.name}"), owner.receiver)
-            return self.member(owner, node.name, frame.at(node))
+            held = self.member(owner, node.name, frame.at(node))
+            return self.refine(held) if self.mode is Mode.SUMMARY else held
         value = self.evaluate(node, frame)
         return self.refine(value) if self.mode is Mode.SUMMARY else value
 

@@ -57,6 +57,7 @@ class Unknown(Struct, frozen=True):
     declared: DeclaredType | None = None
     env: str = ""
     wraps: Value | None = None
+    not_null: bool = False
 
 
 class Const(Struct, frozen=True, gc=False):

@@ -65,7 +65,8 @@ def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
     }
     candidates = [header for header in headers(analysis, file).values() if header.kind != "imports"]
     if analysis.files.is_test(file):  # most tests only call the code under test
-        candidates = [header for header in candidates if header.mentions(PATH_TEXT)]
+        signs = [PATH_TEXT, *(word for library in analysis.rules.libraries for word in library.url_words)]
+        candidates = [header for header in candidates if any(map(header.mentions, signs))]
         words |= _test_client_names(analysis, language)
     elif language == "typescript":
         words.add(PATH_TEXT)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
 
 from msgspec import Struct
 
@@ -19,11 +20,12 @@ _SAMPLES = ("1", "x", "123e4567-e89b-42d3-a456-426614174000", "2024", "01", "X",
 
 
 class Fit(Struct, frozen=True):
-    """`skipped` counts the path's leading segments that fell into the route's gap."""
+    """`skipped` counts the path's leading segments that fell into the route's gap. `loose`: a slash differs."""
 
     route: Route
     redirected: bool = False
     skipped: int = 0
+    loose: bool = False
 
 
 class Verdict(Struct, frozen=True):
@@ -47,15 +49,17 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
         extra = len(segments) - len(outline.segments) if outline.has_gap and not outline.stretches else 0
         if extra < 0 or not _matches(outline.segments, segments[extra:], matching.ignore_case):
             continue
+        if outline.slash and len(segments) < len(outline.segments):  # even an empty parameter lies between slashes
+            continue
         ends_open = outline.stretches and not outline.slash and _is_rest(outline.segments[-1])
         if ends_open:
             is_redirect = len(segments) < len(outline.segments) and not slash and len(outline.segments) > 1
         else:
             is_redirect = slash != outline.slash
         if not is_redirect or matching.slashes == "ignored":
-            found.append(Fit(route, False, extra))
+            found.append(Fit(route, False, extra, is_redirect))
         elif matching.slashes == "redirect" or (matching.slashes == "append" and not slash):
-            found.append(Fit(route, True, extra))
+            found.append(Fit(route, True, extra, True))
     return found
 
 
@@ -68,7 +72,7 @@ def choose(found: Sequence[Fit], method: str | None) -> Verdict:
     found = [fit for fit in found if (WEBSOCKET in fit.route.methods) == is_socket and not fit.route.endpoint.hidden]
     by_specificity = matching.order == "specificity"
     if by_specificity:  # such routers weigh a redirect as they do any other match
-        ranked = sorted(found, key=lambda fit: (_specificity(fit.route), fit.redirected, fit.route.rank))
+        ranked = sorted(found, key=lambda fit: (_specificity(fit.route), fit.loose, fit.route.rank))
     else:
         # A catch-all that serves the page would hide every redirect; it is no handler of ours.
         direct = [fit for fit in found if not fit.redirected]
@@ -94,15 +98,15 @@ def _takes(route: Route, method: str) -> bool:
     return method in methods or ANY_METHOD in methods or (method == "HEAD" and "GET" in methods)
 
 
-def _specificity(route: Route) -> tuple[tuple[int, int, int], ...]:
-    def of(segment: Segment) -> tuple[int, int, int]:
+def _specificity(route: Route) -> tuple[tuple[int, ...], ...]:
+    def of(segment: Segment, branch: int) -> tuple[int, ...]:
         parameters = [token for token in segment if isinstance(token, Parameter)]
         static = sum(len(token) for token in segment if isinstance(token, str))
         kind = 0 if not parameters else 3 if _is_rest(segment) else 1 if static else 2
-        return kind, -static if parameters else 0, sum(parameter.weight for parameter in parameters)
+        return kind, -static if parameters else 0, sum(parameter.weight for parameter in parameters), branch
 
     # Of two that agree so far, the one with more to match is the more specific, unless that is a catch-all.
-    return (*map(of, route.outline.segments), (2, 1, 0))
+    return (*map(of, route.outline.segments, route.branches or repeat(0)), (2, 1, 0))
 
 
 def _is_rest(segment: Segment) -> bool:

@@ -46,6 +46,7 @@ class Route(Struct, frozen=True):
     condition: str
     injects: tuple[Invocation, ...]
     alias: bool = False
+    branches: tuple[int, ...] = ()  # for each segment, the rank of the first route that is the same up to there
 
     @property
     def handler(self) -> Handler | None:
@@ -123,6 +124,7 @@ class _Fold:
         self.entries: dict[Identity, dict[object, Endpoint | Mount]] = {}
         self.mounted: set[Identity] = set()
         self.count = 0
+        self.branches: dict[tuple[Identity, object], int] = {}
         for fact in facts:
             if isinstance(fact, Application):
                 self.applications[fact.router] = fact
@@ -202,7 +204,15 @@ class _Fold:
                 entry.condition or condition,
                 injects + entry.injects,
                 path.alias,
+                tuple(self._branches(application.router, path.pattern)) if application.matching.by_branch else (),
             )
+
+    def _branches(self, router: Identity, pattern: RoutePattern) -> Iterator[int]:
+        outline, walked = outline_of(pattern), tuple[object, ...]()
+        for segment in outline.segments:
+            walked += (tuple(one.regex if isinstance(one, Parameter) else (one,) for one in segment),)
+            ends_apart = outline.slash and any(isinstance(one, Parameter) and one.rest for one in segment)
+            yield self.branches.setdefault((router, (walked, ends_apart)), self.count)
 
 
 def _joined(prefix: Path, path: Path, above: tuple[Mount, ...]) -> Path:

@@ -18,7 +18,7 @@ def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route,
     scored = []
     for route in table.routes:
         outline = route.outline
-        if route.handler is None or abs(len(outline.segments) - len(segments)) > 2:
+        if route.handler is None or route.alias or abs(len(outline.segments) - len(segments)) > 2:
             continue
         matcher.set_seq1(
             "/".join("".join(one if isinstance(one, str) else HOLE for one in part) for part in outline.segments)

@@ -36,7 +36,7 @@ def walk(root: str, excludes: Sequence[str], only: Collection[str] | None = None
             path = next(entries).as_posix()
         except StopIteration:
             return
-        except (OSError, RuntimeError):  # a folder that cannot be read, or has just gone
+        except (OSError, RuntimeError, ValueError):  # an unreadable or vanished folder; a name that is not UTF-8
             continue
         if not is_left_out(folder_of(path)) and os.path.isfile(path):
             yield path

@@ -66,7 +66,7 @@ def default_base(call: Call) -> Value:
     if client is None:
         return join(call.run.assigned("axios.defaults", "baseURL", call.at.file))
     if client.identity is None and "<base>" not in client.fields:
-        return Unknown("the base URL of an axios instance known only by its type", Origin.PARAMETER)
+        return Unknown("the base URL of an axios instance known only by its type", Origin.RECEIVER)
     later = call.run.assigned(client.identity, "defaults.baseURL", call.at.file) if client.identity else []
     return join(later) if later else client.fields.get("defaults.baseURL") or client.fields.get("<base>", NOTHING)
 

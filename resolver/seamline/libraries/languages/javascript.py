@@ -6,7 +6,7 @@ import re
 
 from seamline.evaluation.library import FUNCTION, Call, Library
 from seamline.evaluation.operators import key_name
-from seamline.evaluation.texts import Flat, concat, is_hole, transformed
+from seamline.evaluation.texts import Flat, concat, is_hole, map_texts, transformed
 from seamline.evaluation.values import (
     FALSE,
     NOTHING,
@@ -194,10 +194,16 @@ def replace(call: Call) -> Value:
         return (
             call.receiver if literal(pattern) is None else strings.replaced(call, 1 if call.name == "replace" else -1)
         )
-    found = _searchable(pattern, call.receiver)
-    if found is None:
-        return unknown_from(call.receiver)
-    compiled, flat = found
+    return map_texts(call.receiver, lambda subject: _substituted(call, subject, pattern, new))
+
+
+def _substituted(call: Call, subject: Text, pattern: Pattern, new: Value) -> Value:
+    compiled, flat = regexes.compiled(pattern.source, pattern.flags), Flat(subject)
+    # Long text, such as SQL with placeholders, is searched line by line, which keeps the bound on backtracking.
+    by_line = len(flat.string) > regexes.MAX_SUBJECT and "g" in pattern.flags and not pattern.source.startswith("^")
+    chunks = flat.string.splitlines(keepends=True) if by_line else [flat.string]
+    if compiled is None or any(len(chunk) > regexes.MAX_SUBJECT for chunk in chunks):
+        return unknown_from(subject)
 
     def replacement(match: re.Match[str]) -> str:
         groups = [match[0], *match.groups("")]
@@ -206,8 +212,8 @@ def replace(call: Call) -> Value:
         numbered = {"&": match[0], **{str(number): group for number, group in enumerate(groups)}}
         return _GROUP_REFERENCE.sub(lambda one: numbered.get(one[1], one[0]), flat.add(call.run.textual(new)))
 
-    result = compiled.sub(replacement, flat.string, count=0 if "g" in pattern.flags else 1)
-    return call.receiver if result == flat.string else flat.restore(result)
+    result = "".join(compiled.sub(replacement, chunk, count=0 if "g" in pattern.flags else 1) for chunk in chunks)
+    return subject if result == flat.string else flat.restore(result)
 
 
 # Arrays

@@ -28,7 +28,10 @@ _DIALECTS = ("postgres", "mysql", "sqlite", "tsql")
 _SPLICED = re.compile(r"\$\{[^{}]*\}")
 _BOUND = re.compile(r"%\(\w+\)s|%s\b|\?\d*|[#:?]?#\{[^{}]*\}|\{\{[^{}]*\}\}")
 # After a complete operand, or on a line of its own, a hole is a whole optional clause and not a value.
-_OPERAND_EXPECTED = "select|from|join|into|update|table|where|and|or|on|by|set|in|not|like|ilike|limit|offset|as|values"
+_OPERAND_EXPECTED = (
+    "select|from|join|into|update|table|where|and|or|on|by|set|in|not|like|ilike|limit|offset|as|values"
+    "|case|when|then|else|between|distinct|having|interval|zone|returning"
+)
 _CLAUSE_HOLE = re.compile(rf"(\w+|[)'\"`])((?:\s+{_HOLE})+)(?=[\s;)]|$)")
 _NO_TABLES = re.compile(r"\s*(set|show|reset|begin|commit|rollback|savepoint|release|pragma|listen|notify)\b", re.I)
 _REPLACE = re.compile(r"^\s*replace\s+into\b", re.I)  # sqlglot reads it in no dialect

@@ -17,7 +17,6 @@ from seamline.evaluation.values import (
     Handle,
     Identity,
     Instance,
-    Unknown,
     Value,
     items,
     literals,
@@ -199,6 +198,6 @@ def _mount(
         if type(router) is Handle and router.identity:
             mounted = prefix + Path(clues=(Clue("mounted here", at),))
             run.emit(Mount(parent, router.identity, mounted, at, run.condition, injects))
-        elif type(one) is Unknown and prefix.pattern.tokens:  # routes that we cannot see lie under this prefix
+        elif prefix.pattern.tokens:  # routes that we cannot see lie under this prefix
             below = Path(RoutePattern.of("/", Parameter("rest", None, True)))
             run.emit(Endpoint(parent, (ANY_METHOD,), prefix + below, None, at, run.condition, hidden=True))

@@ -41,8 +41,8 @@ _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 library = Library("python", server_words=("Flask", "Blueprint", "DispatcherMiddleware"), routers=_ROUTERS)
 library.alias("flask", "flask.app", "flask.blueprints")
 
-MATCHING = Matching("Werkzeug", "specificity", "append")
-_LENIENT = Matching("Werkzeug without strict slashes", "specificity", "ignored")
+MATCHING = Matching("Werkzeug", "specificity", "append", by_branch=True)
+_LENIENT = Matching("Werkzeug without strict slashes", "specificity", "ignored", by_branch=True)
 _PARAMETER = re.compile(r"<(?:([a-zA-Z_]\w*)(?:\((.*?)\))?:)?([a-zA-Z_]\w*)>")
 _NUMBERS = {"int": r"\d+", "float": r"\d+\.\d+"}
 _UUID = "[A-Fa-f0-9]{8}-[A-Fa-f0-9]{4}-[A-Fa-f0-9]{4}-[A-Fa-f0-9]{4}-[A-Fa-f0-9]{12}"
