@@ -94,6 +94,7 @@ READ, WRITE, BOTH = "read", "write", "read-write"
             {"books": READ, "shelves": BOTH},
         ),
         ("session.execute(select(Book)).unique().scalars().first().rename('x')", {"books": BOTH}),
+        ("sa.orm.attributes.flag_modified(book, 'title')", {"books": WRITE}),
         ("setattr(book, key, other)", {"books": WRITE}),
         ("session.get(Ebook, key)", {"ebooks": READ, "books": READ}),
         ("session.delete(session.get(Author, key))", {"authors": BOTH, "books": WRITE, "book_shelves": WRITE}),
@@ -276,3 +277,40 @@ def test_flask_sqlalchemy_default_names():
 )
 def test_flask_sqlalchemy_reads_and_writes(body, expected):
     check_tables(f"{FLASK}    {body}\n", expected)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("await Shelves(session).remove(key)", {"shelves": WRITE}),
+        ("async with scope() as own:\n    own.add(Shelf())", {"shelves": WRITE}),
+        ("async with Unit() as unit:\n    (await unit.shelves.first()).label = 1", {"shelves": BOTH}),
+        ("by_id = {one.id: one for one in session.query(Shelf)}\nby_id[key].label = 1", {"shelves": BOTH}),
+        ("rules = [Shelf.label > 1]\nsession.scalar(select(sa.literal(1)).where(sa.or_(*rules)))", {"shelves": READ}),
+        ("select(Author).order_by(getattr(Author, key).desc())", {"authors": READ}),
+        ("(await book.awaitable_attrs.author).id = 1", {"authors": BOTH}),
+    ],
+)
+def test_through_the_projects_own_layers(body, expected):
+    layers = """
+from contextlib import asynccontextmanager
+class Repository[T]:
+    model: type[T]
+    def __init__(self, session):
+        self._session = session
+    async def remove(self, key):
+        await self._session.execute(delete(self.model).filter_by(id=key))
+    async def first(self) -> T | None:
+        return (await self._session.execute(select(self.model))).scalar_one_or_none()
+class Shelves(Repository[Shelf]):
+    model = Shelf
+class Unit:
+    async def __aenter__(self):
+        self.shelves = Shelves(Sessions())
+        return self
+@asynccontextmanager
+async def scope():
+    async with Sessions.begin() as session:
+        yield session
+"""
+    check_tables(MODELS + textwrap.indent(body, "    ") + layers, expected)

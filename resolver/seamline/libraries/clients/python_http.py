@@ -146,6 +146,9 @@ def _is_client(value: Value) -> bool:
     return any(type(one) is Handle and one.kind in _CLIENTS for one in held)
 
 
-def test_client_names(analysis: Analysis) -> set[str]:
+def client_names(analysis: Analysis) -> set[str]:
     """`client` is also what plugins call theirs, and where test cases keep one."""
     return {"client", *fixtures_giving(analysis, (*_WORDS, "AsyncClient", "Client", "client"), _is_client)}
+
+
+library.test_clients(client_names)

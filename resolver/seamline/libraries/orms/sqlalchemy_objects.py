@@ -61,6 +61,8 @@ def member(call: Call) -> Value | None:
         return External(_REFILL, this)
     if name.startswith("__"):
         return None
+    if name == "awaitable_attrs":
+        return this
     if name == "query" and has_query_property(call.run, cls):
         return select_from(call, (cls,), scalar=True)
     found = attribute(call.run.analysis, cls, name)
@@ -112,6 +114,12 @@ def refill(call: Call) -> Value:
         constructor = Function(call.run.definition(*found)[0], None, this, found[0])
         call.run.call(constructor, call.arguments, call.keywords, rest=call.rest)
     return this
+
+
+@library.method("sqlalchemy.attributes", "flag_modified", "flag_dirty", "set_attribute")
+def mark_changed(call: Call) -> Value:
+    use(call, [one.cls.at for one in objects_in(call, call.argument(0, "instance")) if one.like], "write")
+    return NOTHING
 
 
 @library.method(SQLMODEL, "model_validate", "model_construct", "model_validate_json", "from_orm", "parse_obj")
