@@ -1,0 +1,208 @@
+"""Spring's HTTP clients: `RestTemplate`, `RestClient`, `WebClient`, and the test clients."""
+
+from __future__ import annotations
+
+from seamline.binding.users import mentions
+from seamline.evaluation.declarations import inspector, real_files
+from seamline.evaluation.evaluator import definition_at
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.requests import send
+from seamline.evaluation.texts import EMPTY, Flat, as_text, concat, interleaved, is_hole, transformed
+from seamline.evaluation.values import External, Function, Handle, Unknown, Value, join, present, text
+from seamline.libraries.servers.java_paths import VERBS, context_path
+from seamline.libraries.servers.spring_functions import BEAN
+from seamline.libraries.wiring.java_annotations import find
+from seamline.libraries.wiring.java_modules import application_of
+from seamline.memo import query
+
+_TEMPLATE_VERBS = {
+    **{f"{verb}For{result}": verb for verb in ("get", "post", "patch") for result in ("Object", "Entity")},
+    **{"postForLocation": "post", "put": "put", "delete": "delete", "headForHeaders": "head"},
+}
+_SENDING = (*(name for name in _TEMPLATE_VERBS if "For" in name), "exchange", "retrieve", "exchangeToMono", "perform")
+
+library = Library("java", client_words=(*_SENDING, "restTemplate"))
+
+_WEB, _TEST = "org.springframework.web", "org.springframework.test.web"
+_REST_TEMPLATE = f"{_WEB}.client.RestTemplate"
+_TEST_TEMPLATE = "org.springframework.boot.test.web.client.TestRestTemplate"
+_TEMPLATE_BUILDER = "org.springframework.boot.web.client.RestTemplateBuilder"
+_TEMPLATES = (_REST_TEMPLATE, f"{_WEB}.client.RestOperations", _TEST_TEMPLATE)
+_TEST_CLIENTS = (f"{_TEST}.reactive.server.WebTestClient", f"{_TEST}.servlet.client.RestTestClient")
+_CLIENTS = (f"{_WEB}.client.RestClient", f"{_WEB}.reactive.function.client.WebClient", *_TEST_CLIENTS)
+_BUILDERS = (*(f"{kind}.Builder" for kind in _CLIENTS), _TEMPLATE_BUILDER)
+_MOCK_REQUESTS = f"{_TEST}.servlet.request.MockMvcRequestBuilders"
+_REQUEST = f"{_WEB}.client.RequestSpec"
+_ENTITY = "org.springframework.http.RequestEntity"
+_URI = f"{_WEB}.util.UriComponentsBuilder"
+_METHODS = tuple(verb.lower() for verb in VERBS)
+_BASE, _URL, _VERB = "<base>", "<url>", "<verb>"
+_UNKNOWN_BASE = Unknown("the client's base URL")
+
+library.alias(_MOCK_REQUESTS, "org.springframework.restdocs.mockmvc.RestDocumentationRequestBuilders")
+library.alias(_TEST_TEMPLATE, "org.springframework.boot.resttestclient.TestRestTemplate")
+library.alias(_TEMPLATE_BUILDER, "org.springframework.boot.restclient.RestTemplateBuilder")
+library.declare("org.springframework.http.HttpMethod")
+
+
+def _verb(value: Value) -> Value:
+    return join(text(one.path.rpartition(".")[2]) if type(one) is External else one for one in present(value))
+
+
+def _own_root(call: Call) -> Value:
+    """Test clients address the application from inside its context path."""
+    analysis = call.run.analysis
+    pattern = context_path(analysis, application_of(analysis, call.at.file)).pattern
+    return _UNKNOWN_BASE if pattern.gap else text(str(pattern)) if pattern.tokens else EMPTY
+
+
+def _base(call: Call) -> Value:
+    client = call.handle
+    if _BASE in client.fields:
+        return client.fields[_BASE]
+    if client.kind in (*_TEST_CLIENTS, _TEST_TEMPLATE):
+        return _own_root(call)
+    beans = _bean_bases(call.run.analysis, client.kind, application_of(call.run.analysis, call.at.file))
+    return beans[0] if len(beans) == 1 and client.identity is None else _UNKNOWN_BASE
+
+
+@query
+def _bean_bases(analysis: Analysis, kind: str, module: str) -> tuple[Value, ...]:
+    """The base URL of each client of this kind that the application declares as a bean."""
+    found = []
+    for file in real_files(analysis, "java", kind.rpartition(".")[2]):
+        for mention in mentions(analysis, file, "Bean") if application_of(analysis, file) == module else ():
+            method = definition_at(analysis, file, mention.unit)
+            if type(method) is Function and find(run := inspector(analysis, method.at), method, BEAN):
+                made = run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
+                found += [made.fields.get(_BASE, _UNKNOWN_BASE)] if type(made) is Handle and made.kind == kind else []
+    return tuple(found)
+
+
+def under(base: Value, url: Value) -> Value:
+    """A URL that names its own host, or may, is left as it is."""
+
+    def resolved(one: Value) -> Value:
+        flat = Flat(as_text(one)).string
+        if (
+            "://" in flat.partition("?")[0]
+            or flat.startswith("//")
+            or (is_hole(flat[:1] or "/") and base in (_UNKNOWN_BASE, EMPTY))
+        ):
+            return one
+        before = Flat(as_text(base)).string if len(present(base)) == 1 else ""
+        if before.endswith("/") and flat.startswith("/"):
+            return concat((transformed(base, lambda known: known.rstrip("/")), one))
+        return concat((base, one) if before.endswith("/") or flat[:1] in "/?" else (base, text("/"), one))
+
+    return join(map(resolved, present(url) or (EMPTY,)))
+
+
+# Making clients
+
+
+@library.function(_REST_TEMPLATE, _TEST_TEMPLATE, _TEMPLATE_BUILDER)
+def constructed(call: Call) -> Value:
+    return call.make(call.path)
+
+
+@library.method(_CLIENTS, "create")
+def create(call: Call) -> Value:
+    given = call.argument(0)
+    return call.make(call.handle.kind, **({_BASE: given} if present(given) and type(given) is not Handle else {}))
+
+
+@library.method(_CLIENTS, "builder", "mutate", "bindToServer", "bindToController", "bindToApplicationContext")
+def builder(call: Call) -> Value:
+    return call.make(call.handle.kind + ".Builder", **call.handle.fields)
+
+
+@library.method(_BUILDERS, "*")
+def build(call: Call) -> Value:
+    kind, fields = call.handle.kind, call.handle.fields
+    if call.name == "build":
+        return call.make(_REST_TEMPLATE if kind == _TEMPLATE_BUILDER else kind.removesuffix(".Builder"), **fields)
+    if call.name in ("baseUrl", "rootUri"):
+        call.run.set_member(call.handle, _BASE, call.run.textual(call.argument(0)))
+        return call.make(kind, **{_BASE: call.run.textual(call.argument(0))})
+    return call.receiver
+
+
+# Sending
+
+
+@library.method(_TEMPLATES, *_TEMPLATE_VERBS)
+def template_request(call: Call) -> None:
+    send(call, _TEMPLATE_VERBS[call.name], under(_base(call), call.run.textual(call.argument(0))), direct=True)
+
+
+@library.method(_TEMPLATES, "exchange", "execute")
+def exchange(call: Call) -> None:
+    url, verb = call.argument(0), _verb(call.argument(1))
+    if type(url) is Handle and _VERB in url.fields:
+        url, verb = url.fields[_URL], url.fields[_VERB]
+    send(call, verb, under(_base(call), call.run.textual(url)), direct=True)
+
+
+@library.method(_ENTITY, *_METHODS)
+def request_entity(call: Call) -> Value:
+    return call.make(_ENTITY, **{_VERB: text(call.name), _URL: call.argument(0)})
+
+
+@library.method(_ENTITY, "accept", "contentType", "header", "headers", "body", "build")
+@library.method(_REQUEST, "accept", "contentType", "header", "headers")
+@library.method(_CLIENTS, "mutateWith")
+def unchanged(call: Call) -> Value:
+    return call.receiver
+
+
+@library.method(_CLIENTS, *_METHODS, "method")
+def request(call: Call) -> Value:
+    verb = _verb(call.argument(0)) if call.name == "method" else text(call.name)
+    return call.make(_REQUEST, **{_VERB: verb, _BASE: _base(call)})
+
+
+@library.method(_REQUEST, "uri", "retrieve")
+def uri(call: Call) -> None:
+    given, fields = call.argument(0), call.handle.fields
+    if type(given) is Function:
+        given = call.run.call(given, (call.make(_URI, **{_URL: EMPTY}),))
+    send(call, fields[_VERB], under(fields[_BASE], call.run.textual(given)), direct=True)
+
+
+@library.method(_MOCK_REQUESTS, *_METHODS, "multipart", "request")
+def mock_request(call: Call) -> None:
+    first = call.argument(0)
+    names_verb = call.name == "request" or type(first) is External
+    verb = _verb(first) if names_verb else text("POST" if call.name == "multipart" else call.name)
+    send(call, verb, concat((_own_root(call), call.run.textual(call.argument(int(names_verb))))), direct=True)
+
+
+# `UriComponentsBuilder`
+
+
+@library.method(_URI, "fromHttpUrl", "fromUriString", "fromUri", "fromPath", "newInstance")
+def uri_builder(call: Call) -> Value:
+    return call.make(_URI, **{_URL: call.run.textual(call.argument(0)) if call.arguments else EMPTY})
+
+
+@library.method(_URI, "toString", "toUriString", "toUri")
+def uri_text(call: Call) -> Value:
+    return call.handle.fields.get(_URL, Unknown("a URI that is built elsewhere"))
+
+
+@library.method(_URI, "path", "pathSegment", "host")
+def uri_part(call: Call) -> Value:
+    parts = [call.run.textual(one) for one in call.arguments]
+    if call.name == "host":
+        url = concat((text("//"), *parts, uri_text(call)))
+    else:
+        url = interleaved((uri_text(call), *parts), text("/") if call.name == "pathSegment" else EMPTY)
+    call.run.set_member(call.handle, _URL, url)
+    return call.receiver
+
+
+@library.method(_URI, "queryParam", "queryParams", "queryParamIfPresent", "query", "scheme", "port", "encode")
+@library.method(_URI, "build", "buildAndExpand", "expand")
+def same_path(call: Call) -> Value:
+    return call.receiver

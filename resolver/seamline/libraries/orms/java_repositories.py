@@ -1,0 +1,219 @@
+"""Repositories whose methods a library supplies: Spring Data's, Panache's, MyBatis-Plus's and Dropwizard's."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.classes import is_abstract
+from seamline.evaluation.declarations import with_subclasses
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.facts import Called
+from seamline.evaluation.library import ABSTRACT, CALLED, MEMBER, OBJECT, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.values import (
+    RUNTIME,
+    TRUE,
+    Class,
+    External,
+    Function,
+    Instance,
+    Seq,
+    Value,
+    is_nothing,
+    literal,
+    literals,
+)
+from seamline.libraries.languages.java_collections import contents
+from seamline.libraries.orms import jpa
+from seamline.libraries.orms.jpa_entities import mapping_of, model_of, snake_case
+from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, refuse, use
+from seamline.libraries.orms.jpql import run_jpql, run_named
+from seamline.libraries.orms.sql import run_sql
+from seamline.libraries.wiring.java_annotations import find, is_concrete
+
+library = Library("java")
+
+_DATA, _PLUS = "org.springframework.data", "com.baomidou.mybatisplus"
+_PANACHE = "io.quarkus.hibernate.orm.panache"
+_SPRING = (
+    *(f"{_DATA}.repository.{kind}Repository" for kind in ("", "Crud", "ListCrud", "PagingAndSorting")),
+    *(f"{_DATA}.repository.{kind}Repository" for kind in ("ListPagingAndSorting", "reactive.ReactiveCrud")),
+    *(f"{_DATA}.jpa.repository.{name}" for name in ("JpaRepository", "JpaSpecificationExecutor")),
+    *(f"{_DATA}.querydsl.QuerydslPredicateExecutor", f"{_DATA}.r2dbc.repository.R2dbcRepository"),
+)
+_SERVICE_IMPL = f"{_PLUS}.extension.service.impl.ServiceImpl"
+# These keep no persistence context, and need no annotation on the class that they map.
+_MAPPERS = (f"{_PLUS}.core.mapper.BaseMapper", f"{_PLUS}.extension.service.IService", _SERVICE_IMPL)
+_DAO = "io.dropwizard.hibernate.AbstractDAO"
+_BASES = (*_SPRING, *_MAPPERS, _DAO, f"{_PANACHE}.PanacheRepository", f"{_PANACHE}.PanacheRepositoryBase")
+_ACTIVE_RECORDS = (f"{_PANACHE}.PanacheEntity", f"{_PANACHE}.PanacheEntityBase")
+_JPQL, _GRAPH = f"{_DATA}.jpa.repository.Query", f"{_DATA}.jpa.repository.EntityGraph"
+_SQL = (
+    f"{_DATA}.jpa.repository.NativeQuery",
+    f"{_DATA}.jdbc.repository.query.Query",
+    f"{_DATA}.r2dbc.repository.Query",
+)
+_SUPPLIED = "repository.Method"
+
+_READS = "find|read|get|query|search|stream|count|exists|list|page|select|lambdaQuery"
+_OPERATION = re.compile(
+    rf"(?:(?P<read>{_READS})|(?P<save>save|persist|insert|update|lambdaUpdate)|(?P<delete>delete|remove))(?![a-z])"
+)
+_NOT_OPERATIONS = frozenset({"getClass", "getEntityClass", "getId"})
+_GIVES_ONE = re.compile(r"save(AndFlush)?|persist|get(One|ById|ReferenceById)?|select(One|ById)")
+_KEYWORD = re.compile(
+    r"(Is)?(Not)?(Null|In|Like|Between|True|False|Equals|Empty|Contains|Containing|Before|After|Exists"
+    r"|(Less|Greater)Than(Equal)?|(Start|End)(s|ing)With)?(AllIgnoreCase|IgnoreCase)?(Asc|Desc)?"
+)
+
+library.declare(*_BASES, *_ACTIVE_RECORDS, _JPQL, _GRAPH, *_SQL)
+
+
+def _entity(run: Evaluator, cls: Class, bases: tuple[str, ...] = _BASES) -> Class | None:
+    externals = run.info(cls).externals
+    for base in (one for one in externals if one in bases):
+        given = run.type_arguments(cls, base)[base == _SERVICE_IMPL :]
+        if given and type(given[0]) is Class:
+            return given[0]
+    return cls if bases is _BASES and any(one in _ACTIVE_RECORDS for one in externals) else None
+
+
+def _operate(call: Call, entity: Class, name: str, *, is_mapper: bool = False) -> None:
+    """What a method of this name does to the entity."""
+    found, why = _OPERATION.match(name), f"`{name}`"
+    operation = found.lastgroup if found else None
+    if is_mapper and not model_of(call.run.analysis, entity):
+        use(call, snake_case(call.run.info(entity).name), "read" if operation == "read" else "write", why)
+    elif operation == "read" and name.startswith(("count", "exists")):
+        use(call, entity, "read", f"{why} reads it")
+    elif operation == "read":
+        load(call, entity, f"{why} reads it")
+    elif operation:
+        change(call, entity, operation, f"{why} writes it")
+    else:
+        refuse(call, f"the repository method {why}, whose query is not known")
+
+
+@library.attribute(OBJECT, MEMBER)
+def inherited_method(call: Call) -> Value | None:
+    """The use is recorded where the method is named, so that a method reference counts wherever it goes."""
+    run, this, name = call.run, call.this, call.name
+    cls = this.cls if type(this) is Instance else this
+    if type(cls) is not Class or len(externals := run.info(cls).externals) < 2 or run.declaration(cls, name):
+        return None
+    if name in ("baseMapper", "getBaseMapper") and (given := run.type_arguments(cls, _SERVICE_IMPL)):
+        return run.instance_of(given[0])
+    if _DAO in externals and name in ("currentSession", "query", "namedQuery", "namedTypedQuery"):
+        method = {"currentSession": "unwrap", "query": "createQuery"}.get(name, "createNamedQuery")
+        return External(f"{jpa.MANAGER}.{method}")
+    entity = _entity(run, cls) if _OPERATION.match(name) and name not in _NOT_OPERATIONS else None
+    if entity is None or (entity == cls and name.startswith("get")):
+        return None
+    return _supplied(call, entity, next((one for one in externals if one in _BASES), _PANACHE))
+
+
+@library.attribute(_BASES, "*")
+def method_of_library_type(call: Call) -> Value | None:
+    """On a field that is declared as the library's own interface."""
+    entities = classes_of(call, call.receiver) if type(call.this) is not Instance else []
+    is_known = entities and _OPERATION.match(call.name)
+    return _supplied(call, entities[0], call.path.rpartition(".")[0]) if is_known else None
+
+
+def _supplied(call: Call, entity: Class, base: str) -> Value:
+    _operate(call, entity, call.name, is_mapper=base in _MAPPERS)
+    return call.make(_SUPPLIED, (entity, call.name, base))
+
+
+@library.method(_SUPPLIED, CALLED)
+def result(call: Call) -> Value | None:
+    run, (entity, name, base) = call.run, call.handle.state
+    for given in call.arguments if base in _SPRING else ():
+        if type(given) is Function and len(run.node_of(given).params) == 3:  # a specification
+            run.call(given, (call.make(jpa.ROOT, entity),), rest=RUNTIME)
+    run.escape(*call.arguments)
+    if name.startswith(("count", "exists", "delete", "remove", "insert", "update", "lambda")):
+        return RUNTIME
+    is_managed = base not in _MAPPERS and not name.startswith(("save", "persist"))
+    one = loaded(call, entity) if is_managed else run.instance_of(entity)
+    gives_one = _GIVES_ONE.fullmatch(name) or (name == "findById" and base.startswith(_PANACHE))
+    return one if gives_one else run.seq((), one)
+
+
+@library.function(ABSTRACT)
+def declared_method(call: Call) -> Value | None:
+    """A method of a Spring Data interface, or of a plain interface that one extends."""
+    run, method, this = call.run, call.argument(0), call.this
+    if run.mode not in (Mode.SUMMARY, Mode.RESULT) or type(method) is not Function or type(this) is not Instance:
+        return None
+    node = run.node_of(method)
+    if node.name is None or run.info(this.cls).node.kind != "interface":
+        return None
+    candidates = [this.cls] if _entity(run, this.cls, _SPRING) else with_subclasses(run.analysis, [this.cls])
+    repositories = [(cls, entity) for cls in candidates if (entity := _entity(run, cls, _SPRING))]
+    for cls, entity in repositories:
+        own = _redeclared(run, cls, method)
+        if not _run_fragment(call, cls, own, node.name.id):
+            _run_query(call, entity, own, node.name.id)
+    declared = run.refine(run.typed(RUNTIME, node.returns, run.class_frame(method.owner or this.cls, this)))
+    returned = contents(run, declared)
+    if not repositories or not returned or type(returned[0]) is not Instance:
+        return None
+    one = loaded(call, returned[0].cls)
+    return one if type(declared) is Instance else Seq([], run.token, one)
+
+
+def _redeclared(run: Evaluator, cls: Class, method: Function) -> Function:
+    node = run.node_of(method)
+    for holder in run.info(cls).lineage:
+        if holder == method.owner:
+            break
+        for name, other in run.methods(holder):
+            if node.name and name == node.name.id and len(run.node_of(other).params) == len(node.params):
+                return other
+    return method
+
+
+def _run_fragment(call: Call, repository: Class, method: Function, name: str) -> bool:
+    """A method that is written in a class named after its interface, with `Impl`."""
+    run = call.run
+    wanted = {run.info(one).name + "Impl" for one in (repository, method.owner) if one}
+    family = with_subclasses(run.analysis, [method.owner]) if method.owner else []
+    for cls in (one for one in family if run.info(one).name in wanted and is_concrete(run, one)):
+        for found, written in run.methods(cls, run.instance_of(cls)):
+            node = run.node_of(written)
+            if found == name and len(node.params) == len(run.node_of(method).params) and not is_abstract(node):
+                run.emit(Called(run.invocation(written, call.arguments[1:]), call.at, "dispatch"))
+                return True
+    return False
+
+
+def _run_query(call: Call, entity: Class, method: Function, name: str) -> None:
+    run = call.run
+    query = find(run, method, _JPQL, *_SQL)
+    statement = query.argument(0, "value") if query else None
+    if query and statement and not is_nothing(statement):
+        if query.path in _SQL or query.argument(None, "nativeQuery") == TRUE:
+            run_sql(call, statement)
+        else:
+            run_jpql(call, statement, entity)
+    elif not run_named(call, (query and literal(query.argument(None, "name"))) or f"{run.info(entity).name}.{name}"):
+        _operate(call, entity, name)
+        for condition in re.split(r"(?:And|OrderBy|Or)(?=[A-Z])", name.partition("By")[2]):
+            compare_path(call, entity, _attribute_path(run, entity, condition), f"`{name}` joins it")
+    if graph := find(run, method, _GRAPH):
+        for path in literals(graph.argument(None, "attributePaths")):
+            join_path(call, entity, path.split("."), f"the entity graph loads `{path}`", graph.at)
+
+
+def _attribute_path(run: Evaluator, entity: Class, condition: str) -> list[str]:
+    """`OwnerCityLike` is `owner.city`, unless the entity itself has an `ownerCity`."""
+    written = condition.lstrip("_")
+    written = written[:1].lower() + written[1:]
+    declared = (name for holder in run.info(entity).lineage for name in run.info(holder).members)
+    fitting = (name for name in declared if written.startswith(name) and not written[len(name) :][:1].islower())
+    name = max(fitting, key=len, default="")
+    association, rest = mapping_of(run.analysis, entity).associations.get(name), written[len(name) :]
+    if association and association.target and not _KEYWORD.fullmatch(rest):
+        return [name, *_attribute_path(run, association.target, rest)]
+    return [name]

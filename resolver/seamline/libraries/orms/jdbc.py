@@ -1,0 +1,76 @@
+"""SQL through JDBC, and through Spring's templates and clients over it."""
+
+from __future__ import annotations
+
+from seamline.evaluation.library import Call, Library
+from seamline.evaluation.values import Function, Value, literal
+from seamline.libraries.orms.jpa_uses import refuse, use
+from seamline.libraries.orms.sql import run_sql
+
+library = Library("java")
+
+_CORE = "org.springframework.jdbc.core"
+_TEMPLATE, _NAMED = f"{_CORE}.JdbcTemplate", f"{_CORE}.namedparam.NamedParameterJdbcTemplate"
+_TEMPLATES = (_TEMPLATE, _NAMED, f"{_CORE}.JdbcOperations", f"{_CORE}.namedparam.NamedParameterJdbcOperations")
+_CLIENT, _INSERT = f"{_CORE}.simple.JdbcClient", f"{_CORE}.simple.SimpleJdbcInsert"
+_CONNECTION, _STATEMENT = "java.sql.Connection", "java.sql.Statement"
+
+
+@library.function(_TEMPLATE, _NAMED, _INSERT)
+def constructed(call: Call) -> Value:
+    return call.make(call.path)
+
+
+@library.method(_CLIENT, "create")
+def client(call: Call) -> Value:
+    return call.make(_CLIENT)
+
+
+@library.method((_NAMED, f"{_CORE}.support.JdbcDaoSupport"), "getJdbcTemplate", "getJdbcOperations")
+def template(call: Call) -> Value:
+    return call.make(_TEMPLATE)
+
+
+@library.method(("javax.sql.DataSource", "java.sql.DriverManager"), "getConnection")
+def connection(call: Call) -> Value:
+    return call.make(_CONNECTION)
+
+
+@library.method(_CONNECTION, "createStatement")
+def statement(call: Call) -> Value:
+    return call.make(_STATEMENT)
+
+
+@library.method(
+    _TEMPLATES, "query", "queryForObject", "queryForList", "queryForMap", "queryForRowSet", "queryForStream"
+)
+@library.method(_TEMPLATES, "update", "batchUpdate", "execute")
+@library.method((_CLIENT, "org.springframework.r2dbc.core.DatabaseClient"), "sql")
+@library.method(_CONNECTION, "prepareStatement")
+@library.method(_STATEMENT, "execute", "executeQuery", "executeUpdate", "addBatch")
+def execute(call: Call) -> None:
+    given = call.argument(0)
+    if type(given) is Function:  # it prepares the statement itself
+        call.run.call(given, (call.make(_CONNECTION),))
+    else:
+        run_sql(call, call.run.textual(given))
+
+
+@library.method(_INSERT, "withTableName")
+def with_table_name(call: Call) -> Value:
+    if call.handle.owner is call.run.token:
+        call.handle.state = literal(call.argument(0))
+    return call.receiver
+
+
+@library.method(_INSERT, "withSchemaName", "usingColumns", "usingGeneratedKeyColumns")
+def configured(call: Call) -> Value:
+    return call.receiver
+
+
+@library.method(_INSERT, "execute", "executeAndReturnKey", "executeAndReturnKeyHolder", "executeBatch")
+def insert(call: Call) -> None:
+    if call.handle.state:
+        use(call, call.handle.state, "write", "`SimpleJdbcInsert` writes it")
+    else:
+        refuse(call, "a `SimpleJdbcInsert` whose table is not known")

@@ -1,0 +1,221 @@
+"""JPA's entities: their tables under the naming strategy in force, and their associations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from seamline.evaluation.declarations import Annotation, fields, header_frame, inspector
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.facts import Model
+from seamline.evaluation.library import Analysis, Library
+from seamline.evaluation.machine import Frame
+from seamline.evaluation.values import NOTHING, TRUE, Applied, Class, External, Value, is_nothing, items, literal
+from seamline.graph.confidence import EvidenceClass
+from seamline.libraries.wiring.java_annotations import annotated_classes, find, find_among, inherited
+from seamline.libraries.wiring.java_modules import application_of, inherited_build_text, setting
+from seamline.memo import query
+from seamline.source.paths import shared_depth
+from seamline.syntax import ir
+
+library = Library("java")
+
+JPA = "jakarta.persistence"
+_ENTITY, _TABLE, _INHERITANCE = f"{JPA}.Entity", f"{JPA}.Table", f"{JPA}.Inheritance"
+_LINKS = (f"{JPA}.JoinTable", f"{JPA}.CollectionTable")
+_ASSOCIATIONS = tuple(
+    f"{JPA}.{name}" for name in ("OneToOne", "ManyToOne", "OneToMany", "ManyToMany", "ElementCollection")
+)
+_JOIN_COLUMNS = (f"{JPA}.JoinColumn", f"{JPA}.JoinColumns")
+_UNREAD = (f"{JPA}.Id", f"{JPA}.EmbeddedId", f"{JPA}.Transient")
+# Other mappers that name a class's table, and by default turn its name into snake case.
+_TABLE_NAMES = (
+    "org.springframework.data.relational.core.mapping.Table",
+    "com.baomidou.mybatisplus.annotation.TableName",
+)
+_STRATEGY_KEYS = (
+    "spring.jpa.hibernate.naming.physical-strategy",
+    "spring.jpa.properties.hibernate.physical_naming_strategy",
+    "quarkus.hibernate-orm.physical-naming-strategy",
+)
+
+library.alias(JPA, "javax.persistence")
+library.declare(_ENTITY, _TABLE, _INHERITANCE, *_LINKS, *_ASSOCIATIONS, *_JOIN_COLUMNS, *_UNREAD, *_TABLE_NAMES)
+library.declare(f"{JPA}.FetchType", f"{JPA}.CascadeType", f"{JPA}.InheritanceType")
+
+
+class Association(Struct, frozen=True):
+    """`link` is its join or collection table. `cascades` holds `save` and `delete` where they reach the target."""
+
+    target: Class | None
+    is_many: bool
+    link: str | None
+    is_owner: bool
+    is_eager: bool
+    cascades: frozenset[str]
+
+
+class Mapping(Struct, frozen=True):
+    """`unread` are the fields that can be read with no query."""
+
+    associations: dict[str, Association]
+    unread: frozenset[str]
+
+
+@library.models
+def models(analysis: Analysis) -> Iterator[Model]:
+    for cls in _entities(analysis):
+        if model := model_of(analysis, cls):
+            yield model
+
+
+@query
+def _entities(analysis: Analysis) -> tuple[Class, ...]:
+    files = analysis.files
+    used = (("persistence", _ENTITY), ("relational", _TABLE_NAMES[0]), ("baomidou", _TABLE_NAMES[1]))
+    return tuple(
+        cls for word, path in used if files.with_word("java", word) for cls in annotated_classes(analysis, path)
+    )
+
+
+@query
+def _by_name(analysis: Analysis) -> dict[str, list[Class]]:
+    found: dict[str, list[Class]] = {}
+    for cls in _entities(analysis):
+        for name in {_entity_name(inspector(analysis, cls.at), cls), cls.at.unit.rpartition(".")[2]}:
+            found.setdefault(name, []).append(cls)
+    return found
+
+
+def entity_named(analysis: Analysis, name: str, near: str) -> Class | None:
+    return max(_by_name(analysis).get(name, ()), key=lambda cls: shared_depth(cls.at.file, near), default=None)
+
+
+def _entity_name(run: Evaluator, cls: Class) -> str:
+    entity = find(run, cls, _ENTITY)
+    return (entity and literal(entity.argument(None, "name"))) or run.info(cls).name
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).lower()
+
+
+@query
+def model_of(analysis: Analysis, cls: Class) -> Model | None:
+    run = inspector(analysis, cls.at)
+    info = run.info(cls)
+    if not find(run, cls, _ENTITY):
+        named = find(run, cls, *_TABLE_NAMES)
+        given = named.argument(0, "value", "name") if named else NOTHING
+        table = snake_case(info.name) if is_nothing(given) else literal(given)
+        return Model(cls.at, info.name, table and table.strip('`"'), info.name_at(cls)) if named else None
+    entities = [one for one in info.lineage if find(run, one, _ENTITY)]
+    inheritance = inherited(run, info.lineage, _INHERITANCE)
+    strategy = _constants(inheritance, "strategy")
+    mapped = cls if strategy & {"JOINED", "TABLE_PER_CLASS"} else entities[-1]
+    declared = find(run, mapped, _TABLE)
+    table = _physical(analysis, cls, declared, _entity_name(run, mapped))
+    is_stated = declared is not None and "name" in declared.keywords
+    evidence = EvidenceClass.DECLARED if is_stated else EvidenceClass.CONVENTION
+    also = tuple(one.at for one in entities[1:]) if "JOINED" in strategy else ()
+    return Model(cls.at, info.name, table, info.name_at(cls), evidence, (), also)
+
+
+def _constants(given: Annotation | None, name: str) -> set[str]:
+    values = items(given.argument(None, name)) if given else []
+    return {one.path.rpartition(".")[2] for one in values if type(one) is External}
+
+
+@query
+def _strategy(analysis: Analysis, module: str) -> str:
+    """The physical naming strategy's class. Spring Boot sets one; Hibernate itself keeps names as they are."""
+    if chosen := literal(setting(analysis, module, *_STRATEGY_KEYS)):
+        return chosen.rpartition(".")[2]
+    return "SpringPhysicalNamingStrategy" if _is_spring_boot(analysis, module) else "PhysicalNamingStrategyStandardImpl"
+
+
+def _is_spring_boot(analysis: Analysis, module: str) -> bool:
+    build = inherited_build_text(analysis, module)
+    if not build.strip():
+        return bool(analysis.files.with_word("java", "SpringBootApplication"))
+    return "org.springframework.boot" in build
+
+
+def _physical(analysis: Analysis, owner: Class, declared: Annotation | None, implicit: str | None) -> str | None:
+    """None where the name is not a constant, or is left to a strategy of the project's own."""
+    given = declared.argument(None, "name") if declared else NOTHING
+    name = implicit if is_nothing(given) else literal(given)
+    strategy = _strategy(analysis, application_of(analysis, owner.at.file))
+    if name is None or name[:1] in '`"[':
+        return name and name.strip('`"[]')
+    if re.match("SpringPhysical|CamelCaseToUnderscores|PhysicalNamingStrategySnakeCase", strategy):
+        return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name.replace(".", "_")).lower()
+    return name if strategy == "PhysicalNamingStrategyStandardImpl" or not is_nothing(given) else None
+
+
+class _Attribute(Struct, frozen=True):
+    decorators: ir.Nodes
+    type: ir.Node | None
+    frame: Frame
+
+
+def _attributes(run: Evaluator, cls: Class) -> dict[str, _Attribute]:
+    """Mapped on fields or on getters."""
+    found: dict[str, _Attribute] = {}
+    for holder in reversed(run.info(cls).lineage):
+        for name, method in run.methods(holder):
+            if name.startswith("get") and (node := run.node_of(method)).decorators:
+                found[name[3:4].lower() + name[4:]] = _Attribute(
+                    node.decorators, node.returns, header_frame(run, method)
+                )
+        for slot in fields(run, holder):
+            if slot.node.decorators:
+                found[slot.name] = _Attribute(slot.node.decorators, slot.node.type, slot.frame)
+    return found
+
+
+@query
+def mapping_of(analysis: Analysis, cls: Class) -> Mapping:
+    run = inspector(analysis, cls.at)
+    associations, unread = dict[str, Association](), set[str]()
+    for name, attribute in _attributes(run, cls).items():
+        if found := find_among(run, attribute.decorators, attribute.frame, *_ASSOCIATIONS):
+            associations[name] = _association(run, cls, name, attribute, found)
+        elif find_among(run, attribute.decorators, attribute.frame, *_UNREAD):
+            unread.add(name)
+    return Mapping(associations, frozenset(unread))
+
+
+def _association(run: Evaluator, cls: Class, name: str, attribute: _Attribute, kind: Annotation) -> Association:
+    declared: Value = run.type_of(attribute.type, attribute.frame) if attribute.type else NOTHING
+    declared = kind.keywords.get("targetEntity") or (declared.arguments[-1] if type(declared) is Applied else declared)
+    target = declared if type(declared) is Class and model_of(run.analysis, declared) else None
+    mapped_by = literal(kind.argument(None, "mappedBy"))
+    link = None
+    if not mapped_by:
+        link = _link(run, cls, name, attribute, target)
+    elif target and (owning := _attributes(run, target).get(mapped_by)):
+        link = _link(run, target, mapped_by, owning, cls)
+    named = _constants(kind, "cascade")
+    saves = bool(named & {"ALL", "PERSIST", "MERGE"})
+    deletes = bool(named & {"ALL", "REMOVE"}) or kind.keywords.get("orphanRemoval") == TRUE
+    cascades = frozenset(["save"] * saves + ["delete"] * deletes)
+    is_eager = "EAGER" in _constants(kind, "fetch")
+    return Association(target, not kind.path.endswith("One"), link, not mapped_by, is_eager, cascades)
+
+
+def _link(run: Evaluator, owner: Class, name: str, attribute: _Attribute, target: Class | None) -> str | None:
+    analysis, nodes, frame = run.analysis, attribute.decorators, attribute.frame
+    kind, declared = find_among(run, nodes, frame, *_ASSOCIATIONS), find_among(run, nodes, frame, *_LINKS)
+    if kind is None or (not declared and (kind.path.endswith("One") or find_among(run, nodes, frame, *_JOIN_COLUMNS))):
+        return None
+    own, other = (model_of(analysis, one) if one else None for one in (owner, target))
+    if kind.path.endswith("ElementCollection"):
+        parts = (_entity_name(run, owner), name)
+    elif _is_spring_boot(analysis, application_of(analysis, owner.at.file)):
+        parts = ((own and own.table) or "", name)
+    else:
+        parts = ((own and own.table) or "", (other and other.table) or "")
+    return _physical(analysis, owner, declared, "_".join(parts) if all(parts) else None)

@@ -1,0 +1,146 @@
+"""What JPA does with an entity: loading, joining, saving, and what a loaded one does when it is touched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from seamline.evaluation.facts import Refusal, Use
+from seamline.evaluation.library import MEMBER, OBJECT, SET, Call, Library
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.values import (
+    RUNTIME,
+    TYPE_ARGUMENTS,
+    Class,
+    External,
+    Handle,
+    Instance,
+    Value,
+    items,
+    literal,
+)
+from seamline.graph.anchors import Anchor, Clue
+from seamline.graph.confidence import EvidenceClass
+from seamline.graph.edges import Access
+from seamline.libraries.languages.java_collections import contents
+from seamline.libraries.orms.jpa_entities import mapping_of, model_of
+from seamline.syntax import ir
+
+library = Library("java")
+
+_STATE = "<persistence>"  # a field, so that it stays in a summary's key
+_LOADED, _LAZY = External("jpa.loaded"), External("jpa.lazy")
+
+
+def use(call: Call, target: Class | str, access: Access, why: str, at: Anchor | None = None) -> None:
+    if call.run.mode is Mode.SUMMARY:
+        key = target if isinstance(target, str) else target.at
+        call.run.emit(Use(key, access, Clue(why, at or call.at)))
+
+
+def refuse(call: Call, why: str) -> None:
+    if call.run.mode is Mode.SUMMARY:
+        call.run.emit(Refusal(Clue(why, call.at)))
+
+
+def classes_of(call: Call, value: Value) -> list[Class]:
+    """The classes that a class literal, a `Class<T>`, an object or a collection of objects stands for."""
+    found = []
+    for one in contents(call.run, value):
+        given = items(one.fields.get(TYPE_ARGUMENTS)) if type(one) is Handle else [one]
+        found += [
+            held.cls if isinstance(held, Instance) else held for held in given if isinstance(held, Class | Instance)
+        ]
+    return list(dict.fromkeys(found))
+
+
+def loaded(call: Call, cls: Class, state: Value = _LOADED) -> Value:
+    """An object that the persistence context manages."""
+    instance = Instance(cls, call.run.token, None, RUNTIME)
+    instance.fields[_STATE] = state
+    return instance
+
+
+def load(call: Call, cls: Class, why: str, at: Anchor | None = None) -> None:
+    """With the associations that are declared eager. Those that are eager only by default count once they are read."""
+    pending = [cls]
+    use(call, cls, "read", why, at)
+    for owner in pending:  # the list may grow
+        for name, association in mapping_of(call.run.analysis, owner).associations.items():
+            target = join_path(call, owner, [name], f"loads `{name}` eagerly", at) if association.is_eager else None
+            pending += [target] if target and target not in pending else []
+
+
+def join_path(call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor | None = None) -> Class | None:
+    """Reads each association on a path of attributes; returns the entity at its end."""
+    owner: Class | None = cls
+    for name in path:
+        association = mapping_of(call.run.analysis, owner).associations.get(name) if owner else None
+        if association is None:
+            return None
+        for target in filter(None, (association.link, association.target)):
+            use(call, target, "read", why, at)
+        owner = association.target
+    return owner
+
+
+def compare_path(call: Call, cls: Class, path: list[str], why: str, at: Anchor | None = None) -> None:
+    """A condition on an attribute joins the associations before it, unless a foreign key is enough."""
+    analysis, joined, owner = call.run.analysis, list[str](), cls
+    for position, name in enumerate(path):
+        association = mapping_of(analysis, owner).associations.get(name)
+        if association is None:
+            break
+        rest, target = path[position + 1 :], association.target
+        is_key = not rest or (target is not None and rest[0] in mapping_of(analysis, target).unread)
+        if association.is_many or not is_key:
+            joined.append(name)
+        if target is None or is_key:
+            break
+        owner = target
+    join_path(call, cls, joined, why, at)
+
+
+def change(call: Call, cls: Class, operation: str, why: str) -> None:
+    """`operation` is `save` or `delete`. It reaches the entity's own join tables, and wherever it cascades."""
+    pending = [cls]
+    for owner in pending:  # the list may grow
+        use(call, owner, "write", why if owner == cls else f"{why}, which cascades")
+        for name, association in mapping_of(call.run.analysis, owner).associations.items():
+            if association.link and association.is_owner:
+                use(call, association.link, "write", f"{why}, with its `{name}`")
+            if operation in association.cascades and association.target and association.target not in pending:
+                pending.append(association.target)
+
+
+def _managed(call: Call, name: str) -> Instance | None:
+    this = call.this
+    if type(this) is not Instance or _STATE not in this.fields or not model_of(call.run.analysis, this.cls):
+        return None
+    found = call.run.declaration(this.cls, name)
+    is_column = found and type(found[1]) is ir.Assign and not {"static", "transient"} & set(found[1].modifiers)
+    return this if is_column and name not in mapping_of(call.run.analysis, this.cls).unread else None
+
+
+@library.attribute(OBJECT, MEMBER)
+def read_field(call: Call) -> Value | None:
+    this = _managed(call, call.name)
+    if this is None:
+        return None
+    if this.fields[_STATE] == _LAZY:
+        use(call, this.cls, "read", f"reads `{call.name}` through an association")
+    association = mapping_of(call.run.analysis, this.cls).associations.get(call.name)
+    if association and association.is_many:
+        join_path(call, this.cls, [call.name], f"reads the association `{call.name}`")
+        return call.run.seq((), loaded(call, association.target) if association.target else RUNTIME)
+    return loaded(call, association.target, _LAZY) if association and association.target else None
+
+
+@library.method(OBJECT, SET)
+def write_field(call: Call) -> None:
+    name = literal(call.argument(0)) or ""
+    if call.run.mode is Mode.SUMMARY and (this := _managed(call, name)):
+        association = mapping_of(call.run.analysis, this.cls).associations.get(name)
+        if association is None or association.is_owner:
+            target = (association and association.link) or this.cls.at
+            clue = Clue(f"changes `{name}` of a loaded entity, which a transaction flushes", call.at)
+            call.run.emit(Use(target, "write", clue, EvidenceClass.CONVENTION))

@@ -1,0 +1,81 @@
+"""JPQL and HQL. They name entities and associations, not tables, so sqlglot cannot read them."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.declarations import annotation, classes_in, inspector, real_files
+from seamline.evaluation.library import Analysis, Call
+from seamline.evaluation.machine import Mode
+from seamline.evaluation.texts import Flat, as_text, is_hole
+from seamline.evaluation.values import Class, Piece, Value, literal, present
+from seamline.libraries.orms.jpa_entities import entity_named
+from seamline.libraries.orms.jpa_uses import compare_path, join_path, load, refuse, use
+from seamline.libraries.orms.sql import run_sql
+from seamline.memo import query
+from seamline.syntax import ir
+
+_INERT = re.compile(r"'[^']*'|[:?]#\{[^}]*\}|:\w+|\b(?:extract|trim|substring)\s*\([^()]*\)", re.IGNORECASE)
+_SOURCE = re.compile(
+    r"(?:\b(?P<word>update|delete\s+from|delete|insert\s+into|from|join(?:\s+fetch)?)\s|,)\s*(?P<path>[^\s,()]+)"
+    r"(?=\s+(?:as\s+)?(?P<alias>\w+))?",
+    re.IGNORECASE,
+)
+_PATH = re.compile(r"\b\w+(?:\.\w+)+")
+_NAMED = {"NamedQuery": False, "NamedNativeQuery": True}
+
+
+def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | None:
+    """Records the uses, and returns the first entity named. `own` is what `#{#entityName}` stands for."""
+    first = None
+    for one in map(as_text, present(statement)):
+        at = next((part.at for part in one.parts if type(part) is Piece and part.at), call.at)
+        written = Flat(one).string.replace("#{#entityName}", call.run.info(own).name if own else "")
+        written = _INERT.sub("0", written)
+        aliases: dict[str, Class] = {}
+        named: list[Class] = []
+        for source in _SOURCE.finditer(written):
+            word, (head, *path) = (source["word"] or "").lower(), source["path"].split(".")
+            entity = entity_named(call.run.analysis, [head, *path][-1], at.file) if head not in aliases else None
+            if entity and (word or named):
+                named.append(entity)
+                if word.startswith(("update", "delete", "insert")):
+                    use(call, entity, "write", f"JPQL changes `{source['path']}`", at)
+                elif call.run.mode is Mode.SUMMARY:
+                    load(call, entity, f"JPQL names `{source['path']}`", at)
+            elif word and head in aliases:
+                entity = join_path(call, aliases[head], path, f"JPQL joins `{source['path']}`", at)
+            elif word and any(map(is_hole, source["path"])):
+                refuse(call, "JPQL whose entity could not be evaluated")
+            if entity and source["alias"]:
+                aliases[source["alias"]] = entity
+        for head, *path in (found.split(".") for found in _PATH.findall(written)):
+            if head in aliases:
+                compare_path(call, aliases[head], path, f"JPQL reads `{head}.{'.'.join(path)}`", at)
+        if not named:
+            refuse(call, "JPQL that names no known entity")
+        first = first or next(iter(named), None)
+    return first
+
+
+def run_named(call: Call, name: str) -> bool:
+    """Whether a query of this name is declared."""
+    found = _named_queries(call.run.analysis).get(name)
+    if found and found[1]:
+        run_sql(call, found[0])
+    elif found:
+        run_jpql(call, found[0])
+    return found is not None
+
+
+@query
+def _named_queries(analysis: Analysis) -> dict[str, tuple[Value, bool]]:
+    """Each one's text, and whether that is SQL."""
+    found = {}
+    for cls in (cls for file in real_files(analysis, "java", *_NAMED) for cls in classes_in(analysis, file)):
+        run = inspector(analysis, cls.at)
+        for node in (node for written in run.info(cls).node.decorators for node in ir.walk(written)):
+            if type(node) is ir.Call and (kind := ir.dotted(node.callee).rpartition(".")[2]) in _NAMED:
+                given = annotation(run, node, run.class_frame(cls))
+                found[literal(given.argument(None, "name")) or ""] = (given.argument(None, "query"), _NAMED[kind])
+    return found

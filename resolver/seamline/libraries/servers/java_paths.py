@@ -1,0 +1,81 @@
+"""What Java's web frameworks share: URI templates, and one application for each deployed module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from seamline.evaluation.facts import Application, Endpoint, Fact, Matching, Path
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import Identity, Value, items
+from seamline.graph.anchors import Anchor
+from seamline.graph.patterns import Gap, Parameter, RoutePattern
+from seamline.libraries.servers.registration import paths, split_pattern
+from seamline.libraries.wiring.java_modules import interpolated, setting
+
+VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}|\*\*?")
+
+
+def _parameter(match: re.Match[str], *, spans: bool) -> Parameter:
+    if match[2] is None:
+        return Parameter("rest" if match[0] == "**" else "any", None, match[0] == "**", 200)
+    regex = match[3]
+    takes_slashes = spans and regex is not None and bool(re.search(r"(?<!\\)\.[*+]|(?<!\^)/", regex))
+    return Parameter(match[2], regex, bool(match[1]) or takes_slashes, 50 if regex else 100)
+
+
+def spring_pattern(path: str) -> RoutePattern:
+    """Spring matches a variable's regex within one segment."""
+    return split_pattern(path, _VARIABLE, lambda match: _parameter(match, spans=False))
+
+
+def jaxrs_pattern(path: str) -> RoutePattern:
+    return split_pattern(path.rstrip("/"), _VARIABLE, lambda match: _parameter(match, spans=True))
+
+
+def mapped_paths(analysis: Analysis, module: str, written: Value, *, jaxrs: bool = False) -> list[Path]:
+    dialect = jaxrs_pattern if jaxrs else spring_pattern
+    return [path for one in items(written) for path in paths(interpolated(analysis, module, one), dialect)] or [Path()]
+
+
+def combined(*parts: Path) -> Path:
+    """With one slash between the parts. A part that ends in `/*` gives that up to the next."""
+    whole = Path()
+    for part in parts:
+        head, tail = list(whole.pattern.tokens), list(part.pattern.tokens)
+        if not tail:
+            continue
+        if head[-1:] == [Parameter("any", None, False, 200)]:
+            head.pop()
+        if head and isinstance(head[-1], str):
+            head[-1] = head[-1].rstrip("/")
+        if isinstance(tail[0], str):
+            tail[0] = tail[0].lstrip("/")
+        slash = "" if isinstance(tail[0], Gap) else "/"
+        whole = Path(RoutePattern.of(*head, slash, *tail), whole.clues + part.clues)
+    return whole
+
+
+def configured_path(analysis: Analysis, module: str, *keys: str) -> Path:
+    """A prefix from the first of these properties that is set."""
+    found = setting(analysis, module, *keys)
+    return paths(found, lambda path: spring_pattern(path.rstrip("/*")))[0] if found else Path()
+
+
+def context_path(analysis: Analysis, module: str) -> Path:
+    keys = ("server.servlet.context-path", "server.context-path", "spring.webflux.base-path", "quarkus.http.root-path")
+    return configured_path(analysis, module, *keys)
+
+
+def router_of(module: str, framework: str) -> Identity:
+    return Identity(Anchor(module, framework, 0))
+
+
+def served(module: str, matching: Matching, prefix: Path, endpoints: Iterable[Endpoint]) -> Iterator[Fact]:
+    router = router_of(module, matching.framework)
+    yield Application(router, matching)
+    for endpoint in endpoints:
+        yield replace(endpoint, router=router, path=combined(prefix, endpoint.path))

@@ -1,0 +1,155 @@
+"""JAX-RS, under `javax` or `jakarta`: Jersey, RESTEasy, Quarkus and Dropwizard."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from seamline.evaluation.declarations import header_frame, inspector, real_files, with_subclasses
+from seamline.evaluation.evaluator import Evaluator, effects_of, roots_mentioning
+from seamline.evaluation.facts import Endpoint, Fact, Matching, Path
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.values import (
+    NOTHING,
+    RUNTIME,
+    Applied,
+    Class,
+    Function,
+    Instance,
+    Value,
+    literal,
+    present,
+    text,
+)
+from seamline.graph.anchors import Anchor
+from seamline.libraries.servers import openapi_operations
+from seamline.libraries.servers.java_paths import (
+    VERBS,
+    combined,
+    configured_path,
+    context_path,
+    mapped_paths,
+    router_of,
+    served,
+)
+from seamline.libraries.servers.registration import handler
+from seamline.libraries.wiring.java_annotations import annotated_classes, find, inherited, is_concrete, method_families
+from seamline.libraries.wiring.java_modules import deployed_in, module_of
+from seamline.memo import query
+from seamline.source.formats import read_yaml, table
+
+library = Library("java")
+
+_RS = "jakarta.ws.rs"
+_PATH, _APPLICATION_PATH, _HTTP_METHOD = f"{_RS}.Path", f"{_RS}.ApplicationPath", f"{_RS}.HttpMethod"
+_VERBS = (*(f"{_RS}.{verb}" for verb in VERBS), _HTTP_METHOD)
+_MATCHING = Matching("JAX-RS", "specificity", "ignored")
+_ROOT_KEYS = ("quarkus.rest.path", "quarkus.resteasy-reactive.path", "quarkus.resteasy.path")
+_JERSEY = "io.dropwizard.jersey.setup.JerseyEnvironment"
+_MAX_LOCATORS = 4
+
+library.alias(_RS, "javax.ws.rs")
+library.alias("io.dropwizard.core.setup", "io.dropwizard.setup")
+library.declare(_PATH, _APPLICATION_PATH, *_VERBS)
+
+
+@library.routes
+def routes(analysis: Analysis) -> Iterator[Fact]:
+    by_application: dict[str, list[Endpoint]] = {}
+    marked = annotated_classes(analysis, _PATH) if analysis.files.with_word("java", "rs") else []
+    abstract = [cls for cls in marked if not is_concrete(inspector(analysis, cls.at), cls)]
+    for cls in dict.fromkeys((*marked, *with_subclasses(analysis, abstract))):
+        for application in deployed_in(analysis, module_of(analysis, cls.at.file)):
+            by_application.setdefault(application, []).extend(_endpoints(analysis, cls, application))
+    for found in openapi_operations.endpoints(analysis, "jaxrs"):
+        for application in deployed_in(analysis, module_of(analysis, found.at.file)):
+            by_application.setdefault(application, []).append(found)
+    for application, endpoints in by_application.items():
+        prefix = combined(context_path(analysis, application), _root_path(analysis, application))
+        yield from served(application, _MATCHING, prefix, endpoints)
+
+
+@query
+def _endpoints(analysis: Analysis, cls: Class, module: str) -> tuple[Endpoint, ...]:
+    run = inspector(analysis, cls.at)
+    root = inherited(run, run.info(cls).lineage, _PATH)
+    if root is None or not is_concrete(run, cls):
+        return ()
+    prefix = mapped_paths(analysis, module, root.argument(0, "value"), jaxrs=True)[0]
+    return tuple(_resource(run, cls, module, prefix, (cls,)))
+
+
+def _resource(run: Evaluator, cls: Class, module: str, prefix: Path, above: tuple[Class, ...]) -> Iterator[Endpoint]:
+    for family in method_families(run, cls):
+        # A method with annotations of its own inherits none.
+        source = next((one for one in family if find(run, one, _PATH, *_VERBS)), None)
+        if source is None:
+            continue
+        own, verb = find(run, source, _PATH), find(run, source, *_VERBS)
+        written = own.argument(0, "value") if own else NOTHING
+        path = combined(prefix, mapped_paths(run.analysis, module, written, jaxrs=True)[0])
+        if verb:
+            name = literal(verb.argument(0, "value")) or verb.path.rpartition(".")[2]
+            yield Endpoint(router_of(module, ""), (name,), path, handler(run, family[0]), (own or verb).at)
+            continue
+        for located in _located(run, family[0]) if len(above) <= _MAX_LOCATORS else ():
+            for found in _resource(run, located, module, path, (*above, located)) if located not in above else ():
+                yield replace(found, injects=(run.invocation(family[0]), *found.injects))
+
+
+def _located(run: Evaluator, locator: Function) -> list[Class]:
+    """The classes of the sub-resource that a locator returns."""
+    returns = run.node_of(locator).returns
+    declared = run.type_of(returns, header_frame(run, locator)) if returns else NOTHING
+    declared = declared.arguments[0] if type(declared) is Applied and type(declared.generic) is not Class else declared
+    if type(declared) is Class and is_concrete(run, declared):
+        return [declared]
+    results = present(run.refine(run.enter(locator, (), {}, RUNTIME)))
+    classes = [one.cls for one in results if type(one) is Instance] + [one for one in results if type(one) is Class]
+    return [one for one in with_subclasses(run.analysis, classes) if is_concrete(run, one)]
+
+
+class _UrlPattern(Fact, frozen=True):
+    pattern: Value
+
+
+@library.method("io.dropwizard.core.setup.Environment", "jersey")
+def jersey(call: Call) -> Value:
+    return call.make(_JERSEY)
+
+
+@library.method(_JERSEY, "setUrlPattern")
+def set_url_pattern(call: Call) -> Value:
+    call.run.emit(_UrlPattern(call.argument(0)))
+    return NOTHING
+
+
+def _root_path(analysis: Analysis, module: str) -> Path:
+    """Where the JAX-RS application is served, by the first that says so of properties, annotation and Dropwizard."""
+    configured = configured_path(analysis, module, "spring.jersey.application-path", *_ROOT_KEYS)
+    if configured.pattern.tokens:
+        return configured
+    written = next(_declared_roots(analysis, module), None)
+    known = literal(written)
+    value = text(known.rstrip("/*")) if known and known.endswith("*") else written or NOTHING
+    return mapped_paths(analysis, module, value, jaxrs=True)[0]
+
+
+def _declared_roots(analysis: Analysis, module: str) -> Iterator[Value]:
+    def is_part(file: str) -> bool:
+        return module in deployed_in(analysis, module_of(analysis, file))
+
+    for cls in annotated_classes(analysis, _APPLICATION_PATH):
+        if is_part(cls.at.file) and (found := find(inspector(analysis, cls.at), cls, _APPLICATION_PATH)):
+            yield found.argument(0, "value")
+    for root in roots_mentioning(analysis, "java", "setUrlPattern"):
+        yield from (one.pattern for one in effects_of(analysis, root).of(_UrlPattern) if is_part(root.file))
+    is_dropwizard = any(map(is_part, real_files(analysis, "java", "dropwizard")))
+    for file in analysis.files.matching(r"\.ya?ml$") if is_dropwizard else ():
+        if is_part(file) and not analysis.files.is_test(file) and b"Path:" in (analysis.files.text(file) or b""):
+            server = table(read_yaml(analysis.files, file), "server")
+            if parts := [
+                str(server[key]).strip("/*") for key in ("applicationContextPath", "rootPath") if key in server
+            ]:
+                yield text("/".join(filter(None, parts)), Anchor.in_text(file))

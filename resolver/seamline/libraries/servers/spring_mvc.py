@@ -1,0 +1,172 @@
+"""Spring's annotated controllers, for MVC and WebFlux alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from seamline.binding.java.names import file_scope
+from seamline.evaluation.declarations import Annotation, annotations_of, inspector, with_subclasses
+from seamline.evaluation.evaluator import Evaluator, effects_of, roots_mentioning
+from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
+from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.values import NOTHING, Class, External, Handle, Value, items, literal, literals, present
+from seamline.graph.patterns import Gap, RoutePattern
+from seamline.libraries.servers import openapi_operations, spring_functions
+from seamline.libraries.servers.java_paths import (
+    VERBS,
+    combined,
+    configured_path,
+    context_path,
+    mapped_paths,
+    router_of,
+    served,
+)
+from seamline.libraries.servers.registration import handler
+from seamline.libraries.wiring.java_annotations import annotated_classes, inherited, is_concrete, method_families
+from seamline.libraries.wiring.java_modules import deployed_in, inherited_build_text, module_of
+from seamline.memo import query
+
+library = Library("java")
+
+_FRAMEWORK = "Spring"
+_WEB = "org.springframework.web.bind.annotation"
+_EXCHANGE = "org.springframework.web.service.annotation"
+_CONTROLLERS = (f"{_WEB}.RestController", "org.springframework.stereotype.Controller")
+_MODEL_ATTRIBUTE = f"{_WEB}.ModelAttribute"
+_PREDICATE = "org.springframework.web.method.HandlerTypePredicate"
+MAPPINGS = {
+    f"{_WEB}.RequestMapping": "",
+    f"{_EXCHANGE}.HttpExchange": "",
+    **{f"{_WEB}.{verb.title()}Mapping": verb for verb in VERBS[:5]},
+    **{f"{_EXCHANGE}.{verb.title()}Exchange": verb for verb in VERBS[:5]},
+}
+_BOOT_VERSION = re.compile(
+    r"(?:spring-boot-(?:starter-parent|dependencies)</artifactId>\s*<version>|spring[-.]?boot[.-]?version\W+"
+    r"|org\.springframework\.boot['\"]\)?\s+version\W+)(\d+)\.",
+    re.IGNORECASE,
+)
+
+library.declare(*MAPPINGS, *_CONTROLLERS, _MODEL_ATTRIBUTE, f"{_WEB}.RequestMethod")
+
+
+def mapped_path(mapping: Annotation | None) -> Value:
+    return mapping.argument(0, "path", "value", "url") if mapping else NOTHING
+
+
+def verbs_of(mapping: Annotation | None) -> tuple[str, ...]:
+    """None for a mapping that takes any method."""
+    if mapping is None or MAPPINGS[mapping.path]:
+        return (MAPPINGS[mapping.path],) if mapping else ()
+    named = items(mapping.argument(None, "method"))
+    found = (one.path.rpartition(".")[2] if type(one) is External else literal(one) for one in named)
+    return tuple(filter(None, found))
+
+
+@library.routes
+def routes(analysis: Analysis) -> Iterator[Fact]:
+    by_application: dict[str, list[Endpoint]] = {}
+    # `@RestController` is not `@Inherited`, but a class that is made a bean is searched with its supertypes.
+    marked = annotated_classes(analysis, *_CONTROLLERS)
+    interfaces = [cls for cls in marked if not is_concrete(inspector(analysis, cls.at), cls)]
+    for cls in dict.fromkeys((*marked, *with_subclasses(analysis, interfaces))):
+        for application in deployed_in(analysis, module_of(analysis, cls.at.file)):
+            by_application.setdefault(application, []).extend(_endpoints(analysis, cls, application))
+    for found in (*openapi_operations.endpoints(analysis, "spring-delegate"), *spring_functions.endpoints(analysis)):
+        for application in deployed_in(analysis, module_of(analysis, found.at.file)):
+            by_application.setdefault(application, []).append(found)
+    for application, endpoints in by_application.items():
+        matching = Matching(_FRAMEWORK, "specificity", "strict" if _is_spring_6(analysis, application) else "ignored")
+        ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
+        yield from served(application, matching, base_path(analysis, application), ordered)
+
+
+def base_path(analysis: Analysis, module: str) -> Path:
+    servlet = configured_path(analysis, module, "spring.mvc.servlet.path", "server.servlet.path", "server.servlet-path")
+    return combined(context_path(analysis, module), servlet)
+
+
+def _is_spring_6(analysis: Analysis, module: str) -> bool:
+    """Earlier versions ignore a trailing slash."""
+    if analysis.files.with_word("java", "setUseTrailingSlashMatch"):
+        return False
+    version = _BOOT_VERSION.search(inherited_build_text(analysis, module))
+    return int(version[1]) >= 3 if version else bool(analysis.files.with_word("java", "jakarta"))
+
+
+@query
+def _endpoints(analysis: Analysis, cls: Class, module: str) -> tuple[Endpoint, ...]:
+    run = inspector(analysis, cls.at)
+    if not is_concrete(run, cls):
+        return ()
+    shared = inherited(run, run.info(cls).lineage, *MAPPINGS)
+    prefixes = [
+        combined(_added_prefix(run, cls, module), one) for one in mapped_paths(analysis, module, mapped_path(shared))
+    ]
+    families = [(family, inherited(run, family, *MAPPINGS)) for family in method_families(run, cls)]
+    prepared = tuple(
+        run.invocation(family[0]) for family, own in families if not own and inherited(run, family, _MODEL_ATTRIBUTE)
+    )
+    router, found = router_of(module, _FRAMEWORK), list[Endpoint]()
+    for family, own in families:
+        if own is None:
+            continue
+        verbs = tuple(dict.fromkeys(verbs_of(own) + verbs_of(shared))) or (ANY_METHOD,)
+        condition = ", ".join(literals(own.argument(None, "params")) + literals(own.argument(None, "headers")))
+        found += [
+            Endpoint(router, verbs, combined(prefix, path), handler(run, family[0]), own.at, condition, prepared)
+            for prefix in prefixes
+            for path in mapped_paths(analysis, module, mapped_path(own))
+        ]
+    taken = {one.handler.at for one in found if one.handler}
+    generated = openapi_operations.implemented_by(run, cls, "spring", prefixes if shared else None)
+    return (*found, *(one for one in generated if one.handler and one.handler.at not in taken))
+
+
+class _PathPrefix(Fact, frozen=True):
+    prefix: Value
+    test: str
+    subjects: tuple[Value, ...]
+
+
+@library.method(_PREDICATE, "forAnnotation", "forAssignableType", "forBasePackage", "forBasePackageClass")
+@library.method(_PREDICATE, "forAnyHandlerType")
+def predicate(call: Call) -> Value:
+    return call.make(_PREDICATE, call.name, subjects=call.run.seq(call.arguments))
+
+
+@library.method("org.springframework.web.servlet.config.annotation.PathMatchConfigurer", "addPathPrefix")
+@library.method("org.springframework.web.reactive.config.PathMatchConfigurer", "addPathPrefix")
+def add_path_prefix(call: Call) -> Value:
+    test = call.argument(1)
+    is_known = type(test) is Handle and test.kind == _PREDICATE and test.state
+    subjects = tuple(items(test.fields["subjects"])) if is_known and type(test) is Handle else ()
+    call.run.emit(_PathPrefix(call.argument(0), is_known or "", subjects))
+    return call.receiver
+
+
+def _added_prefix(run: Evaluator, cls: Class, module: str) -> Path:
+    """What `addPathPrefix` puts before this controller. Where its predicate cannot be read, a gap."""
+    analysis = run.analysis
+    for root in roots_mentioning(analysis, "java", "addPathPrefix"):
+        if module not in deployed_in(analysis, module_of(analysis, root.file)):
+            continue
+        for added in effects_of(analysis, root).of(_PathPrefix):
+            if not added.test:
+                return Path(RoutePattern((Gap("what `addPathPrefix` adds, under a predicate of its own"),)))
+            if added.test == "forAnyHandlerType" or any(
+                _is_chosen(run, cls, added.test, one) for one in added.subjects
+            ):
+                return mapped_paths(analysis, module, added.prefix)[0]
+    return Path()
+
+
+def _is_chosen(run: Evaluator, cls: Class, test: str, subject: Value) -> bool:
+    if test == "forAssignableType":
+        return subject in run.info(cls).lineage
+    if test == "forAnnotation" and type(subject) is External:
+        return inherited(run, run.info(cls).lineage, subject.path.removesuffix(".class")) is not None
+    if test == "forAnnotation":
+        return any(subject in present(one.callee) for one in annotations_of(run, cls))
+    base = file_scope(run.analysis, subject.at.file).package if type(subject) is Class else literal(subject)
+    return (file_scope(run.analysis, cls.at.file).package + ".").startswith(f"{base}.")

@@ -1,0 +1,49 @@
+"""Spring's `@Value`, `@ConfigurationProperties` and `Environment`: configuration that reaches code as text."""
+
+from __future__ import annotations
+
+from seamline.evaluation.library import INJECTED, MEMBER, OBJECT, Call, Library
+from seamline.evaluation.values import Instance, Value, literal, present
+from seamline.libraries.wiring.java_annotations import find, find_among
+from seamline.libraries.wiring.java_modules import application_of, interpolated, setting
+from seamline.syntax import ir
+
+library = Library("java")
+
+_VALUE = "org.springframework.beans.factory.annotation.Value"
+_PROPERTIES = "org.springframework.boot.context.properties.ConfigurationProperties"
+
+library.declare(_PROPERTIES, "org.springframework.core.annotation.AliasFor")
+
+
+def _filled(call: Call, file: str, template: Value) -> Value | None:
+    if "#{" in (literal(template) or "#{"):  # an expression
+        return None
+    return interpolated(call.run.analysis, application_of(call.run.analysis, file), template)
+
+
+@library.method(_VALUE, INJECTED)
+def parameter(call: Call) -> Value | None:
+    return _filled(call, call.at.file, call.argument(0))
+
+
+@library.attribute(OBJECT, MEMBER)
+def field(call: Call) -> Value | None:
+    run, this = call.run, call.this
+    found = run.declaration(this.cls, call.name) if type(this) is Instance else None
+    if found is None or type(node := found[1]) is not ir.Assign or ir.dotted(node.type) not in ("String", "URI"):
+        return None
+    holder, file = found[0], found[0].at.file
+    if given := find_among(run, node.decorators, run.class_frame(holder), _VALUE):
+        return _filled(call, file, given.argument(0, "value"))
+    if bound := find(run, holder, _PROPERTIES):
+        key = f"{literal(bound.argument(0, 'prefix', 'value'))}.{call.name}"
+        return setting(run.analysis, application_of(run.analysis, file), key)
+    return None
+
+
+@library.method("org.springframework.core.env.Environment", "getProperty", "getRequiredProperty")
+def get_property(call: Call) -> Value | None:
+    analysis, key = call.run.analysis, literal(call.argument(0))
+    found = setting(analysis, application_of(analysis, call.at.file), key) if key else None
+    return found or (call.argument(1) if present(call.argument(1)) and literal(call.argument(1)) is not None else None)
