@@ -109,7 +109,7 @@ def test_the_root_is_found_without_a_plain_setting(marker):
 
 
 def test_a_module_that_only_a_plugin_registry_includes_keeps_its_tail():
-    check_handler(
+    answer = check_handler(
         project("""
         --- mysite/urls.py
         from django.urls import include, path
@@ -123,6 +123,7 @@ def test_a_module_that_only_a_plugin_registry_includes_keeps_its_tail():
         + asking("/api/billing/invoices/"),
         "strong",
     )
+    assert answer.targets[0].route == "/…/billing/invoices/"
 
 
 def test_function_views_keep_their_identity_under_decorators():

@@ -20,7 +20,7 @@ from seamline.libraries.servers.django.views import VERBS
 from seamline.libraries.wiring.pytest_fixtures import BUILT_IN
 from seamline.memo import query
 
-library = Library("python", client_words=("APIClient",))
+library = Library("python", client_words=("APIClient",), url_words=("reverse", "reverse_lazy"))
 CLIENT = "django.test.Client"
 library.alias("django.test", "django.test.client", "django.test.testcases")
 library.alias(CLIENT, "django.test.AsyncClient", "rest_framework.test.APIClient")

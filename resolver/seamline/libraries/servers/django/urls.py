@@ -267,7 +267,11 @@ def url_routes(analysis: Analysis) -> Iterator[Fact]:
     # A module that nothing is seen to include keeps its known tail.
     loose = [file for file in _url_modules(analysis) if file not in taken]
     taken.update(one for file in loose for one in conf_of(analysis, file).spliced)
-    for file in dict.fromkeys([*served, *_reached(analysis, [file for file in loose if file not in taken])]):
+    loose = [file for file in loose if file not in taken]
+    included = {one for file in loose for one in conf_of(analysis, file).included}
+    for file in (one for one in loose if one not in included):
+        yield Mount(_module_router(file, "unmounted"), _module_router(file), _ROOT, Anchor.in_text(file))
+    for file in dict.fromkeys([*served, *_reached(analysis, loose)]):
         yield from conf_of(analysis, file).facts
 
 
