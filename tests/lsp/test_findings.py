@@ -27,6 +27,7 @@ def found(client, api=""):
         ('fetch("/api/boks")', "no-route", "books"),
         ("export const get = (id) => fetch(`/api/books/${id}/covers`)", "no-route", "cover"),
         ('fetch("/api/publishers/all")', "no-route", None),
+        ('export const put = (base) => fetch((base ?? "") + "/api/books", { method: "PUT" })', "wrong-method", None),
         ('fetch("/api/admin/jobs/purge", { method: "POST" })', "no-route", None),
         ('fetch("/api/books", { method: "PUT" })', "wrong-method", None),
         ('fetch("http://localhost:8000/api/books"); fetch("http://localhost:8000/api/boks")', "no-route", "books"),

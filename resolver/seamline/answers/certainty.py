@@ -34,12 +34,16 @@ def is_broken(analysis: Analysis, site: Site) -> bool:
         return False
     if analysis.files.is_test(site.at.file) or analysis.files.is_test(sent.root.file):
         return False
-    return all(_is_sure_miss(analysis, link) for link in sent.links)
+    # Generated clients let a caller override the base. That does not excuse the path under the default one.
+    based = [link for link in sent.links if link.address.base != "unknown"]
+    requests = {(link.method, link.address.path) for link in based}
+    is_covered = all((link.method, link.address.path) in requests for link in sent.links)
+    return is_covered and all(_is_sure_miss(analysis, link) for link in based)
 
 
 def _is_sure_miss(analysis: Analysis, link: Link) -> bool:
     table, address = route_table(analysis), link.address
-    if link.method in (None, WEBSOCKET, "HEAD", "OPTIONS") or address.base == "unknown":
+    if link.method in (None, WEBSOCKET, "HEAD", "OPTIONS"):
         return False  # frameworks answer the last two by themselves, and sockets are often served apart
     if not address.path.strip("/" + HOLE) or (link.method == "GET" and _FILE_NAME.search(address.path)):
         return False
