@@ -116,7 +116,7 @@ class Signals:
         at = one.at
         if isinstance(one.node, ir.Func) and is_registering_decorator(one.node):
             yield Signal(STATED, "a decorator that records what it is given", self._program.place(at))
-        elif isinstance(one.node, ir.Func) and is_registrar(one.name, one.node):
+        elif isinstance(one.node, ir.Func) and not one.node.decorators and is_registrar(one.name, one.node):
             yield self._signal(STATED, 1, "registers what it is given", at)
         elif one.kind == "annotation" and any(_takes_a_subtype(method.node) for method in one.methods):
             yield self._signal(STRUCTURAL, 1, "an annotation that names a class of the user's", at)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from typing import Literal, get_args
 
@@ -10,15 +11,20 @@ from seamline.answers.shapes import Answer, ModelRow, RouteRow
 from seamline.answers.unused.declarations import Declaration, unreferenced
 from seamline.answers.unused.tables import untouched
 from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Place
 from seamline.linking.clients import all_sites
 from seamline.linking.routes import Route, route_table
+from seamline.source.words import longest_word
 
 Kind = Literal["routes", "tables", "declarations"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class UncalledRoute(RouteRow, frozen=True):
+    """`spelled_at` is where a script writes its path, as for a link, an image or a request that was not followed."""
+
     called_by_tests: bool = False
+    spelled_at: Place | None = None
 
 
 class UnusedAnswer(Answer, frozen=True):
@@ -60,10 +66,26 @@ def _uncalled(analysis: Analysis) -> tuple[tuple[UncalledRoute, ...], int]:
     idle = [route for route in route_table(analysis).routes if _served_by(route) not in called]
     in_tests = set(route_rows(analysis, (route for route in idle if _served_by(route) in tested)))
     rows = (
-        UncalledRoute(row.method, row.path, row.name, row.location, row.condition, row in in_tests)
+        UncalledRoute(
+            row.method, row.path, row.name, row.location, row.condition, row in in_tests, _spelled(analysis, row.path)
+        )
         for row in route_rows(analysis, idle)
     )
     return tuple(rows), len(unresolved)
+
+
+def _spelled(analysis: Analysis, path: str) -> Place | None:
+    """The first segment may come from a constant, if two more tell the path apart."""
+    segments = path.strip("/").split("/")
+    segments = segments[1:] if sum("{" not in one for one in segments[1:]) > 1 else segments
+    word = longest_word(" ".join(one for one in segments if "{" not in one))
+    parts = (r"\$\{[^}]*\}" if "{" in one else re.escape(one) for one in segments)
+    pattern, files = re.compile(f"/{'/'.join(parts)}/?[?\"'`]".encode()), analysis.files
+    served = {at.file for at in route_table(analysis).by_handler}
+    for file in files.with_word("typescript", word):
+        if not files.is_test(file) and file not in served and (found := pattern.search(files.text(file) or b"")):
+            return analysis.place_between(file, found.start(), found.end() - 1)
+    return None
 
 
 def _served_by(route: Route) -> object:

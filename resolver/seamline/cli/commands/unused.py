@@ -13,7 +13,7 @@ from seamline.cli.output import NAME, PLACE, QUIET, ROUTE, TABLE, Line, aligned,
 from seamline.cli.session import ask
 
 if TYPE_CHECKING:
-    from seamline.answers.unused.report import UnusedAnswer
+    from seamline.answers.unused.report import UncalledRoute, UnusedAnswer
     from seamline.cli.locations import Locations
 
 app = typer.Typer()
@@ -44,6 +44,13 @@ def unused(
     finish(answer.caveats, failed=count > 0, why=f"{count} seemingly unused. Check each before you delete it.")
 
 
+def _doubts(route: UncalledRoute, locations: Locations) -> Iterator[str]:
+    if route.called_by_tests:
+        yield "tests call it"
+    if route.spelled_at:
+        yield f"its path is written at {locations.text(route.spelled_at)}"
+
+
 def unused_lines(answer: UnusedAnswer, locations: Locations) -> Iterator[Line]:
     sections: dict[str, list[Line]] = {
         "Routes that no client in the workspace calls": [
@@ -51,7 +58,7 @@ def unused_lines(answer: UnusedAnswer, locations: Locations) -> Iterator[Line]:
                 (f"{row.method} {row.path}", ROUTE),
                 (row.name, ""),
                 (locations.text(row.location), PLACE),
-                ("tests call it" if row.called_by_tests else "", QUIET),
+                ("; ".join(_doubts(row, locations)), QUIET),
             ]
             for row in answer.routes
         ],

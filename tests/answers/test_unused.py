@@ -1,0 +1,164 @@
+from fixtures import opened
+from seamline.answers.unused.report import unused
+
+
+def answer_for(text):
+    with opened(text) as fixture:
+        return unused(fixture.workspace.analysis)
+
+
+def declarations(text):
+    return {".".join(filter(None, (one.container, one.name))) for one in answer_for(text).declarations}
+
+
+def test_routes_without_a_client_and_the_requests_that_might_be_one():
+    answer = answer_for("""
+        --- api/main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/pots")
+        def pots(): ...
+        @app.delete("/pots")
+        def smash(): ...
+        @app.get("/pots/{id}/photo")
+        def photo(id): ...
+        @app.post("/reset")
+        def reset(): ...
+        --- web/main.ts
+        fetch("/pots")
+        fetch("/vases")
+        fetch("https://elsewhere.example/pots")
+        export const source = (id) => `/pots/${id}/photo`
+        --- web/main.test.ts
+        fetch("/reset", { method: "POST" })
+    """)
+    rows = {row.name: (row.called_by_tests, row.spelled_at and row.spelled_at.line) for row in answer.routes}
+    assert rows == {"smash": (False, 0), "photo": (False, 3), "reset": (True, None)}
+    assert answer.unresolved_requests == 1
+    assert "1 request was unresolved; each may hide a caller" in answer.caveats
+
+
+def test_a_table_is_used_by_a_route_a_job_or_a_relationship():
+    answer = answer_for("""
+        --- models.py
+        from sqlalchemy.orm import DeclarativeBase, relationship
+        class Base(DeclarativeBase): ...
+        class Pot(Base):
+            __tablename__ = "pots"
+            lids = relationship("Lid")
+        class Lid(Base):
+            __tablename__ = "lids"
+        class Firing(Base):
+            __tablename__ = "firings"
+        class Mould(Base):
+            __tablename__ = "moulds"
+        --- main.py
+        from fastapi import FastAPI
+        from sqlalchemy import select
+        from sqlalchemy.orm import Session
+        from models import Firing, Mould, Pot
+        app = FastAPI()
+        @app.get("/pots")
+        def pots(session: Session):
+            return session.scalars(select(Pot)).all()
+        def nightly(session: Session):
+            session.add(Firing())
+        def describe(mould: Mould):
+            return "a mould"
+    """)
+    assert [row.table for row in answer.tables] == ["moulds"]
+
+
+def test_python_declarations():
+    assert declarations("""
+        --- pyproject.toml
+        [project.scripts]
+        kiln = "kiln.tools:start"
+        --- kiln/tools.py
+        import threading
+        from celery import shared_task
+        def start(): Oven().heat(); getattr(Oven(), "by_name"); Walker(); Worker()
+        def imported_only(): ...
+        def namesake(): ...
+        def renamed(): ...
+        def through_module(): ...
+        def recursive(): recursive()
+        def commented(): ...  # commented() is no use
+        @shared_task
+        def nightly(): ...
+        class Oven:
+            def __len__(self): ...
+            def heat(self): ...
+            def cool(self): ...
+            def by_name(self): ...
+        class Worker(threading.Thread):
+            def run(self): ...
+        class Walker:
+            def __call__(self, kind): getattr(self, f"visit_{kind}")
+            def visit_pot(self): ...
+        class Idle:
+            def member(self): ...
+        class Plugin:
+            def __init_subclass__(cls): ...
+        class Collected(Plugin): ...
+        --- kiln/other.py
+        from kiln import tools
+        from kiln.tools import imported_only, renamed as other_name
+        def namesake(): ...
+        namesake(), other_name(), tools.through_module()
+        --- kiln/migrations/0001.py
+        def upgrade(): ...
+        --- tests/test_tools.py
+        def helper(): ...
+    """) == {"imported_only", "namesake", "recursive", "commented", "Oven.cool", "Idle"}
+
+
+def test_script_declarations():
+    assert declarations("""
+        --- package.json
+        {"dependencies": {"next": "15"}}
+        --- app/pots/page.tsx
+        import { shown, type Shape } from "../../lib"
+        const Lazy = dynamic(() => import("../../lib/chart"))
+        export const revalidate = 60
+        export default function Page(shape: Shape) { return <Lazy>{shown()}</Lazy> }
+        function leftover() {}
+        --- lib/index.ts
+        export { shown, hidden } from "./text"
+        export type Shape = { id: number }
+        export interface Unused { id: number }
+        --- lib/text.ts
+        export const shown = () => 1
+        export const hidden = () => 2
+        const timer = setInterval(shown, 1)
+        --- lib/chart.tsx
+        export default function Chart() {}
+        --- lib/old.tsx
+        const Old = () => null
+        export default Old
+        --- lib/api.ts
+        // This file is auto-generated
+        export function generated() {}
+    """) == {"leftover", "Unused", "hidden", "Old"}
+
+
+def test_java_declarations():
+    assert declarations("""
+        --- src/mill/App.java
+        package mill;
+        import org.springframework.context.annotation.Bean;
+        public class App {
+            public static void main(String[] args) { new Stone().turn(); new Job(); }
+            @Bean Object clock() { return null; }
+            private void forgotten() {}
+        }
+        --- src/mill/Stone.java
+        package mill;
+        class Stone { void turn() {} void dress() {} int getWeight() { return 1; } }
+        --- src/mill/Job.java
+        package mill;
+        class Job implements Runnable { public void run() {} }
+        --- src/mill/Sack.java
+        package mill;
+        class Sack { void fill() {} }
+    """) == {"App.forgotten", "Stone.dress", "Sack"}
