@@ -140,7 +140,7 @@ def template_request(call: Call) -> None:
 def exchange(call: Call) -> None:
     url, verb = call.argument(0), _verb(call.argument(1))
     if type(url) is Handle and _VERB in url.fields:
-        url, verb = url.fields[_URL], url.fields[_VERB]
+        verb, url = url.fields[_VERB], url.fields[_URL]
     send(call, verb, under(_base(call), call.run.textual(url)), direct=True)
 
 

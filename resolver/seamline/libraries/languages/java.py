@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from seamline.evaluation.dialects import JAVA
 from seamline.evaluation.library import FUNCTION, MEMBER, OBJECT, Call, Library
@@ -33,7 +34,12 @@ BUILDER = "java.lang.StringBuilder"
 URI = "java.net.URI"
 _CONTENT = "<content>"
 _FORMAT_FIELD = re.compile(r"%(?:(\d+)\$)?[-#+ 0,(]*\d*(?:\.\d+)?([a-zA-Z%])")
-_CHANGES = {"trim": str.strip, "strip": str.strip, "toLowerCase": str.lower, "toUpperCase": str.upper}
+_CHANGES: dict[str, Callable[[str], str]] = {
+    "trim": str.strip,
+    "strip": str.strip,
+    "toLowerCase": str.lower,
+    "toUpperCase": str.upper,
+}
 
 library.alias(BUILDER, "java.lang.StringBuffer")
 

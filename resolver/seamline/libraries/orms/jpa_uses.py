@@ -77,8 +77,9 @@ def join_path(call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor 
         association = mapping_of(call.run.analysis, owner).associations.get(name) if owner else None
         if association is None:
             return None
-        for target in filter(None, (association.link, association.target)):
-            use(call, target, "read", why, at)
+        for target in (association.link, association.target):
+            if target is not None:
+                use(call, target, "read", why, at)
         owner = association.target
     return owner
 

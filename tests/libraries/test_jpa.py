@@ -1,0 +1,86 @@
+import pytest
+
+from fixtures import check_models, check_tables
+
+ENTITIES = """
+--- pom.xml
+<project>org.springframework.boot</project>
+--- Entities.java
+import jakarta.persistence.*; import java.util.*;
+@Entity @Table(name = "Authors") class Author { @Id Long id; String name; }
+@Entity class Tag { @Id Long id; }
+@Entity @lombok.Data class PaperBook {
+  @Id Long id; String title;
+  @ManyToOne Author author;
+  @ManyToMany Set<Tag> tags;
+}
+@Entity class Atlas extends PaperBook { }
+--- Books.java
+import java.util.*; import org.springframework.data.jpa.repository.*;
+interface Books extends JpaRepository<PaperBook, Long> {
+  List<PaperBook> findByAuthorName(String name);
+  List<PaperBook> findByAuthorId(Long id);
+  @Query("select b from PaperBook b left join fetch b.tags t where b.title = 'from Author'") List<PaperBook> tagged();
+  @Modifying @Query("update Author a set a.name = :name") void rename(String name);
+  @Query(value = "select * from shelf", nativeQuery = true) List<Object> raw();
+}
+abstract class Crud<T, R extends JpaRepository<T, Long>> {
+  R repository; jakarta.persistence.EntityManager manager;
+  void drop(Long id) { repository.deleteById(id); }
+  void keep(T one) { manager.persist(one); }
+}
+interface Authors extends JpaRepository<Author, Long> { }
+class AuthorCrud extends Crud<Author, Authors> { }
+"""
+READ_TAGS = {"paper_book": "read", "paper_book_tags": "read", "tag": "read"}
+
+
+def test_spring_boot_names_tables_in_snake_case():
+    check_models(ENTITIES, {"Author": "authors", "Tag": "tag", "PaperBook": "paper_book", "Atlas": "paper_book"})
+
+
+def test_hibernate_alone_keeps_names():
+    check_models(
+        """
+        --- Entities.java
+        import javax.persistence.*;
+        @Entity @Inheritance(strategy = InheritanceType.JOINED) class PaperBook { }
+        @Entity @Table(name = "ATLASES") class Atlas extends PaperBook { }
+        @MappedSuperclass class Base { }
+        """,
+        {"PaperBook": "PaperBook", "Atlas": "ATLASES"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("books.findByAuthorName(name)", {"paper_book": "read", "authors": "read"}),
+        ("books.findByAuthorId(1L)", {"paper_book": "read"}),
+        ("books.tagged()", READ_TAGS),
+        ("books.rename(name)", {"authors": "write"}),
+        ("books.raw()", {"shelf": "read"}),
+        ("books.findById(1L).map(PaperBook::getTags)", READ_TAGS),
+        ("books.findById(1L).ifPresent(book -> book.setTitle(name))", {"paper_book": "read-write"}),
+        ("new PaperBook().setTitle(name)", {}),
+        ("crud.drop(1L)", {"authors": "write"}),
+        ("crud.keep(Library.unknown())", {"authors": "write"}),
+        ('em.createQuery("from " + Tag.class.getSimpleName())', {"tag": "read"}),
+        ('em.getCriteriaBuilder().createQuery(PaperBook.class).from(PaperBook.class).join("tags")', READ_TAGS),
+        ("new JPAQueryFactory(em).selectFrom(QPaperBook.paperBook).join(QPaperBook.paperBook.tags)", READ_TAGS),
+        ("new JPAQueryFactory(em).delete(QTag.tag)", {"tag": "write"}),
+        ('jdbc.update(String.format("delete from %s", "loan"))', {"loan": "write"}),
+        ('jdbc.query(new StringBuilder("select * ").append("from fine").toString(), name)', {"fine": "read"}),
+        ('Map.of("a", "select * from fine").get(name)', {}),
+    ],
+)
+def test_reads_and_writes(statement, expected):
+    service = f"""--- Service.java
+import java.util.*; import jakarta.persistence.*; import com.querydsl.jpa.impl.*;
+import org.springframework.jdbc.core.*;
+class Service {{
+  Books books; AuthorCrud crud; EntityManager em; JdbcTemplate jdbc;
+  void r$0un(String name) {{ {statement}; }}
+}}
+"""
+    check_tables(ENTITIES + service, expected)

@@ -1,0 +1,111 @@
+from fixtures import check_handler, check_routes
+
+WEB = "package shop; import org.springframework.web.bind.annotation.*;"
+
+
+def test_inherited_and_composed_mappings_under_configured_paths():
+    check_routes(
+        f"""
+        --- src/main/resources/application.yml
+        spring.profiles.active: dev
+        shop:
+          apiRoot: /v2
+        ---
+        spring.config.activate.on-profile: dev
+        server.servlet.context-path: /shop/
+        --- src/main/java/shop/Crud.java
+        {WEB}
+        public abstract class Crud<T> {{
+          @PostMapping T add(T one) {{ return one; }}
+          @RequestMapping(path = {{"{{id:[0-9]+}}", "/one/{{id}}"}}, method = RequestMethod.GET) T one() {{ }}
+        }}
+        --- src/main/java/shop/Api.java
+        {WEB} import org.springframework.core.annotation.AliasFor;
+        @RestController @RequestMapping
+        public @interface Api {{ @AliasFor(annotation = RequestMapping.class, attribute = "path") String value(); }}
+        --- src/main/java/shop/Books.java
+        {WEB}
+        @Api("${{shop.api-root}}/${{name:books}}")
+        public class Books extends Crud<String> {{ String add(String one) {{ return one; }} }}
+        --- src/main/java/shop/NoController.java
+        {WEB}
+        public class NoController {{ @GetMapping("/never") void never() {{ }} }}
+        """,
+        ["POST /shop/v2/books add", "GET /shop/v2/books/{id} one", "GET /shop/v2/books/one/{id} one"],
+    )
+
+
+def test_a_library_module_is_served_by_the_application_that_depends_on_it():
+    check_routes(
+        f"""
+        --- boot/pom.xml
+        <project><artifactId>boot</artifactId><dependency><artifactId>web</artifactId></dependency></project>
+        --- boot/src/main/resources/application.properties
+        server.servlet.context-path = /desk
+        --- boot/src/main/java/shop/Main.java
+        package shop; import org.springframework.web.servlet.config.annotation.*;
+        import org.springframework.web.method.HandlerTypePredicate;
+        import org.springframework.web.bind.annotation.RestController;
+        @SpringBootApplication class Main {{
+          void configurePathMatch(PathMatchConfigurer paths) {{
+            paths.addPathPrefix("/api", HandlerTypePredicate.forAnnotation(RestController.class));
+          }}
+        }}
+        --- web/pom.xml
+        <project><artifactId>web</artifactId></project>
+        --- web/src/main/java/shop/Books.java
+        {WEB}
+        @RestController class Books {{ @GetMapping("/books/**") void all() {{ }} }}
+        """,
+        ["GET /desk/api/books/{rest:path} all"],
+    )
+
+
+def test_functional_routes():
+    check_routes(
+        """
+        --- Routes.java
+        import org.springframework.context.annotation.Bean;
+        import org.springframework.web.servlet.function.*;
+        class Loans { Object list(Object request) { } Object add(Object request) { } }
+        class Routes {
+          @Bean RouterFunction<Object> routes(Loans loans) {
+            return RouterFunctions.route().path("/loans", b -> b.GET("/all", loans::list).POST(loans::add)).build();
+          }
+        }
+        """,
+        ["GET /loans/all list", "POST /loans add"],
+    )
+
+
+def test_operations_of_an_openapi_document_join_their_methods():
+    check_routes(
+        f"""
+        --- pom.xml
+        <project>openapi-generator-maven-plugin <inputSpec>src/main/resources/shop.yml</inputSpec></project>
+        --- src/main/resources/shop.yml
+        openapi: 3.0.1
+        servers: [{{url: "http://localhost/v1"}}]
+        paths:
+          /books/{{id}}: {{get: {{operationId: get-book}}}}
+          /loans: {{post: {{operationId: lend}}}}
+        --- src/main/java/shop/Books.java
+        {WEB} import shop.api.BooksApi;
+        @RestController @RequestMapping("api") class Books implements BooksApi {{ public void getBook(int id) {{ }} }}
+        --- src/main/java/shop/Loans.java
+        package shop; import shop.api.LoansApiDelegate;
+        class Loans implements LoansApiDelegate {{ @Override public void lend() {{ }} }}
+        class Unrelated {{ public void lend() {{ }} }}
+        """,
+        ["GET /api/books/{id} getBook", "POST /v1/loans lend"],
+    )
+
+
+def test_an_annotation_of_the_same_name_is_no_mapping():
+    check_handler("""
+        --- a.ts
+        fetch("/bo$0oks")
+        --- Books.java
+        import other.web.*;
+        @RestController class Books { @GetMapping("/books") void all() { } }
+    """)
