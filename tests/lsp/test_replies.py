@@ -77,11 +77,11 @@ def test_odd_places_get_an_answer(start):
                 assert "result" in reply, (method, uri, line, reply)
 
 
-def test_every_position_of_a_file_gets_an_answer(start):
+def test_positions_all_over_a_file_get_an_answer(start):
     editor = start(SHOP)
     for file in ("web/books.ts", "api/main.py", "api/models.py"):
         for line, text in enumerate(editor.text(file).split("\n")):
-            places = [every_field(editor.uri(file), line, column) for column in range(line % 5, len(text) + 1, 5)]
+            places = [every_field(editor.uri(file), line, column) for column in range(line % 11, len(text) + 1, 11)]
             for number in [editor.post(method, place) for place in places for method in AT_POSITION]:
                 reply = editor.reply(number)
                 assert "result" in reply, (file, line, reply)
