@@ -24,7 +24,7 @@ export class Row extends vscode.TreeItem {
 
 export function createTrees(server: Connection): vscode.Disposable[] {
   return [
-    ...createTree(server, "routes", async () => groupRows(grouped((await server.ask("routes", {})).routes), "")),
+    ...createTree(server, "routes", async () => topRows((await server.ask("routes", {})).routes)),
     ...createTree(server, "tables", async () => tableRows((await server.ask("models", {})).models)),
   ];
 }
@@ -44,6 +44,12 @@ function createTree(server: Connection, name: string, load: () => Promise<Row[]>
     showCollapseAll: name === "routes",
   });
   return [view, server.onDidChange(() => changed.fire(undefined))];
+}
+
+/** A prefix that every route has is written once. */
+function topRows(routes: Route[]): Row[] {
+  const all = grouped(routes);
+  return groupRows(all.prefix ? { ...all, groups: [all], routes: [] } : all, "");
 }
 
 function groupRows(group: Group, shown: string): Row[] {

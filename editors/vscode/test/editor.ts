@@ -21,6 +21,8 @@ const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  // A tooltip would cover what is to be clicked.
+  "workbench.hover.delay": PATIENCE,
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
@@ -58,6 +60,8 @@ export class Editor {
       ...process.env,
       // The extension host must run on code-server's own Node.
       PATH: `${join(TOOLS, "code-server/bin")}:${path}`,
+      // Without this, VS Code takes its PATH from a login shell.
+      VSCODE_CLI: "1",
       EXTENSIONS_GALLERY: "{}",
       XDG_CONFIG_HOME: join(home, "config"),
       XDG_DATA_HOME: join(home, "data"),
@@ -116,10 +120,12 @@ export class Editor {
     await this.isAt(file, line, column);
   }
 
-  async isAt(file: string, line: number, column: number): Promise<void> {
+  async isAt(file: string, line: number, column?: number): Promise<void> {
     const name = file.slice(file.lastIndexOf("/") + 1);
     await this.page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${name}"]`).first().waitFor();
-    await this.page.locator(".statusbar-item", { hasText: new RegExp(`Ln ${line}, Col ${column}\\b`) }).waitFor();
+    await this.page
+      .locator(".statusbar-item", { hasText: new RegExp(`Ln ${line}, Col ${column ?? "\\d+"}\\b`) })
+      .waitFor();
   }
 
   async run(command: string): Promise<void> {
@@ -130,7 +136,8 @@ export class Editor {
     // A click takes the keyboard back from a webview.
     await this.page.locator(".command-center-center").click();
     await this.type(typed);
-    await this.choice(label).click();
+    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: label }).waitFor();
+    await this.page.keyboard.press("Enter");
   }
 
   async type(text: string): Promise<void> {

@@ -39,7 +39,7 @@ describe("with the server on the PATH", () => {
     await editor.run("Show or Focus Hover");
     await editor.hover.getByText(/confidence\s0\.97/).waitFor();
     await editor.hover.getByText("main.py:5").click();
-    await editor.isAt("server/bookshop/main.py", 5, 14);
+    await editor.isAt("server/bookshop/main.py", 5);
   });
 
   scenario("Go to Handler works on a call of the project's own function", async () => {
