@@ -162,3 +162,20 @@ def test_java_declarations():
         package mill;
         class Sack { void fill() {} }
     """) == {"App.forgotten", "Stone.dress", "Sack"}
+
+
+def test_a_request_with_an_unknown_segment_is_named_beside_the_routes_that_it_may_reach():
+    answer = answer_for("""
+        --- api/main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/reports/{id}")
+        def report(id): ...
+        @app.get("/reports/daily/")
+        def daily(): ...
+        @app.post("/reports/weekly")
+        def weekly(): ...
+        --- web/main.ts
+        fetch(`/reports/${window.name}`)
+    """)
+    assert {row.name: bool(row.spelled_at) for row in answer.routes} == {"daily": True, "weekly": False}

@@ -10,9 +10,12 @@ from seamline.answers.listings import models_answer, route_rows, routes_answer
 from seamline.answers.shapes import Answer, ModelRow, RouteRow
 from seamline.answers.unused.declarations import Declaration, unreferenced
 from seamline.answers.unused.tables import untouched
+from seamline.evaluation.facts import ANY_METHOD
 from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Place
+from seamline.graph.anchors import Anchor, Place
 from seamline.linking.clients import all_sites
+from seamline.linking.links import Link
+from seamline.linking.matching import HOLE
 from seamline.linking.routes import Route, route_table
 from seamline.source.words import longest_word
 
@@ -21,7 +24,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class UncalledRoute(RouteRow, frozen=True):
-    """`spelled_at` is where a script writes its path, as for a link, an image or a request that was not followed."""
+    """`spelled_at` is where a script may spell its path: for a link, an image, or a request with an unknown part."""
 
     called_by_tests: bool = False
     spelled_at: Place | None = None
@@ -56,22 +59,36 @@ def unused(analysis: Analysis, kinds: Collection[Kind] = KINDS) -> UnusedAnswer:
 
 def _uncalled(analysis: Analysis) -> tuple[tuple[UncalledRoute, ...], int]:
     called, tested, unresolved = set[object](), set[object](), set[object]()
+    open_ended: list[tuple[Link, Anchor]] = []
     for site in all_sites(analysis):
         is_test = analysis.files.is_test(site.at.file)
         for link in site.linked.links:
             reached = (link.route,) if link.route else link.candidates if link.cause == "tie" else ()
             (tested if is_test else called).update(map(_served_by, reached))
-            if not link.route and not is_test and link.cause not in ("foreign-host", "library-route"):
+            if is_test or link.cause in ("foreign-host", "library-route"):
+                continue
+            if not link.route:
                 unresolved.add(site.at)
+            if HOLE in link.path and link.path.strip("/" + HOLE):
+                open_ended.append((link, site.at))
     idle = [route for route in route_table(analysis).routes if _served_by(route) not in called]
     in_tests = set(route_rows(analysis, (route for route in idle if _served_by(route) in tested)))
-    rows = (
-        UncalledRoute(
-            row.method, row.path, row.name, row.location, row.condition, row in in_tests, _spelled(analysis, row.path)
+    rows = []
+    for row in route_rows(analysis, idle):
+        fitting = (analysis.place(at) for link, at in open_ended if _could_reach(link, row))
+        spelled = next(fitting, None) or _spelled(analysis, row.path)
+        rows.append(
+            UncalledRoute(row.method, row.path, row.name, row.location, row.condition, row in in_tests, spelled)
         )
-        for row in route_rows(analysis, idle)
-    )
     return tuple(rows), len(unresolved)
+
+
+def _could_reach(link: Link, route: RouteRow) -> bool:
+    """The linker binds an unknown segment to a parameter, but at run time it may spell a static one."""
+    sent, served = link.path.strip("/").split("/"), route.path.strip("/").split("/")
+    if len(sent) != len(served) or (link.method and route.method not in (link.method, ANY_METHOD)):
+        return False
+    return all(one == other or HOLE in one or "{" in other for one, other in zip(sent, served, strict=True))
 
 
 def _spelled(analysis: Analysis, path: str) -> Place | None:

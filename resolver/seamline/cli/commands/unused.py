@@ -48,7 +48,7 @@ def _doubts(route: UncalledRoute, locations: Locations) -> Iterator[str]:
     if route.called_by_tests:
         yield "tests call it"
     if route.spelled_at:
-        yield f"its path is written at {locations.text(route.spelled_at)}"
+        yield f"its path may be spelled at {locations.text(route.spelled_at)}"
 
 
 def unused_lines(answer: UnusedAnswer, locations: Locations) -> Iterator[Line]:
