@@ -1,0 +1,1 @@
+"""Calls, dispatch, injection and routes, against model-labelled cases."""
