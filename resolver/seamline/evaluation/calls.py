@@ -41,6 +41,7 @@ from seamline.evaluation.values import (
 )
 from seamline.graph.anchors import Anchor
 from seamline.syntax import ir
+from seamline.syntax.units import PATH_TEXT
 
 if TYPE_CHECKING:
     from seamline.evaluation.evaluator import Evaluator
@@ -66,7 +67,9 @@ class Calls(Members):
         if at is not None:
             self.stack = (*stack, at)
             if not stack:
-                self.limit = min(MAX_STEPS, self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is Mode.EFFECTS else 1))
+                self.limit = min(
+                    self.allowance, self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is Mode.EFFECTS else 1)
+                )
         self.steps += 1
         try:
             return self._dispatch(callee, arguments, keywords or {}, rest)
@@ -258,13 +261,22 @@ class Calls(Members):
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
     ) -> Value:
         is_plain = self.mode is Mode.REQUESTS and function.scope is None and function.this is None and not keywords
-        if is_plain and (shared := self.shared_call(function, arguments, rest)) is not None:
+        is_script = dialect_of(function.at.file) is SCRIPT
+        if is_plain and is_script and (shared := self.shared_call(function, arguments, rest)) is not None:
             return shared
         limit = self.limit
         if self.mode in (Mode.EFFECTS, Mode.VALUE) and self.dialect is not SCRIPT:
             handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
-            routing = any(map(self.is_router, handed)) or self.mentions(function, *self.rules.server_words)
+            routing = any(map(self.is_router, handed)) or self.mentions(
+                function, *self.rules.server_words, *self.rules.route_words
+            )
             self.limit = MAX_STEPS if routing else min(limit, self.steps + MAX_STEPS_ASIDE)
+        elif (
+            self.mode is Mode.REQUESTS
+            and not is_script
+            and not self.mentions(function, PATH_TEXT, *self.rules.client_words)
+        ):
+            self.limit = min(limit, self.steps + MAX_STEPS_ASIDE // 4)
         result = self.enter(function, arguments, keywords, rest)
         self.limit = limit
         return result
@@ -298,7 +310,7 @@ class Calls(Members):
         """Run a function's body, in any mode."""
         at, frames = function.at, self.frames
         if self.steps > self.limit or len(frames) > MAX_DEPTH:
-            self.spent = True
+            self.spent |= self.steps > MAX_STEPS_PER_CALL  # cutting a side call short is no news
             self.escape(*arguments)
             return SPENT
         active = self._cache.get(at, 0)

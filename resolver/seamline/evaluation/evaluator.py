@@ -23,8 +23,10 @@ from seamline.evaluation.machine import MAX_STEPS_PER_CALL, Frame, Mode
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw, thawed
 from seamline.evaluation.values import (
+    FALSE,
     NOTHING,
     RUNTIME,
+    TRUE,
     Class,
     Const,
     External,
@@ -189,7 +191,10 @@ class Evaluator(Expressions):
     def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
         if rest is not None or not all(map(is_blank, arguments)):
             return None
-        given = tuple([one if type(one) is Const else Unknown("an argument", origin_of(one)) for one in arguments])
+        # A counter would give a recursive function a new key at every turn.
+        given = tuple(
+            [one if one in (NOTHING, TRUE, FALSE) else Unknown("an argument", origin_of(one)) for one in arguments]
+        )
         params = self.node_of(function).params
         if any(
             type(one) is Unknown and one.declared and not param.type

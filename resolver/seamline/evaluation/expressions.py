@@ -50,6 +50,8 @@ class Expressions(Statements):
     def imported_value(self, file: str, imported: Imported) -> Value: ...
 
     def evaluate(self, node: ir.Node, frame: Frame) -> Value:
+        if type(node) is ir.Str:  # its piece says where it came from, so it needs no trail
+            return Text((Piece(node.value, Anchor(frame.file, frame.unit, node.n)),))
         value = _EXPRESSIONS[type(node)](self, node, frame)
         if (type(value) is Text or type(value) is Choice) and self.traces:
             value = traced(value, Anchor(frame.file, frame.unit, node.n))
@@ -92,9 +94,6 @@ class Expressions(Statements):
             return implicit
         outer = cls.at.unit.rpartition(".")[0]
         return self._holder(Class(Anchor(cls.at.file, outer, 0)), name) if outer and not cls.at.node else None
-
-    def _str(self, node: ir.Str, frame: Frame) -> Value:
-        return Text((Piece(node.value, Anchor(frame.file, frame.unit, node.n)),))
 
     def _lit(self, node: ir.Lit, frame: Frame) -> Value:
         return Const(node.value)
@@ -413,7 +412,6 @@ def _thunk(node: ir.Node) -> ir.Func:
 
 _EXPRESSIONS: dict[type, Callable[[Expressions, Any, Frame], Value]] = {
     ir.Name: Expressions._name,
-    ir.Str: Expressions._str,
     ir.Lit: Expressions._lit,
     ir.Regex: Expressions._regex,
     ir.Template: Expressions._template,

@@ -89,6 +89,7 @@ class Matching(Struct, frozen=True):
     method_first: bool = True
     ignore_case: bool = False
     by_branch: bool = False
+    shares_paths: bool = False  # parameters or media types may choose among handlers of one path and method
 
 
 class Handler(Struct, frozen=True):

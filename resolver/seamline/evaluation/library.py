@@ -104,6 +104,7 @@ class Library:
     language: Language
     server_words: tuple[str, ...] = ()
     client_words: tuple[str, ...] = ()
+    route_words: tuple[str, ...] = ()  # a function that mentions one may build a long list of routes
     routers: tuple[str, ...] = ()
     url_words: tuple[str, ...] = ()  # a test that mentions one may build its URL with no text of a path
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
@@ -185,6 +186,9 @@ class Rules:
         self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
         self.query_keys = frozenset(key for library in libraries for key in library.query_keys)
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
+        back_end = (library for library in libraries if library.language != "typescript")
+        self.client_words = tuple(sorted({word for library in back_end for word in library.client_words}))
+        self.route_words = tuple(sorted({word for library in libraries for word in library.route_words}))
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)

@@ -77,6 +77,7 @@ class Machine(ABC):
         self.quiet = 0  # it runs only for its value
         self.steps = 0
         self.limit = MAX_STEPS
+        self.allowance = MAX_STEPS  # once it is used up, only the root's own code still runs
         self.spent = False
         self.handles_routers = False  # it made a router, or called one's method
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known

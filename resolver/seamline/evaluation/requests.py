@@ -10,8 +10,8 @@ from seamline.evaluation.declarations import inspector, with_subclasses
 from seamline.evaluation.evaluator import Evaluator, Outcome, definition_at
 from seamline.evaluation.facts import Failure, Request, Variant
 from seamline.evaluation.library import Analysis, Call
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import as_text, compatible
+from seamline.evaluation.machine import MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, Mode
+from seamline.evaluation.texts import as_text, compatible, whole_trail
 from seamline.evaluation.values import (
     Class,
     Function,
@@ -29,6 +29,7 @@ from seamline.evaluation.values import (
 )
 from seamline.graph.anchors import Anchor
 from seamline.memo import query
+from seamline.source.paths import language_of
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
 _MAX_RECEIVERS = 64
@@ -45,7 +46,7 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
         return
     methods = present(run.textual(text(method) if isinstance(method, str) else method))
     variants = [
-        Variant(_method(verb), _shown_part(address), address.trail)
+        Variant(_method(verb), _shown_part(address), whole_trail(address))
         for address in map(as_text, present(run.textual(url)))
         for verb in methods
         if type(verb) is not Text or compatible(verb, address)
@@ -94,7 +95,7 @@ def run_requests(analysis: Analysis, root: Root, watched: Anchor | None) -> Outc
     outcomes = []
     for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
         typed = first if cls == owner else _run(analysis, root, watched, Instance(cls, None, None, RECEIVER))
-        built = _built_instances(analysis, cls) if _needs_builder(typed) else ()
+        built = _built_instances(analysis, cls) if _needs_builder(typed, root) else ()
         found = [outcome for one in built if (outcome := _run(analysis, root, watched, one)).facts]
         outcomes += found or [typed]
     facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
@@ -104,14 +105,18 @@ def run_requests(analysis: Analysis, root: Root, watched: Anchor | None) -> Outc
 def _run(analysis: Analysis, root: Root, watched: Anchor | None, receiver: Instance | None) -> Outcome:
     run = Evaluator(analysis, Mode.REQUESTS, Anchor(root.file, root.unit, 0))
     run.watched = watched
+    if analysis.files.is_test(root.file):  # a suite is one long root, and mostly calls the code under test
+        run.allowance = MAX_STEPS_PER_CALL // 4
     outcome = run.finish(lambda: run.run_unit(receiver=receiver and run.own_copy(receiver)))
     kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
     return Outcome(tuple(kept), outcome.lacks, outcome.spent)
 
 
-def _needs_builder(outcome: Outcome) -> bool:
+def _needs_builder(outcome: Outcome, root: Root) -> bool:
+    """On a server, calls on fields of unknown type are everywhere, and seldom hide a client."""
     variants = (variant for request in outcome.of(Request) for variant in request.variants)
-    return outcome.lacks == Origin.RECEIVER or any(variant.origin == Origin.RECEIVER for variant in variants)
+    hides_client = outcome.lacks == Origin.RECEIVER and language_of(root.file) == "typescript"
+    return hides_client or any(variant.origin == Origin.RECEIVER for variant in variants)
 
 
 def _receiving_classes(analysis: Analysis, owner: Class, definition: Function | Class | None) -> list[Class]:
@@ -174,6 +179,7 @@ def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
 @query
 def _instances_made(analysis: Analysis, root: Root) -> dict[Class, list[Instance]]:
     run = Evaluator(analysis, Mode.VALUE, Anchor(root.file, root.unit, 0))
+    run.allowance = MAX_STEPS_PER_CALL if language_of(root.file) == "typescript" else MAX_STEPS_ASIDE
     run.finish(run.run_unit)
     made: dict[Class, list[Instance]] = {}
     for instance in run.instances:

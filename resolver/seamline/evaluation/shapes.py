@@ -122,6 +122,8 @@ class Freezer:
                     scope = scope.parent
                 if scope is not None:
                     captured[name] = scope.variables[name]
+        elif function.scope is not None and function.scope.parent is None and function.at.node and depth < 2:
+            captured = function.scope.variables  # a closure from a summary's key, handed on
         owner = function.owner and Class(function.owner.at)
         return FunctionShape(
             function.at, owner, self.freeze(function.this, depth), self.fields(captured.items(), depth + 1)

@@ -44,10 +44,15 @@ def concat(values: Iterable[Value]) -> Value:
         else:
             endings = [as_text(one) for one in present(value)] or [as_text(RUNTIME)]
             if len(endings) * len(results) > MAX_ALTERNATIVES or all(map(_is_in_query, results)):
-                trail = frozenset().union(*(ending.trail for ending in endings))
+                trail = frozenset().union(*(whole_trail(ending) for ending in endings))
                 endings = [Text((unknown_from(value),), trail)]
         results = [_added(a, b) for a in results for b in endings if compatible(a, b)] or results
     return results[0] if len(results) == 1 else join(results)
+
+
+def whole_trail(value: Text) -> frozenset[Anchor]:
+    """With the literals that it is made of."""
+    return value.trail.union([part.at for part in value.parts if type(part) is Piece and part.at])
 
 
 def compatible(first: Text, second: Text) -> bool:
@@ -128,14 +133,14 @@ class Flat:
         self._subject = subject
         self._holes: list[Unknown] = []
         self._pieces: list[Piece] = []
-        self._trail = subject.trail
+        self._trail: frozenset[Anchor] = frozenset()
         self.string = self.add(subject)
 
     def add(self, value: Value) -> str:
         """Flatten another text that goes into the result."""
         alternatives = present(value)
         one = as_text(alternatives[0] if len(alternatives) == 1 else unknown_from(value))
-        self._trail |= one.trail
+        self._trail |= whole_trail(one)
         flat = ""
         for part in one.parts:
             if isinstance(part, Piece):

@@ -101,11 +101,18 @@ def sites_of(analysis: Analysis, root: Root) -> tuple[Site, ...]:
         if _is_settled_below(analysis, root, request):
             continue
         here = linked(analysis, root, request, request.variants)
-        above = _above(analysis, root, request) if here.is_open else []
+        above = _above(analysis, root, request) if here.is_open and _may_be_ours(analysis, here) else []
         for one in above or [here]:
             site = Site(site_of(analysis, one), one)
             found.setdefault((site.at, tuple((link.method, link.address.path) for link in one.links)), site)
     return tuple(found.values())
+
+
+def _may_be_ours(analysis: Analysis, sent: Linked) -> bool:
+    """A server's wrapper with no known host nearly always calls a third party: its many callers are not searched."""
+    if language_of(sent.root.file) == "typescript" or analysis.files.is_test(sent.root.file):
+        return True
+    return any(one.address.base not in ("unknown", "foreign") for one in sent.links)
 
 
 def _above(analysis: Analysis, root: Root, request: Request) -> list[Linked]:

@@ -180,6 +180,8 @@ class _Linker:
                 return self._refused("wrong-method", f"`{others[0].pattern}` takes {taken}, not {method}", others)
             return self._refused("no-route", f"no route serves `{shown(path)}`")
         routes = list({fit.route.handler and fit.route.handler.at: fit.route for fit in reversed(chosen)}.values())
+        if method and len(routes) > 1 and len({route.application.router for route in routes}) == 1:
+            return self._refused("tie", "parameters or media types choose among several handlers of the path", routes)
         if len(routes) > 1:
             why = "several applications serve the path" if method else "its method is unknown, and several are served"
             return self._refused("tie", why + ("; the setting `exclude` can leave one out" if method else ""), routes)

@@ -86,6 +86,10 @@ def choose(found: Sequence[Fit], method: str | None) -> Verdict:
         best = [fit for fit in ranked if fit.route.outline.statics == ranked[0].route.outline.statics]
         return Verdict(tuple({fit.route.methods: fit for fit in reversed(best)}.values()))
     taken = [fit for fit in ranked if _takes(fit.route, method)]
+    if taken and matching.shares_paths:
+        # Of mappings with one path and method, parameters or media types choose, and a request shows neither.
+        first = taken[0].route
+        return Verdict(tuple(f for f in taken if (f.route.pattern, f.route.methods) == (first.pattern, first.methods)))
     return Verdict(tuple(taken[:1]), () if taken else tuple(ranked))
 
 

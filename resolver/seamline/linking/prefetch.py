@@ -8,11 +8,11 @@ from seamline.linking.clients import client_files
 
 
 def parse_order(analysis: Analysis) -> list[str]:
-    """Routes, then clients, then what handlers may call. Each group is reversed, to meet the analysis halfway."""
+    """Routes, then clients, then what handlers may call. The analysis starts on the routes too, so they go backwards."""
     servers = {
         file
         for library in analysis.rules.libraries
         for file in real_files(analysis, library.language, *library.server_words)
     }
     others = [file for file in analysis.files.sources() if not analysis.files.is_test(file)]
-    return list(dict.fromkeys([*sorted(servers, reverse=True), *reversed(client_files(analysis)), *reversed(others)]))
+    return list(dict.fromkeys([*sorted(servers, reverse=True), *client_files(analysis), *others]))

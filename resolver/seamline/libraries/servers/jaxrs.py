@@ -44,7 +44,7 @@ library = Library("java")
 _RS = "jakarta.ws.rs"
 _PATH, _APPLICATION_PATH, _HTTP_METHOD = f"{_RS}.Path", f"{_RS}.ApplicationPath", f"{_RS}.HttpMethod"
 _VERBS = (*(f"{_RS}.{verb}" for verb in VERBS), _HTTP_METHOD)
-_MATCHING = Matching("JAX-RS", "specificity", "ignored")
+_MATCHING = Matching("JAX-RS", "specificity", "ignored", shares_paths=True)
 _ROOT_KEYS = ("quarkus.rest.path", "quarkus.resteasy-reactive.path", "quarkus.resteasy.path")
 _JERSEY = "io.dropwizard.jersey.setup.JerseyEnvironment"
 _MAX_LOCATORS = 4

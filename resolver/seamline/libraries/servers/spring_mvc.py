@@ -76,7 +76,8 @@ def routes(analysis: Analysis) -> Iterator[Fact]:
         for application in deployed_in(analysis, module_of(analysis, found.at.file)):
             by_application.setdefault(application, []).append(found)
     for application, endpoints in by_application.items():
-        matching = Matching(_FRAMEWORK, "specificity", "strict" if _is_spring_6(analysis, application) else "ignored")
+        is_strict = _is_spring_6(analysis, application)
+        matching = Matching(_FRAMEWORK, "specificity", "strict" if is_strict else "ignored", shares_paths=True)
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
         yield from served(application, matching, base_path(analysis, application), ordered)
 

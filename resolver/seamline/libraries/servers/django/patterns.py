@@ -15,7 +15,7 @@ from seamline.libraries.servers.django.regex_routes import regex_patterns, spans
 from seamline.libraries.servers.registration import paths, split_pattern
 from seamline.memo import recursive_query
 
-library = Library("python")
+library = Library("python", route_words=("re_path", "include", "as_view", "urlpatterns"))
 MATCHING = Matching("Django", "registration", "append", method_first=False)
 ANYTHING = Path(RoutePattern.of(Parameter("path", None, True)), alias=True)
 _PARAMETER = re.compile(r"<(?:([^>:]+):)?([^>]+)>")
