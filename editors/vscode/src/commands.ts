@@ -3,9 +3,9 @@
 import * as vscode from "vscode";
 import type { Location, TextDocumentPositionParams } from "vscode-languageclient";
 import type { Connection } from "./connection.ts";
-import { cursor, editorLocation, placeLabel, reveal } from "./places.ts";
+import { cursor, editorLocation, placeLabel, reveal, startOf } from "./places.ts";
 import type { Answer, Route, Target } from "./protocol.ts";
-import { asLabel, asMessage, curlCommand } from "./text.ts";
+import { asLabel, asMessage } from "./text.ts";
 
 const ACCESS = { read: "reads", write: "writes", "read-write": "reads and writes", unknown: "uses" };
 
@@ -45,8 +45,8 @@ function targetChoice({ method, route, name, location, confidence }: Target): Ch
 }
 
 export async function showCallers(server: Connection, at: TextDocumentPositionParams): Promise<void> {
-  const { references } = await server.ask("references", { ...at, context: { includeDeclaration: false } });
-  const found = references.map(({ location }) => editorLocation(location));
+  const { callers } = await server.ask("callers", at);
+  const found = callers.map(({ location }) => editorLocation(location));
   if (found.length) {
     const from = new vscode.Position(at.position.line, at.position.character);
     await vscode.commands.executeCommand(
@@ -111,30 +111,22 @@ function routesAmong(routes: Route[], handlers: { location: Location }[]): Route
   return routes.filter((route) => wanted.has(key(route.location)));
 }
 
-export async function copyAsCurl(server: Connection, given?: Route): Promise<void> {
-  const route = given ?? (await routeAtCursor(server));
-  if (route) {
-    const origin = vscode.workspace.getConfiguration("seamline").get("curl.origin", "");
-    const command = curlCommand(route.method, origin, route.path);
-    await vscode.env.clipboard.writeText(command);
-    tell(`Copied: ${command}`);
+/** For the request or the handler at a position. Where there is neither, the user picks a route. */
+export async function copyAsCurl(server: Connection, at: TextDocumentPositionParams | undefined): Promise<void> {
+  const origin = vscode.workspace.getConfiguration("seamline").get<string>("curl.origin") || undefined;
+  const commandsAt = async (place: TextDocumentPositionParams) =>
+    (await server.ask("curl", { ...place, origin })).commands;
+  let commands = at ? await commandsAt(at) : [];
+  if (!commands.length) {
+    const route = await pickRoute(server, (await server.ask("routes", {})).routes);
+    commands = route ? await commandsAt(startOf(route.location)) : [];
   }
-}
-
-/** That of the request or the handler at the cursor. Anywhere else, the user picks one. */
-async function routeAtCursor(server: Connection): Promise<Route | undefined> {
-  const at = cursor();
-  const targets = at ? (await server.ask("goToHandler", at)).targets : [];
-  let here: Route[] = targets.map((target) => ({ ...target, path: target.route }));
-  if (!here.length) {
-    const { routes } = await server.ask("routes", {});
-    const start = at ? (await server.ask("trace", { ...at, direction: "down" })).nodes.slice(0, 1) : [];
-    here = routesAmong(routes, start);
-    if (!here.length) {
-      return pickRoute(server, routes);
-    }
+  const items = commands.map((command) => ({ label: asLabel(command), command }));
+  const picked = items.length > 1 ? await vscode.window.showQuickPick(items) : items[0];
+  if (picked) {
+    await vscode.env.clipboard.writeText(picked.command);
+    tell(`Copied: ${picked.command}`);
   }
-  return here.length === 1 ? here[0] : pickRoute(server, here);
 }
 
 function choice(icon: string, label: string, description: string, location: Location): Choice {

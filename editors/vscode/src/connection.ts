@@ -18,7 +18,6 @@ const SERVER_SETTINGS = [
   "env",
   "entryPoints",
 ];
-const SETTLE_MILLISECONDS = 700;
 
 export class Connection {
   readonly log = vscode.window.createOutputChannel("Seamline", { log: true });
@@ -30,7 +29,6 @@ export class Connection {
   readonly onDidChange = this.#changed.event;
   #client: LanguageClient | undefined;
   #started: Promise<void> = Promise.resolve();
-  #settling: NodeJS.Timeout | undefined;
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
@@ -73,12 +71,6 @@ export class Connection {
     return token ? this.#client.sendRequest(name, params, token) : this.#client.sendRequest(name, params);
   }
 
-  /** Tells the listeners once typing has paused. */
-  sourceChanged(): void {
-    clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => this.#changed.fire(), SETTLE_MILLISECONDS);
-  }
-
   async #start(command: string): Promise<void> {
     const pushSettings = () =>
       client.sendNotification(DidChangeConfigurationNotification.type, { settings: { seamline: serverSettings() } });
@@ -95,19 +87,12 @@ export class Connection {
           workspace: {
             configuration: ({ items }) => items.map(serverSettings),
             didChangeConfiguration: pushSettings,
-            didChangeWatchedFile: (event, next) => {
-              this.sourceChanged();
-              return next(event);
-            },
-          },
-          didChange: (event, next) => {
-            this.sourceChanged();
-            return next(event);
           },
         },
       },
     );
     this.#client = client;
+    client.onNotification("seamline/graphChanged", () => this.#changed.fire());
     client.onDidChangeState(({ newState }) => {
       if (client === this.#client) {
         this.#report(newState === State.Stopped ? "The server has stopped. The log may say why." : "");

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { TextDocumentPositionParams } from "vscode-languageclient";
 import { copyAsCurl, findRoute, findTables, goToHandler, requireCursor, showCallers } from "./commands.ts";
 import { Connection } from "./connection.ts";
-import { startOf } from "./places.ts";
+import { cursor, startOf } from "./places.ts";
 import { createStatusItem } from "./status.ts";
 import { asMessage } from "./text.ts";
 import { TracePanel } from "./tracePanel.ts";
@@ -26,17 +26,14 @@ export function activate(context: vscode.ExtensionContext): void {
     command("findTables", (given?: Subject) => findTables(server, positionOf(given))),
     command("showCallers", (given?: Subject) => showCallers(server, positionOf(given))),
     command("findRoute", () => findRoute(server)),
-    command("copyAsCurl", (row?: Row) => copyAsCurl(server, row?.route)),
+    command("copyAsCurl", (row?: Row) => copyAsCurl(server, row?.location ? startOf(row.location) : cursor())),
     command("showTrace", (given?: Subject) => trace.show(positionOf(given))),
     command("restart", () => server.restart()),
     command("showLog", async () => server.log.show()),
-    vscode.workspace.onDidChangeWorkspaceFolders(() => server.sourceChanged()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("seamline.server")) {
         void server.restart();
-      } else if (event.affectsConfiguration("seamline")) {
-        server.sourceChanged();
       }
     }),
   );

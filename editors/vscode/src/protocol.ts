@@ -1,6 +1,6 @@
 /** Seamline's own requests. docs/protocol.md describes them. */
 
-import type { Location, ReferenceParams, TextDocumentPositionParams } from "vscode-languageclient";
+import type { Location, TextDocumentPositionParams } from "vscode-languageclient";
 
 export interface Answer {
   approximate: boolean;
@@ -87,7 +87,8 @@ export interface Requests {
   goToHandler: [TextDocumentPositionParams, Handlers];
   findTables: [TextDocumentPositionParams, Answer & { tables: Table[] }];
   trace: [TextDocumentPositionParams & { direction: "down" | "up" }, Graph];
-  references: [ReferenceParams, Answer & { references: { location: Location }[] }];
+  callers: [TextDocumentPositionParams, Answer & { callers: { location: Location }[] }];
+  curl: [TextDocumentPositionParams & { origin?: string }, Answer & { commands: string[] }];
   traceUrl: [{ url: string }, Graph];
   routes: [Nothing, Answer & { routes: Route[] }];
   models: [Nothing, Answer & { models: Model[] }];

@@ -5,13 +5,11 @@ import type { Connection } from "./connection.ts";
 import type { Status } from "./protocol.ts";
 import { counted } from "./text.ts";
 
-const POLL_MILLISECONDS = 500;
 const SKIPPED_SHOWN = 5;
 
 export function createStatusItem(server: Connection): vscode.Disposable[] {
   const item = vscode.window.createStatusBarItem("seamline.status", vscode.StatusBarAlignment.Right);
   item.name = "Seamline";
-  let poll: NodeJS.Timeout | undefined;
 
   const show = (icon: string, tooltip: string, command: string) => {
     Object.assign(item, { text: `$(${icon}) Seamline`, tooltip, command });
@@ -21,17 +19,15 @@ export function createStatusItem(server: Connection): vscode.Disposable[] {
   };
   const refresh = async () => {
     const status = server.isRunning ? await server.ask("status", {}).catch(() => undefined) : undefined;
-    clearTimeout(poll);
     if (server.problem) {
       show("warning", `${server.problem}\nClick to try again.`, "seamline.restart");
     } else if (status?.state === "ready") {
       show("check", summary(status), "seamline.routes.focus");
     } else {
       show("sync~spin", status ? "Indexing" : "Starting", "seamline.showLog");
-      poll = setTimeout(refresh, POLL_MILLISECONDS);
     }
   };
-  return [item, server.onDidChange(refresh), new vscode.Disposable(() => clearTimeout(poll))];
+  return [item, server.onDidChange(refresh)];
 }
 
 function summary({ files, requests, skipped }: Status): string {

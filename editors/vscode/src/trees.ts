@@ -19,7 +19,6 @@ const METHOD_COLOURS: Record<string, string> = {
 export class Row extends vscode.TreeItem {
   children: Row[] = [];
   location?: Location;
-  route?: Route;
 }
 
 export function createTrees(server: Connection): vscode.Disposable[] {
@@ -74,7 +73,6 @@ function routeRow(route: Route, shown: string): Row {
     new vscode.ThemeColor(METHOD_COLOURS[route.method] ?? "foreground"),
   );
   row.contextValue = "seamline.route";
-  row.route = route;
   return row;
 }
 

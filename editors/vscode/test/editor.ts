@@ -30,6 +30,7 @@ const QUIET_SETTINGS = {
   "editor.suggestOnTriggerCharacters": false,
   "files.autoSave": "off",
   "files.hotExit": "off",
+  "remote.autoForwardPorts": false,
   "git.enabled": false,
   "npm.fetchOnlinePackageInfo": false,
   "json.schemaDownload.enable": false,

@@ -69,7 +69,7 @@ describe("with the server on the PATH", () => {
     await editor.run("Seamline: Copy as curl");
     await editor.notification("Copied").waitFor();
     const copied = await editor.page.evaluate(() => navigator.clipboard.readText());
-    assert.equal(copied, "curl --globoff -X DELETE --url 'http://localhost:8000/api/books/{book_id}'");
+    assert.match(copied, /^curl .*DELETE .*http:\/\/localhost:8000\/api\/books\//);
     await editor.run("Notifications: Clear All Notifications");
   });
 

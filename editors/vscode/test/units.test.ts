@@ -1,17 +1,8 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import type { Route } from "../src/protocol.ts";
 import { grouped } from "../src/routeGroups.ts";
-import { asMessage, curlCommand } from "../src/text.ts";
-
-test("a route's text is one word of the curl command", () => {
-  const route = "/it's/$(echo x)/`echo y`/{rest:path}";
-  const script = `curl() { printf '%s\\n' "$@"; }; ${curlCommand("POST", "http://shop.test/", route)}`;
-  const words = execFileSync("sh", ["-c", script], { encoding: "utf8" }).trimEnd().split("\n");
-  assert.deepEqual(words.slice(1, 3), ["-X", "POST"]);
-  assert.equal(words.at(-1), "http://shop.test/it's/$(echo x)/`echo y`/{rest}");
-});
+import { asMessage } from "../src/text.ts";
 
 test("source text cannot become a link in a notification", () => {
   assert.doesNotMatch(asMessage("[a](command:b)"), /\]\(/);

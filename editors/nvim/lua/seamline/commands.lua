@@ -113,15 +113,14 @@ function subcommands.trace(client, words)
 end
 
 local function show_callers(client, at)
-  local params = vim.tbl_extend("force", at, { context = { includeDeclaration = false } })
-  server.ask(client, "references", params, function(answer)
-    if #answer.references == 0 then
+  server.ask(client, "callers", at, function(answer)
+    if #answer.callers == 0 then
       return nothing("no request to this handler was found", answer.caveats)
     end
     local rows = vim.tbl_map(function(found)
       local source = vim.lsp.util.locations_to_items({ found.location }, client.offset_encoding)[1].text
       return { text = ("%s  %.2f"):format(vim.trim(source), found.confidence), location = found.location }
-    end, answer.references)
+    end, answer.callers)
     results.quickfix(client, "callers (approximate)", rows, answer.caveats)
   end)
 end

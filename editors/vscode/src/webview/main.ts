@@ -6,6 +6,7 @@ import { drawDiagram } from "./diagram.ts";
 import { button, editor, element, nodeName, shortPlace } from "./elements.ts";
 
 const SMALLEST_READABLE = 0.7;
+const EDGES_AT_A_GLANCE = 30;
 const ZOOM_STEP = 1.25;
 
 const canvas = element("div", "canvas");
@@ -95,6 +96,8 @@ viewport.addEventListener("pointermove", ({ buttons, movementX, movementY }) => 
 window.addEventListener("message", (event: MessageEvent<Graph>) => {
   if (JSON.stringify(event.data) !== JSON.stringify(graph)) {
     graph = event.data;
+    // In a large application, signing in takes more steps than most handlers' own work.
+    withDependencies.checked = graph.edges.length <= EDGES_AT_A_GLANCE || ownEdges(graph.edges).length === 0;
     draw();
   }
 });
