@@ -1,0 +1,104 @@
+"""The manual says what the code does: its links resolve, and its examples run."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from seamline.graph.confidence import EvidenceClass
+from seamline.libraries import clients
+from seamline.libraries.catalogue import all_rules
+from seamline.source.settings import Settings, read_settings
+
+TOP = Path(__file__).parent.parent
+README = TOP / "README.md"
+PAGES = sorted((TOP / "docs").glob("*.md"))
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def page(name):
+    return (TOP / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return [code for marked, code in FENCED.findall(page(name)) if marked == language]
+
+
+def links(path):
+    prose = re.sub(r"(`+).+?\1", "", FENCED.sub("", page(path)))
+    return [target for target in re.findall(r"\]\(([^)\s]+)\)", prose) if not re.match(r"[a-z]+:", target)]
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.+)", FENCED.sub("", page(path)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def first_cells(name, heading):
+    """The code in the first column of a section's table, each with the rest of its row."""
+    section = page(name).partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    return dict(re.findall(r"^\| `(.+?)` \| (.+) \|$", section, re.MULTILINE))
+
+
+@pytest.mark.parametrize("path", [README, *PAGES], ids=lambda path: path.name)
+def test_relative_links_resolve(path):
+    def resolves(link):
+        file, _, anchor = link.partition("#")
+        target = path.parent / file if file else path
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    assert [link for link in links(path) if not resolves(link)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert {f"docs/{path.name}" for path in PAGES} - set(links(README)) == set()
+
+
+def test_the_readme_shows_what_the_demo_prints():
+    arguments = re.search(r"^demo:.*\n\t\S+/seamline (.+)", page("Makefile"), re.MULTILINE)[1].split()
+    command = [sys.executable, "-X", "utf8", "-c", "from seamline.cli.main import main; main()", *arguments]
+    printed = subprocess.run(command, cwd=TOP, capture_output=True, encoding="utf-8", check=True).stdout
+    assert printed in blocks(README, "")
+
+
+def test_every_setting_is_documented():
+    keys = {field.encode_name for field in msgspec.structs.fields(Settings)}
+    assert set(first_cells("docs/settings.md", "Keys")) == keys
+
+
+def test_the_example_of_settings_is_valid_and_sets_every_key():
+    [example] = blocks("docs/settings.md", "toml")
+    settings, problems = read_settings({"seamline.toml": example}, {})
+    assert problems == ()
+    assert [key for key in Settings.__struct_fields__ if getattr(settings, key) == getattr(Settings(), key)] == []
+
+
+@pytest.mark.parametrize(("mistake", "shown"), first_cells("docs/settings.md", "Errors").items())
+def test_a_bad_setting_gets_the_documented_message(mistake, shown):
+    _, [problem] = read_settings({"seamline.toml": mistake}, {})
+    assert problem.message.startswith(shown.strip("`").strip().partition("…")[0])
+
+
+def test_every_evidence_class_is_explained():
+    text = page("docs/architecture.md")
+    assert [one.label for one in EvidenceClass if f"| `{one.label}` |" not in text] == []
+
+
+def test_the_worked_example_of_a_library_passes_its_own_tests(tmp_path, monkeypatch):
+    module, its_tests = blocks("docs/adding-a-library.md", "python")
+    defined = {}
+    exec(its_tests, defined)
+    with pytest.raises(AssertionError):  # not yet modelled
+        defined["test_the_root_joins_the_path"]()
+
+    (tmp_path / "courier.py").write_text(module, encoding="utf-8")
+    monkeypatch.setattr(clients, "__path__", [*clients.__path__, str(tmp_path)])
+    all_rules.cache_clear()
+    try:
+        for name in re.findall(r"^def (test_\w+)", its_tests, re.MULTILINE):
+            defined[name]()
+    finally:
+        all_rules.cache_clear()
