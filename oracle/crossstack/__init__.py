@@ -1,0 +1,1 @@
+"""The cross-stack benchmark: client requests, routes and tables of real applications, against answer keys."""
