@@ -65,12 +65,17 @@ def trace_table(analysis: Analysis, name: str) -> GraphAnswer:
 def export(analysis: Analysis) -> GraphAnswer:
     """The cross-stack edges and the calls on their paths, in a stable order."""
     graph = GraphBuilder(analysis)
+    draw_cross_stack(graph)
+    return in_stable_order(graph)
+
+
+def draw_cross_stack(graph: GraphBuilder) -> None:
+    analysis = graph.analysis
     for site in all_sites(analysis):
         _draw_senders(graph, site.linked)
     draw_down(graph, route_starts(graph, route_table(analysis).routes))
     for model in models(analysis).by_key.values():
         graph.mapping(model)
-    return in_stable_order(graph)
 
 
 def in_stable_order(graph: GraphBuilder) -> GraphAnswer:

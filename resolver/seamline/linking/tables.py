@@ -9,16 +9,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.evaluation.classes import is_abstract
-from seamline.evaluation.declarations import inspector, overrides
+from seamline.evaluation.declarations import direct_subclasses, supertypes
 from seamline.evaluation.evaluator import summary
 from seamline.evaluation.facts import Called, Failure, Model, Refusal, Use
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.shapes import FunctionShape, Invocation, ObjectShape
-from seamline.evaluation.values import Class
+from seamline.evaluation.values import Class, Function
 from seamline.graph.anchors import Anchor, Clue
 from seamline.graph.confidence import EvidenceClass
 from seamline.graph.edges import EdgeKind
+from seamline.libraries.wiring.django_signals import model_signals
+from seamline.libraries.wiring.nest_providers import may_be_replaced
+from seamline.linking.containers import injected_receiver
+from seamline.linking.overriding import implementation_in, implementations
 from seamline.memo import query
+from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 MAX_CALLS = 4_000
@@ -78,13 +83,70 @@ class Step(Struct, frozen=True):
 
 
 _VERBS = {"call": "calls", "inject": "depends on", "event": "triggers", "dispatch": "is implemented by"}
+_CHOSEN = "<chosen>"  # a field of a receiver: the class that a container put behind its declared type
 
 
 @query
 def hops(analysis: Analysis, invocation: Invocation) -> tuple[Hop, ...]:
-    called = summary(analysis, invocation).of(Called)
-    made = (Hop(one.kind, one.invocation, Clue(f"{_VERBS[one.kind]} it here", one.at)) for one in called)
+    outcome = summary(analysis, invocation)
+    signalled = (one for use in outcome.of(Use) for one in model_signals(analysis, use))
+    made = (_hop(analysis, invocation, one) for one in (*outcome.of(Called), *signalled))
     return (*made, *_dispatched(analysis, invocation))
+
+
+def _hop(analysis: Analysis, caller: Invocation, called: Called) -> Hop:
+    clue = Clue(f"{_VERBS[called.kind]} it here", called.at)
+    if called.kind == "event":
+        return Hop("event", called.invocation, clue, EvidenceClass.CONVENTION)
+    callee, made = called.invocation.callee, _container_choice(analysis, caller, called)
+    if made is None or not isinstance(callee, FunctionShape) or not isinstance(callee.this, ObjectShape):
+        return Hop(called.kind, called.invocation, clue)
+    if _has_no_body(analysis, callee):
+        this = replace(callee.this, fields=((_CHOSEN, made),))
+        return Hop(called.kind, replace(called.invocation, callee=replace(callee, this=this)), clue)
+    # The declared method's own body does not run, so the walk goes straight to the one that does.
+    method = implementation_in(analysis, made, callee.at) or Function(callee.at, owner=made)
+    clue = Clue(f"calls it here, on the injected `{made.at.unit}`", called.at)
+    return Hop("call", _redirected(called.invocation, method), clue, EvidenceClass.SOLE_IMPLEMENTATION)
+
+
+def _container_choice(analysis: Analysis, caller: Invocation, called: Called) -> Class | None:
+    """The class of an injected receiver. The container is asked only where the answer could matter."""
+    declared, this = called.virtual, caller.callee.this if isinstance(caller.callee, FunctionShape) else None
+    owner = this.kind if isinstance(this, ObjectShape) else None
+    owner = owner or (caller.callee.owner if isinstance(caller.callee, FunctionShape) else None)
+    language = language_of(called.at.file)
+    if declared is None or not isinstance(owner, Class) or language == "python":
+        return None
+    if language == "java":
+        is_open = bool(direct_subclasses(analysis, declared))
+    else:
+        is_open = _has_no_body(analysis, called.invocation.callee) or may_be_replaced(analysis, declared)
+    injection = injected_receiver(analysis, owner, called.at) if is_open else None
+    return injection.made if injection and injection.made != declared else None
+
+
+def _has_no_body(analysis: Analysis, callee: FunctionShape | Class) -> bool:
+    node = analysis.node(callee.at)
+    if type(node) is not ir.Func or not isinstance(callee, FunctionShape) or callee.owner is None:
+        return False
+    return is_abstract(node) or (
+        callee.at.file.endswith(".py") and _is_protocol(analysis, callee.owner) and _is_empty(node)
+    )
+
+
+def _is_empty(function: ir.Func) -> bool:
+    return not any(isinstance(node, ir.Call | ir.Return) for statement in function.body for node in ir.walk(statement))
+
+
+@query
+def _is_protocol(analysis: Analysis, cls: Class) -> bool:
+    return any(isinstance(base, str) and base.endswith(".Protocol") for base in supertypes(analysis, cls))
+
+
+def _redirected(invocation: Invocation, method: Function) -> Invocation:
+    holder = Class(Anchor(method.at.file, method.at.unit.rpartition(".")[0], 0))
+    return replace(invocation, callee=FunctionShape(method.at, holder, ObjectShape(method.owner)))
 
 
 def _dispatched(analysis: Analysis, invocation: Invocation) -> Iterator[Hop]:
@@ -93,18 +155,15 @@ def _dispatched(analysis: Analysis, invocation: Invocation) -> Iterator[Hop]:
     this = callee.this if isinstance(callee, FunctionShape) else None
     if not isinstance(this, ObjectShape) or this.exact or not isinstance(this.kind, Class):
         return
-    node = analysis.node(callee.at)
-    if type(node) is not ir.Func or node.name is None or not is_abstract(node):
+    if not _has_no_body(analysis, callee):
         return
-    found = overrides(analysis, this.kind, node.name.id)
-    if callee.at.file.endswith(".java"):
-        found = tuple(one for one in found if len(inspector(analysis, one.at).node_of(one).params) == len(node.params))
+    chosen = dict(this.fields).get(_CHOSEN)
+    method = implementation_in(analysis, chosen, callee.at) if isinstance(chosen, Class) else None
+    found = (method,) if method else implementations(analysis, this.kind, callee.at)
     grade = EvidenceClass.SOLE_IMPLEMENTATION if len(found) == 1 else EvidenceClass.ONE_OF_SEVERAL
-    for method in found if len(found) <= MAX_IMPLEMENTATIONS else ():
-        target = FunctionShape(
-            method.at, Class(Anchor(method.at.file, method.at.unit.rpartition(".")[0], 0)), ObjectShape(method.owner)
-        )
-        yield Hop("dispatch", replace(invocation, callee=target), Clue(grade.meaning, method.at), grade)
+    why = "the container injects this implementation" if method else grade.meaning
+    for one in found if len(found) <= MAX_IMPLEMENTATIONS else ():
+        yield Hop("dispatch", _redirected(invocation, one), Clue(why, one.at), grade)
 
 
 def reach(analysis: Analysis, starts: Iterable[Step]) -> Iterator[Step]:

@@ -80,10 +80,17 @@ def trace(
 
 
 @app.command()
-def export(as_mermaid: AsMermaid = False, roots: Roots = None, as_json: AsJson = False) -> None:
+def export(
+    every_edge: Annotated[bool, typer.Option("--all", help="Add every call, override, injection and event.")] = False,
+    as_mermaid: AsMermaid = False,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
     """Write the whole graph, in a stable order."""
     one_format(json=as_json, mermaid=as_mermaid)
-    graph, locations = ask(roots, lambda workspace: workspace.export(), index=True)
+    from seamline.answers.whole_graph import whole_graph
+
+    graph, locations = ask(roots, lambda one: whole_graph(one.analysis) if every_edge else one.export(), index=True)
     if as_json:
         write_json({"version": EXPORT_VERSION, **locations.data(graph)})
     elif as_mermaid:
