@@ -19,6 +19,8 @@ return {
       start(root)
     end
   end,
+  -- Neovim wraps a line by its concealed link targets too, which leaves a Markdown hover in shreds.
+  capabilities = { textDocument = { hover = { contentFormat = { "plaintext" } } } },
   commands = { ["seamline.findTables"] = lens, ["seamline.showCallers"] = lens, ["seamline.showTrace"] = lens },
   -- Neovim joins the results of all servers, so references within one language would be listed twice.
   settings = { seamline = { references = "crossLanguage" } },

@@ -119,6 +119,7 @@ describe("with the server on the PATH", () => {
   });
 
   scenario("the trace runs from the component to the table, with evidence a click away", async () => {
+    await editor.run("View: Close All Editors");
     await editor.open(...URL_TEXT);
     await editor.run("Seamline: Show Trace");
     await editor.trace.locator(".node", { hasText: "RemoveButton" }).waitFor({ timeout: PATIENCE / 3 });
@@ -128,6 +129,17 @@ describe("with the server on the PATH", () => {
     await editor.isAt("server/bookshop/main.py", 5, 14);
     await editor.trace.locator(".node", { hasText: "withdraw" }).click();
     await editor.isAt("server/bookshop/catalogue.py", 11, 5);
+  });
+
+  scenario("a table's trace can be narrowed to one route", async () => {
+    await editor.run("View: Close All Editors");
+    await editor.open("server/bookshop/models.py", 9, 7);
+    await editor.run("Seamline: Show Trace");
+    const removal = editor.trace.locator(".node", { hasText: "remove_book" });
+    await removal.waitFor({ timeout: PATIENCE / 3 });
+    await editor.trace.getByLabel("Route").selectOption({ label: "POST /api/orders" });
+    await removal.waitFor({ state: "detached" });
+    await editor.trace.locator(".node", { hasText: "placeOrder" }).waitFor();
   });
 });
 

@@ -3,10 +3,12 @@
 import type { Edge, Graph } from "../protocol.ts";
 import { counted } from "../text.ts";
 import { drawDiagram } from "./diagram.ts";
-import { button, editor, element, nodeName, shortPlace } from "./elements.ts";
+import { button, edgeName, editor, element, nodeName, shortPlace } from "./elements.ts";
+import { ownEdges, through } from "./subgraphs.ts";
 
 const SMALLEST_READABLE = 0.7;
 const EDGES_AT_A_GLANCE = 30;
+const EDGES_IN_ONE_DIAGRAM = 100;
 const ZOOM_STEP = 1.25;
 
 const canvas = element("div", "canvas");
@@ -15,6 +17,7 @@ const details = element("footer", "");
 const summary = element("span", "summary");
 const withDependencies = Object.assign(document.createElement("input"), { type: "checkbox", checked: true });
 const dependencies = element("label", "", withDependencies, "Dependencies");
+const route = Object.assign(document.createElement("select"), { ariaLabel: "Route" });
 let graph: Graph = { approximate: true, nodes: [], edges: [] };
 let size = { width: 1, height: 1 };
 let scale = 1;
@@ -29,7 +32,8 @@ function fitting(): number {
 }
 
 function draw(): void {
-  const edges = withDependencies.checked ? graph.edges : ownEdges(graph.edges);
+  const chosen = route.value ? through(graph.edges, route.value) : graph.edges;
+  const edges = withDependencies.checked ? chosen : ownEdges(chosen);
   const joined = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
   const nodes = graph.nodes.filter((node) => joined.has(node.id));
   const tables = nodes.filter((node) => node.kind === "table");
@@ -50,17 +54,15 @@ function draw(): void {
   canvas.querySelector(".handler, .node")?.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
-/** Those that are reached without passing through a dependency. */
-function ownEdges(edges: Edge[]): Edge[] {
-  const targets = new Set(edges.map((edge) => edge.target));
-  const own = edges.filter((edge) => edge.kind !== "inject");
-  const reached = new Set(edges.map((edge) => edge.source).filter((source) => !targets.has(source)));
-  for (const source of reached) {
-    for (const edge of own.filter((one) => one.source === source)) {
-      reached.add(edge.target);
-    }
-  }
-  return own.filter((edge) => reached.has(edge.source));
+/** A large trace starts with less shown: one handler of many, and without the steps of signing in. */
+function offerParts(): void {
+  const requests = graph.edges.filter((edge) => edge.kind === "http");
+  const handlers = [...new Map(requests.map((edge) => [edge.target, edgeName(edge)]))];
+  const options = handlers.map(([id, name]) => new Option(name, id)).sort((a, b) => a.text.localeCompare(b.text));
+  route.replaceChildren(new Option("All routes", ""), ...options);
+  route.hidden = options.length < 2;
+  route.selectedIndex = !route.hidden && ownEdges(graph.edges).length > EDGES_IN_ONE_DIAGRAM ? 1 : 0;
+  withDependencies.checked = graph.edges.length <= EDGES_AT_A_GLANCE || ownEdges(graph.edges).length === 0;
 }
 
 function explain(edge: Edge): void {
@@ -86,8 +88,9 @@ const tools = [
   tool("+", "Zoom in", () => zoom(scale * ZOOM_STEP)),
   tool("Fit", "Fit the whole diagram", () => zoom(fitting())),
 ];
-document.body.append(element("header", "", summary, dependencies, ...tools), viewport, details);
+document.body.append(element("header", "", summary, route, dependencies, ...tools), viewport, details);
 withDependencies.addEventListener("change", draw);
+route.addEventListener("change", draw);
 viewport.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
   if (buttons === 1) {
     viewport.scrollBy(-movementX, -movementY);
@@ -96,8 +99,7 @@ viewport.addEventListener("pointermove", ({ buttons, movementX, movementY }) => 
 window.addEventListener("message", (event: MessageEvent<Graph>) => {
   if (JSON.stringify(event.data) !== JSON.stringify(graph)) {
     graph = event.data;
-    // In a large application, signing in takes more steps than most handlers' own work.
-    withDependencies.checked = graph.edges.length <= EDGES_AT_A_GLANCE || ownEdges(graph.edges).length === 0;
+    offerParts();
     draw();
   }
 });
