@@ -19,7 +19,7 @@ import seamline
 from seamline.workspace import analysis_thread
 from seamline_lsp.background import Background
 from seamline_lsp.client import Client
-from seamline_lsp.features import completion, custom, diagnostics, hierarchy, hover, lenses, navigation, symbols
+from seamline_lsp.features import completion, custom, diagnostics, hierarchy, hover, impact, lenses, navigation, symbols
 from seamline_lsp.features.feature import Feature, Later
 from seamline_lsp.folders import Folders
 from seamline_lsp.process import when_gone
@@ -28,7 +28,7 @@ from seamline_lsp.scheduler import Scheduler
 from seamline_lsp.session import Session
 from seamline_lsp.watching import Watcher, matters
 
-_MODULES = (completion, custom, diagnostics, hierarchy, hover, lenses, navigation, symbols)
+_MODULES = (completion, custom, diagnostics, hierarchy, hover, impact, lenses, navigation, symbols)
 _FEATURES = [feature for module in _MODULES for feature in module.FEATURES]
 _SECTION = "seamline"
 _CLOSING_SECONDS = 5

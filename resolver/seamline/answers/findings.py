@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from seamline.answers.certainty import is_broken, shadowing
-from seamline.answers.graph import caveat
+from seamline.answers.graph import caveat, evidence
 from seamline.answers.shapes import Answer
 from seamline.answers.site_index import sites_by_file
 from seamline.evaluation.facts import ANY_METHOD
@@ -17,6 +17,7 @@ from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Piece
 from seamline.graph.anchors import Place
 from seamline.graph.edges import Data, Evidence
+from seamline.libraries.wiring.spring_proxies import bypasses
 from seamline.linking.addresses import shown
 from seamline.linking.clients import Site
 from seamline.linking.links import Link
@@ -24,10 +25,10 @@ from seamline.linking.matching import HOLE, split
 from seamline.linking.routes import Route, route_table
 from seamline.linking.suggestions import nearest_routes
 
-Code = Literal["no-route", "wrong-method", "shadowed-route"]
+Code = Literal["no-route", "wrong-method", "shadowed-route", "proxy-bypass"]
 SILENCER = "seamline-ignore"
 _MISSPELT = 0.7
-_CODE = "no-route|wrong-method|shadowed-route"
+_CODE = "no-route|wrong-method|shadowed-route|proxy-bypass"
 _SILENCED = re.compile(rf"(?:#|//|/\*|<!--)\s*{SILENCER}(?![\w-])((?:[\s:,\[(]+(?:{_CODE}))*)")
 _ONLY_COMMENT = re.compile(r"\s*(#|//|\{?\s*/\*|<!--)")
 
@@ -55,7 +56,7 @@ class FindingsAnswer(Answer, frozen=True):
 def findings(analysis: Analysis, file: str | None = None) -> FindingsAnswer:
     """Of one file, or of the workspace."""
     table = route_table(analysis)
-    found = (*_broken_calls(analysis, file), *_shadowed_routes(analysis, file))
+    found = (*_broken_calls(analysis, file), *_shadowed_routes(analysis, file), *_proxy_bypasses(analysis, file))
     ordered = sorted(dict.fromkeys(found), key=lambda one: (one.location, one.message))
     caveats = tuple(dict.fromkeys(caveat(analysis, failure.message, failure.at) for failure in table.failures))
     return FindingsAnswer(tuple(ordered), caveats=caveats)
@@ -146,6 +147,14 @@ def _shadowed_routes(analysis: Analysis, file: str | None) -> Iterator[Finding]:
         place = analysis.place(written[-1] if written else at)
         finding = Finding("shadowed-route", message, place, None, _handlers(analysis, (winner,)))
         if not _is_silenced(analysis, finding, str(route.pattern), [analysis.place(at)]):
+            yield finding
+
+
+def _proxy_bypasses(analysis: Analysis, file: str | None) -> Iterator[Finding]:
+    for one in (one for one in bypasses(analysis) if file in (None, one.fault.at.file)):
+        related = evidence(analysis, [one.advice] if one.advice else [])
+        finding = Finding("proxy-bypass", one.fault.text, analysis.place(one.fault.at), None, related)
+        if not _is_silenced(analysis, finding, "", []):
             yield finding
 
 

@@ -15,7 +15,9 @@ from seamline.answers.unused import report
 from seamline.answers.usages import find_usages
 from seamline.binding.program import headers
 from seamline.cli.commands.graphs import subject_kind
+from seamline.cli.commands.impact import impact_of
 from seamline.cli.commands.unused import unused_lines
+from seamline.cli.impact_text import impact_lines
 from seamline.cli.inputs import InputError, position
 from seamline.cli.locations import Locations
 from seamline.cli.mcp_text import Result, plain
@@ -128,6 +130,12 @@ class Answers:
             for one in answer.points[:limit]
         ]
         return Result(rows, answer.caveats, "No extension points found.")
+
+    def impact(self, subject: str | None, since: str | None, writes_only: bool) -> Result:
+        is_place = subject and not _is_url(subject) and subject_kind(subject) != "table"
+        of = self._position(subject) if subject and is_place else subject
+        answer = impact_of(self._workspace, of, since, writes_only=writes_only)
+        return Result(plain(impact_lines(answer, self._locations)), answer.caveats, "Nothing is affected.")
 
     def _serving(self, url: str) -> tuple[list[Route], list[str]]:
         links = links_for_url(self._analysis, url)

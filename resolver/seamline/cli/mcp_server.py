@@ -88,10 +88,21 @@ class _Tools:
         """Rank what users of this package are meant to subclass, implement or register with, with evidence."""
         return await self._page(lambda answers: answers.extension_points(limit), offset)
 
+    async def impact(
+        self,
+        subject: Annotated[str | None, Field(description=f"A table's or definition's name, a URL, or {_PLACE}")] = None,
+        since: Annotated[str | None, Field(description="Instead: a git revision, such as `HEAD`")] = None,
+        writes_only: bool = False,
+        offset: Offset = 0,
+    ) -> str:
+        """List the routes, client requests, components and tables that changing something affects. With `since`,
+        for all edits since that revision, with the removed routes that a client still calls."""
+        return await self._page(lambda answers: answers.impact(subject, since, writes_only), offset)
+
     def all(self) -> list[Callable[..., Awaitable[str]]]:
         return [
             self.handler, self.tables, self.trace, self.references, self.routes, self.models, self.check,
-            self.unused, self.extension_points,
+            self.unused, self.extension_points, self.impact,
         ]  # fmt: skip
 
 

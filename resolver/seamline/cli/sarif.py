@@ -17,6 +17,7 @@ _RULES = {
     "no-route": "No route serves this request's path.",
     "wrong-method": "A route serves this request's path, but not with its method.",
     "shadowed-route": "An earlier route takes every request meant for this one.",
+    "proxy-bypass": "Spring's proxy cannot honour this annotation.",
 }
 
 

@@ -1,0 +1,57 @@
+"""The routes that a change removed or moved, and that a client still asks for."""
+
+from __future__ import annotations
+
+from seamline.answers.graph import GraphBuilder
+from seamline.answers.impact.shapes import BrokenRoute, Waypoint
+from seamline.evaluation.library import Analysis
+from seamline.linking.clients import all_sites
+from seamline.linking.links import Link, link
+from seamline.linking.routes import Route, route_table
+
+
+def _served(analysis: Analysis) -> set[tuple[str, str]]:
+    routes = (route for route in route_table(analysis).routes if route.handler)
+    return {(method, str(route.pattern)) for route in routes for method in route.methods}
+
+
+def _handler(route: Route | None) -> tuple[str, str] | None:
+    return (route.handler.at.file, route.handler.name) if route and route.handler else None
+
+
+def broken_routes(graph: GraphBuilder, before: Analysis) -> tuple[BrokenRoute, ...]:
+    """Today's requests are matched against the old routes, so a client that was changed along is not reported."""
+    now = graph.analysis
+    gone = _served(before) - _served(now)
+    found: dict[tuple[str, str, tuple[str, str]], dict[Waypoint, None]] = {}
+    for site in all_sites(now) if gone else ():
+        for new in site.linked.links:
+            old = link(before, new.variant, site.linked.root.file, site.linked.request.direct)
+            if not old.route or not (handler := _handler(old.route)) or _still_arrives(old, new):
+                continue
+            method = old.method if old.method in old.route.methods and old.method else old.route.methods[0]
+            if (method, str(old.route.pattern)) in gone:
+                caller = Waypoint(graph.nodes[graph.holder(site.at)].name, now.place(site.at), "http")
+                found.setdefault((method, str(old.route.pattern), handler), {})[caller] = None
+    return tuple(
+        BrokenRoute(method, path, handler[1], _routes_of(now, handler), tuple(callers))
+        for (method, path, handler), callers in sorted(found.items())
+    )
+
+
+def _still_arrives(old: Link, new: Link) -> bool:
+    """As when only a parameter was renamed. A match that has become a guess does not count."""
+    if new.route is None or (new.is_guess and not old.is_guess):
+        return False
+    assert old.route
+    is_alike = (old.route.outline.statics, len(old.route.outline.segments)) == (
+        new.route.outline.statics,
+        len(new.route.outline.segments),
+    )
+    return _handler(new.route) == _handler(old.route) or is_alike
+
+
+def _routes_of(analysis: Analysis, handler: tuple[str, str]) -> tuple[str, ...]:
+    routes = (route for route in route_table(analysis).routes if _handler(route) == handler)
+    named = routes if not handler[1].startswith("<") else ()
+    return tuple(dict.fromkeys(f"{method} {route.pattern}" for route in named for method in route.methods))

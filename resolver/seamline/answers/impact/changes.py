@@ -1,0 +1,117 @@
+"""From changed lines to the definitions that hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple
+
+from seamline.answers import subjects
+from seamline.answers.impact.shapes import Unmapped
+from seamline.binding.program import headers, parsed
+from seamline.binding.users import all_imports, mentions
+from seamline.evaluation.callers import Root
+from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Anchor, Place
+from seamline.linking.routes import route_table
+from seamline.source.paths import language_of
+from seamline.syntax import ir
+
+
+class Change(NamedTuple):
+    """`member` is the field of a class. `handler` narrows a unit that holds several to one of them."""
+
+    root: Root
+    member: str = ""
+    handler: Anchor | None = None
+
+
+def change_at(analysis: Analysis, file: str, offset: int) -> Change | None:
+    unit, path = analysis.path_to(file, offset)
+    if not path or headers(analysis, file)[unit].kind == "imports":
+        return None
+    if type(path[0]) is ir.ClassDef:
+        field = path[1] if len(path) > 1 else None
+        return Change(Root(file, unit), ir.dotted(field.target) if type(field) is ir.Assign else "")
+    is_shared = sum((at.file, at.unit) == (file, unit) for at in route_table(analysis).by_handler) > 1
+    handlers = (
+        [one.handler.at for one in subjects.routes_around(analysis, file, offset) if one.handler] if is_shared else []
+    )
+    return Change(Root(file, unit), "", handlers[0] if handlers else None)
+
+
+def changes_in(now: Analysis, before: Analysis, file: str, old_text: str | None) -> Iterator[Change | Unmapped]:
+    """A removed line counts for its definition if that is still there."""
+    text = now.files.text(file)
+    if text is None or not language_of(file) or not now.files.exists(file) or file in now.files.skipped:
+        reason = "removed" if text is None else now.files.skipped.get(file, "not analysed as source")
+        if text is None or text.decode() != old_text:
+            yield from _whole_file(file, old_text or "", text, reason)
+        return
+    old_lines, new_lines = (old_text or "").split("\n"), text.decode().split("\n")
+    new_units, old_units = _Units(now, file), _Units(before, file)
+    missed: dict[int, str] = {}
+    for tag, old_start, old_end, start, end in SequenceMatcher(None, old_lines, new_lines).get_opcodes():
+        for line in range(start, end) if tag != "equal" else ():
+            found = new_units.at(line)
+            yield from [found] if isinstance(found, Change) else ()
+            missed |= {line: found} if isinstance(found, str) and new_lines[line].strip() else {}
+        for line in range(old_start, old_end) if tag != "equal" else ():
+            found = old_units.at(line)
+            if isinstance(found, Change) and found.root.unit in headers(now, file):
+                yield from [found._replace(handler=None)] if not found.handler or start == end else ()
+            elif isinstance(found, Change) and (name := headers(before, file)[found.root.unit].name):
+                missed[min(start, len(new_lines) - 1)] = f"`{name}` was removed"
+            elif start == end and old_lines[line].strip():
+                missed.setdefault(min(start, len(new_lines) - 1), "lines were removed here")
+    yield from _rebound(now, before, file)
+    for (_, reason), run in groupby(enumerate(sorted(missed.items())), lambda one: (one[1][0] - one[0], one[1][1])):
+        lines = [line for _, (line, _) in run]
+        yield Unmapped(Place(file, lines[0], 0, lines[-1], len(new_lines[lines[-1]])), len(lines), reason)
+
+
+def _whole_file(file: str, old_text: str, text: bytes | None, reason: str) -> Iterator[Unmapped]:
+    """One entry, at the first difference: a lock file may have thousands."""
+    old, new = old_text.split("\n"), (text or b"").decode().split("\n")
+    first = next(
+        (number for number, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)) - 1
+    )
+    count = max(len(set(old) - set(new)), len(set(new) - set(old)), 1)
+    yield Unmapped(Place(file, first, 0, first, 0), count, reason)
+
+
+def _rebound(now: Analysis, before: Analysis, file: str) -> Iterator[Change]:
+    """The users of a name that is now imported from somewhere else."""
+    old = {one.local: (one.module, one.name) for one in all_imports(before, file) if not one.inside}
+    for one in all_imports(now, file):
+        if one.local and not one.inside and old.get(one.local) not in (None, (one.module, one.name)):
+            yield from (Change(Root(file, user.unit)) for user in mentions(now, file, one.local))
+
+
+class _Units:
+    """What each line of a file belongs to."""
+
+    def __init__(self, analysis: Analysis, file: str) -> None:
+        self._analysis, self._file, self._lines = analysis, file, analysis.files.lines(file)
+        self._extents: list[tuple[int, int, str]] = []
+        for key, table in parsed(analysis, file).spans.items():
+            spans = memoryview(table).cast("I")
+            if real := [(start, end) for start, end in zip(spans[::2], spans[1::2], strict=True) if start < end]:
+                first, last = min(real)[0], max(end for _, end in real) - 1
+                self._extents.append((self._lines.position(first)[0], self._lines.position(last)[0], key))
+
+    def at(self, line: int) -> Change | str:
+        """Or why it belongs to nothing."""
+        analysis, file = self._analysis, self._file
+        around = [(last - first, -len(key), key) for first, last, key in self._extents if first <= line <= last]
+        if not around:
+            return "outside any definition"
+        key, text = min(around)[2], self._lines.line(line)
+        kind = headers(analysis, file)[key].kind
+        if kind == "imports":
+            return "an import"
+        if kind == "class" and (not text.strip() or text.lstrip().startswith(("# ", "//", "/*", "*"))):
+            return "outside any definition"
+        found = change_at(analysis, file, self._lines.offset(line, len(text) - len(text.lstrip("@ \t"))))
+        return found if found and found.root.unit == key else Change(Root(file, key))

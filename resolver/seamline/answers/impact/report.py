@@ -1,0 +1,93 @@
+"""The impact of a symbol, a route, a table, or all that changed since a revision."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import get_args
+
+from msgspec.structs import replace
+
+from seamline.answers import subjects
+from seamline.answers.graph import GraphBuilder
+from seamline.answers.handler import best_links
+from seamline.answers.impact.broken import broken_routes
+from seamline.answers.impact.changes import Change, change_at, changes_in
+from seamline.answers.impact.shapes import ImpactAnswer, Unmapped
+from seamline.answers.impact.spread import Spread
+from seamline.answers.listings import links_for_url
+from seamline.binding.program import headers
+from seamline.evaluation.callers import Root
+from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Anchor
+from seamline.linking.static_calls import StaticCalls
+from seamline.linking.tables import models
+from seamline.source.history import changed_since
+from seamline.source.paths import Language
+from seamline.source.words import longest_word
+
+
+def impact_at(analysis: Analysis, file: str, offset: int, *, writes_only: bool = False) -> ImpactAnswer:
+    """Of the function that is called here; anywhere else, of the definition around the position."""
+    spread = Spread(GraphBuilder(analysis), writes_only=writes_only)
+    model = subjects.model_at(analysis, file, offset)
+    if named := (model.table, model) if model and model.table else subjects.sql_table_at(analysis, file, offset):
+        spread.from_table(*named)
+    elif routes := subjects.routes_named_at(analysis, file, offset):
+        spread.from_routes(routes)
+    elif change := change_at(analysis, file, offset):
+        unit, path = analysis.path_to(file, offset)
+        calls = (one for one in StaticCalls(analysis).within(file, unit) if one.at == Anchor(file, unit, path[-1].n))
+        spread.from_changes([Change(Root(at.file, at.unit)) for call in calls for at in call.targets] or [change])
+    return spread.answer()
+
+
+def impact_of_url(analysis: Analysis, pasted: str, *, writes_only: bool = False) -> ImpactAnswer:
+    graph, links = GraphBuilder(analysis), links_for_url(analysis, pasted)
+    graph.caveats.update((link.reason, None) for link in links if not link.route)
+    spread = Spread(graph, writes_only=writes_only)
+    spread.from_routes(link.route for link in best_links(links) if link.route)
+    return spread.answer()
+
+
+def impact_of_name(analysis: Analysis, name: str, *, writes_only: bool = False) -> ImpactAnswer:
+    """Of a table or its model; failing that, of every definition so named (`name` or `Class.name`)."""
+    known, spread = models(analysis), Spread(GraphBuilder(analysis), writes_only=writes_only)
+    model = next((one for one in known.by_key.values() if name in (one.table, one.name)), None)
+    declared = [] if model and model.table else list(_declared(analysis, name))
+    model = model or known.by_table.get(name.lower())
+    if declared:
+        spread.from_changes(declared)
+    else:
+        spread.from_table(model.table if model and model.table else name, model)
+    return spread.answer()
+
+
+def _declared(analysis: Analysis, name: str) -> Iterator[Change]:
+    files = (file for language in get_args(Language) for file in analysis.files.with_word(language, longest_word(name)))
+    for file in (one for one in files if not analysis.files.is_test(one)):
+        for key, header in headers(analysis, file).items():
+            if header.kind != "imports" and name in (key.partition("#")[0], header.name, *header.binds):
+                yield Change(Root(file, key))
+
+
+def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False) -> ImpactAnswer:
+    """Unsaved and untracked files count. Raises `HistoryError`."""
+    files = analysis.files
+    unsaved = set(filter(files.is_open, files.sources()))
+    old = {path: text for root in files.roots for path, text in changed_since(root, revision, unsaved).items()}
+    old = {path: text for path, text in old.items() if text is None or text.encode() != files.text(path)}
+    if not old:
+        return ImpactAnswer()
+    before = Analysis(files.roots, analysis.rules)
+    with closing(before.store):
+        before.memo.cancelled = analysis.memo.cancelled
+        before.files.scan(files.client_settings)
+        for path, text in old.items():
+            before.files.set_buffer(path, text or "")
+        found = [one for path, text in old.items() for one in changes_in(analysis, before, path, text)]
+        graph = GraphBuilder(analysis)
+        spread = Spread(graph, writes_only=writes_only)
+        spread.from_changes([one for one in dict.fromkeys(found) if isinstance(one, Change)])
+        unmapped = tuple(one for one in found if isinstance(one, Unmapped))
+        return replace(spread.answer(), broken=broken_routes(graph, before), unmapped=unmapped)
