@@ -10,6 +10,9 @@ from fixtures import check_tables
         ("loans.renew()", {"loan": "write"}),
         ("loans.waive()", {"fine": "write"}),
         ("loans.selectById(1)", {"t_hold": "read"}),
+        ("loans.search()", {"loan": "read", "reader": "read", "fine": "read"}),
+        ("loans.lend()", {"loan": "write"}),
+        ("loans.detailed()", {"hold": "read", "fine": "read"}),
         ("other.overdue()", {}),
     ],
 )
@@ -24,6 +27,14 @@ def test_mappers(statement, expected):
               <if test="b">and l.id in <foreach open="(" close=")">#{{id}}</foreach></if></where>
           </select>
           <update id="renew">update loan <set><if test="due">due = #{{due}},</if></set> where id = #{{id}}</update>
+          <resultMap id="whole"><collection property="fines" select="fines"/></resultMap>
+          <select id="fines">select * from fine</select>
+          <select id="search" resultMap="whole">select l.`by` from loan l left join reader r on r.id = l.by
+            where r.name like concat('%', #{{name,jdbcType=VARCHAR}}, '%')
+            <if test="due">and date_format(l.due, '%y%m%d') &gt;= #{{range.due}}</if> <!-- the caller's own -->
+            ${{filter}} order by ${{column}} <![CDATA[ limit 1 ]]></select>
+          <insert id="lend">insert into loan (<if test="by">by_id,</if> since)
+            values (<if test="by">#{{by}},</if> sysdate())</insert>
         </mapper>
         --- desk/Desk.java
         package desk;
@@ -32,6 +43,8 @@ def test_mappers(statement, expected):
         @TableName("t_hold") class Hold {{ }}
         interface Loans extends BaseMapper<Hold> {{
           Object overdue(); void renew(); @Delete({{"delete", "from fine"}}) void waive();
+          Object search(); void lend();
+          @Select("select * from hold") @Results(@Result(many = @Many(select = "fines"))) Object detailed();
         }}
         interface Other {{ Object overdue(); }}
         class Desk {{ Loans loans; Other other; void r$0un() {{ {statement}; }} }}

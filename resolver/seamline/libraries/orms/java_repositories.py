@@ -1,11 +1,11 @@
-"""Repositories whose methods a library supplies: Spring Data's, Panache's, MyBatis-Plus's and Dropwizard's."""
+"""Repositories whose methods a library supplies: Spring Data's and MyBatis-Plus's."""
 
 from __future__ import annotations
 
 import re
 
 from seamline.evaluation.classes import is_abstract
-from seamline.evaluation.declarations import with_subclasses
+from seamline.evaluation.declarations import annotation, with_subclasses
 from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.facts import Called
 from seamline.evaluation.library import ABSTRACT, CALLED, MEMBER, OBJECT, Call, Library
@@ -14,7 +14,6 @@ from seamline.evaluation.values import (
     RUNTIME,
     TRUE,
     Class,
-    External,
     Function,
     Instance,
     Seq,
@@ -30,11 +29,11 @@ from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, j
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.wiring.java_annotations import find, is_concrete
+from seamline.syntax import ir
 
 library = Library("java")
 
 _DATA, _PLUS = "org.springframework.data", "com.baomidou.mybatisplus"
-_PANACHE = "io.quarkus.hibernate.orm.panache"
 _SPRING = (
     *(f"{_DATA}.repository.{kind}Repository" for kind in ("", "Crud", "ListCrud", "PagingAndSorting")),
     *(f"{_DATA}.repository.{kind}Repository" for kind in ("ListPagingAndSorting", "reactive.ReactiveCrud")),
@@ -44,9 +43,7 @@ _SPRING = (
 _SERVICE_IMPL = f"{_PLUS}.extension.service.impl.ServiceImpl"
 # These keep no persistence context, and need no annotation on the class that they map.
 _MAPPERS = (f"{_PLUS}.core.mapper.BaseMapper", f"{_PLUS}.extension.service.IService", _SERVICE_IMPL)
-_DAO = "io.dropwizard.hibernate.AbstractDAO"
-_BASES = (*_SPRING, *_MAPPERS, _DAO, f"{_PANACHE}.PanacheRepository", f"{_PANACHE}.PanacheRepositoryBase")
-_ACTIVE_RECORDS = (f"{_PANACHE}.PanacheEntity", f"{_PANACHE}.PanacheEntityBase")
+_BASES = (*_SPRING, *_MAPPERS)
 _JPQL, _GRAPH = f"{_DATA}.jpa.repository.Query", f"{_DATA}.jpa.repository.EntityGraph"
 _SQL = (
     f"{_DATA}.jpa.repository.NativeQuery",
@@ -57,16 +54,16 @@ _SUPPLIED = "repository.Method"
 
 _READS = "find|read|get|query|search|stream|count|exists|list|page|select|lambdaQuery"
 _OPERATION = re.compile(
-    rf"(?:(?P<read>{_READS})|(?P<save>save|persist|insert|update|lambdaUpdate)|(?P<delete>delete|remove))(?![a-z])"
+    rf"(?:(?P<read>{_READS})|(?P<save>save|insert|update|lambdaUpdate)|(?P<delete>delete|remove))(?![a-z])"
 )
 _NOT_OPERATIONS = frozenset({"getClass", "getEntityClass", "getId"})
-_GIVES_ONE = re.compile(r"save(AndFlush)?|persist|get(One|ById|ReferenceById)?|select(One|ById)")
+_GIVES_ONE = re.compile(r"save(AndFlush)?|get(One|ById|ReferenceById)?|select(One|ById)")
 _KEYWORD = re.compile(
     r"(Is)?(Not)?(Null|In|Like|Between|True|False|Equals|Empty|Contains|Containing|Before|After|Exists"
     r"|(Less|Greater)Than(Equal)?|(Start|End)(s|ing)With)?(AllIgnoreCase|IgnoreCase)?(Asc|Desc)?"
 )
 
-library.declare(*_BASES, *_ACTIVE_RECORDS, _JPQL, _GRAPH, *_SQL)
+library.declare(*_BASES, _JPQL, _GRAPH, *_SQL)
 
 
 def _entity(run: Evaluator, cls: Class, bases: tuple[str, ...] = _BASES) -> Class | None:
@@ -75,7 +72,7 @@ def _entity(run: Evaluator, cls: Class, bases: tuple[str, ...] = _BASES) -> Clas
         given = run.type_arguments(cls, base)[base == _SERVICE_IMPL :]
         if given and type(given[0]) is Class:
             return given[0]
-    return cls if bases is _BASES and any(one in _ACTIVE_RECORDS for one in externals) else None
+    return None
 
 
 def _operate(call: Call, entity: Class, name: str, *, is_mapper: bool = False) -> None:
@@ -103,13 +100,8 @@ def inherited_method(call: Call) -> Value | None:
         return None
     if name in ("baseMapper", "getBaseMapper") and (given := run.type_arguments(cls, _SERVICE_IMPL)):
         return run.instance_of(given[0])
-    if _DAO in externals and name in ("currentSession", "query", "namedQuery", "namedTypedQuery"):
-        method = {"currentSession": "unwrap", "query": "createQuery"}.get(name, "createNamedQuery")
-        return External(f"{jpa.MANAGER}.{method}")
     entity = _entity(run, cls) if _OPERATION.match(name) and name not in _NOT_OPERATIONS else None
-    if entity is None or (entity == cls and name.startswith("get")):
-        return None
-    return _supplied(call, entity, next((one for one in externals if one in _BASES), _PANACHE))
+    return _supplied(call, entity, next(one for one in externals if one in _BASES)) if entity else None
 
 
 @library.attribute(_BASES, "*")
@@ -134,10 +126,9 @@ def result(call: Call) -> Value | None:
     run.escape(*call.arguments)
     if name.startswith(("count", "exists", "delete", "remove", "insert", "update", "lambda")):
         return RUNTIME
-    is_managed = base not in _MAPPERS and not name.startswith(("save", "persist"))
+    is_managed = base not in _MAPPERS and not name.startswith("save")
     one = loaded(call, entity) if is_managed else run.instance_of(entity)
-    gives_one = _GIVES_ONE.fullmatch(name) or (name == "findById" and base.startswith(_PANACHE))
-    return one if gives_one else run.seq((), one)
+    return one if _GIVES_ONE.fullmatch(name) else run.seq((), one)
 
 
 @library.function(ABSTRACT)
@@ -202,8 +193,25 @@ def _run_query(call: Call, entity: Class, method: Function, name: str) -> None:
         for condition in re.split(r"(?:And|OrderBy|Or)(?=[A-Z])", name.partition("By")[2]):
             compare_path(call, entity, _attribute_path(run, entity, condition), f"`{name}` joins it")
     if graph := find(run, method, _GRAPH):
-        for path in literals(graph.argument(None, "attributePaths")):
+        named = literal(graph.argument(0, "value")) or f"{run.info(entity).name}.{name}"
+        for path in literals(graph.argument(None, "attributePaths")) or _named_graph(run, entity, named):
             join_path(call, entity, path.split("."), f"the entity graph loads `{path}`", graph.at)
+
+
+def _named_graph(run: Evaluator, entity: Class, name: str) -> list[str]:
+    """The attributes that the entity's `@NamedEntityGraph` lists at its top level."""
+    frame, nodes = run.class_frame(entity), run.info(entity).node.decorators
+
+    def calls(within: ir.Nodes, kind: str) -> list[ir.Call]:
+        found = (node for one in within for node in ir.walk(one) if type(node) is ir.Call)
+        return [node for node in found if ir.dotted(node.callee).rpartition(".")[2] == kind]
+
+    for graph in calls(nodes, "NamedEntityGraph"):
+        if (literal(annotation(run, graph, frame).argument(None, "name")) or run.info(entity).name) == name:
+            listed = tuple(one for one in graph.args if type(one) is ir.Keyword and one.name == "attributeNodes")
+            given = (annotation(run, one, frame) for one in calls(listed, "NamedAttributeNode"))
+            return [path for one in given for path in literals(one.argument(0, "value"))]
+    return []
 
 
 def _attribute_path(run: Evaluator, entity: Class, condition: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from seamline.evaluation.library import Call, Library
-from seamline.evaluation.values import Function, Value, literal
+from seamline.evaluation.values import Function, Text, Value, literal
 from seamline.libraries.orms.jpa_uses import refuse, use
 from seamline.libraries.orms.sql import run_sql
 
@@ -13,6 +13,7 @@ _CORE = "org.springframework.jdbc.core"
 _TEMPLATE, _NAMED = f"{_CORE}.JdbcTemplate", f"{_CORE}.namedparam.NamedParameterJdbcTemplate"
 _TEMPLATES = (_TEMPLATE, _NAMED, f"{_CORE}.JdbcOperations", f"{_CORE}.namedparam.NamedParameterJdbcOperations")
 _CLIENT, _INSERT = f"{_CORE}.simple.JdbcClient", f"{_CORE}.simple.SimpleJdbcInsert"
+_SUPPORTS = (f"{_CORE}.support.JdbcDaoSupport", f"{_CORE}.namedparam.NamedParameterJdbcDaoSupport")
 _CONNECTION, _STATEMENT = "java.sql.Connection", "java.sql.Statement"
 
 
@@ -26,7 +27,7 @@ def client(call: Call) -> Value:
     return call.make(_CLIENT)
 
 
-@library.method((_NAMED, f"{_CORE}.support.JdbcDaoSupport"), "getJdbcTemplate", "getJdbcOperations")
+@library.method((_NAMED, *_SUPPORTS), "getJdbcTemplate", "getJdbcOperations", "getNamedParameterJdbcTemplate")
 def template(call: Call) -> Value:
     return call.make(_TEMPLATE)
 
@@ -47,23 +48,27 @@ def statement(call: Call) -> Value:
 @library.method(_TEMPLATES, "update", "batchUpdate", "execute")
 @library.method((_CLIENT, "org.springframework.r2dbc.core.DatabaseClient"), "sql")
 @library.method(_CONNECTION, "prepareStatement")
-@library.method(_STATEMENT, "execute", "executeQuery", "executeUpdate", "addBatch")
+@library.method(_STATEMENT, "execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "addBatch")
 def execute(call: Call) -> None:
     given = call.argument(0)
     if type(given) is Function:  # it prepares the statement itself
         call.run.call(given, (call.make(_CONNECTION),))
-    else:
-        run_sql(call, call.run.textual(given))
+        return
+    run_sql(call, call.run.textual(given))
+    for further in call.arguments[1:] if call.name == "batchUpdate" else ():
+        if type(further) is Text:
+            run_sql(call, further)
 
 
-@library.method(_INSERT, "withTableName")
+@library.method(_INSERT, "withTableName", "setTableName")
 def with_table_name(call: Call) -> Value:
     if call.handle.owner is call.run.token:
         call.handle.state = literal(call.argument(0))
     return call.receiver
 
 
-@library.method(_INSERT, "withSchemaName", "usingColumns", "usingGeneratedKeyColumns")
+@library.method(_INSERT, "withSchemaName", "withCatalogName", "usingColumns", "usingGeneratedKeyColumns")
+@library.method(_INSERT, "withoutTableColumnMetaDataAccess", "usingQuotedIdentifiers")
 def configured(call: Call) -> Value:
     return call.receiver
 

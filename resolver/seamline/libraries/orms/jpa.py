@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.values import RUNTIME, Class, External, Handle, Value, join, literal
-from seamline.libraries.orms.jpa_entities import JPA, mapping_of, model_of
+from seamline.libraries.orms.jpa_entities import JPA, entity_named, mapping_of, model_of
 from seamline.libraries.orms.jpa_uses import change, classes_of, join_path, load, loaded, refuse, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.libraries.orms.sql import run_sql
@@ -14,15 +14,21 @@ library = Library("java")
 MANAGER = f"{JPA}.EntityManager"
 QUERY = f"{JPA}.Query"
 ROOT = f"{JPA}.criteria.Root"
-_BUILDER, _CRITERIA = f"{JPA}.criteria.CriteriaBuilder", f"{JPA}.criteria.CriteriaQuery"
+CRITERIA_BUILDER, _CRITERIA = f"{JPA}.criteria.CriteriaBuilder", f"{JPA}.criteria.CriteriaQuery"
 _CHANGE = f"{JPA}.criteria.CriteriaUpdate"
 _MANAGERS = (MANAGER, "org.hibernate.Session", "org.hibernate.StatelessSession")
-_QUERIES = (QUERY, f"{JPA}.TypedQuery")
+_FACTORIES = ("org.hibernate.SessionFactory", f"{JPA}.EntityManagerFactory")
+_QUERIES = (QUERY, f"{JPA}.TypedQuery", *(f"org.hibernate.query.{kind}Query" for kind in ("", "Selection", "Native")))
+_GIVE_ONE = ("getSingleResult", "getSingleResultOrNull", "uniqueResult", "firstResult", "singleResult", "load")
+_GIVE_OPTIONAL = ("uniqueResultOptional", "firstResultOptional", "singleResultOptional", "loadOptional")
 _ROOTS = (ROOT, f"{JPA}.criteria.Join", f"{JPA}.criteria.From")
 
 
 def entities_of(call: Call, value: Value) -> list[Class]:
-    found = [cls for cls in classes_of(call, value) if model_of(call.run.analysis, cls)]
+    """Hibernate also takes an entity's name."""
+    name = literal(value)
+    named = entity_named(call.run.analysis, name.rpartition(".")[2], call.at.file) if name else None
+    found = [named] if named else [cls for cls in classes_of(call, value) if model_of(call.run.analysis, cls)]
     if not found:
         refuse(call, f"`{call.name}` of an entity whose class is not known")
     return found
@@ -32,19 +38,32 @@ def _own(call: Call) -> list[Class]:
     return [call.handle.state] if type(call.handle.state) is Class else classes_of(call, call.handle)[-1:]
 
 
-@library.method("org.hibernate.SessionFactory", "getCurrentSession", "openSession", "openStatelessSession")
-@library.method(f"{JPA}.EntityManagerFactory", "createEntityManager")
+@library.method(_FACTORIES, "getCurrentSession", "openSession", "openStatelessSession", "createEntityManager")
 @library.method(_MANAGERS, "unwrap")
 def manager(call: Call) -> Value:
     return call.make(MANAGER)
 
 
-@library.method(_MANAGERS, "find", "get", "load", "getReference", "refresh", "createCriteria")
+@library.method(_FACTORIES, "inSession", "fromSession", "inTransaction", "fromTransaction")
+@library.method(_FACTORIES, "runInTransaction", "callInTransaction")
+def with_manager(call: Call) -> Value:
+    return call.run.call(call.argument(0), (call.make(MANAGER),))
+
+
+@library.method(_MANAGERS, "createCriteria", "byId", "byMultipleIds", "byNaturalId", "bySimpleNaturalId")
+def loader(call: Call) -> Value:
+    entities = entities_of(call, call.argument(0))
+    for entity in entities:
+        load(call, entity, f"`{call.name}` loads it")
+    return call.make(QUERY, next(iter(entities), None))
+
+
+@library.method(_MANAGERS, "find", "get", "load", "getReference", "refresh")
 def find(call: Call) -> Value | None:
     entities = entities_of(call, call.argument(0))
     for entity in entities:
         load(call, entity, f"`{call.name}` loads it")
-    return join(loaded(call, entity) for entity in entities) if entities and call.name != "createCriteria" else None
+    return join(loaded(call, entity) for entity in entities) if entities else None
 
 
 @library.method(_MANAGERS, "persist", "merge", "save", "saveOrUpdate", "update", "insert", "remove", "delete")
@@ -69,7 +88,8 @@ def create_native_query(call: Call) -> Value:
     return call.make(QUERY, next(iter(classes_of(call, call.argument(1))), None))
 
 
-@library.method(_MANAGERS, "createNamedQuery", "getNamedQuery")
+@library.method(_MANAGERS, "createNamedQuery", "getNamedQuery", "getNamedNativeQuery")
+@library.method(_MANAGERS, "createNamedSelectionQuery", "createNamedMutationQuery")
 def create_named_query(call: Call) -> Value:
     if not run_named(call, literal(call.argument(0)) or ""):
         refuse(call, "a named query that was not found")
@@ -77,18 +97,19 @@ def create_named_query(call: Call) -> Value:
 
 
 @library.method(_QUERIES, "setParameter", "setMaxResults", "setFirstResult", "setHint", "setLockMode")
+@library.method(_QUERIES, "setParameterList", "setCacheable", "using", "page", "range", "withHint", "withLock")
 @library.method((_CRITERIA, _CHANGE), "select", "multiselect", "where", "orderBy", "groupBy", "distinct", "set")
 def refined(call: Call) -> Value:
     return call.receiver
 
 
-@library.method(_QUERIES, "getResultList", "getResultStream", "list", "getSingleResult", "uniqueResult")
+@library.method(_QUERIES, "getResultList", "getResultStream", "list", "stream", *_GIVE_ONE, *_GIVE_OPTIONAL)
 def results(call: Call) -> Value | None:
     own = _own(call)
     if not own:
         return None
     one = loaded(call, own[0])
-    return one if call.name in ("getSingleResult", "uniqueResult") else call.run.seq((), one)
+    return one if call.name in _GIVE_ONE else call.run.seq((), one)
 
 
 # Criteria
@@ -96,10 +117,10 @@ def results(call: Call) -> Value | None:
 
 @library.method(_MANAGERS, "getCriteriaBuilder")
 def criteria_builder(call: Call) -> Value:
-    return call.make(_BUILDER)
+    return call.make(CRITERIA_BUILDER)
 
 
-@library.method(_BUILDER, "createQuery", "createTupleQuery")
+@library.method(CRITERIA_BUILDER, "createQuery", "createTupleQuery")
 @library.method((_CRITERIA, _CHANGE), "subquery")
 def criteria(call: Call) -> Value:
     return call.make(_CRITERIA, next(iter(classes_of(call, call.argument(0))), None))
@@ -113,7 +134,7 @@ def criteria_from(call: Call) -> Value:
     return call.make(ROOT, next(iter(entities), None))
 
 
-@library.method(_BUILDER, "createCriteriaUpdate", "createCriteriaDelete")
+@library.method(CRITERIA_BUILDER, "createCriteriaUpdate", "createCriteriaDelete")
 def criteria_change(call: Call) -> Value:
     entities = entities_of(call, call.argument(0))
     for entity in entities:

@@ -17,7 +17,7 @@ from seamline.syntax import ir
 
 _INERT = re.compile(r"'[^']*'|[:?]#\{[^}]*\}|:\w+|\b(?:extract|trim|substring)\s*\([^()]*\)", re.IGNORECASE)
 _SOURCE = re.compile(
-    r"(?:\b(?P<word>update|delete\s+from|delete|insert\s+into|from|join(?:\s+fetch)?)\s|,)\s*(?P<path>[^\s,()]+)"
+    r"(?:\b(?P<word>update(?:\s+(?:from|versioned))?|delete\s+from|delete|insert\s+into|from|join(?:\s+fetch)?)\s|,)\s*(?P<path>[^\s,()]+)"
     r"(?=\s+(?:as\s+)?(?P<alias>\w+))?",
     re.IGNORECASE,
 )
@@ -50,8 +50,11 @@ def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | 
             if entity and source["alias"]:
                 aliases[source["alias"]] = entity
         for head, *path in (found.split(".") for found in _PATH.findall(written)):
+            why = f"JPQL reads `{head}.{'.'.join(path)}`"
             if head in aliases:
-                compare_path(call, aliases[head], path, f"JPQL reads `{head}.{'.'.join(path)}`", at)
+                compare_path(call, aliases[head], path, why, at)
+            elif len(named) == 1:  # HQL lets the attributes of a single root go unqualified
+                compare_path(call, named[0], [head, *path], why, at)
         if not named:
             refuse(call, "JPQL that names no known entity")
         first = first or next(iter(named), None)

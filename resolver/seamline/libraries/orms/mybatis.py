@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from seamline.binding.java.names import file_scope
+from seamline.evaluation.declarations import header_frame
 from seamline.evaluation.library import ABSTRACT, Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.texts import interleaved
-from seamline.evaluation.values import Function, Instance, Value, items, literal, text
+from seamline.evaluation.values import Class, Function, Instance, Value, items, literal, text
 from seamline.graph.anchors import Anchor
 from seamline.libraries.orms.jpa_uses import classes_of, refuse
 from seamline.libraries.orms.sql import run_sql, tables_in
 from seamline.libraries.wiring.java_annotations import find
 from seamline.memo import query
+from seamline.syntax import ir
 
 library = Library("java")
 
@@ -148,13 +150,34 @@ def mapper_method(call: Call) -> None:
         return
     if found := find(run, method, *_ANNOTATIONS):
         _run_annotation(call, interleaved(items(found.argument(0, "value")), text(" ")), found.at)
+        _run_nested(call, method.owner or this.cls, method)
     elif find(run, method, *_PROVIDERS):
         refuse(call, "SQL that a MyBatis provider builds")
     elif (name := run.node_of(method).name) and _mapper_files(run.analysis):
         for cls in run.info(this.cls).lineage:
-            package = file_scope(run.analysis, cls.at.file).package
-            if _run_statement(call, f"{package}.{cls.at.unit}".lstrip("."), name.id):
+            if _run_statement(call, _namespace(run.analysis, cls), name.id):
                 return
+
+
+def _run_nested(call: Call, owner: Class, method: Function) -> None:
+    """The selects that `@One` and `@Many` name: methods of the same mapper, or statements in XML."""
+    run, pending, namespace = call.run, [method], _namespace(call.run.analysis, owner)
+    for outer in pending:  # the list may grow
+        for node in (node for written in run.node_of(outer).decorators for node in ir.walk(written)):
+            if type(node) is not ir.Keyword or node.name != "select":
+                continue
+            name = literal(run.evaluate(node.value, header_frame(run, outer))) or ""
+            if _run_statement(call, namespace, name):
+                continue
+            for own, inner in run.methods(owner):
+                is_named = name in (own, f"{namespace}.{own}") and inner not in pending
+                if is_named and (found := find(run, inner, *_ANNOTATIONS)):
+                    _run_annotation(call, interleaved(items(found.argument(0, "value")), text(" ")), found.at)
+                    pending.append(inner)
+
+
+def _namespace(analysis: Analysis, mapper: Class) -> str:
+    return f"{file_scope(analysis, mapper.at.file).package}.{mapper.at.unit}".lstrip(".")
 
 
 def _run_annotation(call: Call, statement: Value, at: Anchor) -> None:
