@@ -25,9 +25,11 @@ def workspace(statement, folder="main", mark="// <- target"):
         import org.springframework.test.web.reactive.server.WebTestClient;
         import org.springframework.beans.factory.annotation.Value;
         import org.springframework.context.annotation.Bean;
+        import org.springframework.web.util.*; import java.net.URI;
+        import org.springframework.test.web.servlet.assertj.MockMvcTester;
         class Caller {{
           @Value("${{shop.url}}") String url;
-          RestTemplate template; RestClient bean; WebTestClient tester; Remote remote;
+          RestTemplate template; RestClient bean; WebTestClient tester; Remote remote; MockMvcTester asserting;
           java.util.Map<String, String> map;
           @Bean RestClient client(@Value("${{shop.url}}") String base) {{
             return RestClient.builder().baseUrl(base).build();
@@ -45,13 +47,26 @@ def workspace(statement, folder="main", mark="// <- target"):
         'bean.get().uri("/bo$0oks/{id}", id).retrieve()',
         'WebClient.create(url).get().uri(b -> b.path("/bo$0oks/{id}").queryParam("a", 1).build(id)).retrieve()',
         "remote.o$0ne(id)",
+        'template.exchange(new RequestEntity<>(HttpMethod.GET, URI.create(url + "/bo$0oks/1")), String.class)',
+        'template.exchange(RequestEntity.method(HttpMethod.GET, url + "/bo$0oks/{id}", id).build(), String.class)',
+        'template.getForObject(UriComponentsBuilder.fromUriString(url + "/").path("/bo$0oks/1").toUriString(), null)',
+        "var own = new RestTemplate(); own.setUriTemplateHandler(new DefaultUriBuilderFactory(url));"
+        'own.getForObject("/bo$0oks/1", null)',
+        'WebClient.builder().uriBuilderFactory(new DefaultUriBuilderFactory(url)).build().get().uri("/bo$0oks/1")',
     ],
 )
 def test_clients(statement):
-    check_handler(workspace(statement))
+    assert check_handler(workspace(statement)).url.count("/shop/books/") == 1
 
 
-@pytest.mark.parametrize("statement", ['mvc.perform(get("/bo$0oks/{id}", 1))', 'tester.get().uri("/bo$0oks/1")'])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'mvc.perform(get("/bo$0oks/{id}", 1))',
+        'tester.get().uri("/bo$0oks/1")',
+        'assertThat(asserting.get().uri("/bo$0oks/1"))',
+    ],
+)
 def test_test_clients_start_inside_the_context_path(statement):
     check_handler(workspace(statement, "test"))
 

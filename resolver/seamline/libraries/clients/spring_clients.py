@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import pairwise
+
 from seamline.binding.users import mentions
 from seamline.evaluation.declarations import inspector, real_files
 from seamline.evaluation.evaluator import definition_at
@@ -18,23 +21,30 @@ from seamline.memo import query
 _TEMPLATE_VERBS = {
     **{f"{verb}For{result}": verb for verb in ("get", "post", "patch") for result in ("Object", "Entity")},
     **{"postForLocation": "post", "put": "put", "delete": "delete", "headForHeaders": "head"},
+    "optionsForAllow": "options",
 }
 _SENDING = (*(name for name in _TEMPLATE_VERBS if "For" in name), "exchange", "retrieve", "exchangeToMono", "perform")
 
-library = Library("java", client_words=(*_SENDING, "restTemplate"))
+library = Library("java", client_words=(*_SENDING, "restTemplate", "uri"))
 
 _WEB, _TEST = "org.springframework.web", "org.springframework.test.web"
 _REST_TEMPLATE = f"{_WEB}.client.RestTemplate"
 _TEST_TEMPLATE = "org.springframework.boot.test.web.client.TestRestTemplate"
 _TEMPLATE_BUILDER = "org.springframework.boot.web.client.RestTemplateBuilder"
 _TEMPLATES = (_REST_TEMPLATE, f"{_WEB}.client.RestOperations", _TEST_TEMPLATE)
-_TEST_CLIENTS = (f"{_TEST}.reactive.server.WebTestClient", f"{_TEST}.servlet.client.RestTestClient")
+_TEST_CLIENTS = (
+    f"{_TEST}.reactive.server.WebTestClient",
+    f"{_TEST}.servlet.client.RestTestClient",
+    f"{_TEST}.servlet.assertj.MockMvcTester",
+)
 _CLIENTS = (f"{_WEB}.client.RestClient", f"{_WEB}.reactive.function.client.WebClient", *_TEST_CLIENTS)
 _BUILDERS = (*(f"{kind}.Builder" for kind in _CLIENTS), _TEMPLATE_BUILDER)
 _MOCK_REQUESTS = f"{_TEST}.servlet.request.MockMvcRequestBuilders"
 _REQUEST = f"{_WEB}.client.RequestSpec"
 _ENTITY = "org.springframework.http.RequestEntity"
+_HTTP_METHOD = "org.springframework.http.HttpMethod"
 _URI = f"{_WEB}.util.UriComponentsBuilder"
+_URI_FACTORY = f"{_WEB}.util.DefaultUriBuilderFactory"
 _METHODS = tuple(verb.lower() for verb in VERBS)
 _BASE, _URL, _VERB = "<base>", "<url>", "<verb>"
 _UNKNOWN_BASE = Unknown("the client's base URL")
@@ -42,7 +52,7 @@ _UNKNOWN_BASE = Unknown("the client's base URL")
 library.alias(_MOCK_REQUESTS, "org.springframework.restdocs.mockmvc.RestDocumentationRequestBuilders")
 library.alias(_TEST_TEMPLATE, "org.springframework.boot.resttestclient.TestRestTemplate")
 library.alias(_TEMPLATE_BUILDER, "org.springframework.boot.restclient.RestTemplateBuilder")
-library.declare("org.springframework.http.HttpMethod")
+library.declare(_HTTP_METHOD)
 
 
 def _verb(value: Value) -> Value:
@@ -56,8 +66,10 @@ def _own_root(call: Call) -> Value:
     return _UNKNOWN_BASE if pattern.gap else text(str(pattern)) if pattern.tokens else EMPTY
 
 
-def _base(call: Call) -> Value:
-    client = call.handle
+def base_of(call: Call, client: Value) -> Value:
+    client = call.run.refine(client)
+    if type(client) is not Handle:
+        return _UNKNOWN_BASE
     if _BASE in client.fields:
         return client.fields[_BASE]
     if client.kind in (*_TEST_CLIENTS, _TEST_TEMPLATE):
@@ -122,10 +134,24 @@ def build(call: Call) -> Value:
     kind, fields = call.handle.kind, call.handle.fields
     if call.name == "build":
         return call.make(_REST_TEMPLATE if kind == _TEMPLATE_BUILDER else kind.removesuffix(".Builder"), **fields)
-    if call.name in ("baseUrl", "rootUri"):
-        call.run.set_member(call.handle, _BASE, call.run.textual(call.argument(0)))
-        return call.make(kind, **{_BASE: call.run.textual(call.argument(0))})
+    if call.name in ("baseUrl", "rootUri", "baseUri", "uriBuilderFactory", "uriTemplateHandler"):
+        return call.make(kind, **{_BASE: set_base(call)})
     return call.receiver
+
+
+@library.function(_URI_FACTORY)
+def uri_factory(call: Call) -> Value:
+    return call.make(_URI_FACTORY, **({_BASE: call.run.textual(call.argument(0))} if call.arguments else {}))
+
+
+@library.method(_REST_TEMPLATE, "setUriTemplateHandler")
+def set_base(call: Call) -> Value:
+    given = call.argument(0)
+    is_factory = call.name.endswith(("Factory", "Handler"))
+    held = given.fields.get(_BASE, _UNKNOWN_BASE) if type(given) is Handle else _UNKNOWN_BASE
+    base = held if is_factory else call.run.textual(given)
+    call.run.set_member(call.handle, _BASE, base)
+    return base
 
 
 # Sending
@@ -133,7 +159,12 @@ def build(call: Call) -> Value:
 
 @library.method(_TEMPLATES, *_TEMPLATE_VERBS)
 def template_request(call: Call) -> None:
-    send(call, _TEMPLATE_VERBS[call.name], under(_base(call), call.run.textual(call.argument(0))), direct=True)
+    send(
+        call,
+        _TEMPLATE_VERBS[call.name],
+        under(base_of(call, call.handle), call.run.textual(call.argument(0))),
+        direct=True,
+    )
 
 
 @library.method(_TEMPLATES, "exchange", "execute")
@@ -141,12 +172,21 @@ def exchange(call: Call) -> None:
     url, verb = call.argument(0), _verb(call.argument(1))
     if type(url) is Handle and _VERB in url.fields:
         verb, url = url.fields[_VERB], url.fields[_URL]
-    send(call, verb, under(_base(call), call.run.textual(url)), direct=True)
+    send(call, verb, under(base_of(call, call.handle), call.run.textual(url)), direct=True)
 
 
 @library.method(_ENTITY, *_METHODS)
 def request_entity(call: Call) -> Value:
     return call.make(_ENTITY, **{_VERB: text(call.name), _URL: call.argument(0)})
+
+
+@library.function(_ENTITY, f"{_ENTITY}.method")
+def entity_with_method(call: Call) -> Value | None:
+    """A body and headers may come before the method, and the URL follows it."""
+    for verb, url in pairwise(call.arguments):
+        if type(verb) is External and verb.path.startswith(_HTTP_METHOD):
+            return call.make(_ENTITY, **{_VERB: _verb(verb), _URL: url})
+    return None
 
 
 @library.method(_ENTITY, "accept", "contentType", "header", "headers", "body", "build")
@@ -159,7 +199,7 @@ def unchanged(call: Call) -> Value:
 @library.method(_CLIENTS, *_METHODS, "method")
 def request(call: Call) -> Value:
     verb = _verb(call.argument(0)) if call.name == "method" else text(call.name)
-    return call.make(_REQUEST, **{_VERB: verb, _BASE: _base(call)})
+    return call.make(_REQUEST, **{_VERB: verb, _BASE: base_of(call, call.handle)})
 
 
 @library.method(_REQUEST, "uri", "retrieve")
@@ -198,6 +238,7 @@ def uri_part(call: Call) -> Value:
         url = concat((text("//"), *parts, uri_text(call)))
     else:
         url = interleaved((uri_text(call), *parts), text("/") if call.name == "pathSegment" else EMPTY)
+        url = transformed(url, lambda flat: re.sub(r"(?<=[^:/])//+", "/", flat))
     call.run.set_member(call.handle, _URL, url)
     return call.receiver
 

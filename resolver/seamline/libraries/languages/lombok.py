@@ -16,7 +16,8 @@ library = Library("java")
 
 _GENERATED = "lombok.Generated"
 _BUILDER = "lombok.Builder"
-_ACCESSOR = re.compile(r"(get|is|set)([A-Z]\w*)")
+_ORIGINAL = "<original>"
+_ACCESSOR = re.compile(r"(get|is|set|with)([A-Z]\w*)")
 
 
 @library.attribute(OBJECT, MEMBER)
@@ -30,9 +31,10 @@ def generated(call: Call) -> Value | None:
         for field in (accessor[2][0].lower() + accessor[2][1:], accessor[2], "is" + accessor[2]):
             found = run.declaration(cls, field)
             if found and type(found[1]) is ir.Assign:
-                return call.make(_GENERATED, ("set" if accessor[1] == "set" else "get", field), this=this)
-    if name == "builder" and _carries(run, cls, "Builder", "SuperBuilder") and not run.declaration(cls, name):
-        return call.make(_GENERATED, (name, ""), this=cls)
+                return call.make(_GENERATED, ("get" if accessor[1] == "is" else accessor[1], field), this=this)
+    is_builder = name in ("builder", "toBuilder") and _carries(run, cls, "Builder", "SuperBuilder")
+    if is_builder and not run.declaration(cls, name):
+        return call.make(_GENERATED, (name, ""), this=cls if name == "builder" else this)
     if name == JAVA.constructor and type(this) is Instance and not _is_written(call, cls):
         return call.make(_GENERATED, (name, ""), this=this) if _constructed_fields(run, cls) else None
     return None
@@ -75,7 +77,13 @@ def call_generated(call: Call) -> Value:
         run.set_member(this, field, call.argument(0))
         return this
     if type(this) is Class:
-        return call.make(_BUILDER, this)
+        return call.make(_BUILDER, this) if kind == "builder" else RUNTIME
+    if kind in ("toBuilder", "with") and type(this) is Instance:
+        return (
+            call.make(_BUILDER, this.cls, **{_ORIGINAL: this})
+            if kind == "toBuilder"
+            else _copy(call, this, {field: call.argument(0)})
+        )
     constructors = _constructed_fields(run, this.cls) if type(this) is Instance else []
     slots = next((slots for slots in constructors if len(slots) == len(call.arguments)), [])
     for slot, argument in zip(slots, call.arguments, strict=False):
@@ -84,12 +92,20 @@ def call_generated(call: Call) -> Value:
     return NOTHING
 
 
+def _copy(call: Call, original: Instance, changes: dict[str, Value]) -> Instance:
+    made = Instance(original.cls, call.run.token, call.run.identity(call.at), original.like)
+    made.fields.update({**original.fields, **changes})
+    return made
+
+
 @library.method(_BUILDER, "*")
 def build(call: Call) -> Value | None:
     builder = call.handle
     if type(builder.state) is not Class:
         return None
     given = {name.removeprefix(":"): value for name, value in builder.fields.items()}
+    if call.name == "build" and type(original := given.pop(_ORIGINAL, None)) is Instance:
+        return _copy(call, original, given)
     if call.name == "build":
         made = Instance(builder.state, call.run.token, call.run.identity(call.at))
         made.fields.update(given)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -66,7 +67,9 @@ def routes(analysis: Analysis) -> Iterator[Fact]:
         for application in deployed_in(analysis, module_of(analysis, found.at.file)):
             by_application.setdefault(application, []).append(found)
     for application, endpoints in by_application.items():
-        prefix = combined(context_path(analysis, application), _root_path(analysis, application))
+        context = _dropwizard_path(analysis, application, "applicationContextPath")
+        roots = (context_path(analysis, application), *mapped_paths(analysis, application, context, jaxrs=True))
+        prefix = combined(*roots, _root_path(analysis, application))
         yield from served(application, _MATCHING, prefix, endpoints)
 
 
@@ -136,20 +139,29 @@ def _root_path(analysis: Analysis, module: str) -> Path:
     return mapped_paths(analysis, module, value, jaxrs=True)[0]
 
 
-def _declared_roots(analysis: Analysis, module: str) -> Iterator[Value]:
-    def is_part(file: str) -> bool:
-        return module in deployed_in(analysis, module_of(analysis, file))
+def _is_part(analysis: Analysis, module: str, file: str) -> bool:
+    return module in deployed_in(analysis, module_of(analysis, file)) and not analysis.files.is_test(file)
 
+
+def _declared_roots(analysis: Analysis, module: str) -> Iterator[Value]:
+    is_part = partial(_is_part, analysis, module)
     for cls in annotated_classes(analysis, _APPLICATION_PATH):
         if is_part(cls.at.file) and (found := find(inspector(analysis, cls.at), cls, _APPLICATION_PATH)):
             yield found.argument(0, "value")
     for root in roots_mentioning(analysis, "java", "setUrlPattern"):
         yield from (one.pattern for one in effects_of(analysis, root).of(_UrlPattern) if is_part(root.file))
+    yield _dropwizard_path(analysis, module, "rootPath")
+
+
+def _dropwizard_path(analysis: Analysis, module: str, key: str) -> Value:
+    """From the first configuration that sets it. The simple server has a context path of its own."""
+    is_part = partial(_is_part, analysis, module)
     is_dropwizard = any(map(is_part, real_files(analysis, "java", "dropwizard")))
-    for file in analysis.files.matching(r"\.ya?ml$") if is_dropwizard else ():
-        if is_part(file) and not analysis.files.is_test(file) and b"Path:" in (analysis.files.text(file) or b""):
-            server = table(read_yaml(analysis.files, file), "server")
-            if parts := [
-                str(server[key]).strip("/*") for key in ("applicationContextPath", "rootPath") if key in server
-            ]:
-                yield text("/".join(filter(None, parts)), Anchor.in_text(file))
+    for file in filter(is_part, analysis.files.matching(r"\.ya?ml$")) if is_dropwizard else ():
+        server = (
+            table(read_yaml(analysis.files, file), "server") if b"server:" in (analysis.files.text(file) or b"") else {}
+        )
+        usual = {"applicationContextPath": "/application"} if server.get("type") == "simple" else {}
+        if (path := server.get(key, usual.get(key))) is not None:
+            return text(str(path).strip("/*"), Anchor.in_text(file))
+    return NOTHING

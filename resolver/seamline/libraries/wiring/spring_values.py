@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from seamline.evaluation.declarations import fields
+from seamline.evaluation.evaluator import Evaluator, definition_at
 from seamline.evaluation.library import INJECTED, MEMBER, OBJECT, Call, Library
-from seamline.evaluation.values import Instance, Value, literal, present
+from seamline.evaluation.values import Class, Instance, Value, literal, present
 from seamline.libraries.wiring.java_annotations import find, find_among
 from seamline.libraries.wiring.java_modules import application_of, interpolated, setting
 from seamline.syntax import ir
@@ -36,10 +38,21 @@ def field(call: Call) -> Value | None:
     holder, file = found[0], found[0].at.file
     if given := find_among(run, node.decorators, run.class_frame(holder), _VALUE):
         return _filled(call, file, given.argument(0, "value"))
-    if bound := find(run, holder, _PROPERTIES):
-        key = f"{literal(bound.argument(0, 'prefix', 'value'))}.{call.name}"
-        return setting(run.analysis, application_of(run.analysis, file), key)
+    if (prefix := _prefix(run, holder)) is not None:
+        return setting(run.analysis, application_of(run.analysis, file), f"{prefix}.{call.name}".lstrip("."))
     return None
+
+
+def _prefix(run: Evaluator, cls: Class) -> str | None:
+    """A nested class has the prefix of the one field that holds it."""
+    if bound := find(run, cls, _PROPERTIES):
+        given = bound.argument(0, "prefix", "value")
+        return literal(given) if present(given) else ""
+    outer = definition_at(run.analysis, cls.at.file, cls.at.unit.rpartition(".")[0]) if "." in cls.at.unit else None
+    if type(outer) is not Class or (prefix := _prefix(run, outer)) is None:
+        return None
+    holders = [slot.name for slot in fields(run, outer) if slot.declared() == cls]
+    return f"{prefix}.{holders[0]}" if len(holders) == 1 else None
 
 
 @library.method("org.springframework.core.env.Environment", "getProperty", "getRequiredProperty")
