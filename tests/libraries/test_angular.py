@@ -117,3 +117,18 @@ def test_an_id_that_is_passed_is_not_the_default_null():
         @app.get("/books/{id}")
         def read(id): ...  # <- target
     """)
+
+
+def test_an_external_url_lies_under_the_base_of_the_page():
+    check_request(
+        """
+        --- books.ts
+        import { Location } from "@angular/common"
+        import { HttpClient } from "@angular/common/http"
+        export class Books {
+          constructor(private http: HttpClient, private location: Location) {}
+          all() { return this.http.get(this.location.prepareExternalUrl("$0/books")) }
+        }
+        """,
+        "GET /books",
+    )

@@ -43,12 +43,35 @@ def test_definitions(written, expected):
         ("const [add] = useAddBookMutation(); $0add({})", "POST /v1/books"),
         ("const [count] = $0useLazyCountQuery()", "GET /v1/count"),
         ("dispatch(books.endpoints.getBook.$0initiate(7))", "GET /v1/books/7"),
+        ("const prefetch = books.usePrefetch('getBook'); $0prefetch(7)", "GET /v1/books/7"),
+        ("books.endpoints.getBook.$0useQuerySubscription(7)", "GET /v1/books/7"),
         ("books.util.$0invalidateTags(['Book'])", None),
     ],
 )
 def test_hooks(code, expected):
     imports = """import { books, useGetBookQuery, useAddBookMutation, useLazyCountQuery } from "./books" """
     check_request(f"{API}--- page.ts\n{imports}\nfunction Page() {{ {code} }}", expected)
+
+
+@pytest.mark.parametrize(
+    ("hook", "expected"), [("useShelfInfiniteQuery", "POST /books/new"), ("useSearchQuery", "POST /books")]
+)
+def test_pages_bare_queries_and_a_default_method(hook, expected):
+    check_request(
+        f"""
+        --- api.ts
+        import {{ createApi, fetchBaseQuery }} from "@reduxjs/toolkit/query/react"
+        const api = createApi({{
+          baseQuery: fetchBaseQuery({{ baseUrl: "/books", method: "POST" }}),
+          endpoints: (build) => ({{
+            shelf: build.infiniteQuery({{ query: ({{ queryArg, pageParam }}) => `${{queryArg}}?page=${{pageParam}}` }}),
+            search: build.query({{ query: (word) => `?q=${{word}}` }}),
+          }}),
+        }})
+        function Page() {{ api.$0{hook}("new") }}
+        """,
+        expected,
+    )
 
 
 def test_a_thunk_sends_and_its_type_does_not():

@@ -7,6 +7,7 @@ IMPORTS = """
 --- client.ts
 import ky from "ky"
 import superagent from "superagent"
+import prefix from "superagent-prefix"
 import createClient, { wrapAsPathBasedClient } from "openapi-fetch"
 import createHooks from "openapi-react-query"
 import { ofetch } from "ofetch"
@@ -26,6 +27,11 @@ const prefixed = ky.create({ prefixUrl: "/v1" }), typed = createClient({ baseUrl
         ("""jQuery.post("$0/books", { method: "data" })""", "POST /books"),
         ("""$(function (jq) { jq.getJSON("$0/books") })""", "GET /books"),
         ("""$("li").get("$0/books")""", None),
+        ("""$("#list").load("$0/books #first", () => {})""", "GET /books"),
+        ("""$("#list").load("$0/books", { page: 2 })""", "POST /books"),
+        ("""$("#list").attr("href", "$0/books")""", None),
+        ("""$("#list").on("click", () => $.get("$0/books"))""", "GET /books"),
+        ("""superagent.agent().use(prefix("/v1")).set("a", "b").get("$0/books")""", "GET /v1/books"),
         ("""const xhr = new XMLHttpRequest(); xhr.open("POST", "$0/books")""", "POST /books"),
         ("""window.open("$0/books", "_blank")""", None),
         ("""new EventSource("$0/events")""", "GET /events"),

@@ -26,6 +26,7 @@ import queryString from "query-string"
         ("""$0fetch(urlJoin("/v1/", "/books", id, "?page=2"))""", "GET /v1/books/{…}"),
         ("""$0fetch("/books" + qs.stringify(id, { addQueryPrefix: true }))""", "GET /books"),
         ("""$0fetch(queryString.stringifyUrl({ url: "/books", query: id }))""", "GET /books"),
+        ("""$0fetch(_.concat("/v1", ["books", "new"]).join("/"))""", "GET /v1/books/new"),
         ("""_.get(id, "$0/books")""", None),
     ],
 )

@@ -143,6 +143,7 @@ export default class Shelf extends Vue { load() { this.$http.get("$0/books") } }
     "component",
     [
         "mounted() { useBooks().$0read(7) }",
+        "computed: { ...mapStores(useBooks) }, mounted() { this.booksStore.$0read(7) }",
         """methods: { ...mapActions(useBooks, ["read"]), open() { this.$0read(7) } }""",
     ],
 )
@@ -155,7 +156,7 @@ def test_pinia_actions(store, component):
         export const useBooks = defineStore("books", {store})
         --- Book.vue
         <script>
-        import {{ mapActions }} from "pinia"
+        import {{ mapActions, mapStores }} from "pinia"
         import {{ useBooks }} from "./books"
         export default {{ {component} }}
         </script>
@@ -169,6 +170,7 @@ def test_pinia_actions(store, component):
     [
         ("""this.$store.$0dispatch("books/open", 7)""", "GET /books/7"),
         ("this.$0read(7)", "GET /books/7"),
+        ("this.$0borrow(7)", "GET /books/7"),
         ("""this.$store.$0dispatch("read", 7)""", None),
     ],
 )
@@ -187,8 +189,9 @@ def test_vuex_actions_by_namespace(call, expected):
         export default new Vuex.Store({{ modules: {{ books }} }})
         --- Book.vue
         <script>
-        import {{ mapActions }} from "vuex"
-        export default {{ methods: {{ ...mapActions("books", ["read"]), open() {{ {call} }} }} }}
+        import {{ createNamespacedHelpers, mapActions }} from "vuex"
+        const borrowing = createNamespacedHelpers("books").mapActions({{ borrow: "read" }})
+        export default {{ methods: {{ ...mapActions("books", ["read"]), ...borrowing, open() {{ {call} }} }} }}
         </script>
         """,
         expected,
@@ -215,4 +218,35 @@ def test_clients_that_come_with_vue(code, expected):
         function start() {{ {code} }}
         """,
         expected,
+    )
+
+
+@pytest.mark.parametrize(
+    "props",
+    [
+        """defineProps({ url: { type: String, default: "/books" } })""",
+        """withDefaults(defineProps<{ url?: string }>(), { url: "/books" })""",
+    ],
+)
+def test_the_default_of_a_prop(props):
+    script = f"const props = {props}; function load() {{ $0fetch(props.url) }}"
+    check_request(f'--- List.vue\n<script setup lang="ts">{script}</script>', "GET /books")
+
+
+@pytest.mark.parametrize("url", ['this.$store.getters["books/newest"]', "this.newest"])
+def test_vuex_getters(url):
+    check_request(
+        f"""
+        --- store.js
+        import {{ createStore }} from "vuex"
+        const getters = {{ all: (state) => state.base, newest: (_, others) => others.all + "/new" }}
+        const books = {{ namespaced: true, state: () => ({{ base: "/books" }}), getters }}
+        export default createStore({{ modules: {{ books }} }})
+        --- Book.vue
+        <script>
+        import {{ mapGetters }} from "vuex"
+        export default {{ computed: mapGetters("books", ["newest"]), methods: {{ open() {{ $0fetch({url}) }} }} }}
+        </script>
+        """,
+        "GET /books/new",
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.library import CALLED, Call, Library
+from seamline.evaluation.texts import transformed
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -127,3 +128,9 @@ def resource(call: Call) -> Value | None:
     given = run.record({"params": params, "request": params}, RUNTIME)
     run.call(option(call, config, "loader", option(call, config, "stream")), (given,))
     return RESPONSE
+
+
+@library.method("@angular/common.Location", "prepareExternalUrl")
+def external_url(call: Call) -> Value:
+    """It puts the page's base in front, as the browser does for a relative URL."""
+    return transformed(call.argument(0), lambda flat: flat.removeprefix("/"))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.requests import send
-from seamline.evaluation.values import External, Function, Record, Unknown, Value, present, text
+from seamline.evaluation.texts import transformed
+from seamline.evaluation.values import External, Function, Record, Text, Unknown, Value, present, text
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages.javascript import option
 
 library = Library("typescript", client_words=("ajax", "getJSON"))
-JQUERY = "jquery"
+JQUERY, SELECTION = "jquery", "jquery.JQuery"
 library.alias(JQUERY, "jquery.default", "jquery.$", "jquery.jQuery", "globalThis.$", "globalThis.jQuery")
 
 
@@ -28,7 +29,19 @@ def ajax(call: Call) -> Value:
 
 
 @library.function(JQUERY)
-def ready(call: Call) -> None:
-    """`$(function ($) { ... })`."""
-    if type(callback := call.argument(0)) is Function:
-        call.run.expect(callback, None, External(JQUERY))
+def select(call: Call) -> Value | None:
+    """Or `$(function ($) { ... })`."""
+    if type(callback := call.argument(0)) is not Function:
+        return call.make(SELECTION)
+    call.run.expect(callback, None, External(JQUERY))
+    return None
+
+
+@library.method(SELECTION, "load")
+def load(call: Call) -> None:
+    """A selector may follow the URL. Data that is an object is posted; a string goes in the query."""
+    url, data = call.argument(0), call.argument(1)
+    if type(url) is Text:  # with a function, it is the old way to listen for the event
+        is_opaque = any(type(one) is Unknown for one in present(data))
+        method = data if is_opaque else text("POST" if type(data) is Record else "GET")
+        send(call, method, transformed(url, lambda flat: flat.partition(" ")[0]))

@@ -30,7 +30,7 @@ library = Library("typescript")
 LODASH = "lodash"
 # Each is the same as a method of its first argument, or as a built-in function.
 _METHODS = {
-    **{name: name for name in ("replace", "split", "startsWith", "endsWith", "includes", "join", "concat")},
+    **{name: name for name in ("replace", "split", "startsWith", "endsWith", "includes", "join")},
     **{name: name for name in ("map", "flatMap", "forEach", "filter", "bind")},
     **{"toLower": "toLowerCase", "toUpper": "toUpperCase", "each": "forEach", "flatten": "flat"},
 }
@@ -43,7 +43,20 @@ _BUILT_IN = {
 _WRAPPERS = ("debounce", "throttle", "memoize", "once", "identity")
 _TRIMS = {"trim": str.strip, "trimStart": str.lstrip, "trimEnd": str.rstrip}
 _CASES = {"kebabCase": "-", "snakeCase": "_"}
-_OTHERS = ("merge", "defaults", "clone", "cloneDeep", "get", "pick", "omit", "compact", "partial", "isNil", "isString")
+_OTHERS = (
+    "concat",
+    "merge",
+    "defaults",
+    "clone",
+    "cloneDeep",
+    "get",
+    "pick",
+    "omit",
+    "compact",
+    "partial",
+    "isNil",
+    "isString",
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_DEPTH = 4
 
@@ -90,6 +103,12 @@ def recase(call: Call) -> Value | None:
     if literal(call.argument(0)) is None:
         return None
     return transformed(call.argument(0), lambda flat: _CASES[call.name].join(_WORD.findall(flat)).lower())
+
+
+@library.method(LODASH, "concat")
+def concat(call: Call) -> Value:
+    """The result is a list, even if the first argument is a string."""
+    return call.run.call(call.run.member(call.run.seq(), "concat"), call.arguments)
 
 
 @library.method(LODASH, "compact")

@@ -7,6 +7,7 @@ import re
 from seamline.evaluation.library import CALLED, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.requests import send
+from seamline.evaluation.texts import Flat, concat, whole_trail
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -33,26 +34,36 @@ RTK = "@reduxjs/toolkit/query"
 library.alias(RTK, f"{RTK}/react", "@reduxjs/toolkit/dist/query", "@reduxjs/toolkit/dist/query/react")
 API, BASE_QUERY, BUILDER = f"{RTK}.Api", f"{RTK}.<baseQuery>", f"{RTK}.EndpointBuilder"
 ENDPOINT, HOOK, TRIGGER = f"{RTK}.<endpoint>", f"{RTK}.<hook>", f"{RTK}.<trigger>"
+PREFETCH = f"{RTK}.<usePrefetch>"
 THUNK = "@reduxjs/toolkit.AsyncThunk"
-_HOOK_NAME = re.compile(r"use(?P<lazy>Lazy)?(?P<name>\w*?)(?P<kind>InfiniteQuery|Query|Mutation)")
+_HOOK_NAME = re.compile(r"use(?P<lazy>Lazy)?(?P<name>\w*?)(?P<kind>InfiniteQuery|Query|Mutation)(Subscription)?")
 _ARGUMENT = Unknown("the endpoint's argument", Origin.PARAMETER)
 _BASE, _DEFINED = "<base query>", "<endpoints>"
 
 
 @library.method(RTK, "fetchBaseQuery")
 def fetch_base_query(call: Call) -> Value:
-    return call.make(BASE_QUERY, base=option(call, call.argument(0), "baseUrl"))
+    config = call.argument(0)
+    return call.make(
+        BASE_QUERY, base=option(call, config, "baseUrl"), method=option(call, config, "method", text("GET"))
+    )
 
 
 @library.method(BASE_QUERY, CALLED)
 def base_query(call: Call) -> Value:
-    base = call.handle.fields.get("base", RUNTIME)
+    base, usual = (call.handle.fields.get(name, RUNTIME) for name in ("base", "method"))
     for given in present(call.argument(0)):
         if type(given) is Record:
-            send(call, option(call, given, "method", text("GET")), urls.appended(base, option(call, given, "url")))
+            send(call, option(call, given, "method", usual), _joined(base, option(call, given, "url")))
         else:
-            send(call, given if type(given) is Unknown else "GET", urls.appended(base, given))
+            send(call, given if type(given) is Unknown else usual, _joined(base, given))
     return RESPONSE
+
+
+def _joined(base: Value, url: Value) -> Value:
+    """No slash is put before a bare query."""
+    is_query = type(url) is Text and Flat(url).string.startswith("?") and present(base)
+    return concat((base, url)) if is_query else urls.appended(base, url)
 
 
 @library.method(RTK, "retry")
@@ -88,7 +99,9 @@ def enhance(call: Call) -> Value:
 @library.method(BUILDER, "query", "mutation", "infiniteQuery")
 def endpoint(call: Call) -> Value:
     call.run.escape(call.argument(0))
-    return call.make(ENDPOINT, **{_BASE: call.handle.fields.get(_BASE, RUNTIME), "<definition>": call.argument(0)})
+    return call.make(
+        ENDPOINT, call.name, **{_BASE: call.handle.fields.get(_BASE, RUNTIME), "<definition>": call.argument(0)}
+    )
 
 
 @library.attribute(API, "*")
@@ -96,6 +109,8 @@ def member(call: Call) -> Value | None:
     defined = call.handle.fields.get(_DEFINED, RUNTIME)
     if call.name == "endpoints":
         return defined
+    if call.name == "usePrefetch":
+        return call.make(PREFETCH, endpoints=defined)
     named = _HOOK_NAME.fullmatch(call.name)
     if named is None or type(defined) is not Record:
         return None
@@ -116,6 +131,11 @@ def _hook(call: Call, found: Value, named: re.Match[str]) -> Value:
     return call.make(HOOK if waits else TRIGGER, endpoint=found)
 
 
+@library.method(PREFETCH, CALLED)
+def use_prefetch(call: Call) -> Value:
+    return call.make(TRIGGER, endpoint=call.run.index(call.handle.fields["endpoints"], call.argument(0)))
+
+
 @library.method(HOOK, CALLED)
 def use_hook(call: Call) -> Value:
     """It sends nothing yet, but stands for what its trigger will."""
@@ -131,6 +151,8 @@ def trigger(call: Call) -> Value:
     base, definition = found.fields.get(_BASE, RUNTIME), run.merged(found.fields.get("<definition>", RUNTIME)).fields
     given = [one for one in present(call.argument(0)) if one != External(f"{RTK}.skipToken")]
     argument = join(given) if given and call.handle.kind == TRIGGER else RUNTIME
+    if found.state == "infiniteQuery":
+        argument = run.record({"queryArg": argument}, RUNTIME)
     if "queryFn" in definition:
         run.call(definition["queryFn"], (argument, RUNTIME, RUNTIME, base))
     elif "query" in definition:
@@ -144,7 +166,7 @@ def _url_expression(query: Value, request: Value) -> Anchor | None:
     if type(query) is not Function or query.node is None:
         return None
     given = (one.fields.get("url") if type(one) is Record else one for one in present(request))
-    trail = {at for url in given for one in present(url) if type(one) is Text for at in one.trail}
+    trail = {at for url in given for one in present(url) if type(one) is Text for at in whole_trail(one)}
     inside = (Anchor(query.at.file, query.at.unit, node.n) for node in ir.walk(query.node))  # outermost first
     return next((at for at in inside if at in trail), None)
 

@@ -4,15 +4,33 @@ from __future__ import annotations
 
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.requests import send
-from seamline.evaluation.values import External, Function, Value
+from seamline.evaluation.texts import Flat, concat
+from seamline.evaluation.values import External, Function, Handle, Text, Value, join, present
 from seamline.libraries.clients.fetch import RESPONSE
 
 library = Library("typescript", client_words=("superagent",))
-SUPERAGENT = "superagent"
+SUPERAGENT, AGENT, PREFIX = "superagent", "superagent.Agent", "superagent-prefix"
 library.alias(SUPERAGENT, "superagent.default")
 
 
-@library.function("superagent.agent", "superagent-promise")
+@library.function("superagent.agent")
+def agent(call: Call) -> Value:
+    return call.make(AGENT)
+
+
+@library.function(PREFIX)
+def prefix(call: Call) -> Value:
+    return call.make(PREFIX, prefix=call.argument(0))
+
+
+@library.method(AGENT, "use", "set", "auth", "query", "type", "accept", "timeout", "retry", "withCredentials", "on")
+def configure(call: Call) -> Value:
+    if type(plugin := call.argument(0)) is Handle and plugin.kind == PREFIX:
+        call.run.set_member(call.handle, "<prefix>", plugin.fields["prefix"])
+    return call.receiver
+
+
+@library.function("superagent-promise")
 def same_client(call: Call) -> Value:
     return External(SUPERAGENT)
 
@@ -25,8 +43,13 @@ def request(call: Call) -> Value:
     return RESPONSE
 
 
-@library.method(SUPERAGENT, "get", "post", "put", "patch", "delete", "del", "head", "options")
+@library.method((SUPERAGENT, AGENT), "get", "post", "put", "patch", "delete", "del", "head", "options")
 def verb(call: Call) -> Value:
-    send(call, "DELETE" if call.name == "del" else call.name, call.argument(0))
+    base = call.handle.fields.get("<prefix>")
+    urls = [
+        concat((base, url)) if base and type(url) is Text and Flat(url).string.startswith("/") else url
+        for url in present(call.argument(0))
+    ]
+    send(call, "DELETE" if call.name == "del" else call.name, join(urls))
     call.run.escape(*call.arguments)
     return RESPONSE

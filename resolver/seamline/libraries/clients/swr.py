@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
+from seamline.binding.script_modules import manifest
 from seamline.evaluation.facts import Fact
 from seamline.evaluation.library import JSX, Call, Library
 from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import RUNTIME, External, Function, Record, Value, is_nothing, join, present
+from seamline.evaluation.values import RUNTIME, External, Function, Record, Seq, Value, is_nothing, join, present
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages.javascript import option
+from seamline.source.formats import table
 
 library = Library("typescript", client_words=("swr", "swr/immutable", "swr/infinite", "swr/mutation", "preload"))
 library.alias("swr", "swr.default", "swr/immutable", "swrv")
@@ -26,10 +30,20 @@ def use_swr(call: Call) -> Value:
         fetcher = option(call, config, "fetcher", join(configured))
     if type(key) is Function:
         key = run.call(key, rest=RUNTIME)
-    if keys := present(key):
+    keys = present(key)
+    if len(keys) == 1 and type(keys[0]) is Seq and _spreads_keys(call):
+        run.call(fetcher, keys[0].items)
+    elif keys:
         run.call(fetcher, (join(keys), RUNTIME) if call.path == "swr/mutation" else (join(keys),))
     run.escape(config)
     return RESPONSE
+
+
+def _spreads_keys(call: Call) -> bool:
+    """Before version 2, the items of a key were the fetcher's arguments."""
+    analysis = call.run.analysis
+    declared = (table(manifest(analysis, one), "dependencies") for one in analysis.files.folders_above(call.at.file))
+    return bool(re.match(r"[~^=]?[01]\.", next((str(one["swr"]) for one in declared if "swr" in one), "")))
 
 
 @library.function(JSX)

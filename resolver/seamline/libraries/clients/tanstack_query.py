@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from seamline.evaluation.facts import Fact
 from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.values import RUNTIME, Record, Unknown, Value, join, present
+from seamline.evaluation.values import RUNTIME, Record, Seq, Unknown, Value, join, present
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages.javascript import option
 
 QUERY = "@tanstack/react-query"
 CLIENT, MUTATE = f"{QUERY}.QueryClient", f"{QUERY}.<mutate>"
-_READS = ("useQuery", "useSuspenseQuery", "useInfiniteQuery", "useSuspenseInfiniteQuery", "createQuery", "injectQuery")
+_PREFIXES = ("use", "useSuspense", "create", "inject")
+_READS = tuple(f"{prefix}{kind}Query" for prefix in (*_PREFIXES, "usePrefetch") for kind in ("", "Infinite"))
+_LISTS = tuple(f"{prefix}Queries" for prefix in _PREFIXES)
 _WRITES = ("useMutation", "createMutation", "injectMutation")
-library = Library("typescript", client_words=(*_READS, *_WRITES))
+library = Library("typescript", client_words=(*_READS, *_LISTS, *_WRITES))
 library.alias(QUERY, "react-query", "vue-query", "@tanstack/query-core", "@tanstack/angular-query-experimental")
 library.alias(QUERY, *(f"@tanstack/{flavour}-query" for flavour in ("vue", "svelte", "solid")))
 
@@ -35,9 +37,26 @@ def client(call: Call) -> Value:
 
 
 @library.method(QUERY, *_READS)
-@library.method(CLIENT, "fetchQuery", "prefetchQuery", "ensureQueryData", "fetchInfiniteQuery")
+@library.method(CLIENT, "fetchQuery", "prefetchQuery", "ensureQueryData", "query", "infiniteQuery")
+@library.method(CLIENT, "fetchInfiniteQuery", "prefetchInfiniteQuery", "ensureInfiniteQueryData")
 def query(call: Call) -> Value:
-    run, config = call.run, _options(call, "query")
+    return _fetch(call, _options(call, "query"))
+
+
+@library.method(QUERY, *_LISTS)
+def queries(call: Call) -> Value:
+    """Before version 4, the list itself was the argument."""
+    given = call.argument(0)
+    listed = given if type(given) is Seq else _options(call, "query").fields.get("queries", RUNTIME)
+    for config in (one for found in present(listed) if type(found) is Seq for one in found.every):
+        if type(config) is Record:
+            _fetch(call, config)
+    call.run.escape(listed)
+    return RESPONSE
+
+
+def _fetch(call: Call, config: Record) -> Value:
+    run = call.run
     function = config.fields.get("queryFn")
     if function is None and config.rest is None:
         function = join([fact.function for fact in run.effects(DefaultQuery, "defaultOptions")])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.values import (
     NOTHING,
@@ -11,6 +13,7 @@ from seamline.evaluation.values import (
     Handle,
     Origin,
     Record,
+    Text,
     Unknown,
     Value,
     items,
@@ -18,7 +21,7 @@ from seamline.evaluation.values import (
     literal,
     options,
 )
-from seamline.libraries.clients.state import changing, quietly
+from seamline.libraries.clients.state import STATE, changing, quietly
 from seamline.libraries.languages.javascript import option
 
 library = Library("typescript")
@@ -110,3 +113,23 @@ def to_ref(call: Call) -> Value:
         return ref_to(call, to_value(call, call.argument(0)))
     name = literal(call.argument(1))
     return ref_to(call, unref(call, call.run.member(call.argument(0), name)) if name else RUNTIME)
+
+
+@library.function("globalThis.defineProps", f"{VUE}.defineProps")
+def define_props(call: Call) -> Value | None:
+    """A default is one of the things that a prop may be. Props that are declared by a type have none here."""
+    declared = call.argument(0)
+    if type(declared) is not Record:
+        return None
+    given = {name: one.fields.get("default") for name, one in declared.fields.items() if type(one) is Record}
+    return _props(call, given)
+
+
+@library.function("globalThis.withDefaults", f"{VUE}.withDefaults")
+def with_defaults(call: Call) -> Value:
+    return _props(call, call.run.merged(call.argument(1)).fields)
+
+
+def _props(call: Call, defaults: Mapping[str, Value | None]) -> Value:
+    texts = {name: changing(call.run, one) for name, one in defaults.items() if type(one) is Text}
+    return call.run.record(texts, STATE)

@@ -30,8 +30,9 @@ from seamline.source.paths import folder_of
 
 library = Library("typescript")
 USE_STORE, STORE_REFS, MAPPED = "pinia.StoreDefinition", "pinia.<refs>", "pinia.<mapped>"
-STORE, DISPATCHER = "vuex.Store", "vuex.<dispatcher>"
+STORE, DISPATCHER, HELPERS = "vuex.Store", "vuex.<dispatcher>", "vuex.NamespacedHelpers"
 library.alias("vuex", "vuex.default", "globalThis.Vuex")
+GETTERS = "vuex.<getters>"
 _AS_COMPONENT = {"state": "data", "getters": "computed", "actions": "methods"}
 _MAX_NESTING = 5
 
@@ -49,7 +50,8 @@ def define_store(call: Call) -> Value:
         vue.adopt(call, options)
     else:
         options = run.record({"setup": given})
-    return call.make(USE_STORE, options=options)
+    name = given.fields.get("id") if type(given) is Record else None
+    return call.make(USE_STORE, literal(call.argument(0)) or literal(name), options=options)
 
 
 @library.method(USE_STORE, CALLED)
@@ -72,6 +74,12 @@ def map_members(call: Call) -> Value:
     store, is_action = call.run.call(call.argument(0)), call.name == "mapActions"
     names = _renamed(call.argument(1))
     return call.run.record({own: call.make(MAPPED, (name, is_action), store=store) for own, name in names.items()})
+
+
+@library.function("pinia.mapStores")
+def map_stores(call: Call) -> Value:
+    """Each is a computed value, and so a function that gives the store."""
+    return call.run.record({f"{one.state}Store": one for one in call.arguments if type(one) is Handle and one.state})
 
 
 @library.method(MAPPED, CALLED)
@@ -182,21 +190,54 @@ def _dispatch(call: Call, namespace: str | None, kind: Value, payload: Value) ->
 
 @library.attribute(STORE, "state", "rootState")
 def state(call: Call) -> Value:
-    run, (namespace,) = call.run, call.handle.state or ("",)
-    modules = _all_modules(call, "" if call.name == "rootState" else namespace) if namespace is not None else iter(())
-    given = next((run.member(module, "state") for _, module in modules), RUNTIME)
+    (namespace,) = ("",) if call.name == "rootState" else call.handle.state or ("",)
+    modules = _all_modules(call, namespace) if namespace is not None else iter(())
+    return next((_state_of(call, module) for _, module in modules), RUNTIME)
+
+
+def _state_of(call: Call, module: Value) -> Value:
+    run, given = call.run, call.run.member(module, "state")
     return changing(run, quietly(run, given) if type(given) is Function else given)
 
 
-@library.function("vuex.mapActions")
-def map_actions(call: Call) -> Value:
+@library.attribute(STORE, "getters", "rootGetters")
+def getters(call: Call) -> Value:
+    return call.make(GETTERS, ("",) if call.name == "rootGetters" else call.handle.state or ("",))
+
+
+@library.attribute(GETTERS, "*")
+@library.method(GETTERS, "[]")
+def getter(call: Call) -> Value:
+    (namespace,), written = call.handle.state, literal(call.argument(0)) if call.arguments else call.name
+    if namespace is None or written is None:
+        return RUNTIME
+    folder, slash, name = f"{namespace}{written}".rpartition("/")
+    found = [
+        quietly(call.run, function, _state_of(call, module), call.make(GETTERS, (inner,)))
+        for inner, module in _all_modules(call, folder + slash)
+        for function in present(call.run.member(call.run.member(module, "getters"), name))
+        if type(function) is Function
+    ]
+    return join(found or [RUNTIME])
+
+
+@library.function("vuex.createNamespacedHelpers")
+def namespaced_helpers(call: Call) -> Value:
+    return call.make(HELPERS, literal(call.argument(0)))
+
+
+@library.method(("vuex", HELPERS), "mapActions", "mapGetters")
+def map_by_name(call: Call) -> Value:
     folder = literal(call.argument(0)) if len(call.arguments) > 1 else ""
+    folder = call.handle.state if call.handle.kind == HELPERS else folder
     namespace = folder and folder.rstrip("/") + "/"
     names = _renamed(call.arguments[-1]) if call.arguments else {}
-    return call.run.record({own: call.make(DISPATCHER, (namespace, name)) for own, name in names.items()})
+    return call.run.record({own: call.make(DISPATCHER, (namespace, name, call.name)) for own, name in names.items()})
 
 
 @library.method(DISPATCHER, CALLED)
-def mapped_action(call: Call) -> Value:
-    namespace, name = call.handle.state
+def mapped_by_name(call: Call) -> Value:
+    namespace, name, helper = call.handle.state
+    if helper == "mapGetters":
+        return call.run.index(call.make(GETTERS, (namespace,)), text(name))
     return _dispatch(call, namespace, text(name), call.argument(0) if call.arguments else call.rest or NOTHING)
