@@ -88,3 +88,10 @@ def test_routes_that_could_not_be_read_excuse_only_their_own_prefix():
 def test_a_route_is_shadowed_only_if_an_earlier_one_takes_everything(first, later, is_shadowed):
     shadowed = found("", f"@app.{first}\ndef first(): ...\n@app.{later}\ndef later(): ...")
     assert [(one.code, one.location.line) for one in shadowed] == [("shadowed-route", 10)] * is_shadowed
+
+
+@pytest.mark.parametrize(("scheme", "codes"), [("local", []), ("refresh", ["wrong-method"])])
+def test_a_configured_endpoint_is_broken_only_if_its_scheme_calls_it(scheme, codes):
+    strategy = f'{{ scheme: "{scheme}", endpoints: {{ refresh: {{ url: "/api/books", method: "post" }} }} }}'
+    config = f"export default {{ axios: {{ baseURL: '/' }}, auth: {{ strategies: {{ own: {strategy} }} }} }}"
+    assert [one.code for one in found(f"\n--- web/nuxt.config.js\n{config}")] == codes

@@ -113,8 +113,8 @@ def conventional_export(call: Call) -> None:
     if config is None or module_scope(run.analysis, file).exports.get("default") != call.at.unit:
         return
     if file == config:
-        for strategy in run.merged(_at(call, value, "auth", "strategies")).fields.values():
-            for name, endpoint in run.merged(option(call, strategy, "endpoints")).fields.items():
+        for key, strategy in run.merged(_at(call, value, "auth", "strategies")).fields.items():
+            for name, endpoint in _endpoints(call, key, strategy).items():
                 _send_to(call, name, endpoint, as_site=True)
     elif _CALLED_WITH_CONTEXT.search(file, config.rfind("/")):
         run.expect(value, None, context(call), External(INJECT))
@@ -254,8 +254,15 @@ def auth_action(call: Call) -> Value:
     chosen = literal(call.argument(0)) if call.name == "loginWith" else None
     for key, strategy in call.run.merged(_at(call, configuration(call), "auth", "strategies")).fields.items():
         if chosen in (None, key):
-            _send_to(call, name, _at(call, strategy, "endpoints", name), as_site=False)
+            _send_to(call, name, _endpoints(call, key, strategy).get(name, RUNTIME), as_site=False)
     return RESPONSE
+
+
+def _endpoints(call: Call, key: str, strategy: Value) -> dict[str, Value]:
+    """The `local` and `cookie` schemes never refresh, whatever their strategy lists."""
+    listed = call.run.merged(option(call, strategy, "endpoints")).fields
+    never_refreshes = literal(option(call, strategy, "scheme", text(key))) in ("local", "cookie")
+    return {name: endpoint for name, endpoint in listed.items() if not (never_refreshes and name == "refresh")}
 
 
 def _send_to(call: Call, name: str, endpoint: Value, *, as_site: bool) -> None:
