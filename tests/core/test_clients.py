@@ -54,3 +54,73 @@ def test_reaches_the_handler(code):
 @pytest.mark.parametrize("code", NOT_REACHING.values(), ids=NOT_REACHING)
 def test_look_alikes_give_no_edge(code):
     check_handler(f"--- web/a.tsx\n{IMPORTS}{code}\n{SERVER.replace('<- target', '')}")
+
+
+def test_a_url_that_an_effect_puts_into_state():
+    check_handler(f"""--- web/a.tsx
+{IMPORTS}import {{ useEffect, useState }} from "react"
+export function A() {{
+  const [url, setUrl] = useState(null)
+  useSWR(u$0rl, post)
+  useEffect(() => setUrl("/v3/books"), [])
+}}
+{SERVER}""")
+
+
+def test_an_empty_key_is_not_the_root_path():
+    check_handler(f"""--- web/a.tsx
+{IMPORTS}export const A = (on) => useSWR(o$0n ? "/v3/books" : "", post)
+{SERVER}@app.post("/")
+def home(): ...
+""")
+
+
+def test_next_auth_asks_under_the_base_path_of_its_provider():
+    check_handler("""
+        --- package.json
+        { "dependencies": { "next": "15.0.0" } }
+        --- pages/_app.tsx
+        import { SessionProvider, signOut } from "next-auth/react"
+        export default function App() {
+          return <SessionProvider basePath="/api/gate"><b onClick={() => sign$0Out()} /></SessionProvider>
+        }
+        --- pages/api/auth/[...all].ts
+        export default function unused(request, response) {}
+        --- pages/api/gate/[...all].ts
+        export default function gate(request, response) {} // <- target
+    """)
+
+
+def test_a_servers_own_client_with_an_unknown_base_calls_someone_else():
+    check_handler("""
+        --- server/index.js
+        const express = require("express")
+        express().get("/api/films/:id", (request, response) => response.end())
+        --- server/catalogue.js
+        export const film = (id) => fetch(`${global.settings.catalogue}/fi$0lms/${id}`)
+    """)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "export const f = (app) => app.$gateway.post('/v3/bo$0oks')",
+        "import http from 'some-client'\nhttp.post('/v3/bo$0oks', {})",
+        "import { request } from 'some-client'\nrequest({ url: '/v3/bo$0oks', method: 'post' })",
+    ],
+)
+def test_a_call_on_an_unknown_client_gets_the_weakest_edge(code):
+    (target,) = check_handler(f"--- web/a.ts\n{code}\n{SERVER}").targets
+    assert target.evidence_class == "unknown-client"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "export const f = (cache) => cache.get('/v3/bo$0oks')",
+        "export const f = (api) => api.post('/v3/di$0scs')",
+        "export const f = (router) => router.post('/v3/bo$0oks', () => 1)",
+    ],
+)
+def test_other_calls_on_unknowns_are_no_requests(code):
+    check_handler(f"--- web/a.ts\n{code}\n{SERVER.replace('<- target', '')}", "not-a-request")

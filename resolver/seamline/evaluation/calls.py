@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
@@ -11,9 +12,18 @@ from seamline.evaluation.classes import is_abstract
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.facts import Called, Failure
 from seamline.evaluation.library import ABSTRACT, CALLED, DECORATED, INJECTED, Call, Rule
-from seamline.evaluation.machine import MAX_DEPTH, MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, SPENT, Frame, Mode
+from seamline.evaluation.machine import (
+    MAX_DEPTH,
+    MAX_STEPS,
+    MAX_STEPS_ASIDE,
+    MAX_STEPS_PER_CALL,
+    MAX_STEPS_QUICK,
+    SPENT,
+    Frame,
+    Mode,
+)
 from seamline.evaluation.members import Members, is_placeholder
-from seamline.evaluation.shapes import Freezer, Invocation
+from seamline.evaluation.shapes import Freezer, Invocation, adds_nothing
 from seamline.evaluation.values import (
     NATIVE,
     NOTHING,
@@ -34,7 +44,9 @@ from seamline.evaluation.values import (
     Unknown,
     Value,
     is_nothing,
+    is_path_text,
     join,
+    options,
     origin_of,
     present,
     unwrapped,
@@ -67,9 +79,9 @@ class Calls(Members):
         if at is not None:
             self.stack = (*stack, at)
             if not stack:
-                self.limit = min(
-                    self.allowance, self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is Mode.EFFECTS else 1)
-                )
+                share = self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is Mode.EFFECTS else 1)
+                is_handed_path = self.steps > self.allowance - MAX_STEPS_ASIDE and any(map(is_path_text, arguments))
+                self.limit = min(share, MAX_STEPS if is_handed_path else self.allowance)
         self.steps += 1
         try:
             return self._dispatch(callee, arguments, keywords or {}, rest)
@@ -92,7 +104,7 @@ class Calls(Members):
                     return self._dispatch(callee.wraps, arguments, keywords, rest)
                 if callee.declared and type(refined := self.refine(callee)) in (Handle, Class):
                     return self._dispatch(refined, arguments, keywords, rest)
-                self.lacks = max(self.lacks, callee.origin)
+                self._note_lack(callee.origin, arguments)
                 return self._opaque(callee, arguments, keywords)
             case External():
                 return self._call_external(callee, arguments, keywords, rest)
@@ -115,6 +127,14 @@ class Calls(Members):
         return self._opaque(RUNTIME, arguments, keywords)
 
     # Code that we cannot follow
+
+    def _note_lack(self, origin: Origin, arguments: Sequence[Value]) -> None:
+        """It matters who the receiver is only if it is handed what may be a URL."""
+        if origin > self.lacks and arguments and not self.quiet:
+            first = arguments[0]
+            given = first.fields.values() if type(first) is Record else options(first)
+            if any(map(is_path_text, given)) or (origin_of(first) == Origin.RECEIVER and len(self.frames) <= 2):
+                self.lacks = origin
 
     def _opaque(self, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
         self.escape(*arguments, *keywords.values())
@@ -239,8 +259,22 @@ class Calls(Members):
             type(returns) is ir.Name and returns.id in _USELESS_RESULTS
         ):
             return RUNTIME
-        result = self.result_of(invocation)
-        return self.typed(result, returns, self.frame_at(function.at)) if type(result) is Unknown else result
+        declared = self.typed(RUNTIME, returns, self.frame_at(function.at))
+        result = declared if self._says_it_all(self.refine(declared)) else self.result_of(invocation)
+        return declared if type(result) is Unknown else result
+
+    def _says_it_all(self, returned: Value) -> bool:
+        """Whether a declared result is data: a model, a library's data class, or a collection of such."""
+        if isinstance(returned, Seq | Record | Choice):
+            inside = (
+                returned.every
+                if type(returned) is Seq
+                else present(returned.rest if type(returned) is Record else returned)
+            )
+            return self.dialect.explicit_self and all(type(one) is Unknown or self._says_it_all(one) for one in inside)
+        if type(returned) is not Instance or not self.dialect.explicit_self:
+            return type(returned) is Text
+        return any(not base.startswith(("typing.", "abc.")) for base in self.info(returned.cls).externals)
 
     def _implementations(self, function: Function) -> list[Function]:
         """On a receiver known only by type: those of an abstract method, and any override that builds routes."""
@@ -265,12 +299,15 @@ class Calls(Members):
         if is_plain and is_script and (shared := self.shared_call(function, arguments, rest)) is not None:
             return shared
         limit = self.limit
-        if self.mode in (Mode.EFFECTS, Mode.VALUE) and self.dialect is not SCRIPT:
+        if self.mode is Mode.EFFECTS or (self.mode is Mode.VALUE and not is_script):
             handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
             routing = any(map(self.is_router, handed)) or self.mentions(
                 function, *self.rules.server_words, *self.rules.route_words
             )
-            self.limit = MAX_STEPS if routing else min(limit, self.steps + MAX_STEPS_ASIDE)
+            most = MAX_STEPS_ASIDE * (3 if is_script else 1)
+            if is_script and self.steps > MAX_STEPS_QUICK and not self.handles_routers:
+                most = -1
+            self.limit = MAX_STEPS if routing else min(limit, self.steps + most)
         elif (
             self.mode is Mode.REQUESTS
             and not is_script
@@ -299,10 +336,20 @@ class Calls(Members):
     ) -> Invocation:
         freezer = Freezer(self.refine, self.rules.query_keys, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
         frozen = [freezer.freeze(argument) for argument in arguments]
+        named = freezer.fields(sorted((keywords or {}).items()))
+        if type(callee) is Function and not via:  # what a parameter's type says anyway need not tell calls apart
+            params = self.node_of(callee).params[callee.this is not None and dialect_of(callee.at.file).explicit_self :]
+            types = {ir.dotted(param.target): param.type for param in params}
+            positional = [param.type for param in takewhile(lambda param: not param.kind, params)]
+            frozen = [
+                None if at < len(positional) and adds_nothing(one, positional[at]) else one
+                for at, one in enumerate(frozen)
+            ]
+            named = tuple([(name, one) for name, one in named if not adds_nothing(one, types.get(name))])
         while frozen and frozen[-1] is None:
             frozen.pop()
         shape = freezer.function(callee) if isinstance(callee, Function) else Class(callee.at)
-        return Invocation(shape, tuple(frozen), freezer.fields(sorted((keywords or {}).items())), via)
+        return Invocation(shape, tuple(frozen), named, via)
 
     def enter(
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
@@ -310,9 +357,8 @@ class Calls(Members):
         """Run a function's body, in any mode."""
         at, frames = function.at, self.frames
         if self.steps > self.limit or len(frames) > MAX_DEPTH:
-            self.spent |= self.steps > MAX_STEPS_PER_CALL  # cutting a side call short is no news
-            self.escape(*arguments)
-            return SPENT
+            self.spent |= self.steps > min(self.allowance, MAX_STEPS_PER_CALL)  # cutting a side call short is no news
+            return self._opaque(SPENT, arguments, keywords)
         active = self._cache.get(at, 0)
         if active > 1:
             return _RECURSIVE
@@ -328,7 +374,7 @@ class Calls(Members):
             if rule and (supplied := self.apply(rule, ABSTRACT, function.this, None, function, *arguments)):
                 return self.typed(supplied, node.returns, frame) if type(supplied) is Unknown else supplied
             like = function.this.like if type(function.this) is Instance else None
-            self.lacks = max(self.lacks, like.origin if like else 0)
+            self._note_lack(like.origin if like else Origin.NOWHERE, arguments)
             unknown = Unknown("the result of an abstract method", like.origin if like else Origin.NOWHERE)
             self.escape(*arguments)
             return self.typed(unknown, node.returns, frame)

@@ -128,6 +128,9 @@ class DeclaredTypes(Machine):
             return join(found) if found else like
         if generic.path == "java.util.Optional" or name in _COLLECTIONS:
             return self.seq((), self.instance_of(arguments[0], like))
+        if name in ("tuple", "Tuple"):
+            members = [self.instance_of(one, like) for one in arguments]
+            return self.seq((), members[0]) if len(members) == 2 and arguments[1] == RUNTIME else self.seq(members)
         if name in _MAPPINGS:
             return self.record({}, self.instance_of(arguments[-1], like))
         if name in _TRANSPARENT:

@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from seamline.evaluation.dialects import JAVA, PYTHON
-from seamline.evaluation.library import JSX, MEMBER, OBJECT
+from seamline.evaluation.dialects import JAVA, PYTHON, SCRIPT
+from seamline.evaluation.library import JSX, MEMBER, OBJECT, UNFOLLOWED
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.operators import key_name
 from seamline.evaluation.statements import Statements, test_key
@@ -20,6 +20,7 @@ from seamline.evaluation.values import (
     Choice,
     Class,
     Const,
+    External,
     Function,
     Instance,
     Pattern,
@@ -169,7 +170,17 @@ class Expressions(Statements):
                 return callee
         if discarded and type(callee) is Function and self._cannot_register(callee, [*arguments, *keywords.values()]):
             return RUNTIME
-        return self.call(callee, arguments, keywords, Anchor(frame.file, frame.unit, node.n), rest)
+        at = Anchor(frame.file, frame.unit, node.n)
+        if self.mode is Mode.REQUESTS and frame.dialect is SCRIPT and arguments and self._is_unfollowed(callee):
+            name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
+            if type(arguments[0]) in (Text, Choice, Record):
+                self.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
+        return self.call(callee, arguments, keywords, at, rest)
+
+    def _is_unfollowed(self, callee: Value) -> bool:
+        if type(callee) is External:
+            return callee.receiver is None and self.rules.function(callee.path) is None
+        return type(callee) is Unknown and callee.wraps is None and callee.declared is None
 
     def discard(self, node: ir.Call, frame: Frame) -> None:
         self._call(node, frame, self.mode in (Mode.EFFECTS, Mode.VALUE))

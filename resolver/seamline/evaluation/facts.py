@@ -59,6 +59,13 @@ class Request(Fact, frozen=True):
     direct: bool = False
 
 
+class Stored(Fact, frozen=True):
+    """Text put into a component's state. If a URL was unknown, the root runs again knowing it, as a render would."""
+
+    state: Identity
+    value: Value
+
+
 # Servers
 
 

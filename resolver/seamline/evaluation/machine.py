@@ -20,6 +20,7 @@ from seamline.syntax import ir
 
 MAX_STEPS = 50_000
 MAX_STEPS_PER_CALL = 6_000  # of a call that the root makes, so that one cannot starve the next
+MAX_STEPS_QUICK = 1_500  # of a root that is run in the background; a cursor in it gets the whole budget
 MAX_STEPS_ASIDE = 400  # of a call that has nothing to do with routers, in a search for routes
 MAX_DEPTH = 30
 SPENT = Unknown("the evaluation budget ran out")

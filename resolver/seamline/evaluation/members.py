@@ -12,7 +12,7 @@ from seamline.evaluation.declared_types import DeclaredTypes
 from seamline.evaluation.dialects import JAVA, SCRIPT, Dialect, dialect_of
 from seamline.evaluation.facts import Assigned
 from seamline.evaluation.library import ANY_BASE, FUNCTION, MEMBER, SET
-from seamline.evaluation.machine import Frame, Mode
+from seamline.evaluation.machine import MAX_STEPS_ASIDE, Frame, Mode
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -203,13 +203,14 @@ class Members(DeclaredTypes):
 
     def _aside(self, function: Value, rest: Unknown) -> None:
         """Run for what it assigns, as if it had happened before the root began."""
-        saved = self._journal, self.stack, self.doubt
+        saved = self._journal, self.stack, self.doubt, self.allowance, self.limit
         self._journal, self.stack, self.doubt = None, (), 0
+        self.allowance = self.limit = min(self.allowance, self.steps + MAX_STEPS_ASIDE)
         self.quiet += 1
         if type(function) is Function:
             self.enter(function, (), {}, rest)
         self.quiet -= 1
-        self._journal, self.stack, self.doubt = saved
+        self._journal, self.stack, self.doubt, self.allowance, self.limit = saved
 
     def _declared_member(
         self, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
+from msgspec import Struct
+
 from seamline.evaluation.callers import Root, callers, name_users, names_held
 from seamline.evaluation.calls import RECEIVER
 from seamline.evaluation.declarations import inspector, with_subclasses
 from seamline.evaluation.evaluator import Evaluator, Outcome, definition_at
-from seamline.evaluation.facts import Failure, Request, Variant
+from seamline.evaluation.facts import Failure, Request, Stored, Variant
 from seamline.evaluation.library import Analysis, Call
-from seamline.evaluation.machine import MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, Mode
+from seamline.evaluation.machine import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_QUICK, Mode
 from seamline.evaluation.texts import as_text, compatible, whole_trail
 from seamline.evaluation.values import (
     Class,
@@ -32,6 +34,8 @@ from seamline.memo import query
 from seamline.source.paths import language_of
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
+UNKNOWN_CLIENT = "that of a client that could not be followed"
+_EMPTY_URL = Unknown("empty until something sets it")
 _MAX_RECEIVERS = 64
 _MAX_BUILDERS = 40
 _BUILDER_HOPS = 3
@@ -51,8 +55,10 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
         for verb in methods
         if type(verb) is not Text or compatible(verb, address)
     ]
-    if variants:
-        run.emit(Request(tuple(dict.fromkeys(variants)), run.stack or (call.at,), direct))
+    # Empty text stands for "do not send", or for an address that someone fills in later.
+    kept = [one for one in variants if one.url] or [Variant(one.method, (_EMPTY_URL,), one.trail) for one in variants]
+    if kept:
+        run.emit(Request(tuple(dict.fromkeys(kept)), run.stack or (call.at,), direct))
 
 
 def _method(verb: Value) -> str | Unknown:
@@ -82,34 +88,53 @@ def _shown_part(url: Text) -> tuple[Piece | Unknown, ...]:
 
 @query
 def requests_of(analysis: Analysis, root: Root) -> Outcome:
-    return run_requests(analysis, root, None)
+    """Past a small budget, only calls that are handed a path are entered: the rest are sites of their own."""
+    return _Search(analysis, root, MAX_STEPS_QUICK).outcome()
 
 
-def run_requests(analysis: Analysis, root: Root, watched: Anchor | None) -> Outcome:
-    """A method runs once for each class that has it; and where a field is not enough, each instance that is built."""
-    definition = definition_at(analysis, root.file, root.unit)
-    owner = definition.owner if isinstance(definition, Function) else definition
-    first = _run(analysis, root, watched, None)
-    if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
-        return first
-    outcomes = []
-    for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
-        typed = first if cls == owner else _run(analysis, root, watched, Instance(cls, None, None, RECEIVER))
-        built = _built_instances(analysis, cls) if _needs_builder(typed, root) else ()
-        found = [outcome for one in built if (outcome := _run(analysis, root, watched, one)).facts]
-        outcomes += found or [typed]
-    facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
-    return Outcome(facts, first.lacks, any(outcome.spent for outcome in outcomes))
+@query
+def all_requests_of(analysis: Analysis, root: Root) -> Outcome:
+    quick = requests_of(analysis, root)
+    return _Search(analysis, root, MAX_STEPS).outcome() if quick.spent else quick
 
 
-def _run(analysis: Analysis, root: Root, watched: Anchor | None, receiver: Instance | None) -> Outcome:
-    run = Evaluator(analysis, Mode.REQUESTS, Anchor(root.file, root.unit, 0))
-    run.watched = watched
-    if analysis.files.is_test(root.file):  # a suite is one long root, and mostly calls the code under test
-        run.allowance = MAX_STEPS_PER_CALL // 4
-    outcome = run.finish(lambda: run.run_unit(receiver=receiver and run.own_copy(receiver)))
-    kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
-    return Outcome(tuple(kept), outcome.lacks, outcome.spent)
+def requests_handing_over(analysis: Analysis, root: Root, function: Anchor) -> Outcome:
+    """As if the function that this expression yields were called."""
+    return _Search(analysis, root, MAX_STEPS, function).outcome()
+
+
+class _Search(Struct):
+    analysis: Analysis
+    root: Root
+    allowance: int
+    watched: Anchor | None = None
+
+    def outcome(self) -> Outcome:
+        """A method runs once for each class that has it; and where a field is not enough, each instance built."""
+        analysis, root = self.analysis, self.root
+        definition = definition_at(analysis, root.file, root.unit)
+        owner = definition.owner if isinstance(definition, Function) else definition
+        first = self._run(None)
+        if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
+            return first
+        outcomes = []
+        for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
+            typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))
+            built = _built_instances(analysis, cls) if _needs_builder(typed, root) else ()
+            outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
+        facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
+        return Outcome(facts, first.lacks, any(outcome.spent for outcome in outcomes))
+
+    def _run(self, receiver: Instance | None, stored: tuple[Stored, ...] = ()) -> Outcome:
+        run = Evaluator(self.analysis, Mode.REQUESTS, Anchor(self.root.file, self.root.unit, 0))
+        run.watched, run.allowance = self.watched, self.allowance
+        run.facts += stored
+        outcome = run.finish(lambda: run.run_unit(receiver=receiver and run.own_copy(receiver)))
+        urls = (variant.url for request in outcome.of(Request) for variant in request.variants)
+        if not stored and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
+            return self._run(receiver, tuple(outcome.of(Stored)))
+        kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+        return Outcome(tuple(kept), outcome.lacks, outcome.spent)
 
 
 def _needs_builder(outcome: Outcome, root: Root) -> bool:
@@ -179,7 +204,7 @@ def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
 @query
 def _instances_made(analysis: Analysis, root: Root) -> dict[Class, list[Instance]]:
     run = Evaluator(analysis, Mode.VALUE, Anchor(root.file, root.unit, 0))
-    run.allowance = MAX_STEPS_PER_CALL if language_of(root.file) == "typescript" else MAX_STEPS_ASIDE
+    run.allowance = MAX_STEPS_QUICK if language_of(root.file) == "typescript" else MAX_STEPS_ASIDE
     run.finish(run.run_unit)
     made: dict[Class, list[Instance]] = {}
     for instance in run.instances:

@@ -159,6 +159,16 @@ def _has_secret(value: Text) -> bool:
     return any(type(part) is Piece and part.secret for part in value.parts)
 
 
+def adds_nothing(shape: Shape | None, declared: ir.Node | None) -> bool:
+    """Whether this is just some object of the class that an annotation names."""
+    if type(shape) is not ObjectShape or shape.fields or shape.state or shape.kind is None:
+        return False
+    while type(declared) is ir.Binary:  # `A | None`
+        declared = declared.left
+    name = shape.kind if isinstance(shape.kind, str) else shape.kind.at.unit
+    return type(declared) is ir.Name and declared.id == name.rpartition(".")[2]
+
+
 def thaw(shape: Shape | None, owner: object) -> Value:
     """A fresh value of this shape."""
     match shape:

@@ -201,6 +201,7 @@ Value: TypeAlias = (
     | External | Handle | Applied
 )  # fmt: skip
 
+INERT = "<inert>"  # the state of a handle that can send nothing, and is not worth following
 NATIVE = "<native>"
 TYPE_ARGUMENTS = "<types>"  # the field of a typed handle that lists them
 NOTHING = Const(None)
@@ -250,13 +251,18 @@ def literals(value: Value | None) -> list[str]:
 def holds(value: Value, kinds: tuple[type, ...], depth: int = 3) -> bool:
     """Whether a value of one of these kinds is this one, or lies inside it."""
     if type(value) in kinds:
-        return True
+        return type(value) is not Handle or value.state != INERT
     if type(value) is Unknown:
         return value.wraps is not None and holds(value.wraps, kinds, depth)
     inside = value.options if type(value) is Choice else value.every if type(value) is Seq else ()
     return depth > 0 and any(
         holds(one, kinds, depth - 1) for one in (value.fields.values() if type(value) is Record else inside)
     )
+
+
+def is_path_text(value: Value) -> bool:
+    known = "".join([part.text for part in value.parts if type(part) is Piece]) if type(value) is Text else ""
+    return "/" in known and " " not in known
 
 
 def is_blank(value: Value) -> bool:

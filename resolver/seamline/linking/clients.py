@@ -102,7 +102,7 @@ def sites_of(analysis: Analysis, root: Root) -> tuple[Site, ...]:
             continue
         here = linked(analysis, root, request, request.variants)
         above = _above(analysis, root, request) if here.is_open and _may_be_ours(analysis, here) else []
-        for one in above or [here]:
+        for one in filter(lambda one: one.is_request, above or [here]):
             site = Site(site_of(analysis, one), one)
             found.setdefault((site.at, tuple((link.method, link.address.path) for link in one.links)), site)
     return tuple(found.values())
@@ -129,7 +129,12 @@ def _settling_callee(analysis: Analysis, root: Root, request: Request) -> tuple[
     """The innermost function beneath the root that is the site; the root is then only one of its callers."""
     for position, at in reversed(list(enumerate(request.stack))):
         inner, tail = Root(at.file, at.unit), request.stack[position:]
-        sent = requests_of(analysis, inner).of(Request) if inner != root else ()
+        may_settle = (
+            inner != root
+            and inner in client_roots(analysis, inner.file)
+            and (_adds_text(request, at) or at == request.stack[-1])
+        )
+        sent = requests_of(analysis, inner).of(Request) if may_settle else ()
         same = [one for one in sent if one.stack[-len(tail) :] == tail]
         # A method shared by many classes leaves the choice among them to its caller.
         if len({tuple(variant.url for variant in one.variants) for one in same}) == 1 and _is_site(
@@ -146,11 +151,13 @@ def owning_site(analysis: Analysis, sent: Linked) -> Linked:
 
 
 def _is_site(analysis: Analysis, root: Root, request: Request) -> bool:
-    is_open = (
-        any(variant.origin for variant in request.variants)
-        and linked(analysis, root, request, request.variants).is_open
-    )
-    return not is_open and root in client_roots(analysis, root.file)
+    has_unknowns = any(variant.origin for variant in request.variants)
+    return not (has_unknowns and linked(analysis, root, request, request.variants).is_open)
+
+
+def _adds_text(request: Request, call: Anchor) -> bool:
+    """Whether the URL passed through the function that makes this call. One that it did not cannot be the site."""
+    return any((at.file, at.unit) == (call.file, call.unit) for variant in request.variants for at in variant.trail)
 
 
 @query

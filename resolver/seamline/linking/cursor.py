@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.evaluation.callers import Root
+from seamline.evaluation.evaluator import Outcome
 from seamline.evaluation.facts import Failure, Request, Variant
 from seamline.evaluation.library import Analysis
-from seamline.evaluation.requests import requests_of, run_requests
+from seamline.evaluation.requests import all_requests_of, requests_handing_over, requests_of
 from seamline.graph.anchors import Anchor
 from seamline.linking.sites import Linked, gone_up, selected, settled, through
 from seamline.syntax import ir
@@ -33,8 +35,18 @@ def select(analysis: Analysis, file: str, offset: int) -> Selection:
     if not path:
         return Selection()
     root = Root(file, unit)
-    outcome = requests_of(analysis, root)
-    requests, path = outcome.of(Request), _to_value(path)
+    path = _to_value(path)
+    quick = requests_of(analysis, root)
+    # Text is answered by the one request that it flows into; a call by all beneath it, so none may be cut off.
+    if quick.spent and _called_at(path) is None:
+        selection = _select(analysis, root, path, quick)
+        if selection.requests and all(one.is_accepted and not one.links[0].is_guess for one in selection.requests):
+            return replace(selection, spent=False)
+    return _select(analysis, root, path, all_requests_of(analysis, root))
+
+
+def _select(analysis: Analysis, root: Root, path: list[ir.Node], outcome: Outcome) -> Selection:
+    file, unit, requests = root.file, root.unit, outcome.of(Request)
     chain = _carrying(path)
     call = _called_at(path)
     found: list[Linked] = []
@@ -47,7 +59,7 @@ def select(analysis: Analysis, file: str, offset: int) -> Selection:
         found = _flowing(analysis, root, requests, path, chain)
     if not found and call is None and isinstance(path[-1], ir.Name | ir.Member):
         found = _handed_over(analysis, root, path)
-    return Selection(tuple(found), is_ours, tuple(outcome.of(Failure)), outcome.spent)
+    return Selection(tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), outcome.spent)
 
 
 def _to_value(path: list[ir.Node]) -> list[ir.Node]:
@@ -145,4 +157,4 @@ def _handed_over(analysis: Analysis, root: Root, path: list[ir.Node]) -> list[Li
     if not is_binding and not isinstance(parent, ir.Call | ir.Keyword | ir.Entry):
         return []
     at = Anchor(root.file, root.unit, path[position].n)
-    return selected(analysis, root, run_requests(analysis, root, at).of(Request), through(at))
+    return selected(analysis, root, requests_handing_over(analysis, root, at).of(Request), through(at))

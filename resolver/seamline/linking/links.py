@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from seamline.evaluation.facts import Variant
 from seamline.evaluation.library import Analysis
+from seamline.evaluation.requests import UNKNOWN_CLIENT
 from seamline.evaluation.values import Identity, Piece
 from seamline.graph.anchors import Clue
 from seamline.graph.confidence import EvidenceClass, weakest
@@ -19,7 +20,7 @@ from seamline.linking import matching, proxies
 from seamline.linking.addresses import Address, address_of, has_loose_end, shown, shown_url
 from seamline.linking.matching import HOLE, Fit, Verdict
 from seamline.linking.routes import Route, RouteTable, route_table, test_route_table
-from seamline.source.paths import language_of, shared_depth
+from seamline.source.paths import folder_of, language_of, name_of, shared_depth
 
 Cause = Literal["", "no-route", "wrong-method", "foreign-host", "library-route", "unknown-url", "unknown-base", "tie"]
 _DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
@@ -45,6 +46,10 @@ class Link(Struct, frozen=True):
     @property
     def url(self) -> str:
         return shown_url(self.address)
+
+    @property
+    def has_unknown_client(self) -> bool:
+        return self.address.unknown is not None and self.address.unknown.reason == UNKNOWN_CLIENT
 
     @property
     def is_guess(self) -> bool:
@@ -73,7 +78,8 @@ class Link(Struct, frozen=True):
 
 def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     """`client` is the file that sends it."""
-    return _Linker(analysis, variant, client, direct).link()
+    found = _Linker(analysis, variant, client, direct).link()
+    return replace(found, evidence=EvidenceClass.UNKNOWN_CLIENT) if found.has_unknown_client else found
 
 
 class _Linker:
@@ -91,7 +97,8 @@ class _Linker:
             return self._refused("foreign-host", f"it goes to `{address.host}`, which is not this workspace; {hint}")
         if (address.base == "unknown" or HOLE in address.path) and not address.path.strip("/" + HOLE):
             return self._refused("unknown-url", f"its URL is {self._unknown()}")
-        if address.base == "unknown" and not self.is_test and language_of(self.client) != "typescript":
+        # Only a browser has a page for a bare path to be relative to.
+        if address.base != "own" and not self.is_test and language_of(self.client) != "typescript":
             near = self._served(address.path)
             refusal = self._refused("unknown-base", f"it leaves a server for a host that is {self._unknown()}")
             return replace(refusal, candidates=(near.route,) if near.route else ())
@@ -249,6 +256,7 @@ class _Linker:
                 for local in (True, False)
             ]
             found = [one for one in attempts if one.route and not one.route.outline.statics.isdisjoint(segments)]
+            found = [one for one in found if one.route and not self._is_inside(one.route)]
             routes = list({one.route.endpoint.at: one.route for one in found if one.route}.values())
             if len(routes) > 1:
                 return self._refused("tie", f"its base is {self._unknown()}, and several prefixes fit", routes)
@@ -261,12 +269,38 @@ class _Linker:
                 )
         return self._refused("no-route", "")
 
+    def _if_holes_were_text(self, segments: list[str]) -> tuple[Route, ...]:
+        def could_be(route: Route) -> bool:
+            pairs = zip(segments, route.outline.segments, strict=True)
+            return all(given == HOLE or matching.accepts(wanted, given) for given, wanted in pairs)
+
+        method, found = self.blank.method, self.table.of_length(len(segments)) if HOLE in segments else ()
+        return tuple(one for one in found if one.handler and (not method or method in one.methods) and could_be(one))[
+            :12
+        ]
+
+    def _is_inside(self, route: Route) -> bool:
+        """Whether the sender is part of the server itself: with a base of its own, it calls some other one."""
+        made = route.application.router.at.file
+        if route.application.home or language_of(made) != "typescript":
+            return False
+        folder = folder_of(made)
+        is_whole_project = folder in self.analysis.files.roots or name_of(folder) == "src"
+        return self.client.startswith(folder + "/") and not is_whole_project
+
     def _explained(self, miss: Link) -> Link:
         if self.address.base == "unknown":
             return self._refused(
                 "unknown-base", f"its base is {self._unknown()}; and no route ends in `{shown(miss.path)}`"
             )
         segments, slash = matching.split(miss.path)
+        if possible := self._if_holes_were_text(segments):
+            return replace(
+                miss,
+                cause="tie",
+                reason=f"an unknown segment of `{shown(miss.path)}` chooses the route",
+                candidates=possible,
+            )
         if any(fit.route.endpoint.hidden for fit in matching.fits(self.table.near(segments), segments, slash)):
             reason = (
                 f"no route that could be read serves `{shown(miss.path)}`; a library's routes lie under that prefix"

@@ -128,16 +128,16 @@ def _matches(pattern: Sequence[Segment], segments: Sequence[str], ignore_case: b
             longest = len(segments) - sum(not _is_rest(one) for one in after)
             shortest = position if len(after) < 4 and any(map(_is_rest, after)) else max(longest, position)
             return any(
-                _accepts(wanted, "/".join(segments[position:end])) and _matches(after, segments[end:], ignore_case)
+                accepts(wanted, "/".join(segments[position:end])) and _matches(after, segments[end:], ignore_case)
                 for end in range(longest, shortest - 1, -1)
             )
-        elif position >= len(segments) or not _accepts(wanted, segments[position]):
+        elif position >= len(segments) or not accepts(wanted, segments[position]):
             return False
     return len(pattern) == len(segments)
 
 
 @lru_cache(maxsize=50_000)
-def _accepts(wanted: Segment, given: str) -> bool:
+def accepts(wanted: Segment, given: str) -> bool:
     """A hole is bound by a parameter; it is never taken for static text."""
     only = wanted[0] if len(wanted) == 1 else None
     if isinstance(only, Parameter) and (only.regex is None or given == HOLE):

@@ -8,7 +8,7 @@ from seamline.linking.clients import client_files
 
 
 def parse_order(analysis: Analysis) -> list[str]:
-    """Routes, then clients, then what handlers may call. The analysis starts on the routes too, so they go backwards."""
+    """Routes (backwards, since the analysis starts on them too), then clients, then what handlers may call."""
     servers = {
         file
         for library in analysis.rules.libraries

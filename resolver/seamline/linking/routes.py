@@ -90,10 +90,13 @@ class RouteTable:
         common = {words for (router, words), count in counts.items() if count * 5 >= self.sizes[router]}
         return [sorted("/" + "/".join(words) for words in common if len(words) == length) for length in range(1, 5)]
 
+    def of_length(self, length: int) -> list[Route]:
+        return self._by_length.get(length, [])
+
     def near(self, segments: list[str]) -> list[Route]:
         """The routes that could match, found by length and by static segments."""
         given = {segment.lower() for segment in segments}
-        possible = (*self._by_length.get(len(segments), ()), *self._by_length.get(-1, ()))
+        possible = (*self.of_length(len(segments)), *self.of_length(-1))
         return [route for route in possible if route.outline.statics <= given]
 
 

@@ -32,6 +32,11 @@ class Linked(Struct, frozen=True):
         return self.links[0].route is not None
 
     @property
+    def is_request(self) -> bool:
+        """A call that merely has the shape of one counts only if a route serves it."""
+        return self.is_accepted or not self.links[0].has_unknown_client
+
+    @property
     def is_open(self) -> bool:
         """Its callers know more than it does."""
         unknown = (one for one in self.links if one.cause.startswith("unknown"))

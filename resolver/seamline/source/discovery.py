@@ -28,7 +28,9 @@ def walk(root: str, excludes: Sequence[str], only: Collection[str] | None = None
         require_git=False,
         read_parents_ignores=False,
         read_global_git_ignore=False,
-        overrides=["!" + pattern for pattern in (*_INSTALLED, *excludes)],  # `additional_ignores` has no effect
+        overrides=[
+            "!" + pattern for pattern in (*_INSTALLED, "*.min.js", *excludes)
+        ],  # `additional_ignores` has no effect
         should_exclude_entry=None if only is None else _beside(only),
     )
     while True:

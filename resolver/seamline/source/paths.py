@@ -21,6 +21,7 @@ NAMED_LIKE_TEST = re.compile(r"/(test_[^/]*|[^/]*_test)\.py$").search
 _FILE_ROUTE = re.compile(r"/(route\.[jt]s|\+server\.[jt]s)$")
 
 
+@lru_cache(maxsize=100_000)
 def language_of(path: str) -> Language | None:
     """JavaScript, Vue and Svelte count as TypeScript: they share its rules."""
     return _LANGUAGES.get(path.rpartition(".")[2])

@@ -41,6 +41,19 @@ class Problem(Struct, frozen=True):
         return f"{self.origin}: {self.message}"
 
 
+def _host(written: str) -> str:
+    """A host is often pasted as a URL."""
+    return written.strip().lower().rpartition("://")[2].partition("/")[0]
+
+
+def _pattern(written: str) -> str:
+    """To the ignore rules, `./a` matches nothing and an empty pattern matches everything."""
+    return written.removeprefix(".") if written.startswith("./") else written.strip()
+
+
+_PLAIN_FORMS = {"hosts": _host, "exclude": _pattern}
+
+
 def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[Settings, tuple[Problem, ...]]:
     """Later files win over earlier ones and the client over all; lists and tables add up."""
     fields = {field.encode_name: field for field in msgspec.structs.fields(Settings)}
@@ -57,6 +70,8 @@ def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[
                 problems.append(Problem(origin, f"`{key}`: {error}"))
                 continue
             name = fields[key].name
+            if name in _PLAIN_FORMS:
+                value = tuple(filter(None, map(_PLAIN_FORMS[name], value)))
             if name in values and isinstance(value, tuple | dict):
                 value = values[name] + value if isinstance(value, tuple) else values[name] | value
             values[name] = value

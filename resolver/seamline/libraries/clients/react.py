@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.library import JSX, Call, Library
+from seamline.evaluation.facts import Fact, Stored
+from seamline.evaluation.library import CALLED, JSX, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import (
+    INERT,
     RUNTIME,
     Class,
     External,
@@ -13,12 +14,12 @@ from seamline.evaluation.values import (
     Handle,
     Identity,
     Instance,
-    Piece,
     Record,
     Text,
     Unknown,
     Value,
-    is_nothing,
+    is_blank,
+    is_path_text,
     join,
     options,
     present,
@@ -27,7 +28,7 @@ from seamline.evaluation.values import (
 
 library = Library("typescript")
 library.alias("react", "globalThis.React", "preact/hooks", "preact/compat")
-CONTEXT = "react.Context"
+CONTEXT, SETTER = "react.Context", "react.Dispatch"
 _PAGE_PROPS = frozenset({"href", "to", "src", "children", "as", "icon", "placeholder", "title", "label", "accept"})
 _LIFECYCLE = ("componentDidMount", "render")
 
@@ -53,7 +54,16 @@ def use_state(call: Call) -> Value:
     initial = call.argument(0)
     initial = call.run.call(initial) if type(initial) is Function else initial
     kept = [one for one in options(initial) if carries_request(one)]
-    return call.run.seq((join([*kept, Unknown("a component's state")]), RUNTIME))
+    setter = call.make(SETTER, INERT)
+    kept += [fact.value for fact in call.run.facts if type(fact) is Stored and fact.state == setter.identity]
+    return call.run.seq((join([*kept, Unknown("a component's state")]), setter))
+
+
+@library.method(SETTER, CALLED)
+def set_state(call: Call) -> None:
+    paths = [one for one in options(call.argument(0)) if type(one) is Text and carries_request(one)]
+    if paths and call.handle.identity and call.run.mode is Mode.REQUESTS:
+        call.run.emit(Stored(call.handle.identity, join(paths)))
 
 
 @library.function("react.useRef")
@@ -122,6 +132,5 @@ def _render(call: Call, tag: Value, props: Record) -> None:
 def carries_request(value: Value) -> bool:
     """Whether this is the text of a path, or an object that may send one."""
     if type(value) is Text:
-        known = "".join(part.text for part in value.parts if type(part) is Piece)
-        return "/" in known and " " not in known
-    return not is_nothing(value) and isinstance(value, Instance | Handle) and value.identity is not None
+        return is_path_text(value)
+    return isinstance(value, Instance | Handle) and value.identity is not None and not is_blank(value)

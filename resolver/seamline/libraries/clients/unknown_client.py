@@ -1,0 +1,55 @@
+"""The last resort: a call that is shaped like a request, on something that could not be followed.
+
+A client often arrives through a plugin or a library that has no model. Such a call is a request only if a
+route then serves it, and its edge has the weakest evidence class.
+"""
+
+from __future__ import annotations
+
+import re
+
+from seamline.evaluation.library import UNFOLLOWED, Call, Library
+from seamline.evaluation.requests import UNKNOWN_CLIENT, send
+from seamline.evaluation.texts import concat, transformed
+from seamline.evaluation.values import (
+    NOTHING,
+    Function,
+    Record,
+    Unknown,
+    Value,
+    is_path_text,
+    join,
+    literal,
+    present,
+    text,
+)
+
+library = Library("typescript")
+_WRITES, _OTHERS = ("post", "put", "patch"), ("get", "delete")
+# Maps, caches and forms have `get` and `delete` too.
+_NAMED_LIKE_CLIENT = re.compile(
+    r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
+).search
+
+
+@library.function(UNFOLLOWED)
+def unfollowed(call: Call) -> Value:
+    _send_if_shaped_like_request(call)
+    return NOTHING
+
+
+def _send_if_shaped_like_request(call: Call) -> None:
+    written, callee, first, *others = call.arguments
+    receiver, _, name = (literal(written) or "").rpartition(".")
+    verb = name.removeprefix("$")
+    base = Unknown(UNKNOWN_CLIENT, callee.origin) if type(callee) is Unknown else Unknown(UNKNOWN_CLIENT)
+    if any(type(one) is Function for one in others):  # a router or a mock, given a handler
+        return
+    if type(first) is Record and "method" in first.fields and _NAMED_LIKE_CLIENT(name):
+        method, url = first.fields["method"], first.fields.get("url")
+    elif verb in _WRITES or (verb in _OTHERS and _NAMED_LIKE_CLIENT(receiver)):
+        method, url = text(verb), first
+    else:
+        return
+    if paths := [one for one in present(url) if is_path_text(one)]:
+        send(call, method, concat([base, transformed(join(paths), lambda path: "/" + path.lstrip("/"))]))
