@@ -104,3 +104,9 @@ def test_bad_settings_are_named_and_the_rest_applies():
         assert fixture.workspace.settings.references == "off"
     assert "seamline.toml: `hosts`: Expected `array`" in problems[0]
     assert "seamline.toml: unknown key `colour`" in problems[1]
+
+
+def test_settings_as_people_type_them():
+    with opened('--- seamline.toml\nhosts = ["https://API.shop.example/"]\nexclude = ["", "./legacy"]\n') as fixture:
+        assert fixture.workspace.settings.hosts == ("api.shop.example",)
+        assert fixture.workspace.settings.exclude == ("/legacy",)

@@ -49,3 +49,7 @@ def test_the_configured_base(url):
 def test_a_variable_that_markup_binds_is_not_its_initial_blank():
     component = """<script>let id = ""; const read = () => $0fetch("/books/" + id)</script><input bind:value={id}>"""
     check_request("--- Book.svelte\n" + component, "GET /books/{…}")
+
+
+def test_an_await_block_sends():
+    check_request('--- List.svelte\n{#await fetch("$0/books") then { ok }}{ok}{/await}', "GET /books")

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -17,7 +18,6 @@ from seamline.answers import jedi_worker
 from seamline.answers.jedi_worker import Position, Request
 from seamline.binding.program import Program
 from seamline.graph.anchors import Place
-from seamline.source.cache import cache_folder
 
 DEADLINE_SECONDS = 3.0
 
@@ -37,7 +37,6 @@ def request_for(program: Program, doubts: Sequence[Place], declarations: Sequenc
         tuple(dict.fromkeys((*outside_packages, *files.roots))),
         {file: (files.text(file) or b"").decode() for file in unsaved},
         tuple((place.file, place.line, place.column) for place in doubts),
-        str(cache_folder() / "jedi"),
     )
 
 
@@ -46,7 +45,9 @@ def ask_jedi(request: Request, deadline: float) -> tuple[list[list[Position]], s
     # -P and -E keep the current folder and PYTHONPATH, which may be the workspace, off the child's path.
     command = [sys.executable, "-P", "-E", jedi_worker.__file__]
     try:
-        child = subprocess.run(command, input=msgspec.json.encode(request), capture_output=True, timeout=deadline)
+        with TemporaryDirectory() as cache:  # jedi's own cache is pickled and unbounded, so none is kept
+            given = msgspec.json.encode(request)
+            child = subprocess.run([*command, cache], input=given, capture_output=True, timeout=deadline)
         last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         output, failure = child.stdout, f"jedi failed: {last_words or child.returncode}" if child.returncode else ""
     except subprocess.TimeoutExpired as late:

@@ -16,14 +16,13 @@ class Request(msgspec.Struct, frozen=True):
     import_roots: tuple[str, ...]
     buffers: dict[str, str]
     questions: tuple[Position, ...]
-    cache: str
 
 
 def main() -> None:
     import jedi
 
     request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
-    jedi.settings.cache_directory = request.cache
+    jedi.settings.cache_directory = sys.argv[1]
     jedi.settings.auto_import_modules = []  # these it would import, and so run
     jedi.settings.dynamic_params = False  # guessing a parameter from its callers searches the whole project
     _read_buffers_first(request.buffers)

@@ -289,7 +289,9 @@ class Calls(Members):
             found = tuple(one for one in found if self.mentions(one, *self.rules.server_words))
         if not 0 < len(found) <= _MAX_IMPLEMENTATIONS:
             return [function]
-        return [function][is_abstract(node) :] + [self.bound(one) for one in found]
+        # An annotated Java interface may be a library's to implement, beside the project's own fallback.
+        is_supplied = self.mode is Mode.REQUESTS and node.decorators and dialect_of(function.at.file) is JAVA
+        return [function][is_abstract(node) and not is_supplied :] + [self.bound(one) for one in found]
 
     def _budgeted(
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None

@@ -40,7 +40,13 @@ def client_files(analysis: Analysis) -> tuple[str, ...]:
             found.update(analysis.files.with_word(library.language, longest_word(word)))
         for word in _test_client_names(analysis, library.language) if library.test_client_names else ():
             found.update(filter(analysis.files.is_test, analysis.files.with_word(library.language, word)))
-    return tuple(sorted(found))
+    return tuple(sorted(found | {root.file for root in _declared_senders(analysis)}))
+
+
+@query
+def _declared_senders(analysis: Analysis) -> frozenset[Root]:
+    sources = (source for library in analysis.rules.libraries for source in library.sender_sources)
+    return frozenset(Root(at.file, at.unit) for source in sources for at in source(analysis))
 
 
 @query
@@ -70,7 +76,9 @@ def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
         words |= _test_client_names(analysis, language)
     elif language == "typescript":
         words.add(PATH_TEXT)
-    return tuple(Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split()))
+    roots = [Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
+    declared = sorted(root for root in _declared_senders(analysis) if root.file == file) if language == "java" else []
+    return tuple(dict.fromkeys((*roots, *declared)))
 
 
 @query

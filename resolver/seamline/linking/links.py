@@ -98,7 +98,7 @@ class _Linker:
         if (address.base == "unknown" or HOLE in address.path) and not address.path.strip("/" + HOLE):
             return self._refused("unknown-url", f"its URL is {self._unknown()}")
         # Only a browser has a page for a bare path to be relative to.
-        if address.base != "own" and not self.is_test and language_of(self.client) != "typescript":
+        if address.base != "own" and not self.is_test and language_of(self.client) in ("python", "java"):
             near = self._served(address.path)
             refusal = self._refused("unknown-base", f"it leaves a server for a host that is {self._unknown()}")
             return replace(refusal, candidates=(near.route,) if near.route else ())

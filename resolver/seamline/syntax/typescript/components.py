@@ -7,7 +7,8 @@ import re
 _SCRIPT = re.compile(rb"""<!--.*?-->|<script\b((?:"[^"]*"|'[^']*'|[^'">])*)>(.*?)</script\s*>""", re.DOTALL)
 _STYLE = re.compile(rb"<style\b.*?</style\s*>", re.DOTALL)
 _VUE_BINDING = re.compile(rb"""\s(@|v-on:|:|v-bind:)[\w.:-]+="([^"]*)"|\{\{([^{}]*)\}\}""")
-_SVELTE_OPENING = re.compile(rb"=\{")
+_SVELTE_OPENING = re.compile(rb"=\{|\{#await\s")
+_AWAITED_AS = re.compile(rb"\s(then|catch)(\s[^()]*)?$")
 _BRACE = re.compile(rb"[{}]")
 
 
@@ -51,7 +52,8 @@ def _svelte_attributes(markup: bytes) -> list[tuple[int, int, bool]]:
         for brace in _BRACE.finditer(markup, opening.end()):
             depth += 1 if brace[0] == b"{" else -1
             if not depth:
-                found.append((opening.end(), brace.start(), False))
+                binding = _AWAITED_AS.search(markup, opening.end(), brace.start()) if opening[0] != b"={" else None
+                found.append((opening.end(), (binding or brace).start(), False))
                 end = brace.end()
                 break
     return found
