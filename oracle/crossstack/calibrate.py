@@ -1,0 +1,95 @@
+"""Fit each evidence class's confidence on first-contact answers, and compare that with a logistic model."""
+
+import argparse
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from oracle.crossstack import predictors
+from oracle.crossstack.corpus import BenchmarkError
+from oracle.crossstack.predictors import PRIORS, Learner, fit_classes
+from oracle.crossstack.reliability import Forecast, brier_score, calibration_error, plot
+from oracle.crossstack.results import RESULTS, Observation, load
+
+_LEARNERS: dict[str, Learner] = {
+    "priors": predictors.priors,
+    "fitted classes": predictors.classes,
+    "logistic model": predictors.logistic,
+}
+_CLEAR_GAIN = 0.1  # of the Brier score
+
+ByApplication = Mapping[str, Sequence[Forecast]]
+
+
+def observations_in(names: Sequence[str]) -> list[Observation]:
+    seen: dict[str, list[Observation]] = {}
+    for name in names:
+        for application, tally in load(RESULTS / f"{name}.json").tallies.get("http", {}).items():
+            if application in seen:
+                raise BenchmarkError(f"{application} is in two of the results, and would count twice")
+            seen[application] = tally.observations
+    if sum(map(bool, seen.values())) < 2:
+        raise BenchmarkError("leaving one application out needs answers in at least two")
+    observations = [one for some in seen.values() for one in some]
+    if gone := {one.evidence_class for one in observations} - PRIORS.keys():
+        raise BenchmarkError(f"the results name evidence classes that no longer exist: {', '.join(sorted(gone))}")
+    return observations
+
+
+def held_out(learn: Learner, observations: Sequence[Observation]) -> ByApplication:
+    """Each application's answers, as forecast from the other applications alone."""
+    forecasts = {}
+    for application in dict.fromkeys(one.application for one in observations):
+        predict = learn([one for one in observations if one.application != application])
+        forecasts[application] = [
+            Forecast(predict(one), one.right) for one in observations if one.application == application
+        ]
+    return forecasts
+
+
+def is_clearly_better(challenger: ByApplication, holder: ByApplication) -> bool:
+    """By a tenth of the Brier score, and in most applications. With no wrong answer, boldness alone would win."""
+    wins = sum(brier_score(challenger[name]) < brier_score(holder[name]) for name in holder)
+    gains = brier_score(_joined(challenger)) < (1 - _CLEAR_GAIN) * brier_score(_joined(holder))
+    return gains and 2 * wins > len(holder) and not all(one.right for one in _joined(holder))
+
+
+def _joined(forecasts: ByApplication) -> list[Forecast]:
+    return [one for some in forecasts.values() for one in some]
+
+
+def _report(observations: Sequence[Observation], forecasts: Mapping[str, ByApplication]) -> Iterator[str]:
+    yield f"{'class':20} answers  right  prior  confidence"
+    for label, fit in fit_classes(observations).items():
+        kind = "measured" if fit.is_measured else "prior"
+        if not fit.is_measured and fit.confidence != PRIORS[label]:
+            kind += ", moved to keep the order"
+        yield f"{label:20} {fit.observed:7} {fit.right:6} {PRIORS[label]:6.2f} {fit.confidence:11.3f}  {kind}"
+    yield f"\n{len(observations)} answers, leaving out each of {len(forecasts['priors'])} applications in turn"
+    yield f"{'':20} calibration error  Brier score"
+    for name, some in forecasts.items():
+        yield f"{name:20} {calibration_error(_joined(some)):17.4f} {brier_score(_joined(some)):12.4f}"
+    is_better = is_clearly_better(forecasts["logistic model"], forecasts["fitted classes"])
+    yield f"\nThe logistic model is {'' if is_better else 'not '}clearly better than the fitted classes."
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m oracle.crossstack.calibrate", description=__doc__)
+    parser.add_argument(
+        "results", nargs="*", metavar="RESULT", default=["first-batch", "second-batch"], help="default: both batches"
+    )
+    parser.add_argument("--plot", type=Path, default=RESULTS / "reliability.svg", help="default: beside the results")
+    options = parser.parse_args(arguments)
+    try:
+        observations = observations_in(options.results)
+        forecasts = {name: held_out(learn, observations) for name, learn in _LEARNERS.items()}
+        print(*_report(observations, forecasts), sep="\n")
+        options.plot.write_text(plot({name: _joined(some) for name, some in forecasts.items()}), encoding="utf-8")
+    except (BenchmarkError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

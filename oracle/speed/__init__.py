@@ -1,0 +1,1 @@
+"""The speed benchmark. It reads memory and CPU time from /proc, so it runs on Linux only."""
