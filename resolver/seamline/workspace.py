@@ -69,6 +69,7 @@ class Workspace:
         self.analysis = Analysis(roots, all_rules())
         self.analysis.files.scan(client_settings or {})
         self.status = StatusAnswer()
+        self._has_prefetched_tests = False
         self.analysis.store.prefetch(parse_order(self.analysis))
 
     def close(self) -> None:
@@ -106,7 +107,12 @@ class Workspace:
         route_table(analysis)
         yield Progress("models")
         models(analysis)
+        yield Progress("tests")
+        analysis.files.index_all()
         files = clients.client_files(analysis)
+        if not self._has_prefetched_tests:
+            self._has_prefetched_tests = True
+            analysis.store.prefetch([file for file in reversed(files) if analysis.files.is_test(file)])
         counts: dict[object, str] = {}
         for done, file in enumerate(files):
             yield Progress("requests", done, len(files))

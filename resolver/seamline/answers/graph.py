@@ -84,6 +84,7 @@ class GraphBuilder:
         kind: NodeKind = "class" if type(definition) is ir.ClassDef else "method" if container else "function"
         is_unit = definition.n == 0 or name == header.name
         key = at.unit if is_unit else f"{at.unit}/{name}@{definition.n}"
+        name = container if name == "<init>" and container else name
         return Node(f"{prefix}#{key}", kind, name, analysis.place(Anchor(at.file, at.unit, written)), container)
 
     def _file_id(self, file: str) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from msgspec import Struct
 
 from seamline.binding.java.names import words_for
@@ -57,9 +59,7 @@ def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention
         return tuple(found)
     offered = [(symbol.file, name) for name in _exported_as(program, symbol.file, symbol.name)]
     for module, name in offered:
-        for file in possible_importers(program, module, name):
-            if not with_tests and program.files.is_test(file):
-                continue
+        for file in possible_importers(program, module, name, with_tests):
             words, exported = _imported_as(program, file, name, symbol)
             found.update((mention, None) for word in words for mention in mentions(program, file, word))
             offered += [(file, one) for one in exported if (file, one) not in offered]
@@ -72,19 +72,20 @@ def _exported_as(program: Program, file: str, name: str) -> list[str]:
     return [exported for exported, local in module_scope(program, file).exports.items() if local == name]
 
 
-def possible_importers(program: Program, module: str, name: str) -> list[str]:
-    files, language = program.files, language_of(module)
+def possible_importers(program: Program, module: str, name: str, with_tests: bool = True) -> list[str]:
+    language = language_of(module)
     assert language
+    with_word = partial(program.files.with_word, language, tests=with_tests)
     stem = name_of(module).partition(".")[0]
     is_package = stem in _PACKAGE_FILES
-    by_module = files.with_word(language, longest_word(name_of(folder_of(module)) if is_package else stem))
+    by_module = with_word(longest_word(name_of(folder_of(module)) if is_package else stem))
     if is_package:  # its siblings import it as "."
-        by_name = files.with_word(language, name) if name != WHOLE_MODULE else []
+        by_name = with_word(name) if name != WHOLE_MODULE else []
         near = [file for file in by_name if language != "python" or file.startswith(folder_of(module) + "/")]
         by_module = sorted({*by_module, *near})
     if name in ("default", WHOLE_MODULE):
         return by_module
-    wanted = {*files.with_word(language, name), *files.with_word(language, STAR)}
+    wanted = {*with_word(name), *with_word(STAR)}
     return [file for file in by_module if file in wanted]
 
 

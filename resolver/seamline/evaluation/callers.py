@@ -29,7 +29,7 @@ def name_users(analysis: Analysis, symbol: Declared, with_tests: bool) -> tuple[
         for resolve in library.ambient_names if library.language == language else ():
             if resolve(analysis, symbol.file, symbol.name) != symbol:
                 continue
-            for file in analysis.files.with_word(library.language, symbol.name):
+            for file in analysis.files.with_word(library.language, symbol.name, tests=with_tests):
                 if lookup(analysis, file, symbol.name) is None and resolve(analysis, file, symbol.name) == symbol:
                     found += mentions(analysis, file, symbol.name)
     return found
@@ -66,7 +66,7 @@ def callers(analysis: Analysis, root: Root, member: str) -> tuple[Root, ...]:
 def _member_users(analysis: Analysis, root: Root, name: str, with_tests: bool) -> list[Mention]:
     language = language_of(root.file)
     assert language
-    holding = [one for one in analysis.files.with_word(language, name) if with_tests or not analysis.files.is_test(one)]
+    holding = analysis.files.with_word(language, name, tests=with_tests)
     if len(holding) > _RARE:  # keep the files that can reach the class
         reaching, frontier = {root.file}, [root]
         for _ in range(_CLASS_HOPS):

@@ -133,8 +133,7 @@ def name_of(run: Evaluator, definition: Function | Class) -> tuple[str, Anchor]:
 
 def real_files(analysis: Analysis, language: Language, *wanted: str) -> list[str]:
     """The files outside tests that hold any of these words."""
-    files = analysis.files
-    return sorted({file for word in wanted for file in files.with_word(language, word) if not files.is_test(file)})
+    return sorted({file for word in wanted for file in analysis.files.with_word(language, word, tests=False)})
 
 
 @query

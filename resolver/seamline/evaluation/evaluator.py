@@ -474,7 +474,7 @@ def summary(analysis: Analysis, invocation: Invocation) -> Outcome:
 
 
 def _real_files(analysis: Analysis, language: Language, word: str) -> Iterator[str]:
-    files = [file for file in analysis.files.with_word(language, word) if not analysis.files.is_test(file)]
+    files = analysis.files.with_word(language, word, tests=False)
     return iter(files if len(files) <= _MAX_EFFECT_FILES else ())
 
 
@@ -501,7 +501,7 @@ def _is_never_called(analysis: Analysis, root: Mention) -> bool:
     header = headers(analysis, root.file)[root.unit]
     if header.kind != "function" or module_scope(analysis, root.file).exports.get("default") == header.name:
         return False
-    holders = [one for one in analysis.files.with_word("typescript", header.name) if not analysis.files.is_test(one)]
+    holders = analysis.files.with_word("typescript", header.name, tests=False)
     return holders == [root.file] and set(mentions(analysis, root.file, header.name)) <= {root}
 
 

@@ -21,6 +21,8 @@ from seamline.source.paths import Language, language_of
 from seamline.source.words import longest_word
 from seamline.syntax.units import PATH_TEXT
 
+_SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
+
 
 class Site(Struct, frozen=True):
     """The innermost place where a request's endpoint is settled. `at` is its URL expression, or its called name."""
@@ -35,12 +37,20 @@ def client_files(analysis: Analysis) -> tuple[str, ...]:
     found = {
         file for file in analysis.files.sources() if language_of(file) == "typescript" and not file.endswith(".d.ts")
     }
+    sending = {file for word in _SCRIPT_TEST_WORDS for file in analysis.files.with_word("typescript", word)}
+    found = {file for file in found if file in sending or not analysis.files.is_test(file)}
     for library in analysis.rules.libraries:
         for word in library.client_words if library.language != "typescript" else ():
             found.update(analysis.files.with_word(library.language, longest_word(word)))
         for word in _test_client_names(analysis, library.language) if library.test_client_names else ():
             found.update(filter(analysis.files.is_test, analysis.files.with_word(library.language, word)))
-    return tuple(sorted(found | {root.file for root in _declared_senders(analysis)}))
+    found.update(root.file for root in _declared_senders(analysis))
+    return tuple(sorted(found, key=lambda file: client_order(analysis, file)))
+
+
+def client_order(analysis: Analysis, file: str) -> tuple[bool, bool, str]:
+    """What users ask about comes first: scripts, then servers, then tests."""
+    return analysis.files.is_test(file), language_of(file) != "typescript", file
 
 
 @query

@@ -32,6 +32,7 @@ class Files:
         self._listed: set[str] = set()
         self._buffers: dict[str, bytes] = {}
         self._indexes: dict[Language, WordIndex] = {language: WordIndex() for language in get_args(Language)}
+        self._unread_tests: dict[Language, set[str]] = {language: set() for language in self._indexes}
         self._from_disk = lru_cache(maxsize=256)(self._read)
 
     # Reading
@@ -49,9 +50,13 @@ class Files:
         self.memo.depend("exists", path)
         return path in self._listed
 
-    def with_word(self, language: Language, word: str) -> list[str]:
+    def with_word(self, language: Language, word: str, *, tests: bool = True) -> list[str]:
+        """Test folders are often half of a repository, and are read only once someone asks about them."""
         self.memo.depend("word", language, word.encode())
-        return sorted(self._indexes[language].files_with(word))
+        if tests:
+            self._index_tests(language)
+        found = self._indexes[language].files_with(word)
+        return sorted(found if tests else [file for file in found if not self.is_test(file)])
 
     def matching(self, pattern: str) -> list[str]:
         """Listed files in whose path this regex is found. Slow: call it from a query of its own."""
@@ -156,12 +161,27 @@ class Files:
         language = language_of(path)
         if language is None:
             return
+        if language in self._unread_tests and looks_like_test(self.relative(path)):
+            self._unread_tests[language].add(path)
+            return
+        self._index(path, language, announce=len(self.memo) > 0)
+
+    def _index_tests(self, language: Language) -> None:
+        """No query has seen their words yet, so none goes out of date."""
+        for path in sorted(self._unread_tests.pop(language, ())):
+            self._index(path, language, announce=False)
+
+    def index_all(self) -> None:
+        for language in self._indexes:
+            self._index_tests(language)
+
+    def _index(self, path: str, language: Language, *, announce: bool) -> None:
         self.skipped.pop(path, None)
         text = (self._buffers[path] if path in self._buffers else self._read(path)) if path in self._listed else None
         if text and (reason := limits.refusal(text, path.rpartition(".")[2])):
             self.skipped[path], text = reason, None
         changed = self._indexes[language].replace(path, words_of(text, language) if text else set())
-        for word in changed if len(self.memo) else ():
+        for word in changed if announce else ():
             self.memo.invalidate("word", language, word)
 
     def _read(self, path: str) -> bytes | None:

@@ -30,8 +30,9 @@ class Workers:
     def start(self, paths: Sequence[str]) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         count = min(MAX_WORKERS, cores - 1)
+        earlier = list(self._threads)
         for share in range(count):
-            thread = threading.Thread(target=self._supervise, args=(paths[share::count],), daemon=True)
+            thread = threading.Thread(target=self._supervise, args=(paths[share::count], earlier), daemon=True)
             self._threads.append(thread)
             thread.start()
 
@@ -46,8 +47,10 @@ class Workers:
                 process.kill()
         self.wait()
 
-    def _supervise(self, paths: Sequence[str]) -> None:
+    def _supervise(self, paths: Sequence[str], earlier: list[threading.Thread]) -> None:
         """A worker writes one byte for each file that it finishes, so a death tells which file it was on."""
+        for thread in earlier:
+            thread.join()
         for _ in range(_MAX_DEATHS):
             process = self._spawn()
             if process is None:

@@ -177,7 +177,7 @@ def _name_of_table(value: Value) -> str | None:
 
 def _model_files(analysis: Analysis, *wanted: str) -> list[str]:
     """A migration declares tables as they once were."""
-    migrations = set(analysis.files.with_word("python", "down_revision"))
+    migrations = set(analysis.files.with_word("python", "down_revision", tests=False))
     return [file for file in real_files(analysis, "python", *wanted) if file not in migrations]
 
 
@@ -205,7 +205,7 @@ def mapped_classes(analysis: Analysis) -> tuple[Model, ...]:
     bases = [name for maker in makers for name in _bases_made_in(analysis, *maker)] + ["Model"] * with_flask
     wanted = (*_BASE_WORDS, *map(words.extended, bases), "__tablename__", "__table__")
     seeds = (cls for file in _model_files(analysis, *wanted) for cls in _declarative_classes_in(analysis, file))
-    migrations = set(analysis.files.with_word("python", "down_revision"))
+    migrations = set(analysis.files.with_word("python", "down_revision", tests=False))
     classes = (cls for cls in with_subclasses(analysis, seeds) if cls.at.file not in migrations)
     return tuple(filter(None, (model_of(analysis, cls) for cls in classes)))
 

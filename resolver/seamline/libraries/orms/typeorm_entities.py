@@ -35,7 +35,7 @@ def models(analysis: Analysis) -> Iterator[Model]:
 
 @query
 def entities(analysis: Analysis) -> tuple[Model, ...]:
-    if not analysis.files.with_word("typescript", "typeorm"):
+    if not analysis.files.with_word("typescript", "typeorm", tests=False):
         return ()
     classes = dict.fromkeys(cls for word in _ENTITIES for cls in classes_mentioning(analysis, "typescript", word))
     schemas = [

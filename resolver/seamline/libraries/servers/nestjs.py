@@ -64,7 +64,7 @@ def apply_decorators(call: Call) -> Value:
 
 @library.routes
 def routes(analysis: Analysis) -> Iterator[Fact]:
-    if not analysis.files.with_word("typescript", "nestjs"):
+    if not analysis.files.with_word("typescript", "nestjs", tests=False):
         return
     apps = applications(analysis)
     members = {app: controllers_of(analysis, app.module) if app.module else {} for app in apps}

@@ -23,7 +23,10 @@ Settings = Module | Class
 
 @query
 def uses_django(analysis: Analysis) -> bool:
-    return bool(analysis.files.with_word("python", "django") or analysis.files.with_word("python", "rest_framework"))
+    return bool(
+        analysis.files.with_word("python", "django", tests=False)
+        or analysis.files.with_word("python", "rest_framework", tests=False)
+    )
 
 
 @recursive_query(())
