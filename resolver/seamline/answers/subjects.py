@@ -6,8 +6,9 @@ import re
 
 from seamline.evaluation.callers import Root, callers
 from seamline.evaluation.declarations import inspector
-from seamline.evaluation.evaluator import definition_at, summary
+from seamline.evaluation.evaluator import summary
 from seamline.evaluation.facts import Model, Use
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.shapes import Invocation
 from seamline.evaluation.values import Class, Function

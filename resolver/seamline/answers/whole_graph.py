@@ -15,7 +15,7 @@ from seamline.binding.users import mentions
 from seamline.evaluation.classes import is_abstract, is_setter
 from seamline.evaluation.declarations import classes_in, inspector, real_files
 from seamline.evaluation.dialects import dialect_of
-from seamline.evaluation.evaluator import definition_at
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Function
 from seamline.graph.anchors import Anchor, Clue, Place
@@ -129,7 +129,7 @@ class _Drawing:
 
     def _methods(self, cls: Anchor) -> list[tuple[str, Anchor, bool]]:
         node = self.analysis.node(cls) if self.analysis.files.exists(cls.file) else None
-        found = {}
+        found: dict[str, tuple[str, Anchor, bool]] = {}
         for member in node.members if type(node) is ir.ClassDef else ():
             at = (
                 Anchor(cls.file, member.unit, 0)
@@ -153,10 +153,9 @@ class _Drawing:
         """The only implementation, or the only one that a container hands out, outranks one of several."""
         graph, is_test = self.graph, self.analysis.files.is_test
         for declared, bodies in self._overrides.items():
-            top = self.analysis.unit(declared.file, declared.unit)
-            real = (
-                [body for body in bodies if not is_test(body.file)] if type(top) is ir.Func and is_abstract(top) else []
-            )
+            nodes = (self.analysis.node(declared), self.analysis.unit(declared.file, declared.unit))
+            has_no_body = any(map(is_abstract, [node for node in nodes if type(node) is ir.Func][:1]))
+            real = [body for body in bodies if has_no_body and not is_test(body.file)]
             chosen = [body for body in real if any((one.file, one.unit) in self._injected for one in bodies[body])]
             for body in bodies:
                 grade = EvidenceClass.SOLE_IMPLEMENTATION if [body] in (real, chosen) else EvidenceClass.ONE_OF_SEVERAL

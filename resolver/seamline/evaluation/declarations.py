@@ -11,7 +11,8 @@ from seamline.binding.program import headers
 from seamline.binding.symbols import Declared
 from seamline.binding.users import mentions_of_imported, users
 from seamline.evaluation.classes import base_classes, is_abstract
-from seamline.evaluation.evaluator import Evaluator, definition_at
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.values import NOTHING, Class, External, Function, Value

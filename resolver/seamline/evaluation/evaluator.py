@@ -2,40 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Any, TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.binding.java.names import foreign_candidates, imported_member
-from seamline.binding.names import lookup, lookup_import, member_of, module_scope, resolve_import
+from seamline.binding.names import lookup_import, module_scope
 from seamline.binding.program import headers
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
-from seamline.binding.users import Mention, mentions
+from seamline.binding.users import Mention
 from seamline.evaluation.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
-from seamline.evaluation.expressions import Expressions
-from seamline.evaluation.facts import Assigned, Fact, Failure, Request
-from seamline.evaluation.library import ARGUMENTS, BASE, OBJECT, ROOT, Analysis
+from seamline.evaluation.facts import Assigned, Failure, Request
+from seamline.evaluation.globals import (
+    definition_at,
+    global_symbol,
+    imported_symbol,
+    java_member,
+    json_value,
+    member_symbol,
+    mentions_any,
+)
+from seamline.evaluation.library import BASE, OBJECT, Analysis
 from seamline.evaluation.machine import MAX_STEPS_PER_CALL, Frame, Mode
 from seamline.evaluation.members import is_placeholder
-from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw, thawed
+from seamline.evaluation.roots import Outcome, Roots, SomeFact
+from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw
 from seamline.evaluation.values import (
     FALSE,
     NOTHING,
     RUNTIME,
     TRUE,
     Class,
-    Const,
     External,
     Function,
     Handle,
     Identity,
     Instance,
     Module,
-    Origin,
     Record,
     Seq,
     Unknown,
@@ -44,39 +48,19 @@ from seamline.evaluation.values import (
     is_blank,
     join,
     origin_of,
-    text,
 )
+from seamline.evaluation.writers import assigners, is_reassigned, member_assigners, roots_mentioning
 from seamline.graph.anchors import Anchor
-from seamline.memo import query, recursive_query
-from seamline.source import words
-from seamline.source.formats import read_json
-from seamline.source.paths import Language, language_of
+from seamline.memo import recursive_query
+from seamline.source.paths import language_of
 from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
-PARAMETERS = Unknown("a parameter", Origin.PARAMETER)
 _CYCLIC = Unknown("a value that is defined in terms of itself")
-_MAX_EFFECT_FILES = 40
-
-SomeFact = TypeVar("SomeFact", bound=Fact)
 
 
-class Outcome(Struct, frozen=True):
-    """What running a root found. `lacks` is who would know a receiver that it called and could not."""
-
-    facts: tuple[Fact, ...] = ()
-    lacks: int = 0
-    spent: bool = False
-    handles_routers: bool = False
-
-    def of(self, kind: type[SomeFact]) -> list[SomeFact]:
-        return [fact for fact in self.facts if isinstance(fact, kind)]
-
-
-class Evaluator(Expressions):
-    """One run. Make a new one for each root, or to inspect declarations: `Evaluator(analysis, Mode.VALUE, at)`."""
-
-    # Names
+class Evaluator(Roots):
+    """One run. Make a new one for each root; `declarations.inspector` makes one for looking at values."""
 
     def global_value(self, file: str, name: str) -> Value:
         if name == self.wanted and self.root and file == self.root.file:
@@ -84,15 +68,15 @@ class Evaluator(Expressions):
         key = (file, name)
         value: Value | None = self._cache.get(key)
         if value is None:
-            value = self._current_value(_global_symbol(self.analysis, file, name))
-            if type(value) is External and (imported := _java_member(self.analysis, file, name)):
+            value = self._current_value(global_symbol(self.analysis, file, name))
+            if type(value) is External and (imported := java_member(self.analysis, file, name)):
                 value = reduce(self.member, imported[1], self.symbol_value(imported[0]))
             self._cache[key] = value
         return value
 
     def _current_value(self, symbol: Symbol | None) -> Value:
         value = self.symbol_value(symbol)
-        if type(symbol) is Declared and is_placeholder(value) and _is_reassigned(self.analysis, symbol):
+        if type(symbol) is Declared and is_placeholder(value) and is_reassigned(self.analysis, symbol):
             later = self.assigned(symbol.file, symbol.name, symbol.file)
             if self.mode not in (Mode.VALUE, Mode.EFFECTS):
                 return join(
@@ -106,7 +90,7 @@ class Evaluator(Expressions):
                 return name_value(self.analysis, symbol)
             case ModuleSymbol():
                 if symbol.file.endswith(".json"):
-                    return _json_value(self.analysis, symbol.file)
+                    return json_value(self.analysis, symbol.file)
                 return Module(symbol.file, symbol.dotted)
             case Foreign(path="globalThis.undefined"):
                 return NOTHING
@@ -116,16 +100,14 @@ class Evaluator(Expressions):
         return Unknown("a name that no module defines")
 
     def imported_value(self, file: str, imported: Imported) -> Value:
-        return self.symbol_value(_imported_symbol(self.analysis, file, imported))
+        return self.symbol_value(imported_symbol(self.analysis, file, imported))
 
     def module_member(self, file: str, dotted: str, name: str) -> Value:
-        symbol = _member_symbol(self.analysis, ModuleSymbol(file, dotted), name)
+        symbol = member_symbol(self.analysis, ModuleSymbol(file, dotted), name)
         if symbol is None and language_of(file) == "typescript" and name != WHOLE_MODULE:
             whole = self.module_member(file, dotted, WHOLE_MODULE)
             return whole if name == "default" else self.member(whole, name)
         return self._current_value(symbol)
-
-    # Classes
 
     def info(self, cls: Class) -> ClassInfo:
         found: ClassInfo | None = self._cache.get(cls)
@@ -182,8 +164,6 @@ class Evaluator(Expressions):
         del self._cache[key]
         return result
 
-    # Other roots
-
     def result_of(self, invocation: Invocation) -> Value:
         shape = _result(self.analysis, invocation)
         return RUNTIME if shape is None else thaw(shape, self.token)
@@ -208,20 +188,20 @@ class Evaluator(Expressions):
         for fact in outcome.facts:
             self.emit(replace(fact, stack=self.stack + fact.stack) if type(fact) is Request else fact)
         self.spent |= outcome.spent
-        return (
-            self.merged(result)
-            if type(result) is Record
-            else self.seq(result.items, result.more)
-            if type(result) is Seq
-            else result
-        )
+        return self.copy_of(result)
+
+    def copy_of(self, value: Value) -> Value:
+        """A list or record that this run may change."""
+        if type(value) is Seq:
+            return self.seq(value.items, value.more)
+        return self.merged(value) if type(value) is Record else value
 
     def assigned(self, target: Identity | Anchor | str, name: str, near: str) -> list[Value]:
         last = name.rpartition(".")[2]
         if target == near:
-            roots = _assigners(self.analysis, near, last)
+            roots = assigners(self.analysis, near, last)
         else:
-            roots = _member_assigners(self.analysis, last) if language_of(near) == "typescript" else ()
+            roots = member_assigners(self.analysis, last) if language_of(near) == "typescript" else ()
         found = self._logged(Assigned, roots)
         return [fact.value for fact in found if fact.name == name and fact.target == target]
 
@@ -236,137 +216,12 @@ class Evaluator(Expressions):
         return [fact for root in roots for fact in effects_of(self.analysis, root).of(kind)] + own
 
     def mentions(self, function: Function, *wanted: str) -> bool:
-        return _mentions_any(self.analysis, function.at.file, function.at.unit, wanted)
+        return mentions_any(self.analysis, function.at.file, function.at.unit, wanted)
 
     def overrides(self, cls: Class, name: str) -> tuple[Function, ...]:
         from seamline.evaluation.declarations import overrides  # it reads hierarchies with an evaluator
 
         return overrides(self.analysis, cls, name)
-
-    # Roots
-
-    def run_unit(self, *, body: bool = True, receiver: Value | None = None) -> None:
-        """Run the root with unknown parameters, and then the closures in it that nothing called."""
-        assert self.root
-        node, frame = self.analysis.unit(self.root.file, self.root.unit), self.frame_at(self.root)
-        definition = definition_at(self.analysis, self.root.file, self.root.unit)
-        if type(definition) is Function and definition.owner:
-            frame = self.class_frame(definition.owner)
-            frame.unit = self.root.unit
-        self.frames.append(frame)
-        if type(definition) is Function and type(node) is ir.Func:
-            self.decorate(node, definition, frame)
-            if body:
-                this = (
-                    self._receiver(receiver, receiver.cls, node, receiver.cls) if type(receiver) is Instance else None
-                )
-                function = self.bound(Function(definition.at, None, this, definition.owner))
-                self._announce(function, frame)
-                self.enter(*self.as_expected(function), self._supplied(function, frame), PARAMETERS)
-        elif type(definition) is Class and type(node) is ir.ClassDef:
-            self.decorate(node, definition, frame)
-            if body:
-                self._run_fields(definition, node, receiver)
-        elif type(node) is ir.Assign:
-            self._announce(self.evaluate(node, frame), frame)
-        else:
-            self.execute((node,), frame)
-        self.run_unrun(self._unrun, PARAMETERS)
-        self.frames.pop()
-
-    def _supplied(self, function: Function, frame: Frame) -> dict[str, Value]:
-        rule = self.rules.functions.get(ARGUMENTS) if frame.dialect.explicit_self else None
-        found = rule and self.apply(rule, ARGUMENTS, None, self.root, function)
-        return found.fields if type(found) is Record else {}
-
-    def _announce(self, value: Value, frame: Frame) -> None:
-        if frame.dialect is SCRIPT and frame.owner is None and (rule := self.rules.functions.get(ROOT)):
-            self.apply(rule, ROOT, None, self.root, value)
-
-    def _run_fields(self, cls: Class, node: ir.ClassDef, receiver: Value | None) -> None:
-        frame = self.class_frame(cls, receiver or Instance(cls, self.token, None, Unknown("`this`", Origin.RECEIVER)))
-        for member in node.members:
-            if type(member) is ir.Assign and member.value is not None:
-                self.evaluate(member.value, frame)
-            elif type(member) in (ir.Func, ir.Other) and node.kind != "interface":
-                self.evaluate(member, frame)
-
-    def run_invocation(self, invocation: Invocation) -> Value:
-        callee = thaw(invocation.callee, self.token)
-        arguments = [thaw(shape, self.token) for shape in invocation.arguments]
-        keywords = thawed(invocation.keywords, self.token)
-        self.frames.append(self.frame_at(invocation.callee.at))
-        if invocation.via:
-            result = self.call(External(invocation.via), [callee, *arguments], keywords)
-        elif type(callee) is Function:
-            result = self.enter(self.bound(callee), arguments, keywords, RUNTIME)
-        else:
-            result = self.call(callee, arguments, keywords, rest=RUNTIME)
-        if self.mode is Mode.SUMMARY:
-            self.run_unrun(self._unrun, RUNTIME)
-            self.run_unrun(self.frames[-1].escaped, RUNTIME)
-        return result
-
-    def finish(self, work: Callable[[], object]) -> Outcome:
-        """Do the work, turning a fault of ours into a fact. What was found before it stays."""
-        try:
-            work()
-        except Exception as error:
-            if self.analysis.strict:
-                raise
-            assert self.root
-            self.facts.append(Failure(f"`{self.root.unit}` could not be analysed: {error!r}", self.root))
-        return Outcome(tuple(self.facts), self.lacks, self.spent, self.handles_routers)
-
-
-@query
-def definition_at(analysis: Analysis, file: str, unit: str) -> Function | Class | None:
-    """The function, method or class that a unit is."""
-    header = headers(analysis, file).get(unit)
-    if header is None or header.kind not in ("function", "method", "class"):
-        return None
-    at = Anchor(file, unit, 0)
-    if header.kind == "class":
-        return Class(at)
-    return Function(at, owner=Class(Anchor(file, header.owner, 0)) if header.owner else None)
-
-
-@query
-def _mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ...]) -> bool:
-    header = headers(analysis, file).get(unit)
-    return header is not None and any(map(header.mentions, wanted))
-
-
-@query
-def _global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
-    if symbol := lookup(analysis, file, name):
-        for swap in analysis.rules.file_swaps:
-            if type(symbol) is Declared and symbol.file != file and (served := swap(analysis, symbol.file)):
-                return lookup(analysis, served, symbol.name) or symbol
-        return symbol
-    dialect = dialect_of(file)
-    for library in analysis.rules.libraries:
-        for resolve in library.ambient_names if library.language == dialect.language else ():
-            if symbol := resolve(analysis, file, name):
-                return symbol
-    if dialect is JAVA:  # which of the packages imported with a star has it, only a library's model can tell
-        known = (path for path in foreign_candidates(analysis, file, name) if analysis.rules.knows(path))
-        return Foreign(next(known, name if name.islower() else f"{dialect.builtins}.{name}"))
-    return Foreign(f"{dialect.builtins}.{name}")
-
-
-def _java_member(analysis: Analysis, file: str, name: str) -> tuple[Declared, tuple[str, ...]] | None:
-    return imported_member(analysis, file, name) if file.endswith(".java") else None
-
-
-@query
-def _member_symbol(analysis: Analysis, module: ModuleSymbol, name: str) -> Symbol | None:
-    return member_of(analysis, module, name)
-
-
-@query
-def _imported_symbol(analysis: Analysis, file: str, imported: Imported) -> Symbol | None:
-    return resolve_import(analysis, file, imported)
 
 
 @recursive_query(_CYCLIC)
@@ -387,14 +242,7 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     run.wanted, run.quiet = name, 1
     variables = run.module_scope(file).variables
     if inherited := lookup_import(analysis, file, name):
-        first = run.symbol_value(inherited)
-        variables[name] = (
-            run.seq(first.items, first.more)
-            if type(first) is Seq
-            else run.merged(first)
-            if type(first) is Record
-            else first
-        )
+        variables[name] = run.copy_of(run.symbol_value(inherited))
 
     def work() -> None:
         for key in keys:
@@ -406,7 +254,8 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
             elif name not in variables or type(node) is not ir.Assign or node.declares != "type":
                 run.execute((node,), frame)
 
-    run.finish(work)
+    if failures := run.finish(work).of(Failure):
+        return Unknown(f"lost to a fault: {failures[0].message}")
     return variables.get(name) or Unknown(f"`{name}`, which is bound on no path that we follow")
 
 
@@ -420,19 +269,6 @@ def _class_field(analysis: Analysis, cls: Class, name: str) -> Value:
     run = Evaluator(analysis, Mode.VALUE, cls.at)
     run.quiet = 1
     return run.evaluate_field(cls, name)
-
-
-@query
-def _json_value(analysis: Analysis, file: str) -> Value:
-    def converted(data: Any) -> Value:
-        if isinstance(data, dict):
-            return Record({key: converted(inner) for key, inner in data.items()}, None)
-        if isinstance(data, list):
-            return Seq(list(map(converted, data)), None)
-        return text(data, Anchor.in_text(file)) if isinstance(data, str) else Const(data)
-
-    small = len(analysis.files.text(file) or b"") < 20_000  # larger ones are translations and fixtures
-    return converted(read_json(analysis.files, file)) if small else RUNTIME
 
 
 @recursive_query(Outcome())
@@ -471,41 +307,3 @@ def summary(analysis: Analysis, invocation: Invocation) -> Outcome:
     run = Evaluator(analysis, Mode.SUMMARY, invocation.callee.at)
     outcome = run.finish(lambda: run.run_invocation(invocation))
     return Outcome(tuple(dict.fromkeys(fact for fact in outcome.facts if type(fact) is not Assigned)), 0, outcome.spent)
-
-
-def _real_files(analysis: Analysis, language: Language, word: str) -> Iterator[str]:
-    files = analysis.files.with_word(language, word, tests=False)
-    return iter(files if len(files) <= _MAX_EFFECT_FILES else ())
-
-
-@query
-def roots_mentioning(analysis: Analysis, language: Language, word: str) -> tuple[Mention, ...]:
-    """Outside tests; none for a word too common to mean one thing."""
-    return tuple(found for file in _real_files(analysis, language, word) for found in mentions(analysis, file, word))
-
-
-@query
-def _assigners(analysis: Analysis, file: str, name: str) -> tuple[Mention, ...]:
-    return tuple(Mention(file, key, True) for key, header in headers(analysis, file).items() if name in header.assigns)
-
-
-@query
-def _member_assigners(analysis: Analysis, name: str) -> tuple[Mention, ...]:
-    files = _real_files(analysis, "typescript", words.assigned(name))
-    found = (root for file in files for root in _assigners(analysis, file, name))
-    return tuple(root for root in found if not _is_never_called(analysis, root))
-
-
-def _is_never_called(analysis: Analysis, root: Mention) -> bool:
-    """A named setter that only tests use changes nothing. A default export may be a framework's to call."""
-    header = headers(analysis, root.file)[root.unit]
-    if header.kind != "function" or module_scope(analysis, root.file).exports.get("default") == header.name:
-        return False
-    holders = analysis.files.with_word("typescript", header.name, tests=False)
-    return holders == [root.file] and set(mentions(analysis, root.file, header.name)) <= {root}
-
-
-def _is_reassigned(analysis: Analysis, symbol: Declared) -> bool:
-    # In Svelte, markup and parents change a `let` with no assignment to show for it.
-    node = analysis.unit(symbol.file, symbol.name) if symbol.file.endswith(".svelte") else None
-    return (type(node) is ir.Assign and node.declares == "let") or bool(_assigners(analysis, symbol.file, symbol.name))

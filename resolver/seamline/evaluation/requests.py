@@ -7,12 +7,14 @@ import re
 from msgspec import Struct
 
 from seamline.evaluation.callers import Root, callers, name_users, names_held
-from seamline.evaluation.calls import RECEIVER
 from seamline.evaluation.declarations import inspector, with_subclasses
-from seamline.evaluation.evaluator import Evaluator, Outcome, definition_at
+from seamline.evaluation.entering import RECEIVER
+from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.facts import Failure, Request, Stored, Variant
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Call
 from seamline.evaluation.machine import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_QUICK, Mode
+from seamline.evaluation.roots import Outcome
 from seamline.evaluation.texts import as_text, compatible, whole_trail
 from seamline.evaluation.values import (
     Class,

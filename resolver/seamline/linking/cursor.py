@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.evaluation.callers import Root
-from seamline.evaluation.evaluator import Outcome
 from seamline.evaluation.facts import Failure, Request, Variant
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.requests import all_requests_of, requests_handing_over, requests_of
+from seamline.evaluation.roots import Outcome
 from seamline.graph.anchors import Anchor
 from seamline.linking.sites import Linked, gone_up, selected, settled, through
 from seamline.syntax import ir

@@ -9,7 +9,7 @@ from seamline.binding.java.dispatch import overrides as java_overrides
 from seamline.binding.java.typer import Typer
 from seamline.evaluation.classes import is_abstract
 from seamline.evaluation.declarations import inspector, overrides, with_subclasses
-from seamline.evaluation.evaluator import definition_at
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Class, Function
 from seamline.graph.anchors import Anchor

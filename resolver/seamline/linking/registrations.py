@@ -7,8 +7,9 @@ from seamline.binding.symbols import Declared
 from seamline.binding.users import Mention, mentions, mentions_of_imported
 from seamline.evaluation.callers import Root, callers, name_users, names_held
 from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.evaluator import definition_at, effects_of, name_value
+from seamline.evaluation.evaluator import effects_of, name_value
 from seamline.evaluation.facts import Application, Endpoint, Fact, Failure, Mount, Rewrite
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Class, Function, Handle, Instance, Record, Value, options
 from seamline.memo import query

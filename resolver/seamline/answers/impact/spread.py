@@ -14,8 +14,8 @@ from seamline.answers.impact.shapes import Affected, ImpactAnswer
 from seamline.answers.tables import route_steps, touches
 from seamline.evaluation.callers import Root
 from seamline.evaluation.declarations import inspector
-from seamline.evaluation.evaluator import definition_at
 from seamline.evaluation.facts import Model, Use
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.values import Function
 from seamline.graph.anchors import Anchor
 from seamline.graph.confidence import EvidenceClass
@@ -85,6 +85,9 @@ class Spread:
                 self._route(route, trail_here)
         if "typescript" in languages:
             self._changed_requests(using, changed)
+
+    def from_broken_request(self, site: Site, route: str) -> None:
+        self._request(site, Trail(), "http", 1, route)
 
     # The server
 
@@ -159,12 +162,12 @@ class Spread:
             if trails := [using[root] for root in roots if root in using]:
                 self._request(site, max(trails, key=lambda one: one.score), "uses", 1)
 
-    def _request(self, site: Site, trail: Trail, via: str, confidence: float) -> None:
+    def _request(self, site: Site, trail: Trail, via: str, confidence: float, *gone: str) -> None:
         graph, sent = self._graph, site.linked
         holder = described(graph, graph.holder(site.at))
         trail = trail.to(holder, via, confidence)
         labels = [f"{one.method or one.route.methods[0]} {one.route.pattern}" for one in sent.links if one.route]
-        self._note("tests" if self._analysis.files.is_test(site.at.file) else "requests", holder, trail, *labels)
+        self._note("tests" if self._analysis.files.is_test(site.at.file) else "requests", holder, trail, *gone, *labels)
         if is_component(graph, sent.root):
             self._sender(sent.root, trail)
         for root, request in senders_above(self._analysis, sent):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from seamline.binding.users import mentions
 from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.evaluator import definition_at
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.requests import send
 from seamline.evaluation.texts import EMPTY, Flat, as_text, concat, interleaved, is_hole, transformed

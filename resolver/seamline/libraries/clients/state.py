@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.evaluator import Evaluator, effects_of, roots_mentioning
+from seamline.evaluation.evaluator import Evaluator, effects_of
 from seamline.evaluation.facts import Fact
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.values import RUNTIME, Record, Seq, Text, Unknown, Value, join, options
+from seamline.evaluation.writers import roots_mentioning
 
 STATE = Unknown("state that changes at run time")
 _MAX_DEPTH = 3

@@ -9,7 +9,7 @@ from seamline.binding.program import headers
 from seamline.binding.symbols import Declared
 from seamline.binding.users import mentions_of_imported
 from seamline.evaluation.declarations import classes_in, fields, inspector, real_files, with_subclasses
-from seamline.evaluation.evaluator import Evaluator, effects_of, name_value, roots_mentioning
+from seamline.evaluation.evaluator import Evaluator, effects_of, name_value
 from seamline.evaluation.facts import Fact, Model
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import (
@@ -26,6 +26,7 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
+from seamline.evaluation.writers import roots_mentioning
 from seamline.graph.anchors import Anchor, Clue
 from seamline.graph.confidence import EvidenceClass
 from seamline.memo import query, recursive_query

@@ -8,7 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from seamline.evaluation.declarations import header_frame, inspector, real_files, with_subclasses
-from seamline.evaluation.evaluator import Evaluator, effects_of, roots_mentioning
+from seamline.evaluation.evaluator import Evaluator, effects_of
 from seamline.evaluation.facts import Endpoint, Fact, Matching, Path
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import (
@@ -23,6 +23,7 @@ from seamline.evaluation.values import (
     present,
     text,
 )
+from seamline.evaluation.writers import roots_mentioning
 from seamline.graph.anchors import Anchor
 from seamline.libraries.servers import openapi_operations
 from seamline.libraries.servers.java_paths import (

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from seamline.evaluation.declarations import header_frame, inspector, real_files
-from seamline.evaluation.evaluator import effects_of, roots_mentioning
+from seamline.evaluation.evaluator import effects_of
 from seamline.evaluation.facts import ANY_METHOD, Fact, Path
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.texts import as_setting
@@ -26,6 +26,7 @@ from seamline.evaluation.values import (
     present,
     unwrapped,
 )
+from seamline.evaluation.writers import roots_mentioning
 from seamline.graph.anchors import Anchor
 from seamline.graph.patterns import RoutePattern
 from seamline.libraries.languages.environment import variable

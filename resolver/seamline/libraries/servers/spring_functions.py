@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from seamline.binding.users import mentions
 from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.evaluator import definition_at
 from seamline.evaluation.facts import ANY_METHOD, Endpoint, Path
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import Function, Handle, Unknown, Value, present
 from seamline.graph.patterns import Gap, RoutePattern

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from seamline.binding.java.names import file_scope
 from seamline.evaluation.declarations import Annotation, annotations_of, inspector, with_subclasses
-from seamline.evaluation.evaluator import Evaluator, effects_of, roots_mentioning
+from seamline.evaluation.evaluator import Evaluator, effects_of
 from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import NOTHING, Class, External, Handle, Value, items, literal, literals, present
+from seamline.evaluation.writers import roots_mentioning
 from seamline.graph.patterns import Gap, RoutePattern
 from seamline.libraries.servers import openapi_operations, spring_functions
 from seamline.libraries.servers.java_paths import (

@@ -7,8 +7,8 @@ import re
 from seamline.binding.users import mentions_of_imported
 from seamline.evaluation.classes import is_named
 from seamline.evaluation.declarations import header_frame, inspector, real_files
-from seamline.evaluation.evaluator import definition_at
 from seamline.evaluation.facts import Called
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import FUNCTION, Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import RUNTIME, Function, Value, literal, options

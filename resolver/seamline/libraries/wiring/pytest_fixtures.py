@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 
 from seamline.binding.users import mentions_of_imported
 from seamline.evaluation.declarations import annotations_of, inspector, name_of, parameters
-from seamline.evaluation.evaluator import Evaluator, definition_at
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import RUNTIME, Function, Seq, Unknown, Value, join, literal

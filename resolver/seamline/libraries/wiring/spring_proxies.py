@@ -10,11 +10,12 @@ from seamline.binding.java.model import Method
 from seamline.binding.java.typer import Typer
 from seamline.evaluation.declarations import Annotation, classes_in, inspector, real_files
 from seamline.evaluation.dialects import JAVA
-from seamline.evaluation.evaluator import Evaluator, definition_at
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Library
 from seamline.evaluation.values import External, Function
 from seamline.graph.anchors import Anchor, Clue
-from seamline.libraries.wiring.java_annotations import find
+from seamline.libraries.wiring.java_annotations import find, inherited
 from seamline.memo import query
 from seamline.syntax import ir
 
@@ -100,5 +101,5 @@ def _is_harmless(run: Evaluator, caller: Function, advice: Annotation) -> bool:
     if propagation not in ("REQUIRED", "SUPPORTS", "MANDATORY"):
         return False
     lineage = run.info(caller.owner).lineage if caller.owner else ()
-    is_inside = any(find(run, one, *_TRANSACTIONAL) for one in (caller, *lineage))
+    is_inside = inherited(run, [caller, *lineage], *_TRANSACTIONAL) is not None
     return is_inside or propagation == "SUPPORTS" or "private" in run.node_of(caller).modifiers

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from seamline.evaluation.declarations import fields
-from seamline.evaluation.evaluator import Evaluator, definition_at
+from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import INJECTED, MEMBER, OBJECT, Call, Library
 from seamline.evaluation.values import Class, Instance, Value, literal, present
 from seamline.libraries.wiring.java_annotations import find, find_among

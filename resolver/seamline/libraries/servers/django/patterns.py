@@ -6,10 +6,11 @@ import re
 
 from msgspec.structs import replace
 
-from seamline.evaluation.evaluator import effects_of, roots_mentioning
+from seamline.evaluation.evaluator import effects_of
 from seamline.evaluation.facts import Fact, Matching, Path
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import NOTHING, Value, literal
+from seamline.evaluation.writers import roots_mentioning
 from seamline.graph.patterns import Parameter, RoutePattern
 from seamline.libraries.servers.django.regex_routes import regex_patterns, spans_slashes
 from seamline.libraries.servers.registration import paths, split_pattern

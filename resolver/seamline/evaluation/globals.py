@@ -1,0 +1,89 @@
+"""What a module's names and units stand for, before any of them is evaluated."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from seamline.binding.java.names import foreign_candidates, imported_member
+from seamline.binding.names import lookup, member_of, resolve_import
+from seamline.binding.program import headers
+from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
+from seamline.evaluation.dialects import JAVA, dialect_of
+from seamline.evaluation.library import Analysis
+from seamline.evaluation.values import (
+    RUNTIME,
+    Class,
+    Const,
+    Function,
+    Record,
+    Seq,
+    Value,
+    text,
+)
+from seamline.graph.anchors import Anchor
+from seamline.memo import query
+from seamline.source.formats import read_json
+from seamline.syntax.units import Imported
+
+
+@query
+def definition_at(analysis: Analysis, file: str, unit: str) -> Function | Class | None:
+    """The function, method or class that a unit is."""
+    header = headers(analysis, file).get(unit)
+    if header is None or header.kind not in ("function", "method", "class"):
+        return None
+    at = Anchor(file, unit, 0)
+    if header.kind == "class":
+        return Class(at)
+    return Function(at, owner=Class(Anchor(file, header.owner, 0)) if header.owner else None)
+
+
+@query
+def mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ...]) -> bool:
+    header = headers(analysis, file).get(unit)
+    return header is not None and any(map(header.mentions, wanted))
+
+
+@query
+def global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
+    if symbol := lookup(analysis, file, name):
+        for swap in analysis.rules.file_swaps:
+            if type(symbol) is Declared and symbol.file != file and (served := swap(analysis, symbol.file)):
+                return lookup(analysis, served, symbol.name) or symbol
+        return symbol
+    dialect = dialect_of(file)
+    for library in analysis.rules.libraries:
+        for resolve in library.ambient_names if library.language == dialect.language else ():
+            if symbol := resolve(analysis, file, name):
+                return symbol
+    if dialect is JAVA:  # which of the packages imported with a star has it, only a library's model can tell
+        known = (path for path in foreign_candidates(analysis, file, name) if analysis.rules.knows(path))
+        return Foreign(next(known, name if name.islower() else f"{dialect.builtins}.{name}"))
+    return Foreign(f"{dialect.builtins}.{name}")
+
+
+def java_member(analysis: Analysis, file: str, name: str) -> tuple[Declared, tuple[str, ...]] | None:
+    return imported_member(analysis, file, name) if file.endswith(".java") else None
+
+
+@query
+def member_symbol(analysis: Analysis, module: ModuleSymbol, name: str) -> Symbol | None:
+    return member_of(analysis, module, name)
+
+
+@query
+def imported_symbol(analysis: Analysis, file: str, imported: Imported) -> Symbol | None:
+    return resolve_import(analysis, file, imported)
+
+
+@query
+def json_value(analysis: Analysis, file: str) -> Value:
+    def converted(data: Any) -> Value:
+        if isinstance(data, dict):
+            return Record({key: converted(inner) for key, inner in data.items()}, None)
+        if isinstance(data, list):
+            return Seq(list(map(converted, data)), None)
+        return text(data, Anchor.in_text(file)) if isinstance(data, str) else Const(data)
+
+    small = len(analysis.files.text(file) or b"") < 20_000  # larger ones are translations and fixtures
+    return converted(read_json(analysis.files, file)) if small else RUNTIME

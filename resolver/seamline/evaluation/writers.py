@@ -1,0 +1,55 @@
+"""Finding the roots whose logs may hold a change to something that another root reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from seamline.binding.names import module_scope
+from seamline.binding.program import headers
+from seamline.binding.symbols import Declared
+from seamline.binding.users import Mention, mentions
+from seamline.evaluation.library import Analysis
+from seamline.memo import query
+from seamline.source import words
+from seamline.source.paths import Language
+from seamline.syntax import ir
+
+_MAX_EFFECT_FILES = 40
+
+
+def _real_files(analysis: Analysis, language: Language, word: str) -> Iterator[str]:
+    files = analysis.files.with_word(language, word, tests=False)
+    return iter(files if len(files) <= _MAX_EFFECT_FILES else ())
+
+
+@query
+def roots_mentioning(analysis: Analysis, language: Language, word: str) -> tuple[Mention, ...]:
+    """Outside tests; none for a word too common to mean one thing."""
+    return tuple(found for file in _real_files(analysis, language, word) for found in mentions(analysis, file, word))
+
+
+@query
+def assigners(analysis: Analysis, file: str, name: str) -> tuple[Mention, ...]:
+    return tuple(Mention(file, key, True) for key, header in headers(analysis, file).items() if name in header.assigns)
+
+
+@query
+def member_assigners(analysis: Analysis, name: str) -> tuple[Mention, ...]:
+    files = _real_files(analysis, "typescript", words.assigned(name))
+    found = (root for file in files for root in assigners(analysis, file, name))
+    return tuple(root for root in found if not _is_never_called(analysis, root))
+
+
+def _is_never_called(analysis: Analysis, root: Mention) -> bool:
+    """A named setter that only tests use changes nothing. A default export may be a framework's to call."""
+    header = headers(analysis, root.file)[root.unit]
+    if header.kind != "function" or module_scope(analysis, root.file).exports.get("default") == header.name:
+        return False
+    holders = analysis.files.with_word("typescript", header.name, tests=False)
+    return holders == [root.file] and set(mentions(analysis, root.file, header.name)) <= {root}
+
+
+def is_reassigned(analysis: Analysis, symbol: Declared) -> bool:
+    # In Svelte, markup and parents change a `let` with no assignment to show for it.
+    node = analysis.unit(symbol.file, symbol.name) if symbol.file.endswith(".svelte") else None
+    return (type(node) is ir.Assign and node.declares == "let") or bool(assigners(analysis, symbol.file, symbol.name))
