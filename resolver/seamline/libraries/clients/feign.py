@@ -72,6 +72,7 @@ def configure_proxies(call: Call) -> Value | None:
     return call.argument(0) if takes_adapter else call.make(_PROXIES, **call.handle.fields)
 
 
+@library.senders
 def _senders(analysis: Analysis) -> Iterator[Anchor]:
     """The callers of the interfaces' methods: they name no library."""
     for file in real_files(analysis, "java", *_DECLARING):
