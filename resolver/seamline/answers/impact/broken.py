@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.impact.shapes import BrokenRoute, Waypoint
+from seamline.answers.impact.spread import Spread
 from seamline.evaluation.library import Analysis
 from seamline.linking.clients import all_sites
 from seamline.linking.links import Link, link
@@ -19,12 +20,12 @@ def _handler(route: Route | None) -> tuple[str, str] | None:
     return (route.handler.at.file, route.handler.name) if route and route.handler else None
 
 
-def broken_routes(graph: GraphBuilder, before: Analysis) -> tuple[BrokenRoute, ...]:
+def broken_routes(graph: GraphBuilder, before: Analysis, spread: Spread) -> tuple[BrokenRoute, ...]:
     """Today's requests are matched against the old routes, so a client that was changed along is not reported."""
     now = graph.analysis
     gone = _served(before) - _served(now)
     found: dict[tuple[str, str, tuple[str, str]], dict[Waypoint, None]] = {}
-    for site in all_sites(now) if gone else ():
+    for site in sorted(all_sites(now) if gone else (), key=lambda one: now.files.is_test(one.at.file)):
         for new in site.linked.links:
             old = link(before, new.variant, site.linked.root.file, site.linked.request.direct)
             if not old.route or not (handler := _handler(old.route)) or _still_arrives(old, new):
@@ -33,6 +34,7 @@ def broken_routes(graph: GraphBuilder, before: Analysis) -> tuple[BrokenRoute, .
             if (method, str(old.route.pattern)) in gone:
                 caller = Waypoint(graph.nodes[graph.holder(site.at)].name, now.place(site.at), "http")
                 found.setdefault((method, str(old.route.pattern), handler), {})[caller] = None
+                spread.from_broken_request(site, f"{method} {old.route.pattern}")
     return tuple(
         BrokenRoute(method, path, handler[1], _routes_of(now, handler), tuple(callers))
         for (method, path, handler), callers in sorted(found.items())

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import get_args
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from seamline.answers import subjects
@@ -82,7 +83,7 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
     before = Analysis(files.roots, analysis.rules)
     with closing(before.store):
         before.memo.cancelled = analysis.memo.cancelled
-        before.files.scan(files.client_settings)
+        before.files.scan(to_builtins(files.settings))
         for path, text in old.items():
             before.files.set_buffer(path, text or "")
         found = [one for path, text in old.items() for one in changes_in(analysis, before, path, text)]
@@ -90,4 +91,5 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
         spread = Spread(graph, writes_only=writes_only)
         spread.from_changes([one for one in dict.fromkeys(found) if isinstance(one, Change)])
         unmapped = tuple(one for one in found if isinstance(one, Unmapped))
-        return replace(spread.answer(), broken=broken_routes(graph, before), unmapped=unmapped)
+        broken = broken_routes(graph, before, spread)
+        return replace(spread.answer(), broken=broken, unmapped=unmapped)

@@ -135,7 +135,12 @@ def _declared_by(analysis: Analysis, cls: Class) -> Iterator[Bean]:
             key = type_key(created) if created and not created.head.is_local else None
             names = tuple(literals(marker.argument(0, "value", "name"))) or (name,)
             yield _bean(
-                run, method, key and key.cls, declared, names, is_conditional or _is_conditional(node.decorators)
+                run,
+                method,
+                key.cls if key else None,
+                declared,
+                names,
+                is_conditional or _is_conditional(node.decorators),
             )
 
 

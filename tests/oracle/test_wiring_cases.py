@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from oracle.wiring.score import MIN_RECALL, REPOSITORIES, Case, cases_of, found_in, score
+
+
+def test_a_fifth_of_the_cases_are_negative():
+    cases = [case for repository in REPOSITORIES for case in cases_of(repository)]
+    assert len(set(cases)) >= 80
+    assert sum(case.sign == "-" for case in cases) * 5 >= len(cases)
+
+
+def test_the_scorer_tells_lines_and_files_apart():
+    there, elsewhere = Case("+", "call", "a.py:1:f", "b.py:2:g"), Case("+", "call", "a.py:1:f", "b.py:3:g")
+    forbidden, lookalike = Case("-", "call", "a.py:*:f", "*"), Case("-", "call", "aa.py:1:f", "*")
+    result = score([there, elsewhere, forbidden, lookalike], [("call", "/src/a.py:1:f", "/src/b.py:2:g")])
+    assert (result.missed, result.wrong, result.recall) == ([elsewhere], [forbidden], 0.5)
+
+
+@pytest.mark.skipif("SEAMLINE_CORPUS" not in os.environ, reason="needs the corpus")
+def test_no_case_is_wrong_and_nearly_all_are_found():
+    scores = [score(cases_of(one), list(found_in(Path(os.environ["SEAMLINE_CORPUS"], one)))) for one in REPOSITORIES]
+    assert [case for one in scores for case in one.wrong] == []
+    assert 1 - sum(len(one.missed) for one in scores) / sum(one.positives for one in scores) >= MIN_RECALL
