@@ -73,7 +73,8 @@ class Books {
 @EventsHandler(Sold) class Tally { handle() { db.query("delete from tally") } }
 @CommandHandler(Sold) class Clerk { execute() { db.query("delete from orders") } }
 class Shop {
-  constructor(private events: EventEmitter2, private plain: EventEmitter, private bus: EventBus, private c: CommandBus) {}
+  constructor(private events: EventEmitter2, private plain: EventEmitter,
+    private bus: EventBus, private c: CommandBus) {}
   $0sell() { %s }
 }
 """
