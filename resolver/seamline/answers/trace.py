@@ -17,7 +17,8 @@ from seamline.graph.anchors import Anchor
 from seamline.linking.clients import Site, all_sites, sites_reaching
 from seamline.linking.cursor import select
 from seamline.linking.routes import Route, route_table
-from seamline.linking.sites import Linked, senders_above
+from seamline.linking.senders import senders_above
+from seamline.linking.sites import Linked
 from seamline.linking.tables import models, reach
 
 Direction = Literal["down", "up"]

@@ -96,27 +96,6 @@ def settled(analysis: Analysis, found: Sequence[Linked], select: Selector) -> li
     return closed + above if above else list(found)
 
 
-def senders_above(analysis: Analysis, site: Linked) -> Iterator[tuple[Root, Request]]:
-    """The same request in the roots that call its site, up to the first that is a component."""
-    stack, frontier, seen = site.request.stack, [site.root], {site.root}
-    for _ in range(MAX_HOPS):
-        users = [user for root in frontier if not _is_component(analysis, root) for user in callers(analysis, root, "")]
-        frontier = []
-        for user in [one for one in dict.fromkeys(users) if one not in seen][: max(0, MAX_ROOTS - len(seen))]:
-            seen.add(user)
-            same = [one for one in requests_of(analysis, user).of(Request) if one.stack[-len(stack) :] == stack]
-            frontier += [user] if same else []
-            yield from ((user, request) for request in same[:1])
-
-
-def _is_component(analysis: Analysis, root: Root) -> bool:
-    if root.file.endswith((".vue", ".svelte")):
-        return True
-    return root.file.endswith("sx") and any(
-        type(node) is ir.Jsx for node in ir.walk(analysis.unit(root.file, root.unit))
-    )
-
-
 def site_of(analysis: Analysis, one: Linked) -> Anchor:
     """The URL expression of the root's outermost call that has one; failing that, the name that it calls."""
     trail = frozenset().union(*(link.variant.trail for link in one.links))

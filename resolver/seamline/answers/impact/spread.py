@@ -21,7 +21,7 @@ from seamline.graph.anchors import Anchor
 from seamline.graph.confidence import EvidenceClass
 from seamline.linking.clients import Site, all_sites, sites_reaching
 from seamline.linking.routes import Route, route_table
-from seamline.linking.sites import senders_above
+from seamline.linking.senders import senders_above
 from seamline.linking.tables import Step, models, reach
 from seamline.source.paths import language_of
 
