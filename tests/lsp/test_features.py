@@ -74,7 +74,7 @@ def test_hovers(start):
     heading, tables, confidence, evidence = hover(editor, *URL).split("  \n")
     assert heading == "**DELETE /api/books/{id}** → `delete_book` · main.py:21"
     assert "writes `books`" in tables
-    assert confidence.startswith("confidence 0.97 · method and static segments equal")
+    assert confidence.startswith("confidence 0.99 (measured) · method and static segments equal")
     assert "`/api` from main.py:7" in evidence
     assert "called from `deleteBook` books.ts:5" in hover(editor, *HANDLER)
     assert hover(editor, "api/main.py", 'delete("/bo|oks') == hover(editor, *HANDLER)

@@ -124,7 +124,7 @@ describe("with the server on the PATH", () => {
     await editor.run("Seamline: Show Trace");
     await editor.trace.locator(".node", { hasText: "RemoveButton" }).waitFor({ timeout: PATIENCE / 3 });
     await editor.trace.locator(".node.table", { hasText: "books" }).waitFor();
-    await editor.trace.locator(".edge", { hasText: "DELETE /api/books/{book_id} 0.97" }).click();
+    await editor.trace.locator(".edge", { hasText: "DELETE /api/books/{book_id} 0.99" }).click();
     await editor.trace.locator(".evidence").getByText("main.py:5").click();
     await editor.isAt("server/bookshop/main.py", 5, 14);
     await editor.trace.locator(".node", { hasText: "withdraw" }).click();

@@ -20,7 +20,7 @@ from seamline_lsp.features.wording import counted, some_of, table_access
 from seamline_lsp.markdown import Markdown, PlainText
 from seamline_lsp.session import Session
 
-_MEANINGS = {grade.label: grade.meaning for grade in EvidenceClass}
+_CLASSES = {grade.label: grade for grade in EvidenceClass}
 _REFUSALS = {"ambiguous": "ambiguous", "no-match": "no handler", "unsupported": "not followed"}
 _MOST = 4
 _Paragraphs = list[list[str]]
@@ -58,10 +58,10 @@ class _Writer:
         tables, caveats = self._tables(found), self._caveats(answer.caveats + (found.caveats if found else ()))
         first, *others = answer.targets
         if not others:
-            meaning = self.style.text(_MEANINGS[first.evidence_class])
-            confidence = f"confidence {first.confidence:.2f} · {meaning}"
+            meaning = self.style.text(_CLASSES[first.evidence_class].meaning)
+            confidence = f"{_confidence(first.evidence_class)} · {meaning}"
             return [[self._heading(first), tables, confidence, self._evidence(first.evidence)], caveats]
-        lines = [f"{self._heading(one)} · confidence {one.confidence:.2f}" for one in answer.targets[:_MOST]]
+        lines = [f"{self._heading(one)} · {_confidence(one.evidence_class)}" for one in answer.targets[:_MOST]]
         more = f"and {counted(len(answer.targets) - _MOST, 'more handler')}" if len(answer.targets) > _MOST else ""
         return [[*lines, more, tables], caveats]
 
@@ -101,7 +101,10 @@ class _Writer:
         lines = ["still looking for the routes that use it"]
         if users is not None:
             lines = [self._users("written", users.writers), self._users("read", users.readers)]
-        grounds = [f"confidence {mapped.confidence:.2f}" if mapped.confidence else "", self._evidence(mapped.evidence)]
+        grounds = [
+            f"confidence {mapped.confidence:.2f} (prior)" if mapped.confidence else "",
+            self._evidence(mapped.evidence),
+        ]
         used = lines if any(lines) else ["no route was found that uses it"]
         return [[f"table {style.strong(table)} · {model}", *used, " · ".join(filter(None, grounds))]]
 
@@ -143,3 +146,8 @@ class _Writer:
 
 
 FEATURES = [Feature(types.TEXT_DOCUMENT_HOVER, hover)]
+
+
+def _confidence(label: str) -> str:
+    grade = _CLASSES[label]
+    return f"confidence {grade.confidence:.2f} ({'measured' if grade.is_measured else 'prior'})"

@@ -102,6 +102,8 @@ class Callees(Overloads):
     ) -> Value:
         is_plain = self.mode is Mode.REQUESTS and function.scope is None and function.this is None and not keywords
         is_script = dialect_of(function.at.file) is SCRIPT
+        if self.mode is Mode.VALUE and "log" in self.wanted.lower() and self.mentions(function, "getLogger"):
+            return RUNTIME  # nearly every module makes a logger, and none leads to a route or a table
         if is_plain and is_script and (shared := self.shared_call(function, arguments, rest)) is not None:
             return shared
         limit = self.limit

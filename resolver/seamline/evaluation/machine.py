@@ -75,6 +75,7 @@ class Machine(ABC):
         self.turns: tuple[int, ...] = ()
         self.condition = ""  # the setting that the code being run depends on
         self.doubt = 0  # how many undecided branches enclose it
+        self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
         self.limit = MAX_STEPS

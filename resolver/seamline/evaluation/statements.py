@@ -38,8 +38,6 @@ _Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 
 
 class Statements(Operators):
-    wanted = ""  # when evaluating one module-level name, statements about others are skipped
-
     def execute(self, body: ir.Nodes, frame: Frame) -> int:
         if frame.dialect.block_scopes:
             for node in body:

@@ -6,12 +6,15 @@ from enum import Enum
 
 
 class EvidenceClass(Enum):
-    """Within each group, more determined evidence stands first and scores higher."""
+    """Within each group, more determined evidence stands first and scores higher.
+
+    The number is a prior. A fourth value is what `oracle.crossstack.calibrate` measured, and then stands in for it.
+    """
 
     # A request and a route
-    LITERAL = ("literal", 0.99, "method and every segment equal")
-    PARAMETERS = ("parameters", 0.97, "method and static segments equal, the rest bound to parameters")
-    REWRITTEN = ("rewritten", 0.95, "equal after a proxy's rewrite or the framework's redirect")
+    LITERAL = ("literal", 0.99, "method and every segment equal", 0.993)
+    PARAMETERS = ("parameters", 0.97, "method and static segments equal, the rest bound to parameters", 0.992)
+    REWRITTEN = ("rewritten", 0.95, "equal after a proxy's rewrite or the framework's redirect", 0.989)
     ASSUMED = ("assumed", 0.90, "equal if an unknown part of the URL adds nothing to the path")
     ANY_METHOD = ("any-method", 0.80, "the method is unknown, and one handler serves the path")
     INFERRED_BASE = ("inferred-base", 0.75, "the base is unknown, and the rest lines up with one route")
@@ -29,8 +32,9 @@ class EvidenceClass(Enum):
     INFERRED_TYPE = ("inferred-type", 0.95, "a member of the receiver's inferred type")
     JEDI = ("jedi", 0.80, "the binder cannot type the receiver, and jedi leads to the same declaration")
 
-    def __init__(self, label: str, prior: float, meaning: str) -> None:
-        self.label, self.confidence, self.meaning = label, prior, meaning
+    def __init__(self, label: str, prior: float, meaning: str, measured: float | None = None) -> None:
+        self.label, self.prior, self.meaning = label, prior, meaning
+        self.confidence, self.is_measured = measured or prior, measured is not None
 
 
 def weakest(*classes: EvidenceClass) -> EvidenceClass:

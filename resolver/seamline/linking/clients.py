@@ -194,8 +194,8 @@ def sites_reaching(analysis: Analysis, routes: list[Route]) -> list[Site]:
     roots = set(index.get("", ()))
     for route in routes:
         # A proxy or an inferred base may supply the first segments, so the client must name only the last.
-        statics = [str(one[0]).lower() for one in route.outline.segments if len(one) == 1 and isinstance(one[0], str)]
-        roots.update(index.get(statics[-1], ()) if statics else (root for found in index.values() for root in found))
+        last = route.outline.last_static
+        roots.update(index.get(last, ()) if last else (root for found in index.values() for root in found))
     found = {
         site.at: site
         for root in sorted(roots)

@@ -249,7 +249,7 @@ class _Linker:
         segments, _ = matching.split(path)
         if not any(HOLE not in segment for segment in segments):
             return self._refused("no-route", "")
-        for prefixes in self.table.common_prefixes:
+        for prefixes in self.table.common_prefixes if self.table.knows_any(segments) else ():
             attempts = [
                 self._among(self.table, prefix + path, local=local, gaps=False)
                 for prefix in prefixes
@@ -271,6 +271,8 @@ class _Linker:
 
     def _if_holes_were_text(self, segments: list[str]) -> tuple[Route, ...]:
         def could_be(route: Route) -> bool:
+            if route.outline.stretches or route.outline.has_gap:
+                return False
             pairs = zip(segments, route.outline.segments, strict=True)
             return all(given == HOLE or matching.accepts(wanted, given) for given, wanted in pairs)
 

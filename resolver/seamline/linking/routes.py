@@ -32,6 +32,7 @@ class Outline(Struct, frozen=True):
     statics: frozenset[str]
     stretches: bool  # it has a parameter that spans slashes
     has_gap: bool
+    last_static: str
 
 
 class Route(Struct, frozen=True):
@@ -70,11 +71,11 @@ class RouteTable:
         self.by_handler: dict[Anchor, list[Route]] = {}
         self.sizes: defaultdict[Identity, int] = defaultdict(int)
         self._by_length: dict[int, list[Route]] = {}
+        self._by_word: dict[str, list[Route]] = {}
         for route in self.routes:
             outline = route.outline
-            self._by_length.setdefault(
-                -1 if outline.stretches or outline.has_gap else len(outline.segments), []
-            ).append(route)
+            self._by_length.setdefault(len(outline.segments), []).append(route)
+            self._by_word.setdefault(outline.last_static, []).append(route)
             self.sizes[route.application.router] += 1
             if route.handler:
                 self.by_handler.setdefault(route.handler.at, []).append(route)
@@ -93,11 +94,13 @@ class RouteTable:
     def of_length(self, length: int) -> list[Route]:
         return self._by_length.get(length, [])
 
+    def knows_any(self, segments: list[str]) -> bool:
+        return any(segment and segment.lower() in self._by_word for segment in segments)
+
     def near(self, segments: list[str]) -> list[Route]:
-        """The routes that could match, found by length and by static segments."""
-        given = {segment.lower() for segment in segments}
-        possible = (*self.of_length(len(segments)), *self.of_length(-1))
-        return [route for route in possible if route.outline.statics <= given]
+        """The routes that could match: the path has all their static segments."""
+        given = dict.fromkeys(segment.lower() for segment in ("", *segments)).keys()
+        return [route for word in given for route in self._by_word.get(word, ()) if route.outline.statics <= given]
 
 
 @query
@@ -116,9 +119,10 @@ def outline_of(pattern: RoutePattern) -> Outline:
     segments = pattern.segments()
     slash = not segments[-1]
     segments = segments[:-1] if slash else segments
-    statics = frozenset(one[0].lower() for one in segments if len(one) == 1 and isinstance(one[0], str))
+    statics = [one[0].lower() for one in segments if len(one) == 1 and isinstance(one[0], str)]
     stretches = any(isinstance(token, Parameter) and token.rest for token in pattern.tokens)
-    return Outline(segments, slash and bool(segments), statics, stretches, pattern.gap is not None)
+    last = statics[-1] if statics else ""
+    return Outline(segments, slash and bool(segments), frozenset(statics), stretches, pattern.gap is not None, last)
 
 
 class _Fold:
