@@ -62,8 +62,8 @@ def _report(observations: Sequence[Observation], forecasts: Mapping[str, ByAppli
     yield f"{'class':20} answers  right  prior  confidence"
     for label, fit in fit_classes(observations).items():
         kind = "measured" if fit.is_measured else "prior"
-        if not fit.is_measured and fit.confidence != PRIORS[label]:
-            kind += ", moved to keep the order"
+        if fit.confidence < fit.estimate:
+            kind += f", lowered from {fit.estimate:.3f} to keep the order"
         yield f"{label:20} {fit.observed:7} {fit.right:6} {PRIORS[label]:6.2f} {fit.confidence:11.3f}  {kind}"
     yield f"\n{len(observations)} answers, leaving out each of {len(forecasts['priors'])} applications in turn"
     yield f"{'':20} calibration error  Brier score"

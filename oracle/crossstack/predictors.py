@@ -24,6 +24,8 @@ class Fit(NamedTuple):
     observed: int
     right: int
     confidence: float
+    # Before it is held down to the class above.
+    estimate: float
 
     @property
     def is_measured(self) -> bool:
@@ -41,11 +43,11 @@ def fit_classes(observations: Sequence[Observation]) -> dict[str, Fit]:
         common = [label for label in group if counts[label] >= LEAST_OBSERVATIONS]
         smoothed = [(right[label] + PRIOR_WEIGHT * PRIORS[label], counts[label] + PRIOR_WEIGHT) for label in common]
         measured = dict(zip(common, _never_rising(smoothed), strict=True))
-        for rank, label in enumerate(group):
-            # A rare class leaves its prior only as far as its measured neighbours force it to.
-            most = min((measured[above] for above in group[: rank + 1] if above in measured), default=1.0)
-            least = max((measured[below] for below in group[rank:] if below in measured), default=0.0)
-            fits[label] = Fit(counts[label], right[label], min(most, max(least, PRIORS[label])))
+        confidence = 1.0
+        for label in group:
+            # Order is kept by lowering only: no class gains from another's answers unless it is measured too.
+            confidence = min(confidence, measured.get(label, PRIORS[label]))
+            fits[label] = Fit(counts[label], right[label], confidence, measured.get(label, PRIORS[label]))
     return fits
 
 

@@ -21,8 +21,8 @@ def seen(label, right, wrong, application="a", segments=2):
 
 def test_a_common_class_is_smoothed_and_a_rare_one_keeps_its_prior():
     fits = fit_classes(seen("literal", 89, 1) + seen("assumed", 0, 3))
-    assert fits["literal"] == (90, 89, pytest.approx((89 + 10 * PRIORS["literal"]) / 100))
-    assert fits["assumed"] == (3, 0, PRIORS["assumed"])
+    assert fits["literal"][:3] == (90, 89, pytest.approx((89 + 10 * PRIORS["literal"]) / 100))
+    assert fits["assumed"][:3] == (3, 0, PRIORS["assumed"])
     assert [label for label, fit in fits.items() if fit.is_measured] == ["literal"]
     assert "declared" not in fits
 
@@ -32,6 +32,12 @@ def test_classes_out_of_order_are_pooled_and_a_rare_one_stays_below_them():
     together = pytest.approx((70 + 10 * (PRIORS["literal"] + PRIORS["parameters"])) / 100)
     assert [fits[label].confidence for label in ("literal", "parameters", "rewritten")] == [together] * 3
     assert fits["inferred-base"].confidence == PRIORS["inferred-base"]
+
+
+def test_a_weak_class_that_does_well_raises_no_unobserved_class():
+    fits = fit_classes(seen("inferred-base", 40, 0))
+    assert fits["inferred-base"].confidence == fits["any-method"].confidence == PRIORS["any-method"]
+    assert fits["inferred-base"].estimate > 0.9
 
 
 @pytest.mark.parametrize("seed", range(20))
