@@ -19,7 +19,7 @@ from seamline.linking.sites import Linked, gone_up, linked, site_of
 from seamline.memo import query
 from seamline.source.paths import Language, language_of
 from seamline.source.words import longest_word
-from seamline.syntax.units import PATH_TEXT
+from seamline.syntax.units import PATH_TEXT, TEMPLATE_UNIT
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
 
@@ -149,6 +149,7 @@ def _settling_callee(analysis: Analysis, root: Root, request: Request) -> tuple[
         inner, tail = Root(at.file, at.unit), request.stack[position:]
         may_settle = (
             inner != root
+            and not _is_child_component(root, inner)
             and inner in client_roots(analysis, inner.file)
             and (_adds_text(request, at) or at == request.stack[-1])
         )
@@ -160,6 +161,11 @@ def _settling_callee(analysis: Analysis, root: Root, request: Request) -> tuple[
         ):
             return inner, same[0]
     return None
+
+
+def _is_child_component(root: Root, inner: Root) -> bool:
+    """A template enters one only for requests to a path that it passes as a prop."""
+    return root.unit == TEMPLATE_UNIT and inner.file != root.file and inner.file.endswith((".vue", ".svelte"))
 
 
 def owning_site(analysis: Analysis, sent: Linked) -> Linked:

@@ -37,6 +37,7 @@ class Link(Struct, frozen=True):
     cause: Cause = ""
     reason: str = ""
     candidates: tuple[Route, ...] = ()
+    may_be_settled: bool = False  # knowing its holes could give it a route
     path: str = ""  # what the application is asked for, behind any proxy
 
     @property
@@ -64,7 +65,7 @@ class Link(Struct, frozen=True):
             return False
         if (not isinstance(method, str) and method.origin) or (base and base.origin):
             return True
-        is_doubtful = self.route is None or (self.is_guess and has_loose_end(self.address.path))
+        is_doubtful = self.may_be_settled or (self.is_guess and has_loose_end(self.address.path))
         return is_doubtful and any(
             not isinstance(part, Piece) and part.origin for part in self.variant.url[bool(base) :]
         )
@@ -108,6 +109,8 @@ class _Linker:
         for attempt in self._fallbacks() if found.cause == "no-route" else ():
             if attempt.cause != "no-route":
                 return attempt
+        if found.cause == "wrong-method":
+            return replace(found, may_be_settled=HOLE in found.path)
         return self._explained(found) if found.cause == "no-route" else found
 
     def _unknown(self) -> str:
@@ -116,7 +119,10 @@ class _Linker:
         return (unknown.reason if unknown else "not known") + hint
 
     def _refused(self, cause: Cause, reason: str, candidates: Sequence[Route] = ()) -> Link:
-        return replace(self.blank, cause=cause, reason=reason, candidates=tuple(candidates))
+        may_be_settled = cause in ("tie", "unknown-url", "unknown-base")
+        return replace(
+            self.blank, cause=cause, reason=reason, candidates=tuple(candidates), may_be_settled=may_be_settled
+        )
 
     def _weakened(self, found: Link, evidence: EvidenceClass, why: str) -> Link:
         at = next((part.at for part in self.blank.variant.url if isinstance(part, Piece) and part.at), None)
@@ -230,7 +236,8 @@ class _Linker:
             found = self._weakened(
                 self._served(path[:-1]), EvidenceClass.ASSUMED, "the unknown ending is taken for a query"
             )
-            yield found if found.route else self._refused("no-route", "")
+            # With no static segment in common, the ending is more likely the whole path.
+            yield found if found.route and any(found.route.outline.segments) else self._refused("no-route", "")
         if "//" in path:
             found = self._weakened(
                 self._served(path.replace("//", "/")), EvidenceClass.ASSUMED, "doubled slashes are merged"
@@ -270,16 +277,20 @@ class _Linker:
         return self._refused("no-route", "")
 
     def _if_holes_were_text(self, segments: list[str]) -> tuple[Route, ...]:
-        def could_be(route: Route) -> bool:
-            if route.outline.stretches or route.outline.has_gap:
-                return False
-            pairs = zip(segments, route.outline.segments, strict=True)
-            return all(given == HOLE or matching.accepts(wanted, given) for given, wanted in pairs)
+        """The routes that the path could name, if its holes stood for static text; the last may be several segments."""
 
-        method, found = self.blank.method, self.table.of_length(len(segments)) if HOLE in segments else ()
-        return tuple(one for one in found if one.handler and (not method or method in one.methods) and could_be(one))[
-            :12
-        ]
+        def could_be(route: Route) -> bool:
+            wanted = route.outline.segments
+            if len(wanted) < len(segments) or (len(wanted) > len(segments) and segments[-1] != HOLE):
+                return False
+            return all(
+                given == HOLE or matching.accepts(one, given) for given, one in zip(segments, wanted, strict=False)
+            )
+
+        method, known = self.blank.method, {segment.lower() for segment in segments if HOLE not in segment}
+        near = [one for one in self.table.routes if known <= one.outline.statics] if HOLE in segments else []
+        found = (one for one in near if one.handler and (not method or method in one.methods) and could_be(one))
+        return tuple(sorted(found, key=lambda route: len(route.outline.segments))[:12])
 
     def _is_inside(self, route: Route) -> bool:
         """Whether the sender is part of the server itself: with a base of its own, it calls some other one."""
@@ -296,13 +307,11 @@ class _Linker:
                 "unknown-base", f"its base is {self._unknown()}; and no route ends in `{shown(miss.path)}`"
             )
         segments, slash = matching.split(miss.path)
-        if possible := self._if_holes_were_text(segments):
-            return replace(
-                miss,
-                cause="tie",
-                reason=f"an unknown segment of `{shown(miss.path)}` chooses the route",
-                candidates=possible,
-            )
+        possible = self._if_holes_were_text(segments)
+        miss = replace(miss, may_be_settled=bool(possible) or has_loose_end(miss.path))
+        if same_length := tuple(one for one in possible if len(one.outline.segments) == len(segments)):
+            reason = f"an unknown segment of `{shown(miss.path)}` chooses the route"
+            return replace(miss, cause="tie", reason=reason, candidates=same_length)
         if any(fit.route.endpoint.hidden for fit in matching.fits(self.table.near(segments), segments, slash)):
             reason = (
                 f"no route that could be read serves `{shown(miss.path)}`; a library's routes lie under that prefix"

@@ -70,11 +70,9 @@ class RouteTable:
         self.failures = [fact for fact in facts if isinstance(fact, Failure)]
         self.by_handler: dict[Anchor, list[Route]] = {}
         self.sizes: defaultdict[Identity, int] = defaultdict(int)
-        self._by_length: dict[int, list[Route]] = {}
         self._by_word: dict[str, list[Route]] = {}
         for route in self.routes:
             outline = route.outline
-            self._by_length.setdefault(len(outline.segments), []).append(route)
             self._by_word.setdefault(outline.last_static, []).append(route)
             self.sizes[route.application.router] += 1
             if route.handler:
@@ -90,9 +88,6 @@ class RouteTable:
             counts.update((route.application.router, words[:length]) for length in range(1, len(words) + 1))
         common = {words for (router, words), count in counts.items() if count * 5 >= self.sizes[router]}
         return [sorted("/" + "/".join(words) for words in common if len(words) == length) for length in range(1, 5)]
-
-    def of_length(self, length: int) -> list[Route]:
-        return self._by_length.get(length, [])
 
     def knows_any(self, segments: list[str]) -> bool:
         return any(segment and segment.lower() in self._by_word for segment in segments)

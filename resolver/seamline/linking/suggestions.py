@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from difflib import SequenceMatcher
+from heapq import nsmallest
 
 from seamline.linking.links import Link
 from seamline.linking.matching import HOLE, split
 from seamline.linking.routes import Route, RouteTable
 
 _LEAST_SIMILARITY = 0.75
+_MOST_COMPARED = 40
 
 
 def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route, ...]:
-    """By spelling, among those that share a segment; of equals, one that takes the method."""
+    """By spelling, among those whose static segments differ least; of equals, one that takes the method."""
     segments, _ = split(miss.path)
     matcher = SequenceMatcher(b="/".join(segments), autojunk=False)
     scored = []
-    for route in table.routes:
+    given = {segment.lower() for segment in segments}
+    for route in nsmallest(_MOST_COMPARED, table.routes, key=lambda one: len(one.outline.statics ^ given)):
         outline = route.outline
         if route.handler is None or route.alias or abs(len(outline.segments) - len(segments)) > 2:
             continue

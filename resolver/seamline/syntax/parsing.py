@@ -59,7 +59,8 @@ def _lowered(suffix: str, source: bytes) -> Lowering:
         code, jsx = components.scripts(source)
         script.top_level(_statements("tsx" if jsx else "typescript", code))
         markup = _statements("typescript", components.markup_expressions(source, svelte=suffix == "svelte"))
-        script.template([syntax for syntax in markup if not syntax.has_error and syntax.type != "empty_statement"])
+        expressions = [syntax for syntax in markup if not syntax.has_error and syntax.type != "empty_statement"]
+        script.template(expressions, components.elements(source, svelte=suffix == "svelte"))
     else:
         script.top_level(_statements("typescript" if suffix in ("ts", "mts", "cts") else "tsx", source))
     return script
