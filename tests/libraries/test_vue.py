@@ -250,3 +250,19 @@ def test_vuex_getters(url):
         """,
         "GET /books/new",
     )
+
+
+@pytest.mark.parametrize(("owner", "expected"), [("Vue", "POST /books"), ("Other", None)])
+def test_a_global_without_a_dollar(owner, expected):
+    check_request(
+        f"""
+        --- main.js
+        import Vue from "vue"
+        import Other from "other"
+        function save(url) {{ fetch(url, {{ method: "POST" }}) }}
+        {owner}.prototype.save = save
+        --- Book.vue
+        <script>export default {{ methods: {{ done() {{ this.save("$0/books") }} }} }}</script>
+        """,
+        expected,
+    )

@@ -16,6 +16,7 @@ from seamline.evaluation.values import (
     Function,
     Handle,
     Instance,
+    Origin,
     Record,
     Unknown,
     Value,
@@ -27,8 +28,8 @@ from seamline.evaluation.values import (
     unwrapped,
 )
 from seamline.libraries.clients.state import STATE, changing, quietly
-from seamline.libraries.clients.vue_plugins import GLOBALS, Provided, injected
-from seamline.libraries.clients.vue_refs import VUE, unref
+from seamline.libraries.clients.vue_plugins import GLOBALS, Provided, injected, on_prototype
+from seamline.libraries.clients.vue_refs import GIVEN_PROPS, VUE, unref
 from seamline.libraries.languages.javascript import option
 from seamline.syntax import ir
 
@@ -85,6 +86,16 @@ def adopt(call: Call, options: Record) -> None:
             run.emit(Provided(key, value))
 
 
+def run_with_props(call: Call, options: Record, props: Record) -> Handle:
+    """Run all of a component's functions on one instance, as a parent that passes these props would."""
+    this = instance(call, options)
+    this.fields[GIVEN_PROPS] = props
+    for part in items(this.fields[_OPTIONS]):
+        for name, function in _functions(part) if type(part) is Record else ():
+            call.run.call(_bound(call, function, this), (props,) if name == "setup" else (), rest=RUNTIME)
+    return this
+
+
 def _functions(options: Record) -> Iterator[tuple[str, Function]]:
     groups = [group for name in _GROUPS if type(group := options.fields.get(name)) is Record]
     for group in (options, *groups):
@@ -108,7 +119,8 @@ def _result(call: Call, this: Handle, options: Record, name: str) -> Record:
     if type(known := this.fields.get(key)) is Record:
         return known
     if type(given) is Function:
-        given = quietly(run, _bound(call, given, this))
+        props = present(this.fields.get(GIVEN_PROPS)) if name == "setup" else ()
+        given = quietly(run, _bound(call, given, this), *props)
     result = run.merged(given) if given else run.record({})
     if this.owner is run.token:
         this.fields[key] = result
@@ -130,7 +142,7 @@ def _member(call: Call, this: Handle, name: str) -> Value | None:
         found = call.run.external_member(GLOBALS, "$store" if name == "store" else name, None, call.at)
         if type(found) is not External or not found.path.startswith(GLOBALS):
             return found
-    stored = _stored(call, this, name)
+    stored = _stored(call, this, name) or on_prototype(call, name)
     return join(stored) if stored else None
 
 
@@ -147,8 +159,11 @@ def _declared(call: Call, this: Handle, options: Record, name: str) -> Value | N
         getter = getter.fields.get("get", RUNTIME) if type(getter) is Record else getter
         return quietly(run, _bound(call, getter, this), this)
     if (prop := entry("props")) or name in literals(options.fields.get("props")):
+        if type(given := this.fields.get(GIVEN_PROPS)) is Record and name in given.fields:
+            return given.fields[name]
         default = prop.fields.get("default", STATE) if type(prop) is Record else STATE
-        return STATE if type(default) is Function else changing(run, default)
+        passed = Unknown(f"the prop `{name}`", Origin.PARAMETER)
+        return passed if type(default) is Function else join((changing(run, default), passed))
     if (source := entry("inject")) or name in literals(options.fields.get("inject")):
         return injected(
             call, option(call, source, "from", text(name)) if type(source) is Record else source or text(name)
@@ -191,9 +206,10 @@ def template(call: Call) -> Value:
     assert type(render) is Function
     if type(component) is Class:
         return run.call(replace(render, this=run.instance_of(component)))
-    this = instance(call, component)
+    this = component if type(component) is Handle and component.kind == COMPONENT else instance(call, component)
+    has_options = bool(items(this.fields[_OPTIONS]))
     names = {node.id for node in ir.walk(run.node_of(render)) if type(node) is ir.Name}
     for name in sorted(names) if call.at.file.endswith(".vue") else ():
-        if (type(component) is Record or name.startswith("$")) and (found := _member(call, this, name)):
+        if (has_options or name.startswith("$")) and (found := _member(call, this, name)):
             this.fields[name] = found
     return run.call(replace(render, this=this))

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from seamline.binding.program import headers
+from seamline.binding.users import Mention
+from seamline.evaluation.evaluator import effects_of
 from seamline.evaluation.facts import Assigned, Fact
-from seamline.evaluation.library import ROOT, Call, Library
+from seamline.evaluation.library import ROOT, Analysis, Call, Library
+from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -18,9 +22,11 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
+from seamline.evaluation.writers import roots_mentioning
 from seamline.libraries.clients.axios import AXIOS
 from seamline.libraries.clients.state import logged
 from seamline.libraries.clients.vue_refs import VUE
+from seamline.memo import query
 
 library = Library("typescript")
 # Vue 2's constructor and Vue 3's application offer the same things, so one value stands for both.
@@ -88,6 +94,25 @@ def installed(call: Call, name: str) -> list[Value]:
         for fact in (() if assigned else logged(run, word))
     )
     return assigned or [f.value for f in facts if type(f) is Assigned and (f.target, f.name) == (GLOBALS, name)]
+
+
+def on_prototype(call: Call, name: str) -> list[Value]:
+    """For a name without `$`. Most are no globals, so only roots that may install one are run."""
+    run = call.run
+    roots = () if run.mode in (Mode.VALUE, Mode.EFFECTS) else _installers(run.analysis).get(name, ())
+    facts = (fact for root in roots for fact in effects_of(run.analysis, root).of(Assigned))
+    return [fact.value for fact in facts if (fact.target, fact.name) == (GLOBALS, name)]
+
+
+@query
+def _installers(analysis: Analysis) -> dict[str, list[Mention]]:
+    """By the names of the members that they assign."""
+    found: dict[str, list[Mention]] = {}
+    for word in ("prototype", "globalProperties"):
+        for root in roots_mentioning(analysis, "typescript", word):
+            for name in headers(analysis, root.file)[root.unit].assigns:
+                found.setdefault(name, []).append(root)
+    return found
 
 
 @library.attribute(GLOBALS, "*")

@@ -28,6 +28,7 @@ library = Library("typescript")
 VUE, REF = "vue", "vue.Ref"
 library.alias(VUE, "vue.default", "globalThis.Vue", "@vue/composition-api", "vue-demi", "@vue/reactivity")
 library.alias(REF, "vue.ComputedRef", "vue.ShallowRef", "vue.WritableComputedRef")
+GIVEN_PROPS = "<props>"  # what a parent passes: a field of the instance, or a variable of the script
 _HELD, _GETTER = "<held>", "<getter>"
 
 
@@ -120,7 +121,7 @@ def define_props(call: Call) -> Value | None:
     """A default is one of the things that a prop may be. Props that are declared by a type have none here."""
     declared = call.argument(0)
     if type(declared) is not Record:
-        return None
+        return given_props(call)
     given = {name: one.fields.get("default") for name, one in declared.fields.items() if type(one) is Record}
     return _props(call, given)
 
@@ -132,4 +133,11 @@ def with_defaults(call: Call) -> Value:
 
 def _props(call: Call, defaults: Mapping[str, Value | None]) -> Value:
     texts = {name: changing(call.run, one) for name, one in defaults.items() if type(one) is Text}
-    return call.run.record(texts, STATE)
+    given = given_props(call)
+    return call.run.record(texts | (given.fields if given else {}), STATE)
+
+
+@library.function("globalThis.$props")
+def given_props(call: Call) -> Record | None:
+    found = call.run.frames[-1].scope.variables.get(GIVEN_PROPS) if call.run.frames else None
+    return found if type(found) is Record else None
