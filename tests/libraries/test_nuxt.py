@@ -106,3 +106,38 @@ def test_explicit_imports_and_the_base_of_the_application():
         """,
         "PUT /shop/api/books",
     )
+
+
+@pytest.mark.parametrize("folder", ["web/pages", "addon"])
+def test_a_plugin_of_the_projects_own_module(folder):
+    check_request(
+        f"""
+        --- web/nuxt.config.js
+        export default {{ modules: ["~/modules/shop/module.js"] }}
+        --- web/modules/shop/plugins/backend.js
+        import axios from "axios"
+        export default function (context, inject) {{ inject("shop", axios.create({{ baseURL: "/v1" }})) }}
+        --- web/paging.js
+        export default {{}}
+        --- {folder}/books.vue
+        <script>
+        import paging from "{"../" * (folder.count("/") + 1)}web/paging.js"
+        export default {{ mixins: [paging], methods: {{ load() {{ this.$shop.get("$0/books") }} }} }}
+        </script>
+        """,
+        "GET /v1/books",
+    )
+
+
+def test_runtime_config_that_a_module_sets():
+    check_request(
+        """
+        --- nuxt.config.js
+        export default { modules: ["~/modules/shop.js"] }
+        --- modules/shop.js
+        export default function () { this.options.publicRuntimeConfig = { shop: process.env.SHOP ?? "/v1" } }
+        --- pages/books.vue
+        <script>export default { methods: { load() { $0fetch(this.$config.shop + "/books") } } }</script>
+        """,
+        "GET /v1/books",
+    )

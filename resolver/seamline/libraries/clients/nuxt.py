@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from seamline.binding.names import module_scope
-from seamline.binding.users import Mention
+from seamline.binding.users import Mention, mentions
+from seamline.evaluation.declarations import real_files
 from seamline.evaluation.evaluator import effects_of
 from seamline.evaluation.facts import Assigned, Fact
 from seamline.evaluation.library import ROOT, Analysis, Call, Library
@@ -32,7 +33,15 @@ from seamline.evaluation.values import (
 from seamline.graph.anchors import Anchor
 from seamline.libraries.clients import axios, vue
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.clients.nuxt_project import NUXT, config_file, configuration, nuxt_home, script_at, words_of
+from seamline.libraries.clients.nuxt_project import (
+    NUXT,
+    config_file,
+    configuration,
+    host_project,
+    nuxt_home,
+    script_at,
+    words_of,
+)
 from seamline.libraries.clients.state import changing, quietly
 from seamline.libraries.clients.vue_plugins import APP, GLOBALS, installed
 from seamline.libraries.clients.vue_refs import ref_to
@@ -48,6 +57,7 @@ library.alias(vue.COMPONENT, f"{NUXT}.Context", f"{NUXT}.NuxtApp")
 AUTH, INJECT = "@nuxtjs/auth.Auth", f"{NUXT}.<inject>"
 _AUTH_METHODS = {"login": "POST", "logout": "POST", "refresh": "POST"}
 _AUTH_ENDPOINTS = {"loginWith": "login", "fetchUser": "user", "refreshTokens": "refresh"}
+_OLDER_CONFIGS = ("publicRuntimeConfig", "privateRuntimeConfig")
 _CALLED_WITH_CONTEXT = re.compile(r"/(plugins|middleware)/")
 
 
@@ -122,13 +132,19 @@ def conventional_export(call: Call) -> None:
 
 @query
 def _plugins(analysis: Analysis, home: str) -> tuple[Mention, ...]:
-    files = analysis.files.matching(rf"^{re.escape(home)}/(\w+/)?plugins/.*\.m?[jt]s$")
+    """Those in the usual folder; and those of the project's own modules, which lie anywhere, if they inject."""
+    usual = analysis.files.matching(rf"^{re.escape(home)}/(\w+/)?plugins/.*\.m?[jt]s$")
+    injecting = {
+        file for word in ("inject", "defineNuxtPlugin") for file in analysis.files.with_word("typescript", word)
+    }
+    nested = analysis.files.matching(rf"^{re.escape(home)}/(\w+/)?modules/(.+/)?plugin(s/.*)?\.m?[jt]s$")
+    files = dict.fromkeys((*usual, *filter(injecting.__contains__, nested)))
     exported = ((file, module_scope(analysis, file).exports.get("default")) for file in files)
     return tuple(Mention(file, unit, True) for file, unit in exported if unit and not analysis.files.is_test(file))
 
 
 def _plugin_log(call: Call) -> list[Fact]:
-    run, home = call.run, nuxt_home(call.run.analysis, call.at.file)
+    run, home = call.run, host_project(call.run.analysis, call.at.file)
     roots = _plugins(run.analysis, home) if home and run.mode is not Mode.EFFECTS else ()
     return [*(fact for root in roots for fact in effects_of(run.analysis, root).facts), *run.facts]
 
@@ -140,7 +156,7 @@ def _set_by_plugins(call: Call, target: Identity | str, name: str) -> list[Value
 @library.attribute(GLOBALS, "*")
 def injected(call: Call) -> Value | None:
     if config_file(call.run.analysis, call.at.file) is None:
-        return None
+        return join(found) if (found := _set_by_plugins(call, GLOBALS, call.name)) else None
     if found := _set_by_plugins(call, GLOBALS, call.name) or installed(call, call.name):
         return join(found)
     if call.name == "$auth":
@@ -156,8 +172,24 @@ def runtime_config(call: Call) -> Value:
     run, config = call.run, configuration(call)
     app = run.record({"baseURL": option(call, option(call, config, "app"), "baseURL", text("/"))}, RUNTIME)
     current = _overridden(call, option(call, config, "runtimeConfig"), "NUXT")
-    older = (option(call, config, name) for name in ("publicRuntimeConfig", "privateRuntimeConfig"))
-    return run.merged(run.record({"app": app}), *older, current, RUNTIME)
+    older = (option(call, config, name) for name in _OLDER_CONFIGS)
+    home = nuxt_home(run.analysis, call.at.file)
+    written = ((at, run.analysis.node(at)) for at in (_set_by_modules(run.analysis, home) if home else ()))
+    added = (run.evaluate(node, run.frame_at(at)) for at, node in written if node)
+    return run.merged(run.record({"app": app}), *older, *added, current, RUNTIME)
+
+
+@query
+def _set_by_modules(analysis: Analysis, home: str) -> tuple[Anchor, ...]:
+    """The objects that Nuxt 2 modules assign to `this.options.publicRuntimeConfig`, or the private one."""
+    return tuple(
+        Anchor(file, mention.unit, node.value.n)
+        for word in _OLDER_CONFIGS
+        for file in real_files(analysis, "typescript", word)
+        for mention in (mentions(analysis, file, word) if file.startswith(home + "/") else ())
+        for node in ir.walk(analysis.unit(file, mention.unit))
+        if type(node) is ir.Assign and node.value and (ir.dotted(node.target) or "").endswith(f"options.{word}")
+    )
 
 
 def _overridden(call: Call, value: Value, variable: str) -> Value:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.names import member_of
+from seamline.binding.names import member_of, resolve_module
 from seamline.binding.script_modules import dependencies, package_folder
 from seamline.binding.symbols import Foreign, ModuleSymbol, Symbol
+from seamline.binding.users import all_imports
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import NOTHING, Value
 from seamline.memo import query
@@ -57,6 +58,15 @@ def _config_above(analysis: Analysis, folder: str) -> str | None:
 def nuxt_home(analysis: Analysis, file: str) -> str | None:
     config = config_file(analysis, file)
     return config and folder_of(config)
+
+
+@query
+def host_project(analysis: Analysis, file: str) -> str | None:
+    """For a module that lies outside every Nuxt project, the one whose files it imports."""
+    if (home := nuxt_home(analysis, file)) or not analysis.files.matching(r"/nuxt\.config\.m?[jt]s$"):
+        return home
+    imported = (resolve_module(analysis, file, one.module) for one in all_imports(analysis, file))
+    return next(filter(None, (nuxt_home(analysis, one.file) for one in imported if type(one) is ModuleSymbol)), None)
 
 
 def configuration(call: Call) -> Value:
