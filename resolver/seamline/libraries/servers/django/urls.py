@@ -33,6 +33,7 @@ from seamline.evaluation.values import (
 from seamline.graph.anchors import Anchor, Clue
 from seamline.graph.patterns import Parameter, RoutePattern
 from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
+from seamline.libraries.servers.django.registries import with_registries
 from seamline.libraries.servers.django.settings import all_settings, file_of, setting, uses_django, value_in
 from seamline.libraries.servers.django.views import served_by
 from seamline.memo import query, recursive_query
@@ -214,7 +215,7 @@ def conf_of(analysis: Analysis, file: str) -> Conf:
     run = inspector(analysis, at)
     reader = _Reader(run, _module_router(file))
     symbol = member_of(analysis, ModuleSymbol(file), "urlpatterns")
-    reader.read(run.symbol_value(symbol) if symbol else RUNTIME, _Place(at))
+    reader.read(with_registries(run, file) or (run.symbol_value(symbol) if symbol else RUNTIME), _Place(at))
     return Conf(tuple(reader.facts), tuple(reader.included), frozenset(reader.spliced - {file}), tuple(reader.names))
 
 
