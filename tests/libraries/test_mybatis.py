@@ -13,6 +13,8 @@ from fixtures import check_tables
         ("loans.search()", {"loan": "read", "reader": "read", "fine": "read"}),
         ("loans.lend()", {"loan": "write"}),
         ("loans.detailed()", {"hold": "read", "fine": "read"}),
+        ("loans.reserve()", {"hold": "write", "ticket": "read"}),
+        ("loans.today()", {"day_a": "read", "day_b": "read"}),
         ("other.overdue()", {}),
     ],
 )
@@ -35,6 +37,10 @@ def test_mappers(statement, expected):
             ${{filter}} order by ${{column}} <![CDATA[ limit 1 ]]></select>
           <insert id="lend">insert into loan (<if test="by">by_id,</if> since)
             values (<if test="by">#{{by}},</if> sysdate())</insert>
+          <insert id="reserve"><selectKey keyProperty="id" order="BEFORE">select max(n) from ticket</selectKey>
+            insert into hold (id) values (#{{id}})</insert>
+          <select id="today" databaseId="mysql">select * from day_a</select>
+          <select id="today" databaseId="postgres">select * from day_b</select>
         </mapper>
         --- desk/Desk.java
         package desk;
@@ -43,7 +49,7 @@ def test_mappers(statement, expected):
         @TableName("t_hold") class Hold {{ }}
         interface Loans extends BaseMapper<Hold> {{
           Object overdue(); void renew(); @Delete({{"delete", "from fine"}}) void waive();
-          Object search(); void lend();
+          Object search(); void lend(); void reserve(); Object today();
           @Select("select * from hold") @Results(@Result(many = @Many(select = "fines"))) Object detailed();
         }}
         interface Other {{ Object overdue(); }}

@@ -109,3 +109,24 @@ def test_an_annotation_of_the_same_name_is_no_mapping():
         import other.web.*;
         @RestController class Books { @GetMapping("/books") void all() { } }
     """)
+
+
+def test_a_question_mark_matches_one_character():
+    check_handler(f"""
+        --- a.ts
+        fetch("/v2/bo$0oks")
+        --- Books.java
+        {WEB} @RestController class Books {{
+          @GetMapping("/v?/books") void all() {{ }}  // <- target
+        }}
+    """)
+
+
+def test_trailing_slash_matching_that_is_turned_off():
+    check_handler(f"""
+        --- a.ts
+        fetch("/bo$0oks/")
+        --- Books.java
+        {WEB} @RestController class Books {{ @GetMapping("/books") void all() {{ }} }}
+        class Web {{ void configurePathMatch(PathMatchConfigurer paths) {{ paths.setUseTrailingSlashMatch(false); }} }}
+    """)

@@ -43,8 +43,8 @@ def _mapper_files(analysis: Analysis) -> dict[str, list[str]]:
 
 
 @query
-def _elements(analysis: Analysis, file: str) -> dict[tuple[str, str], tuple[Element, Anchor]]:
-    """By tag and id. All statements have the tag `select` here."""
+def _elements(analysis: Analysis, file: str) -> dict[tuple[str, str], list[tuple[Element, Anchor]]]:
+    """By tag and id, one for each `databaseId`. All statements have the tag `select` here."""
     written = (analysis.files.text(file) or b"").decode()
     analysis.files.skipped.pop(file, None)
     try:
@@ -52,11 +52,12 @@ def _elements(analysis: Analysis, file: str) -> dict[tuple[str, str], tuple[Elem
     except ParseError as error:
         analysis.files.skipped[file] = f"not readable as a MyBatis mapper: {error}"
         return {}
-    found = {}
+    found: dict[tuple[str, str], list[tuple[Element, Anchor]]] = {}
     for element in mapper:
         name, tag = element.get("id", ""), "select" if element.tag.title() in _KINDS else element.tag
         opening = re.search(rf"<{re.escape(element.tag)}\s[^>]*?\bid\s*=\s*[\"']{re.escape(name)}[\"']", written)
-        found[tag, name] = (element, Anchor.in_text(file, written.count("\n", 0, opening.start() if opening else 0)))
+        at = Anchor.in_text(file, written.count("\n", 0, opening.start() if opening else 0))
+        found.setdefault((tag, name), []).append((element, at))
     return found
 
 
@@ -64,7 +65,7 @@ def _lookup(analysis: Analysis, tag: str, namespace: str, name: str) -> Iterator
     """A name is local to its namespace unless it is qualified."""
     for home, local in ((namespace, name), name.rpartition(".")[::2]):
         for file in _mapper_files(analysis).get(home, ()):
-            if found := _elements(analysis, file).get((tag, local)):
+            for found in _elements(analysis, file).get((tag, local), ()):
                 yield *found, home
 
 
@@ -135,7 +136,8 @@ def _run_statement(call: Call, namespace: str, name: str) -> bool:
     pending = list(_lookup(analysis, "select", namespace, name))
     for element, at, home in pending:  # the list may grow
         if element.tag != "resultMap":
-            _run_element(call, element, at, home)
+            for statement in (element, *element.findall("selectKey")):
+                _run_element(call, statement, at, home)
         for inner in element.iter():
             for key, tag in (("resultMap", "resultMap"), ("extends", "resultMap"), ("select", "select")):
                 named = _lookup(analysis, tag, home, inner.get(key, "")) if key in inner.attrib else ()

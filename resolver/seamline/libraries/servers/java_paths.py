@@ -16,10 +16,12 @@ from seamline.libraries.servers.registration import paths, split_pattern
 from seamline.libraries.wiring.java_modules import interpolated, setting
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}|\*\*?")
+_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}|\*\*?|\?")
 
 
 def _parameter(match: re.Match[str], *, spans: bool) -> Parameter:
+    if match[0] == "?":
+        return Parameter("any", "[^/]", False, 50)
     if match[2] is None:
         return Parameter("rest" if match[0] == "**" else "any", None, match[0] == "**", 200)
     regex = match[3]

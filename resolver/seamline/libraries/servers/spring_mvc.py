@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from seamline.binding.java.names import file_scope
-from seamline.evaluation.declarations import Annotation, annotations_of, inspector, with_subclasses
+from seamline.evaluation.declarations import Annotation, annotations_of, inspector, real_files, with_subclasses
 from seamline.evaluation.evaluator import Evaluator, effects_of
 from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
 from seamline.evaluation.library import Analysis, Call, Library
@@ -47,6 +47,7 @@ _BOOT_VERSION = re.compile(
     r"|org\.springframework\.boot['\"]\)?\s+version\W+)(\d+)\.",
     re.IGNORECASE,
 )
+_SLASH_MATCH_OFF = re.compile(rb"setUseTrailingSlashMatch\s*\(\s*(?:false|Boolean\.FALSE)")
 
 library.declare(*MAPPINGS, *_CONTROLLERS, _MODEL_ATTRIBUTE, f"{_WEB}.RequestMethod")
 
@@ -77,7 +78,7 @@ def routes(analysis: Analysis) -> Iterator[Fact]:
         for application in deployed_in(analysis, module_of(analysis, found.at.file)):
             by_application.setdefault(application, []).append(found)
     for application, endpoints in by_application.items():
-        is_strict = _is_spring_6(analysis, application)
+        is_strict = _is_strict(analysis, application)
         matching = Matching(_FRAMEWORK, "specificity", "strict" if is_strict else "ignored", shares_paths=True)
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
         yield from served(application, matching, base_path(analysis, application), ordered)
@@ -88,10 +89,11 @@ def base_path(analysis: Analysis, module: str) -> Path:
     return combined(context_path(analysis, module), servlet)
 
 
-def _is_spring_6(analysis: Analysis, module: str) -> bool:
-    """Earlier versions ignore a trailing slash."""
-    if analysis.files.with_word("java", "setUseTrailingSlashMatch"):
-        return False
+def _is_strict(analysis: Analysis, module: str) -> bool:
+    """Before Spring 6 a trailing slash is ignored, unless the application says otherwise."""
+    for file in real_files(analysis, "java", "setUseTrailingSlashMatch"):
+        if module in deployed_in(analysis, module_of(analysis, file)):
+            return bool(_SLASH_MATCH_OFF.search(analysis.files.text(file) or b""))
     version = _BOOT_VERSION.search(inherited_build_text(analysis, module))
     return int(version[1]) >= 3 if version else bool(analysis.files.with_word("java", "jakarta"))
 
@@ -114,7 +116,8 @@ def _endpoints(analysis: Analysis, cls: Class, module: str) -> tuple[Endpoint, .
         if own is None:
             continue
         verbs = tuple(dict.fromkeys(verbs_of(own) + verbs_of(shared))) or (ANY_METHOD,)
-        condition = ", ".join(literals(own.argument(None, "params")) + literals(own.argument(None, "headers")))
+        required = (one.argument(None, key) for one in (shared, own) if one for key in ("params", "headers"))
+        condition = ", ".join(found for one in required for found in literals(one))
         found += [
             Endpoint(router, verbs, combined(prefix, path), handler(run, family[0]), own.at, condition, prepared)
             for prefix in prefixes
