@@ -612,3 +612,22 @@ def test_faulty_configurations_leave_the_other_routes():
         """),
         ["* /ok index"],
     )
+
+
+@pytest.mark.parametrize(
+    "guard", ["Guard(BaseMiddleware): ...", "Guard:\n            def __init__(s, app): s.app = app"]
+)
+def test_a_socket_behind_the_projects_middleware(guard):
+    check_handler(f"""
+        --- web/live.js
+        new WebSocket("/ws/$0chat/")
+        --- shop/asgi.py
+        from channels.generic.websocket import WebsocketConsumer
+        from channels.middleware import BaseMiddleware
+        from channels.routing import ProtocolTypeRouter, URLRouter
+        from django.urls import path
+        class {guard}
+        class Chat(WebsocketConsumer): ...  # <- target
+        sockets = Guard(URLRouter([path("ws/chat/", Chat.as_asgi())]))
+        application = ProtocolTypeRouter({{"websocket": sockets}})
+    """)

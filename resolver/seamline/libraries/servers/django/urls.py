@@ -21,6 +21,7 @@ from seamline.evaluation.values import (
     External,
     Handle,
     Identity,
+    Instance,
     Module,
     Seq,
     Value,
@@ -51,6 +52,7 @@ _ROOT = Path(RoutePattern.of("/"))
 _LANGUAGE = Path(RoutePattern.of(Parameter("language", "[a-z]{2}(?:-[a-zA-Z]+)?"), "/"))
 FORMAT_SUFFIX = Path(RoutePattern.of(".", Parameter("format", "[a-z0-9]+")), alias=True)
 _MAX_NESTING = 12
+_MAX_MIDDLEWARE = 4
 
 
 class Named(Struct, frozen=True):
@@ -284,11 +286,25 @@ def url_router(call: Call) -> Value:
     return call.make(_URL_ROUTER, target=call.argument(0, "routes"))
 
 
+@library.function("channels.middleware.BaseMiddleware")
+def middleware(call: Call) -> Value:
+    return call.argument(0, "inner")
+
+
+def _behind_middleware(application: Value, depth: int = 0) -> Value | None:
+    """The router that a project's middleware keeps in a field."""
+    plain = unwrapped(application)
+    if type(plain) is Instance and depth < _MAX_MIDDLEWARE:
+        return next(filter(None, (_behind_middleware(one, depth + 1) for one in plain.fields.values())), None)
+    return plain if type(plain) is Handle and plain.kind == _URL_ROUTER else None
+
+
 @library.function("channels.routing.ProtocolTypeRouter")
 def protocol_router(call: Call) -> None:
     run = call.run
     for protocol in ("websocket", "http") if run.mode is Mode.EFFECTS else ():
-        for one in map(unwrapped, items(run.key(run.merged(call.argument(0, "application_mapping")), protocol))):
+        for given in items(run.key(run.merged(call.argument(0, "application_mapping")), protocol)):
+            one = _behind_middleware(given) if protocol == "websocket" else unwrapped(given)
             if type(one) is Handle and one.kind == _URL_ROUTER:
                 reader = _Reader(run, _module_router(call.at.file, protocol))
                 reader.read(one.fields["target"], _Place(call.at, _ROOT))
