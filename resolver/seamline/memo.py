@@ -76,9 +76,10 @@ class Memo:
                     user.dirty = True
                     pending.append(user)
 
-    def sweep(self) -> None:
-        """Once it has grown by a quarter, forget what is out of date and needed by nothing."""
-        if self._swept_at and len(self._cells) > self._swept_at * 1.25 + 2_000:
+    def sweep(self) -> bool:
+        """Once it has grown by a tenth, forget what is out of date and needed by nothing. Returns whether it did."""
+        is_due = 0 < self._swept_at * 1.1 < len(self._cells) - 500
+        if is_due:
             pending = list(self._cells.values())
             while pending:
                 cell = pending.pop()
@@ -89,6 +90,7 @@ class Memo:
                     cell.needs = ()
             self._swept_at = 0
         self._swept_at = self._swept_at or len(self._cells)
+        return is_due
 
     def get(self, owner: Any, key: tuple[Any, ...]) -> Any:
         cell = self._cells.get(key)

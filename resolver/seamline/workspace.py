@@ -54,7 +54,7 @@ class Progress(Struct, frozen=True):
 def analysis_thread(work: Callable[[], object]) -> threading.Thread:
     """Start a thread with room for deep syntax and long chains of queries. A workspace is used from one."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    gc.set_threshold(100_000, 20, 100)  # most of what is allocated is kept
+    gc.set_threshold(50_000, 50, 1_000)  # most of what is allocated is kept
     before = threading.stack_size(_STACK_BYTES)
     thread = threading.Thread(target=work, name="analysis", daemon=True)
     thread.start()
@@ -120,7 +120,8 @@ class Workspace:
                 counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
         reasons = analysis.store.workers.interrupted | analysis.store.workers.crashed | analysis.files.skipped
         skipped = tuple(Skipped(*one) for one in sorted(reasons.items()))
-        analysis.memo.sweep()
+        if analysis.memo.sweep():
+            gc.collect()
         self.status = StatusAnswer("ready", len(analysis.files.sources()), skipped, dict(Counter(counts.values())))
 
     # Questions

@@ -11,7 +11,13 @@ from seamline.memo import query, recursive_query
 from seamline.source.formats import read_json, table
 from seamline.source.paths import SCRIPT_SUFFIXES, folder_of, joined, shared_depth
 
-_ENDINGS = (*SCRIPT_SUFFIXES, ".d.ts", *("/index" + suffix for suffix in SCRIPT_SUFFIXES[:6]), "/index.d.ts")
+_ENDINGS = (
+    *SCRIPT_SUFFIXES,
+    ".d.ts",
+    *("/index" + suffix for suffix in SCRIPT_SUFFIXES[:6]),
+    "/index.d.ts",
+    "/index.vue",
+)
 _COMPILED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)(/(esm?|cjs|types|src))?/")
 _ROOT_ALIAS = re.compile(r"(?:@@?|~~?|#)/|~(?=\w)")

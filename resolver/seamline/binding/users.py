@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec import Struct
@@ -60,7 +61,7 @@ def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention
     offered = [(symbol.file, name) for name in _exported_as(program, symbol.file, symbol.name)]
     for module, name in offered:
         for file in possible_importers(program, module, name, with_tests):
-            words, exported = _imported_as(program, file, name, symbol)
+            words, exported = _imported_as(program, file, module, name, symbol)
             found.update((mention, None) for word in words for mention in mentions(program, file, word))
             offered += [(file, one) for one in exported if (file, one) not in offered]
     return tuple(found)
@@ -72,14 +73,17 @@ def _exported_as(program: Program, file: str, name: str) -> list[str]:
     return [exported for exported, local in module_scope(program, file).exports.items() if local == name]
 
 
+def _import_name(module: str) -> str:
+    stem = name_of(module).partition(".")[0]
+    return name_of(folder_of(module)) if stem in _PACKAGE_FILES else stem
+
+
 def possible_importers(program: Program, module: str, name: str, with_tests: bool = True) -> list[str]:
     language = language_of(module)
     assert language
     with_word = partial(program.files.with_word, language, tests=with_tests)
-    stem = name_of(module).partition(".")[0]
-    is_package = stem in _PACKAGE_FILES
-    by_module = with_word(longest_word(name_of(folder_of(module)) if is_package else stem))
-    if is_package:  # its siblings import it as "."
+    by_module = with_word(longest_word(_import_name(module)))
+    if name_of(module).partition(".")[0] in _PACKAGE_FILES:  # its siblings import it as "."
         by_name = with_word(name) if name != WHOLE_MODULE else []
         near = [file for file in by_name if language != "python" or file.startswith(folder_of(module) + "/")]
         by_module = sorted({*by_module, *near})
@@ -89,12 +93,13 @@ def possible_importers(program: Program, module: str, name: str, with_tests: boo
     return [file for file in by_module if file in wanted]
 
 
-def _imported_as(program: Program, file: str, name: str, symbol: Declared) -> tuple[list[str], list[str]]:
+def _imported_as(program: Program, file: str, module: str, name: str, symbol: Declared) -> tuple[list[str], list[str]]:
     """The words under which a file uses the symbol, and the names under which it hands it on."""
     words: list[str] = []
     exported: list[str] = []
     is_python = language_of(file) == "python"
-    for imported, target in _targets(program, file, name):
+    targets = _python_targets(program, file, _import_name(module), name) if is_python else _targets(program, file, name)
+    for imported, target in targets:
         if target == symbol and imported.local:
             words.append(imported.local)
             exported += _exported_as(program, file, imported.local) if not imported.inside else []
@@ -116,7 +121,14 @@ def _targets(program: Program, file: str, name: str) -> tuple[tuple[Imported, ob
             found.append((imported, resolve_import(program, file, imported)))
         elif imported.name in ("", "*", WHOLE_MODULE):
             found.append((imported, resolve_module(program, file, imported.module)))
-        elif language_of(file) == "python":
-            dotted = imported.module + ("" if imported.module.endswith(".") else ".") + imported.name
-            found.append((imported, resolve_module(program, file, dotted)))
     return tuple(found)
+
+
+def _python_targets(program: Program, file: str, module: str, name: str) -> Iterator[tuple[Imported, object]]:
+    """A Python import spells its module's name, so the others need not be resolved."""
+    for imported in all_imports(program, file):
+        names_module = imported.module.rpartition(".")[2] in (module, "")
+        if imported.name == module or (names_module and imported.name == name):
+            yield imported, resolve_import(program, file, imported)
+        elif names_module and imported.name in ("", "*"):
+            yield imported, resolve_module(program, file, imported.module)

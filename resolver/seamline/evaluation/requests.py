@@ -91,7 +91,8 @@ def _shown_part(url: Text) -> tuple[Piece | Unknown, ...]:
 @query
 def requests_of(analysis: Analysis, root: Root) -> Outcome:
     """Past a small budget, only calls that are handed a path are entered: the rest are sites of their own."""
-    return _Search(analysis, root, MAX_STEPS_QUICK).outcome()
+    is_page_code = language_of(root.file) == "typescript" and not analysis.files.is_test(root.file)
+    return _Search(analysis, root, MAX_STEPS_QUICK if is_page_code else MAX_STEPS_ASIDE // 2).outcome()
 
 
 @query

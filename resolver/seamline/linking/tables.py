@@ -28,6 +28,8 @@ from seamline.syntax import ir
 
 MAX_CALLS = 4_000
 MAX_IMPLEMENTATIONS = 8
+# Deep inside signing in lie account creation and the like, whose tables would be listed for every route.
+MAX_CALLS_BELOW_PROVIDER = 3
 
 
 class Models:
@@ -74,6 +76,7 @@ class Step(Struct, frozen=True):
     before: Step | None = None
     injected: bool = False
     deferred: bool = False
+    below_provider: int = 0
 
     def path(self) -> list[Step]:
         steps = [self]
@@ -179,9 +182,10 @@ def reach(analysis: Analysis, starts: Iterable[Step]) -> Iterator[Step]:
         seen.add(step.invocation)
         yield step
         for hop in hops(analysis, step.invocation):
-            if hop.target not in seen:
+            below = step.below_provider + (hop.kind == "call") if step.injected and hop.kind != "inject" else 0
+            if hop.target not in seen and below <= MAX_CALLS_BELOW_PROVIDER:
                 injected, deferred = step.injected or hop.kind == "inject", step.deferred or hop.kind == "event"
-                queues[2 if injected else deferred].append(Step(hop.target, hop, step, injected, deferred))
+                queues[2 if injected else deferred].append(Step(hop.target, hop, step, injected, deferred, below))
 
 
 def uses(analysis: Analysis, step: Step) -> list[Use]:

@@ -15,7 +15,7 @@ from seamline.source.settings import FILE_NAMES, Problem, Settings, read_setting
 from seamline.source.text import Lines, read_text
 from seamline.source.words import WordIndex, words_of
 
-_lines = lru_cache(maxsize=256)(Lines)
+_lines = lru_cache(maxsize=512)(Lines)
 
 
 class Files:
@@ -33,7 +33,7 @@ class Files:
         self._buffers: dict[str, bytes] = {}
         self._indexes: dict[Language, WordIndex] = {language: WordIndex() for language in get_args(Language)}
         self._unread_tests: dict[Language, set[str]] = {language: set() for language in self._indexes}
-        self._from_disk = lru_cache(maxsize=256)(self._read)
+        self._from_disk = lru_cache(maxsize=512)(self._read)
 
     # Reading
 

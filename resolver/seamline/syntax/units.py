@@ -72,6 +72,6 @@ def unpack(unit: bytes) -> ir.Node:
     return _unit_decoder.decode(unit)
 
 
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=1_000)
 def numbered(unit: bytes) -> dict[int, ir.Node]:
     return {node.n: node for node in ir.walk(unpack(unit))}
