@@ -83,7 +83,8 @@ class Memo:
             pending = list(self._cells.values())
             while pending:
                 cell = pending.pop()
-                if not cell.users and (cell.dirty or cell.value is _UNSET) and self._cells.pop(cell.key, None):
+                if not cell.users and (cell.dirty or cell.value is _UNSET) and cell.key in self._cells:
+                    del self._cells[cell.key]
                     for need in cell.needs:
                         need.users.discard(cell)
                     pending += cell.needs

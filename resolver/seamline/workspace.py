@@ -114,11 +114,18 @@ class Workspace:
             self._has_prefetched_tests = True
             analysis.store.prefetch([file for file in reversed(files) if analysis.files.is_test(file)])
         counts: dict[object, str] = {}
+        faults: dict[str, str] = {}
         for done, file in enumerate(files):
             yield Progress("requests", done, len(files))
-            for root in clients.sending_roots(analysis, file):
-                counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
-        reasons = analysis.store.workers.interrupted | analysis.store.workers.crashed | analysis.files.skipped
+            try:
+                for root in clients.sending_roots(analysis, file):
+                    counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
+            except Exception as error:  # one file's fault must not keep the workspace from becoming ready
+                if analysis.strict:
+                    raise
+                faults[file] = f"its requests could not be analysed: {error!r}"
+        workers = analysis.store.workers
+        reasons = faults | workers.interrupted | workers.crashed | analysis.files.skipped
         skipped = tuple(Skipped(*one) for one in sorted(reasons.items()))
         if analysis.memo.sweep():
             gc.collect()

@@ -110,3 +110,15 @@ def test_settings_as_people_type_them():
     with opened('--- seamline.toml\nhosts = ["https://API.shop.example/"]\nexclude = ["", "./legacy"]\n') as fixture:
         assert fixture.workspace.settings.hosts == ("api.shop.example",)
         assert fixture.workspace.settings.exclude == ("/legacy",)
+
+
+def test_an_entry_point_that_names_no_file_is_reported():
+    with opened('--- seamline.toml\nentryPoints = ["gone.py:app"]\n') as fixture:
+        (problem,) = fixture.workspace.setting_problems
+    assert str(problem).endswith("seamline.toml: `entryPoints`: no file is at `gone.py:app`")
+
+
+def test_a_bad_exclude_pattern_leaves_the_others_in_force():
+    settings = '--- seamline.toml\nexclude = ["[", "old"]\n'
+    others = application("old/a.py", "/no") + application("node_modules/a.py", "/no")
+    check_routes(settings + others + application("a.py", "/yes"), ["GET /yes serve"])

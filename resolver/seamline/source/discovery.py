@@ -28,18 +28,18 @@ def walk(root: str, excludes: Sequence[str], only: Collection[str] | None = None
         require_git=False,
         read_parents_ignores=False,
         read_global_git_ignore=False,
-        overrides=[
-            "!" + pattern for pattern in (*_INSTALLED, "*.min.js", *excludes)
-        ],  # `additional_ignores` has no effect
+        # As negated overrides, because `additional_ignores` has no effect.
+        overrides=["!" + pattern for pattern in (*_INSTALLED, "*.min.js", *excludes)],
         should_exclude_entry=None if only is None else _beside(only),
     )
     while True:
         try:
-            path = next(entries).as_posix()
-        except StopIteration:
-            return
+            entry = next(entries, None)
         except (OSError, RuntimeError, ValueError):  # an unreadable or vanished folder; a name that is not UTF-8
             continue
+        if entry is None:
+            return
+        path = entry.as_posix()
         if not is_left_out(folder_of(path)) and os.path.isfile(path):
             yield path
 

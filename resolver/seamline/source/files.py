@@ -11,7 +11,7 @@ from typing import Any, get_args
 from seamline.memo import Memo
 from seamline.source import discovery, limits
 from seamline.source.paths import NAMED_LIKE_TEST, Language, folder_of, language_of, looks_like_test
-from seamline.source.settings import FILE_NAMES, Problem, Settings, read_settings
+from seamline.source.settings import CLIENT, FILE_NAMES, Problem, Settings, read_settings
 from seamline.source.text import Lines, read_text
 from seamline.source.words import WordIndex, words_of
 
@@ -197,6 +197,10 @@ class Files:
         texts = {path: text.decode() for path in paths if (text := self._read(path)) is not None}
         before = self._settings
         self._settings, self.setting_problems = read_settings(texts, self._client_settings)
+        for entry in self._settings.entry_points:
+            if not any(os.path.isfile(f"{root}/{entry.partition(':')[0]}") for root in self.roots):
+                origin = next((path for path, text in texts.items() if entry in text), CLIENT)
+                self.setting_problems += (Problem(origin, f"`entryPoints`: no file is at `{entry}`"),)
         if self._settings != before:
             self.memo.invalidate("settings")
         return self._settings.exclude != before.exclude

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+CLIENT = "the editor's settings"
 FILE_NAMES = ("pyproject.toml", "seamline.toml")
 
 
@@ -59,7 +60,7 @@ def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[
     fields = {field.encode_name: field for field in msgspec.structs.fields(Settings)}
     values: dict[str, Any] = {}
     problems: list[Problem] = []
-    for origin, table in [*_tables(files, problems), ("the editor's settings", client)]:
+    for origin, table in [*_tables(files, problems), (CLIENT, client)]:
         for key, raw in table.items():
             if key not in fields:
                 problems.append(Problem(origin, f"unknown key `{key}` (known: {', '.join(fields)})"))

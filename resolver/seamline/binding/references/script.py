@@ -198,8 +198,8 @@ class ScriptTyper(ScriptAnnotations):
                 return self.indexed(whole, keys) or self._any_entry(whole)
             case ir.Call(callee=ir.Name(id="import" | "require"), args=(ir.Str(value=specifier),)):
                 module = resolve_module(self.program, site.unit.file, specifier)
-                whole = self.exported(module, WHOLE_MODULE) if isinstance(module, ModuleSymbol) else ()
-                return self.value_of(whole) or (module,)
+                assigned = self.exported(module, WHOLE_MODULE) if isinstance(module, ModuleSymbol) else ()
+                return self.value_of(assigned) or (module,)
             case ir.Call(callee=ir.Name(id="Promise"), types=(result,)):
                 return self.annotated(site[result])
             case ir.Call(callee=callee) if ANY in self.type_of(site[callee]):
