@@ -12,11 +12,13 @@ import msgspec
 
 from seamline.source import limits
 from seamline.source.cache import DiskCache
+from seamline.source.text import read_text
 from seamline.syntax.parsing import parse
 from seamline.syntax.units import Parsed, pack, unpack_file
 from seamline.syntax.workers import Workers
 
 _WORTH_WORKERS = 300  # files
+_SAMPLE = 24
 
 
 @cache
@@ -60,8 +62,16 @@ class ParseStore:
 
     def prefetch(self, paths: Sequence[str]) -> None:
         """Have other processes fill the cache, in this order."""
-        if len(paths) >= _WORTH_WORKERS and self._cache.is_usable:
+        if len(paths) >= _WORTH_WORKERS and self._cache.is_usable and not self._seems_cached(paths):
             self.workers.start(paths)
+
+    def _seems_cached(self, paths: Sequence[str]) -> bool:
+        """By a sample. After a restart, a worker would only compete with the first answer."""
+        try:
+            texts = ((path, read_text(path)) for path in paths[:: len(paths) // _SAMPLE])
+            return all(self._cache.has(_key(path.rpartition(".")[2], text)) for path, text in texts if text)
+        except OSError:
+            return False
 
     def close(self) -> None:
         self.workers.stop()
