@@ -118,6 +118,8 @@ def test_a_call_on_an_unknown_client_gets_the_weakest_edge(code):
     "code",
     [
         "export const f = (cache) => cache.get('/v3/bo$0oks')",
+        "const requests = new Map()\nrequests.get('/v3/bo$0oks')",
+        "import { createClient } from 'redis'\nconst client = createClient()\nclient.get('/v3/bo$0oks')",
         "export const f = (api) => api.post('/v3/di$0scs')",
         "export const f = (router) => router.post('/v3/bo$0oks', () => 1)",
     ],

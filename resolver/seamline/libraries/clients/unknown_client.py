@@ -12,6 +12,7 @@ from seamline.evaluation.library import UNFOLLOWED, Call, Library
 from seamline.evaluation.requests import UNKNOWN_CLIENT, send
 from seamline.evaluation.texts import concat, transformed
 from seamline.evaluation.values import (
+    INERT,
     NOTHING,
     Function,
     Record,
@@ -25,11 +26,19 @@ from seamline.evaluation.values import (
 )
 
 library = Library("typescript")
-_WRITES, _OTHERS = ("post", "put", "patch"), ("get", "delete")
-# Maps, caches and forms have `get` and `delete` too.
+# Maps, caches and forms have the second kind too, so there the receiver's name must suggest a client.
+_HTTP_ONLY, _COMMON = ("post", "patch"), ("get", "put", "delete")
 _NAMED_LIKE_CLIENT = re.compile(
     r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
 ).search
+
+
+@library.method("globalThis", "Map", "WeakMap", "Set", "Headers", "FormData", "URLSearchParams")
+@library.function("redis.createClient", "ioredis", "ioredis.Redis")
+def store(call: Call) -> Value:
+    """Known to send nothing, whatever the variable that holds it is called."""
+    call.run.escape(*call.arguments)
+    return call.make(call.path, INERT)
 
 
 @library.function(UNFOLLOWED)
@@ -47,7 +56,7 @@ def _send_if_shaped_like_request(call: Call) -> None:
         return
     if type(first) is Record and "method" in first.fields and _NAMED_LIKE_CLIENT(name):
         method, url = first.fields["method"], first.fields.get("url")
-    elif verb in _WRITES or (verb in _OTHERS and _NAMED_LIKE_CLIENT(receiver)):
+    elif verb in _HTTP_ONLY or (verb in _COMMON and _NAMED_LIKE_CLIENT(receiver)):
         method, url = text(verb), first
     else:
         return
