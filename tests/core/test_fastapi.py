@@ -133,3 +133,21 @@ def test_tables_of_dependencies_come_last():
     )
     assert [table.injected for table in answer.tables] == [False, True]
     assert [edge.kind for edge in answer.tables[1].path] == ["http", "inject", "model-use", "maps-to"]
+
+
+def test_a_write_by_assignment_is_located_at_its_statement():
+    answer = check_tables(
+        """
+        --- main.py
+        from sqlalchemy.orm import DeclarativeBase, Mapped
+        class Base(DeclarativeBase): ...
+        class Book(Base):
+            __tablename__ = "books"
+            title: Mapped[str]
+        def ren$0ame(book: Book):
+            print("renaming")
+            book.title = "new"
+        """,
+        {"books": "write"},
+    )
+    assert answer.tables[0].path[0].evidence[0].location.line == 7

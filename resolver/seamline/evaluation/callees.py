@@ -44,7 +44,11 @@ _USELESS_RESULTS = frozenset({"bool", "int", "float", "boolean", "number", "void
 class Callees(Overloads):
     @property
     def site(self) -> Anchor:
-        return self.stack[-1] if self.stack else self.root or _NOWHERE
+        """The call being made; outside any call, the statement being run."""
+        if self.stack:
+            return self.stack[-1]
+        frame = self.frames[-1] if self.frames else None
+        return frame.at(frame.statement) if frame and frame.statement else self.root or _NOWHERE
 
     def _call_function(
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None

@@ -44,6 +44,7 @@ class Frame:
         "returns",
         "scope",
         "settled",
+        "statement",
         "this",
         "top",
         "unit",
@@ -53,6 +54,7 @@ class Frame:
     def __init__(self, file: str, unit: str, scope: Scope, this: Value | None = None, owner: Class | None = None):
         self.file, self.unit, self.scope, self.this, self.owner = file, unit, scope, this, owner
         self.top = scope
+        self.statement: ir.Node | None = None
         self.dialect = dialect_of(file)
         self.returns: list[Value] = []
         self.yields: Seq | None = None

@@ -45,6 +45,7 @@ class Statements(Operators):
                     self.evaluate(node, frame)
         for node in body:
             self.steps += 1
+            frame.statement = node
             if (run := _STATEMENTS.get(type(node))) is not None:
                 if flow := run(self, node, frame):
                     return flow
