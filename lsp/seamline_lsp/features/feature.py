@@ -14,7 +14,7 @@ class Feature:
     """`answer` runs on the analysis thread, and returns LSP's types, an answer of the workspace, or `Later`.
 
     `params` is the attrs class of a custom request's parameters. A `patient` request is one that editors send
-    unasked: it gives way to those that a user is waiting for.
+    unasked, or that may take long: it gives way to the others.
     """
 
     method: str

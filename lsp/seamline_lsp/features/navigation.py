@@ -48,6 +48,6 @@ def _as_locations(session: Session, found: References) -> list[dict[str, Any]]:
 FEATURES = [
     Feature(types.TEXT_DOCUMENT_DEFINITION, definition),
     Feature(types.TEXT_DOCUMENT_IMPLEMENTATION, implementation),
-    Feature(types.TEXT_DOCUMENT_REFERENCES, references),
-    Feature("seamline/references", explained_references, types.ReferenceParams),
+    Feature(types.TEXT_DOCUMENT_REFERENCES, references, patient=True),
+    Feature("seamline/references", explained_references, types.ReferenceParams, patient=True),
 ]

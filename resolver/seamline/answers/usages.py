@@ -18,6 +18,7 @@ from seamline.memo import Cancelled
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
 
+_MAX_PAUSED = 4
 _NOTHING = Draft((), (), (), None, ())
 
 
@@ -53,14 +54,22 @@ def find_usages(analysis: Analysis, file: str, offset: int, *, include_declarati
 
 
 def bound_references(analysis: Analysis, file: str, offset: int, *, include_declaration: bool) -> Draft:
-    """The search inside the language. It can be cancelled between files."""
-    search = find_references(analysis, file, offset, include_declaration)
-    while not analysis.memo.cancelled():
-        try:
+    """The search inside the language. Cancelled between files, it goes on from there if nothing has changed."""
+    memo, paused = analysis.memo, analysis.files.paused
+    key = (file, offset, include_declaration)
+    search = paused.pop(key, None) or find_references(analysis, file, offset, include_declaration)
+    cancelled, memo.cancelled = memo.cancelled, lambda: False  # raised inside the search, it would end it for good
+    try:
+        while not cancelled():
             next(search)
-        except StopIteration as end:
-            draft: Draft = end.value
-            return draft
+    except StopIteration as end:
+        draft: Draft = end.value
+        return draft
+    finally:
+        memo.cancelled = cancelled
+    if len(paused) >= _MAX_PAUSED:
+        del paused[next(iter(paused))]
+    paused[key] = search
     raise Cancelled
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -26,6 +26,7 @@ class Files:
         self.roots = tuple(roots)
         self._innermost_first = sorted(roots, key=len, reverse=True)
         self.skipped: dict[str, str] = {}
+        self.paused: dict[Hashable, Iterator[None]] = {}  # searches that gave way; any change ends them
         self.setting_problems: tuple[Problem, ...] = ()
         self._settings = Settings()
         self._client_settings: Mapping[str, Any] = {}
@@ -127,6 +128,7 @@ class Files:
     def changed_on_disk(self, paths: Collection[str]) -> None:
         """Files or whole folders were created, changed or deleted."""
         self._from_disk.cache_clear()
+        self.paused.clear()
         for path in paths:
             self.memo.invalidate("text", path)
         rules_changed = any(path.endswith((".gitignore", ".ignore", "pyvenv.cfg")) for path in paths)
@@ -157,6 +159,7 @@ class Files:
         return bool(self.root_of(path)) and not os.path.exists(path) and not discovery.is_installed(self.relative(path))
 
     def _reindex(self, path: str) -> None:
+        self.paused.clear()
         self.memo.invalidate("text", path)
         language = language_of(path)
         if language is None:
