@@ -4,7 +4,6 @@ from contextlib import suppress
 from itertools import cycle
 
 from fixtures import opened
-
 from seamline.answers.usages import bound_references
 from seamline.memo import Cancelled
 
