@@ -33,7 +33,7 @@ class EvidenceClass(Enum):
     JEDI = ("jedi", 0.80, "the binder cannot type the receiver, and jedi leads to the same declaration")
 
     def __init__(self, label: str, prior: float, meaning: str, measured: float | None = None) -> None:
-        self.label, self.prior, self.meaning = label, prior, meaning
+        self.label, self.meaning = label, meaning
         self.confidence, self.is_measured = measured or prior, measured is not None
 
 

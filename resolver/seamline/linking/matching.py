@@ -20,11 +20,10 @@ _SAMPLES = ("1", "x", "123e4567-e89b-42d3-a456-426614174000", "2024", "01", "X",
 
 
 class Fit(Struct, frozen=True):
-    """`skipped` counts the path's leading segments that fell into the route's gap. `loose`: a slash differs."""
+    """`loose`: the trailing slash differs. `redirected`: the framework mends that by a redirect."""
 
     route: Route
     redirected: bool = False
-    skipped: int = 0
     loose: bool = False
 
 
@@ -57,9 +56,9 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
         else:
             is_redirect = slash != outline.slash
         if not is_redirect or matching.slashes == "ignored":
-            found.append(Fit(route, False, extra, is_redirect))
+            found.append(Fit(route, loose=is_redirect))
         elif matching.slashes == "redirect" or (matching.slashes == "append" and not slash):
-            found.append(Fit(route, True, extra, True))
+            found.append(Fit(route, redirected=True, loose=True))
     return found
 
 
