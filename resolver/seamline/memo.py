@@ -93,8 +93,7 @@ class Memo:
         self._swept_at = self._swept_at or len(self._cells)
         return is_due
 
-    def get(self, owner: Any, key: tuple[Any, ...]) -> Any:
-        cell = self._cells.get(key)
+    def _get(self, owner: Any, key: tuple[Any, ...], cell: _Cell | None) -> Any:
         if cell is None:
             cell = self._cells[key] = _Cell(key)
             cell.dirty = True
@@ -148,7 +147,7 @@ class Memo:
 
     def _compute(self, owner: Any, frame: _Frame) -> None:
         cell = frame.cell
-        definition, *arguments = cell.key
+        definition, arguments = cell.key
         value = definition.compute(owner, *arguments)
         cell.cycle = None
         if frame.lowest <= cell.depth:
@@ -210,6 +209,12 @@ def _memoised(compute: Callable[..., Result], in_cycle: Callable[[], Any]) -> Ca
 
     @wraps(compute)
     def ask(owner: HasMemo, *arguments: Hashable) -> Any:
-        return owner.memo.get(owner, (definition, *arguments))
+        memo, key = owner.memo, (definition, arguments)
+        cell = memo._cells.get(key)
+        if cell is None or cell.dirty or cell.cycle is not None:  # a running query is dirty too
+            return memo._get(owner, key, cell)
+        if memo._stack:
+            memo._stack[-1].needs[cell] = None
+        return cell.value
 
     return ask

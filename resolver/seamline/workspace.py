@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -32,8 +31,8 @@ from seamline.linking.prefetch import parse_order
 from seamline.linking.routes import route_table
 from seamline.linking.tables import models
 from seamline.source.settings import Problem, Settings
+from seamline.stack import run_deep
 
-_RECURSION_LIMIT = 12_000
 _STACK_BYTES = 256 * 1024 * 1024
 
 
@@ -53,10 +52,9 @@ class Progress(Struct, frozen=True):
 
 def analysis_thread(work: Callable[[], object]) -> threading.Thread:
     """Start a thread with room for deep syntax and long chains of queries. A workspace is used from one."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     gc.set_threshold(50_000, 50, 1_000)  # most of what is allocated is kept
     before = threading.stack_size(_STACK_BYTES)
-    thread = threading.Thread(target=work, name="analysis", daemon=True)
+    thread = threading.Thread(target=run_deep, args=(work,), name="analysis", daemon=True)
     thread.start()
     threading.stack_size(before)
     return thread

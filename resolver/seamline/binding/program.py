@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from seamline.graph.anchors import TEXT_UNIT, Anchor, Place
 from seamline.memo import Memo, query
+from seamline.source.cache import DiskCache
 from seamline.source.files import Files
 from seamline.source.paths import language_of
 from seamline.syntax import ir, units
@@ -18,8 +19,9 @@ _MISSING = units.pack(ir.Other(0, "missing"))
 class Program:
     def __init__(self, roots: Sequence[str]) -> None:
         self.memo = Memo()
-        self.files = Files(self.memo, roots)
-        self.store = ParseStore()
+        self.cache = DiskCache()
+        self.files = Files(self.memo, roots, self.cache)
+        self.store = ParseStore(self.cache)
 
     def unit(self, file: str, key: str) -> ir.Node:
         return units.unpack(_packed(self, file, key))

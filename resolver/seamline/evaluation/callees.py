@@ -10,10 +10,14 @@ from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.entering import RECEIVER
 from seamline.evaluation.facts import Called
 from seamline.evaluation.machine import (
+    EFFECTS,
     MAX_STEPS,
     MAX_STEPS_ASIDE,
     MAX_STEPS_QUICK,
-    Mode,
+    REQUESTS,
+    RESULT,
+    SUMMARY,
+    VALUE,
 )
 from seamline.evaluation.overloads import Overloads
 from seamline.evaluation.shapes import Freezer, Invocation, adds_nothing
@@ -56,7 +60,7 @@ class Callees(Overloads):
         is_own_closure = function.node is not None and function.scope is not None and function.scope.owner is self.token
         if is_own_closure:
             return self.enter(function, arguments, keywords, rest)
-        if self.mode not in (Mode.SUMMARY, Mode.RESULT) or self._is_constructing(function):
+        if self.mode not in (SUMMARY, RESULT) or self._is_constructing(function):
             return join([self._budgeted(one, arguments, keywords, rest) for one in self._implementations(function)])
         invocation = self.invocation(function, arguments, keywords)
         this = function.this
@@ -87,10 +91,10 @@ class Callees(Overloads):
     def _implementations(self, function: Function) -> list[Function]:
         """On a receiver known only by type: those of an abstract method, and any override that builds routes."""
         this, node = function.this, self.node_of(function)
-        if type(this) is not Instance or not this.like or not node.name or self.mode is Mode.VALUE or self.quiet:
+        if type(this) is not Instance or not this.like or not node.name or self.mode is VALUE or self.quiet:
             return [function]
         is_root = this.like.reason == RECEIVER.reason  # such a root runs once for each subclass anyway
-        if is_root or not (is_abstract(node) or self.mode is Mode.EFFECTS):
+        if is_root or not (is_abstract(node) or self.mode is EFFECTS):
             return [function]
         found = self.overrides(this.cls, node.name.id)
         if not is_abstract(node):
@@ -98,20 +102,20 @@ class Callees(Overloads):
         if not 0 < len(found) <= _MAX_IMPLEMENTATIONS:
             return [function]
         # An annotated Java interface may be a library's to implement, beside the project's own fallback.
-        is_supplied = self.mode is Mode.REQUESTS and node.decorators and dialect_of(function.at.file) is JAVA
+        is_supplied = self.mode is REQUESTS and node.decorators and dialect_of(function.at.file) is JAVA
         return [function][is_abstract(node) and not is_supplied :] + [self.bound(one) for one in found]
 
     def _budgeted(
         self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
     ) -> Value:
-        is_plain = self.mode is Mode.REQUESTS and function.scope is None and function.this is None and not keywords
+        is_plain = self.mode is REQUESTS and function.scope is None and function.this is None and not keywords
         is_script = dialect_of(function.at.file) is SCRIPT
-        if self.mode is Mode.VALUE and "log" in self.wanted.lower() and self.mentions(function, "getLogger"):
+        if self.mode is VALUE and "log" in self.wanted.lower() and self.mentions(function, "getLogger"):
             return RUNTIME  # nearly every module makes a logger, and none leads to a route or a table
         if is_plain and is_script and (shared := self.shared_call(function, arguments, rest)) is not None:
             return shared
         limit = self.limit
-        if self.mode is Mode.EFFECTS or (self.mode is Mode.VALUE and not is_script):
+        if self.mode is EFFECTS or (self.mode is VALUE and not is_script):
             handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
             routing = any(map(self.is_router, handed)) or self.mentions(
                 function, *self.rules.server_words, *self.rules.route_words
@@ -121,9 +125,7 @@ class Callees(Overloads):
                 most = -1
             self.limit = MAX_STEPS if routing else min(limit, self.steps + most)
         elif (
-            self.mode is Mode.REQUESTS
-            and not is_script
-            and not self.mentions(function, PATH_TEXT, *self.rules.client_words)
+            self.mode is REQUESTS and not is_script and not self.mentions(function, PATH_TEXT, *self.rules.client_words)
         ):
             self.limit = min(limit, self.steps + MAX_STEPS_ASIDE // 4)
         result = self.enter(function, arguments, keywords, rest)
@@ -149,7 +151,9 @@ class Callees(Overloads):
         freezer = Freezer(self.refine, self.rules.query_keys, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
         frozen = [freezer.freeze(argument) for argument in arguments]
         named = freezer.fields(sorted((keywords or {}).items()))
-        if type(callee) is Function and not via:  # what a parameter's type says anyway need not tell calls apart
+        if (
+            type(callee) is Function and not via and (named or any(frozen))
+        ):  # what a parameter's type says anyway need not tell calls apart
             params = self.node_of(callee).params[callee.this is not None and dialect_of(callee.at.file).explicit_self :]
             types = {ir.dotted(param.target): param.type for param in params}
             positional = [param.type for param in takewhile(lambda param: not param.kind, params)]

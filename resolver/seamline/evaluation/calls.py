@@ -10,10 +10,10 @@ from seamline.evaluation.dialects import SCRIPT, dialect_of
 from seamline.evaluation.facts import Failure
 from seamline.evaluation.library import CALLED, Call, Rule
 from seamline.evaluation.machine import (
+    EFFECTS,
     MAX_STEPS,
     MAX_STEPS_ASIDE,
     MAX_STEPS_PER_CALL,
-    Mode,
 )
 from seamline.evaluation.values import (
     NATIVE,
@@ -26,7 +26,6 @@ from seamline.evaluation.values import (
     Function,
     Handle,
     Instance,
-    Origin,
     Super,
     Unknown,
     Value,
@@ -57,7 +56,7 @@ class Calls(Callees):
         if at is not None:
             self.stack = (*stack, at)
             if not stack:
-                share = self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is Mode.EFFECTS else 1)
+                share = self.steps + MAX_STEPS_PER_CALL * (4 if self.mode is EFFECTS else 1)
                 is_handed_path = self.steps > self.allowance - MAX_STEPS_ASIDE and any(map(is_path_text, arguments))
                 self.limit = min(share, MAX_STEPS if is_handed_path else self.allowance)
         self.steps += 1
@@ -72,18 +71,21 @@ class Calls(Callees):
     def _dispatch(
         self, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
     ) -> Value:
-        match callee:
-            case Unknown():
-                if callee.wraps is not None and type(unwrapped(callee)) is Function:
-                    return self._dispatch(callee.wraps, arguments, keywords, rest)
-                if callee.declared and type(refined := self.refine(callee)) in (Handle, Class):
-                    return self._dispatch(refined, arguments, keywords, rest)
+        # The commonest kinds first: a `case` that fails costs ten times what this test does.
+        if type(callee) is External:
+            return self._call_external(callee, arguments, keywords, rest)
+        if type(callee) is Function:
+            callee = callee if callee.owner is None else self._overload(callee, arguments)
+            return self._call_function(callee, arguments, keywords, rest)
+        if type(callee) is Unknown:
+            if callee.wraps is not None and type(unwrapped(callee)) is Function:
+                return self._dispatch(callee.wraps, arguments, keywords, rest)
+            if callee.declared and type(refined := self.refine(callee)) in (Handle, Class):
+                return self._dispatch(refined, arguments, keywords, rest)
+            if callee.origin > self.lacks:
                 self._note_lack(callee.origin, arguments)
-                return self._opaque(callee, arguments, keywords)
-            case External():
-                return self._call_external(callee, arguments, keywords, rest)
-            case Function():
-                return self._call_function(self._overload(callee, arguments), arguments, keywords, rest)
+            return self._opaque(callee, arguments, keywords)
+        match callee:
             case Class():
                 return self.construct(callee, arguments, keywords, rest)
             case Choice():
@@ -109,12 +111,15 @@ class Calls(Callees):
             native = self._call_external(External(base), arguments, keywords, rest)
             self.set_member(receiver, NATIVE, native)
             return NOTHING
-        if rule := self.rules.function(path):
-            self.handles_routers |= path in self.rules.routers or base in self.rules.routers
-            call = Call(cast("Evaluator", self), path, receiver, arguments, keywords, self.site, rest)
+        rules = self.rules
+        if rule := rules.functions.get(path) or rules.functions.get(base + ".*"):
+            if path in rules.routers or base in rules.routers:
+                self.handles_routers = True
+            at = self.stack[-1] if self.stack else self.site
+            call = Call(cast("Evaluator", self), path, receiver, arguments, keywords, at, rest)
             if (result := self._guarded(rule, call)) is not None:
                 return result
-        origin = origin_of(receiver) if receiver else Origin.NOWHERE
+        origin = origin_of(receiver or RUNTIME)
         return self._opaque(Unknown(f"the result of `{name or path}`", origin), arguments, keywords)
 
     def apply(

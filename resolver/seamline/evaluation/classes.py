@@ -69,17 +69,19 @@ def is_named(decorator: ir.Node, *names: str) -> bool:
     return (written.name if type(written) is ir.Member else ir.dotted(written)) in names
 
 
+def is_decorated(node: ir.Func, *names: str) -> bool:
+    return node.decorators != () and any(is_named(one, *names) for one in node.decorators)
+
+
 def is_getter(node: ir.Func) -> bool:
-    return "get" in node.modifiers or any(is_named(one, "property", "cached_property") for one in node.decorators)
+    return "get" in node.modifiers or is_decorated(node, "property", "cached_property")
 
 
 def is_setter(node: ir.Func) -> bool:
-    return "set" in node.modifiers or any(is_named(one, "setter", "deleter", "overload") for one in node.decorators)
+    return "set" in node.modifiers or is_decorated(node, "setter", "deleter", "overload")
 
 
 def is_abstract(node: ir.Func) -> bool:
     """Declared so, or with a body that only raises."""
     only_raises = len(node.body) == 1 and type(node.body[0]) is ir.Jump
-    return (
-        only_raises or "abstract" in node.modifiers or any(is_named(one, "abstractmethod") for one in node.decorators)
-    )
+    return only_raises or "abstract" in node.modifiers or is_decorated(node, "abstractmethod")

@@ -69,6 +69,8 @@ class DeclaredTypes(Machine):
 
     def type_of(self, node: ir.Node, frame: Frame) -> Value:
         """An annotation as a value: a class, a library's path, a literal, or one of them `Applied`."""
+        if type(node) is ir.Name:
+            return self.evaluate(node, frame)
         match node:
             case ir.Index():
                 generic = self.type_of(node.obj, frame)
@@ -83,7 +85,7 @@ class DeclaredTypes(Machine):
                 return self._quoted_type(node, frame)
             case ir.ClassDef():
                 return Class(frame.at(node))
-            case ir.Name() | ir.Member() | ir.Str() | ir.Lit() | ir.Call():
+            case ir.Member() | ir.Str() | ir.Lit() | ir.Call():
                 return self.evaluate(node, frame)
         return RUNTIME
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from seamline.source.paths import Language, language_of
 
@@ -41,5 +42,6 @@ JAVA = Dialect("java", "java.lang", "java.lang.String", "java.util.List", "java.
 _DIALECTS = {dialect.language: dialect for dialect in (PYTHON, SCRIPT, JAVA)}
 
 
+@lru_cache(maxsize=100_000)
 def dialect_of(file: str) -> Dialect:
     return _DIALECTS[language_of(file) or "typescript"]

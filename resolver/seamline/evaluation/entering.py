@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -12,9 +12,11 @@ from seamline.evaluation.library import ABSTRACT, DECORATED, INJECTED
 from seamline.evaluation.machine import (
     MAX_DEPTH,
     MAX_STEPS_PER_CALL,
+    RESULT,
     SPENT,
+    SUMMARY,
+    VALUE,
     Frame,
-    Mode,
 )
 from seamline.evaluation.members import Members, is_placeholder
 from seamline.evaluation.values import (
@@ -42,6 +44,7 @@ from seamline.evaluation.values import (
 from seamline.syntax import ir
 
 RECEIVER = Unknown("the receiver", Origin.RECEIVER)
+_MAY_HOLD_CLOSURES = frozenset({Function, Choice, Record, Seq})
 _RECURSIVE = Unknown("a recursive call")
 
 
@@ -80,7 +83,8 @@ class Entering(Members):
             self._bind_parameters(node, frame, arguments, keywords, rest)
             if not self.execute(node.body, frame) and not frame.settled and frame.returns:
                 frame.returns.append(NOTHING)
-            self.run_unrun(frame.escaped, RUNTIME)
+            if frame.escaped:
+                self.run_unrun(frame.escaped, RUNTIME)
         finally:
             frames.pop()
             self._cache[at], self.condition = active, condition
@@ -117,7 +121,7 @@ class Entering(Members):
             elif not param.kind and position < len(arguments):
                 value, position = arguments[position], position + 1
                 # `url(id: number = null)` tests whether it was given an argument, and it was.
-                is_plain = ir.dotted(param.type) in ("number", "string") and type(param.default) is ir.Lit
+                is_plain = type(param.default) is ir.Lit and ir.dotted(param.type) in ("number", "string")
                 if is_plain and type(value) is Unknown and not value.env:
                     value = replace(value, not_null=True)
             elif name == "this":
@@ -133,10 +137,14 @@ class Entering(Members):
                     is_narrow = ir.dotted(given.obj) == ir.dotted(param.type.obj)
                 if not is_narrow and (value.declared is None or param.type is not None):
                     value = self.typed(value, param.type, frame)
-                value = self._injected(param, frame) or self.or_default(value, param.default, frame)
+                if param.decorators or param.default:
+                    value = self._injected(param, frame) or self.or_default(value, param.default, frame)
             elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):
                 value = self.evaluate(param.default, frame) if param.default else NOTHING
-            self.bind(param.target, value, frame, True)
+            if name:
+                self.write(frame.scope.variables, name, value)
+            else:
+                self.bind(param.target, value, frame, True)
             if param.modifiers and frame.dialect is SCRIPT and frame.this:
                 self.set_member(frame.this, name, value)
 
@@ -176,9 +184,16 @@ class Entering(Members):
                 self.lacks = origin
 
     def _opaque(self, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
-        self.escape(*arguments, *keywords.values())
-        wraps = next((one for one in arguments if self._is_decorated(unwrapped(one))), None)
-        origin = max(result.origin, origin_of(*arguments)) if arguments else result.origin
+        if arguments or keywords:
+            self.escape(*arguments, *keywords.values())
+        origin, wraps = result.origin, None
+        for one in arguments:
+            if type(one) is Unknown and one.wraps is None:
+                origin = max(origin, one.origin)
+                continue
+            origin = max(origin, origin_of(one))
+            if wraps is None and self._is_decorated(unwrapped(one)):
+                wraps = one
         if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
             return result
         return Unknown(result.reason, origin, None, result.env, wraps)
@@ -186,24 +201,27 @@ class Entering(Members):
     def _is_decorated(self, value: Value) -> bool:
         if type(value) is Handle:
             return f"{value.kind}.{DECORATED}" in self.rules.kinds
-        return isinstance(value, Function | Class)
+        return type(value) is Function or type(value) is Class
 
     def escape(self, *values: Value) -> None:
         """Closures among these may be called at any time: they run once, when the current call ends."""
-        if self.frames and self.mode not in (Mode.VALUE, Mode.RESULT) and not self.quiet:
-            self.frames[-1].escaped.extend(self._closures(values, 0))
+        if self.frames and self.mode is not VALUE and self.mode is not RESULT and not self.quiet:
+            self._gather_closures(values, 0, self.frames[-1].escaped)
 
-    def _closures(self, values: Sequence[Value], depth: int) -> Iterator[Function]:
+    def _gather_closures(self, values: Iterable[Value], depth: int, found: list[Function]) -> None:
         for value in values:
+            if type(value) not in _MAY_HOLD_CLOSURES:
+                continue
             if type(value) is Function:
                 is_own = value.scope is not None and value.scope.owner is self.token and value.node is not None
-                if is_own or self.mode is Mode.SUMMARY:
-                    yield value
+                if is_own or self.mode is SUMMARY:
+                    found.append(value)
             elif type(value) is Choice:
-                yield from self._closures(value.options, depth)
-            elif depth < 2 and isinstance(value, Record | Seq) and value.owner is self.token:
-                inside = list(value.fields.values()) if isinstance(value, Record) else value.items
-                yield from self._closures(inside, depth + 1)
+                self._gather_closures(value.options, depth, found)
+            elif type(value) is Record and depth < 2 and value.owner is self.token:
+                self._gather_closures(value.fields.values(), depth + 1, found)
+            elif type(value) is Seq and depth < 2 and value.owner is self.token:
+                self._gather_closures(value.items, depth + 1, found)
 
     def run_unrun(self, closures: list[Function], rest: Unknown) -> None:
         for closure in closures:  # the list may grow

@@ -24,7 +24,7 @@ from seamline.evaluation.globals import (
     mentions_any,
 )
 from seamline.evaluation.library import BASE, OBJECT, Analysis
-from seamline.evaluation.machine import MAX_STEPS_PER_CALL, Frame, Mode
+from seamline.evaluation.machine import EFFECTS, MAX_STEPS_PER_CALL, REQUESTS, RESULT, SUMMARY, VALUE, Frame
 from seamline.evaluation.members import is_placeholder
 from seamline.evaluation.roots import Outcome, Roots, SomeFact
 from seamline.evaluation.shapes import Freezer, Invocation, Shape, thaw
@@ -75,16 +75,21 @@ class Evaluator(Roots):
         return value
 
     def _current_value(self, symbol: Symbol | None) -> Value:
-        value = self.symbol_value(symbol)
-        if type(symbol) is Declared and is_placeholder(value) and is_reassigned(self.analysis, symbol):
+        if type(symbol) is not Declared:
+            return self.symbol_value(symbol)
+        value = name_value(self.analysis, symbol)
+        if is_placeholder(value) and is_reassigned(self.analysis, symbol):
             later = self.assigned(symbol.file, symbol.name, symbol.file)
-            if self.mode not in (Mode.VALUE, Mode.EFFECTS):
+            if self.mode not in (VALUE, EFFECTS):
                 return join(
                     [*[one for one in later if not is_placeholder(one)], Unknown(f"`{symbol.name}`, which changes")]
                 )
         return value
 
     def symbol_value(self, symbol: Symbol | None) -> Value:
+        if type(symbol) is Foreign and symbol.path != "globalThis.undefined":
+            path, _, name = self.rules.canonical(symbol.path).rpartition(".")
+            return self.external_member(path, name, None, None) if path else External(name)
         match symbol:
             case Declared():
                 return name_value(self.analysis, symbol)
@@ -92,11 +97,8 @@ class Evaluator(Roots):
                 if symbol.file.endswith(".json"):
                     return json_value(self.analysis, symbol.file)
                 return Module(symbol.file, symbol.dotted)
-            case Foreign(path="globalThis.undefined"):
-                return NOTHING
             case Foreign():
-                path, _, name = self.rules.canonical(symbol.path).rpartition(".")
-                return self.external_member(path, name, None, None) if path else External(name)
+                return NOTHING
         return Unknown("a name that no module defines")
 
     def imported_value(self, file: str, imported: Imported) -> Value:
@@ -211,7 +213,7 @@ class Evaluator(Roots):
 
     def _logged(self, kind: type[SomeFact], roots: tuple[Mention, ...]) -> list[SomeFact]:
         own = [fact for fact in self.facts if isinstance(fact, kind)]
-        if self.mode in (Mode.VALUE, Mode.EFFECTS):  # these feed the logs, so they cannot read them
+        if self.mode in (VALUE, EFFECTS):  # these feed the logs, so they cannot read them
             return own
         return [fact for root in roots for fact in effects_of(self.analysis, root).of(kind)] + own
 
@@ -238,7 +240,7 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     )
     if definitions and len(statements) == len(definitions):
         return definitions[-1] if type(definitions[-1]) is Function else definitions[0]
-    run = Evaluator(analysis, Mode.VALUE, Anchor(file, keys[0], 0))
+    run = Evaluator(analysis, VALUE, Anchor(file, keys[0], 0))
     run.wanted, run.quiet = name, 1
     variables = run.module_scope(file).variables
     if inherited := lookup_import(analysis, file, name):
@@ -261,12 +263,12 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
 
 @recursive_query(NO_CLASS)
 def _class_info(analysis: Analysis, cls: Class) -> ClassInfo:
-    return Evaluator(analysis, Mode.VALUE, cls.at).describe(cls)
+    return Evaluator(analysis, VALUE, cls.at).describe(cls)
 
 
 @recursive_query(_CYCLIC)
 def _class_field(analysis: Analysis, cls: Class, name: str) -> Value:
-    run = Evaluator(analysis, Mode.VALUE, cls.at)
+    run = Evaluator(analysis, VALUE, cls.at)
     run.quiet = 1
     return run.evaluate_field(cls, name)
 
@@ -274,14 +276,14 @@ def _class_field(analysis: Analysis, cls: Class, name: str) -> Value:
 @recursive_query(Outcome())
 def effects_of(analysis: Analysis, root: Mention) -> Outcome:
     """A root's ordered log of registrations and changes."""
-    run = Evaluator(analysis, Mode.EFFECTS, Anchor(root.file, root.unit, 0))
+    run = Evaluator(analysis, EFFECTS, Anchor(root.file, root.unit, 0))
     return run.finish(lambda: run.run_unit(body=root.in_body))
 
 
 @recursive_query(None)
 def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -> tuple[Value, Outcome] | None:
     """None if the result holds an object that the caller might go on to configure: it needs its own."""
-    run, results = Evaluator(analysis, Mode.REQUESTS, Anchor(at.file, "", 0)), list[Value]()
+    run, results = Evaluator(analysis, REQUESTS, Anchor(at.file, "", 0)), list[Value]()
     run.stack, run.limit = (at,), MAX_STEPS_PER_CALL
     outcome = run.finish(lambda: results.append(run.enter(Function(at), arguments, {}, None)))
     if not results or holds(results[0], (Handle, Instance)):
@@ -293,7 +295,7 @@ def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -
 
 @recursive_query(None)
 def _result(analysis: Analysis, invocation: Invocation) -> Shape | None:
-    run = Evaluator(analysis, Mode.RESULT, invocation.callee.at)
+    run = Evaluator(analysis, RESULT, invocation.callee.at)
     run.quiet = 1
     found: list[Shape | None] = []
     freezer = Freezer(run.refine, run.rules.query_keys, names=dialect_of(invocation.callee.at.file) is SCRIPT)
@@ -304,6 +306,6 @@ def _result(analysis: Analysis, invocation: Invocation) -> Shape | None:
 @recursive_query(Outcome())
 def summary(analysis: Analysis, invocation: Invocation) -> Outcome:
     """The tables that a call uses directly, and the calls that it makes."""
-    run = Evaluator(analysis, Mode.SUMMARY, invocation.callee.at)
+    run = Evaluator(analysis, SUMMARY, invocation.callee.at)
     outcome = run.finish(lambda: run.run_invocation(invocation))
     return Outcome(tuple(dict.fromkeys(fact for fact in outcome.facts if type(fact) is not Assigned)), 0, outcome.spent)

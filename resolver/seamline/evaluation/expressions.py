@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from seamline.evaluation.dialects import JAVA, PYTHON, SCRIPT
 from seamline.evaluation.library import JSX, MEMBER, OBJECT, UNFOLLOWED
-from seamline.evaluation.machine import Frame, Mode
+from seamline.evaluation.machine import EFFECTS, REQUESTS, VALUE, Frame
 from seamline.evaluation.operators import key_name
 from seamline.evaluation.statements import Statements, test_key
 from seamline.evaluation.texts import Flat, as_setting, concat, guarded, is_hole, map_texts, traced
@@ -43,6 +43,7 @@ from seamline.graph.anchors import Anchor
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
 
+_ADDRESSES = (Text, Choice, Record)
 _TYPE_NAMES = {Text: "string", Function: "function", Class: "function", Record: "object", Seq: "object"}
 
 
@@ -51,10 +52,13 @@ class Expressions(Statements):
     def imported_value(self, file: str, imported: Imported) -> Value: ...
 
     def evaluate(self, node: ir.Node, frame: Frame) -> Value:
-        if type(node) is ir.Str:  # its piece says where it came from, so it needs no trail
+        if type(node) is ir.Name:
+            value = frame.scope.variables.get(node.id) or self._name(node, frame)
+        elif type(node) is ir.Str:  # its piece says where it came from, so it needs no trail
             return Text((Piece(node.value, Anchor(frame.file, frame.unit, node.n)),))
-        value = _EXPRESSIONS[type(node)](self, node, frame)
-        if (type(value) is Text or type(value) is Choice) and self.traces:
+        else:
+            value = _EXPRESSIONS[type(node)](self, node, frame)
+        if self.traces and (type(value) is Text or type(value) is Choice):
             value = traced(value, Anchor(frame.file, frame.unit, node.n))
         if self.watched is not None and self.watched == frame.at(node):
             for function in present(value):
@@ -66,12 +70,13 @@ class Expressions(Statements):
         name = node.id
         scope: Scope | None = frame.scope
         while scope is not None:
-            if (found := scope.variables.get(name)) is not None:
-                return found
-            if scope.implicit is not None and (holder := self._holder(scope.implicit, name)):
-                return self.member(holder, name, frame.at(node))
-            if scope.implicit is not None and (variable := self.type_variable(scope.implicit, name, frame)):
-                return variable
+            if name in scope.variables:
+                return scope.variables[name]
+            if scope.implicit is not None:
+                if holder := self._holder(scope.implicit, name):
+                    return self.member(holder, name, frame.at(node))
+                if variable := self.type_variable(scope.implicit, name, frame):
+                    return variable
             scope = scope.parent
         if name == "this" and frame.dialect is not PYTHON:
             return frame.this or Unknown("`this`")
@@ -162,7 +167,7 @@ class Expressions(Statements):
         if frame.dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
             return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
         callee = self.evaluate(node.callee, frame)
-        arguments, keywords, rest = self.arguments(node.args, frame)
+        arguments, keywords, rest = self.arguments(node.args, frame) if node.args else ([], {}, None)
         if frame.dialect is JAVA and not node.new:
             if ir.dotted(node.callee) == "this" and frame.owner:
                 callee = self._declared_member(callee, frame.owner, JAVA.constructor, None) or RUNTIME
@@ -171,10 +176,10 @@ class Expressions(Statements):
         if discarded and type(callee) is Function and self._cannot_register(callee, [*arguments, *keywords.values()]):
             return RUNTIME
         at = Anchor(frame.file, frame.unit, node.n)
-        if self.mode is Mode.REQUESTS and frame.dialect is SCRIPT and arguments and self._is_unfollowed(callee):
+        may_send = frame.dialect is SCRIPT and self.mode is REQUESTS and arguments and type(arguments[0]) in _ADDRESSES
+        if may_send and self._is_unfollowed(callee):
             name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
-            if type(arguments[0]) in (Text, Choice, Record):
-                self.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
+            self.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
         return self.call(callee, arguments, keywords, at, rest)
 
     def _is_unfollowed(self, callee: Value) -> bool:
@@ -183,7 +188,7 @@ class Expressions(Statements):
         return type(callee) is Unknown and callee.wraps is None and callee.declared is None
 
     def discard(self, node: ir.Call, frame: Frame) -> None:
-        self._call(node, frame, self.mode in (Mode.EFFECTS, Mode.VALUE))
+        self._call(node, frame, self.mode in (EFFECTS, VALUE))
 
     def _cannot_register(self, callee: Function, arguments: list[Value]) -> bool:
         """A call that is handed no object can change only globals, and it is a root of its own for that."""
@@ -192,8 +197,7 @@ class Expressions(Statements):
         return all(isinstance(one, Text | Const | Unknown) for argument in arguments for one in options(argument))
 
     def _binary(self, node: ir.Binary, frame: Frame) -> Value:
-        left = self.evaluate(node.left, frame)
-        return self._combine(node.op, left, node.right, frame)
+        return self._combine(node.op, self.evaluate(node.left, frame), node.right, frame)
 
     def _combine(self, op: str, left: Value, right: ir.Node, frame: Frame) -> Value:
         if op in ("or", "??"):
@@ -243,8 +247,7 @@ class Expressions(Statements):
                 return join((guarded(then, key, sense), guarded(otherwise, key, not sense)))
             return then if holds else otherwise
         if self.explores:
-            other = node.otherwise if holds else node.then
-            self.explore(lambda: self.execute((other,), frame), frame, "")
+            self.explore((node.otherwise if holds else node.then,), frame, "")
         value = self.evaluate(node.then if holds else node.otherwise, frame)
         return as_setting(value, setting) if setting else value
 
@@ -258,7 +261,7 @@ class Expressions(Statements):
         return result
 
     def _fields(self, node: ir.Fields, frame: Frame) -> Value:
-        record = Record({}, self.token, None, self.identity(frame.at(node)) if self.mode is Mode.VALUE else None)
+        record = Record({}, self.token, None, self.identity(frame.at(node)) if self.mode is VALUE else None)
         for entry in node.entries:
             if type(entry) is ir.Spread:
                 self.spread_into(record, self.evaluate(entry.value, frame))
@@ -278,7 +281,7 @@ class Expressions(Statements):
     def _captured(self, frame: Frame) -> Scope | None:
         """At a module's top level there is nothing to capture, unless a loop binds something."""
         is_top = frame.scope.parent is None and not self.turns
-        return None if is_top and self.mode is Mode.VALUE else frame.scope
+        return None if is_top and self.mode is VALUE else frame.scope
 
     def _func(self, node: ir.Func, frame: Frame) -> Value:
         keeps_this = "arrow" in node.modifiers or frame.dialect is PYTHON
@@ -306,7 +309,7 @@ class Expressions(Statements):
 
     def decorate(self, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> None:
         """Python's decorators run for what they register. The name keeps the function that was written."""
-        if node.decorators and frame.dialect is PYTHON and self.mode is Mode.EFFECTS:
+        if node.decorators and frame.dialect is PYTHON and self.mode is EFFECTS:
             for decorator in reversed(node.decorators):
                 self.call(self.evaluate(decorator, frame), (value,), at=frame.at(decorator))
 
@@ -328,6 +331,9 @@ class Expressions(Statements):
         if type(value) is Unknown and node.type is not None and node.declares != "type":
             value = self.typed(value, node.type, frame)
         scope = frame.scope
+        if type(node.target) is ir.Name and node.declares != "var":
+            self.set_variable(node.target.id, value, frame, node.declares != "")
+            return value
         if node.declares == "var":  # it belongs to its function, whichever block declares it
             frame.scope = frame.top
         self.bind(node.target, value, frame, bool(node.declares))
@@ -422,7 +428,6 @@ def _thunk(node: ir.Node) -> ir.Func:
 
 
 _EXPRESSIONS: dict[type, Callable[[Expressions, Any, Frame], Value]] = {
-    ir.Name: Expressions._name,
     ir.Lit: Expressions._lit,
     ir.Regex: Expressions._regex,
     ir.Template: Expressions._template,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from seamline.binding.program import Program
@@ -54,14 +55,8 @@ class Call:
         at: Anchor,
         rest: Unknown | None = None,
     ) -> None:
-        self.run, self.path, self.arguments, self.keywords, self.at, self.rest = (
-            run,
-            path,
-            arguments,
-            keywords,
-            at,
-            rest,
-        )
+        self.run, self.path, self.at = run, path, at
+        self.arguments, self.keywords, self.rest = arguments, keywords, rest
         self.this = receiver or NOTHING
         self.receiver = (receiver.native if type(receiver) is Instance else None) or self.this
 
@@ -200,8 +195,9 @@ class Rules:
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
+        self.canonical = lru_cache(maxsize=20_000)(self._canonical)
 
-    def canonical(self, path: str) -> str:
+    def _canonical(self, path: str) -> str:
         built = ""
         for part in path.split("."):
             built = f"{built}.{part}" if built else part

@@ -34,6 +34,10 @@ class Mode(Enum):
     RESULT = "what a function returns, for a summary; nothing is recorded"
 
 
+# For the evaluator's inner loops: reading a member from its enum takes as long as a call.
+VALUE, REQUESTS, EFFECTS, SUMMARY, RESULT = Mode
+
+
 class Frame:
     __slots__ = (
         "dialect",
@@ -70,7 +74,7 @@ class Machine(ABC):
     def __init__(self, analysis: Analysis, mode: Mode, root: Anchor | None = None) -> None:
         self.analysis, self.rules, self.mode = analysis, analysis.rules, mode
         self.root = root
-        self.traces = mode not in (Mode.SUMMARY, Mode.RESULT)  # text remembers what it flowed through
+        self.traces = mode not in (SUMMARY, RESULT)  # text remembers what it flowed through
         self.token = object()  # marks what this run made, and so may mutate
         self.facts: list[Fact] = []
         self.stack: tuple[Anchor, ...] = ()

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from seamline.binding.program import headers
-from seamline.evaluation.classes import Declaration, is_abstract, is_getter, is_named, is_setter
+from seamline.evaluation.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
 from seamline.evaluation.declared_types import DeclaredTypes
 from seamline.evaluation.dialects import JAVA, SCRIPT, Dialect, dialect_of
 from seamline.evaluation.facts import Assigned
 from seamline.evaluation.library import ANY_BASE, FUNCTION, MEMBER, SET
-from seamline.evaluation.machine import MAX_STEPS_ASIDE, Frame, Mode
+from seamline.evaluation.machine import EFFECTS, MAX_STEPS_ASIDE, Frame
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -38,6 +37,7 @@ from seamline.evaluation.values import (
     present,
     text,
 )
+from seamline.evaluation.writers import assigning_methods
 from seamline.graph.anchors import Anchor
 from seamline.syntax import ir
 
@@ -62,15 +62,15 @@ class Members(DeclaredTypes):
             return refined if type(refined) is Unknown else self.member(refined, name, at)
         if name in _PROMISE_METHODS and self.dialect is SCRIPT and not self.has_member(value, name):
             return External("Promise." + name, value)  # `await` is dropped, so any value may be a promise
+        if type(value) is Instance:
+            return self._instance_member(value, name, at)
+        if type(value) is External:
+            return self.external_member(value.path, name, value.receiver, at)
+        if type(value) is Record:
+            return self._record_member(value, name, at)
+        if type(value) is Choice:
+            return join([self.member(one, name, at) for one in present(value)])
         match value:
-            case External():
-                return self.external_member(value.path, name, value.receiver, at)
-            case Record():
-                return self._record_member(value, name, at)
-            case Instance():
-                return self._instance_member(value, name, at)
-            case Choice():
-                return join([self.member(one, name, at) for one in present(value)])
             case Handle():
                 return value.fields.get(name) or self.external_member(value.kind, name, value, at)
             case Class():
@@ -132,6 +132,13 @@ class Members(DeclaredTypes):
 
     def declaration(self, cls: Class, name: str, after: Class | None = None) -> tuple[Class, Declaration] | None:
         """The class in the lineage that declares a member, and how. A bare annotation yields to a value."""
+        key = ("declaration", cls, name, after)
+        found: tuple[Class, Declaration] | None = self._cache.get(key)
+        if found is None and (found := self._search_lineage(cls, name, after)):
+            self._cache[key] = found
+        return found
+
+    def _search_lineage(self, cls: Class, name: str, after: Class | None) -> tuple[Class, Declaration] | None:
         lineage, weak = self.info(cls).lineage, None
         if after is not None:
             lineage = lineage[lineage.index(after) + 1 :] if after in lineage else self.info(after).lineage[1:]
@@ -237,10 +244,9 @@ class Members(DeclaredTypes):
     def _receiver(self, this: Value, cls: Class, node: ir.Func, holder: Class) -> Value | None:
         if not dialect_of(holder.at.file).explicit_self:
             return this
-        if any(is_named(one, "classmethod") for one in node.decorators):
+        if is_decorated(node, "classmethod"):
             return cls
-        is_static = any(is_named(one, "staticmethod") for one in node.decorators)
-        return None if is_static or type(this) is Class else this
+        return None if type(this) is Class or is_decorated(node, "staticmethod") else this
 
     def class_frame(self, holder: Class, this: Value | None = None) -> Frame:
         """Where a class's fields and its members' decorators are evaluated."""
@@ -286,7 +292,7 @@ class Members(DeclaredTypes):
 
     def _initial(self, this: Instance, initialiser: ir.Node, frame: Frame) -> Value:
         """Evaluated on first access, yet with the identity that it would have had at construction."""
-        saved, quiet = (self.stack, self.turns), self.mode is not Mode.EFFECTS
+        saved, quiet = (self.stack, self.turns), self.mode is not EFFECTS
         made = this.identity
         self.stack, self.turns = ((*made.stack, made.at), made.turns) if made else ((), ())
         self.quiet += quiet
@@ -309,17 +315,11 @@ class Members(DeclaredTypes):
             self._cache[key] = None
             stored: list[Value] = []
             for holder in self.info(instance.cls).lineage:
-                for header in headers(self.analysis, holder.at.file).values():
-                    is_constructor = header.name == dialect_of(holder.at.file).constructor
-                    if (
-                        header.owner == holder.at.unit
-                        and name in header.assigns
-                        and not is_constructor
-                        and len(stored) < 4
-                    ):
+                for method in assigning_methods(self.analysis, holder.at.file).get((holder.at.unit, name), ()):
+                    if len(stored) < 4:
                         scratch = Instance(instance.cls, self.token, instance.identity, instance.like)
                         scratch.fields.update(instance.fields)
-                        self._aside(Function(Anchor(holder.at.file, header.key, 0), None, scratch, holder), RUNTIME)
+                        self._aside(Function(method, None, scratch, holder), RUNTIME)
                         value = scratch.fields.get(name, RUNTIME)
                         stored += [RUNTIME if is_placeholder(one) else one for one in present(value) or [RUNTIME]]
             self._cache[key] = join(stored) if stored else None

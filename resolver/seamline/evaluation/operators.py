@@ -11,6 +11,7 @@ from seamline.evaluation.calls import Calls
 from seamline.evaluation.library import OPERATOR
 from seamline.evaluation.texts import Flat, as_setting, concat, map_texts, setting_of
 from seamline.evaluation.values import (
+    RUNTIME,
     UNION,
     Applied,
     Choice,
@@ -50,9 +51,9 @@ _UNDECIDED: Decision = (None, "")
 
 class Operators(Calls):
     def decide(self, value: Value) -> Decision:
+        if type(value) is Unknown:
+            return (False, value.env) if value.env else _UNDECIDED
         match value:
-            case Unknown():
-                return (False, value.env) if value.env else _UNDECIDED
             case Const():
                 return bool(value.value), value.setting
             case Text():
@@ -76,7 +77,6 @@ class Operators(Calls):
     def equal(self, left: Value, right: Value) -> Decision:
         if type(left) is Choice or type(right) is Choice:
             return _agreed([self.equal(one, other) for one in options(left) for other in options(right)])
-        setting = setting_of(left) or setting_of(right)
         for one, other in ((left, right), (right, left)):
             if type(one) is Unknown:
                 if one.not_null and is_nothing(other):
@@ -84,6 +84,7 @@ class Operators(Calls):
                 return (is_nothing(other), one.env) if one.env and type(other) in (Const, Text) else _UNDECIDED
             if type(one) in (External, Handle) or getattr(one, "like", None):
                 return _UNDECIDED
+        setting = setting_of(left) or setting_of(right)
         if type(left) is Text and type(right) is Text:
             first, second = left.literal, right.literal
             return _UNDECIDED if first is None or second is None else (first == second, setting)
@@ -108,11 +109,12 @@ class Operators(Calls):
         return _UNDECIDED
 
     def operate(self, op: str, left: Value, right: Value) -> Value:
-        if result := self.overloaded(left, right) or self.overloaded(right, left):
+        may_overload = type(left) in (Handle, Choice) or type(right) in (Handle, Choice)
+        if may_overload and (result := self.overloaded(left, right) or self.overloaded(right, left)):
             return result
         if op in ("==", "!=", "in", "among", "not in"):
             holds, setting = self.equal(left, right) if op in ("==", "!=") else self.contains(right, left)
-            return unknown_from() if holds is None else Const(holds != (op in ("!=", "not in")), setting)
+            return RUNTIME if holds is None else Const(holds != (op in ("!=", "not in")), setting)
         if type(left) is Const and type(right) is Const and op in _ARITHMETIC and None not in (left.value, right.value):
             return Const(_ARITHMETIC[op](left.value, right.value), left.setting or right.setting)
         kinds = {type(one) for one in (*options(left), *options(right))}

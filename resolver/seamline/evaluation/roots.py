@@ -14,7 +14,7 @@ from seamline.evaluation.globals import (
     definition_at,
 )
 from seamline.evaluation.library import ARGUMENTS, ROOT
-from seamline.evaluation.machine import Frame, Mode
+from seamline.evaluation.machine import SUMMARY, Frame
 from seamline.evaluation.shapes import Invocation, thaw, thawed
 from seamline.evaluation.values import (
     RUNTIME,
@@ -43,7 +43,7 @@ class Outcome(Struct, frozen=True):
     handles_routers: bool = False
 
     def of(self, kind: type[SomeFact]) -> list[SomeFact]:
-        return [fact for fact in self.facts if isinstance(fact, kind)]
+        return [fact for fact in self.facts if type(fact) is kind]
 
 
 class Roots(Expressions):
@@ -104,7 +104,7 @@ class Roots(Expressions):
             result = self.enter(self.bound(callee), arguments, keywords, RUNTIME)
         else:
             result = self.call(callee, arguments, keywords, rest=RUNTIME)
-        if self.mode is Mode.SUMMARY:
+        if self.mode is SUMMARY:
             self.run_unrun(self._unrun, RUNTIME)
             self.run_unrun(self.frames[-1].escaped, RUNTIME)
         return result

@@ -81,7 +81,7 @@ class Freezer:
     def freeze(self, value: Value | None, depth: int = 0) -> Shape | None:
         if type(value) is Unknown:
             value = value.wraps or (self._refine(value) if value.declared and depth < 2 else None)
-        if value is None or depth > _MAX_DEPTH:
+        if value is None or depth > _MAX_DEPTH or type(value) is Const or type(value) is Unknown:
             return None
         match value:
             case Text():
@@ -125,11 +125,12 @@ class Freezer:
         elif function.scope is not None and function.scope.parent is None and function.at.node and depth < 2:
             captured = function.scope.variables  # a closure from a summary's key, handed on
         owner = function.owner and Class(function.owner.at)
-        return FunctionShape(
-            function.at, owner, self.freeze(function.this, depth), self.fields(captured.items(), depth + 1)
-        )
+        this = function.this and self.freeze(function.this, depth)
+        return FunctionShape(function.at, owner, this, self.fields(captured.items(), depth + 1) if captured else ())
 
     def fields(self, fields: Iterable[tuple[str, Value]], depth: int = 0) -> _Fields:
+        if not fields or depth > _MAX_DEPTH:
+            return ()
         frozen = [(name, shape) for name, value in fields if (shape := self.freeze(value, depth)) is not None]
         return tuple(frozen[:_MAX_WIDTH])
 

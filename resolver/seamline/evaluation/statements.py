@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from seamline.evaluation.facts import Assigned
-from seamline.evaluation.machine import MAX_STEPS, Frame, Mode
+from seamline.evaluation.machine import MAX_STEPS, REQUESTS, SUMMARY, Frame
 from seamline.evaluation.operators import Operators, key_name
 from seamline.evaluation.texts import guarded
 from seamline.evaluation.values import (
@@ -33,6 +33,7 @@ from seamline.syntax.lowering import changed_name
 
 NEXT, LEAVE_LOOP, NEXT_TURN, LEAVE_FUNCTION = range(4)
 MAX_TURNS = 400
+_JUMPS = {"break": LEAVE_LOOP, "continue": NEXT_TURN}
 
 _Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 
@@ -62,13 +63,10 @@ class Statements(Operators):
         self.evaluate(node, frame)
 
     def _block(self, node: ir.Block, frame: Frame) -> int:
-        return self._scoped(node.body, frame)
-
-    def _scoped(self, body: ir.Nodes, frame: Frame) -> int:
         if not frame.dialect.block_scopes:
-            return self.execute(body, frame)
+            return self.execute(node.body, frame)
         outer, frame.scope = frame.scope, Scope(frame.scope, self.token)
-        flow = self.execute(body, frame)
+        flow = self.execute(node.body, frame)
         frame.scope = outer
         return flow
 
@@ -79,21 +77,21 @@ class Statements(Operators):
         return LEAVE_FUNCTION
 
     def _jump(self, node: ir.Jump, frame: Frame) -> int:
-        if node.value is not None and (not self.stack or self.mode is Mode.SUMMARY) and not self.wanted:
+        if node.value is not None and (not self.stack or self.mode is SUMMARY) and not self.wanted:
             self.evaluate(node.value, frame)
-        return {"break": LEAVE_LOOP, "continue": NEXT_TURN}.get(node.kind, LEAVE_FUNCTION)
+        return _JUMPS.get(node.kind, LEAVE_FUNCTION)
 
     # Branches
 
     def _if(self, node: ir.If, frame: Frame) -> int:
         holds, setting = self.decide(self.evaluate(node.test, frame))
         if holds is None:
-            return self.either(frame, (node.then, node.otherwise), test_key(node.test, frame))
+            return self.either(frame, (node.then, node.otherwise), node.test)
         taken, other = (node.then, node.otherwise) if holds else (node.otherwise, node.then)
         if not setting and not self.explores:
             return self.execute(taken, frame)
         # Values follow the default; what the other arm registers or sends still counts.
-        other_flow = self.explore(lambda: self.execute(other, frame), frame, setting)
+        other_flow = self.explore(other, frame, setting)
         flow = self.execute(taken, frame)
         if flow == LEAVE_FUNCTION and other_flow != LEAVE_FUNCTION:
             frame.settled, self.condition = bool(frame.returns), setting or self.condition
@@ -103,13 +101,13 @@ class Statements(Operators):
     @property
     def explores(self) -> bool:
         """The root's own code all runs: a variable that looks constant here may be changed by a callback."""
-        return not self.stack and self.mode in (Mode.REQUESTS, Mode.SUMMARY)
+        return not self.stack and self.mode in (REQUESTS, SUMMARY)
 
-    def explore(self, arm: Callable[[], int], frame: Frame, setting: str) -> int:
+    def explore(self, arm: ir.Nodes, frame: Frame, setting: str) -> int:
         """Run an arm that is not taken by default, and keep none of its values but lists and new names."""
         saved = self.condition, frame.settled
         self.condition, frame.settled = setting or self.condition, True
-        flow, changes = self._undone(arm)
+        flow, changes = self._undone(arm, frame)
         self.condition, frame.settled = saved
         for (_, name), (slots, value) in changes.items() if flow != LEAVE_FUNCTION else ():
             before = slots.get(name)
@@ -117,14 +115,17 @@ class Statements(Operators):
                 self.write(slots, name, join([before, value]) if before else value)
         return flow
 
-    def _undone(self, arm: Callable[[], int]) -> tuple[int, _Changes]:
-        outer, journal = self._journal, list[tuple[dict[str, Value], str, Value | None]]()
-        self._journal = journal
+    def _undone(self, arm: ir.Nodes, frame: Frame) -> tuple[int, _Changes]:
+        journal: list[tuple[dict[str, Value], str, Value | None]] = []
+        outer, self._journal = self._journal, journal
         self.doubt += 1
-        flow = arm()
+        flow = self.execute(arm, frame)
         self.doubt -= 1
         self._journal = outer
-        changes: _Changes = {(id(slots), name): (slots, slots[name]) for slots, name, _ in journal if name in slots}
+        changes: _Changes = {}
+        for slots, name, _ in journal if flow != LEAVE_FUNCTION else ():
+            if name in slots:
+                changes[id(slots), name] = slots, slots[name]
         for slots, name, before in reversed(journal):
             if before is None:
                 slots.pop(name, None)
@@ -132,20 +133,25 @@ class Statements(Operators):
                 slots[name] = before
         return flow, changes
 
-    def either(self, frame: Frame, arms: Sequence[ir.Nodes], test: tuple[str, bool] = ("", True)) -> int:
+    def either(self, frame: Frame, arms: Sequence[ir.Nodes], test: ir.Node | None = None) -> int:
         """Run each arm from the same state, and join the states of those that go on."""
         outcomes: list[tuple[bool, _Changes]] = []
-        flows = []
+        changed: _Changes = {}
+        first_flow = LEAVE_FUNCTION
         for position, arm in enumerate(arms):
-            flow, changes = self._undone(lambda arm=arm: self.execute(arm, frame)) if arm else (NEXT, {})  # type: ignore[misc]
-            flows.append(flow)
+            flow, changes = self._undone(arm, frame) if arm else (NEXT, {})
             if flow != LEAVE_FUNCTION:
-                outcomes.append((test[1] == (position == 0), changes))
-        for key, (slots, _) in {key: change for _, changes in outcomes for key, change in changes.items()}.items():
-            before = slots.get(key[1])
-            after = [(holds, changes[key][1] if key in changes else before) for holds, changes in outcomes]
-            self.write(slots, key[1], join([guarded(value, test[0], holds) for holds, value in after if value]))
-        return min(flows)
+                outcomes.append((position == 0, changes))
+                changed |= changes
+                first_flow = min(first_flow, flow)
+        subject, sense = test_key(test, frame) if changed and test else ("", True)
+        for key, (slots, _) in changed.items():
+            before, after = slots.get(key[1]), []
+            for is_first, changes in outcomes:
+                if value := changes[key][1] if key in changes else before:
+                    after.append(guarded(value, subject, sense == is_first) if subject else value)
+            self.write(slots, key[1], join(after))
+        return first_flow
 
     def _try(self, node: ir.Try, frame: Frame) -> int:
         flow = self.either(frame, (node.body, *[(handler,) for handler in node.handlers]))
@@ -203,7 +209,7 @@ class Statements(Operators):
     def bind(self, target: ir.Node, value: Value, frame: Frame, declares: bool) -> None:
         match target:
             case ir.Name():
-                self._set_variable(target.id, value, frame, declares)
+                self.set_variable(target.id, value, frame, declares)
             case ir.Fields():
                 self._bind_fields(target, value, frame, declares)
             case ir.Items():
@@ -236,12 +242,12 @@ class Statements(Operators):
         """What is assigned into. A library's member stays a path, even where reading it has a rule."""
         if type(node) is ir.Member:
             owner = self._place(node.obj, frame)
-            if type(owner) is External and self.mode is not Mode.SUMMARY:
+            if type(owner) is External and self.mode is not SUMMARY:
                 return External(self.rules.canonical(f"{owner.path}.{node.name}"), owner.receiver)
             held = self.member(owner, node.name, frame.at(node))
-            return self.refine(held) if self.mode is Mode.SUMMARY else held
+            return self.refine(held) if self.mode is SUMMARY else held
         value = self.evaluate(node, frame)
-        return self.refine(value) if self.mode is Mode.SUMMARY else value
+        return self.refine(value) if self.mode is SUMMARY else value
 
     def _bind_fields(self, target: ir.Fields, value: Value, frame: Frame, declares: bool) -> None:
         taken = set()
@@ -255,7 +261,7 @@ class Statements(Operators):
                 rest.fields = {name: held for name, held in rest.fields.items() if name not in taken}
                 self.bind(entry.value, rest, frame, declares)
 
-    def _set_variable(self, name: str, value: Value, frame: Frame, declares: bool) -> None:
+    def set_variable(self, name: str, value: Value, frame: Frame, declares: bool) -> None:
         scope: Scope | None = frame.scope
         if name in frame.outer or (not declares and frame.dialect.block_scopes):
             while scope is not None and name not in scope.variables:
@@ -267,7 +273,9 @@ class Statements(Operators):
                 scope = self.module_scope(frame.file)
                 self.emit(Assigned(frame.file, name, value))
         if scope is not None and scope.owner is self.token:
-            self.write(scope.variables, name, value)
+            if self._journal is not None:
+                self._journal.append((scope.variables, name, scope.variables.get(name)))
+            scope.variables[name] = value
 
 
 def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:

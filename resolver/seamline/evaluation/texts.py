@@ -41,6 +41,9 @@ def concat(values: Iterable[Value]) -> Value:
     for value in values:
         if type(value) is not Choice:
             endings = [as_text(value)]
+            if len(results) == 1 and not endings[0].when:
+                results[0] = _added(results[0], endings[0])
+                continue
         else:
             endings = [as_text(one) for one in present(value)] or [as_text(RUNTIME)]
             if len(endings) * len(results) > MAX_ALTERNATIVES or all(map(_is_in_query, results)):
@@ -65,7 +68,8 @@ def _added(first: Text, second: Text) -> Text:
     parts = first.parts + second.parts
     if len(parts) > MAX_PARTS or sum([len(part.text) for part in parts if type(part) is Piece]) > MAX_LENGTH:
         parts = first.parts if first.parts[-1:] == (_TOO_LONG,) else (*first.parts, _TOO_LONG)
-    return Text(parts, first.trail | second.trail, first.when | second.when)
+    trail = first.trail | second.trail if second.trail else first.trail
+    return Text(parts, trail, first.when | second.when if second.when else first.when)
 
 
 def _is_in_query(value: Text) -> bool:
@@ -94,7 +98,7 @@ def traced(value: Value, at: Anchor) -> Value:
 
 
 def guarded(value: Value, test: str, holds: bool) -> Value:
-    if not test:
+    if not test or (type(value) is not Text and type(value) is not Choice):
         return value
     return map_texts(value, lambda one: Text(one.parts, one.trail, one.when | {(test, holds)}))
 
@@ -118,7 +122,9 @@ def as_setting(value: Value, name: str) -> Value:
 
 def setting_of(value: Value) -> str:
     if type(value) is Text:
-        return next(filter(None, (p.setting if isinstance(p, Piece) else p.env for p in value.parts)), "")
+        for part in value.parts:
+            if setting := part.setting if isinstance(part, Piece) else part.env:
+                return setting
     return value.setting if type(value) is Const else value.env if type(value) is Unknown else ""
 
 

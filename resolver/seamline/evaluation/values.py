@@ -224,7 +224,9 @@ def is_nothing(value: Value | None) -> bool:
 
 def present(value: Value | None) -> tuple[Value, ...]:
     """The alternatives that are not null."""
-    return () if value is None else tuple([one for one in options(value) if not is_nothing(one)])
+    if type(value) is Choice:
+        return tuple([one for one in value.options if type(one) is not Const or one.value is not None])
+    return () if value is None or (type(value) is Const and value.value is None) else (value,)
 
 
 def literal(value: Value | None) -> str | None:
@@ -255,9 +257,8 @@ def holds(value: Value, kinds: tuple[type, ...], depth: int = 3) -> bool:
     if type(value) is Unknown:
         return value.wraps is not None and holds(value.wraps, kinds, depth)
     inside = value.options if type(value) is Choice else value.every if type(value) is Seq else ()
-    return depth > 0 and any(
-        holds(one, kinds, depth - 1) for one in (value.fields.values() if type(value) is Record else inside)
-    )
+    inner = value.fields.values() if type(value) is Record else inside
+    return depth > 0 and bool(inner) and any(holds(one, kinds, depth - 1) for one in inner)
 
 
 def is_path_text(value: Value) -> bool:
@@ -279,6 +280,9 @@ def unwrapped(value: Value) -> Value:
 
 def join(values: Iterable[Value]) -> Value:
     """Any of these. Unknown alternatives merge into one, and never erase a known one."""
+    if type(values) is list and len(values) == 1 and type(values[0]) is not Choice:
+        only: Value = values[0]
+        return only
     known: list[Value] = []
     unknown: Unknown | None = None
     for value in values:
@@ -286,7 +290,7 @@ def join(values: Iterable[Value]) -> Value:
             if type(one) is Unknown and one.wraps is None:
                 if unknown is None or (one.origin, bool(one.declared)) > (unknown.origin, bool(unknown.declared)):
                     unknown = one
-            elif type(one) is Text:
+            elif type(one) is Text and known:
                 _add_text(known, one)
             elif one not in known:
                 known.append(one)
@@ -307,14 +311,17 @@ def _add_text(known: list[Value], new: Text) -> None:
 
 def origin_of(*values: Value) -> Origin:
     """The most that going up could tell about these."""
-    found = Origin.NOWHERE
+    found = RUNTIME.origin
     for value in values:
         if type(value) is Unknown:
-            found = max(found, value.origin)
+            if value.origin > found:
+                found = value.origin
         elif type(value) is Choice:
             found = max(found, origin_of(*value.options))
         elif type(value) is Text:
-            found = max(found, origin_of(*[part for part in value.parts if type(part) is Unknown]))
+            for part in value.parts:
+                if type(part) is Unknown and part.origin > found:
+                    found = part.origin
     return found
 
 

@@ -8,7 +8,9 @@ from seamline.binding.names import module_scope
 from seamline.binding.program import headers
 from seamline.binding.symbols import Declared
 from seamline.binding.users import Mention, mentions
+from seamline.evaluation.dialects import dialect_of
 from seamline.evaluation.library import Analysis
+from seamline.graph.anchors import Anchor
 from seamline.memo import query
 from seamline.source import words
 from seamline.source.paths import Language
@@ -31,6 +33,16 @@ def roots_mentioning(analysis: Analysis, language: Language, word: str) -> tuple
 @query
 def assigners(analysis: Analysis, file: str, name: str) -> tuple[Mention, ...]:
     return tuple(Mention(file, key, True) for key, header in headers(analysis, file).items() if name in header.assigns)
+
+
+@query
+def assigning_methods(analysis: Analysis, file: str) -> dict[tuple[str, str], list[Anchor]]:
+    """By class and field, leaving out constructors."""
+    found: dict[tuple[str, str], list[Anchor]] = {}
+    for header in headers(analysis, file).values():
+        for name in header.assigns if header.owner and header.name != dialect_of(file).constructor else ():
+            found.setdefault((header.owner, name), []).append(Anchor(file, header.key, 0))
+    return found
 
 
 @query

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sqlite3
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+
+import seamline
 
 MAX_BYTES = 512 * 1024 * 1024
 _FILE_NAME = "parsed.sqlite"
@@ -22,6 +26,18 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("seamline")
+
+
+@cache
+def code_version(*parts: str) -> bytes:
+    """A digest of our own source in these files or folders, so that no entry outlives the code that made it."""
+    places = [Path(seamline.__file__).parent / part for part in parts]
+    sources = [file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*.py")))]
+    return key_of(*(source.read_bytes() for source in sources))
+
+
+def key_of(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"\0".join(parts)).digest()
 
 
 class DiskCache:

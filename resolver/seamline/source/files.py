@@ -9,20 +9,22 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from seamline.memo import Memo
-from seamline.source import discovery, limits
+from seamline.source import discovery
+from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.paths import NAMED_LIKE_TEST, Language, folder_of, language_of, looks_like_test
 from seamline.source.settings import CLIENT, FILE_NAMES, Problem, Settings, read_settings
-from seamline.source.text import Lines, read_text
-from seamline.source.words import WordIndex, words_of
+from seamline.source.text import Lines, normalised, read_text
+from seamline.source.word_index import WordIndex
 
-_lines = lru_cache(maxsize=512)(Lines)
+_KEPT_TEXTS = 512
+_WORTH_STORING = 0.05  # of an index's files: fewer changes cost less to index again than to store
 
 
 class Files:
     """Every method that reads records the dependency; every method that changes invalidates it."""
 
-    def __init__(self, memo: Memo, roots: Sequence[str]) -> None:
-        self.memo = memo
+    def __init__(self, memo: Memo, roots: Sequence[str], cache: DiskCache) -> None:
+        self.memo, self._cache = memo, cache
         self.roots = tuple(roots)
         self._innermost_first = sorted(roots, key=len, reverse=True)
         self.skipped: dict[str, str] = {}
@@ -32,9 +34,10 @@ class Files:
         self._client_settings: Mapping[str, Any] = {}
         self._listed: set[str] = set()
         self._buffers: dict[str, bytes] = {}
-        self._indexes: dict[Language, WordIndex] = {language: WordIndex() for language in get_args(Language)}
-        self._unread_tests: dict[Language, set[str]] = {language: set() for language in self._indexes}
-        self._from_disk = lru_cache(maxsize=512)(self._read)
+        self._indexes: dict[tuple[Language, bool], WordIndex] = {}  # by language, and whether in test folders
+        self._from_disk = lru_cache(maxsize=_KEPT_TEXTS)(self._read)
+        self._lines: dict[str, Lines] = {}
+        self._is_test_by_path = lru_cache(maxsize=None)(lambda path: looks_like_test(self.relative(path)))
 
     # Reading
 
@@ -45,7 +48,12 @@ class Files:
         return self._from_disk(path) if buffer is None else buffer
 
     def lines(self, path: str) -> Lines:
-        return _lines(self.text(path) or b"")
+        text, lines = self.text(path) or b"", self._lines.get(path)
+        if lines is None or lines.text != text:
+            if len(self._lines) >= _KEPT_TEXTS:
+                del self._lines[next(iter(self._lines))]
+            lines = self._lines[path] = Lines(text)
+        return lines
 
     def exists(self, path: str) -> bool:
         self.memo.depend("exists", path)
@@ -53,11 +61,14 @@ class Files:
 
     def with_word(self, language: Language, word: str, *, tests: bool = True) -> list[str]:
         """Test folders are often half of a repository, and are read only once someone asks about them."""
-        self.memo.depend("word", language, word.encode())
+        found = self._holders(language, False, word)
         if tests:
-            self._index_tests(language)
-        found = self._indexes[language].files_with(word)
-        return sorted(found if tests else [file for file in found if not self.is_test(file)])
+            return sorted(found + self._holders(language, True, word))
+        return sorted([file for file in found if "test" not in file or not self.is_test(file)])
+
+    def _holders(self, language: Language, in_tests: bool, word: str) -> list[str]:
+        self.memo.depend("word", language, in_tests, word.encode())
+        return self._index(language, in_tests).files_with(word)
 
     def matching(self, pattern: str) -> list[str]:
         """Listed files in whose path this regex is found. Slow: call it from a query of its own."""
@@ -87,7 +98,7 @@ class Files:
         return path[len(root) + 1 :] if root else path
 
     def is_test(self, path: str) -> bool:
-        if looks_like_test(self.relative(path)):
+        if self._is_test_by_path(path):
             return True
         # `speed_test.py` outside any test folder may well be a feature.
         return "test" in path and bool(NAMED_LIKE_TEST(path)) and b"def test" in (self.text(path) or b"")
@@ -106,6 +117,8 @@ class Files:
         self._client_settings = client_settings or {}
         self._load_settings()
         self._relist(None)
+        for language in get_args(Language):
+            self._index(language, False)
 
     def configure(self, client_settings: Mapping[str, Any]) -> None:
         self._client_settings = client_settings
@@ -118,8 +131,7 @@ class Files:
             self._buffers.pop(path, None)
             self.changed_on_disk([path])
             return
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        before, self._buffers[path] = self.text(path), text.encode(errors="replace")
+        before, self._buffers[path] = self.text(path), normalised(text)
         if path not in self._listed:
             self.changed_on_disk([path])
         elif before != self._buffers[path]:
@@ -148,6 +160,8 @@ class Files:
             before.update(path for path in (self._listed if folders else ()) if path.startswith(folders))
         added, removed = found - self._listed, before - found
         self._listed = (self._listed - removed) | added if added or removed else self._listed
+        if not self._indexes:  # the first scan: nothing has been asked yet
+            return
         for path in added | removed:
             self.memo.invalidate("exists", path)
         if added or removed:
@@ -162,30 +176,38 @@ class Files:
         self.paused.clear()
         self.memo.invalidate("text", path)
         language = language_of(path)
-        if language is None:
-            return
-        if language in self._unread_tests and looks_like_test(self.relative(path)):
-            self._unread_tests[language].add(path)
-            return
-        self._index(path, language, announce=len(self.memo) > 0)
-
-    def _index_tests(self, language: Language) -> None:
-        """No query has seen their words yet, so none goes out of date."""
-        for path in sorted(self._unread_tests.pop(language, ())):
-            self._index(path, language, announce=False)
+        # No query has seen the words of an index that is not built yet.
+        if language and (group := (language, self._is_test_by_path(path))) in self._indexes:
+            for word in self._update(self._indexes[group], path, self._buffers.get(path)):
+                self.memo.invalidate("word", *group, word)
 
     def index_all(self) -> None:
-        for language in self._indexes:
-            self._index_tests(language)
+        for language in get_args(Language):
+            self._index(language, True)
 
-    def _index(self, path: str, language: Language, *, announce: bool) -> None:
+    def _index(self, language: Language, in_tests: bool) -> WordIndex:
+        """Built on first use: from the stored one, with every file whose content differs indexed again."""
+        if index := self._indexes.get((language, in_tests)):
+            return index
+        paths = {one for one in self._listed if language_of(one) == language and self._is_test_by_path(one) == in_tests}
+        key = key_of(code_version("source"), repr((self.roots, language, in_tests)).encode())
+        index = self._indexes[language, in_tests] = WordIndex(language, self._cache.get(key) if paths else None)
+        for path in sorted(paths.union(index.files())):
+            self._update(index, path, None)
+        if index.changes > _WORTH_STORING * len(paths):
+            self._cache.put(key, index.pack())
+        for path in paths & self._buffers.keys():  # only now, as unsaved text is never stored
+            self._update(index, path, self._buffers[path])
+        return index
+
+    def _update(self, index: WordIndex, path: str, unsaved: bytes | None) -> set[bytes]:
         self.skipped.pop(path, None)
-        text = (self._buffers[path] if path in self._buffers else self._read(path)) if path in self._listed else None
-        if text and (reason := limits.refusal(text, path.rpartition(".")[2])):
-            self.skipped[path], text = reason, None
-        changed = self._indexes[language].replace(path, words_of(text, language) if text else set())
-        for word in changed if announce else ():
-            self.memo.invalidate("word", language, word)
+        changed = index.replace(
+            path, None if path not in self._listed else self._read(path) if unsaved is None else unsaved
+        )
+        if reason := index.refusal(path):
+            self.skipped[path] = reason
+        return changed
 
     def _read(self, path: str) -> bytes | None:
         try:

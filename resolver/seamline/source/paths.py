@@ -39,7 +39,6 @@ def joined(folder: str, relative: str) -> str:
     return posixpath.normpath(posixpath.join(folder, relative))
 
 
-@lru_cache(maxsize=100_000)
 def looks_like_test(relative: str) -> bool:
     # Where folders are routes, one named `test` is a path segment.
     return bool(_TEST.search("/" + relative)) and not _FILE_ROUTE.search(relative)

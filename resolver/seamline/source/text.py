@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from array import array
 from bisect import bisect_right
 from itertools import accumulate
 
@@ -10,11 +11,17 @@ from seamline.source.limits import MAX_FILE_BYTES
 
 
 def read_text(path: str) -> bytes | None:
-    """As UTF-8 with LF line ends and no BOM, cut just past the size limit. None if it is no regular file."""
+    """As UTF-8 with LF line ends and no BOM, cut somewhere past the size limit. None if it is no regular file."""
     if not os.path.isfile(path):  # opening a named pipe would block
         return None
-    with open(path, encoding="utf-8-sig", errors="replace") as stream:
-        return stream.read(MAX_FILE_BYTES + 1).encode()
+    with open(path, "rb") as stream:
+        size = os.fstat(stream.fileno()).st_size
+        return normalised(stream.read(min(size, 2 * MAX_FILE_BYTES + 4)).decode(errors="replace"))
+
+
+def normalised(text: str) -> bytes:
+    text = text.removeprefix("\ufeff")
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode(errors="replace")
 
 
 class Lines:
@@ -22,7 +29,7 @@ class Lines:
 
     def __init__(self, text: bytes) -> None:
         self.text = text
-        self._starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+        self._starts = array("I", accumulate([len(line) + 1 for line in text.split(b"\n")], initial=0))
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -39,5 +46,6 @@ class Lines:
         return self._starts[line] + len(self.line(line)[:column].encode())
 
     def position(self, offset: int) -> tuple[int, int]:
-        line = min(bisect_right(self._starts, offset), len(self)) - 1
-        return line, len(self.text[self._starts[line] : offset].decode(errors="ignore"))
+        starts = self._starts
+        line = bisect_right(starts, offset, 0, len(starts) - 1) - 1
+        return line, len(self.text[starts[line] : offset].decode("utf-8", "ignore"))

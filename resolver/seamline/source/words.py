@@ -1,10 +1,8 @@
-"""Which files hold a word, known without parsing them."""
+"""The words of a text, found without parsing it."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
-from itertools import repeat
 
 from seamline.source.paths import Language
 
@@ -45,28 +43,3 @@ def words_of(text: bytes, language: Language) -> set[bytes]:
 def longest_word(text: str) -> str:
     """The most telling word of a name such as `api-client` or `@scope/package`."""
     return max(text.encode().translate(_BLANKS).split(), key=len, default=b"").decode()
-
-
-class WordIndex:
-    """For the files of one language."""
-
-    def __init__(self) -> None:
-        self._files: defaultdict[bytes, list[str]] = defaultdict(list)
-        self._words: dict[str, bytes] = {}
-
-    def files_with(self, word: str) -> list[str]:
-        return self._files.get(word.encode(), [])
-
-    def replace(self, file: str, words: set[bytes]) -> set[bytes]:
-        """Returns the words that the file gained or lost."""
-        before = set(self._words.pop(file, b"").split())
-        files = self._files
-        gained = map(files.__getitem__, words - before if before else words)
-        deque(map(list.append, gained, repeat(file)), maxlen=0)  # a loop that stays in C: it runs millions of times
-        for word in before - words:
-            files[word].remove(file)
-            if not files[word]:
-                del files[word]
-        if words:
-            self._words[file] = b" ".join(words)
-        return words ^ before if before else words

@@ -271,21 +271,28 @@ Node: TypeAlias = (
 Nodes: TypeAlias = tuple[Node, ...]
 
 
-def children(node: Node) -> Iterator[Node]:
+_KINDS = frozenset(Base.__subclasses__())
+_LEAVES = frozenset({Name, Str, Lit, Regex, Deferred})
+
+
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
     for field in astuple(node):
-        if isinstance(field, Base):
-            yield field  # type: ignore[misc]
-        elif type(field) is tuple and field and isinstance(field[0], Base):
-            yield from field
+        if type(field) in _KINDS:
+            found.append(field)
+        elif type(field) is tuple and field and type(field[0]) is not str:
+            found += field
+    return found
 
 
-def walk(node: Node) -> Iterator[Node]:
+def walk(node: Node) -> list[Node]:
     """The node and all below it, in no particular order."""
-    pending = [node]
+    found, pending = [], [node]
     while pending:
-        node = pending.pop()
-        yield node
-        pending.extend(children(node))
+        found.append(node := pending.pop())
+        if type(node) not in _LEAVES:
+            pending += children(node)
+    return found
 
 
 def bound_names(pattern: Node) -> Iterator[Name]:
@@ -302,7 +309,7 @@ def bound_names(pattern: Node) -> Iterator[Name]:
 
 def dotted(node: Node | None) -> str:
     """`a.b.c` as written; empty for any other expression."""
-    if isinstance(node, Member):
+    if type(node) is Member:
         owner = dotted(node.obj)
         return owner and f"{owner}.{node.name}"
-    return node.id if isinstance(node, Name) else ""
+    return node.id if type(node) is Name else ""

@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
-from seamline.source.limits import MAX_NESTING
 from seamline.syntax import ir
 from seamline.syntax.units import PATH_TEXT, Header, Imported, Parsed, UnitKind, pack
 
@@ -19,13 +18,22 @@ _LOOKS_LIKE_PATH = re.compile(r"[\w.:-]*/[^\s]*\Z").match
 _LARGEST_INTEGER = 1 << 62
 
 
+_Handler = Callable[[Any, Syntax], ir.Node]
+
+
+class _Handlers(dict[str, _Handler]):
+    def __missing__(self, kind: str) -> _Handler:
+        self[kind] = Lowering.other
+        return Lowering.other
+
+
 class Lowering:
     """A language subclasses this with one `on_<node type>` method per kind of syntax that it knows."""
 
-    _handlers: ClassVar[dict[str, Callable[[Any, Syntax], ir.Node]]]
+    _known: ClassVar[_Handlers]
 
     def __init_subclass__(cls) -> None:
-        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        cls._known = _Handlers({name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")})
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -37,7 +45,7 @@ class Lowering:
         self.words: set[str] = set()
         self.head: set[str] = set()
         self.assigns: set[str] = set()
-        self._depth = 0
+        self._handlers = self._known
         self._spans: list[int] = []
         self._headers: list[Header | None] = []
         self._imports: list[Imported] = []
@@ -69,7 +77,7 @@ class Lowering:
         node = build()
         binds: dict[str, None] = {}
         changes: dict[str, None] = {}
-        if not owner:
+        if not owner and kind != "imports":
             _module_effects(node, binds, changes)
         self._headers[slot] = Header(
             key,
@@ -111,7 +119,7 @@ class Lowering:
         self._imports.append(Imported(node.module, node.name, node.local, node.exported, inside))
         return node
 
-    # Nodes
+    # Nodes. These run millions of times, so they repeat a line rather than call each other.
 
     def at(self, syntax: Syntax) -> int:
         """A new node number, for this range."""
@@ -125,47 +133,47 @@ class Lowering:
 
     def text(self, syntax: Syntax) -> str:
         start, end = syntax.byte_range
-        return self.source[start:end].decode(errors="replace")
+        return self.source[start:end].decode("utf-8", "replace")
 
     def lower(self, syntax: Syntax) -> ir.Node:
-        handler = self._handlers.get(syntax.type)
-        self._depth += 1
-        if self._depth > MAX_NESTING:  # the interpreter's own limit would depend on who asked
-            raise RecursionError
-        node = handler(self, syntax) if handler else self.other(syntax)
-        self._depth -= 1
-        return node
+        return self._handlers[syntax.type](self, syntax)
 
     def other(self, syntax: Syntax) -> ir.Node:
         return ir.Other(self.at(syntax), syntax.type, self.each(syntax.named_children))
 
     def each(self, syntaxes: Iterable[Syntax]) -> ir.Nodes:
-        lower = self.lower
-        return tuple([lower(syntax) for syntax in syntaxes if not syntax.is_extra or syntax.is_error])
+        handlers, nodes = self._handlers, []
+        for syntax in syntaxes:
+            if not syntax.is_extra or syntax.is_error:
+                nodes.append(handlers[syntax.type](self, syntax))
+        return tuple(nodes)
 
     def field(self, syntax: Syntax, name: str) -> ir.Node:
         """A child that the grammar promises. Broken code may lack it all the same."""
         child = syntax.child_by_field_name(name)
-        return ir.Other(self.at(syntax), "missing") if child is None else self.lower(child)
+        return ir.Other(self.at(syntax), "missing") if child is None else self._handlers[child.type](self, child)
 
     def optional(self, syntax: Syntax, name: str) -> ir.Node | None:
         child = syntax.child_by_field_name(name)
-        return None if child is None else self.lower(child)
+        return None if child is None else self._handlers[child.type](self, child)
 
     def field_text(self, syntax: Syntax, name: str) -> str:
         child = syntax.child_by_field_name(name)
-        return "" if child is None else self.text(child)
+        if child is None:
+            return ""
+        start, end = child.byte_range
+        return self.source[start:end].decode("utf-8", "replace")
 
     def first(self, syntax: Syntax) -> ir.Node:
         """The node that this syntax merely wraps."""
         for child in syntax.named_children:
             if not child.is_extra:
-                return self.lower(child)
+                return self._handlers[child.type](self, child)
         return ir.Other(self.at(syntax), "missing")
 
     def name(self, syntax: Syntax) -> ir.Name:
         start, end = span = syntax.byte_range
-        word = self.source[start:end].decode(errors="replace")
+        word = self.source[start:end].decode("utf-8", "replace")
         self.words.add(word)
         spans = self._spans
         spans += span
@@ -177,7 +185,9 @@ class Lowering:
 
     def attribute(self, syntax: Syntax, obj: ir.Node, name: str) -> ir.Member:
         self.words.add(name)
-        return ir.Member(self.at(syntax), obj, name)
+        spans = self._spans
+        spans += syntax.byte_range
+        return ir.Member((len(spans) >> 1) - 1, obj, name)
 
     def string(self, number: int, value: str) -> ir.Str:
         if "/" in value and _LOOKS_LIKE_PATH(value):
@@ -224,14 +234,14 @@ def _spaced(words: set[str]) -> str:
 
 def changed_name(node: ir.Node) -> str | None:
     """The variable that this statement mutates in place."""
-    match node:
-        case ir.Call(callee=ir.Member(obj=target, name=method)) if method in _IN_PLACE:
-            pass
-        case ir.Assign(target=ir.Member() | ir.Index() as target):
-            pass
-        case _:
-            return None
-    while isinstance(target, ir.Member | ir.Index):
+    target: ir.Node
+    if type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name in _IN_PLACE:
+        target = node.callee
+    elif type(node) is ir.Assign and type(node.target) is not ir.Name:
+        target = node.target
+    else:
+        return None
+    while type(target) is ir.Member or type(target) is ir.Index:
         target = target.obj
     return target.id if isinstance(target, ir.Name) else None
 

@@ -91,6 +91,7 @@ def _bounded_parse(grammar: str, source: bytes) -> Syntax:
 
 def _statements(grammar: str, source: bytes) -> list[Syntax]:
     whole = _bounded_parse(grammar, source)
+    _check_nesting(whole)
     statements = [whole] if whole.is_error else whole.named_children
     if not whole.has_error:
         return statements
@@ -101,7 +102,18 @@ def _statements(grammar: str, source: bytes) -> list[Syntax]:
         for piece in _definition_ranges(source)
         for statement in Parser(_language(grammar), included_ranges=[piece]).parse(source).root_node.named_children
     ]
+    _check_nesting(*apart)
     return max(statements, apart, key=_sound_bytes)
+
+
+def _check_nesting(*tops: Syntax) -> None:
+    """The interpreter's own limit would depend on who asked. Only a subtree with many nodes can be deep."""
+    level = list(tops)
+    for room in range(limits.MAX_NESTING, 0, -1):
+        level = [child for syntax in level if syntax.descendant_count > room for child in syntax.named_children]
+        if not level:
+            return
+    raise RecursionError
 
 
 def _definition_ranges(source: bytes) -> list[Range]:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
 import msgspec
 
-from seamline.source import limits
-from seamline.source.cache import DiskCache
+from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.text import read_text
 from seamline.syntax.parsing import parse
 from seamline.syntax.units import Parsed, pack, unpack_file
@@ -24,19 +21,17 @@ _SAMPLE = 24
 @cache
 def _version() -> bytes:
     """Of everything that decides what a parse yields, so that no stale entry is ever read."""
-    sources = [*sorted(Path(__file__).parent.rglob("*.py")), Path(limits.__file__)]
     packages = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript", "tree-sitter-java")
-    parts = [*(path.read_bytes() for path in sources), *(metadata.version(name).encode() for name in packages)]
-    return hashlib.sha256(b"\0".join(parts)).digest()
+    return key_of(code_version("syntax", "source/limits.py"), *(metadata.version(name).encode() for name in packages))
 
 
 def _key(suffix: str, text: bytes) -> bytes:
-    return hashlib.sha256(b"%b%b\0%b" % (_version(), suffix.encode(), text)).digest()
+    return key_of(_version(), suffix.encode(), text)
 
 
 class ParseStore:
-    def __init__(self) -> None:
-        self._cache = DiskCache()
+    def __init__(self, cache: DiskCache | None = None) -> None:
+        self._cache = cache or DiskCache()
         self.workers = Workers()
 
     def parsed(self, path: str, text: bytes, *, keep: bool = True) -> Parsed:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import filterfalse
 
 from tree_sitter import Node as Syntax
 
@@ -40,7 +41,7 @@ class PythonLowering(PythonExpressions):
         return self.text(target) if target is not None and target.type == "identifier" else ""
 
     def block(self, syntax: Syntax | None) -> ir.Nodes:
-        return self.each([child for child in syntax.named_children if not _is_silent(child)]) if syntax else ()
+        return self.each(filterfalse(_is_silent, syntax.named_children)) if syntax else ()
 
     def on_block(self, syntax: Syntax) -> ir.Node:
         return ir.Block(self.at(syntax), self.block(syntax))
@@ -123,10 +124,12 @@ class PythonLowering(PythonExpressions):
     def on_assignment(self, syntax: Syntax) -> ir.Node:
         number, target = self.at(syntax), self.field(syntax, "left")
         self.note_assigned(target)
-        operator = self.field_text(syntax, "operator")[:-1]
-        return ir.Assign(number, target, self.optional(syntax, "right"), operator, self.optional(syntax, "type"))
+        return ir.Assign(number, target, self.optional(syntax, "right"), "", self.optional(syntax, "type"))
 
-    on_augmented_assignment = on_assignment
+    def on_augmented_assignment(self, syntax: Syntax) -> ir.Node:
+        number, target = self.at(syntax), self.field(syntax, "left")
+        self.note_assigned(target)
+        return ir.Assign(number, target, self.optional(syntax, "right"), self.field_text(syntax, "operator")[:-1])
 
     def on_global_statement(self, syntax: Syntax) -> ir.Node:
         self.assigns.update(map(self.text, named(syntax)))

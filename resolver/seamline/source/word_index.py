@@ -1,0 +1,89 @@
+"""Which files hold a word, known without parsing them."""
+
+from __future__ import annotations
+
+import hashlib
+from array import array
+from collections import defaultdict, deque
+from itertools import repeat
+
+import msgspec
+from msgspec import Struct
+
+from seamline.source import limits
+from seamline.source.paths import Language
+from seamline.source.words import words_of
+
+
+class _Entry(Struct, array_like=True, gc=False):
+    number: int
+    digest: bytes = b""
+    words: bytes = b""
+    refusal: str = ""
+
+
+_Stored = tuple[dict[str, _Entry], dict[bytes, bytearray]]
+
+
+class WordIndex:
+    """For some files of one language. A word's files are packed numbers, so that a stored index loads at once."""
+
+    def __init__(self, language: Language, packed: bytes | None = None) -> None:
+        self._language = language
+        stored: _Stored = msgspec.msgpack.decode(packed, type=_Stored) if packed else ({}, {})
+        self._entries, self._holders = stored[0], defaultdict(bytearray, stored[1])
+        self._paths = {entry.number: path for path, entry in self._entries.items()}
+        self._next_number = max(self._paths, default=0) + 1
+        self.changes = 0
+
+    def pack(self) -> bytes:
+        return msgspec.msgpack.encode((self._entries, self._holders))
+
+    def files(self) -> list[str]:
+        return list(self._entries)
+
+    def files_with(self, word: str) -> list[str]:
+        return list(map(self._paths.__getitem__, array("I", self._holders.get(word.encode(), b""))))
+
+    def digest(self, file: str) -> bytes | None:
+        return entry.digest if (entry := self._entries.get(file)) else None
+
+    def refusal(self, file: str) -> str:
+        return entry.refusal if (entry := self._entries.get(file)) else ""
+
+    def replace(self, file: str, text: bytes | None) -> set[bytes]:
+        """None removes the file. Returns the words that it gained or lost."""
+        digest = digest_of(text)
+        if digest == self.digest(file):
+            return set()
+        self.changes += 1
+        entry = self._entries.get(file) or self._add(file)
+        entry.refusal = limits.refusal(text or b"", file.rpartition(".")[2]) or ""
+        words = words_of(text, self._language) if text and not entry.refusal else set()
+        before = set(entry.words.split())
+        gained = map(self._holders.__getitem__, words - before if before else words)
+        number = array("I", [entry.number]).tobytes()
+        deque(map(bytearray.__iadd__, gained, repeat(number)), maxlen=0)  # it stays in C, for millions of turns
+        for word in before - words:
+            self._remove(word, entry.number)
+        if digest is None:
+            del self._entries[file], self._paths[entry.number]
+        else:
+            entry.digest, entry.words = digest, b" ".join(words)
+        return words ^ before if before else words
+
+    def _add(self, file: str) -> _Entry:
+        entry = self._entries[file] = _Entry(self._next_number)
+        self._paths[entry.number] = file
+        self._next_number += 1
+        return entry
+
+    def _remove(self, word: bytes, number: int) -> None:
+        numbers = array("I", self._holders.pop(word))
+        numbers.remove(number)
+        if numbers:
+            self._holders[word] = bytearray(numbers)
+
+
+def digest_of(text: bytes | None) -> bytes | None:
+    return None if text is None else hashlib.sha256(text).digest()
