@@ -17,7 +17,7 @@ from seamline.graph.confidence import EvidenceClass
 from seamline.graph.edges import Edge, EdgeKind, Evidence, Node, NodeKind
 from seamline.linking.links import Link
 from seamline.linking.sites import Linked, site_of
-from seamline.linking.tables import Step
+from seamline.linking.tables import Hop, Step
 from seamline.source.paths import name_of
 from seamline.syntax import ir
 
@@ -52,6 +52,7 @@ class GraphBuilder:
         self.edges: dict[tuple[str, str, str], Edge] = {}
         self.caveats: dict[str, None] = {}
         self._ids: dict[tuple[Anchor, bool], str] = {}
+        self._drawn: dict[tuple[object, ...], list[Edge]] = {}  # many routes share their last steps
 
     def answer(self) -> GraphAnswer:
         return GraphAnswer(tuple(self.nodes.values()), tuple(self.edges.values()), caveats=tuple(self.caveats))
@@ -140,12 +141,23 @@ class GraphBuilder:
         for step in [first, *others] if first.hop else others:
             assert step.hop
             if source != (target := self.definition(step.invocation.callee.at)):
-                found = evidence(self.analysis, [step.hop.clue])
-                edges.append(self.edge(step.hop.kind, source, target, step.hop.evidence, found))
+                edges += self._hop(source, target, step.hop)
             source = target
         return edges, source
 
+    def _hop(self, source: str, target: str, hop: Hop) -> list[Edge]:
+        key = (source, target, hop.kind, hop.evidence, hop.clue)
+        if key not in self._drawn:
+            self._drawn[key] = [self.edge(hop.kind, source, target, hop.evidence, evidence(self.analysis, [hop.clue]))]
+        return self._drawn[key]
+
     def use(self, source: str, use: Use, model: Model | str) -> list[Edge]:
+        key = (source, use, model)
+        if key not in self._drawn:
+            self._drawn[key] = self._use(source, use, model)
+        return self._drawn[key]
+
+    def _use(self, source: str, use: Use, model: Model | str) -> list[Edge]:
         found = evidence(self.analysis, [Clue(f"{_ACCESS_VERBS[use.access]}: {use.clue.text}", use.clue.at)])
         verbs = _ACCESS_VERBS[use.access].split(" and ")
         if isinstance(model, str):
@@ -155,8 +167,11 @@ class GraphBuilder:
     def mapping(self, model: Model) -> list[Edge]:
         if model.table is None:
             return []
-        found = evidence(self.analysis, model.clues or [Clue(f"`{model.name}` maps to `{model.table}`", model.at)])
-        return [self.edge("maps-to", self.model(model), self.table(model.table, model.at), model.evidence, found)]
+        if (model,) not in self._drawn:
+            found = evidence(self.analysis, model.clues or [Clue(f"`{model.name}` maps to `{model.table}`", model.at)])
+            source, target = self.model(model), self.table(model.table, model.at)
+            self._drawn[model,] = [self.edge("maps-to", source, target, model.evidence, found)]
+        return self._drawn[model,]
 
 
 def _named_around(top: ir.Node, number: int, exact: bool) -> tuple[str, int, ir.Node] | None:
@@ -183,10 +198,13 @@ def _named_around(top: ir.Node, number: int, exact: bool) -> tuple[str, int, ir.
 
 
 def _path(top: ir.Node, number: int) -> list[ir.Node]:
-    pending = [[top]]
-    while pending:
-        path = pending.pop()
-        if path[-1].n == number:
-            return path
-        pending += ([*path, child] for child in ir.children(path[-1]))
-    return [top]
+    parents: dict[int, ir.Node] = {}
+    pending = [top]
+    while pending and pending[-1].n != number:
+        inner = ir.children(node := pending.pop())
+        parents.update(dict.fromkeys(map(id, inner), node))
+        pending += inner
+    path = pending[-1:] or [top]
+    while path[-1] is not top:
+        path.append(parents[id(path[-1])])
+    return path[::-1]

@@ -88,10 +88,10 @@ def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] 
                 name = model if isinstance(model, str) else model.table
                 if name is None:
                     continue
-                touch = found.setdefault(name, Touch(name, model, use.access, {}))
-                touch.access = combined(touch.access, use.access)
-                touch.uses.setdefault(use.access, (step, use))
-        for message, at in doubts(analysis, step) if caveats is not None else ():
+                touch = found.get(name) or found.setdefault(name, Touch(name, model, use.access, {}))
+                if use.access not in touch.uses:
+                    touch.access, touch.uses[use.access] = combined(touch.access, use.access), (step, use)
+        for message, at in doubts(analysis, step) if caveats is not None and len(caveats) < _MAX_CAVEATS else ():
             if caveats is not None and len(caveats) < _MAX_CAVEATS:
                 caveats[caveat(analysis, message, at)] = None
     return list(found.values())

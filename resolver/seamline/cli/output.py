@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
+import msgspec
 import typer
 
 if TYPE_CHECKING:
@@ -57,7 +58,8 @@ def aligned(rows: Sequence[Line]) -> list[Line]:
 
 
 def write_json(data: object) -> None:
-    sys.stdout.write(json.dumps(data, indent=2) + "\n")
+    # Python's own encoder indents in pure Python, which takes long on a whole graph.
+    sys.stdout.write(msgspec.json.format(json.dumps(data), indent=2) + "\n")
 
 
 def warn(message: str, label: str = "note") -> None:

@@ -25,13 +25,14 @@ class Root(Struct, frozen=True, gc=False, order=True):
 def name_users(analysis: Analysis, symbol: Declared, with_tests: bool) -> tuple[Mention, ...]:
     """Also those that get the name from their framework, with no import."""
     found, language = users(analysis, symbol, with_tests), language_of(symbol.file)
-    for library in analysis.rules.libraries:
-        for resolve in library.ambient_names if library.language == language else ():
-            if resolve(analysis, symbol.file, symbol.name) != symbol:
-                continue
-            for file in analysis.files.with_word(library.language, symbol.name, tests=with_tests):
-                if lookup(analysis, file, symbol.name) is None and resolve(analysis, file, symbol.name) == symbol:
-                    found += mentions(analysis, file, symbol.name)
+    if language is None:
+        return found
+    for resolve in analysis.rules.ambient_names[language]:
+        if resolve(analysis, symbol.file, symbol.name) != symbol:
+            continue
+        for file in analysis.files.with_word(language, symbol.name, tests=with_tests):
+            if lookup(analysis, file, symbol.name) is None and resolve(analysis, file, symbol.name) == symbol:
+                found += mentions(analysis, file, symbol.name)
     return found
 
 

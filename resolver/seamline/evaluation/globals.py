@@ -52,10 +52,9 @@ def global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
                 return lookup(analysis, served, symbol.name) or symbol
         return symbol
     dialect = dialect_of(file)
-    for library in analysis.rules.libraries:
-        for resolve in library.ambient_names if library.language == dialect.language else ():
-            if symbol := resolve(analysis, file, name):
-                return symbol
+    for resolve in analysis.rules.ambient_names[dialect.language]:
+        if symbol := resolve(analysis, file, name):
+            return symbol
     if dialect is JAVA:  # which of the packages imported with a star has it, only a library's model can tell
         known = (path for path in foreign_candidates(analysis, file, name) if analysis.rules.knows(path))
         return Foreign(next(known, name if name.islower() else f"{dialect.builtins}.{name}"))

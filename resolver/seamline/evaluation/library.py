@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from seamline.binding.program import Program
 from seamline.binding.symbols import Symbol
@@ -189,6 +189,10 @@ class Rules:
         self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
         self.query_keys = frozenset(key for library in libraries for key in library.query_keys)
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
+        self.ambient_names = {
+            language: [one for library in libraries if library.language == language for one in library.ambient_names]
+            for language in get_args(Language)
+        }
         back_end = (library for library in libraries if library.language != "typescript")
         self.client_words = tuple(sorted({word for library in back_end for word in library.client_words}))
         self.route_words = tuple(sorted({word for library in libraries for word in library.route_words}))

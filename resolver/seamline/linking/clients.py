@@ -65,10 +65,10 @@ def _test_client_names(analysis: Analysis, language: Language | None) -> frozens
     return frozenset(name for library in libraries for source in library.test_client_names for name in source(analysis))
 
 
-def _client_words(analysis: Analysis, language: Language | None) -> set[str]:
-    return {
-        word for library in analysis.rules.libraries if library.language == language for word in library.client_words
-    }
+@query
+def _client_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    libraries = [library for library in analysis.rules.libraries if library.language == language]
+    return frozenset(word for library in libraries for word in library.client_words)
 
 
 @query
@@ -85,7 +85,7 @@ def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
         candidates = [header for header in candidates if any(map(header.mentions, signs))]
         words |= _test_client_names(analysis, language)
     elif language == "typescript":
-        words.add(PATH_TEXT)
+        words |= {PATH_TEXT}
     roots = [Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
     declared = sorted(root for root in _declared_senders(analysis) if root.file == file) if language == "java" else []
     return tuple(dict.fromkeys((*roots, *declared)))

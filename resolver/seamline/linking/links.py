@@ -18,8 +18,8 @@ from seamline.graph.edges import Status
 from seamline.graph.patterns import Parameter
 from seamline.linking import matching, proxies
 from seamline.linking.addresses import Address, address_of, has_loose_end, shown, shown_url
-from seamline.linking.matching import HOLE, Fit, Verdict
-from seamline.linking.routes import Route, RouteTable, route_table, test_route_table
+from seamline.linking.matching import HOLE, Verdict
+from seamline.linking.routes import Fit, Route, RouteTable, route_table, test_route_table
 from seamline.source.paths import folder_of, language_of, name_of, shared_depth
 
 Cause = Literal["", "no-route", "wrong-method", "foreign-host", "library-route", "unknown-url", "unknown-base", "tie"]
@@ -170,12 +170,14 @@ class _Linker:
         yield from ((one.path, one.clue, True) for one in rewritten if one.path not in (None, path))
 
     def _among(self, table: RouteTable, path: str, *, local: bool, gaps: bool) -> Link:
-        segments, slash = matching.split(path)
         by_application: dict[Identity, list[Fit]] = {}
-        for fit in matching.fits(table.near(segments), segments, slash):
+        for fit in matching.fits_in(table, path):
             route, home = fit.route, fit.route.application.home
             if local == bool(home and self.client.startswith(home + "/")) and route.outline.has_gap == gaps:
                 by_application.setdefault(route.application.router, []).append(fit)
+        if not by_application:
+            return Link(self.blank.variant, self.address, cause="no-route", reason=_no_route(path), path=path)
+        segments, _ = matching.split(path)
         verdicts = [matching.choose(found, self.blank.method) for found in by_application.values()]
         # A match needs a static segment in common; only the root path can do without.
         verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
@@ -191,7 +193,7 @@ class _Linker:
             taken = ", ".join(dict.fromkeys(one for route in others for one in route.methods))
             if others:
                 return self._refused("wrong-method", f"`{others[0].pattern}` takes {taken}, not {method}", others)
-            return self._refused("no-route", f"no route serves `{shown(path)}`")
+            return self._refused("no-route", _no_route(path))
         routes = list({fit.route.handler and fit.route.handler.at: fit.route for fit in reversed(chosen)}.values())
         if method and len(routes) > 1 and len({route.application.router for route in routes}) == 1:
             return self._refused("tie", "parameters or media types choose among several handlers of the path", routes)
@@ -260,6 +262,7 @@ class _Linker:
             attempts = [
                 self._among(self.table, prefix + path, local=local, gaps=False)
                 for prefix in prefixes
+                if matching.fits_in(self.table, prefix + path)
                 for local in (True, False)
             ]
             found = [one for one in attempts if one.route and not one.route.outline.statics.isdisjoint(segments)]
@@ -312,7 +315,7 @@ class _Linker:
         if same_length := tuple(one for one in possible if len(one.outline.segments) == len(segments)):
             reason = f"an unknown segment of `{shown(miss.path)}` chooses the route"
             return replace(miss, cause="tie", reason=reason, candidates=same_length)
-        if any(fit.route.endpoint.hidden for fit in matching.fits(self.table.near(segments), segments, slash)):
+        if any(fit.route.endpoint.hidden for fit in matching.fits_in(self.table, miss.path)):
             reason = (
                 f"no route that could be read serves `{shown(miss.path)}`; a library's routes lie under that prefix"
             )
@@ -329,6 +332,10 @@ class _Linker:
         if self.table.routes:
             return miss
         return replace(miss, reason="no routes were found in this workspace; open the back end's folder too")
+
+
+def _no_route(path: str) -> str:
+    return f"no route serves `{shown(path)}`"
 
 
 def _shares_text(found: Sequence[Fit], segments: list[str], gaps: bool) -> bool:

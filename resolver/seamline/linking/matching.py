@@ -12,19 +12,12 @@ from msgspec import Struct
 from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET
 from seamline.graph import regexes
 from seamline.graph.patterns import Parameter, Segment
-from seamline.linking.routes import Route
+from seamline.linking.routes import Fit, Route, RouteTable
 
 HOLE = "\0"  # stands in a path for what is known only at run time
+_KEPT_PATHS = 5_000
 # What a hole is tried as, against a converter or a segment that is partly static.
 _SAMPLES = ("1", "x", "123e4567-e89b-42d3-a456-426614174000", "2024", "01", "X", "2024-01-01", "x.y")
-
-
-class Fit(Struct, frozen=True):
-    """`loose`: the trailing slash differs. `redirected`: the framework mends that by a redirect."""
-
-    route: Route
-    redirected: bool = False
-    loose: bool = False
 
 
 class Verdict(Struct, frozen=True):
@@ -38,6 +31,17 @@ def split(path: str) -> tuple[list[str], bool]:
     """The segments, and whether a slash follows the last."""
     segments = path.removeprefix("/").split("/")
     return (segments[:-1], len(segments) > 1) if not segments[-1] else (segments, False)
+
+
+def fits_in(table: RouteTable, path: str) -> list[Fit]:
+    """Remembered, since one request asks many times."""
+    found = table.asked.get(path)
+    if found is None:
+        if len(table.asked) > _KEPT_PATHS:
+            table.asked.clear()
+        segments, slash = split(path)
+        found = table.asked[path] = fits(table.near(segments), segments, slash)
+    return found
 
 
 def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]:

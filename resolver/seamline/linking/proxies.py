@@ -13,6 +13,7 @@ from seamline.graph.anchors import Anchor, Clue
 from seamline.linking.matching import HOLE
 from seamline.linking.routes import route_table
 from seamline.memo import query
+from seamline.source.paths import folder_of
 
 _GROUP = re.compile(r"\\(\d)")
 
@@ -30,8 +31,15 @@ def _declared_rewrites(analysis: Analysis) -> tuple[Rewrite, ...]:
     return tuple(fact for source in sources for fact in analysis.collected(source) if isinstance(fact, Rewrite))
 
 
+@query
 def all_rewrites(analysis: Analysis) -> list[Rewrite]:
     return sorted((*route_table(analysis).rewrites, *_declared_rewrites(analysis)), key=lambda rule: not rule.home)
+
+
+@query
+def _rewrites_for(analysis: Analysis, folder: str) -> list[tuple[re.Pattern[str], Rewrite]]:
+    serving = (rule for rule in all_rewrites(analysis) if f"{folder}/".startswith(rule.home and rule.home + "/"))
+    return [(pattern, rule) for rule in serving if (pattern := regexes.compiled(rule.pattern))]
 
 
 def by_setting(analysis: Analysis, path: str) -> Forwarded | None:
@@ -47,11 +55,8 @@ def by_setting(analysis: Analysis, path: str) -> Forwarded | None:
 def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
     """One result for each proxy that has a rule for the path; the client's own proxies first."""
     found: dict[str, Forwarded] = {}
-    for rule in all_rewrites(analysis):
-        if rule.group in found or not client.startswith(rule.home + "/" if rule.home else ""):
-            continue
-        pattern = regexes.compiled(rule.pattern)
-        if pattern and len(path) <= regexes.MAX_SUBJECT and (match := pattern.fullmatch(path)):
+    for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
+        if rule.group not in found and (match := pattern.fullmatch(path)):
             found[rule.group] = Forwarded(
                 None if rule.replacement is None else _filled(rule.replacement, match), rule.clue
             )

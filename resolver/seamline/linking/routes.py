@@ -63,6 +63,14 @@ class Route(Struct, frozen=True):
         return own if own and own.framework != outer.framework else outer
 
 
+class Fit(Struct, frozen=True):
+    """`loose`: the trailing slash differs. `redirected`: the framework mends that by a redirect."""
+
+    route: Route
+    redirected: bool = False
+    loose: bool = False
+
+
 class RouteTable:
     def __init__(self, facts: tuple[Fact, ...]) -> None:
         self.routes = list(_Fold(facts).routes())
@@ -70,6 +78,7 @@ class RouteTable:
         self.failures = [fact for fact in facts if isinstance(fact, Failure)]
         self.by_handler: dict[Anchor, list[Route]] = {}
         self.sizes: defaultdict[Identity, int] = defaultdict(int)
+        self.asked: dict[str, list[Fit]] = {}
         self._by_word: dict[str, list[Route]] = {}
         for route in self.routes:
             outline = route.outline
