@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
 
 CLIENT = "the editor's settings"
 FILE_NAMES = ("pyproject.toml", "seamline.toml")
+_GLOB_TOKEN = r"(?s)\\.|\[[!^]?+(.[^\]]*)\]|."  # an escape, a class with its members, or one character
 
 
 class RewriteSetting(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,10 +51,32 @@ def _host(written: str) -> str:
 
 def _pattern(written: str) -> str:
     """To the ignore rules, `./a` matches nothing and an empty pattern matches everything."""
-    return written.removeprefix(".") if written.startswith("./") else written.strip()
+    pattern = written.strip()
+    return pattern.removeprefix(".") if pattern.startswith("./") else pattern
 
 
-_PLAIN_FORMS = {"hosts": _host, "exclude": _pattern}
+def _entry_point(written: str) -> str:
+    return written.strip().removeprefix("./")
+
+
+_PLAIN_FORMS = {"hosts": _host, "exclude": _pattern, "entry_points": _entry_point}
+
+
+def _glob_fault(pattern: str) -> str | None:
+    """Why the walker cannot read this pattern. It drops such a one without a word."""
+    depth = 0
+    for token in re.finditer(_GLOB_TOKEN, pattern):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth < 0:
+            return "a `}` that closes nothing"
+        if token[0] == "[":
+            return "a `[` that is not closed"
+        if token[0] == "\\":
+            return "a `\\` that escapes nothing"
+        for first, last in re.findall("(.)-(.)", token[1] or ""):
+            if first > last:
+                return f"the range `{first}-{last}`, which runs backwards"
+    return "a `{` that is not closed" if depth else None
 
 
 def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[Settings, tuple[Problem, ...]]:
@@ -68,15 +92,29 @@ def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[
             try:
                 value = msgspec.convert(raw, fields[key].type)
             except msgspec.ValidationError as error:
-                problems.append(Problem(origin, f"`{key}`: {error}"))
+                problems.append(Problem(origin, f"`{key}`: {error}{_choices(fields[key].type)}"))
                 continue
             name = fields[key].name
             if name in _PLAIN_FORMS:
                 value = tuple(filter(None, map(_PLAIN_FORMS[name], value)))
+            if name == "exclude":
+                value = tuple(_valid_globs(value, origin, problems))
             if name in values and isinstance(value, tuple | dict):
                 value = values[name] + value if isinstance(value, tuple) else values[name] | value
             values[name] = value
     return Settings(**values), tuple(problems)
+
+
+def _choices(declared: Any) -> str:
+    return f" (known: {', '.join(get_args(declared))})" if get_origin(declared) is Literal else ""
+
+
+def _valid_globs(patterns: tuple[str, ...], origin: str, problems: list[Problem]) -> Iterator[str]:
+    for pattern in patterns:
+        if fault := _glob_fault(pattern):
+            problems.append(Problem(origin, f"`exclude`: `{pattern}` is not a valid glob: it has {fault}"))
+        else:
+            yield pattern
 
 
 def _tables(files: Mapping[str, str], problems: list[Problem]) -> Iterator[tuple[str, Mapping[str, Any]]]:
