@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pyjson5
@@ -22,31 +23,48 @@ def read_yaml(files: Files, path: str) -> dict[str, Any]:
     """The first document."""
     import yaml
 
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return _read(files, path, lambda text: next(yaml.load_all(text, loader), {}), yaml.YAMLError)
+    return _read(files, path, lambda text: next(yaml.load_all(text, _yaml_loader()), {}), yaml.YAMLError)
 
 
 def read_yaml_documents(files: Files, path: str) -> list[Any]:
     import yaml
 
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
     def parse(text: str) -> dict[str, Any]:
         # Maven fills `@name@` before anything reads the file, and no YAML value may start with `@`.
-        return {"documents": list(yaml.load_all(re.sub(r"(?m)(?<=: )(@[\w.-]+@)[ \t]*$", r'"\1"', text), loader))}
+        quoted = re.sub(r"""(?m)(: +|^ *- +)(@[\w.-]+@[^\s"'\\]*)(?=[ \t]*$|[ \t]+#)""", r'\1"\2"', text)
+        return {"documents": list(yaml.load_all(quoted, _yaml_loader()))}
 
     found: list[Any] = _read(files, path, parse, yaml.YAMLError).get("documents", [])
     return found
+
+
+@cache
+def _yaml_loader() -> Any:
+    """Dates and a lone `=` stay text: PyYAML would give up the whole file over `0000-00-00`, or over that sign."""
+    import yaml
+
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+    for kind in ("timestamp", "value"):
+        loader.add_constructor(f"tag:yaml.org,2002:{kind}", loader.construct_yaml_str)
+    return loader
 
 
 def read_properties(files: Files, path: str) -> dict[str, tuple[str, int]]:
     """Each value of a Java properties file, and its 0-based line."""
     text = (files.text(path) or b"").decode()
     found, line, end = {}, 0, 0
-    for entry in re.finditer(r"(?m)^[ \t]*([^\s#!=:][^\s=:]*)[ \t]*[=:]?[ \t]*((?:\\\n|.)*)", text):
+    for entry in re.finditer(r"(?m)^[ \t]*([^\s#!=:][^\s=:]*)[ \t]*[=:]?[ \t]*((?:\\[\s\S]|.)*)", text):
         line, end = line + text.count("\n", end, entry.start()), entry.start()
-        found[entry[1]] = (re.sub(r"\\\n[ \t]*|\\(?=[:=#! ])", "", entry[2]).strip(), line)
+        found[entry[1]] = (re.sub(r"\\\n[ \t]*|((?:\\u[0-9a-fA-F]{4})+)|\\(.)", _unescaped, entry[2]).strip(), line)
     return found
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """A continued line, a run of UTF-16 units, or one character."""
+    units, character = escape.groups("")
+    if units:
+        return bytes.fromhex(units.replace("\\u", "")).decode("utf-16-be", errors="replace")
+    return {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}.get(character, character)
 
 
 def read_env(files: Files, path: str) -> dict[str, tuple[str, int]]:
@@ -73,8 +91,7 @@ def _read(files: Files, path: str, parse: Callable[[str], Any], failure: type[Ex
     files.skipped.pop(path, None)
     try:
         return table(parse(text.decode())) if text else {}
-    except (failure, RecursionError) as error:
-        files.skipped[path] = "not readable as configuration: " + " ".join(
-            str(getattr(error, "message", error)).split()
-        )
+    except (failure, RecursionError, ValueError) as error:  # PyYAML lets `int` raise on a number such as `0x_`
+        cause = " ".join(str(getattr(error, "message", error)).split())
+        files.skipped[path] = f"not readable as configuration: {cause}"
         return {}
