@@ -171,6 +171,21 @@ def test_lenses_and_their_commands(start):
     assert commands("api/main.py") == []
 
 
+def test_lenses_pass_over_a_view_whose_route_is_only_a_guess(start):
+    editor = start("""
+        --- shop/settings.py
+        ROOT_URLCONF = "shop.urls"
+        --- shop/urls.py
+        from django.urls import path
+        from elsewhere.views import LoginView
+        class SignIn(LoginView):
+            def post(self, request): ...
+        urlpatterns = [path("sign-in/", SignIn.as_view())]
+    """)
+    lenses = editor.request("textDocument/codeLens", editor.document("shop/urls.py"))
+    assert [lens["command"]["title"] for lens in lenses if lens.get("command")] == ["POST /sign-in/"]
+
+
 def test_inlay_hints_are_optional(start):
     editor = start(SHOP)
     whole = editor.document("web/books.ts") | {
@@ -202,6 +217,42 @@ def test_call_hierarchy_crosses_both_ways(start):
     assert step(handler, "incoming", "from") == [sender]
     assert step(sender, "incoming", "from") == [top]
     assert editor.request("textDocument/prepareCallHierarchy", editor.at(*URL)) == [handler]
+
+
+def test_call_hierarchy_in_java_follows_fields_and_overloads(start):
+    editor = start("""
+        --- shop/Shop.java
+        package shop;
+        class Shop {
+          private Till till;
+          void sell(int count, Unknown thing) {
+            log("sold");
+            till.ring(count);
+            new Till(1).ring(thing.get());
+          }
+          void log(int code) {}
+          void log(String text) {}
+        }
+        --- shop/Till.java
+        package shop;
+        class Till {
+          Till(int number) {}
+          void ring(String text) {}
+          void ring(int count) {}
+        }
+    """)
+
+    def prepared(mark):
+        return editor.request("textDocument/prepareCallHierarchy", editor.at("shop/Shop.java", mark))
+
+    calls = editor.request("callHierarchy/outgoingCalls", {"item": prepared("se|ll")[0]})
+    assert editor.places(call["to"] for call in calls) == [
+        ("shop/Shop.java", 10),
+        ("shop/Till.java", 5),
+        ("shop/Till.java", 3),
+    ]
+    assert [len(call["fromRanges"]) for call in calls] == [1, 1, 1]
+    assert editor.places(prepared("till.ri|ng")) == [("shop/Till.java", 5)]
 
 
 def test_a_diagnostic_follows_an_unsaved_edit_of_the_route(start):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from seamline.answers import subjects
 from seamline.answers.graph import GraphBuilder
@@ -15,6 +15,8 @@ from seamline.graph.anchors import Anchor, Place
 from seamline.graph.edges import Data, Node
 from seamline.linking.cursor import select
 from seamline.linking.routes import route_table
+from seamline.linking.static_calls import StaticCalls
+from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 
@@ -71,11 +73,23 @@ def outgoing(analysis: Analysis, file: str, offset: int) -> list[Calls]:
         for link in site.linked.links
         if link.route and link.route.handler
     ]
-    for node in inside.values():
+    calls = _calls_among(analysis, file, unit, inside) if inside else ()
+    found += ((_member(analysis, target), analysis.place(called)) for called, target in calls)
+    return _grouped(sorted(found, key=lambda pair: pair[1]))
+
+
+def _calls_among(
+    analysis: Analysis, file: str, unit: str, nodes: Mapping[int, ir.Node]
+) -> Iterator[tuple[Anchor, Anchor]]:
+    """Each called name, with a function that it stands for. Java's overloads that tie give none."""
+    if language_of(file) == "java":
+        calls = (call for call in StaticCalls(analysis).within(file, unit) if call.at.node in nodes)
+        yield from ((call.at, call.targets[0]) for call in calls if len(call.targets) == 1)
+        return
+    for node in nodes.values():
         if isinstance(node, ir.Call | ir.Jsx):
             called = Anchor(file, unit, (node.callee if isinstance(node, ir.Call) else node.tag).n)
-            found += ((_member(analysis, at), analysis.place(called)) for at in _functions_behind(analysis, called))
-    return _grouped(sorted(found, key=lambda pair: pair[1]))
+            yield from ((called, target) for target in _functions_behind(analysis, called))
 
 
 def _grouped(found: Iterable[tuple[Member, Place]]) -> list[Calls]:
@@ -92,7 +106,11 @@ def _member(analysis: Analysis, at: Anchor) -> Member:
 
 
 def _functions_behind(analysis: Analysis, at: Anchor) -> Iterator[Anchor]:
-    if isinstance(analysis.node(at), ir.Name | ir.Member):
+    if language_of(at.file) == "java":
+        yield from (
+            one for call in StaticCalls(analysis).within(at.file, at.unit) if call.at == at for one in call.targets
+        )
+    elif isinstance(analysis.node(at), ir.Name | ir.Member):
         declared = typer_for(analysis, at.file).declarations(at)
         yield from (one for one in declared if analysis.files.exists(one.file) and _function_named(analysis, one))
 

@@ -45,7 +45,9 @@ def served(analysis: Analysis, routes: list[Route]) -> Served:
 
 
 def handlers_in(analysis: Analysis, file: str) -> list[Served]:
-    return [served(analysis, routes) for at, routes in route_table(analysis).by_handler.items() if at.file == file]
+    """Less those whose every route is an alias, which no listing shows."""
+    found = (served(analysis, routes) for at, routes in route_table(analysis).by_handler.items() if at.file == file)
+    return [one for one in found if one.routes]
 
 
 def route_tables(analysis: Analysis, routes: list[Route]) -> TablesAnswer:
