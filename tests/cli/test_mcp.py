@@ -83,6 +83,18 @@ async def test_the_very_next_call_sees_an_edit(tmp_path):
         assert "No findings" in await call("check")
 
 
+async def test_an_edit_of_settings_that_git_ignores_is_seen(tmp_path):
+    async with serving(tmp_path, f"{POTTERY}\n    --- .gitignore\n    seamline.toml\n") as call:
+        assert "POST /pots" in await call("routes")
+        (tmp_path / "seamline.toml").write_text('exclude = ["api/"]\n')
+        assert "No routes found" in await call("routes")
+
+
+async def test_a_declared_name_may_start_with_a_dollar(tmp_path):
+    async with serving(tmp_path, "--- pots.ts\nfunction $load() {}\n$load()\n") as call:
+        assert "pots.ts:2:1 call" in await call("references", at="pots.ts:$load")
+
+
 async def test_bad_input_is_told_and_the_server_goes_on(tmp_path):
     async with serving(tmp_path / "work", POTTERY) as call:
         (tmp_path / "outside.py").write_text("def secret(): ...\n")

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from seamline.answers.extension_points.ranking import extension_points as ranked_points
 from seamline.answers.findings import findings
-from seamline.answers.graph import GraphBuilder
 from seamline.answers.listings import links_for_url, route_rows
+from seamline.answers.overviews import route_tables
 from seamline.answers.shapes import GraphAnswer, RouteRow
-from seamline.answers.tables import route_starts, tables_from
 from seamline.answers.unused import report
 from seamline.answers.usages import find_usages
 from seamline.binding.program import headers
@@ -29,7 +28,7 @@ from seamline.syntax import ir
 from seamline.workspace import Position, Workspace
 
 _ON_A_LINE = re.compile(r"(.+?\.\w+):(\d{1,9}):(?!\d+$)(.+)")
-_BY_NAME = re.compile(r"(.+\.\w+):([^\W\d][\w$.]*)")
+_BY_NAME = re.compile(r"(.+\.\w+):(?!\d)([\w$][\w$.]*)")
 _POINT_EVIDENCE = 3
 
 
@@ -60,8 +59,8 @@ class Answers:
     def tables(self, at: str) -> Result:
         refusals: list[str] = []
         if _is_url(at):
-            graph, (routes, refusals) = GraphBuilder(self._analysis), self._serving(at)
-            answer = tables_from(graph, route_starts(graph, routes))
+            routes, refusals = self._serving(at)
+            answer = route_tables(self._analysis, routes)
         else:
             answer = self._workspace.tables(self._position(at))
         rows = [

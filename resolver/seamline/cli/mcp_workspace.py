@@ -13,6 +13,7 @@ from queue import SimpleQueue
 from seamline.cli.inputs import InputError
 from seamline.source import discovery
 from seamline.source.paths import folder_of
+from seamline.source.settings import FILE_NAMES
 from seamline.workspace import Workspace, analysis_thread
 
 Question = Callable[[Workspace], str]
@@ -68,13 +69,14 @@ class LiveWorkspace:
 
 
 def _stamps(roots: Sequence[str], excludes: Sequence[str]) -> Stamps:
-    """Of the listed files, and of the hidden ones beside and above them, such as `.env` and `.gitignore`."""
+    """Of the listed files, the hidden ones beside and above them such as `.env`, and settings, which may be ignored."""
     paths = [path for root in roots for path in discovery.walk(root, excludes)]
     folders = set(roots)
     for folder in set(map(folder_of, paths)):
         while folder and folder not in folders:
             folders.add(folder)
             folder = folder_of(folder)
+    paths += [f"{root}/{name}" for root in roots for name in FILE_NAMES]
     for folder in folders:
         with suppress(OSError), os.scandir(folder) as entries:
             paths += [f"{folder}/{entry.name}" for entry in entries if entry.name.startswith(".") and entry.is_file()]
