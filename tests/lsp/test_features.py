@@ -255,6 +255,34 @@ def test_call_hierarchy_in_java_follows_fields_and_overloads(start):
     assert editor.places(prepared("till.ri|ng")) == [("shop/Till.java", 5)]
 
 
+def test_no_comment_is_offered_where_it_would_change_the_code(start):
+    editor = start("""
+        --- main.py
+        import requests
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/api/pots")
+        def pots(): ...
+        def poke():
+            requests.get("http://localhost/api/pots")
+            return \\
+                requests.put("http://localhost/api/pots")
+        --- page.ts
+        export const page = async () => `Pots:
+          ${await fetch("/api/pots", { method: "PUT" })}`
+        --- plain.ts
+        const title = "Pots"
+        fetch("/api/pots", { method: "PUT" })
+    """)
+
+    def offered(file):
+        (found,) = editor.await_diagnostics(file, 1)
+        params = editor.document(file) | {"range": found["range"], "context": {"diagnostics": [found]}}
+        return [action["title"] for action in editor.request("textDocument/codeAction", params)]
+
+    assert [offered(file) for file in ("main.py", "page.ts", "plain.ts")] == [[], [], ["Ignore `wrong-method` here"]]
+
+
 def test_a_diagnostic_follows_an_unsaved_edit_of_the_route(start):
     editor = start(SHOP)
     editor.replace("api/main.py", 'delete("/books/', 'delete("/boks/')

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from seamline.answers.findings import SILENCER, Finding, findings
+from seamline.graph.anchors import Anchor
+from seamline.syntax import ir
+from seamline.workspace import Position, Workspace
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.session import Session
 
@@ -64,13 +67,23 @@ def _actions(session: Session, finding: Finding) -> Iterator[types.CodeAction]:
             fix.title, fix.location.file, types.TextEdit(session.range(fix.location), fix.text), is_preferred=True
         )
     file, number = finding.location.file, finding.location.line
-    line = session.workspace.line(file, number)
-    in_markup = file.endswith((".vue", ".svelte")) or line.lstrip().startswith(("<", "{"))
-    if not in_markup:  # there, such a comment would show on the page
-        start = types.Position(number, 0)
+    if _has_room_for_comment(session.workspace, file, number):
+        line, start = session.workspace.line(file, number), types.Position(number, 0)
         comment = f"{line[: len(line) - len(line.lstrip())]}{'#' if file.endswith('.py') else '//'} {SILENCER}"
         edit = types.TextEdit(types.Range(start, start), f"{comment} {finding.code}\n")
         yield action(f"Ignore `{finding.code}` here", file, edit, is_preferred=False)
+
+
+def _has_room_for_comment(workspace: Workspace, file: str, number: int) -> bool:
+    """In markup or a text of several lines a comment would show, and after a backslash it would end the statement."""
+    if file.endswith((".vue", ".svelte")) or workspace.line(file, number).lstrip().startswith(("<", "{")):
+        return False
+    if workspace.line(file, number - 1).endswith("\\"):
+        return False
+    analysis, _, offset = workspace.locate(Position(file, number, 0))
+    unit, path = analysis.path_to(file, offset)
+    texts = (analysis.span(Anchor(file, unit, node.n)) for node in path if isinstance(node, ir.Str | ir.Template))
+    return not any(start < offset < end for start, end in texts)
 
 
 FEATURES = [
