@@ -18,6 +18,8 @@ from fixtures import write_fixture
         (("handler", "web/src/api/books.ts:99:1"), "ends at line 16"),
         (("handler", "web/src/api/books.ts:16:9"), "ends at column 1"),
         (("tables", "gone.py:1:1"), "no file gone.py"),
+        (("tables", "a" * 300 + ".py:1:1"), "no file aaa"),
+        (("routes", "--root", "a" * 300), "does not exist"),
         (("references", "README.md:1:1"), "is not Python, Java, TypeScript or JavaScript"),
         (("handler", "web/src/api/books.ts:1:1", "--root", "server"), "is outside the workspace"),
         (("trace", "books", "--json", "--mermaid"), "choose one"),
@@ -34,6 +36,11 @@ def test_a_bad_setting_is_one_line(seamline, tmp_path, setting, message):
     (tmp_path / "seamline.toml").write_text(setting)
     (line,) = seamline("routes", cwd=tmp_path, exits=2).stderr.splitlines()
     assert "seamline.toml" in line and message in line
+
+
+@pytest.mark.parametrize("url", ["localhost:8000/api/books/42", "DELETE 127.0.0.1:8000/api/books/42?x=1"])
+def test_a_url_may_have_a_host_and_port_but_no_scheme(seamline, url):
+    assert "remove_book" in seamline("trace", url).stdout
 
 
 ODD_PATH = r"""

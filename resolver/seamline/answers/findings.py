@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, get_args
 
 from seamline.answers.certainty import is_broken, shadowing
-from seamline.answers.graph import caveat, evidence
+from seamline.answers.graph import evidence
+from seamline.answers.listings import route_caveats
 from seamline.answers.shapes import Answer
 from seamline.answers.site_index import sites_by_file
 from seamline.evaluation.facts import ANY_METHOD
@@ -28,7 +29,7 @@ from seamline.linking.suggestions import nearest_routes
 Code = Literal["no-route", "wrong-method", "shadowed-route", "proxy-bypass"]
 SILENCER = "seamline-ignore"
 _MISSPELT = 0.7
-_CODE = "no-route|wrong-method|shadowed-route|proxy-bypass"
+_CODE = "|".join(get_args(Code))
 _SILENCED = re.compile(rf"(?:#|//|/\*|<!--)\s*{SILENCER}(?![\w-])((?:[\s:,\[(]+(?:{_CODE}))*)")
 _ONLY_COMMENT = re.compile(r"\s*(#|//|\{?\s*/\*|<!--)")
 
@@ -55,11 +56,9 @@ class FindingsAnswer(Answer, frozen=True):
 
 def findings(analysis: Analysis, file: str | None = None) -> FindingsAnswer:
     """Of one file, or of the workspace."""
-    table = route_table(analysis)
     found = (*_broken_calls(analysis, file), *_shadowed_routes(analysis, file), *_proxy_bypasses(analysis, file))
     ordered = sorted(dict.fromkeys(found), key=lambda one: (one.location, one.message))
-    caveats = tuple(dict.fromkeys(caveat(analysis, failure.message, failure.at) for failure in table.failures))
-    return FindingsAnswer(tuple(ordered), caveats=caveats)
+    return FindingsAnswer(tuple(ordered), caveats=route_caveats(analysis))
 
 
 def _broken_calls(analysis: Analysis, file: str | None) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from seamline.answers.graph import caveat
@@ -28,10 +29,13 @@ def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, .
     return tuple(sorted(rows.values(), key=lambda row: (row.path, row.method, row.location)))
 
 
+def route_caveats(analysis: Analysis) -> tuple[str, ...]:
+    """What may be missing from the route table."""
+    return tuple(dict.fromkeys(caveat(analysis, one.message, one.at) for one in route_table(analysis).failures))
+
+
 def routes_answer(analysis: Analysis) -> RoutesAnswer:
-    table = route_table(analysis)
-    caveats = tuple(dict.fromkeys(caveat(analysis, failure.message, failure.at) for failure in table.failures))
-    return RoutesAnswer(route_rows(analysis, table.routes), caveats=caveats)
+    return RoutesAnswer(route_rows(analysis, route_table(analysis).routes), caveats=route_caveats(analysis))
 
 
 def models_answer(analysis: Analysis) -> ModelsAnswer:
@@ -42,10 +46,13 @@ def models_answer(analysis: Analysis) -> ModelsAnswer:
 
 
 def links_for_url(analysis: Analysis, pasted: str) -> list[Link]:
-    """For `[METHOD] URL`, as a browser's network panel shows it. Whatever its host, it is taken for ours."""
+    """For `[METHOD] URL`, as a browser's network panel shows it. Whatever its host, it is taken for ours.
+
+    Without a scheme, only a port tells a host from a path's first segment.
+    """
     *words, url = pasted.split() or [""]
-    path = url.partition("?")[0].partition("#")[0]
-    path = "/" + (path.partition("//")[2].partition("/")[2] if "://" in path else path.lstrip("/"))
+    address = url.partition("?")[0].partition("#")[0]
+    path = "/" + re.sub(r"^([^/]*://[^/]*/?|[\w.-]+:\d+(/|$)|/+)", "", address)
     methods = [word.upper() for word in words[:1]] or sorted(
         {one for route in route_table(analysis).routes for one in route.methods}
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,8 +23,8 @@ class InputError(Exception):
 
 def absolute_roots(typed: Sequence[str] | None) -> list[str]:
     for root in typed or ():
-        if not Path(root).is_dir():
-            raise InputError(f"the root {root} {'is not a folder' if Path(root).exists() else 'does not exist'}")
+        if not os.path.isdir(root or "."):  # unlike `Path`'s tests, these never raise
+            raise InputError(f"the root {root} {'is not a folder' if os.path.exists(root) else 'does not exist'}")
     return list(dict.fromkeys(Path(root).resolve().as_posix() for root in typed or ["."]))
 
 
@@ -56,13 +57,13 @@ def _source_file(files: Files, name: str) -> str:
     places = [Path(name), *(Path(root, name) for root in files.roots)]
     if len(files.roots) > 1:  # results then start with the root's name
         places += [Path(root).parent / name for root in files.roots]
-    found = list(dict.fromkeys(place.resolve().as_posix() for place in places if place.is_file()))
+    found = list(dict.fromkeys(place.resolve().as_posix() for place in places if os.path.isfile(place)))
     inside = [file for file in found if files.root_of(file)]
     if not inside:
         raise InputError(
             f"{name} is outside the workspace: name its folder with --root" if found else f"no file {name}"
         )
-    if len(inside) > 1 and not places[0].is_file():
+    if len(inside) > 1 and not os.path.isfile(name):
         raise InputError(f"{name} is in more than one root: start it with the root's name")
     file = inside[0]
     if not language_of(file):

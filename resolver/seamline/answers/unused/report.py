@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import Literal, get_args
 
-from seamline.answers.listings import models_answer, route_rows, routes_answer
+from seamline.answers.listings import models_answer, route_caveats, route_rows
 from seamline.answers.shapes import Answer, ModelRow, RouteRow
 from seamline.answers.unused.declarations import Declaration, unreferenced
 from seamline.answers.unused.tables import untouched
@@ -42,7 +42,7 @@ class UnusedAnswer(Answer, frozen=True):
 def unused(analysis: Analysis, kinds: Collection[Kind] = KINDS) -> UnusedAnswer:
     routes: tuple[UncalledRoute, ...] = ()
     tables: tuple[ModelRow, ...] = ()
-    unresolved, caveats = None, list(routes_answer(analysis).caveats)
+    unresolved, caveats = None, list(route_caveats(analysis))
     if "routes" in kinds:
         routes, unresolved = _uncalled(analysis)
         counted = "1 request was" if unresolved == 1 else f"{unresolved} requests were"
