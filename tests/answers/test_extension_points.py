@@ -132,6 +132,19 @@ def test_a_published_package_is_read_from_its_build_with_its_typings():
     assert "nothing in the package implements it" in points["Spool"]
 
 
+def test_the_editors_excludes_hold_for_a_published_package():
+    with opened("""
+        --- package.json
+        {"name": "loom", "main": "dist/index.js"}
+        --- dist/index.js
+        export class Weave { row() {} }
+        --- old/index.js
+        export class Braid { row() {} }
+    """) as fixture:
+        fixture.workspace.configure({"exclude": ["old/"]})
+        assert [point.name for point in extension_points(fixture.workspace.analysis).points] == ["Weave"]
+
+
 def test_a_java_callback_outranks_the_context_that_it_is_handed():
     points = ranked("""
         --- src/main/java/org/example/Mill.java

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from contextlib import closing
 
+from msgspec import to_builtins
+
 from seamline.answers.extension_points.definitions import Definition, Package
 from seamline.answers.extension_points.signals import Signals
 from seamline.answers.extension_points.surface import Surface, script_entries
@@ -40,7 +42,7 @@ def extension_points(program: Program) -> PointsAnswer:
     wider = Program([*roots, *builds])
     wider.memo.cancelled = program.memo.cancelled
     with closing(wider.store):
-        wider.files.scan()
+        wider.files.scan(to_builtins(program.files.settings))
         return _ranked(wider)
 
 
