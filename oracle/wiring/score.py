@@ -1,4 +1,4 @@
-"""Score the graph on the model-labelled cases: `python -m oracle.wiring.score [REPOSITORY...]`.
+"""Score the graph on the model-labelled cases.
 
 A line of `cases/REPOSITORY.txt` is `SIGN KIND SOURCE TARGET`. With `+` the edge must be there; with `-` it must not.
 A definition is `FILE:LINE:NAME`: the end of its file's path, and the line of its name. `*` stands for any line, or
@@ -8,6 +8,7 @@ analyser's first run on them.
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import subprocess
@@ -83,9 +84,18 @@ def score(cases: list[Case], found: list[tuple[str, str, str]]) -> Score:
     return Score(cases, missed, [case for case in cases if case.sign == "-" and is_there(case)])
 
 
-def main() -> int:
-    corpus, total = Path(os.environ["SEAMLINE_CORPUS"]), Score([], [], [])
-    for repository in sys.argv[1:] or REPOSITORIES:
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m oracle.wiring.score", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: {', '.join(REPOSITORIES)}")
+    parser.add_argument("--corpus", type=Path, default=os.environ.get("SEAMLINE_CORPUS"), help="the laid-out trees")
+    options = parser.parse_args(arguments)
+    corpus, names, total = options.corpus, options.names or REPOSITORIES, Score([], [], [])
+    if not corpus:
+        parser.error("give --corpus or set SEAMLINE_CORPUS")
+    for name in names:
+        if name not in REPOSITORIES or not (corpus / name).is_dir():
+            parser.error(f"{name} is not laid out in {corpus}" if name in REPOSITORIES else f"{name} has no cases")
+    for repository in names:
         one = score(cases_of(repository), list(found_in(corpus / repository)))
         print(f"{repository}: {len(one.cases)} cases, {len(one.missed)} missed, {len(one.wrong)} wrong")
         for case in one.missed + one.wrong:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from oracle.wiring.score import MIN_RECALL, REPOSITORIES, Case, cases_of, found_in, score
+from oracle.wiring.score import MIN_RECALL, REPOSITORIES, Case, cases_of, found_in, main, score
 
 
 def test_a_fifth_of_the_cases_are_negative():
@@ -17,6 +17,13 @@ def test_the_scorer_tells_lines_and_files_apart():
     forbidden, lookalike = Case("-", "call", "a.py:*:f", "*"), Case("-", "call", "aa.py:1:f", "*")
     result = score([there, elsewhere, forbidden, lookalike], [("call", "/src/a.py:1:f", "/src/b.py:2:g")])
     assert (result.missed, result.wrong, result.recall) == ([elsewhere], [forbidden], 0.5)
+
+
+@pytest.mark.parametrize(("names", "message"), [([], "is not laid out in"), (["nothing"], "nothing has no cases")])
+def test_what_cannot_be_scored_is_told(tmp_path, capsys, names, message):
+    with pytest.raises(SystemExit, match="2"):
+        main([*names, "--corpus", str(tmp_path)])
+    assert message in capsys.readouterr().err
 
 
 @pytest.mark.skipif("SEAMLINE_CORPUS" not in os.environ, reason="needs the corpus")
