@@ -145,9 +145,9 @@ class _Writer:
         return self.style.link(written, self.session.uri(place.file), place.line)
 
 
-FEATURES = [Feature(types.TEXT_DOCUMENT_HOVER, hover)]
-
-
 def _confidence(label: str) -> str:
     grade = _CLASSES[label]
     return f"confidence {grade.confidence:.2f} ({'measured' if grade.is_measured else 'prior'})"
+
+
+FEATURES = [Feature(types.TEXT_DOCUMENT_HOVER, hover)]

@@ -17,7 +17,7 @@ _BROKEN, _UNMAPPED = "Routes removed or changed that a client still calls", "Cha
 # Eight sections of this size stay within the 65,536 characters of a comment on GitHub.
 _SECTION_CHARACTERS = 7_000
 _MAX_SPAN = 300
-_MAX_CALLERS = 5
+_MAX_LISTED = 5  # labels, callers or caveats in one line
 
 
 def _sections(answer: ImpactAnswer) -> Iterator[tuple[str, Sequence[Affected]]]:
@@ -78,13 +78,13 @@ def _code(text: str) -> str:
 
 def markdown(answer: ImpactAnswer, locations: Locations) -> str:
     def affected(one: Affected) -> str:
-        parts = [*map(_code, one.labels[:_MAX_CALLERS]), f"at {_code(locations.text(one.location))}"]
+        parts = [*map(_code, one.labels[:_MAX_LISTED]), f"at {_code(locations.text(one.location))}"]
         parts += [f"({one.score:.2f}) by {_code(_path(one))}"] if _path(one) else []
         return f"**{_code(_name(one))}** {' '.join(parts)}"
 
     def broken(route: BrokenRoute) -> str:
-        callers = [_code(f"{one.name} at {locations.text(one.location)}") for one in route.callers[:_MAX_CALLERS]]
-        callers += [f"{len(route.callers) - _MAX_CALLERS} more"] if len(route.callers) > _MAX_CALLERS else []
+        callers = [_code(f"{one.name} at {locations.text(one.location)}") for one in route.callers[:_MAX_LISTED]]
+        callers += [f"{len(route.callers) - _MAX_LISTED} more"] if len(route.callers) > _MAX_LISTED else []
         return f"**{_code(f'{route.method} {route.path}')}** ({_code(_fate(route))}) is called by {', '.join(callers)}"
 
     unmapped = [
@@ -96,7 +96,7 @@ def markdown(answer: ImpactAnswer, locations: Locations) -> str:
         _UNMAPPED: unmapped,
     }
     blocks = [_block(title, rows) for title, rows in sections.items() if rows] or ["Nothing is affected."]
-    notes = " ".join([_HEURISTIC, *map(_code, answer.caveats[:_MAX_CALLERS])])
+    notes = " ".join([_HEURISTIC, *map(_code, answer.caveats[:_MAX_LISTED])])
     return "\n\n".join(["## Impact", *blocks, notes]) + "\n"
 
 

@@ -82,9 +82,8 @@ def dependents(graph: GraphBuilder, changes: list[Change]) -> dict[Root, Trail]:
                 found[user] = trail
                 pending.append((user, member if _is_value(graph, user) else ""))
         if len(found) > _MAX_DEPENDENTS:
-            graph.caveats[f"more than {_MAX_DEPENDENTS} definitions depend on this change: the rest are left out"] = (
-                None
-            )
+            too_many = f"more than {_MAX_DEPENDENTS} definitions depend on this change: the rest are left out"
+            graph.caveats[too_many] = None
             break
     return found
 

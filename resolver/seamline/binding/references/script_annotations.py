@@ -56,10 +56,8 @@ class ScriptAnnotations(ScriptScopes):
             case ir.Items(items=items):
                 return (Row(tuple(self.annotated(site[item]) for item in items)),)
             case ir.ClassDef(members=(ir.Other(children=(ir.Other(children=(_, ir.Unary(op="keyof") as keys)), _)),)):
-                return (
-                    *self.annotated(site[keys.operand]),
-                    Instance(site),
-                )  # a mapped type keeps the declarations of its keys
+                # A mapped type keeps the declarations of its keys.
+                return (*self.annotated(site[keys.operand]), Instance(site))
             case ir.ClassDef():
                 return (Instance(site),)
             case ir.Func():

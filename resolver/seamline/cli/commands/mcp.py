@@ -17,7 +17,7 @@ def mcp(roots: Roots = None) -> None:
     """Serve these answers to a coding agent, over the Model Context Protocol on stdio."""
     folders = absolute_roots(roots)
     if find_spec("mcp") is None:
-        raise InputError("this command needs the optional extra `mcp`: install seamline[mcp]")
+        raise InputError("this command needs the optional extra `mcp`: install '/path/to/seamline[mcp]'")
     from seamline.cli.mcp_server import serve
 
     serve(folders)
