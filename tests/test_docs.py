@@ -16,6 +16,7 @@ from seamline.source.settings import Settings, read_settings
 TOP = Path(__file__).parent.parent
 README = TOP / "README.md"
 PAGES = sorted((TOP / "docs").glob("*.md"))
+BENCHMARKS = sorted((TOP / "oracle").rglob("README.md"))
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -43,7 +44,12 @@ def first_cells(name, heading):
     return dict(re.findall(r"^\| `(.+?)` \| (.+) \|$", section, re.MULTILINE))
 
 
-@pytest.mark.parametrize("path", [README, *PAGES], ids=lambda path: path.name)
+def printed_by(arguments, folder):
+    command = [sys.executable, "-X", "utf8", "-c", "from seamline.cli.main import main; main()", *arguments.split()]
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+@pytest.mark.parametrize("path", [README, *PAGES, *BENCHMARKS], ids=lambda path: path.relative_to(TOP).as_posix())
 def test_relative_links_resolve(path):
     def resolves(link):
         file, _, anchor = link.partition("#")
@@ -58,10 +64,14 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_readme_shows_what_the_demo_prints():
-    arguments = re.search(r"^demo:.*\n\t\S+/seamline (.+)", page("Makefile"), re.MULTILINE)[1].split()
-    command = [sys.executable, "-X", "utf8", "-c", "from seamline.cli.main import main; main()", *arguments]
-    printed = subprocess.run(command, cwd=TOP, capture_output=True, encoding="utf-8", check=True).stdout
-    assert printed in blocks(README, "")
+    arguments = re.search(r"^demo:.*\n\t\S+/seamline (.+)", page("Makefile"), re.MULTILINE)[1]
+    assert printed_by(arguments, TOP) in blocks(README, "")
+
+
+def test_the_command_line_page_shows_what_its_example_prints():
+    [session] = blocks("docs/cli.md", "console")
+    folder, arguments, shown = re.fullmatch(r"\$ cd (.+)\n\$ seamline (.+)\n([\s\S]+)", session).groups()
+    assert printed_by(arguments, TOP / folder) == shown
 
 
 def test_every_setting_is_documented():
