@@ -78,3 +78,13 @@ def test_help_does_not_load_the_analyser():
     )
     done = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True, check=True)
     assert "routes" in done.stdout and done.stdout.endswith("False\n")
+
+
+def test_roots_of_one_name_stay_apart(seamline, tmp_path):
+    for name in "ab":
+        server = f"from fastapi import FastAPI\napp = FastAPI()\n@app.get('/{name}')\ndef serve(): ...\n"
+        write_fixture(tmp_path / name / "app", f"--- main.py\n{server}--- web.ts\nfetch('/{name}')\n")
+    roots = ("--root", str(tmp_path / "a/app"), "--root", str(tmp_path / "b/app"))
+    edges = seamline("export", "--json", *roots).json["edges"]
+    assert [edge["target"] for edge in edges] == ["a/app/main.py#serve", "b/app/main.py#serve"]
+    assert "b/app/main.py:4:5" in seamline("handler", "b/app/web.ts:1:8", *roots).stdout

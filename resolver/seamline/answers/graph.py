@@ -18,7 +18,7 @@ from seamline.graph.edges import Edge, EdgeKind, Evidence, Node, NodeKind
 from seamline.linking.links import Link
 from seamline.linking.sites import Linked, site_of
 from seamline.linking.tables import Hop, Step
-from seamline.source.paths import name_of
+from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
 
 _ACCESS_VERBS = {"read": "reads", "write": "writes", "read-write": "reads and writes", "unknown": "uses"}
@@ -91,7 +91,8 @@ class GraphBuilder:
     def _file_id(self, file: str) -> str:
         files = self.analysis.files
         root = files.root_of(file)
-        return f"{name_of(root)}/{files.relative(file)}" if root and len(files.roots) > 1 else files.relative(file)
+        folder = f"{root_name(root, files.roots)}/" if root and len(files.roots) > 1 else ""
+        return folder + files.relative(file)
 
     def model(self, model: Model) -> str:
         key = model.name if model.key.unit == TEXT_UNIT or model.key.node else model.key.unit

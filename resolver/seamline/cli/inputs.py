@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seamline.source.paths import language_of
+from seamline.source.paths import language_of, root_name
 
 if TYPE_CHECKING:
     from seamline.source.files import Files
@@ -56,7 +56,7 @@ def position(workspace: Workspace, typed: str) -> Position:
 def _source_file(files: Files, name: str) -> str:
     places = [Path(name), *(Path(root, name) for root in files.roots)]
     if len(files.roots) > 1:  # results then start with the root's name
-        places += [Path(root).parent / name for root in files.roots]
+        places += [Path(root.removesuffix(root_name(root, files.roots)), name) for root in files.roots]
     found = list(dict.fromkeys(place.resolve().as_posix() for place in places if os.path.isfile(place)))
     inside = [file for file in found if files.root_of(file)]
     if not inside:

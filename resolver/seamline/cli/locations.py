@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from seamline.graph.anchors import Place
-from seamline.source.paths import name_of
+from seamline.source.paths import root_name
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class Locations:
     def text(self, place: Place) -> str:
         """In the form that commands take."""
         root, relative = self.split(place.file)
-        folder = f"{name_of(root)}/" if root and len(self.roots) > 1 else ""
+        folder = f"{root_name(root, self.roots)}/" if root and len(self.roots) > 1 else ""
         return f"{folder}{relative}:{place.line + 1}:{place.column + 1}"
 
     def data(self, value: object) -> Any:
         """Any answer, or part of one, as the dicts and lists of its JSON."""
         if isinstance(value, Place):
             root, relative = self.split(value.file)
-            named_root = {"root": name_of(root)} if len(self.roots) > 1 else {}
+            named_root = {"root": root_name(root, self.roots)} if len(self.roots) > 1 else {}
             return {**named_root, "file": relative, "line": value.line + 1, "column": value.column + 1}
         if isinstance(value, Struct):
             names = zip(value.__struct_encode_fields__, value.__struct_fields__, strict=True)

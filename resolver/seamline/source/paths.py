@@ -35,6 +35,13 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def root_name(root: str, roots: tuple[str, ...]) -> str:
+    """Its own name, after as many folders as tell it from the other roots."""
+    parts = root.split("/")
+    endings = ("/".join(parts[-length:]) for length in range(1, len(parts)))
+    return next((one for one in endings if sum(other.endswith("/" + one) for other in roots) == 1), root)
+
+
 def joined(folder: str, relative: str) -> str:
     return posixpath.normpath(posixpath.join(folder, relative))
 
