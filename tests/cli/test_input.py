@@ -88,3 +88,10 @@ def test_roots_of_one_name_stay_apart(seamline, tmp_path):
     edges = seamline("export", "--json", *roots).json["edges"]
     assert [edge["target"] for edge in edges] == ["a/app/main.py#serve", "b/app/main.py#serve"]
     assert "b/app/main.py:4:5" in seamline("handler", "b/app/web.ts:1:8", *roots).stdout
+
+
+def test_an_invalid_glob_is_told_and_stops_nothing(seamline, tmp_path):
+    server = "from fastapi import FastAPI\napp = FastAPI()\n@app.get('/pots')\ndef pots(): ...\n"
+    write_fixture(tmp_path, f"--- main.py\n{server}--- seamline.toml\nexclude = ['app/[id']\n")
+    done = seamline("routes", "--root", str(tmp_path))
+    assert "/pots" in done.stdout and "`app/[id` is not a valid glob" in done.stderr

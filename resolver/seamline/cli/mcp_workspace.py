@@ -63,7 +63,7 @@ class LiveWorkspace:
             self._workspace.cancel_when(lambda: False)
             self._workspace.changed_on_disk(changed)
         self._stamps = stamps
-        if problems := self._workspace.setting_problems:
+        if problems := [one for one in self._workspace.setting_problems if one.stops_commands]:
             raise InputError("; ".join(map(str, problems)))
         return self._workspace
 

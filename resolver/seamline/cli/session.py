@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from seamline.cli.inputs import InputError, absolute_roots
 from seamline.cli.locations import Locations
+from seamline.cli.output import warn
 
 if TYPE_CHECKING:
     from seamline.workspace import Progress, Workspace
@@ -23,9 +24,12 @@ def open_workspace(roots: Sequence[str]) -> Workspace:
     from seamline.workspace import Workspace
 
     workspace = Workspace(roots)
-    if problems := workspace.setting_problems:
+    problems = workspace.setting_problems
+    if any(problem.stops_commands for problem in problems):
         workspace.close()
         raise InputError("; ".join(map(str, problems)))
+    for problem in problems:
+        warn(str(problem))
     return workspace
 
 

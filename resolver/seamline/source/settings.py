@@ -39,6 +39,7 @@ class Problem(Struct, frozen=True):
 
     origin: str
     message: str
+    stops_commands: bool = True  # not if an earlier release ran with it
 
     def __str__(self) -> str:
         return f"{self.origin}: {self.message}"
@@ -112,7 +113,8 @@ def _choices(declared: Any) -> str:
 def _valid_globs(patterns: tuple[str, ...], origin: str, problems: list[Problem]) -> Iterator[str]:
     for pattern in patterns:
         if fault := _glob_fault(pattern):
-            problems.append(Problem(origin, f"`exclude`: `{pattern}` is not a valid glob: it has {fault}"))
+            message = f"`exclude`: `{pattern}` is not a valid glob: it has {fault}"
+            problems.append(Problem(origin, message, stops_commands=False))
         else:
             yield pattern
 
