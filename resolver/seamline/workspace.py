@@ -27,7 +27,8 @@ from seamline.evaluation.library import Analysis
 from seamline.graph.anchors import Place
 from seamline.libraries.catalogue import all_rules
 from seamline.linking import clients, cursor
-from seamline.linking.prefetch import parse_order
+from seamline.linking.client_roots import client_files
+from seamline.linking.prefetch import parsed_first, parsed_later
 from seamline.linking.routes import route_table
 from seamline.linking.tables import models
 from seamline.source.settings import Problem, Settings
@@ -63,12 +64,15 @@ def analysis_thread(work: Callable[[], object]) -> threading.Thread:
 class Workspace:
     """Paths are absolute, with forward slashes. Any question may be asked at any time: `index` only prepares."""
 
-    def __init__(self, roots: Sequence[str], client_settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, roots: Sequence[str], client_settings: Mapping[str, Any] | None = None, *, lasting: bool = True
+    ) -> None:
+        """One that is not `lasting` answers one question, and parses nothing for later ones."""
         self.analysis = Analysis(roots, all_rules())
         self.analysis.files.scan(client_settings or {})
         self.status = StatusAnswer()
-        self._has_prefetched_tests = False
-        self.analysis.store.prefetch(parse_order(self.analysis))
+        self._is_lasting, self._has_prefetched = lasting, False
+        self.analysis.store.prefetch(parsed_first(self.analysis))
 
     def close(self) -> None:
         self.analysis.store.close()
@@ -107,10 +111,10 @@ class Workspace:
         models(analysis)
         yield Progress("tests")
         analysis.files.index_all()
-        files = clients.client_files(analysis)
-        if not self._has_prefetched_tests:
-            self._has_prefetched_tests = True
-            analysis.store.prefetch([file for file in reversed(files) if analysis.files.is_test(file)])
+        files = client_files(analysis)
+        if not self._has_prefetched:
+            analysis.store.prefetch(parsed_later(analysis, everything=self._is_lasting))
+            self._has_prefetched = True
         counts: dict[object, str] = {}
         faults: dict[str, str] = {}
         for done, file in enumerate(files):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +24,7 @@ def open_workspace(roots: Sequence[str]) -> Workspace:
     """Refuses a bad setting: a script has nobody to read a warning. The caller closes the workspace."""
     from seamline.workspace import Workspace
 
-    workspace = Workspace(roots)
+    workspace = Workspace(roots, lasting=False)
     problems = workspace.setting_problems
     if any(problem.stops_commands for problem in problems):
         workspace.close()
@@ -44,6 +45,7 @@ def ask(
     interrupted = threading.Event()
 
     def work() -> None:
+        gc.disable()  # nearly all that is made is needed until the answer, and then the process ends
         try:
             with closing(open_workspace(roots)) as workspace:
                 workspace.cancel_when(interrupted.is_set)
@@ -62,6 +64,7 @@ def ask(
         finally:
             interrupted.set()
             thread.join(timeout=2)
+            gc.freeze()  # or the interpreter would search all of it for garbage as it exits
 
 
 @contextmanager

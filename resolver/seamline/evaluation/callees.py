@@ -37,8 +37,8 @@ from seamline.evaluation.values import (
     present,
 )
 from seamline.graph.anchors import Anchor
+from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
-from seamline.syntax.units import PATH_TEXT
 
 _MAX_IMPLEMENTATIONS = 3
 _NOWHERE = Anchor("", "", 0)

@@ -6,22 +6,18 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.binding.program import headers
-from seamline.binding.users import all_imports
 from seamline.evaluation.callers import Root
 from seamline.evaluation.facts import Request, Variant
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.requests import requests_of
 from seamline.evaluation.values import Piece
 from seamline.graph.anchors import Anchor
+from seamline.linking.client_roots import client_files, client_roots
 from seamline.linking.routes import Route
 from seamline.linking.sites import Linked, gone_up, linked, site_of
 from seamline.memo import query
-from seamline.source.paths import Language, language_of
-from seamline.source.words import longest_word
-from seamline.syntax.units import PATH_TEXT, TEMPLATE_UNIT
-
-_SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
+from seamline.source.paths import language_of
+from seamline.syntax.units import TEMPLATE_UNIT
 
 
 class Site(Struct, frozen=True):
@@ -29,66 +25,6 @@ class Site(Struct, frozen=True):
 
     at: Anchor
     linked: Linked
-
-
-@query
-def client_files(analysis: Analysis) -> tuple[str, ...]:
-    """Every script, since a wrapper's users need name no library; of the back end, the files that name a client."""
-    found = {
-        file for file in analysis.files.sources() if language_of(file) == "typescript" and not file.endswith(".d.ts")
-    }
-    sending = {file for word in _SCRIPT_TEST_WORDS for file in analysis.files.with_word("typescript", word)}
-    found = {file for file in found if file in sending or not analysis.files.is_test(file)}
-    for library in analysis.rules.libraries:
-        for word in library.client_words if library.language != "typescript" else ():
-            found.update(analysis.files.with_word(library.language, longest_word(word)))
-        for word in _test_client_names(analysis, library.language) if library.test_client_names else ():
-            found.update(filter(analysis.files.is_test, analysis.files.with_word(library.language, word)))
-    found.update(root.file for root in _declared_senders(analysis))
-    return tuple(sorted(found, key=lambda file: client_order(analysis, file)))
-
-
-def client_order(analysis: Analysis, file: str) -> tuple[bool, bool, str]:
-    """What users ask about comes first: scripts, then servers, then tests."""
-    return analysis.files.is_test(file), language_of(file) != "typescript", file
-
-
-@query
-def _declared_senders(analysis: Analysis) -> frozenset[Root]:
-    sources = (source for library in analysis.rules.libraries for source in library.sender_sources)
-    return frozenset(Root(at.file, at.unit) for source in sources for at in source(analysis))
-
-
-@query
-def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
-    libraries = [library for library in analysis.rules.libraries if library.language == language]
-    return frozenset(name for library in libraries for source in library.test_client_names for name in source(analysis))
-
-
-@query
-def _client_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
-    libraries = [library for library in analysis.rules.libraries if library.language == language]
-    return frozenset(word for library in libraries for word in library.client_words)
-
-
-@query
-def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
-    """Those with a path's text or a client's word. The users of their wrappers are found by going up."""
-    language = language_of(file)
-    words = _client_words(analysis, language)
-    words |= {
-        one.local for one in all_imports(analysis, file) if one.local and (one.name in words or one.module in words)
-    }
-    candidates = [header for header in headers(analysis, file).values() if header.kind != "imports"]
-    if analysis.files.is_test(file):  # most tests only call the code under test
-        signs = [PATH_TEXT, *(word for library in analysis.rules.libraries for word in library.url_words)]
-        candidates = [header for header in candidates if any(map(header.mentions, signs))]
-        words |= _test_client_names(analysis, language)
-    elif language == "typescript":
-        words |= {PATH_TEXT}
-    roots = [Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
-    declared = sorted(root for root in _declared_senders(analysis) if root.file == file) if language == "java" else []
-    return tuple(dict.fromkeys((*roots, *declared)))
 
 
 @query

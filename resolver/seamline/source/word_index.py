@@ -30,7 +30,10 @@ class WordIndex:
 
     def __init__(self, language: Language, packed: bytes | None = None) -> None:
         self._language = language
-        stored: _Stored = msgspec.msgpack.decode(packed, type=_Stored) if packed else ({}, {})
+        try:
+            stored: _Stored = msgspec.msgpack.decode(packed or b"", type=_Stored)
+        except msgspec.DecodeError:
+            stored = ({}, {})
         self._entries, self._holders = stored[0], defaultdict(bytearray, stored[1])
         self._paths = {entry.number: path for path, entry in self._entries.items()}
         self._next_number = max(self._paths, default=0) + 1

@@ -7,11 +7,14 @@ import re
 from seamline.source.paths import Language
 
 STAR = "*"  # marks a file that imports or re-exports with a star
+PATH_TEXT = "/"  # marks a file that may hold the text of a URL path, and a unit that does
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _ASSIGNED_MEMBER = re.compile(rb"\.(?<!this\.)([\w$]+) ?=[^=>]")
 _PYTHON_BASES = re.compile(rb"class \w+(?:\[[^\]]*\])?\(([^)]*)\)")
 _OTHER_BASES = (re.compile(rb"extends\s([^{;=]{1,300})"), re.compile(rb"implements\s([^{;=]{1,300})"))
+_IMPORTED = re.compile(rb"""from ["'][^"'\n]*|xmlns\S*""")
+_END_OF_PATH = re.compile(rb"""/[^\s"'`${/]*+["'`${]""")
 _RENAMED = re.compile(rb" as (\w+)")
 
 
@@ -29,6 +32,8 @@ def words_of(text: bytes, language: Language) -> set[bytes]:
     words = set(text.translate(_BLANKS).split())
     if b"import *" in text or b"export *" in text:
         words.add(STAR.encode())
+    if _END_OF_PATH.search(_IMPORTED.sub(b"", text) if language == "typescript" else text):
+        words.add(PATH_TEXT.encode())
     if language == "typescript":
         words.update(b"=" + member for member in _ASSIGNED_MEMBER.findall(text))
     clauses = (_PYTHON_BASES,) if language == "python" else _OTHER_BASES

@@ -10,11 +10,12 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
+from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
-from seamline.syntax.units import PATH_TEXT, Header, Imported, Parsed, UnitKind, pack
+from seamline.syntax.units import Header, Imported, Parsed, UnitKind, pack
 
 _IN_PLACE = frozenset({"append", "extend", "insert", "update", "setdefault", "add", "push", "unshift", "set"})
-_LOOKS_LIKE_PATH = re.compile(r"[\w.:-]*/[^\s]*\Z").match
+_LOOKS_LIKE_PATH = re.compile(r"(?!http://www\.w3\.org/)[\w.:-]*/[^\s]*\Z").match  # every SVG names its namespace
 _LARGEST_INTEGER = 1 << 62
 
 

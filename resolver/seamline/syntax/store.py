@@ -22,7 +22,10 @@ _SAMPLE = 24
 def _version() -> bytes:
     """Of everything that decides what a parse yields, so that no stale entry is ever read."""
     packages = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript", "tree-sitter-java")
-    return key_of(code_version("syntax", "source/limits.py"), *(metadata.version(name).encode() for name in packages))
+    return key_of(
+        code_version("syntax", "source/limits.py", "source/words.py"),
+        *(metadata.version(name).encode() for name in packages),
+    )
 
 
 def _key(suffix: str, text: bytes) -> bytes:

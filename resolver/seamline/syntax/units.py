@@ -13,7 +13,6 @@ from seamline.syntax import ir
 UnitKind = Literal["function", "class", "method", "statement", "imports"]
 TEMPLATE_UNIT = "<template>"
 WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
-PATH_TEXT = "/"  # stands among a unit's words if it holds text that looks like a URL path
 
 
 class Header(Struct, frozen=True, array_like=True, gc=False):

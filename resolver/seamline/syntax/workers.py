@@ -84,17 +84,21 @@ def serve() -> None:
     import gc
 
     from seamline.source.text import read_text
+    from seamline.stack import run_deep
     from seamline.syntax.store import ParseStore
 
     paths = json.loads(sys.stdin.buffer.readline())
     threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
     gc.disable()  # lowering makes no cycles
-    sys.setrecursionlimit(12_000)
     store = ParseStore()
-    for path in paths:
-        with suppress(OSError):
-            if text := read_text(path):
-                store.warm(path, text)
-        os.write(1, b".")
+
+    def parse_all() -> None:
+        for path in paths:
+            with suppress(OSError):
+                if text := read_text(path):
+                    store.warm(path, text)
+            os.write(1, b".")
+
+    run_deep(parse_all)
     store.close()
     os._exit(0)

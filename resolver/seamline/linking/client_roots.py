@@ -1,0 +1,96 @@
+"""Where the search for requests starts: the files and units that show a sign of sending one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from seamline.binding.program import headers
+from seamline.binding.users import all_imports
+from seamline.evaluation.callers import Root
+from seamline.evaluation.declarations import real_files
+from seamline.evaluation.library import Analysis
+from seamline.memo import query
+from seamline.source.paths import Language, language_of
+from seamline.source.words import PATH_TEXT, longest_word
+
+_SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
+_BACK_END: tuple[Language, ...] = ("python", "java")
+
+
+@query
+def client_files(analysis: Analysis) -> tuple[str, ...]:
+    """What users ask about comes first: scripts, then servers, then tests."""
+    found = {*real_client_files(analysis), *_test_client_files(analysis)}
+    found.update(root.file for root in _declared_senders(analysis))
+    return tuple(
+        sorted(found, key=lambda file: (analysis.files.is_test(file), language_of(file) != "typescript", file))
+    )
+
+
+@query
+def real_client_files(analysis: Analysis) -> tuple[str, ...]:
+    """Outside tests, and by words alone. In a script the text of a path is enough, as a wrapper may send it."""
+    script_words = map(longest_word, _client_words(analysis, "typescript"))
+    scripts = {*real_files(analysis, "typescript", PATH_TEXT, *script_words)}
+    # A template's paths need no quotes.
+    scripts.update(file for file in analysis.files.matching(r"\.(vue|svelte)$") if not analysis.files.is_test(file))
+    servers = (real_files(analysis, one, *map(longest_word, _client_words(analysis, one))) for one in _BACK_END)
+    return (*sorted(file for file in scripts if not file.endswith(".d.ts")), *(one for some in servers for one in some))
+
+
+def _test_client_files(analysis: Analysis) -> set[str]:
+    def holding(language: Language, words: Iterable[str]) -> set[str]:
+        return {file for word in words for file in analysis.files.with_word(language, word)}
+
+    clients = {
+        one: {*map(longest_word, _client_words(analysis, one)), *_test_client_names(analysis, one)} for one in _BACK_END
+    }
+    found: set[str] = set()
+    for language, words in (clients | {"typescript": {*_SCRIPT_TEST_WORDS}}).items():
+        found |= holding(language, words) & holding(language, _url_signs(analysis))
+    return {file for file in found if analysis.files.is_test(file) and not file.endswith(".d.ts")}
+
+
+@query
+def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
+    """Those with a path's text or a client's word. The users of their wrappers are found by going up."""
+    language = language_of(file)
+    words = _client_words(analysis, language)
+    words |= {
+        one.local for one in all_imports(analysis, file) if one.local and (one.name in words or one.module in words)
+    }
+    candidates = [header for header in headers(analysis, file).values() if header.kind != "imports"]
+    if analysis.files.is_test(file):  # most tests only call the code under test; a URL may be their file's constant
+        holders = [one for one in candidates if one.kind in ("statement", "class") and one.mentions(PATH_TEXT)]
+        signs = {*_url_signs(analysis), *(name for one in holders if one.kind == "statement" for name in one.binds)}
+        classes = {one.key for one in holders}
+        candidates = [one for one in candidates if one.owner in classes or any(map(one.mentions, signs))]
+        words |= _test_client_names(analysis, language)
+    elif language == "typescript":
+        words |= {PATH_TEXT}
+    roots = [Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
+    declared = sorted(root for root in _declared_senders(analysis) if root.file == file) if language == "java" else []
+    return tuple(dict.fromkeys((*roots, *declared)))
+
+
+@query
+def _url_signs(analysis: Analysis) -> tuple[str, ...]:
+    return (PATH_TEXT, *(word for library in analysis.rules.libraries for word in library.url_words))
+
+
+@query
+def _client_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    libraries = [library for library in analysis.rules.libraries if library.language == language]
+    return frozenset(word for library in libraries for word in library.client_words)
+
+
+@query
+def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    libraries = [library for library in analysis.rules.libraries if library.language == language]
+    return frozenset(name for library in libraries for source in library.test_client_names for name in source(analysis))
+
+
+@query
+def _declared_senders(analysis: Analysis) -> frozenset[Root]:
+    sources = (source for library in analysis.rules.libraries for source in library.sender_sources)
+    return frozenset(Root(at.file, at.unit) for source in sources for at in source(analysis))
