@@ -23,6 +23,7 @@ from seamline.evaluation.values import (
 from seamline.graph.anchors import Anchor
 from seamline.libraries.clients.state import quietly
 from seamline.libraries.languages.javascript import option
+from seamline.libraries.languages.object_literals import written_entries
 from seamline.memo import query
 from seamline.source.words import longest_word
 from seamline.syntax import ir
@@ -84,7 +85,7 @@ def providers(call: Call, wanted: Value) -> list[Record]:
     run, found = call.run, list[Record]()
     for at in nearest(call, _provider_literals(run.analysis, _word(wanted))):
         node = run.analysis.node(at)
-        key = _entry(node, "provide")
+        key = written_entries(node).get("provide")
         if key and _is_same(evaluated(call, at, key), wanted) and type(provider := evaluated(call, at, node)) is Record:
             found.append(provider)
     return found
@@ -124,11 +125,6 @@ def _is_same(one: Value, other: Value) -> bool:
     return literal(one) == literal(other) if type(one) is Text else one == other
 
 
-def _entry(node: ir.Node | None, name: str) -> ir.Node | None:
-    entries = (one for one in (node.entries if type(node) is ir.Fields else ()) if type(one) is ir.Entry)
-    return next((one.value for one in entries if type(one.key) is ir.Str and one.key.value == name), None)
-
-
 @query
 def _provider_literals(analysis: Analysis, word: str) -> tuple[Anchor, ...]:
     providing = set(analysis.files.with_word("typescript", "provide"))
@@ -138,5 +134,5 @@ def _provider_literals(analysis: Analysis, word: str) -> tuple[Anchor, ...]:
         if file in providing
         for key in headers(analysis, file)
         for node in ir.walk(analysis.unit(file, key))
-        if _entry(node, "provide")
+        if "provide" in written_entries(node)
     )

@@ -9,6 +9,7 @@ from seamline.evaluation.requests import send
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
+    External,
     Function,
     Handle,
     Identity,
@@ -32,6 +33,7 @@ library = Library("typescript", client_words=("axios",))
 AXIOS, INSTANCE = "axios", "axios.AxiosInstance"
 library.alias(AXIOS, "axios.default", "redaxios")
 library.alias(INSTANCE, "axios.Axios", "axios.AxiosStatic")
+library.alias(f"{AXIOS}.defaults", "globalThis.axios.defaults")
 BOTH = (AXIOS, INSTANCE)
 _WITH_BODY = ("post", "put", "patch", "postForm", "putForm", "patchForm")
 
@@ -39,6 +41,12 @@ _WITH_BODY = ("post", "put", "patch", "postForm", "putForm", "patchForm")
 class Interceptor(Fact, frozen=True):
     client: Identity | str
     function: Value
+
+
+@library.attribute("globalThis", "axios")
+def global_axios(call: Call) -> Value:
+    """From a script tag, unless the project puts its own on `window`."""
+    return join(call.run.assigned("globalThis", "axios", call.at.file) or [External(AXIOS)])
 
 
 @library.method(BOTH, "create")

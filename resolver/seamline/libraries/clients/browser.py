@@ -5,8 +5,7 @@ from __future__ import annotations
 from seamline.evaluation.facts import WEBSOCKET
 from seamline.evaluation.library import Call, Library
 from seamline.evaluation.requests import send
-from seamline.evaluation.values import RUNTIME, External, Function, Value, join, text
-from seamline.libraries.clients.axios import AXIOS
+from seamline.evaluation.values import RUNTIME, Function, Value, text
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages.javascript import option
 
@@ -16,13 +15,6 @@ library.alias(EVENT_SOURCE, "eventsource", "eventsource.EventSource", "reconnect
 library.alias(EVENT_SOURCE, "event-source-polyfill.EventSourcePolyfill")
 library.alias(SOCKET, "ws.WebSocket", "isomorphic-ws", "reconnecting-websocket", "partysocket.WebSocket")
 library.alias(SOCKET, "react-use-websocket", "@vueuse/core.useWebSocket")
-library.alias(f"{AXIOS}.defaults", "globalThis.axios.defaults")
-
-
-@library.attribute("globalThis", "axios")
-def global_axios(call: Call) -> Value:
-    """From a script tag, unless the project puts its own on `window`."""
-    return join(call.run.assigned("globalThis", "axios", call.at.file) or [External(AXIOS)])
 
 
 @library.function(XHR)

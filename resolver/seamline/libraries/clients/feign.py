@@ -17,7 +17,8 @@ from seamline.graph.anchors import Anchor
 from seamline.libraries.clients.spring_clients import base_of, under
 from seamline.libraries.servers.spring_mvc import MAPPINGS, mapped_path, verbs_of
 from seamline.libraries.wiring.java_annotations import find, inherited
-from seamline.libraries.wiring.java_modules import application_of, interpolated
+from seamline.libraries.wiring.java_modules import application_of
+from seamline.libraries.wiring.java_properties import interpolated
 
 library = Library("java")
 

@@ -1,17 +1,15 @@
-"""Nuxt 2 and 3: the context, plugins, runtime configuration, and the axios and auth modules."""
+"""Nuxt 2 and 3: the context, plugins, and the axios module."""
 
 from __future__ import annotations
 
 import re
 
 from seamline.binding.names import module_scope
-from seamline.binding.users import Mention, mentions
-from seamline.evaluation.declarations import real_files
+from seamline.binding.users import Mention
 from seamline.evaluation.evaluator import effects_of
 from seamline.evaluation.facts import Assigned, Fact
 from seamline.evaluation.library import ROOT, Analysis, Call, Library
 from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import as_setting, concat
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -19,57 +17,37 @@ from seamline.evaluation.values import (
     Function,
     Handle,
     Identity,
-    Piece,
     Record,
-    Text,
     Value,
-    is_nothing,
     items,
     join,
     literal,
-    present,
     text,
 )
 from seamline.graph.anchors import Anchor
 from seamline.libraries.clients import axios, vue
 from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.clients.nuxt_config import runtime_config
 from seamline.libraries.clients.nuxt_project import (
     NUXT,
     config_file,
     configuration,
     host_project,
-    nuxt_home,
-    script_at,
-    words_of,
 )
 from seamline.libraries.clients.state import changing, quietly
 from seamline.libraries.clients.vue_plugins import APP, GLOBALS, installed
 from seamline.libraries.clients.vue_refs import ref_to
 from seamline.libraries.languages.environment import configured
 from seamline.libraries.languages.javascript import option
+from seamline.libraries.languages.object_literals import nested_option
 from seamline.memo import query
-from seamline.syntax import ir
 
 _HELPERS = ("$get", "$post", "$put", "$patch", "$delete", "$head", "$options")
-library = Library("typescript", client_words=(*_HELPERS, "$request", "$axios", "$auth"))
+library = Library("typescript", client_words=(*_HELPERS, "$request", "$axios"))
 library.alias(axios.INSTANCE, "@nuxtjs/axios.NuxtAxiosInstance")
 library.alias(vue.COMPONENT, f"{NUXT}.Context", f"{NUXT}.NuxtApp")
 AUTH, INJECT = "@nuxtjs/auth.Auth", f"{NUXT}.<inject>"
-_AUTH_METHODS = {"login": "POST", "logout": "POST", "refresh": "POST"}
-_AUTH_ENDPOINTS = {"loginWith": "login", "fetchUser": "user", "refreshTokens": "refresh"}
-_OLDER_CONFIGS = ("publicRuntimeConfig", "privateRuntimeConfig")
 _CALLED_WITH_CONTEXT = re.compile(r"/(plugins|middleware)/")
-
-
-def _at(call: Call, value: Value, *keys: str) -> Value:
-    for key in keys:
-        value = option(call, value, key)
-    return value
-
-
-@library.method(NUXT, "defineNuxtConfig", "defineAppConfig")
-def unchanged(call: Call) -> Value:
-    return call.argument(0)
 
 
 @library.method(NUXT, "useState")
@@ -122,11 +100,7 @@ def conventional_export(call: Call) -> None:
     config = config_file(run.analysis, file)
     if config is None or module_scope(run.analysis, file).exports.get("default") != call.at.unit:
         return
-    if file == config:
-        for key, strategy in run.merged(_at(call, value, "auth", "strategies")).fields.items():
-            for name, endpoint in _endpoints(call, key, strategy).items():
-                _send_to(call, name, endpoint, as_site=True)
-    elif _CALLED_WITH_CONTEXT.search(file, config.rfind("/")):
+    if _CALLED_WITH_CONTEXT.search(file, config.rfind("/")):
         run.expect(value, None, context(call), External(INJECT))
 
 
@@ -161,75 +135,13 @@ def injected(call: Call) -> Value | None:
         return join(found)
     if call.name == "$auth":
         return call.make(AUTH)
-    return {"$axios": _axios, "$config": runtime_config}.get(call.name, lambda _: None)(call)
-
-
-# Configuration
-
-
-@library.method(NUXT, "useRuntimeConfig")
-def runtime_config(call: Call) -> Value:
-    run, config = call.run, configuration(call)
-    app = run.record({"baseURL": option(call, option(call, config, "app"), "baseURL", text("/"))}, RUNTIME)
-    current = _overridden(call, option(call, config, "runtimeConfig"), "NUXT")
-    older = (option(call, config, name) for name in _OLDER_CONFIGS)
-    home = nuxt_home(run.analysis, call.at.file)
-    written = ((at, run.analysis.node(at)) for at in (_set_by_modules(run.analysis, home) if home else ()))
-    added = (run.evaluate(node, run.frame_at(at)) for at, node in written if node)
-    return run.merged(run.record({"app": app}), *older, *added, current, RUNTIME)
-
-
-@query
-def _set_by_modules(analysis: Analysis, home: str) -> tuple[Anchor, ...]:
-    """The objects that Nuxt 2 modules assign to `this.options.publicRuntimeConfig`, or the private one."""
-    return tuple(
-        Anchor(file, mention.unit, node.value.n)
-        for word in _OLDER_CONFIGS
-        for file in real_files(analysis, "typescript", word)
-        for mention in (mentions(analysis, file, word) if file.startswith(home + "/") else ())
-        for node in ir.walk(analysis.unit(file, mention.unit))
-        if type(node) is ir.Assign and node.value and (ir.dotted(node.target) or "").endswith(f"options.{word}")
-    )
-
-
-def _overridden(call: Call, value: Value, variable: str) -> Value:
-    """`NUXT_PUBLIC_API_BASE` replaces `public.apiBase`."""
-    if type(value) is Record:
-        fields = {
-            key: _overridden(call, inner, "_".join((variable, *words_of(key))).upper())
-            for key, inner in value.fields.items()
-        }
-        return call.run.record(fields, RUNTIME)
-    return configured(call.run.analysis, call.at.file, variable) or as_setting(value, variable)
-
-
-@library.method(NUXT, "useAppConfig")
-def app_config(call: Call) -> Value | None:
-    home = nuxt_home(call.run.analysis, call.at.file)
-    files = (script_at(call.run.analysis, f"{home}/{stem}") for stem in ("app.config", "app/app.config"))
-    file = next(filter(None, files), None)
-    return call.run.module_member(file, "", "default") if file else None
-
-
-@library.attribute("globalThis.process.env", "*")
-def build_variable(call: Call) -> Value | None:
-    """Nuxt 2's `env` option. Only that entry is read, since the rest of the file may need variables too."""
-    run, config = call.run, config_file(call.run.analysis, call.at.file)
-    if config is None or config == call.at.file:
-        return None
-    for entry in ir.walk(run.analysis.unit(config, "default")):
-        match entry:
-            case ir.Entry(key=ir.Str(value="env"), value=ir.Fields(entries=variables)):
-                for one in variables:
-                    if type(one) is ir.Entry and type(one.key) is ir.Str and one.key.value == call.name:
-                        return run.evaluate(one.value, run.frame_at(Anchor(config, "default", 0)))
-    return None
+    return {"$axios": module_axios, "$config": runtime_config}.get(call.name, lambda _: None)(call)
 
 
 # The axios module
 
 
-def _axios(call: Call) -> Value:
+def module_axios(call: Call) -> Value:
     run = call.run
     identity = Identity(Anchor(config_file(run.analysis, call.at.file) or call.at.file, "default", 0))
     hooks = [f.function for f in _plugin_log(call) if type(f) is axios.Interceptor and f.client == identity]
@@ -244,7 +156,7 @@ def _configured_base(call: Call) -> Value:
     inline = [pair[1] for pair in listed if len(pair) > 1 and literal(pair[0]) == "@nuxtjs/axios"]
     options, late = (
         run.merged(option(call, config, "axios"), *inline),
-        _at(call, config, "publicRuntimeConfig", "axios"),
+        nested_option(call, config, "publicRuntimeConfig", "axios"),
     )
 
     def variable(name: str) -> Value:
@@ -274,38 +186,3 @@ def set_base(call: Call) -> Value:
 
 
 library.method(axios.INSTANCE, "onRequest")(axios.intercept)
-
-
-# The auth module
-
-
-@library.method(AUTH, "login", "logout", *_AUTH_ENDPOINTS)
-def auth_action(call: Call) -> Value:
-    """All but `loginWith` use whichever strategy is current."""
-    name = _AUTH_ENDPOINTS.get(call.name, call.name)
-    chosen = literal(call.argument(0)) if call.name == "loginWith" else None
-    for key, strategy in call.run.merged(_at(call, configuration(call), "auth", "strategies")).fields.items():
-        if chosen in (None, key):
-            _send_to(call, name, _endpoints(call, key, strategy).get(name, RUNTIME), as_site=False)
-    return RESPONSE
-
-
-def _endpoints(call: Call, key: str, strategy: Value) -> dict[str, Value]:
-    """The `local` and `cookie` schemes never refresh, whatever their strategy lists."""
-    listed = call.run.merged(option(call, strategy, "endpoints")).fields
-    never_refreshes = literal(option(call, strategy, "scheme", text(key))) in ("local", "cookie")
-    return {name: endpoint for name, endpoint in listed.items() if not (never_refreshes and name == "refresh")}
-
-
-def _send_to(call: Call, name: str, endpoint: Value, *, as_site: bool) -> None:
-    run = call.run
-    if (
-        type(endpoint) is not Record
-        or run.mode is not Mode.REQUESTS
-        or is_nothing(url := option(call, endpoint, "url"))
-    ):
-        return
-    config = run.merged(run.record({"method": text(_AUTH_METHODS.get(name, "GET"))}), endpoint)
-    pieces = (part for one in present(concat([url])) if type(one) is Text for part in reversed(one.parts))
-    written = next((part.at for part in pieces if type(part) is Piece and part.at), None)
-    run.call(run.member(_axios(call), "request"), (config,), at=written if as_site else None)

@@ -28,6 +28,7 @@ from seamline.libraries.clients.state import quietly
 from seamline.libraries.clients.vue_refs import to_value
 from seamline.libraries.languages import urls
 from seamline.libraries.languages.javascript import option
+from seamline.libraries.languages.object_literals import nested_option
 
 library = Library("typescript", client_words=("$fetch", "ofetch", "useFetch", "useLazyFetch"))
 OFETCH, INSTANCE = "ofetch.ofetch", "ofetch.$Fetch"
@@ -44,7 +45,7 @@ def create(call: Call) -> Value:
 
 def _defaults(call: Call, client: Value) -> Value:
     if type(client) is not Handle:
-        base = option(call, option(call, configuration(call), "app"), "baseURL")
+        base = nested_option(call, configuration(call), "app", "baseURL")
         return call.run.record({} if is_nothing(base) else {"baseURL": base})
     unknown = Unknown("the base URL of an ofetch instance known only by its type", Origin.RECEIVER)
     return client.fields.get(_DEFAULTS) or Record({"baseURL": unknown}, None)

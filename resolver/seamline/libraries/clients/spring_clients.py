@@ -5,17 +5,14 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from seamline.binding.users import mentions
-from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.globals import definition_at
+from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.requests import send
 from seamline.evaluation.texts import EMPTY, Flat, as_text, concat, interleaved, is_hole, transformed
 from seamline.evaluation.values import External, Function, Handle, Unknown, Value, join, present, text
 from seamline.libraries.servers.java_paths import VERBS, context_path
-from seamline.libraries.servers.spring_functions import BEAN
-from seamline.libraries.wiring.java_annotations import find
 from seamline.libraries.wiring.java_modules import application_of
+from seamline.libraries.wiring.spring_beans import bean_results
 from seamline.memo import query
 
 _TEMPLATE_VERBS = {
@@ -81,14 +78,9 @@ def base_of(call: Call, client: Value) -> Value:
 @query
 def _bean_bases(analysis: Analysis, kind: str, module: str) -> tuple[Value, ...]:
     """The base URL of each client of this kind that the application declares as a bean."""
-    found = []
-    for file in real_files(analysis, "java", kind.rpartition(".")[2]):
-        for mention in mentions(analysis, file, "Bean") if application_of(analysis, file) == module else ():
-            method = definition_at(analysis, file, mention.unit)
-            if type(method) is Function and find(run := inspector(analysis, method.at), method, BEAN):
-                made = run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
-                found += [made.fields.get(_BASE, _UNKNOWN_BASE)] if type(made) is Handle and made.kind == kind else []
-    return tuple(found)
+    files = real_files(analysis, "java", kind.rpartition(".")[2])
+    beans = (one for file in files if application_of(analysis, file) == module for one in bean_results(analysis, file))
+    return tuple(one.fields.get(_BASE, _UNKNOWN_BASE) for one in beans if type(one) is Handle and one.kind == kind)
 
 
 def under(base: Value, url: Value) -> Value:

@@ -6,7 +6,7 @@ from seamline.evaluation.evaluator import Evaluator, effects_of
 from seamline.evaluation.facts import Fact
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.members import is_placeholder
-from seamline.evaluation.values import RUNTIME, Record, Seq, Text, Unknown, Value, join, options
+from seamline.evaluation.values import RUNTIME, Record, Seq, Text, Unknown, Value, join, literal, literals, options
 from seamline.evaluation.writers import roots_mentioning
 
 STATE = Unknown("state that changes at run time")
@@ -42,3 +42,10 @@ def logged(run: Evaluator, word: str) -> list[Fact]:
     """As `Evaluator.effects`, but also for a module-level name: a component's script injects at its top level."""
     roots = () if run.mode is Mode.EFFECTS else roots_mentioning(run.analysis, "typescript", word)
     return [*(fact for root in roots for fact in effects_of(run.analysis, root).facts), *run.facts]
+
+
+def mapped_names(names: Value) -> dict[str, str]:
+    """A component's name for each of the store's, from a list or an object."""
+    if type(names) is Record:
+        return {own: name for own, given in names.fields.items() if (name := literal(given))}
+    return {name: name for name in literals(names)}

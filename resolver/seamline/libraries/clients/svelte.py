@@ -26,6 +26,7 @@ from seamline.libraries.clients.nuxt_project import script_at
 from seamline.libraries.clients.state import changing, quietly
 from seamline.libraries.clients.vue_plugins import injected
 from seamline.libraries.languages.javascript import option
+from seamline.libraries.languages.object_literals import nested_option
 from seamline.source.paths import name_of
 
 library = Library("typescript")
@@ -128,7 +129,7 @@ def base(call: Call) -> Value:
     analysis = call.run.analysis
     configs = (script_at(analysis, folder + "/svelte.config") for folder in analysis.files.folders_above(call.at.file))
     found = call.run.module_member(config, "", "default") if (config := next(filter(None, configs), None)) else NOTHING
-    return option(call, option(call, option(call, found, "kit"), "paths"), "base", text(""))
+    return option(call, nested_option(call, found, "kit", "paths"), "base", text(""))
 
 
 @library.function("$app/paths.resolve", "$app/paths.resolveRoute")

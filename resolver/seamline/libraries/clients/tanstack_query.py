@@ -6,7 +6,7 @@ from seamline.evaluation.facts import Fact
 from seamline.evaluation.library import CALLED, Call, Library
 from seamline.evaluation.values import RUNTIME, Record, Seq, Unknown, Value, join, present
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.languages.javascript import option
+from seamline.libraries.languages.object_literals import nested_option
 
 QUERY = "@tanstack/react-query"
 CLIENT, MUTATE = f"{QUERY}.QueryClient", f"{QUERY}.<mutate>"
@@ -30,8 +30,7 @@ def unchanged(call: Call) -> Value:
 
 @library.method(QUERY, "QueryClient", "useQueryClient")
 def client(call: Call) -> Value:
-    defaults = option(call, option(call, call.argument(0), "defaultOptions"), "queries")
-    for function in present(option(call, defaults, "queryFn")):
+    for function in present(nested_option(call, call.argument(0), "defaultOptions", "queries", "queryFn")):
         call.run.emit(DefaultQuery(function))
     return call.make(CLIENT)
 

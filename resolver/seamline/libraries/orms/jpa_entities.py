@@ -15,7 +15,8 @@ from seamline.evaluation.machine import Frame
 from seamline.evaluation.values import NOTHING, TRUE, Applied, Class, External, Value, is_nothing, items, literal
 from seamline.graph.confidence import EvidenceClass
 from seamline.libraries.wiring.java_annotations import annotated_classes, find, find_among, inherited
-from seamline.libraries.wiring.java_modules import application_of, inherited_build_text, setting
+from seamline.libraries.wiring.java_modules import application_of, inherited_build_text
+from seamline.libraries.wiring.java_properties import setting
 from seamline.memo import query
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from seamline.evaluation.library import Analysis
 from seamline.graph.anchors import Anchor
+from seamline.libraries.proxies.config_scripts import files_named
 from seamline.memo import query
 from seamline.source.paths import shared_depth
 
@@ -30,7 +31,7 @@ class SchemaModel(Struct, frozen=True):
 def schema_models(analysis: Analysis) -> dict[str, tuple[SchemaModel, ...]]:
     """By the name of the client's property. Several schemas may each have a model of one name."""
     found: dict[str, tuple[SchemaModel, ...]] = {}
-    for file in _schema_files(analysis):
+    for file in files_named(analysis, r"\.prisma$"):
         for model in _models_in((analysis.files.text(file) or b"").decode(), file):
             found[_property(model.name)] = (*found.get(_property(model.name), ()), model)
     return found
@@ -41,11 +42,6 @@ def model_named(analysis: Analysis, name: str, near: str) -> SchemaModel | None:
     """By its own name or its property's, in the schema nearest to a file."""
     candidates = schema_models(analysis).get(_property(name), ())
     return max(candidates, key=lambda model: (model.at.file == near, shared_depth(model.at.file, near)), default=None)
-
-
-@query
-def _schema_files(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(file for file in analysis.files.matching(r"\.prisma$") if not analysis.files.is_test(file))
 
 
 def _property(name: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from seamline.evaluation.facts import Rewrite
 from seamline.evaluation.library import Analysis, Library
 from seamline.graph.anchors import Anchor, Clue
+from seamline.libraries.proxies.config_scripts import files_named
 from seamline.libraries.proxies.upstreams import group_names, is_foreign, searching, split_url, without_groups
 from seamline.memo import query
 
@@ -55,15 +56,10 @@ class _Location:
 
 @library.rewrites
 def rewrites(analysis: Analysis) -> Iterator[Rewrite]:
-    servers = [rules for file in _configurations(analysis) for rules in _servers_in(analysis, file)]
+    servers = [rules for file in files_named(analysis, _CONFIGURATION) for rules in _servers_in(analysis, file)]
     # A server that passes every path on unchanged only stands in front of the one that decides.
     for rules in sorted(servers, key=lambda rules: all(rule.replacement == r"\0" for rule in rules)):
         yield from rules
-
-
-@query
-def _configurations(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(file for file in analysis.files.matching(_CONFIGURATION) if not analysis.files.is_test(file))
 
 
 @query

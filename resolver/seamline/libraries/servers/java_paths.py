@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from seamline.evaluation.declarations import inspector, with_subclasses
 from seamline.evaluation.facts import Application, Endpoint, Fact, Matching, Path
 from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Identity, Value, items
+from seamline.evaluation.values import Class, Identity, Value, items
 from seamline.graph.anchors import Anchor
 from seamline.graph.patterns import Gap, Parameter, RoutePattern
 from seamline.libraries.servers.registration import paths, split_pattern
-from seamline.libraries.wiring.java_modules import interpolated, setting
+from seamline.libraries.wiring.java_annotations import is_concrete
+from seamline.libraries.wiring.java_modules import deployed_in, module_of
+from seamline.libraries.wiring.java_properties import interpolated, setting
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}|\*\*?|\?")
@@ -74,6 +77,24 @@ def context_path(analysis: Analysis, module: str) -> Path:
 
 def router_of(module: str, framework: str) -> Identity:
     return Identity(Anchor(module, framework, 0))
+
+
+def by_application(
+    analysis: Analysis,
+    marked: Sequence[Class],
+    read: Callable[[Analysis, Class, str], Iterable[Endpoint]],
+    others: Iterable[Endpoint],
+) -> dict[str, list[Endpoint]]:
+    """The endpoints of the classes that carry a framework's mark, or implement one that does; and then `others`."""
+    found: dict[str, list[Endpoint]] = {}
+    abstract = [cls for cls in marked if not is_concrete(inspector(analysis, cls.at), cls)]
+    for cls in dict.fromkeys((*marked, *with_subclasses(analysis, abstract))):
+        for application in deployed_in(analysis, module_of(analysis, cls.at.file)):
+            found.setdefault(application, []).extend(read(analysis, cls, application))
+    for endpoint in others:
+        for application in deployed_in(analysis, module_of(analysis, endpoint.at.file)):
+            found.setdefault(application, []).append(endpoint)
+    return found
 
 
 def served(module: str, matching: Matching, prefix: Path, endpoints: Iterable[Endpoint]) -> Iterator[Fact]:

@@ -28,6 +28,7 @@ from seamline.graph.anchors import Anchor
 from seamline.libraries.servers import openapi_operations
 from seamline.libraries.servers.java_paths import (
     VERBS,
+    by_application,
     combined,
     configured_path,
     context_path,
@@ -58,16 +59,9 @@ library.declare(_PATH, _APPLICATION_PATH, *_VERBS)
 
 @library.routes
 def routes(analysis: Analysis) -> Iterator[Fact]:
-    by_application: dict[str, list[Endpoint]] = {}
     marked = annotated_classes(analysis, _PATH) if analysis.files.with_word("java", "rs") else []
-    abstract = [cls for cls in marked if not is_concrete(inspector(analysis, cls.at), cls)]
-    for cls in dict.fromkeys((*marked, *with_subclasses(analysis, abstract))):
-        for application in deployed_in(analysis, module_of(analysis, cls.at.file)):
-            by_application.setdefault(application, []).extend(_endpoints(analysis, cls, application))
-    for found in openapi_operations.endpoints(analysis, "jaxrs"):
-        for application in deployed_in(analysis, module_of(analysis, found.at.file)):
-            by_application.setdefault(application, []).append(found)
-    for application, endpoints in by_application.items():
+    generated = openapi_operations.endpoints(analysis, "jaxrs")
+    for application, endpoints in by_application(analysis, marked, _endpoints, generated).items():
         context = _dropwizard_path(analysis, application, "applicationContextPath")
         roots = (context_path(analysis, application), *mapped_paths(analysis, application, context, jaxrs=True))
         prefix = combined(*roots, _root_path(analysis, application))

@@ -31,6 +31,7 @@ from seamline.graph.anchors import Anchor
 from seamline.graph.patterns import RoutePattern
 from seamline.libraries.languages.environment import variable
 from seamline.libraries.languages.javascript import option
+from seamline.libraries.languages.object_literals import written_key
 from seamline.libraries.servers import path_to_regexp
 from seamline.libraries.servers.registration import paths
 from seamline.memo import query
@@ -205,7 +206,9 @@ def _module(analysis: Analysis, cls: Class) -> NestModule:
             for written in decorator.args:
                 # The providers are left unread: that would parse every service.
                 if type(written) is ir.Fields:
-                    written = ir.Fields(written.n, tuple(one for one in written.entries if _key(one) in ("", *given)))
+                    written = ir.Fields(
+                        written.n, tuple(one for one in written.entries if written_key(one) in ("", *given))
+                    )
                 _gather(run.evaluate(written, frame), given, 0)
     routes = [one.fields["routes"] for one in given["imports"] if type(one) is Handle and one.kind == _ROUTER_MODULE]
     return NestModule(
@@ -213,10 +216,6 @@ def _module(analysis: Analysis, cls: Class) -> NestModule:
         tuple(one for one in map(unwrapped, given["controllers"]) if type(one) is Class),
         tuple(mount for one in routes for mount in _mounts(one, Path(), 0)),
     )
-
-
-def _key(entry: ir.Node) -> str:
-    return entry.key.value if type(entry) is ir.Entry and type(entry.key) is ir.Str else ""
 
 
 def _gather(metadata: Value, given: dict[str, list[Value]], depth: int) -> None:

@@ -9,6 +9,7 @@ from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.requests import send
 from seamline.evaluation.values import RUNTIME, Record, Value, text
+from seamline.libraries.proxies.config_scripts import files_named
 from seamline.libraries.servers import file_routes
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
 from seamline.memo import query
@@ -61,8 +62,8 @@ def routes(analysis: Analysis) -> Iterator[Fact]:
 
 @query
 def _projects(analysis: Analysis) -> tuple[tuple[str, str], ...]:
-    configs = analysis.files.matching(r"/(nuxt|nitro)\.config\.[cm]?[jt]s$")
-    found = (file.rpartition(".config.")[0].rpartition("/") for file in configs if not analysis.files.is_test(file))
+    configs = files_named(analysis, r"/(nuxt|nitro)\.config\.[cm]?[jt]s$")
+    found = (file.rpartition(".config.")[0].rpartition("/") for file in configs)
     return tuple(dict.fromkeys((home, framework) for home, _, framework in found))
 
 

@@ -18,7 +18,8 @@ from seamline.graph.anchors import Anchor, Clue
 from seamline.libraries.servers.java_paths import VERBS, combined, mapped_paths, router_of, spring_pattern
 from seamline.libraries.servers.registration import handler
 from seamline.libraries.wiring.java_annotations import is_concrete, method_families
-from seamline.libraries.wiring.java_modules import application_of, build_text, properties
+from seamline.libraries.wiring.java_modules import application_of, build_text
+from seamline.libraries.wiring.java_properties import properties
 from seamline.memo import query
 from seamline.source.formats import read_json, read_yaml, table
 from seamline.source.paths import folder_of, joined, name_of, shared_depth

@@ -7,27 +7,23 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.binding.users import mentions
-from seamline.evaluation.declarations import inspector, real_files
+from seamline.evaluation.declarations import real_files
 from seamline.evaluation.facts import ANY_METHOD, Endpoint, Path
-from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.values import Function, Handle, Unknown, Value, present
 from seamline.graph.patterns import Gap, RoutePattern
 from seamline.libraries.servers.java_paths import VERBS, combined, router_of, spring_pattern
 from seamline.libraries.servers.registration import handler, paths
-from seamline.libraries.wiring.java_annotations import find
+from seamline.libraries.wiring.spring_beans import bean_results
 from seamline.memo import query
 
 library = Library("java")
 
-BEAN = "org.springframework.context.annotation.Bean"
 _PACKAGE = "org.springframework.web.servlet.function"
 _FUNCTIONS, _PREDICATES = f"{_PACKAGE}.RouterFunctions", f"{_PACKAGE}.RequestPredicates"
 _ROUTES, _PREDICATE = f"{_PACKAGE}.RouterFunction", f"{_PACKAGE}.RequestPredicate"
 
 library.alias(_PACKAGE, "org.springframework.web.reactive.function.server")
-library.declare(BEAN)
 
 
 class _Test(Struct, frozen=True):
@@ -111,9 +107,4 @@ def endpoints(analysis: Analysis) -> Iterator[Endpoint]:
 
 @query
 def _endpoints_in(analysis: Analysis, file: str) -> tuple[Endpoint, ...]:
-    found: list[Endpoint] = []
-    for mention in mentions(analysis, file, "Bean"):
-        method = definition_at(analysis, file, mention.unit)
-        if type(method) is Function and find(run := inspector(analysis, method.at), method, BEAN):
-            found += _routes(run.enter(run.bound(method), (), {}, Unknown("a bean")))
-    return tuple(found)
+    return tuple(found for bean in bean_results(analysis, file) for found in _routes(bean))

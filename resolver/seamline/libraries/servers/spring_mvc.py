@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from seamline.binding.java.names import file_scope
-from seamline.evaluation.declarations import Annotation, annotations_of, inspector, real_files, with_subclasses
+from seamline.evaluation.declarations import Annotation, annotations_of, inspector, real_files
 from seamline.evaluation.evaluator import Evaluator, effects_of
 from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
 from seamline.evaluation.library import Analysis, Call, Library
@@ -16,6 +16,7 @@ from seamline.graph.patterns import Gap, RoutePattern
 from seamline.libraries.servers import openapi_operations, spring_functions
 from seamline.libraries.servers.java_paths import (
     VERBS,
+    by_application,
     combined,
     configured_path,
     context_path,
@@ -57,7 +58,7 @@ def mapped_path(mapping: Annotation | None) -> Value:
 
 
 def verbs_of(mapping: Annotation | None) -> tuple[str, ...]:
-    """None for a mapping that takes any method."""
+    """Empty for a mapping that takes any method."""
     if mapping is None or MAPPINGS[mapping.path]:
         return (MAPPINGS[mapping.path],) if mapping else ()
     named = items(mapping.argument(None, "method"))
@@ -67,17 +68,9 @@ def verbs_of(mapping: Annotation | None) -> tuple[str, ...]:
 
 @library.routes
 def routes(analysis: Analysis) -> Iterator[Fact]:
-    by_application: dict[str, list[Endpoint]] = {}
-    # `@RestController` is not `@Inherited`, but a class that is made a bean is searched with its supertypes.
     marked = annotated_classes(analysis, *_CONTROLLERS)
-    interfaces = [cls for cls in marked if not is_concrete(inspector(analysis, cls.at), cls)]
-    for cls in dict.fromkeys((*marked, *with_subclasses(analysis, interfaces))):
-        for application in deployed_in(analysis, module_of(analysis, cls.at.file)):
-            by_application.setdefault(application, []).extend(_endpoints(analysis, cls, application))
-    for found in (*openapi_operations.endpoints(analysis, "spring-delegate"), *spring_functions.endpoints(analysis)):
-        for application in deployed_in(analysis, module_of(analysis, found.at.file)):
-            by_application.setdefault(application, []).append(found)
-    for application, endpoints in by_application.items():
+    others = (*openapi_operations.endpoints(analysis, "spring-delegate"), *spring_functions.endpoints(analysis))
+    for application, endpoints in by_application(analysis, marked, _endpoints, others).items():
         is_strict = _is_strict(analysis, application)
         matching = Matching(_FRAMEWORK, "specificity", "strict" if is_strict else "ignored", shares_paths=True)
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))

@@ -16,6 +16,7 @@ from seamline.evaluation.library import INJECTED, Analysis, Call, Library
 from seamline.evaluation.machine import Frame, Mode
 from seamline.evaluation.values import Class, External, Function, Instance, Unknown, Value, literal, unwrapped
 from seamline.graph.anchors import Anchor, Clue
+from seamline.libraries.languages.object_literals import written_entries
 from seamline.libraries.wiring.injections import Injection
 from seamline.memo import query
 from seamline.source.paths import folder_of
@@ -62,7 +63,7 @@ def _providers_in(analysis: Analysis, file: str) -> tuple[_Provider, ...]:
         frame = run.frame_at(at)
         run.frames.append(frame)
         for node in ir.walk(analysis.unit(file, key)) if header.kind != "imports" else ():
-            entries = _entries(node)
+            entries = written_entries(node)
             if "provide" in entries:
                 found.append(_custom(run, node, entries, frame))
             listed = entries.get("providers")
@@ -70,11 +71,6 @@ def _providers_in(analysis: Analysis, file: str) -> tuple[_Provider, ...]:
                 if type(item) is ir.Name and type(cls := unwrapped(run.evaluate(item, frame))) is Class:
                     found.append(_Provider(Token(cls), frame.at(item), cls.at, cls))
     return tuple(filter(None, found))
-
-
-def _entries(node: ir.Node) -> dict[str, ir.Node]:
-    entries = (one for one in (node.entries if type(node) is ir.Fields else ()) if type(one) is ir.Entry)
-    return {one.key.value: one.value for one in entries if type(one.key) is ir.Str}
 
 
 def _custom(run: Evaluator, node: ir.Node, entries: dict[str, ir.Node], frame: Frame) -> _Provider | None:

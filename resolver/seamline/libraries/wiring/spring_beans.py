@@ -9,12 +9,14 @@ from msgspec import Struct
 
 from seamline.binding.java.model import Type, as_super
 from seamline.binding.java.typer import Typer
+from seamline.binding.users import mentions
 from seamline.evaluation.classes import is_named
 from seamline.evaluation.declarations import classes_in, header_frame, inspector, real_files, with_subclasses
 from seamline.evaluation.evaluator import Evaluator
+from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Library
 from seamline.evaluation.machine import Frame
-from seamline.evaluation.values import Class, Function, literal, literals
+from seamline.evaluation.values import Class, Function, Unknown, Value, literal, literals
 from seamline.graph.anchors import Anchor
 from seamline.libraries.wiring.java_annotations import find, find_among, is_concrete
 from seamline.memo import query
@@ -31,7 +33,7 @@ _COMPONENTS = (
     "org.springframework.boot.autoconfigure.SpringBootApplication",
     *_NAMED,
 )
-_PROPERTIES = "org.springframework.boot.context.properties.ConfigurationProperties"
+PROPERTIES = "org.springframework.boot.context.properties.ConfigurationProperties"
 _IMPLEMENTED = ("org.apache.ibatis.annotations.Mapper", "org.springframework.cloud.openfeign.FeignClient")
 _QUALIFIERS = (
     "org.springframework.beans.factory.annotation.Qualifier",
@@ -101,7 +103,7 @@ def _is_supplied(run: Evaluator, cls: Class) -> bool:
     """A library makes the object."""
     info = run.info(cls)
     if info.node.kind != "interface":
-        return find(run, cls, _PROPERTIES) is not None
+        return find(run, cls, PROPERTIES) is not None
     is_repository = any(one.startswith("org.springframework.data.") for one in info.externals)
     is_base = bool(info.node.type_params) or any(is_named(one, "NoRepositoryBean") for one in info.node.decorators)
     return (is_repository and not is_base) or find(run, cls, *_IMPLEMENTED) is not None
@@ -159,6 +161,14 @@ def _bean(
     return Bean(
         definition.at, made, tuple(filter(None, map(type_key, views))), names, qualifier, is_primary, is_conditional
     )
+
+
+def bean_results(analysis: Analysis, file: str) -> Iterator[Value]:
+    """What each `@Bean` method of a file returns."""
+    for mention in mentions(analysis, file, "Bean"):
+        method = definition_at(analysis, file, mention.unit)
+        if type(method) is Function and find(run := inspector(analysis, method.at), method, BEAN):
+            yield run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
 
 
 def _is_conditional(decorators: ir.Nodes) -> bool:

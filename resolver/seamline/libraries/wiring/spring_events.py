@@ -25,7 +25,8 @@ from seamline.evaluation.values import (
     present,
 )
 from seamline.libraries.wiring.java_annotations import find
-from seamline.libraries.wiring.java_modules import application_of, deployed_in, interpolated, module_of
+from seamline.libraries.wiring.java_modules import application_of, deployed_in, module_of
+from seamline.libraries.wiring.java_properties import interpolated
 from seamline.memo import query
 
 library = Library("java")

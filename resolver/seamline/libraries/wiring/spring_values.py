@@ -8,15 +8,16 @@ from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import INJECTED, MEMBER, OBJECT, Call, Library
 from seamline.evaluation.values import Class, Instance, Value, literal, present
 from seamline.libraries.wiring.java_annotations import find, find_among
-from seamline.libraries.wiring.java_modules import application_of, interpolated, setting
+from seamline.libraries.wiring.java_modules import application_of
+from seamline.libraries.wiring.java_properties import interpolated, setting
+from seamline.libraries.wiring.spring_beans import PROPERTIES
 from seamline.syntax import ir
 
 library = Library("java")
 
 _VALUE = "org.springframework.beans.factory.annotation.Value"
-_PROPERTIES = "org.springframework.boot.context.properties.ConfigurationProperties"
 
-library.declare(_PROPERTIES, "org.springframework.core.annotation.AliasFor")
+library.declare(PROPERTIES, "org.springframework.core.annotation.AliasFor")
 
 
 def _filled(call: Call, file: str, template: Value) -> Value | None:
@@ -46,7 +47,7 @@ def field(call: Call) -> Value | None:
 
 def _prefix(run: Evaluator, cls: Class) -> str | None:
     """A nested class has the prefix of the one field that holds it."""
-    if bound := find(run, cls, _PROPERTIES):
+    if bound := find(run, cls, PROPERTIES):
         given = bound.argument(0, "prefix", "value")
         return literal(given) if present(given) else ""
     outer = definition_at(run.analysis, cls.at.file, cls.at.unit.rpartition(".")[0]) if "." in cls.at.unit else None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.facts import Refusal, Use
-from seamline.evaluation.library import Call, Library
+from seamline.evaluation.library import OPERATOR, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import (
     NATIVE,
@@ -77,7 +77,7 @@ def expression(call: Call) -> Value:
     return Handle(_EXPRESSION, {}, None, None, _gathered(call.run, [*call.arguments, *call.keywords.values()], lookups))
 
 
-@library.method(_EXPRESSION, "<operator>", "asc", "desc")
+@library.method(_EXPRESSION, OPERATOR, "asc", "desc")
 def combined(call: Call) -> Value:
     return Handle(_EXPRESSION, {}, None, None, _gathered(call.run, [call.this, *call.arguments]))
 
@@ -196,7 +196,7 @@ def item(call: Call) -> Value:
     return row(call.run, query_of(call.run, call.this).model)
 
 
-@library.method(QUERYSET, "<operator>")
+@library.method(QUERYSET, OPERATOR)
 def united(call: Call) -> Value:
     return call.receiver
 

@@ -7,7 +7,7 @@ from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.values import Class
 
 _GENERIC, _AUTH = "django.views.generic", "django.contrib.auth.views"
-VIEW, API_VIEW = f"{_GENERIC}.View", "rest_framework.views.APIView"
+VIEW = f"{_GENERIC}.View"
 _FORM = "get post put"
 _READ, _CRUD = "list retrieve", "list create retrieve update partial_update destroy"
 _TOKEN_VIEWS = ("TokenObtainPair", "TokenRefresh", "TokenVerify", "TokenBlacklist")

@@ -1,4 +1,4 @@
-"""Pinia and Vuex: a call of an action is a call of its function."""
+"""Vuex: modules, their actions and getters by namespace, and their initial state."""
 
 from __future__ import annotations
 
@@ -23,80 +23,15 @@ from seamline.evaluation.values import (
 )
 from seamline.libraries.clients import vue
 from seamline.libraries.clients.nuxt_project import nuxt_home, script_at
-from seamline.libraries.clients.state import changing, logged, quietly
+from seamline.libraries.clients.state import changing, logged, mapped_names, quietly
 from seamline.libraries.clients.vue_plugins import GLOBALS
-from seamline.libraries.clients.vue_refs import ref_to
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
-USE_STORE, STORE_REFS, MAPPED = "pinia.StoreDefinition", "pinia.<refs>", "pinia.<mapped>"
 STORE, DISPATCHER, HELPERS = "vuex.Store", "vuex.<dispatcher>", "vuex.NamespacedHelpers"
 library.alias("vuex", "vuex.default", "globalThis.Vuex")
 GETTERS = "vuex.<getters>"
-_AS_COMPONENT = {"state": "data", "getters": "computed", "actions": "methods"}
 _MAX_NESTING = 5
-
-
-# Pinia
-
-
-@library.function("pinia.defineStore")
-def define_store(call: Call) -> Value:
-    """A store is a component with no markup, under other names."""
-    run = call.run
-    given = next((one for one in call.arguments if isinstance(one, Record | Function)), RUNTIME)
-    if type(given) is Record:
-        options = run.record({new: given.fields[old] for old, new in _AS_COMPONENT.items() if old in given.fields})
-        vue.adopt(call, options)
-    else:
-        options = run.record({"setup": given})
-    name = given.fields.get("id") if type(given) is Record else None
-    return call.make(USE_STORE, literal(call.argument(0)) or literal(name), options=options)
-
-
-@library.method(USE_STORE, CALLED)
-def use_store(call: Call) -> Value:
-    return vue.instance(call, call.handle.fields.get("options", RUNTIME))
-
-
-@library.function("pinia.storeToRefs")
-def store_to_refs(call: Call) -> Value:
-    return call.make(STORE_REFS, **{"<store>": call.argument(0)})
-
-
-@library.attribute(STORE_REFS, "*")
-def store_ref(call: Call) -> Value:
-    return ref_to(call, call.run.member(call.handle.fields.get("<store>", RUNTIME), call.name))
-
-
-@library.method("pinia", "mapActions", "mapState", "mapWritableState", "mapGetters")
-def map_members(call: Call) -> Value:
-    store, is_action = call.run.call(call.argument(0)), call.name == "mapActions"
-    names = _renamed(call.argument(1))
-    return call.run.record({own: call.make(MAPPED, (name, is_action), store=store) for own, name in names.items()})
-
-
-@library.function("pinia.mapStores")
-def map_stores(call: Call) -> Value:
-    """Each is a computed value, and so a function that gives the store."""
-    return call.run.record({f"{one.state}Store": one for one in call.arguments if type(one) is Handle and one.state})
-
-
-@library.method(MAPPED, CALLED)
-def mapped(call: Call) -> Value:
-    name, is_action = call.handle.state
-    found = call.run.member(call.handle.fields.get("store", RUNTIME), name)
-    return call.run.call(found, call.arguments, rest=call.rest) if is_action else found
-
-
-def _renamed(names: Value) -> dict[str, str]:
-    """A component's name for each of the store's, from a list or an object."""
-    if type(names) is Record:
-        return {own: name for own, given in names.fields.items() if (name := literal(given))}
-    return {name: name for name in literals(names)}
-
-
-# Vuex
 
 
 class Created(Fact, frozen=True):
@@ -231,7 +166,7 @@ def map_by_name(call: Call) -> Value:
     folder = literal(call.argument(0)) if len(call.arguments) > 1 else ""
     folder = call.handle.state if call.handle.kind == HELPERS else folder
     namespace = folder and folder.rstrip("/") + "/"
-    names = _renamed(call.arguments[-1]) if call.arguments else {}
+    names = mapped_names(call.arguments[-1]) if call.arguments else {}
     return call.run.record({own: call.make(DISPATCHER, (namespace, name, call.name)) for own, name in names.items()})
 
 
