@@ -28,6 +28,7 @@ def service(members, *others):
         ("""f(web: HttpClient) { of("/a").pipe(map(u => u + "/b"), switchMap(u => web.$0get(u))) }""", "GET /a/b"),
         ("""f(web: HttpClient, ids) { ids.pipe(switchMap(id => web.$0get("/books/" + id))) }""", "GET /books/{…}"),
         ("""id = new BehaviorSubject(""); f() { $0fetch("/books/" + this.id.value) }""", "GET /books/{…}"),
+        ("""url = signal("/a"); f() { this.url.update(u => u + "/b"); $0fetch(this.url()) }""", "GET /a/b"),
         ("""constructor(private form: FormGroup) {} f() { this.form.get("$0/books") }""", None),
     ],
 )
@@ -68,6 +69,7 @@ def test_tokens_and_providers(dependency, provider, base):
 INTERCEPTORS = """
 export const prefix = (request, next) => next(request.clone({ url: `/v1${request.url}` }))
 export const sign = (request, next) => next(request.clone({ setHeaders: { path: request.url } }))
+export const cached = (r, next) => next(r.method === "GET" ? r.clone({ url: "/cache" + r.urlWithParams }) : r)
 export class Prefix { intercept(request, next) { return next.handle(request.clone({ url: "/v2" + request.url })) } }
 """
 
@@ -77,14 +79,14 @@ export class Prefix { intercept(request, next) { return next.handle(request.clon
     [
         ("provideHttpClient(withInterceptors([sign, prefix]))", "inject(HttpClient)", "GET /v1/books"),
         ("{ provide: HTTP_INTERCEPTORS, useClass: Prefix, multi: true }", "inject(HttpClient)", "GET /v2/books"),
+        ("provideHttpClient(withInterceptors([cached]))", "inject(HttpClient)", "GET /cache/books"),
         ("provideHttpClient()", "inject(HttpClient)", "GET /books"),
         ("provideHttpClient(withInterceptors([prefix]))", "new HttpClient(inject(HttpBackend))", "GET /books"),
     ],
 )
 def test_only_registered_interceptors_rewrite(provider, client, expected):
-    config = (
-        f"""import {{ Prefix, prefix, sign }} from "./hooks"\nexport const config = {{ providers: [{provider}] }}"""
-    )
+    imports = """import { Prefix, cached, prefix, sign } from "./hooks\""""
+    config = f"{imports}\nexport const config = {{ providers: [{provider}] }}"
     members = f"""web = {client}; f() {{ this.web.get("$0/books") }}"""
     check_request(service(members, ("hooks.ts", INTERCEPTORS), ("config.ts", config)), expected)
 

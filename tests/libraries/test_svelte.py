@@ -53,3 +53,28 @@ def test_a_variable_that_markup_binds_is_not_its_initial_blank():
 
 def test_an_await_block_sends():
     check_request('--- List.svelte\n{#await fetch("$0/books") then { ok }}{ok}{/await}', "GET /books")
+
+
+@pytest.mark.parametrize(
+    ("setup", "base"),
+    [
+        ("""const base = derived(writable("/v"), (root, set) => { set(root + "1"); return () => {} })""", "$base"),
+        ("""const base = readonly(writable("/v1"))""", "$base"),
+        ("""let { base = $bindable("/v1") } = $props()""", "base"),
+        ("""let base = $state("/v1")""", "untrack(() => base)"),
+        ("""let api = $state({ base: "/v1" })""", "$state.snapshot(api).base"),
+    ],
+)
+def test_values_pass_through_stores_and_runes(setup, base):
+    check_request(
+        f"""
+        --- Books.svelte
+        <script>
+          import {{ untrack }} from "svelte"
+          import {{ derived, readonly, writable }} from "svelte/store"
+          {setup}
+          const load = () => $0fetch({base} + "/books")
+        </script>
+        """,
+        "GET /v1/books",
+    )

@@ -266,3 +266,28 @@ def test_a_global_without_a_dollar(owner, expected):
         """,
         expected,
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "base"),
+    [
+        ("extends: at('/other'), mixins: [{ mixins: [at('/v1')] }]", "this.base"),
+        ("mixins: [at('/other'), { extends: at('/v1') }]", "this.base"),
+        ("data: () => ({ base: '/v1' })", "this.$data.base"),
+        ("inject: { base: { from: 'root', default: '/v1' } }", "this.base"),
+        ("inject: { base: { default: () => '/v1' } }", "this.base"),
+        ("setup: () => ({ base: inject('root', () => '/v1', true) })", "this.base"),
+    ],
+)
+def test_where_a_member_comes_from(options, base):
+    check_request(
+        f"""
+        --- Books.vue
+        <script>
+        import {{ inject }} from "vue"
+        const at = (path) => ({{ computed: {{ base: () => path }} }})
+        export default {{ {options}, methods: {{ load() {{ $0fetch({base} + "/books") }} }} }}
+        </script>
+        """,
+        "GET /v1/books",
+    )

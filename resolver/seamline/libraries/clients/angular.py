@@ -72,9 +72,11 @@ def read(call: Call) -> Value:
     return held
 
 
-@library.method(SIGNAL, "set")
+@library.method(SIGNAL, "set", "update")
 def write(call: Call) -> Value:
     run, box, value = call.run, call.handle, call.argument(0)
+    if call.name == "update":
+        value = run.call(value, (box.fields.get(_HELD, STATE),))
     if box.owner is run.token:
         run.write(box.fields, _HELD, changing(run, value))
         run.write(box.fields, _OWNER, NOTHING)

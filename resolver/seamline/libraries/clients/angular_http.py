@@ -7,6 +7,7 @@ from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import CALLED, Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.requests import send
+from seamline.evaluation.texts import transformed
 from seamline.evaluation.values import (
     RUNTIME,
     Class,
@@ -59,13 +60,18 @@ def request(call: Call) -> Value:
 
 @library.function(REQUEST)
 def make_request(call: Call) -> Value:
-    return call.make(REQUEST, method=call.argument(0), url=call.argument(1))
+    return _request(call, call.argument(0), call.argument(1))
+
+
+def _request(call: Call, method: Value, url: Value) -> Value:
+    """Interceptors see the method in capitals. The parameters are a query, which chooses no route."""
+    return call.make(REQUEST, method=transformed(method, str.upper), url=url, urlWithParams=url)
 
 
 @library.method(REQUEST, "clone")
 def clone(call: Call) -> Value:
     changes, before = call.run.merged(call.argument(0)).fields, call.handle.fields
-    return call.make(REQUEST, **{name: changes.get(name) or before.get(name, RUNTIME) for name in ("method", "url")})
+    return _request(call, *(changes.get(name) or before.get(name, RUNTIME) for name in ("method", "url")))
 
 
 @library.function(f"{HTTP}.httpResource")
@@ -84,7 +90,7 @@ def _issue(call: Call, method: Value, url: Value) -> Value:
     run = call.run
     if run.mode is not Mode.REQUESTS or run.quiet:
         return RESPONSE
-    sent: Value = call.make(REQUEST, method=method, url=run.textual(url))
+    sent = _request(call, method, run.textual(url))
     for interceptor in _interceptors(call) if call.handle.state != _BARE else ():
         passed = run.seq()
         quietly(run, interceptor, sent, call.make(HANDLER, passed=passed))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import reduce
 
 from seamline.evaluation.library import Call, Library
+from seamline.evaluation.operators import key_name
 from seamline.evaluation.texts import transformed
 from seamline.evaluation.values import (
     RUNTIME,
@@ -18,10 +18,11 @@ from seamline.evaluation.values import (
     Unknown,
     Value,
     is_nothing,
+    items,
     join,
     literal,
-    literals,
     options,
+    present,
     text,
 )
 from seamline.libraries.languages.javascript import option
@@ -47,6 +48,7 @@ _OTHERS = (
     "concat",
     "merge",
     "defaults",
+    "defaultsDeep",
     "clone",
     "cloneDeep",
     "get",
@@ -94,13 +96,17 @@ def partial(call: Call) -> Value:
 
 
 @library.method(LODASH, *_TRIMS)
-def trim(call: Call) -> Value:
-    return transformed(call.argument(0), lambda flat: _TRIMS[call.name](flat, literal(call.argument(1))))
+def trim(call: Call) -> Value | None:
+    characters = literal(call.argument(1))
+    if characters is None and present(call.argument(1)):
+        return None
+    return transformed(call.argument(0), lambda flat: _TRIMS[call.name](flat, characters))
 
 
 @library.method(LODASH, *_CASES)
 def recase(call: Call) -> Value | None:
-    if literal(call.argument(0)) is None:
+    written = literal(call.argument(0))
+    if written is None or not written.isascii() or "'" in written:  # accents and apostrophes have rules of their own
         return None
     return transformed(call.argument(0), lambda flat: _CASES[call.name].join(_WORD.findall(flat)).lower())
 
@@ -129,34 +135,50 @@ def clone(call: Call) -> Value:
     return call.run.merged(call.argument(0)) if type(call.argument(0)) is Record else call.argument(0)
 
 
-@library.method(LODASH, "merge", "defaults")
+@library.method(LODASH, "merge", "defaults", "defaultsDeep")
 def merge(call: Call) -> Value:
-    run, result = call.run, call.run.record({})
+    """In `merge` the last argument wins, and in the others the first. All change the first."""
+    result, levels = call.run.record({}), 0 if call.name == "defaults" else _MAX_DEPTH
     for source in call.arguments if call.name == "merge" else reversed(call.arguments):
-        result = _deeply(call, result, source, 0) if call.name == "merge" else run.merged(result, source)
-    return run.call(External(_BUILT_IN["assign"]), (call.argument(0), result))
+        result = _overlaid(call, result, source, levels)
+    return call.run.call(External(_BUILT_IN["assign"]), (call.argument(0), result))
 
 
 @library.function("defu", "defu.defu")
 def defu(call: Call) -> Value:
     """The first argument wins, and none is changed."""
-    return reduce(lambda result, source: _deeply(call, result, source, 0), call.arguments[::-1], call.run.record({}))
-
-
-def _deeply(call: Call, target: Record, source: Value, depth: int) -> Record:
-    result = call.run.merged(target, source)
-    for name, old in target.fields.items() if depth < _MAX_DEPTH else ():
-        new = result.fields[name]
-        if type(old) is Record and type(new) is Record and new is not old:
-            result.fields[name] = _deeply(call, old, new, depth + 1)
+    result = call.run.record({})
+    for source in reversed(call.arguments):
+        result = _overlaid(call, result, source, _MAX_DEPTH)
     return result
+
+
+def _overlaid(call: Call, target: Record, source: Value, levels: int) -> Record:
+    """Unlike a spread, a key whose value is undefined replaces nothing."""
+    result = call.run.merged(target, source)
+    for name, old in target.fields.items():
+        new = result.fields[name]
+        if levels and type(old) is Record and type(new) is Record and new is not old:
+            result.fields[name] = _overlaid(call, old, new, levels - 1)
+        else:
+            result.fields[name] = join(old if is_nothing(one) else one for one in options(new))
+    return result
+
+
+def _keys(subject: Value, path: Value) -> list[str]:
+    """The steps of a path; none if one is not known. A key of the object itself is never split."""
+    if type(path) is Seq:
+        keys = [key for one in path.every if (key := key_name(one)) is not None]
+        return keys if len(keys) == len(path.every) else []
+    written = literal(path) or ""
+    return [written] if type(subject) is Record and written in subject.fields else re.findall(r"[^.\[\]]+", written)
 
 
 @library.method(LODASH, "get")
 def get(call: Call) -> Value | None:
-    value, path = call.argument(0), call.argument(1)
-    keys = [key for written in literals(path) for key in re.findall(r"[^.\[\]]+", written)]
-    if not keys or (type(path) is Seq and (path.more or len(literals(path)) < len(path.items))):
+    value = call.argument(0)
+    keys = _keys(value, call.argument(1))
+    if not keys:
         return None
     for key in keys:
         value = call.run.index(value, Const(int(key))) if key.isdecimal() else option(call, value, key)
@@ -167,8 +189,8 @@ def get(call: Call) -> Value | None:
 
 @library.method(LODASH, "pick", "omit")
 def pick(call: Call) -> Value | None:
-    source, names = call.argument(0), [name for given in call.arguments[1:] for name in literals(given)]
-    if type(source) is not Record or not names:
+    source, names = call.argument(0), [literal(one) for given in call.arguments[1:] for one in items(given)]
+    if type(source) is not Record or not names or any(name is None or "." in name for name in names):
         return None
     kept = {name: held for name, held in source.fields.items() if (name in names) == (call.name == "pick")}
     return call.run.record(kept, source.rest)

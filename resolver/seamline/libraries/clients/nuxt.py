@@ -146,7 +146,7 @@ def module_axios(call: Call) -> Value:
     identity = Identity(Anchor(config_file(run.analysis, call.at.file) or call.at.file, "default", 0))
     hooks = [f.function for f in _plugin_log(call) if type(f) is axios.Interceptor and f.client == identity]
     base = _set_by_plugins(call, identity, "defaults.baseURL") or [_configured_base(call)]
-    return Handle(axios.INSTANCE, {"<base>": join(base), "<interceptors>": run.seq(hooks)}, None, identity)
+    return Handle(axios.INSTANCE, {axios.BASE: join(base), axios.INTERCEPTORS: run.seq(hooks)}, None, identity)
 
 
 def _configured_base(call: Call) -> Value:

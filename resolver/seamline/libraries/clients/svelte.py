@@ -6,12 +6,13 @@ import re
 
 from seamline.binding.names import lookup
 from seamline.binding.symbols import Symbol
-from seamline.evaluation.library import ROOT, Analysis, Call, Library
+from seamline.evaluation.library import CALLED, ROOT, Analysis, Call, Library
 from seamline.evaluation.texts import concat, transformed
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
     External,
+    Function,
     Handle,
     Record,
     Seq,
@@ -33,7 +34,7 @@ library = Library("typescript")
 STORE, EVENT = "svelte/store.Readable", "@sveltejs/kit.RequestEvent"
 library.alias(STORE, "svelte/store.Writable")
 library.alias(EVENT, "@sveltejs/kit.LoadEvent", "@sveltejs/kit.ServerLoadEvent")
-_HELD = "<held>"
+_HELD, _SETTER = "<held>", "svelte/store.<set>"
 _GROUP, _PARAMETER = re.compile(r"/\([^/]*\)"), re.compile(r"\[[^/]*\]")
 _CALLED = ("load", "actions", "handle", "fallback", "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
@@ -49,7 +50,23 @@ def derived(call: Call) -> Value:
     run, source = call.run, call.argument(0)
     given = run.seq([_content(one) for one in source.items]) if type(source) is Seq else _content(source)
     run.escape(*call.arguments)
-    return call.make(STORE, **{_HELD: changing(run, quietly(run, call.argument(1), given))})
+    function, set_values = call.argument(1), run.seq()
+    result = quietly(run, function, given, call.make(_SETTER, values=set_values))
+    if type(function) is Function and len(run.node_of(function).params) > 1:  # then it returns only its clean-up
+        result = join([*set_values.items, call.argument(2)])
+    return call.make(STORE, **{_HELD: changing(run, result)})
+
+
+@library.method(_SETTER, CALLED)
+def set_derived(call: Call) -> Value:
+    if type(values := call.handle.fields.get("values")) is Seq:
+        call.run.append(values, call.argument(0))
+    return NOTHING
+
+
+@library.function("svelte/store.readonly", "globalThis.$state.snapshot")
+def unchanged(call: Call) -> Value:
+    return call.argument(0)
 
 
 def _content(value: Value) -> Value:
@@ -82,14 +99,14 @@ def subscribed(analysis: Analysis, file: str, name: str) -> Symbol | None:
 library.ambient(subscribed)
 
 
-@library.function("globalThis.$state", "globalThis.$state.raw")
+@library.function("globalThis.$state", "globalThis.$state.raw", "globalThis.$bindable")
 def state(call: Call) -> Value:
     return changing(call.run, call.argument(0))
 
 
-@library.function("globalThis.$derived", "globalThis.$derived.by")
+@library.function("globalThis.$derived", "globalThis.$derived.by", "svelte.untrack")
 def derived_rune(call: Call) -> Value:
-    return call.run.call(call.argument(0)) if call.name == "by" else call.argument(0)
+    return call.argument(0) if call.name == "$derived" else call.run.call(call.argument(0))
 
 
 @library.function("svelte.getContext")

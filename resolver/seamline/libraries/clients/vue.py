@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -45,11 +46,16 @@ _MAX_MIXINS = 12
 
 def instance(call: Call, options: Value) -> Handle:
     """An object whose members are those of these options, each evaluated when it is read."""
-    parts = [one for one in present(options) if type(one) is Record]
-    for part in parts:
-        inherited = (*reversed(items(part.fields.get("mixins"))), *present(part.fields.get("extends")))
-        parts += [one for one in inherited if type(one) is Record and len(parts) < _MAX_MIXINS]
+    parts = list(islice((part for one in present(options) for part in _with_mixins(one, 0)), _MAX_MIXINS))
     return Handle(COMPONENT, {_OPTIONS: call.run.seq(parts)}, call.run.token, None)
+
+
+def _with_mixins(options: Value, depth: int) -> Iterator[Record]:
+    """Strongest first: the options themselves, their mixins from the last, and what they extend."""
+    if type(options) is Record and depth < _MAX_MIXINS:
+        yield options
+        for one in (*reversed(items(options.fields.get("mixins"))), *present(options.fields.get("extends"))):
+            yield from _with_mixins(one, depth + 1)
 
 
 @library.function(VUE)
@@ -136,6 +142,8 @@ def _member(call: Call, this: Handle, name: str) -> Value | None:
     for options in items(this.fields.get(_OPTIONS)):
         if type(options) is Record and (found := _declared(call, this, options, name)):
             return found
+    if name in ("$data", "$props"):
+        return this
     if name in ("$root", "$nuxt", "$parent", "app", "context", "nuxtApp"):
         return instance(call, RUNTIME)
     if name.startswith("$") or name in ("axios", "store"):
@@ -165,9 +173,11 @@ def _declared(call: Call, this: Handle, options: Record, name: str) -> Value | N
         passed = Unknown(f"the prop `{name}`", Origin.PARAMETER)
         return passed if type(default) is Function else join((changing(run, default), passed))
     if (source := entry("inject")) or name in literals(options.fields.get("inject")):
-        return injected(
-            call, option(call, source, "from", text(name)) if type(source) is Record else source or text(name)
-        )
+        if type(source) is not Record:
+            return injected(call, source or text(name))
+        default = option(call, source, "default")
+        default = quietly(run, default) if type(default) is Function else default
+        return injected(call, option(call, source, "from", text(name)), default)
     if initial := _result(call, this, options, "data").fields.get(name):
         return join([changing(run, initial), *(_stored(call, this, name) if is_placeholder(initial) else ())])
     returned = _result(call, this, options, "setup").fields.get(name)

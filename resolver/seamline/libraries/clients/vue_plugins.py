@@ -11,6 +11,7 @@ from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
+    TRUE,
     External,
     Function,
     Handle,
@@ -24,7 +25,7 @@ from seamline.evaluation.values import (
 )
 from seamline.evaluation.writers import roots_mentioning
 from seamline.libraries.clients.axios import AXIOS
-from seamline.libraries.clients.state import logged
+from seamline.libraries.clients.state import logged, quietly
 from seamline.libraries.clients.vue_refs import VUE
 from seamline.memo import query
 
@@ -142,7 +143,8 @@ def provide(call: Call) -> Value:
 
 @library.method(VUE, "inject")
 def inject(call: Call) -> Value:
-    return injected(call, call.argument(0), call.argument(1))
+    default, is_factory = call.argument(1), call.argument(2) == TRUE
+    return injected(call, call.argument(0), quietly(call.run, default) if is_factory else default)
 
 
 def injected(call: Call, key: Value, default: Value = NOTHING, word: str = "provide") -> Value:

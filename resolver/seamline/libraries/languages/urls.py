@@ -9,6 +9,7 @@ from seamline.evaluation.texts import Flat, as_text, compatible, is_hole
 from seamline.evaluation.values import Text, Value, join, present
 
 _ABSOLUTE = re.compile(r"([a-z][a-z\d+.-]*:)?//", re.IGNORECASE)
+_QUERY = re.compile(r"[?#].*", re.DOTALL)
 _ORIGIN = re.compile(r"[^/]*//[^/]*")
 
 
@@ -25,9 +26,12 @@ def resolved(base: Value, path: Value) -> Value:
     """As a browser does: a leading slash starts again from the origin, and the base's last segment goes."""
 
     def combine(head: str, tail: str) -> str:
+        head = _QUERY.sub("", head) or "/"
         origin = found[0] if (found := _ORIGIN.match(head)) else head[0] if is_hole(head[0]) else ""
-        if not tail or tail.startswith("/") or is_hole(tail[0]):
-            return origin + tail if tail else head
+        if tail[:1] in "?#":
+            return head + tail
+        if tail.startswith("/") or is_hole(tail[0]):
+            return origin + tail
         return origin + (head[len(origin) :].rpartition("/")[0] + "/") + tail
 
     return _combined(base, path, combine)
