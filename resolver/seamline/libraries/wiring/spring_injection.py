@@ -13,6 +13,7 @@ from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.library import Analysis, Library
 from seamline.evaluation.values import Class, Function, literal
 from seamline.graph.anchors import Anchor, Clue
+from seamline.libraries.languages.lombok import generated_constructors
 from seamline.libraries.wiring.injections import Injection
 from seamline.libraries.wiring.java_annotations import find, find_among
 from seamline.libraries.wiring.java_modules import deployed_in, module_of
@@ -76,16 +77,11 @@ def _parameter_points(run: Evaluator, cls: Class, method: Function) -> Iterator[
 
 
 def _generated_constructors(run: Evaluator, cls: Class) -> list[list[Slot]]:
-    """A record's, and Lombok's."""
-    node = run.info(cls).node
-    every = [slot for slot in fields(run, cls) if "static" not in slot.node.modifiers]
-    settable = [slot for slot in every if not ("final" in slot.node.modifiers and slot.written)]
-    required = [slot for slot in settable if "final" in slot.node.modifiers]
-    made = {"NoArgsConstructor": [], "RequiredArgsConstructor": required, "AllArgsConstructor": settable}
-    found = [slots for name, slots in made.items() if any(is_named(one, name) for one in node.decorators)]
-    if found or JAVA.constructor in run.info(cls).members:
-        return found
-    return [every] if node.kind == "record" else [required] * any(is_named(one, "Data") for one in node.decorators)
+    """A record's, or Lombok's."""
+    info = run.info(cls)
+    if info.node.kind == "record" and JAVA.constructor not in info.members:
+        return [[slot for slot in fields(run, cls) if "static" not in slot.node.modifiers]]
+    return generated_constructors(run, cls)
 
 
 def _filled(run: Evaluator, consumer: Anchor, field: str, slot: Slot, scope: Scope) -> list[Injection]:
