@@ -1,6 +1,7 @@
 import pytest
 
 from fixtures import check_handler, opened
+from tests.libraries.client_fixtures import check_request
 
 
 def workspace(statement, mark="// <- target", cursor=""):
@@ -66,3 +67,36 @@ def test_the_handler_lists_the_call(statement):
         found = fixture.workspace.callers(fixture.cursor)
         lines = [fixture.line_of(one.location) for one in found if one.location.file.endswith("Caller.java")]
         assert lines == [("desk/src/main/java/Caller.java", 3)] * (statement in CALLS)
+
+
+ELSEWHERE = 'URI.create("http://depot/v2")'
+
+
+@pytest.mark.parametrize(
+    ("on_type", "method", "argument", "expected"),
+    [
+        ('@FeignClient(name = "shop", url = "${unset:}")', '@GetMapping("/books") void f()', "", "GET //shop/books"),
+        ('@FeignClient("bank")', '@GetMapping("/books") void f()', "", "GET //vault/v1/books"),
+        ('@FeignClient(name = "shop", contextId = "bank")', "@GetMapping void f()", "", "GET //vault/v1"),
+        ('@FeignClient(name = "shop", path = "books/")', "@GetMapping void f()", "", "GET //shop/books"),
+        ('@FeignClient("shop")', '@GetMapping("/books/{id:[0-9]{2}}") void f()', "", "GET //shop/books/{…}"),
+        ('@FeignClient("shop")', '@GetMapping("/books") void f(URI host)', ELSEWHERE, "GET //depot/v2/books"),
+        ('@HttpExchange("http://shop")', '@GetExchange("/books") void f(URI url)', ELSEWHERE, "GET //depot/v2"),
+        ('@HttpExchange(url = "http://shop", method = "PUT")', '@HttpExchange("/a") void f()', "", "PUT //shop/a"),
+        ('@HttpExchange("http://shop")', '@GetExchange("/a") void f(HttpMethod m)', "HttpMethod.PUT", "PUT //shop/a"),
+    ],
+)
+def test_where_a_call_goes(on_type, method, argument, expected):
+    check_request(
+        f"""
+        --- src/main/resources/application.properties
+        spring.cloud.openfeign.client.config.bank.url=http://vault/v1
+        --- src/main/java/Caller.java
+        import org.springframework.web.bind.annotation.*; import org.springframework.web.service.annotation.*;
+        import org.springframework.cloud.openfeign.FeignClient; import org.springframework.http.HttpMethod;
+        import java.net.URI;
+        {on_type} interface Shop {{ {method}; }}
+        class Caller {{ Shop shop; void run() {{ shop.$0f({argument}); }} }}
+        """,
+        expected,
+    )

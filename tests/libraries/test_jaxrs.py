@@ -83,3 +83,14 @@ def test_operations_of_a_generated_interface(base):
         """,
         ["GET /api/books/{id} getBook"],
     )
+
+
+def test_a_star_is_no_wildcard():
+    check_routes(
+        """
+        --- Books.java
+        import jakarta.ws.rs.*;
+        @Path("/books") class Books { @GET @Path("*") void all() { } }
+        """,
+        ["GET /books/* all"],
+    )

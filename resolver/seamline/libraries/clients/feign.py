@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import reduce
 
 from seamline.evaluation.callers import Root, callers
-from seamline.evaluation.declarations import classes_in, inspector, real_files
+from seamline.evaluation.declarations import Annotation, classes_in, inspector, real_files
 from seamline.evaluation.facts import Fact
 from seamline.evaluation.library import ABSTRACT, Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.requests import send
 from seamline.evaluation.texts import Flat, as_text, concat, transformed
-from seamline.evaluation.values import Class, Function, Instance, Unknown, Value, items, join, literal, text
+from seamline.evaluation.values import NOTHING, Class, Function, Instance, Unknown, Value, items, join, literal, text
 from seamline.graph.anchors import Anchor
-from seamline.libraries.clients.spring_clients import base_of, under
+from seamline.libraries.clients.spring_clients import base_of, under, verb_named
 from seamline.libraries.servers.spring_mvc import MAPPINGS, mapped_path, verbs_of
 from seamline.libraries.wiring.java_annotations import find, inherited
 from seamline.libraries.wiring.java_modules import application_of
-from seamline.libraries.wiring.java_properties import interpolated
+from seamline.libraries.wiring.java_properties import interpolated, setting
+from seamline.syntax import ir
 
 library = Library("java")
 
@@ -30,6 +32,7 @@ _ADAPTERS = (
     "org.springframework.web.reactive.function.client.support.WebClientAdapter",
 )
 _DECLARING = ("FeignClient", "RequestLine", *(path.rpartition(".")[2] for path in MAPPINGS if "Exchange" in path))
+_CONSTRAINED = re.compile(r"\{(\w+):(?:[^{}]|\{[^{}]*\})*\}")
 _UNKNOWN_TARGET = Unknown("the target that the client is built with")
 
 library.alias(_CLIENT, "org.springframework.cloud.netflix.feign.FeignClient")
@@ -96,25 +99,56 @@ def declared_request(call: Call) -> None:
     client = inherited(run, lineage, _CLIENT) if mapping else None
     if mapping is None or not (client or mapping.path.endswith(("Exchange", "RequestLine"))):
         return
-    module = application_of(run.analysis, this.cls.at.file)
-
-    def filled(value: Value) -> list[Value]:
-        return [interpolated(run.analysis, module, one) for one in items(value)[:1] if literal(one) != ""]
-
-    targets = run.effects(_Target, "Feign" if mapping.path == _REQUEST_LINE else "createClient") if not client else []
-    base = join([one.base for one in targets if one.interface == this.cls] or [_UNKNOWN_TARGET])
-    parts = filled(mapped_path(inherited(run, lineage, *MAPPINGS)))
-    if client:
-        # With no URL, the name is a service's, which discovery resolves.
-        hosts = filled(client.argument(None, "url")) + filled(client.argument(0, "name", "value"))
-        base = next(iter(hosts), base)
-        base = base if "://" in Flat(as_text(base)).string else concat((text("http://"), base))
-        parts = filled(client.argument(None, "path")) + parts
+    module, shared = application_of(run.analysis, this.cls.at.file), inherited(run, lineage, *MAPPINGS)
+    verb: Value
     if mapping.path == _REQUEST_LINE:
         line = mapping.argument(0, "value")
-        verb = (literal(line) or "").partition(" ")[0]
-        parts.append(transformed(line, lambda written: written.partition(" ")[2].strip()))
+        verb = text((literal(line) or "").partition(" ")[0])
+        own = [transformed(line, lambda written: written.partition(" ")[2].strip())]
+    else:  # Spring Cloud's contract defaults to GET
+        verb = text(next(iter(verbs_of(mapping) or verbs_of(shared)), "GET" if client else ""))
+        own = _filled(call, module, mapped_path(mapping))
+    parts = [transformed(one, _without_regexes) for one in (*_filled(call, module, mapped_path(shared)), *own)]
+    base = _cloud_base(call, module, client) if client else _built_base(call, this.cls, mapping)
+    uri = _argument_of_type(call, method, "URI")
+    if client or mapping.path == _REQUEST_LINE:  # to Feign, a URI replaces the target; to Spring, the whole URL
+        send(call, verb, reduce(under, parts, uri or base), direct=True)
     else:
-        verb = next(iter(verbs_of(mapping)), "GET" if client else "")  # Spring Cloud's contract defaults to GET
-        parts += filled(mapped_path(mapping))
-    send(call, verb, reduce(under, parts, base), direct=True)
+        given = _argument_of_type(call, method, "HttpMethod")
+        send(
+            call,
+            verb_named(given) if given else verb,
+            under(base, uri) if uri else reduce(under, parts, base),
+            direct=True,
+        )
+
+
+def _filled(call: Call, module: str, written: Value) -> list[Value]:
+    """The first value with its placeholders filled, unless that leaves nothing."""
+    found = (interpolated(call.run.analysis, module, one) for one in items(written)[:1])
+    return [one for one in found if literal(one) != ""]
+
+
+def _without_regexes(template: str) -> str:
+    return _CONSTRAINED.sub(r"{\1}", template)
+
+
+def _argument_of_type(call: Call, method: Function, name: str) -> Value | None:
+    given = zip(call.run.node_of(method).params, call.arguments[1:], strict=False)
+    return next((value for param, value in given if ir.dotted(param.type).rpartition(".")[2] == name), None)
+
+
+def _built_base(call: Call, interface: Class, mapping: Annotation) -> Value:
+    targets = call.run.effects(_Target, "Feign" if mapping.path == _REQUEST_LINE else "createClient")
+    return join([one.base for one in targets if one.interface == interface] or [_UNKNOWN_TARGET])
+
+
+def _cloud_base(call: Call, module: str, client: Annotation) -> Value:
+    """With no URL in the annotation or the properties, the name is a service's, which discovery resolves."""
+    urls, ids, paths = (_filled(call, module, client.argument(None, key)) for key in ("url", "contextId", "path"))
+    names = _filled(call, module, client.argument(0, "name", "value"))
+    keys = (f"spring.cloud.openfeign.client.config.{literal(one)}.url" for one in (ids or names))
+    configured = _filled(call, module, setting(call.run.analysis, module, *keys) or NOTHING)
+    base = next(iter((*urls, *configured, *names)), _UNKNOWN_TARGET)
+    base = base if "://" in Flat(as_text(base)).string else concat((text("http://"), base))
+    return reduce(under, (transformed(one, lambda path: path.removesuffix("/")) for one in paths), base)

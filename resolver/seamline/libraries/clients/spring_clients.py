@@ -52,7 +52,8 @@ library.alias(_TEMPLATE_BUILDER, "org.springframework.boot.restclient.RestTempla
 library.declare(_HTTP_METHOD)
 
 
-def _verb(value: Value) -> Value:
+def verb_named(value: Value) -> Value:
+    """By a constant of `HttpMethod`."""
     return join(text(one.path.rpartition(".")[2]) if type(one) is External else one for one in present(value))
 
 
@@ -161,7 +162,7 @@ def template_request(call: Call) -> None:
 
 @library.method(_TEMPLATES, "exchange", "execute")
 def exchange(call: Call) -> None:
-    url, verb = call.argument(0), _verb(call.argument(1))
+    url, verb = call.argument(0), verb_named(call.argument(1))
     if type(url) is Handle and _VERB in url.fields:
         verb, url = url.fields[_VERB], url.fields[_URL]
     send(call, verb, under(base_of(call, call.handle), call.run.textual(url)), direct=True)
@@ -177,7 +178,7 @@ def entity_with_method(call: Call) -> Value | None:
     """A body and headers may come before the method, and the URL follows it."""
     for verb, url in pairwise(call.arguments):
         if type(verb) is External and verb.path.startswith(_HTTP_METHOD):
-            return call.make(_ENTITY, **{_VERB: _verb(verb), _URL: url})
+            return call.make(_ENTITY, **{_VERB: verb_named(verb), _URL: url})
     return None
 
 
@@ -190,7 +191,7 @@ def unchanged(call: Call) -> Value:
 
 @library.method(_CLIENTS, *_METHODS, "method")
 def request(call: Call) -> Value:
-    verb = _verb(call.argument(0)) if call.name == "method" else text(call.name)
+    verb = verb_named(call.argument(0)) if call.name == "method" else text(call.name)
     return call.make(_REQUEST, **{_VERB: verb, _BASE: base_of(call, call.handle)})
 
 
@@ -206,7 +207,7 @@ def uri(call: Call) -> None:
 def mock_request(call: Call) -> None:
     first = call.argument(0)
     names_verb = call.name == "request" or type(first) is External
-    verb = _verb(first) if names_verb else text("POST" if call.name == "multipart" else call.name)
+    verb = verb_named(first) if names_verb else text("POST" if call.name == "multipart" else call.name)
     send(call, verb, concat((_own_root(call), call.run.textual(call.argument(int(names_verb))))), direct=True)
 
 

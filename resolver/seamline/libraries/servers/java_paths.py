@@ -19,7 +19,8 @@ from seamline.libraries.wiring.java_modules import deployed_in, module_of
 from seamline.libraries.wiring.java_properties import interpolated, setting
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}|\*\*?|\?")
+_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}")
+_VARIABLE_OR_WILDCARD = re.compile(rf"{_VARIABLE.pattern}|\*\*?|\?")
 
 
 def _parameter(match: re.Match[str], *, spans: bool) -> Parameter:
@@ -34,10 +35,11 @@ def _parameter(match: re.Match[str], *, spans: bool) -> Parameter:
 
 def spring_pattern(path: str) -> RoutePattern:
     """Spring matches a variable's regex within one segment."""
-    return split_pattern(path, _VARIABLE, lambda match: _parameter(match, spans=False))
+    return split_pattern(path, _VARIABLE_OR_WILDCARD, lambda match: _parameter(match, spans=False))
 
 
 def jaxrs_pattern(path: str) -> RoutePattern:
+    """It has no wildcards: a star is text."""
     return split_pattern(path.rstrip("/"), _VARIABLE, lambda match: _parameter(match, spans=True))
 
 
