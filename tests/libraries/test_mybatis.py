@@ -15,6 +15,12 @@ from fixtures import check_tables
         ("loans.detailed()", {"hold": "read", "fine": "read"}),
         ("loans.reserve()", {"hold": "write", "ticket": "read"}),
         ("loans.today()", {"day_a": "read", "day_b": "read"}),
+        ("loans.nested()", {"fine": "read"}),
+        ("loans.withReader()", {"loan": "read", "reader": "read", "fine": "read"}),
+        ("other.sharing()", {"hold": "read", "reader": "read"}),
+        ("other.fromXml()", {"hold": "read", "fine": "read"}),
+        ("other.keyed()", {"hold": "write", "ticket": "read"}),
+        ('session.selectList("desk.Other.reader")', {"reader": "read"}),
         ("other.overdue()", {}),
     ],
 )
@@ -41,6 +47,11 @@ def test_mappers(statement, expected):
             insert into hold (id) values (#{{id}})</insert>
           <select id="today" databaseId="mysql">select * from day_a</select>
           <select id="today" databaseId="postgres">select * from day_b</select>
+          <sql id="fines">fine</sql><sql id="chosen">from <include refid="${{fragment}}"/></sql>
+          <select id="nested">select * <include refid="chosen"><property name="fragment" value="fines"/></include>
+          </select>
+          <resultMap id="lent"><association property="reader" select="desk.Other.reader"/></resultMap>
+          <select id="withReader" resultMap="lent, whole">select * from loan</select>
         </mapper>
         --- desk/Desk.java
         package desk;
@@ -49,11 +60,20 @@ def test_mappers(statement, expected):
         @TableName("t_hold") class Hold {{ }}
         interface Loans extends BaseMapper<Hold> {{
           Object overdue(); void renew(); @Delete({{"delete", "from fine"}}) void waive();
-          Object search(); void lend(); void reserve(); Object today();
+          Object search(); void lend(); void reserve(); Object today(); Object nested(); Object withReader();
           @Select("select * from hold") @Results(@Result(many = @Many(select = "fines"))) Object detailed();
         }}
-        interface Other {{ Object overdue(); }}
-        class Desk {{ Loans loans; Other other; void r$0un() {{ {statement}; }} }}
+        interface Other {{
+          Object overdue(); @Select("select * from reader") Object reader();
+          @Select("select 1") @Results(id = "held", value = @Result(one = @One(select = "reader"))) Object first();
+          @Select("select * from hold") @ResultMap("held") Object sharing();
+          @Select("select * from hold") @ResultMap("desk.Loans.whole") Object fromXml();
+          @Insert("insert into hold values (1)") @SelectKey(statement = "select max(n) from ticket") void keyed();
+        }}
+        class Desk {{
+          Loans loans; Other other; org.apache.ibatis.session.SqlSession session;
+          void r$0un() {{ {statement}; }}
+        }}
         """,
         expected,
     )
