@@ -32,6 +32,9 @@ abstract class Crud<T, R extends JpaRepository<T, Long>> {
 interface Authors extends JpaRepository<Author, Long> { }
 class AuthorCrud extends Crud<Author, Authors> { }
 """
+ROOT = "em.getCriteriaBuilder().createQuery(PaperBook.class).from(PaperBook.class)"
+SELECT = "new JPAQueryFactory(em).selectFrom(QPaperBook.paperBook)"
+READ_AUTHOR = {"paper_book": "read", "authors": "read"}
 READ_TAGS = {"paper_book": "read", "paper_book_tags": "read", "tag": "read"}
 
 
@@ -69,6 +72,24 @@ def test_hibernate_alone_keeps_names():
         ('em.getCriteriaBuilder().createQuery(PaperBook.class).from(PaperBook.class).join("tags")', READ_TAGS),
         ("new JPAQueryFactory(em).selectFrom(QPaperBook.paperBook).join(QPaperBook.paperBook.tags)", READ_TAGS),
         ("new JPAQueryFactory(em).delete(QTag.tag)", {"tag": "write"}),
+        ("books.getReferenceById(1L)", {}),
+        ("books.getReferenceById(1L).getTitle()", {"paper_book": "read"}),
+        ("em.getReference(PaperBook.class, 1L)", {}),
+        ("em.getReference(PaperBook.class, 1L).getTitle()", {"paper_book": "read"}),
+        ('em.createQuery("select b.author from PaperBook b")', READ_AUTHOR),
+        ('em.createQuery("select b.title from PaperBook b")', {"paper_book": "read"}),
+        (
+            'em.createQuery("select a from PaperBook b join b.author a").getSingleResult().name = name',
+            {"paper_book": "read", "authors": "read-write"},
+        ),
+        (f'{ROOT}.get("author").get("name")', READ_AUTHOR),
+        (f'{ROOT}.get("author").get("id")', {"paper_book": "read"}),
+        (f"{SELECT}.where(QPaperBook.paperBook.author.name.eq(name))", READ_AUTHOR),
+        (f"{SELECT}.where(QPaperBook.paperBook.author.id.eq(1L))", {"paper_book": "read"}),
+        (f"{SELECT}.where(QPaperBook.paperBook.author.isNull())", {"paper_book": "read"}),
+        (f"{SELECT}.select(QPaperBook.paperBook.author)", READ_AUTHOR),
+        (f"{SELECT}.select(Projections.bean(Row.class, QPaperBook.paperBook.author.name))", READ_AUTHOR),
+        (f'QPaperBook other = new QPaperBook("other"); {SELECT}.join(other.author)', READ_AUTHOR),
         ('jdbc.update(String.format("delete from %s", "loan"))', {"loan": "write"}),
         ('jdbc.query(new StringBuilder("select * ").append("from fine").toString(), name)', {"fine": "read"}),
         ('Map.of("a", "select * from fine").get(name)', {}),

@@ -57,6 +57,7 @@ _OPERATION = re.compile(
     rf"(?:(?P<read>{_READS})|(?P<save>save|insert|update|lambdaUpdate)|(?P<delete>delete|remove))(?![a-z])"
 )
 _NOT_OPERATIONS = frozenset({"getClass", "getEntityClass", "getId"})
+_REFERENCE = "getReferenceById"  # it gives a proxy, and runs no query
 _GIVES_ONE = re.compile(r"save(AndFlush)?|get(One|ById|ReferenceById)?|select(One|ById)")
 _KEYWORD = re.compile(
     r"(Is)?(Not)?(Null|In|Like|Between|True|False|Equals|Empty|Contains|Containing|Before|After|Exists"
@@ -113,7 +114,8 @@ def method_of_library_type(call: Call) -> Value | None:
 
 
 def _supplied(call: Call, entity: Class, base: str) -> Value:
-    _operate(call, entity, call.name, is_mapper=base in _MAPPERS)
+    if call.name != _REFERENCE:
+        _operate(call, entity, call.name, is_mapper=base in _MAPPERS)
     return call.make(_SUPPLIED, (entity, call.name, base))
 
 
@@ -127,7 +129,7 @@ def result(call: Call) -> Value | None:
     if name.startswith(("count", "exists", "delete", "remove", "insert", "update", "lambda")):
         return RUNTIME
     is_managed = base not in _MAPPERS and not name.startswith("save")
-    one = loaded(call, entity) if is_managed else run.instance_of(entity)
+    one = loaded(call, entity, is_proxy=name == _REFERENCE) if is_managed else run.instance_of(entity)
     return one if _GIVES_ONE.fullmatch(name) else run.seq((), one)
 
 

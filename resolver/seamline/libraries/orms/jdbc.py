@@ -14,7 +14,7 @@ _TEMPLATE, _NAMED = f"{_CORE}.JdbcTemplate", f"{_CORE}.namedparam.NamedParameter
 _TEMPLATES = (_TEMPLATE, _NAMED, f"{_CORE}.JdbcOperations", f"{_CORE}.namedparam.NamedParameterJdbcOperations")
 _CLIENT, _INSERT = f"{_CORE}.simple.JdbcClient", f"{_CORE}.simple.SimpleJdbcInsert"
 _SUPPORTS = (f"{_CORE}.support.JdbcDaoSupport", f"{_CORE}.namedparam.NamedParameterJdbcDaoSupport")
-_CONNECTION, _STATEMENT = "java.sql.Connection", "java.sql.Statement"
+CONNECTION, _STATEMENT = "java.sql.Connection", "java.sql.Statement"
 
 
 @library.function(_TEMPLATE, _NAMED, _INSERT)
@@ -34,10 +34,10 @@ def template(call: Call) -> Value:
 
 @library.method(("javax.sql.DataSource", "java.sql.DriverManager"), "getConnection")
 def connection(call: Call) -> Value:
-    return call.make(_CONNECTION)
+    return call.make(CONNECTION)
 
 
-@library.method(_CONNECTION, "createStatement")
+@library.method(CONNECTION, "createStatement")
 def statement(call: Call) -> Value:
     return call.make(_STATEMENT)
 
@@ -47,12 +47,12 @@ def statement(call: Call) -> Value:
 )
 @library.method(_TEMPLATES, "update", "batchUpdate", "execute")
 @library.method((_CLIENT, "org.springframework.r2dbc.core.DatabaseClient"), "sql")
-@library.method(_CONNECTION, "prepareStatement")
+@library.method(CONNECTION, "prepareStatement")
 @library.method(_STATEMENT, "execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "addBatch")
 def execute(call: Call) -> None:
     given = call.argument(0)
     if type(given) is Function:  # it prepares the statement itself
-        call.run.call(given, (call.make(_CONNECTION),))
+        call.run.call(given, (call.make(CONNECTION),))
         return
     run_sql(call, call.run.textual(given))
     for further in call.arguments[1:] if call.name == "batchUpdate" else ():

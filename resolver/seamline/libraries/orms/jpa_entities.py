@@ -189,6 +189,15 @@ def mapping_of(analysis: Analysis, cls: Class) -> Mapping:
     return Mapping(associations, frozenset(unread))
 
 
+def target_of(analysis: Analysis, cls: Class, path: list[str]) -> Class | None:
+    """The entity at the end of a path of attributes, if all are associations."""
+    found: Class | None = cls
+    for name in path:
+        association = mapping_of(analysis, found).associations.get(name) if found else None
+        found = association.target if association else None
+    return found
+
+
 def _association(run: Evaluator, cls: Class, name: str, attribute: _Attribute, kind: Annotation) -> Association:
     declared: Value = run.type_of(attribute.type, attribute.frame) if attribute.type else NOTHING
     declared = kind.keywords.get("targetEntity") or (declared.arguments[-1] if type(declared) is Applied else declared)

@@ -53,10 +53,10 @@ def classes_of(call: Call, value: Value) -> list[Class]:
     return list(dict.fromkeys(found))
 
 
-def loaded(call: Call, cls: Class, state: Value = _LOADED) -> Value:
-    """An object that the persistence context manages."""
+def loaded(call: Call, cls: Class, *, is_proxy: bool = False) -> Value:
+    """An object that the persistence context manages. A proxy's row is read only when a column is."""
     instance = Instance(cls, call.run.token, None, RUNTIME)
-    instance.fields[_STATE] = state
+    instance.fields[_STATE] = _LAZY if is_proxy else _LOADED
     return instance
 
 
@@ -128,12 +128,12 @@ def read_field(call: Call) -> Value | None:
     if this is None:
         return None
     if this.fields[_STATE] == _LAZY:
-        use(call, this.cls, "read", f"reads `{call.name}` through an association")
+        use(call, this.cls, "read", f"reads `{call.name}` through an association or a reference")
     association = mapping_of(call.run.analysis, this.cls).associations.get(call.name)
     if association and association.is_many:
         join_path(call, this.cls, [call.name], f"reads the association `{call.name}`")
         return call.run.seq((), loaded(call, association.target) if association.target else RUNTIME)
-    return loaded(call, association.target, _LAZY) if association and association.target else None
+    return loaded(call, association.target, is_proxy=True) if association and association.target else None
 
 
 @library.method(OBJECT, SET)

@@ -9,7 +9,8 @@ from seamline.evaluation.library import Analysis, Call
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.texts import Flat, as_text, is_hole
 from seamline.evaluation.values import Class, Piece, Value, literal, present
-from seamline.libraries.orms.jpa_entities import entity_named
+from seamline.graph.anchors import Anchor
+from seamline.libraries.orms.jpa_entities import entity_named, target_of
 from seamline.libraries.orms.jpa_uses import compare_path, join_path, load, refuse, use
 from seamline.libraries.orms.sql import run_sql
 from seamline.memo import query
@@ -21,12 +22,14 @@ _SOURCE = re.compile(
     r"(?=\s+(?:as\s+)?(?P<alias>\w+))?",
     re.IGNORECASE,
 )
+_SELECTS = re.compile(r"\s*select\s", re.IGNORECASE)
+_ONE_SELECTED = re.compile(r"\s*select\s+(?:distinct\s+)?([\w.]+)\s+from\s", re.IGNORECASE)
 _PATH = re.compile(r"\b\w+(?:\.\w+)+")
 _NAMED = {"NamedQuery": False, "NamedNativeQuery": True}
 
 
 def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | None:
-    """Records the uses, and returns the first entity named. `own` is what `#{#entityName}` stands for."""
+    """Records the uses, and returns the entity that is selected. `own` is what `#{#entityName}` stands for."""
     first = None
     for one in map(as_text, present(statement)):
         at = next((part.at for part in one.parts if type(part) is Piece and part.at), call.at)
@@ -57,8 +60,23 @@ def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | 
                 compare_path(call, named[0], [head, *path], why, at)
         if not named:
             refuse(call, "JPQL that names no known entity")
-        first = first or next(iter(named), None)
+        selected = _selected(call, written, aliases, at) if _SELECTS.match(written) else next(iter(named), None)
+        first = first or selected
     return first
+
+
+def _selected(call: Call, written: str, aliases: dict[str, Class], at: Anchor) -> Class | None:
+    """Selecting an association joins it, though comparing it would not."""
+    chosen = _ONE_SELECTED.match(written)
+    head, *path = chosen[1].split(".") if chosen else [""]
+    if head not in aliases:
+        return None
+    ends_in_entity = target_of(call.run.analysis, aliases[head], path) is not None
+    return (
+        join_path(call, aliases[head], path, f"JPQL selects `{'.'.join((head, *path))}`", at)
+        if ends_in_entity
+        else None
+    )
 
 
 def run_named(call: Call, name: str) -> bool:

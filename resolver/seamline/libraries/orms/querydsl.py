@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from seamline.evaluation.library import Call, Library
+from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import Class, External, Instance, Unknown, Value, present
-from seamline.libraries.orms.jpa_entities import entity_named, mapping_of
+from seamline.libraries.orms.jpa_entities import entity_named, target_of
 from seamline.libraries.orms.jpa_uses import classes_of, compare_path, join_path, load, loaded, refuse, use
 from seamline.syntax import ir
 
@@ -18,21 +21,39 @@ _QUERIES = (_QUERY, f"{_JPA}.JPQLQuery", f"{_JPA}.JPQLSubQuery")
 _STARTS = (*_QUERIES, _FACTORY, f"{_JPA}.JPQLQueryFactory", f"{_JPA}.JPAExpressions", _SUPPORT)
 
 
-def _paths(call: Call, value: Value) -> list[tuple[Class, list[str]]]:
-    """The entity of each Q-class behind a value, and the attributes that were selected from it."""
+def _paths(call: Call, value: Value, members: Sequence[str] = ()) -> list[tuple[Class, list[str]]]:
+    """The entity of each Q-class behind a value, and the attributes that were selected from it, then `members`."""
     found = []
     for one in present(value):
         if type(one) is External:
             names = one.path.split(".")
         elif type(one) is Unknown and one.declared:  # `new QBook("alias")`
-            names = [ir.dotted(one.declared.node)]
+            names = [ir.dotted(one.declared.node), "alias"]
         else:
-            names = [call.run.info(one.cls).name] if type(one) is Instance else []
+            names = [call.run.info(one.cls).name, "alias"] if type(one) is Instance else []
         for position, name in enumerate(names):
             if name.startswith("Q") and (entity := entity_named(call.run.analysis, name[1:], call.at.file)):
-                found.append((entity, names[position + 2 :]))
+                found.append((entity, [*names, *members][position + 2 :]))
                 break
     return found
+
+
+def _written_paths(call: Call) -> list[tuple[Class, list[str]]]:
+    """Those spelled out inside the arguments. An expression such as `book.title.eq(x)` has no value that we know."""
+    run, written = call.run, call.run.analysis.node(call.at)
+    nodes = [node for given in (written.args if type(written) is ir.Call else ()) for node in ir.walk(given)]
+    methods = {node.callee.n for node in nodes if type(node) is ir.Call}
+    found = []
+    for node in nodes if run.mode is Mode.SUMMARY and run.frames else ():
+        if type(node) is ir.Member and node.n not in methods and (dotted := ir.dotted(node)):
+            head, *members = dotted.split(".")
+            found += _paths(call, run.evaluate(ir.Name(node.n, head), run.frames[-1]), members)
+    return found
+
+
+def _compare(call: Call) -> None:
+    for entity, path in _written_paths(call):
+        compare_path(call, entity, path, f"a query reads `{'.'.join(path)}`")
 
 
 def _query(call: Call, selected: Class | None = None) -> Value:
@@ -57,29 +78,33 @@ def select_from(call: Call) -> Value:
 
 @library.method(_STARTS, "select", "selectDistinct", "selectOne", "selectZero", "query")
 def select(call: Call) -> Value:
-    chosen: Class | None = None
-    for entity, path in (found for argument in call.arguments for found in _paths(call, argument)):
-        compare_path(call, entity, path, f"a query selects `{'.'.join(path)}`")
-        chosen = entity
-        for name in path:
-            association = mapping_of(call.run.analysis, chosen).associations.get(name) if chosen else None
-            chosen = association.target if association else None
-    return call.make(_QUERY, chosen if len(call.arguments) == 1 else None)
+    _compare(call)
+    chosen = [
+        join_path(call, entity, path, f"a query selects `{'.'.join(path)}`")
+        for argument in call.arguments
+        for entity, path in _paths(call, argument)
+        if target_of(call.run.analysis, entity, path)
+    ]
+    return call.make(_QUERY, chosen[0] if chosen and len(call.arguments) == 1 else None)
 
 
 @library.method(_QUERIES, "join", "innerJoin", "leftJoin", "rightJoin")
 def joined(call: Call) -> Value:
-    for entity, path in (found for argument in call.arguments for found in _paths(call, argument)):
+    targets = [found for argument in call.arguments for found in _paths(call, argument)] + _written_paths(call)
+    for entity, path in targets:
         if path:
             join_path(call, entity, path, f"a query joins `{'.'.join(path)}`")
         else:
             use(call, entity, "read", "a query joins it")
+    if not targets:
+        refuse(call, "a QueryDSL join whose entity is not known")
     return _query(call)
 
 
 @library.method(_QUERIES, "where", "on", "fetchJoin", "fetchAll", "orderBy", "groupBy", "having", "distinct")
 @library.method(_QUERIES, "limit", "offset", "setHint", "setLockMode", "clone")
 def refined(call: Call) -> Value:
+    _compare(call)
     return call.receiver
 
 
