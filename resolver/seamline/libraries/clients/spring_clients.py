@@ -5,17 +5,14 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from seamline.binding.users import mentions
-from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.globals import definition_at
+from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.requests import send
 from seamline.evaluation.texts import EMPTY, Flat, as_text, concat, interleaved, is_hole, transformed
 from seamline.evaluation.values import External, Function, Handle, Unknown, Value, join, present, text
 from seamline.libraries.servers.java_paths import VERBS, context_path
-from seamline.libraries.servers.spring_functions import BEAN
-from seamline.libraries.wiring.java_annotations import find
 from seamline.libraries.wiring.java_modules import application_of
+from seamline.libraries.wiring.spring_beans import bean_results
 from seamline.memo import query
 
 _TEMPLATE_VERBS = {
@@ -55,7 +52,8 @@ library.alias(_TEMPLATE_BUILDER, "org.springframework.boot.restclient.RestTempla
 library.declare(_HTTP_METHOD)
 
 
-def _verb(value: Value) -> Value:
+def verb_named(value: Value) -> Value:
+    """By a constant of `HttpMethod`."""
     return join(text(one.path.rpartition(".")[2]) if type(one) is External else one for one in present(value))
 
 
@@ -81,14 +79,9 @@ def base_of(call: Call, client: Value) -> Value:
 @query
 def _bean_bases(analysis: Analysis, kind: str, module: str) -> tuple[Value, ...]:
     """The base URL of each client of this kind that the application declares as a bean."""
-    found = []
-    for file in real_files(analysis, "java", kind.rpartition(".")[2]):
-        for mention in mentions(analysis, file, "Bean") if application_of(analysis, file) == module else ():
-            method = definition_at(analysis, file, mention.unit)
-            if type(method) is Function and find(run := inspector(analysis, method.at), method, BEAN):
-                made = run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
-                found += [made.fields.get(_BASE, _UNKNOWN_BASE)] if type(made) is Handle and made.kind == kind else []
-    return tuple(found)
+    files = real_files(analysis, "java", kind.rpartition(".")[2])
+    beans = (one for file in files if application_of(analysis, file) == module for one in bean_results(analysis, file))
+    return tuple(one.fields.get(_BASE, _UNKNOWN_BASE) for one in beans if type(one) is Handle and one.kind == kind)
 
 
 def under(base: Value, url: Value) -> Value:
@@ -169,7 +162,7 @@ def template_request(call: Call) -> None:
 
 @library.method(_TEMPLATES, "exchange", "execute")
 def exchange(call: Call) -> None:
-    url, verb = call.argument(0), _verb(call.argument(1))
+    url, verb = call.argument(0), verb_named(call.argument(1))
     if type(url) is Handle and _VERB in url.fields:
         verb, url = url.fields[_VERB], url.fields[_URL]
     send(call, verb, under(base_of(call, call.handle), call.run.textual(url)), direct=True)
@@ -185,7 +178,7 @@ def entity_with_method(call: Call) -> Value | None:
     """A body and headers may come before the method, and the URL follows it."""
     for verb, url in pairwise(call.arguments):
         if type(verb) is External and verb.path.startswith(_HTTP_METHOD):
-            return call.make(_ENTITY, **{_VERB: _verb(verb), _URL: url})
+            return call.make(_ENTITY, **{_VERB: verb_named(verb), _URL: url})
     return None
 
 
@@ -198,7 +191,7 @@ def unchanged(call: Call) -> Value:
 
 @library.method(_CLIENTS, *_METHODS, "method")
 def request(call: Call) -> Value:
-    verb = _verb(call.argument(0)) if call.name == "method" else text(call.name)
+    verb = verb_named(call.argument(0)) if call.name == "method" else text(call.name)
     return call.make(_REQUEST, **{_VERB: verb, _BASE: base_of(call, call.handle)})
 
 
@@ -214,7 +207,7 @@ def uri(call: Call) -> None:
 def mock_request(call: Call) -> None:
     first = call.argument(0)
     names_verb = call.name == "request" or type(first) is External
-    verb = _verb(first) if names_verb else text("POST" if call.name == "multipart" else call.name)
+    verb = verb_named(first) if names_verb else text("POST" if call.name == "multipart" else call.name)
     send(call, verb, concat((_own_root(call), call.run.textual(call.argument(int(names_verb))))), direct=True)
 
 

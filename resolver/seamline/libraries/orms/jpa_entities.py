@@ -15,7 +15,8 @@ from seamline.evaluation.machine import Frame
 from seamline.evaluation.values import NOTHING, TRUE, Applied, Class, External, Value, is_nothing, items, literal
 from seamline.graph.confidence import EvidenceClass
 from seamline.libraries.wiring.java_annotations import annotated_classes, find, find_among, inherited
-from seamline.libraries.wiring.java_modules import application_of, inherited_build_text, setting
+from seamline.libraries.wiring.java_modules import application_of, inherited_build_text
+from seamline.libraries.wiring.java_properties import setting
 from seamline.memo import query
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
@@ -186,6 +187,15 @@ def mapping_of(analysis: Analysis, cls: Class) -> Mapping:
         elif find_among(run, attribute.decorators, attribute.frame, *_UNREAD):
             unread.add(name)
     return Mapping(associations, frozenset(unread))
+
+
+def target_of(analysis: Analysis, cls: Class, path: list[str]) -> Class | None:
+    """The entity at the end of a path of attributes, if all are associations."""
+    found: Class | None = cls
+    for name in path:
+        association = mapping_of(analysis, found).associations.get(name) if found else None
+        found = association.target if association else None
+    return found
 
 
 def _association(run: Evaluator, cls: Class, name: str, attribute: _Attribute, kind: Annotation) -> Association:
