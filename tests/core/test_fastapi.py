@@ -1,3 +1,5 @@
+import pytest
+
 from fixtures import check_handler, check_routes, check_tables
 
 
@@ -151,3 +153,17 @@ def test_a_write_by_assignment_is_located_at_its_statement():
         {"books": "write"},
     )
     assert answer.tables[0].path[0].evidence[0].location.line == 7
+
+
+@pytest.mark.parametrize("url", ["/v1/plain", "/api/v1/plain"])
+def test_a_root_path_is_optional_and_a_plain_route_skips_its_routers_prefix(url):
+    check_handler(f"""
+        --- api/main.py
+        from fastapi import APIRouter, FastAPI
+        app, router = FastAPI(root_path="/api"), APIRouter(prefix="/own")
+        def plain(request): ...  # <- target
+        router.add_route("/plain", plain)
+        app.include_router(router, prefix="/v1")
+        --- web/a.js
+        fetch("$0{url}")
+    """)

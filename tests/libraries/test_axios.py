@@ -27,6 +27,8 @@ http.interceptors.request.use((r) => (r.method === "post" ? { ...r, url: "/write
         (GLOBAL_BASE, """$0fetch(axios.getUri({ url: "books" }))""", "GET /v1/books"),
         (REWRITING, """http({ url: "$0/books", method: "POST" })""", "POST /write/books"),
         (REWRITING, """http({ url: "$0/books" })""", "GET /books"),
+        ("const http = axios.create(), put = http.put.bind(http)", """put("$0/books")""", "PUT /books"),
+        ("", """fetch.call(window, "$0/books")""", "GET /books"),
         ("", """axios("$0/books", ...unknown)""", "None /books"),
     ],
 )

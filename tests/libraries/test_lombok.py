@@ -16,6 +16,7 @@ IMPORTS = "import lombok.*; import lombok.experimental.*;"
         ),
         ('@Getter @Builder(setterPrefix = "with") class Link { String url; }', "Link.builder().withUrl(URL).build()"),
         ('@Getter @Builder(buildMethodName = "done") class Link { String url; }', "Link.builder().url(URL).done()"),
+        ('@Value class Link { String kind = "/other"; String url; }', "new Link(URL)"),
         ("@Getter @Builder class Link { String url; }", "filled(Link.builder())"),
         (
             "@Getter class Link { String url; @Builder Link(int port, String target) { url = target; } }",

@@ -1,3 +1,5 @@
+import pytest
+
 from fixtures import check_handler, check_routes
 
 WEB = "package shop; import org.springframework.web.bind.annotation.*;"
@@ -129,4 +131,21 @@ def test_trailing_slash_matching_that_is_turned_off():
         --- Books.java
         {WEB} @RestController class Books {{ @GetMapping("/books") void all() {{ }} }}
         class Web {{ void configurePathMatch(PathMatchConfigurer paths) {{ paths.setUseTrailingSlashMatch(false); }} }}
+    """)
+
+
+@pytest.mark.parametrize(
+    ("winner", "rival", "url"),
+    [("/{x}/b/c", "/a/{x}/{y}", "/a/b/c"), ("/{x}/b", "/a/**", "/a/b"), ("/a/**", "/**", "/a"), ("/a", "/a/**", "/a")],
+)
+def test_the_best_score_wins(winner, rival, url):
+    check_handler(f"""
+        --- Books.java
+        {WEB} import jakarta.annotation.*;
+        @RestController class Books {{
+          @GetMapping("{rival}") void rival() {{ }}
+          @GetMapping("{winner}") void winner() {{ }} // <- target
+        }}
+        --- web/a.js
+        fetch("$0{url}")
     """)

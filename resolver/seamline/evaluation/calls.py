@@ -119,6 +119,12 @@ class Calls(Callees):
             call = Call(cast("Evaluator", self), path, receiver, arguments, keywords, at, rest)
             if (result := self._guarded(rule, call)) is not None:
                 return result
+        if name in ("bind", "call") and self.dialect is SCRIPT and base in self.rules.functions:
+            method = External(base, receiver)
+            if name == "call":
+                return self._call_external(method, arguments[1:], keywords, rest)
+            if len(arguments) < 2:
+                return method
         origin = origin_of(receiver or RUNTIME)
         return self._opaque(Unknown(f"the result of `{name or path}`", origin), arguments, keywords)
 
@@ -147,9 +153,11 @@ class Calls(Callees):
         constructor = self.member(Super(instance, cls), dialect.constructor)
         if dialect.constructor in info.members:
             constructor = self.member(instance, dialect.constructor)
-        if isinstance(constructor, Function | External):
+        if isinstance(constructor, Function | External | Handle):
             self._dispatch(constructor, arguments, keywords, rest)
-        if type(constructor) is not Function:  # a data class takes its fields as arguments
+        if type(constructor) is Handle:  # a generated one
+            self.escape(*arguments)
+        elif type(constructor) is not Function:  # a data class takes its fields as arguments
             declared = [
                 name
                 for holder in reversed(info.lineage)

@@ -57,6 +57,7 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
         ends_open = outline.stretches and not outline.slash and _is_rest(outline.segments[-1])
         if ends_open:
             is_redirect = len(segments) < len(outline.segments) and not slash and len(outline.segments) > 1
+            is_redirect &= matching.order != "score"  # Spring's `/a/**` takes `/a`
         else:
             is_redirect = slash != outline.slash
         if not is_redirect or matching.slashes == "ignored":
@@ -73,8 +74,9 @@ def choose(found: Sequence[Fit], method: str | None) -> Verdict:
     matching = found[0].route.matching
     is_socket = method == WEBSOCKET
     found = [fit for fit in found if (WEBSOCKET in fit.route.methods) == is_socket and not fit.route.endpoint.hidden]
-    by_specificity = matching.order == "specificity"
-    if by_specificity:  # such routers weigh a redirect as they do any other match
+    if matching.order == "score":
+        ranked = sorted(found, key=lambda fit: (_score(fit.route), _specificity(fit.route), fit.loose, fit.route.rank))
+    elif matching.order == "specificity":  # such routers weigh a redirect as they do any other match
         ranked = sorted(found, key=lambda fit: (_specificity(fit.route), fit.loose, fit.route.rank))
     else:
         # A catch-all that serves the page would hide every redirect; it is no handler of ours.
@@ -114,6 +116,14 @@ def _specificity(route: Route) -> tuple[tuple[int, ...], ...]:
 
     # Of two that agree so far, the one with more to match is the more specific, unless that is a catch-all.
     return (*map(of, route.outline.segments, route.branches or repeat(0)), (2, 1, 0))
+
+
+def _score(route: Route) -> tuple[bool, int, int, int]:
+    """Catch-alls come last, the longest first. Then the fewest wildcards and variables win, and then the longest."""
+    tokens, stretches = [token for segment in route.outline.segments for token in segment], route.outline.stretches
+    length = len(route.outline.segments) + sum(len(token) if isinstance(token, str) else 1 for token in tokens)
+    open_parts = sum(100 if token.weight > 100 else 1 for token in tokens if isinstance(token, Parameter))
+    return stretches, -length * stretches, open_parts, -length
 
 
 def _is_rest(segment: Segment) -> bool:

@@ -6,7 +6,17 @@ import re
 
 from msgspec import Struct
 
-from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Handler, Matching, Mount, Path
+from seamline.evaluation.facts import (
+    ANY_METHOD,
+    WEBSOCKET,
+    Application,
+    Endpoint,
+    Handler,
+    Matching,
+    Mount,
+    Path,
+    Rewrite,
+)
 from seamline.evaluation.library import CALLED, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.shapes import Invocation
@@ -19,6 +29,7 @@ from seamline.evaluation.values import (
     Instance,
     Value,
     items,
+    literal,
     literals,
     present,
     unwrapped,
@@ -74,6 +85,9 @@ def create(call: Call) -> Value:
         call.run.emit(
             Application(router.identity, Matching("Starlette", "registration", "strict") if strict else MATCHING)
         )
+    if call.path == APP and (root := (literal(call.keyword("root_path")) or "").rstrip("/")):
+        clue = Clue(f"`root_path` takes `{root}` off", call.at)
+        call.run.emit(Rewrite(re.escape(root) + "(/.*)", r"\1", clue, f"{call.at.file}:root_path"))
     _add_entries(call, router.identity, call.argument(0 if call.path == PLAIN_ROUTER else None, "routes"))
     return router
 
@@ -85,7 +99,11 @@ def own_router(call: Call) -> Value:
 
 @library.method(ROUTERS, *_VERBS, "api_route", "route", "websocket", "websocket_route")
 def route_decorator(call: Call) -> Value:
-    fields = {"router": call.receiver, "path": call.argument(0, "path"), "dependencies": call.keyword("dependencies")}
+    fields = {
+        "router": _routed_by(call),
+        "path": call.argument(0, "path"),
+        "dependencies": call.keyword("dependencies"),
+    }
     return call.make(
         _DECORATOR, _methods(call, call.argument(1 if call.name == "route" else None, "methods")), **fields
     )
@@ -104,7 +122,7 @@ def decorate(call: Call) -> Value:
 def add_route(call: Call) -> Value:
     methods = _methods(call, call.argument(2 if call.name == "add_route" else None, "methods"))
     endpoint = call.arguments[1] if len(call.arguments) > 1 else call.keywords.get("endpoint") or call.keyword("route")
-    _add(call, call.receiver, methods, call.argument(0, "path"), endpoint, call.keyword("dependencies"), call.at)
+    _add(call, _routed_by(call), methods, call.argument(0, "path"), endpoint, call.keyword("dependencies"), call.at)
     return NOTHING
 
 
@@ -164,6 +182,12 @@ def _methods(call: Call, given: Value) -> tuple[str, ...]:
         return (WEBSOCKET,)
     named = [call.name] if call.name in _VERBS else literals(given) or ["GET" if given == NOTHING else ANY_METHOD]
     return tuple(dict.fromkeys(name.upper() for name in named))
+
+
+def _routed_by(call: Call) -> Value:
+    """Starlette's own methods know nothing of a router's prefix and dependencies."""
+    is_plain = call.name.removeprefix("add_") in ("route", "websocket_route")
+    return Handle(ROUTER, {}, None, call.handle.identity) if is_plain else call.receiver
 
 
 def _state(router: Handle) -> Router:

@@ -72,7 +72,7 @@ def routes(analysis: Analysis) -> Iterator[Fact]:
     others = (*openapi_operations.endpoints(analysis, "spring-delegate"), *spring_functions.endpoints(analysis))
     for application, endpoints in by_application(analysis, marked, _endpoints, others).items():
         is_strict = _is_strict(analysis, application)
-        matching = Matching(_FRAMEWORK, "specificity", "strict" if is_strict else "ignored", shares_paths=True)
+        matching = Matching(_FRAMEWORK, "score", "strict" if is_strict else "ignored", shares_paths=True)
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
         yield from served(application, matching, base_path(analysis, application), ordered)
 
