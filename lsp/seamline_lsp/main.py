@@ -38,4 +38,5 @@ def _keep_workspace_off_the_path() -> None:
     ours = {os.path.dirname(os.path.dirname(os.path.abspath(file))) for file in (__file__, seamline.__file__)}
     inherited = {os.path.abspath(entry) for entry in ("", *os.environ.pop("PYTHONPATH", "").split(os.pathsep))}
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) not in inherited - ours]
+    sys.dont_write_bytecode = False  # that wish is for the workspace too; compiling at every start takes a second
     os.environ["PYTHONSAFEPATH"] = "1"  # for child processes

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
+Result = TypeVar("Result")
 _NO_CYCLE = 1 << 30
 _UNSET: Any = object()
 
@@ -75,6 +76,21 @@ class Memo:
                 if not user.dirty:
                     user.dirty = True
                     pending.append(user)
+
+    def with_inputs(self, work: Callable[[], Result]) -> tuple[Result, list[tuple[Any, ...]]]:
+        """Its result, and the keys of all inputs that it rests on."""
+        frame = _Frame(_Cell(()))
+        self._stack.append(frame)
+        try:
+            result = work()
+        finally:
+            self._stack.pop()
+        seen, pending = frame.needs, list(frame.needs)
+        for cell in pending:
+            fresh = [need for need in cell.needs if need not in seen]
+            seen.update(dict.fromkeys(fresh))
+            pending += fresh
+        return result, [cell.key for cell in seen if type(cell.key[0]) is str]
 
     def sweep(self) -> bool:
         """Once it has grown by a tenth, forget what is out of date and needed by nothing. Returns whether it did."""
@@ -176,7 +192,6 @@ class HasMemo(Protocol):
 
 Owner = TypeVar("Owner", bound=HasMemo)
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class _Definition:

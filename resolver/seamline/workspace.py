@@ -6,6 +6,7 @@ import gc
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -30,7 +31,9 @@ from seamline.linking import clients, cursor
 from seamline.linking.client_roots import client_files
 from seamline.linking.prefetch import parsed_first, parsed_later
 from seamline.linking.routes import route_table
+from seamline.linking.stored_routes import store_routes, work_out_routes
 from seamline.linking.tables import models
+from seamline.memo import Cancelled
 from seamline.source.settings import Problem, Settings
 from seamline.stack import run_deep
 
@@ -71,11 +74,20 @@ class Workspace:
         self.analysis = Analysis(roots, all_rules())
         self.analysis.files.scan(client_settings or {})
         self.status = StatusAnswer()
+        self._routes_stored_at: int | None = None
         self._is_lasting, self._has_prefetched = lasting, False
         self.analysis.store.prefetch(parsed_first(self.analysis))
 
     def close(self) -> None:
+        self.cancel_when(lambda: True)  # routes that are out of date are not worth the wait
+        with suppress(Cancelled):
+            self._store_routes()
         self.analysis.store.close()
+
+    def _store_routes(self) -> None:
+        if self._routes_stored_at != self.analysis.memo.revision:
+            store_routes(self.analysis)
+            self._routes_stored_at = self.analysis.memo.revision
 
     def cancel_when(self, cancelled: Callable[[], bool]) -> None:
         """Work stops with `memo.Cancelled` once this holds. What was finished is kept."""
@@ -106,7 +118,10 @@ class Workspace:
         """Work out routes, models and requests in small steps, then refresh `status`. After a change, start it anew."""
         analysis = self.analysis
         yield Progress("routes")
+        work_out_routes(analysis)
         route_table(analysis)
+        if self._routes_stored_at is None:  # also now, in case the process is killed
+            self._store_routes()
         yield Progress("models")
         models(analysis)
         yield Progress("tests")

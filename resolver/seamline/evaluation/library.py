@@ -234,6 +234,7 @@ class Analysis(Program):
     def __init__(self, roots: Sequence[str], rules: Rules) -> None:
         super().__init__(roots)
         self.rules = rules
+        self.trusts_stored_routes = True
         self.strict = bool(os.environ.get("SEAMLINE_STRICT"))  # tests want our faults raised, not reported
 
     def collected(self, source: Callable[[Analysis], Iterable[Fact]]) -> tuple[Fact, ...]:

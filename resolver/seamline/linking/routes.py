@@ -15,7 +15,8 @@ from seamline.evaluation.shapes import Invocation
 from seamline.evaluation.values import Identity
 from seamline.graph.anchors import Anchor, Clue
 from seamline.graph.patterns import Gap, Parameter, RoutePattern, Segment
-from seamline.linking.registrations import routing_facts, test_routing_facts
+from seamline.linking.registrations import test_routing_facts
+from seamline.linking.stored_routes import known_routing_facts
 from seamline.memo import query
 
 _MAX_ROUTES = 50_000
@@ -109,7 +110,7 @@ class RouteTable:
 
 @query
 def route_table(analysis: Analysis) -> RouteTable:
-    return RouteTable(routing_facts(analysis))
+    return RouteTable(known_routing_facts(analysis))
 
 
 @query

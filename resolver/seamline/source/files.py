@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, get_args
+
+import msgspec
 
 from seamline.memo import Memo
 from seamline.source import discovery
@@ -14,7 +16,7 @@ from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.paths import NAMED_LIKE_TEST, Language, folder_of, language_of, looks_like_test
 from seamline.source.settings import CLIENT, FILE_NAMES, Problem, Settings, read_settings
 from seamline.source.text import Lines, normalised, read_text
-from seamline.source.word_index import WordIndex
+from seamline.source.word_index import WordIndex, digest_of
 
 _KEPT_TEXTS = 512
 _WORTH_STORING = 0.05  # of an index's files: fewer changes cost less to index again than to store
@@ -111,6 +113,27 @@ class Files:
             folder = folder_of(folder)
             yield folder
 
+    # Inputs, by the keys under which reading records them
+
+    def fingerprint(self, inputs: Iterable[tuple[Any, ...]]) -> bytes:
+        """A digest of what they hold now. This reads them."""
+        return key_of(msgspec.msgpack.encode([self._state(*key) for key in inputs]))
+
+    def _state(self, kind: str, *subject: Any) -> object:
+        self.memo.depend(kind, *subject)
+        if kind == "text":
+            index = self._index_of(*subject)
+            return (index and index.digest(*subject)) or digest_of(self.text(*subject))
+        if kind == "word":
+            return sorted(self._index(*subject[:2]).files_with(subject[2].decode()))
+        return (
+            self.exists(*subject) if kind == "exists" else sorted(self._listed) if kind == "listing" else self._settings
+        )
+
+    def has_unsaved_text(self, inputs: Iterable[tuple[Any, ...]]) -> bool:
+        paths = (key[1] for key in inputs if key[0] == "text")
+        return any(path in self._buffers and self._buffers[path] != self._from_disk(path) for path in paths)
+
     # Changing
 
     def scan(self, client_settings: Mapping[str, Any] | None = None) -> None:
@@ -175,11 +198,13 @@ class Files:
     def _reindex(self, path: str) -> None:
         self.paused.clear()
         self.memo.invalidate("text", path)
+        if index := self._index_of(path):  # no query has seen the words of one that is not built yet
+            for word in self._update(index, path, self._buffers.get(path)):
+                self.memo.invalidate("word", language_of(path), self._is_test_by_path(path), word)
+
+    def _index_of(self, path: str) -> WordIndex | None:
         language = language_of(path)
-        # No query has seen the words of an index that is not built yet.
-        if language and (group := (language, self._is_test_by_path(path))) in self._indexes:
-            for word in self._update(self._indexes[group], path, self._buffers.get(path)):
-                self.memo.invalidate("word", *group, word)
+        return self._indexes.get((language, self._is_test_by_path(path))) if language else None
 
     def index_all(self) -> None:
         for language in get_args(Language):

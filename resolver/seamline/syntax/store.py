@@ -19,7 +19,7 @@ _SAMPLE = 24
 
 
 @cache
-def _version() -> bytes:
+def parser_version() -> bytes:
     """Of everything that decides what a parse yields, so that no stale entry is ever read."""
     packages = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript", "tree-sitter-java")
     return key_of(
@@ -29,7 +29,7 @@ def _version() -> bytes:
 
 
 def _key(suffix: str, text: bytes) -> bytes:
-    return key_of(_version(), suffix.encode(), text)
+    return key_of(parser_version(), suffix.encode(), text)
 
 
 class ParseStore:
