@@ -26,21 +26,24 @@ class _Cell:
         self.key = key
         self.value: Any = _UNSET
         self.needs: tuple[_Cell, ...] = ()
-        self.users: set[_Cell] = set()
+        self.users = _NOBODY
         self.dirty = False
         self.changed = self.verified = 0
         self.depth = -1  # its place on the stack, while it runs
         self.cycle: _Frame | None = None  # the head of the cycle that it belongs to
 
 
+_NOBODY: set[_Cell] = set()  # shared by the cells that have no users yet, and never added to
+
+
 class _Frame:
-    __slots__ = ("cell", "lowest", "needs", "running")
+    __slots__ = ("cell", "heads_cycle", "lowest", "needs", "running")
 
     def __init__(self, cell: _Cell) -> None:
         self.cell = cell
         self.needs: dict[_Cell, None] = {}
         self.lowest = _NO_CYCLE  # the outermost running query that this one has led back to
-        self.running = True
+        self.running, self.heads_cycle = True, False
 
 
 class Memo:
@@ -49,6 +52,7 @@ class Memo:
     def __init__(self) -> None:
         self._cells: dict[Hashable, _Cell] = {}
         self._stack: list[_Frame] = []
+        self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
         self._swept_at = 0
         self.revision = 0
         self.cancelled: Callable[[], bool] = lambda: False
@@ -68,6 +72,7 @@ class Memo:
         cell = self._cells.get(key)
         if cell is None:
             return
+        self.link()
         self.revision += 1
         cell.changed = self.revision
         pending = [cell]
@@ -76,6 +81,12 @@ class Memo:
                 if not user.dirty:
                     user.dirty = True
                     pending.append(user)
+
+    def link(self) -> None:
+        """Get ready for changes. Until the first, nothing needs to know its users, which are a third of the memory."""
+        unlinked, self._unlinked = self._unlinked, None
+        for cell in unlinked or ():
+            _announce(cell)
 
     def with_inputs(self, work: Callable[[], Result]) -> tuple[Result, list[tuple[Any, ...]]]:
         """Its result, and the keys of all inputs that it rests on."""
@@ -96,6 +107,7 @@ class Memo:
         """Once it has grown by a tenth, forget what is out of date and needed by nothing. Returns whether it did."""
         is_due = 0 < self._swept_at * 1.1 < len(self._cells) - 500
         if is_due:
+            self.link()
             pending = list(self._cells.values())
             while pending:
                 cell = pending.pop()
@@ -118,6 +130,7 @@ class Memo:
             stack[-1].needs[cell] = None
         if cell.depth >= 0:
             stack[-1].lowest = min(stack[-1].lowest, cell.depth)
+            stack[cell.depth].heads_cycle = True
             return key[0].in_cycle()
         if cell.dirty:
             self._refresh(owner, cell)
@@ -172,18 +185,30 @@ class Memo:
         for need in cell.needs:
             need.users.discard(cell)
         cell.needs = tuple(frame.needs)
-        for need in cell.needs:
-            need.users.add(cell)
+        if self._unlinked is None:
+            _announce(cell)
+        else:
+            self._unlinked.append(cell)
         if cell.value is _UNSET or cell.value != value:
             cell.value, cell.changed = value, self.revision
 
     def _forget_cycle_members(self, frame: _Frame) -> None:
         """An abandoned query never records its needs, so what leaned on it must run again."""
+        if frame.heads_cycle:
+            self.link()
         pending = [user for user in frame.cell.users if not user.dirty]
         while pending:
             user = pending.pop()
             user.dirty = True
             pending.extend(above for above in user.users if not above.dirty)
+
+
+def _announce(cell: _Cell) -> None:
+    for need in cell.needs:
+        if need.users is _NOBODY:
+            need.users = {cell}
+        else:
+            need.users.add(cell)
 
 
 class HasMemo(Protocol):

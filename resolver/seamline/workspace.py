@@ -144,6 +144,8 @@ class Workspace:
         workers = analysis.store.workers
         reasons = faults | workers.interrupted | workers.crashed | analysis.files.skipped
         skipped = tuple(Skipped(*one) for one in sorted(reasons.items()))
+        if self._is_lasting:
+            analysis.memo.link()
         if analysis.memo.sweep():
             gc.collect()
         self.status = StatusAnswer("ready", len(analysis.files.sources()), skipped, dict(Counter(counts.values())))

@@ -18,7 +18,7 @@ from seamline.linking.clients import owning_site
 from seamline.linking.cursor import select
 from seamline.linking.routes import Route
 from seamline.linking.sites import Linked
-from seamline.linking.tables import Hop, Step, doubts, models, reach, uses
+from seamline.linking.tables import Hop, Step, doubts, has_findings, models, reach, uses
 
 _MAX_CAVEATS = 8
 
@@ -83,6 +83,8 @@ def starts_at(graph: GraphBuilder, file: str, offset: int) -> list[Start]:
 def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] | None = None) -> list[Touch]:
     known, found = models(analysis), dict[str, Touch]()
     for step in reach(analysis, steps):
+        if not has_findings(analysis, step.invocation):
+            continue
         for use in uses(analysis, step):
             for model in known.of(use):
                 name = model if isinstance(model, str) else model.table

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -35,7 +36,7 @@ _MAX_DEPTH = 4
 _MAX_WIDTH = 40
 _LOOKS_LIKE_SQL = re.compile(r"\b(select|from|join|insert|update|delete|truncate)\s", re.IGNORECASE).search
 
-_Fields: TypeAlias = "tuple[tuple[str, Shape], ...]"
+_Fields: TypeAlias = "tuple[tuple[str, Shape | None], ...]"
 
 
 class FunctionShape(Struct, frozen=True, cache_hash=True):
@@ -116,7 +117,7 @@ class Freezer:
     def function(self, function: Function, depth: int = 0) -> FunctionShape:
         captured: dict[str, Value] = {}
         if function.scope is not None and function.node is not None and depth < 2:
-            for name in sorted({node.id for node in ir.walk(function.node) if type(node) is ir.Name}):
+            for name in _names_in(function.node):
                 scope: Scope | None = function.scope
                 while scope is not None and name not in scope.variables:
                     scope = scope.parent
@@ -125,8 +126,10 @@ class Freezer:
         elif function.scope is not None and function.scope.parent is None and function.at.node and depth < 2:
             captured = function.scope.variables  # a closure from a summary's key, handed on
         owner = function.owner and Class(function.owner.at)
-        this = function.this and self.freeze(function.this, depth)
-        return FunctionShape(function.at, owner, this, self.fields(captured.items(), depth + 1) if captured else ())
+        known = self.fields(captured.items(), depth + 1)
+        # A name that holds nothing of interest still hides the module's.
+        blank = tuple([(name, None) for name in sorted(captured.keys() - dict(known).keys())]) if captured else ()
+        return FunctionShape(function.at, owner, function.this and self.freeze(function.this, depth), known + blank)
 
     def fields(self, fields: Iterable[tuple[str, Value]], depth: int = 0) -> _Fields:
         if not fields or depth > _MAX_DEPTH:
@@ -139,6 +142,11 @@ class Freezer:
             return Text(tuple([part if type(part) is Piece else RUNTIME for part in value.parts]))
         word = value.literal if self._names and not depth and not _has_secret(value) else None
         return text(word) if word and word.isidentifier() else None
+
+
+@lru_cache(maxsize=256)
+def _names_in(function: ir.Func) -> list[str]:
+    return sorted({node.id for node in ir.walk(function) if type(node) is ir.Name})
 
 
 def _outline(value: Value, depth: int) -> Shape | None:

@@ -78,7 +78,8 @@ class Statements(Operators):
 
     def _jump(self, node: ir.Jump, frame: Frame) -> int:
         if node.value is not None and (not self.stack or self.mode is SUMMARY) and not self.wanted:
-            self.evaluate(node.value, frame)
+            for part in _evaluated_when_raised(node.value):
+                self.evaluate(part, frame)
         return _JUMPS.get(node.kind, LEAVE_FUNCTION)
 
     # Branches
@@ -276,6 +277,15 @@ class Statements(Operators):
             if self._journal is not None:
                 self._journal.append((scope.variables, name, scope.variables.get(name)))
             scope.variables[name] = value
+
+
+def _evaluated_when_raised(node: ir.Node) -> list[ir.Node]:
+    """An exception's arguments may read a table; its constructor is not worth entering."""
+    parts: list[ir.Node] = []
+    for one in node.children if type(node) is ir.Other else (node,):
+        is_made = type(one) is ir.Call and (one.new or ir.dotted(one.callee).rpartition(".")[2][:1].isupper())
+        parts += one.args if type(one) is ir.Call and is_made else (one,)
+    return parts
 
 
 def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:

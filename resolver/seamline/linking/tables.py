@@ -183,7 +183,7 @@ def reach(analysis: Analysis, starts: Iterable[Step]) -> Iterator[Step]:
         yield step
         for hop in hops(analysis, step.invocation):
             below = step.below_provider + (hop.kind == "call") if step.injected and hop.kind != "inject" else 0
-            if hop.target not in seen and below <= MAX_CALLS_BELOW_PROVIDER:
+            if below <= MAX_CALLS_BELOW_PROVIDER and hop.target not in seen:
                 injected, deferred = step.injected or hop.kind == "inject", step.deferred or hop.kind == "event"
                 queues[2 if injected else deferred].append(Step(hop.target, hop, step, injected, deferred, below))
 
@@ -199,3 +199,10 @@ def doubts(analysis: Analysis, step: Step) -> Iterator[tuple[str, Anchor]]:
     yield from ((fact.message, fact.at) for fact in outcome.of(Failure))
     if outcome.spent:
         yield "the evaluation budget ran out", step.invocation.callee.at
+
+
+@query
+def has_findings(analysis: Analysis, invocation: Invocation) -> bool:
+    """Whether it has uses or doubts of its own. Most functions only call others."""
+    outcome = summary(analysis, invocation)
+    return outcome.spent or any(type(fact) in (Use, Refusal, Failure) for fact in outcome.facts)
