@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from seamline.binding.program import headers
 from seamline.binding.users import all_imports
 from seamline.evaluation.callers import Root
 from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import Analysis
+from seamline.linking.false_signs import COMMON_VERBS, may_send
 from seamline.memo import query
 from seamline.source.paths import Language, language_of
 from seamline.source.words import PATH_TEXT, longest_word
+from seamline.syntax.units import Header
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
 _BACK_END: tuple[Language, ...] = ("python", "java")
@@ -67,10 +69,24 @@ def client_roots(analysis: Analysis, file: str) -> tuple[Root, ...]:
         candidates = [one for one in candidates if one.owner in classes or any(map(one.mentions, signs))]
         words |= _test_client_names(analysis, language)
     elif language == "typescript":
-        words |= {PATH_TEXT}
+        sure, words = words - COMMON_VERBS, words | {PATH_TEXT}
+        candidates = [one for one in candidates if not _has_only_false_signs(analysis, file, one, sure, words)]
     roots = [Root(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
     declared = sorted(root for root in _declared_senders(analysis) if root.file == file) if language == "java" else []
     return tuple(dict.fromkeys((*roots, *declared)))
+
+
+def _has_only_false_signs(analysis: Analysis, file: str, unit: Header, sure: Set[str], signs: Set[str]) -> bool:
+    """Methods and single-file components are kept: they get clients by injection, which going up may not follow."""
+    if unit.kind not in ("function", "statement") or file.endswith((".vue", ".svelte")):
+        return False
+    mentioned = unit.words.split()
+    return sure.isdisjoint(mentioned) and (signs.isdisjoint(mentioned) or not _may_send(analysis, file, unit.key))
+
+
+@query
+def _may_send(analysis: Analysis, file: str, unit: str) -> bool:
+    return may_send(analysis.unit(file, unit))
 
 
 @query

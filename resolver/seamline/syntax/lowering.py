@@ -15,7 +15,7 @@ from seamline.syntax import ir
 from seamline.syntax.units import Header, Imported, Parsed, UnitKind, pack
 
 _IN_PLACE = frozenset({"append", "extend", "insert", "update", "setdefault", "add", "push", "unshift", "set"})
-_LOOKS_LIKE_PATH = re.compile(r"(?!http://www\.w3\.org/)[\w.:-]*/[^\s]*\Z").match  # every SVG names its namespace
+looks_like_path = re.compile(r"(?!http://www\.w3\.org/)[\w.:-]*/[^\s]*\Z").match  # every SVG names its namespace
 _LARGEST_INTEGER = 1 << 62
 
 
@@ -191,7 +191,7 @@ class Lowering:
         return ir.Member((len(spans) >> 1) - 1, obj, name)
 
     def string(self, number: int, value: str) -> ir.Str:
-        if "/" in value and _LOOKS_LIKE_PATH(value):
+        if "/" in value and looks_like_path(value):
             self.words.add(PATH_TEXT)
         return ir.Str(number, value)
 
