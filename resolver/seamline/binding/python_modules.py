@@ -15,6 +15,7 @@ from seamline.source.paths import folder_of, name_of, shared_depth
 class _Layout:
     modules: dict[str, str]  # a path without suffix -> its file, or the folder of a namespace package
     folders_named: dict[str, list[str]]
+    names: frozenset[str]  # the last part of each of `modules`
 
     def is_package(self, folder: str) -> bool:
         return self.modules.get(folder, "").endswith("/__init__.py")
@@ -35,7 +36,7 @@ def _layout(program: Program) -> _Layout:
             seen.add(folder)
             modules.setdefault(folder, folder)
             folders[name_of(folder)].append(folder)
-    return _Layout(modules, dict(folders))
+    return _Layout(modules, dict(folders), frozenset(map(name_of, modules)))
 
 
 @query
@@ -54,24 +55,30 @@ def python_module(program: Program, folder: str, dotted: str) -> str | None:
             folder = folder_of(folder)
         return layout.modules.get(f"{folder}/{relative}".rstrip("/"))
     top = dotted.partition(".")[0]
-    if top in sys.stdlib_module_names and top == dotted:
+    if (top in sys.stdlib_module_names and top == dotted) or top not in layout.names:
         return None
-    # Any folder above the importer that is no package may be on its path; so may the home of any package.
-    above = list(program.files.folders_above(folder + "/"))
+    roots = _search_path(program, folder, top, top == dotted)
+    found = [module for root in roots if (module := layout.modules.get(f"{root}/{relative}"))]
+    return next((module for module in found if module.endswith(".py")), found[0] if found else None)
+
+
+@query
+def _search_path(program: Program, folder: str, top: str, is_alone: bool) -> tuple[str, ...]:
+    """Any folder above the importer that is no package may be on its path; so may the home of any package."""
+    layout, above = _layout(program), list(program.files.folders_above(folder + "/"))
     near = [root for one in above if not layout.is_package(one) for root in (one, one + "/src")]
     far = [
         folder_of(package)
         for package in layout.folders_named.get(top, ())
-        if not layout.is_package(folder_of(package)) and (top != dotted or layout.is_package(package))
+        if not layout.is_package(folder_of(package)) and (not is_alone or layout.is_package(package))
     ]
     far = [root for root in far if not program.files.is_test(root + "/") or folder.startswith(root)]
     far.sort(key=lambda root: (-shared_depth(root, folder), len(root), root))
     # A stray `__init__.py` often sits in the very folder that an application is started from.
     stray = [one for one in above if layout.is_package(one) and not layout.is_package(folder_of(one))]
-    if top == dotted:
+    if is_alone:
         stray = [one for one in stray if _is_started_from(layout, one)]
-    found = [module for root in near + far + stray if (module := layout.modules.get(f"{root}/{relative}"))]
-    return next((module for module in found if module.endswith(".py")), found[0] if found else None)
+    return tuple(root for root in near + far + stray if f"{root}/{top}" in layout.modules)
 
 
 def _is_started_from(layout: _Layout, folder: str) -> bool:
