@@ -53,6 +53,7 @@ class Memo:
         self._cells: dict[Hashable, _Cell] = {}
         self._stack: list[_Frame] = []
         self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
+        self._raised: list[tuple[_Cell, int]] = []  # dirty shields whose users are not marked, as last changed
         self._swept_at = 0
         self.revision = 0
         self.cancelled: Callable[[], bool] = lambda: False
@@ -68,19 +69,36 @@ class Memo:
                 cell = self._cells[key] = _Cell(key)
             self._stack[-1].needs[cell] = None
 
-    def invalidate(self, *key: Hashable) -> None:
+    def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
+        """A keystroke changes little, so it stops at the shields, and goes on only from those that then differ."""
         cell = self._cells.get(key)
         if cell is None:
             return
         self.link()
         self.revision += 1
         cell.changed = self.revision
+        self._spread(cell, stops_at_shields=is_keystroke)
+
+    def _spread(self, cell: _Cell, *, stops_at_shields: bool) -> None:
         pending = [cell]
         while pending:
             for user in pending.pop().users:
                 if not user.dirty:
                     user.dirty = True
-                    pending.append(user)
+                    if stops_at_shields and user.key[0].is_shield:
+                        self._raised.append((user, user.changed))
+                    else:
+                        pending.append(user)
+
+    def _lower_shields(self, owner: Any) -> None:
+        """Before any question. If it is cancelled, the shields that are left stay raised."""
+        while self._raised:
+            cell, before = self._raised[-1]
+            if cell.dirty and not all(user.dirty for user in cell.users):
+                self._refresh(owner, cell)
+            self._raised.pop()
+            if cell.changed != before:
+                self._spread(cell, stops_at_shields=True)
 
     def link(self) -> None:
         """Get ready for changes. Until the first, nothing needs to know its users, which are a third of the memory."""
@@ -88,8 +106,9 @@ class Memo:
         for cell in unlinked or ():
             _announce(cell)
 
-    def with_inputs(self, work: Callable[[], Result]) -> tuple[Result, list[tuple[Any, ...]]]:
+    def with_inputs(self, owner: Any, work: Callable[[], Result]) -> tuple[Result, list[tuple[Any, ...]]]:
         """Its result, and the keys of all inputs that it rests on."""
+        self._lower_shields(owner)
         frame = _Frame(_Cell(()))
         self._stack.append(frame)
         try:
@@ -220,10 +239,13 @@ Arguments = ParamSpec("Arguments")
 
 
 class _Definition:
-    __slots__ = ("compute", "in_cycle")
+    __slots__ = ("compute", "in_cycle", "is_shield")
 
-    def __init__(self, compute: Callable[..., Any], in_cycle: Callable[[], Any]) -> None:
-        self.compute, self.in_cycle = compute, in_cycle
+    def __init__(self, compute: Callable[..., Any], in_cycle: Callable[[], Any] | None, is_shield: bool) -> None:
+        self.compute, self.in_cycle, self.is_shield = compute, in_cycle or self._refuse, is_shield
+
+    def _refuse(self) -> Any:
+        raise RuntimeError(f"{self.compute.__qualname__} depends on itself")
 
 
 def recursive_query(
@@ -237,19 +259,26 @@ def query(
     compute: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
     """Memoise a function of a workspace and hashable positional arguments. Callers must not mutate its result."""
-
-    def refuse() -> Any:
-        raise RuntimeError(f"{compute.__qualname__} depends on itself")
-
-    return _memoised(compute, refuse)
+    return _memoised(compute)
 
 
-def _memoised(compute: Callable[..., Result], in_cycle: Callable[[], Any]) -> Callable[..., Result]:
-    definition = _Definition(compute, in_cycle)
+def shield(
+    compute: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """A cheap query that few keystrokes change. It may read another shield only if that one reads none."""
+    return _memoised(compute, is_shield=True)
+
+
+def _memoised(
+    compute: Callable[..., Result], in_cycle: Callable[[], Any] | None = None, *, is_shield: bool = False
+) -> Callable[..., Result]:
+    definition = _Definition(compute, in_cycle, is_shield)
 
     @wraps(compute)
     def ask(owner: HasMemo, *arguments: Hashable) -> Any:
         memo, key = owner.memo, (definition, arguments)
+        if memo._raised and not memo._stack:
+            memo._lower_shields(owner)
         cell = memo._cells.get(key)
         if cell is None or cell.dirty or cell.cycle is not None:  # a running query is dirty too
             return memo._get(owner, key, cell)

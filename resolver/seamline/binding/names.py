@@ -9,7 +9,7 @@ from seamline.binding.program import Program, parsed
 from seamline.binding.python_modules import python_module, submodule
 from seamline.binding.script_modules import script_module
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
-from seamline.memo import query
+from seamline.memo import shield
 from seamline.source.paths import folder_of, language_of
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
@@ -28,7 +28,7 @@ class ModuleScope:
     exports: dict[str, str]
 
 
-@query
+@shield
 def module_scope(program: Program, file: str) -> ModuleScope:
     facts = parsed(program, file)
     units: dict[str, tuple[str, ...]] = {}

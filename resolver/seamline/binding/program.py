@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from seamline.graph.anchors import TEXT_UNIT, Anchor, Place
-from seamline.memo import Memo, query
+from seamline.memo import Memo, query, shield
 from seamline.source.cache import DiskCache
 from seamline.source.files import Files
 from seamline.source.paths import language_of
@@ -97,17 +97,17 @@ def parsed(program: Program, file: str) -> Parsed:
     return result
 
 
-@query
+@shield
 def headers(program: Program, file: str) -> dict[str, Header]:
     """By unit key, in the file's order."""
     return {header.key: header for header in parsed(program, file).headers}
 
 
-@query
+@shield
 def unit_order(program: Program, file: str) -> dict[str, int]:
     return {key: position for position, key in enumerate(headers(program, file))}
 
 
-@query
+@shield
 def _packed(program: Program, file: str, key: str) -> bytes:
     return parsed(program, file).units.get(key, _MISSING)

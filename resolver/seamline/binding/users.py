@@ -11,7 +11,7 @@ from seamline.binding.java.names import words_for
 from seamline.binding.names import member_of, module_scope, resolve_import, resolve_module
 from seamline.binding.program import Program, headers, parsed
 from seamline.binding.symbols import Declared, ModuleSymbol
-from seamline.memo import query
+from seamline.memo import query, shield
 from seamline.source.paths import folder_of, language_of, name_of
 from seamline.source.words import STAR, longest_word
 from seamline.syntax.units import WHOLE_MODULE, Imported
@@ -27,7 +27,7 @@ class Mention(Struct, frozen=True, gc=False, order=True):
     in_body: bool
 
 
-@query
+@shield
 def mentions(program: Program, file: str, word: str) -> tuple[Mention, ...]:
     padded = f" {word} "
     return tuple(
@@ -43,7 +43,7 @@ def mentions_of_imported(program: Program, file: str, word: str) -> tuple[Mentio
     return tuple(found for name in dict.fromkeys((word, *aliases)) for found in mentions(program, file, name))
 
 
-@query
+@shield
 def all_imports(program: Program, file: str) -> tuple[Imported, ...]:
     """Those inside functions too."""
     return parsed(program, file).imports

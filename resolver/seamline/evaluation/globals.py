@@ -21,12 +21,12 @@ from seamline.evaluation.values import (
     text,
 )
 from seamline.graph.anchors import Anchor
-from seamline.memo import query
+from seamline.memo import query, shield
 from seamline.source.formats import read_json
 from seamline.syntax.units import Imported
 
 
-@query
+@shield
 def definition_at(analysis: Analysis, file: str, unit: str) -> Function | Class | None:
     """The function, method or class that a unit is."""
     header = headers(analysis, file).get(unit)
@@ -38,7 +38,7 @@ def definition_at(analysis: Analysis, file: str, unit: str) -> Function | Class 
     return Function(at, owner=Class(Anchor(file, header.owner, 0)) if header.owner else None)
 
 
-@query
+@shield
 def mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ...]) -> bool:
     header = headers(analysis, file).get(unit)
     return header is not None and any(map(header.mentions, wanted))

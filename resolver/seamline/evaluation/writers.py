@@ -11,7 +11,7 @@ from seamline.binding.users import Mention, mentions
 from seamline.evaluation.dialects import dialect_of
 from seamline.evaluation.library import Analysis
 from seamline.graph.anchors import Anchor
-from seamline.memo import query
+from seamline.memo import query, shield
 from seamline.source import words
 from seamline.source.paths import Language
 from seamline.syntax import ir
@@ -30,12 +30,12 @@ def roots_mentioning(analysis: Analysis, language: Language, word: str) -> tuple
     return tuple(found for file in _real_files(analysis, language, word) for found in mentions(analysis, file, word))
 
 
-@query
+@shield
 def assigners(analysis: Analysis, file: str, name: str) -> tuple[Mention, ...]:
     return tuple(Mention(file, key, True) for key, header in headers(analysis, file).items() if name in header.assigns)
 
 
-@query
+@shield
 def assigning_methods(analysis: Analysis, file: str) -> dict[tuple[str, str], list[Anchor]]:
     """By class and field, leaving out constructors."""
     found: dict[tuple[str, str], list[Anchor]] = {}

@@ -12,19 +12,64 @@ from seamline.evaluation.facts import Application, Endpoint, Fact, Failure, Moun
 from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Class, Function, Handle, Instance, Record, Value, options
+from seamline.graph.anchors import Anchor
 from seamline.memo import query
 from seamline.source.paths import language_of
 
 _ROUTING = (Application, Endpoint, Mount, Rewrite, Failure)
 
 
+Source = str | tuple[int, int]
+"""A file whose roots register routes, or the numbers of a library and of its source of declared ones."""
+
+
 @query
-def routing_facts(analysis: Analysis) -> tuple[Fact, ...]:
+def routing_facts(analysis: Analysis, group: tuple[Source, ...]) -> tuple[Fact, ...]:
     """Of the real applications, in file order and within a file in statement order."""
-    found = [fact for file, roots in _server_roots(analysis).items() for fact in _file_facts(analysis, file, roots)]
-    for library, source in _route_sources(analysis):
-        found += _declared_facts(analysis, library, source)
-    return tuple(found)
+    return tuple(fact for source in group for fact in _source_facts(analysis, source))
+
+
+@query
+def routing_groups(analysis: Analysis) -> tuple[tuple[Source, ...], ...]:
+    """Sources that share no router are folded apart, so that an edit of one application leaves the others alone."""
+    sources: list[Source] = [*_server_roots(analysis), *_route_sources(analysis)]
+    leaders = list(range(len(sources)))
+
+    def leader(position: int) -> int:
+        while leaders[position] != position:
+            leaders[position] = position = leaders[leaders[position]]
+        return position
+
+    first_to_touch: dict[object, int] = {}
+    for position, source in enumerate(sources):
+        for tie in _ties(analysis, source):
+            first, last = sorted((leader(position), leader(first_to_touch.setdefault(tie, position))))
+            leaders[last] = first
+    groups: dict[int, list[Source]] = {}
+    for position, source in enumerate(sources):
+        groups.setdefault(leader(position), []).append(source)
+    return tuple(map(tuple, groups.values()))
+
+
+@query
+def _ties(analysis: Analysis, source: Source) -> frozenset[Anchor | str]:
+    """Where its routers are made, and the files that register their endpoints."""
+    found: set[Anchor | str] = set()
+    for fact in _source_facts(analysis, source):
+        if isinstance(fact, Mount):
+            found.update((fact.parent.at, fact.child.at))
+        elif isinstance(fact, Endpoint):
+            found.update((fact.router.at, fact.at.file))
+        elif isinstance(fact, Application):
+            found.add(fact.router.at)
+    return frozenset(found)
+
+
+@query
+def _source_facts(analysis: Analysis, source: Source) -> tuple[Fact, ...]:
+    if isinstance(source, str):
+        return _file_facts(analysis, source, _roots_in(analysis, source))
+    return analysis.collected(analysis.rules.libraries[source[0]].route_sources[source[1]])
 
 
 @query
@@ -50,18 +95,17 @@ def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
     ]
 
 
-@query
-def _declared_facts(analysis: Analysis, library: int, source: int) -> tuple[Fact, ...]:
-    return analysis.collected(analysis.rules.libraries[library].route_sources[source])
-
-
-@query
 def _file_facts(analysis: Analysis, file: str, roots: tuple[Mention, ...]) -> tuple[Fact, ...]:
     order = unit_order(analysis, file)
     in_body = {root.unit for root in roots if root.in_body}
     units = sorted({root.unit for root in roots}, key=lambda unit: order.get(unit, 0))
     logs = (effects_of(analysis, Mention(file, unit, unit in in_body)) for unit in units)
     return tuple(fact for log in logs for fact in log.facts if isinstance(fact, _ROUTING))
+
+
+@query
+def _roots_in(analysis: Analysis, file: str) -> tuple[Mention, ...]:
+    return _server_roots(analysis).get(file, ())
 
 
 @query

@@ -10,11 +10,12 @@ from msgspec import Struct
 
 from seamline.evaluation.facts import Fact, Failure
 from seamline.evaluation.library import Analysis
-from seamline.linking.registrations import routing_facts
-from seamline.memo import query
+from seamline.linking.registrations import routing_facts, routing_groups
 from seamline.source.cache import code_version, key_of
 from seamline.source.packing import NotPackableError, packed, unpacked
 from seamline.syntax.store import parser_version
+
+_Groups = tuple[tuple[Fact, ...], ...]
 
 
 class _Stored(Struct, array_like=True):
@@ -25,36 +26,41 @@ class _Stored(Struct, array_like=True):
     facts: bytes
 
 
-@query
-def known_routing_facts(analysis: Analysis) -> tuple[Fact, ...]:
+def stored_facts(analysis: Analysis) -> _Groups | None:
+    """By group. The query that asks comes to depend on all that they came from."""
     analysis.memo.depend("stored routes")
     stored = _recalled(analysis) if analysis.trusts_stored_routes else None
     analysis.trusts_stored_routes = stored is not None
-    return routing_facts(analysis) if stored is None else stored
+    return stored
 
 
 def work_out_routes(analysis: Analysis) -> None:
     """Stored facts come whole, so an edit would have to work all of them out. Do that before it comes."""
-    routing_facts(analysis)
+    _worked_out(analysis)
     if analysis.trusts_stored_routes:
         analysis.trusts_stored_routes = False
         analysis.memo.invalidate("stored routes")
 
 
 def store_routes(analysis: Analysis) -> None:
-    facts, inputs = analysis.memo.with_inputs(lambda: routing_facts(analysis))
-    if not facts or any(type(fact) is Failure for fact in facts) or analysis.files.has_unsaved_text(inputs):
+    facts, inputs = analysis.memo.with_inputs(analysis, lambda: _worked_out(analysis))
+    has_failed = any(type(fact) is Failure for group in facts for fact in group)
+    if not facts or has_failed or analysis.files.has_unsaved_text(inputs):
         return
     with suppress(NotPackableError):
         stored = _Stored(inputs, analysis.files.fingerprint(inputs), packed(facts))
         analysis.cache.put(_key(analysis), msgspec.msgpack.encode(stored))
 
 
-def _recalled(analysis: Analysis) -> tuple[Fact, ...] | None:
+def _worked_out(analysis: Analysis) -> _Groups:
+    return tuple(facts for group in routing_groups(analysis) if (facts := routing_facts(analysis, group)))
+
+
+def _recalled(analysis: Analysis) -> _Groups | None:
     with suppress(msgspec.DecodeError, NotPackableError):
         stored = msgspec.msgpack.decode(analysis.cache.get(_key(analysis)) or b"", type=_Stored)
         if analysis.files.fingerprint(stored.inputs) == stored.fingerprint:
-            facts: tuple[Fact, ...] = unpacked(stored.facts)
+            facts: _Groups = unpacked(stored.facts)
             return facts
     return None
 

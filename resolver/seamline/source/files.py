@@ -158,7 +158,7 @@ class Files:
         if path not in self._listed:
             self.changed_on_disk([path])
         elif before != self._buffers[path]:
-            self._reindex(path)
+            self._reindex(path, is_keystroke=True)
 
     def changed_on_disk(self, paths: Collection[str]) -> None:
         """Files or whole folders were created, changed or deleted."""
@@ -195,9 +195,9 @@ class Files:
     def _is_unsaved_source(self, path: str) -> bool:
         return bool(self.root_of(path)) and not os.path.exists(path) and not discovery.is_installed(self.relative(path))
 
-    def _reindex(self, path: str) -> None:
+    def _reindex(self, path: str, *, is_keystroke: bool = False) -> None:
         self.paused.clear()
-        self.memo.invalidate("text", path)
+        self.memo.invalidate("text", path, is_keystroke=is_keystroke)
         if index := self._index_of(path):  # no query has seen the words of one that is not built yet
             for word in self._update(index, path, self._buffers.get(path)):
                 self.memo.invalidate("word", language_of(path), self._is_test_by_path(path), word)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from seamline.binding.program import Program, headers, parsed
 from seamline.binding.symbols import Declared, Foreign
-from seamline.memo import query
+from seamline.memo import query, shield
 from seamline.source.paths import folder_of, name_of, shared_depth
 from seamline.syntax import ir
 
@@ -26,7 +26,7 @@ class FileScope:
     on_demand: tuple[str, ...]
 
 
-@query
+@shield
 def file_scope(program: Program, file: str) -> FileScope:
     facts = parsed(program, file)
     imports: dict[str, tuple[str, ...]] = {}
