@@ -24,12 +24,13 @@ from seamline.answers.shapes import (
     TablesAnswer,
 )
 from seamline.answers.tables import tables_at
+from seamline.binding.program import parsed
 from seamline.evaluation.library import Analysis
 from seamline.graph.anchors import Place
 from seamline.libraries.catalogue import all_rules
 from seamline.linking import clients, cursor
 from seamline.linking.client_roots import client_files
-from seamline.linking.prefetch import parsed_first, parsed_later
+from seamline.linking.prefetch import other_scripts, parsed_first, parsed_later
 from seamline.linking.routes import route_table
 from seamline.linking.stored_routes import store_routes, work_out_routes
 from seamline.linking.tables import models
@@ -141,6 +142,9 @@ class Workspace:
                 if analysis.strict:
                     raise
                 faults[file] = f"its requests could not be analysed: {error!r}"
+        for file in other_scripts(analysis) if self._is_lasting else ():  # to list those that the parser refuses
+            yield Progress("requests", len(files), len(files))
+            parsed(analysis, file)
         workers = analysis.store.workers
         reasons = faults | workers.interrupted | workers.crashed | analysis.files.skipped
         skipped = tuple(Skipped(*one) for one in sorted(reasons.items()))

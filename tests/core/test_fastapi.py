@@ -167,3 +167,23 @@ def test_a_root_path_is_optional_and_a_plain_route_skips_its_routers_prefix(url)
         --- web/a.js
         fetch("$0{url}")
     """)
+
+
+def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on():
+    check_tables(
+        """
+        --- main.py
+        from sqlalchemy.orm import DeclarativeBase, Session
+        class Base(DeclarativeBase): ...
+        class Book(Base):
+            __tablename__ = "books"
+        class Shelf(Base):
+            __tablename__ = "shelves"
+        model = Book
+        def later(work):
+            work()
+        def $0load(session: Session, model):
+            later(lambda: (session.get(model, 1), session.get(Shelf, 1)))
+        """,
+        {"shelves": "read"},
+    )

@@ -8,6 +8,8 @@ import pytest
 
 from seamline.answers.handler import handler_answer
 from seamline.linking.cursor import select
+from seamline.syntax.parsing import parse
+from seamline.syntax.store import ParseStore
 from seamline.workspace import Workspace
 
 REPOSITORY = Path(__file__).parents[2]
@@ -48,6 +50,24 @@ def fuzz_source(seed, rounds):
 @pytest.mark.parametrize("seed", range(3))
 def test_mutated_source(seed):
     fuzz_source(seed, 120)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_typing_gives_what_a_fresh_parse_does(seed):
+    dice, store = random.Random(seed), ParseStore()
+    for path in dice.sample(SAMPLES, 25):
+        text = path.read_text(encoding="utf-8")
+        for typed in (text, "\n" + text, mutated(dice, text), text + text, mutated(dice, text), text):
+            assert store.parsed(path.name, typed.encode(), keep=False) == parse(path.suffix[1:], typed.encode())
+    store.close()
+
+
+def test_a_decorator_beside_a_definition_is_not_reused_from_the_last_keystroke():
+    store = ParseStore()
+    for outer, inner in ("aa", "ab", "bb"):
+        text = f"@{outer}() export class A {{ @{inner}() /* why */ m() {{}} }}".encode()
+        assert store.parsed("a.ts", text, keep=False) == parse("ts", text)
+    store.close()
 
 
 SERVERS = {

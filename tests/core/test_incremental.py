@@ -138,3 +138,35 @@ def test_typing_in_a_body_keeps_the_route_table(tmp_path):
     live.set_buffer(f"{tmp_path}/api/books.py", "\n" + VERSIONS["api/books.py"][0].replace("select(Book)", "other"))
     assert route_table(live.analysis) is before
     assert live.routes().routes[0].location.line == 9
+
+
+def test_an_edit_of_one_application_leaves_the_routes_of_another(tmp_path):
+    from seamline.linking.routes import route_table
+
+    server = 'from fastapi import FastAPI\napp = FastAPI()\n@app.get("{}")\ndef serve(): ...\n'
+    for name in "ab":
+        write(tmp_path / name / "main.py", server.format("/" + name))
+    live = Workspace([tmp_path.as_posix()])
+    _, untouched = route_table(live.analysis).routes
+    live.set_buffer(f"{tmp_path}/a/main.py", server.format("/c"))
+    assert [row.path for row in live.routes().routes] == ["/b", "/c"]
+    assert route_table(live.analysis).routes[1] is untouched
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_keystrokes_among_cancelled_questions(seed, tmp_path):
+    dice, buffers, asked = random.Random(seed), {}, questions(tmp_path.as_posix())
+    for name, versions in VERSIONS.items():
+        write(tmp_path / name, versions[1] if name == "api/main.py" else versions[0])
+    live = Workspace([tmp_path.as_posix()])
+    for _ in range(15):
+        for name in dice.choices([name for name in VERSIONS if name.endswith((".py", ".ts"))], k=4):
+            buffers[f"{tmp_path}/{name}"] = dice.choice(VERSIONS[name])
+            live.set_buffer(f"{tmp_path}/{name}", buffers[f"{tmp_path}/{name}"])
+            interrupt(dice, live, Workspace.export)
+        fresh = Workspace([tmp_path.as_posix()])
+        for path, text in buffers.items():
+            fresh.set_buffer(path, text)
+        assert [ask(live) for ask in asked.values()] == [ask(fresh) for ask in asked.values()]
+        fresh.close()
+    live.close()

@@ -129,7 +129,7 @@ class Freezer:
         known = self.fields(captured.items(), depth + 1)
         # A name that holds nothing of interest still hides the module's.
         blank = tuple([(name, None) for name in sorted(captured.keys() - dict(known).keys())]) if captured else ()
-        return FunctionShape(function.at, owner, function.this and self.freeze(function.this, depth), known + blank)
+        return FunctionShape(function.at, owner, self.freeze(function.this, depth), known + blank)
 
     def fields(self, fields: Iterable[tuple[str, Value]], depth: int = 0) -> _Fields:
         if not fields or depth > _MAX_DEPTH:

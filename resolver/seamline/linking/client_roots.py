@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Set
+from typing import get_args
 
 from seamline.binding.program import headers
 from seamline.binding.users import all_imports
@@ -44,11 +45,10 @@ def _test_client_files(analysis: Analysis) -> set[str]:
     def holding(language: Language, words: Iterable[str]) -> set[str]:
         return {file for word in words for file in analysis.files.with_word(language, word)}
 
-    clients = {
-        one: {*map(longest_word, _client_words(analysis, one)), *_test_client_names(analysis, one)} for one in _BACK_END
-    }
     found: set[str] = set()
-    for language, words in (clients | {"typescript": {*_SCRIPT_TEST_WORDS}}).items():
+    for language in get_args(Language):
+        clients = [*map(longest_word, _client_words(analysis, language)), *_test_client_names(analysis, language)]
+        words = _SCRIPT_TEST_WORDS if language == "typescript" else clients
         found |= holding(language, words) & holding(language, _url_signs(analysis))
     return {file for file in found if analysis.files.is_test(file) and not file.endswith(".d.ts")}
 

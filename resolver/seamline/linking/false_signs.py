@@ -28,7 +28,7 @@ def may_send(unit: ir.Node) -> bool:
     while pending:
         node, is_inert = pending.pop()
         if type(node) is ir.Str:
-            if node.value in COMMON_VERBS or (not is_inert and looks_like_path(node.value)):
+            if not is_inert and looks_like_path(node.value):
                 return True
         elif type(node) is ir.Name:
             if node.id in COMMON_VERBS:

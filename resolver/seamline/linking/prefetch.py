@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import Analysis
 from seamline.linking.client_roots import client_files, real_client_files
+from seamline.memo import query
+from seamline.source.paths import language_of
 
 
 def parsed_first(analysis: Analysis) -> list[str]:
@@ -15,8 +19,15 @@ def parsed_first(analysis: Analysis) -> list[str]:
 
 
 def parsed_later(analysis: Analysis, *, everything: bool) -> list[str]:
-    """Tests that send requests; then, for questions yet to come, what handlers may call."""
+    """Tests that send requests; then, for questions yet to come, other scripts and what handlers may call."""
     files, first = analysis.files, set(parsed_first(analysis))
-    tests = [file for file in client_files(analysis) if file not in first]
-    others = (file for file in files.sources() if file not in first and not files.is_test(file)) if everything else ()
-    return [*tests, *others]
+    others = (*other_scripts(analysis), *filterfalse(files.is_test, files.sources())) if everything else ()
+    return [file for file in dict.fromkeys((*client_files(analysis), *others)) if file not in first]
+
+
+@query
+def other_scripts(analysis: Analysis) -> tuple[str, ...]:
+    """Outside tests, those that show no sign of a request."""
+    scripts = {file for file in analysis.files.sources() if language_of(file) == "typescript"}
+    others = filterfalse(analysis.files.is_test, scripts.difference(client_files(analysis)))
+    return tuple(sorted(file for file in others if not file.endswith(".d.ts")))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec import Struct
@@ -56,17 +56,16 @@ def _parts(value: Any) -> Any:
         return value
     if _classes().get(_name(type(value))) is not type(value) or getattr(value, "secret", False):
         raise NotPackableError(type(value))
-    return (value.value,) if isinstance(value, IntEnum) else astuple(value)
+    return (int(value),) if isinstance(value, IntEnum) else astuple(cast(Struct, value))
 
 
-@cache
 def _name(cls: type) -> str:
     return f"{cls.__module__}.{cls.__qualname__}".removeprefix("builtins.")
 
 
 @cache
 def _classes() -> dict[str, type]:
-    def below(cls: type) -> Iterator[type]:
+    def below(cls: type[object]) -> Iterator[type]:
         for inner in cls.__subclasses__():
             yield from (inner, *below(inner))
 

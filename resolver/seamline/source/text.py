@@ -9,14 +9,16 @@ from itertools import accumulate
 
 from seamline.source.limits import MAX_FILE_BYTES
 
+_MOST_BYTES = 2 * MAX_FILE_BYTES + 8  # still past the limit once its line ends are LF
+
 
 def read_text(path: str) -> bytes | None:
     """As UTF-8 with LF line ends and no BOM, cut somewhere past the size limit. None if it is no regular file."""
     if not os.path.isfile(path):  # opening a named pipe would block
         return None
     with open(path, "rb") as stream:
-        size = os.fstat(stream.fileno()).st_size
-        return normalised(stream.read(min(size, 2 * MAX_FILE_BYTES + 4)).decode(errors="replace"))
+        size = os.fstat(stream.fileno()).st_size or _MOST_BYTES  # asking for the most would allocate it each time
+        return normalised(stream.read(min(size, _MOST_BYTES)).decode(errors="replace"))
 
 
 def normalised(text: str) -> bytes:

@@ -6,12 +6,14 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
 from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
+from seamline.syntax.reuse import Lowered, Reusable
 from seamline.syntax.units import Header, Imported, Parsed, UnitKind, pack
 
 _IN_PLACE = frozenset({"append", "extend", "insert", "update", "setdefault", "add", "push", "unshift", "set"})
@@ -36,8 +38,8 @@ class Lowering:
     def __init_subclass__(cls) -> None:
         cls._known = _Handlers({name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")})
 
-    def __init__(self, source: bytes) -> None:
-        self.source = source
+    def __init__(self, source: bytes, reusable: Reusable | None = None) -> None:
+        self.source, self._reusable = source, reusable
         self.exports: dict[str, str] = {}
         self.package = ""
         self.inline = 0  # inside a function or a statement, classes keep their methods
@@ -96,9 +98,38 @@ class Lowering:
         self.key, self._spans, self.words, self.head, self.assigns = outer
         return key
 
+    def definition(self, syntax: Syntax, name: str, kind: UnitKind, build: Callable[[], ir.Node]) -> str:
+        """A unit that its own text decides. While its file is typed in, it is lowered only when that text changes."""
+        key, start = f"{self.key}.{name}" if self.key else name, syntax.start_byte
+        if self._reusable is None or not name or key in self._key_counts or syntax.has_error:
+            return self.unit(name, kind, build)
+        known = (key, self.source[start : syntax.end_byte])
+        if lowered := self._reusable.before.get(known):
+            self._key_counts[key] = 1
+            self._headers += lowered.headers
+            self._imports += lowered.imports
+            self._units |= lowered.units
+            self._span_tables |= lowered.spans_from(start)
+        else:
+            first_header, first_import = len(self._headers), len(self._imports)
+            self.unit(name, kind, build)
+            headers = list(filter(None, self._headers[first_header:]))
+            keys = list(islice(reversed(self._units), len(headers)))[::-1]
+            units, spans = ({one: table[one] for one in keys} for table in (self._units, self._span_tables))
+            lowered = Lowered(start, headers, units, spans, self._imports[first_import:])
+        self._reusable.now[known] = lowered
+        return key
+
     def member(self, syntax: Syntax, name: str, kind: UnitKind, build: Callable[[], ir.Node]) -> ir.Node:
         """A method or inner class: a unit of its own, unless its class is local."""
-        return build() if self.inline else ir.Deferred(self.at(syntax), name, self.unit(name, kind, build))
+        if self.inline:
+            return build()
+        before = syntax.prev_named_sibling if self._reusable else None
+        is_whole = before is None or before.type not in ("decorator", "comment")  # TypeScript's stand beside it
+        number = self.at(syntax)
+        return ir.Deferred(
+            number, name, self.definition(syntax, name, kind, build) if is_whole else self.unit(name, kind, build)
+        )
 
     def inlined(self, build: Callable[[], ir.Node]) -> ir.Node:
         self.inline += 1

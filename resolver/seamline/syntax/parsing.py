@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import cache
 
 import tree_sitter_java
@@ -15,6 +16,7 @@ from seamline.source import limits
 from seamline.syntax.java.definitions import JavaLowering
 from seamline.syntax.lowering import Lowering
 from seamline.syntax.python.statements import PythonLowering
+from seamline.syntax.reuse import Reusable
 from seamline.syntax.typescript import components
 from seamline.syntax.typescript.modules import ScriptLowering
 from seamline.syntax.units import Parsed
@@ -34,27 +36,27 @@ class _GarbageError(Exception):
     pass
 
 
-def parse(suffix: str, source: bytes) -> Parsed:
+def parse(suffix: str, source: bytes, reusable: Reusable | None = None) -> Parsed:
     if reason := limits.refusal(source, suffix):
         return Parsed(refusal=reason)
     try:
-        return _lowered(suffix, source).finish()
+        return _lowered(suffix, source, reusable).finish()
     except RecursionError:
         return Parsed(refusal=f"nested over {limits.MAX_NESTING:,} levels deep")
     except _GarbageError:
         return Parsed(refusal="too many syntax errors to be source")
 
 
-def _lowered(suffix: str, source: bytes) -> Lowering:
+def _lowered(suffix: str, source: bytes, reusable: Reusable | None) -> Lowering:
     if suffix == "py":
-        python = PythonLowering(source)
+        python = PythonLowering(source, reusable)
         python.top_level(_statements("python", source))
         return python
     if suffix == "java":
-        java = JavaLowering(source)
+        java = JavaLowering(source, reusable)
         java.top_level(_statements("java", source))
         return java
-    script = ScriptLowering(source)
+    script = ScriptLowering(source, reusable)
     if suffix in ("vue", "svelte"):
         code, jsx = components.scripts(source)
         script.top_level(_statements("tsx" if jsx else "typescript", code))
@@ -97,11 +99,14 @@ def _statements(grammar: str, source: bytes) -> list[Syntax]:
         return statements
     # One unclosed bracket can swallow every later definition. Parsing each apart confines the damage,
     # and unlike keeping the last good tree, it gives what a fresh start would.
-    apart = [
-        statement
-        for piece in _definition_ranges(source)
-        for statement in Parser(_language(grammar), included_ranges=[piece]).parse(source).root_node.named_children
-    ]
+    apart: list[Syntax] = []
+    starts = [statement.start_byte for statement in statements]
+    for piece in _definition_ranges(source):
+        inside = statements[bisect_left(starts, piece.start_byte) : bisect_left(starts, piece.end_byte)]
+        is_sound = inside and inside[0].start_byte == piece.start_byte and inside[-1].end_byte <= piece.end_byte
+        if not is_sound or any(statement.has_error for statement in inside):
+            inside = Parser(_language(grammar), included_ranges=[piece]).parse(source).root_node.named_children
+        apart += inside
     _check_nesting(*apart)
     return max(statements, apart, key=_sound_bytes)
 

@@ -11,6 +11,7 @@ import msgspec
 from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.text import read_text
 from seamline.syntax.parsing import parse
+from seamline.syntax.reuse import Reusable
 from seamline.syntax.units import Parsed, pack, unpack_file
 from seamline.syntax.workers import Workers
 
@@ -35,6 +36,7 @@ def _key(suffix: str, text: bytes) -> bytes:
 class ParseStore:
     def __init__(self, cache: DiskCache | None = None) -> None:
         self._cache = cache or DiskCache()
+        self._typed_in, self._typed = "", Reusable()
         self.workers = Workers()
 
     def parsed(self, path: str, text: bytes, *, keep: bool = True) -> Parsed:
@@ -48,8 +50,11 @@ class ParseStore:
                 pass
         if keep and path in self.workers.crashed:
             result = Parsed(refusal=self.workers.crashed[path])
-        else:
+        elif keep:
             result = parse(suffix, text)
+        else:
+            self._typed = Reusable(self._typed.now if self._typed_in == path else {})
+            self._typed_in, result = path, parse(suffix, text, self._typed)
         if keep and not result.refusal:
             self._cache.put(key, pack(result))
         return result

@@ -35,7 +35,7 @@ class JavaLowering(JavaStatements):
             self.unit("<imports>", "imports", lambda: ir.Block(self.at(preamble[0]), self.each(preamble)))
         for syntax in statements:
             if syntax.type in _KINDS:
-                self.unit(self.field_text(syntax, "name"), "class", partial(self.lower, syntax))
+                self.definition(syntax, self.field_text(syntax, "name"), "class", partial(self.lower, syntax))
             elif syntax.type not in _PREAMBLE:
                 self.unit("", "statement", partial(self.inlined, partial(self._loose, syntax)))
 

@@ -9,6 +9,7 @@ from tree_sitter import Node as Syntax
 from seamline.syntax import ir
 from seamline.syntax.escapes import unescaped
 from seamline.syntax.lowering import Lowering, named
+from seamline.syntax.reuse import Reusable
 
 ANNOTATIONS = ("annotation", "marker_annotation")
 _OPERATORS = {"&&": "and", "||": "or", "!": "not"}
@@ -19,8 +20,8 @@ class JavaExpressions(Lowering):
     on_integral_type = on_floating_point_type = on_boolean_type = on_void_type = Lowering.name
     on_parenthesized_expression = on_dimensions_expr = on_pattern = on_guard = Lowering.first
 
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
+    def __init__(self, source: bytes, reusable: Reusable | None = None) -> None:
+        super().__init__(source, reusable)
         # What the IR has no place for, such as `throws`. It ends up last in the enclosing method or class.
         self.aside: list[ir.Node] = []
 

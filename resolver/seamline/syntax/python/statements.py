@@ -26,7 +26,7 @@ class PythonLowering(PythonExpressions):
             if syntax.type in _IMPORTS or _is_silent(syntax):
                 continue
             if definition := self._definition(syntax):
-                self.unit(*definition, partial(self.lower, syntax))
+                self.definition(syntax, *definition, partial(self.lower, syntax))
             else:
                 self.unit(self._assigned_name(syntax), "statement", partial(self.inlined, partial(self.lower, syntax)))
 

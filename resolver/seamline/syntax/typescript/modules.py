@@ -85,7 +85,9 @@ class ScriptLowering(ScriptStatements):
             syntax = named(syntax)[0]
         if kind := _DEFINITIONS.get(syntax.type):
             name = self.field_text(syntax, "name")
-            self.unit(name, kind, partial(self.lower, syntax))
+            parent = syntax.parent if kind == "class" else None  # its decorators may stand before `export`
+            whole = parent if parent is not None and parent.type == "export_statement" else syntax
+            self.definition(whole, name, kind, partial(self.lower, syntax))
             return [name]
         if syntax.type in _VARIABLES:
             keyword = self.field_text(syntax, "kind") or "var"
