@@ -13,9 +13,10 @@ from seamline.binding.program import Program, headers, parsed
 from seamline.binding.symbols import Declared, ModuleSymbol
 from seamline.memo import query, shield
 from seamline.source.paths import folder_of, language_of, name_of
-from seamline.source.words import STAR, longest_word
+from seamline.source.words import STAR, imported_words, longest_word
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
+_FEW_FILES = 8
 _PACKAGE_FILES = ("index", "__init__")
 
 
@@ -60,7 +61,7 @@ def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention
         return tuple(found)
     offered = [(symbol.file, name) for name in _exported_as(program, symbol.file, symbol.name)]
     for module, name in offered:
-        for file in possible_importers(program, module, name, with_tests):
+        for file in possible_importers(program, module, name, with_tests, directly=True):
             words, exported = _imported_as(program, file, module, name, symbol)
             found.update((mention, None) for word in words for mention in mentions(program, file, word))
             offered += [(file, one) for one in exported if (file, one) not in offered]
@@ -78,19 +79,29 @@ def _import_name(module: str) -> str:
     return name_of(folder_of(module)) if stem in _PACKAGE_FILES else stem
 
 
-def possible_importers(program: Program, module: str, name: str, with_tests: bool = True) -> list[str]:
+def possible_importers(
+    program: Program, module: str, name: str, with_tests: bool = True, *, directly: bool = False
+) -> list[str]:
+    """`directly`: by an import that names the module, rather than as a member of its package."""
     language = language_of(module)
     assert language
     with_word = partial(program.files.with_word, language, tests=with_tests)
-    by_module = with_word(longest_word(_import_name(module)))
-    if name_of(module).partition(".")[0] in _PACKAGE_FILES:  # its siblings import it as "."
-        by_name = with_word(name) if name != WHOLE_MODULE else []
-        near = [file for file in by_name if language != "python" or file.startswith(folder_of(module) + "/")]
-        by_module = sorted({*by_module, *near})
-    if name in ("default", WHOLE_MODULE):
-        return by_module
-    wanted = {*with_word(name), *with_word(STAR)}
-    return [file for file in by_module if file in wanted]
+    word = longest_word(_import_name(module))
+    found = with_word(word)
+    if name not in ("default", WHOLE_MODULE):
+        found = sorted({*with_word(name), *with_word(STAR)}.intersection(found))
+    if directly and len(found) > _FEW_FILES:  # the word is a common one, and reading is cheaper than parsing
+        found = [file for file in found if word.encode() in _imported_words(program, file)]
+    if name_of(module).partition(".")[0] not in _PACKAGE_FILES or name == WHOLE_MODULE:
+        return found
+    # A package's siblings import it as ".".
+    near = [file for file in with_word(name) if language != "python" or file.startswith(folder_of(module) + "/")]
+    return sorted({*found, *near})
+
+
+@shield
+def _imported_words(program: Program, file: str) -> frozenset[bytes]:
+    return imported_words(program.files.text(file) or b"", language_of(file) or "typescript")
 
 
 def _imported_as(program: Program, file: str, module: str, name: str, symbol: Declared) -> tuple[list[str], list[str]]:

@@ -15,6 +15,9 @@ _PYTHON_BASES = re.compile(rb"class \w+(?:\[[^\]]*\])?\(([^)]*)\)")
 _OTHER_BASES = (re.compile(rb"extends\s([^{;=]{1,300})"), re.compile(rb"implements\s([^{;=]{1,300})"))
 _IMPORTED = re.compile(rb"""from ["'][^"'\n]*|xmlns\S*""")
 _END_OF_PATH = re.compile(rb"""/[^\s"'`${/]*+["'`${]""")
+_PYTHON_IMPORT = re.compile(rb"import(?<![\w.]import)\b[ \t\\\n]*+(\((?:[^)#]++|#.*+)*+|(?:\\\n|.)*+)")
+_PYTHON_SOURCE = re.compile(rb"from[ \t\\\n.](?:[\w \t]*+\.)*+[ \t]*+([\w\x80-\xff]*+)")
+_SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*+(?:/\*.{0,200}?\*/\s*+)?["'`]([^"'`\n]*+)""")
 _RENAMED = re.compile(rb" as (\w+)")
 
 
@@ -43,6 +46,16 @@ def words_of(text: bytes, language: Language) -> set[bytes]:
             bases.update(text[max(0, renaming.start() - 80) : renaming.start()].translate(_BLANKS).split()[-1:])
     words.update(b":" + base for base in bases)
     return words
+
+
+def imported_words(text: bytes, language: Language) -> frozenset[bytes]:
+    """Those that may be the last part of an imported module's name."""
+    if language == "python":
+        found = _PYTHON_IMPORT.findall(text) + _PYTHON_SOURCE.findall(text)
+    else:
+        ends = (one.rstrip(b"/").split(b"/")[-2:] for one in _SPECIFIER.findall(text))
+        found = [b" ".join(end) if end[-1].startswith(b"index") else end[-1] for end in ends]
+    return frozenset(b" ".join(found).translate(_BLANKS).split())
 
 
 def longest_word(text: str) -> str:
