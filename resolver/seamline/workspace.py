@@ -30,6 +30,7 @@ from seamline.graph.anchors import Place
 from seamline.libraries.catalogue import all_rules
 from seamline.linking import clients, cursor
 from seamline.linking.client_roots import client_files
+from seamline.linking.folding import outline_of
 from seamline.linking.prefetch import other_scripts, parsed_first, parsed_later
 from seamline.linking.routes import route_table
 from seamline.linking.stored_routes import store_routes, work_out_routes
@@ -37,7 +38,9 @@ from seamline.linking.tables import models
 from seamline.memo import Cancelled
 from seamline.source.settings import Problem, Settings
 from seamline.stack import run_deep
+from seamline.syntax import units
 
+_CHANGES_BETWEEN_TIDYING = 300
 _STACK_BYTES = 256 * 1024 * 1024
 
 
@@ -76,6 +79,7 @@ class Workspace:
         self.analysis.files.scan(client_settings or {})
         self.status = StatusAnswer()
         self._routes_stored_at: int | None = None
+        self._tidied_at = 0
         self._is_lasting, self._has_prefetched = lasting, False
         self.analysis.store.prefetch(parsed_first(self.analysis))
 
@@ -149,10 +153,19 @@ class Workspace:
         reasons = faults | workers.interrupted | workers.crashed | analysis.files.skipped
         skipped = tuple(Skipped(*one) for one in sorted(reasons.items()))
         if self._is_lasting:
-            analysis.memo.link()
-        if analysis.memo.sweep():
-            gc.collect()
+            self._tidy()
         self.status = StatusAnswer("ready", len(analysis.files.sources()), skipped, dict(Counter(counts.values())))
+
+    def _tidy(self) -> None:
+        """Get ready for edits, and drop what earlier ones left behind."""
+        memo = self.analysis.memo
+        memo.link()
+        if memo.revision > self._tidied_at + _CHANGES_BETWEEN_TIDYING:
+            self._tidied_at = memo.revision
+            for by_content in (units.unpack, units.numbered, outline_of):
+                by_content.cache_clear()
+        if memo.sweep():
+            gc.collect()
 
     # Questions
 
