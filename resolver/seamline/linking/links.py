@@ -291,7 +291,8 @@ class _Linker:
             )
 
         method, known = self.blank.method, {segment.lower() for segment in segments if HOLE not in segment}
-        near = [one for one in self.table.routes if known <= one.outline.statics] if HOLE in segments else []
+        fewest = min(map(self.table.holding, known), key=len) if known else self.table.routes
+        near = [one for one in fewest if known <= one.outline.statics] if HOLE in segments else []
         found = (one for one in near if one.handler and (not method or method in one.methods) and could_be(one))
         return tuple(sorted(found, key=lambda route: len(route.outline.segments))[:12])
 

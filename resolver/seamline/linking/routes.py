@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from msgspec import Struct
 
@@ -43,6 +43,14 @@ class _Part:
     @cached_property
     def sizes(self) -> Counter[Identity]:
         return Counter(route.application.router for route in self.routes)
+
+    @cached_property
+    def by_static(self) -> dict[str, list[Route]]:
+        found: dict[str, list[Route]] = {}
+        for route in self.routes:
+            for word in route.outline.statics:
+                found.setdefault(word, []).append(route)
+        return found
 
 
 class RouteTable:
@@ -84,6 +92,10 @@ class RouteTable:
 
     def knows_any(self, segments: list[str]) -> bool:
         return any(segment and segment.lower() in part.by_word for segment in segments for part in self._parts)
+
+    def holding(self, word: str) -> list[Route]:
+        """The routes that have this static segment."""
+        return list(chain.from_iterable(part.by_static.get(word, ()) for part in self._parts))
 
     def near(self, segments: list[str]) -> list[Route]:
         """The routes that could match: the path has all their static segments."""

@@ -11,6 +11,17 @@ from seamline.linking.routes import Route, RouteTable
 
 _LEAST_SIMILARITY = 0.75
 _MOST_COMPARED = 40
+_ENOUGH = 100
+
+
+def _akin(table: RouteTable, words: set[str]) -> list[Route]:
+    """Those that share the rarest words, so that a large table is not searched whole at every keystroke."""
+    found: dict[int, Route] = {}
+    for routes in sorted(map(table.holding, sorted(words)), key=len):
+        found.update(zip(map(id, routes), routes, strict=True))
+        if len(found) >= _ENOUGH:
+            return list(found.values())
+    return table.routes
 
 
 def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route, ...]:
@@ -19,7 +30,7 @@ def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route,
     matcher = SequenceMatcher(b="/".join(segments), autojunk=False)
     scored = []
     given = {segment.lower() for segment in segments}
-    for route in nsmallest(_MOST_COMPARED, table.routes, key=lambda one: len(one.outline.statics ^ given)):
+    for route in nsmallest(_MOST_COMPARED, _akin(table, given), key=lambda one: len(one.outline.statics ^ given)):
         outline = route.outline
         if route.handler is None or route.alias or abs(len(outline.segments) - len(segments)) > 2:
             continue
