@@ -62,11 +62,15 @@ class Callees(Overloads):
             return self.enter(function, arguments, keywords, rest)
         if self.mode not in (SUMMARY, RESULT) or self._is_constructing(function):
             return join([self._budgeted(one, arguments, keywords, rest) for one in self._implementations(function)])
+        is_unwanted = (self.site, function.at) == self.unwanted
+        if is_unwanted and self.quiet:
+            return RUNTIME
         invocation = self.invocation(function, arguments, keywords)
         this = function.this
         self.emit(Called(invocation, self.site, "call", this.cls if type(this) is Instance and this.like else None))
-        node = self.node_of(function)
-        returns = node.returns
+        if is_unwanted:
+            return RUNTIME
+        returns = self.node_of(function).returns
         if (type(returns) is ir.Lit and returns.value is None) or (
             type(returns) is ir.Name and returns.id in _USELESS_RESULTS
         ):

@@ -173,9 +173,11 @@ class Expressions(Statements):
                 callee = self._declared_member(callee, frame.owner, JAVA.constructor, None) or RUNTIME
             elif not arguments and _is_data(callee):  # a record's accessor has its field's name
                 return callee
-        if discarded and type(callee) is Function and self._cannot_register(callee, [*arguments, *keywords.values()]):
-            return RUNTIME
         at = Anchor(frame.file, frame.unit, node.n)
+        if discarded and type(callee) is Function:
+            self.unwanted = (at, callee.at)
+            if self.mode in (EFFECTS, VALUE) and self._cannot_register(callee, [*arguments, *keywords.values()]):
+                return RUNTIME
         may_send = frame.dialect is SCRIPT and self.mode is REQUESTS and arguments and type(arguments[0]) in _ADDRESSES
         if may_send and self._is_unfollowed(callee):
             name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
@@ -188,7 +190,7 @@ class Expressions(Statements):
         return type(callee) is Unknown and callee.wraps is None and callee.declared is None
 
     def discard(self, node: ir.Call, frame: Frame) -> None:
-        self._call(node, frame, self.mode in (EFFECTS, VALUE))
+        self._call(node, frame, True)
 
     def _cannot_register(self, callee: Function, arguments: list[Value]) -> bool:
         """A call that is handed no object can change only globals, and it is a root of its own for that."""

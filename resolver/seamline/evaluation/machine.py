@@ -90,6 +90,7 @@ class Machine(ABC):
         self.handles_routers = False  # it made a router, or called one's method
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known
         self.watched: Anchor | None = None  # a function that this expression yields counts as called
+        self.unwanted: tuple[Anchor, ...] = ()  # the last call whose result nobody reads, and its function
         self.instances: list[Instance] = []
         self.frames: list[Frame] = []
         self._journal: list[tuple[dict[str, Value], str, Value | None]] | None = None

@@ -20,6 +20,7 @@ from seamline.linking import matching, proxies
 from seamline.linking.addresses import Address, address_of, has_loose_end, shown, shown_url
 from seamline.linking.matching import HOLE, Verdict
 from seamline.linking.routes import Fit, Route, RouteTable, route_table, test_route_table
+from seamline.memo import query
 from seamline.source.paths import folder_of, language_of, name_of, shared_depth
 
 Cause = Literal["", "no-route", "wrong-method", "foreign-host", "library-route", "unknown-url", "unknown-base", "tie"]
@@ -77,6 +78,7 @@ class Link(Struct, frozen=True):
         return "ambiguous" if self.cause == "tie" else "unsupported" if self.cause.startswith("unknown") else "no-match"
 
 
+@query
 def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     """`client` is the file that sends it."""
     found = _Linker(analysis, variant, client, direct).link()
