@@ -3,6 +3,8 @@
 import pytest
 
 from fixtures import opened
+from seamline.binding.symbols import Declared
+from seamline.binding.users import users
 from seamline.linking.client_roots import client_files, client_roots
 
 SERVER = """
@@ -73,3 +75,46 @@ class TestPots:
     def test_again(self):
         client.get(self.route)
 """) == [("api/tests/test_pots.py", 5), ("api/tests/test_pots.py", 9)]
+
+
+def test_a_test_that_hands_its_client_to_a_helper():
+    assert callers("""
+--- api/tests/helpers.py
+def read(sender, path):
+    return sender.get(path)
+--- api/tests/test_pots.py
+from fastapi.testclient import TestClient
+from helpers import read
+from main import app
+client = TestClient(app)
+def test_pots():
+    read(client, "/pots")
+""") == [("api/tests/test_pots.py", 6)]
+
+
+def test_a_test_that_only_mocks_a_client_is_not_parsed():
+    text = 'import httpx\ndef test_a(client):\n    client.url = "/pots"\n    assert client.headers.get("a")\n'
+    with opened(f"--- tests/test_a.py\n{text}") as fixture:
+        assert client_files(fixture.workspace.analysis) == ()
+
+
+@pytest.mark.parametrize(
+    ("module", "importing"),
+    [
+        ("shop/server.py", "from shop.server import app"),
+        ("shop/server.py", "from .server import (  # (sic)\n    app,\n)"),
+        ("shop/server.py", "from shop import (\n    other,  # (sic)\n    server,\n)"),
+        ("shop/server.py", "from shop \\\n    import other, \\\n    server"),
+        ("shop/server.py", "import os, shop.server as server"),
+        ("shop/server.ts", "import { app } from './server.js'"),
+        ("shop/server.ts", "const { app } = require( './server' )"),
+        ("shop/server/index.ts", "import { app } from '../shop/server/index'"),
+    ],
+)
+def test_the_one_importer_among_many_files_with_its_words(module, importing):
+    suffix, is_python = module[-3:], module.endswith(".py")
+    others = "".join(f"--- shop/other{number}{suffix}\nserver(app)\n" for number in range(12))
+    user = f"--- shop/user{suffix}\n{importing}\nused = [app, server.app]\n"
+    with opened(f"--- {module}\n{'' if is_python else 'export const '}app = 1\n{user}{others}") as fixture:
+        found = users(fixture.workspace.analysis, Declared(f"{fixture.root}/{module}", "app"), False)
+        assert f"{fixture.root}/shop/user{suffix}" in [one.file for one in found]

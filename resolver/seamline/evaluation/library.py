@@ -114,6 +114,7 @@ class Library:
     model_sources: list[Callable[[Analysis], Iterable[Model]]] = field(default_factory=list)
     rewrite_sources: list[Callable[[Analysis], Iterable[Rewrite]]] = field(default_factory=list)
     test_client_names: list[Callable[[Analysis], Iterable[str]]] = field(default_factory=list)
+    test_filters: list[Callable[[Analysis, str], bool]] = field(default_factory=list)
     sender_sources: list[Callable[[Analysis], Iterable[Anchor]]] = field(default_factory=list)
     file_swaps: list[Callable[[Analysis, str], str | None]] = field(default_factory=list)
     ambient_names: list[Callable[[Analysis, str, str], Symbol | None]] = field(default_factory=list)
@@ -151,6 +152,10 @@ class Library:
     def test_clients(self, source: Callable[[Analysis], Iterable[str]]) -> None:
         """Further `client_words`, for test files alone: the names under which tests are handed a client."""
         self.test_client_names.append(source)
+
+    def sending_tests(self, may_send: Callable[[Analysis, str], bool]) -> None:
+        """Tells from a test file's text whether it is worth parsing in search of requests."""
+        self.test_filters.append(may_send)
 
     def senders(self, source: Callable[[Analysis], Iterable[Anchor]]) -> None:
         """The units that send requests yet mention no client: the callers of a declared client's methods."""

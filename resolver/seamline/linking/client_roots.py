@@ -49,8 +49,12 @@ def _test_client_files(analysis: Analysis) -> set[str]:
     for language in get_args(Language):
         clients = [*map(longest_word, _client_words(analysis, language)), *_test_client_names(analysis, language)]
         words = _SCRIPT_TEST_WORDS if language == "typescript" else clients
-        found |= holding(language, words) & holding(language, _url_signs(analysis))
-    return {file for file in found if analysis.files.is_test(file) and not file.endswith(".d.ts")}
+        tests = filter(analysis.files.is_test, holding(language, words) & holding(language, _url_signs(analysis)))
+        filters = [
+            one for library in analysis.rules.libraries if library.language == language for one in library.test_filters
+        ]
+        found.update(file for file in tests if not filters or any(passes(analysis, file) for passes in filters))
+    return {file for file in found if not file.endswith(".d.ts")}
 
 
 @query

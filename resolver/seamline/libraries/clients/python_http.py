@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from seamline.evaluation.facts import WEBSOCKET
 from seamline.evaluation.library import Analysis, Call, Library
@@ -23,6 +24,7 @@ from seamline.evaluation.values import (
 from seamline.libraries.languages import urls
 from seamline.libraries.servers.flask import APP
 from seamline.libraries.wiring.pytest_fixtures import BUILT_IN, fixtures_giving, visible_fixtures
+from seamline.memo import shield
 
 SESSION, HTTPX = "requests.Session", "httpx.Client"
 STARLETTE, FLASK = "starlette.testclient.TestClient", "flask.testing.FlaskClient"
@@ -39,6 +41,11 @@ library.alias(FLASK, "werkzeug.test.Client", "werkzeug.Client")
 
 RESPONSE = Unknown("a server's response")
 _IN_PROCESS, _TEST_HOST = "in process", "http://testserver"
+_SENDING_CALL = re.compile(  # but not `.get("key")`; `.request("GET", url)` is one
+    rb"\.(get|post|put|patch|delete|head|options|trace|request|open|stream|send|generic|websocket_connect)"
+    rb"""\(\s*+(?!["'](?![A-Z]{3,7}["'])[^"'/]*["']\s*[,)]|\))"""
+)
+_CLIENT_WITH_PATH = re.compile(rb"""lient\s*,[^)]{0,200}?(["'}]/|reverse)""")  # both are handed to a helper
 _ORIGIN = re.compile(r"^\w+://[^/]*")
 
 
@@ -146,9 +153,18 @@ def _is_client(value: Value) -> bool:
     return any(type(one) is Handle and one.kind in _CLIENTS for one in held)
 
 
+@shield
+def _may_send(analysis: Analysis, file: str) -> bool:
+    """Many tests name a client only to mock it."""
+    text = analysis.files.text(file) or b""
+    return bool(_SENDING_CALL.search(text) or _CLIENT_WITH_PATH.search(text))
+
+
 def client_names(analysis: Analysis) -> set[str]:
     """`client` is also what plugins call theirs, and where test cases keep one."""
-    return {"client", *fixtures_giving(analysis, (*_WORDS, "AsyncClient", "Client", "client"), _is_client)}
+    words = (*_WORDS, "AsyncClient", "Client", "client")
+    return {"client", *fixtures_giving(analysis, words, _is_client, partial(_may_send, analysis))}
 
 
 library.test_clients(client_names)
+library.sending_tests(_may_send)

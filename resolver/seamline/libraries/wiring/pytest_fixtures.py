@@ -12,7 +12,7 @@ from seamline.evaluation.library import Analysis, Call, Library
 from seamline.evaluation.machine import Mode
 from seamline.evaluation.values import RUNTIME, Function, Seq, Unknown, Value, join, literal
 from seamline.memo import query, recursive_query
-from seamline.source.paths import folder_of
+from seamline.source.paths import NAMED_LIKE_TEST, folder_of
 from seamline.syntax import ir
 
 library = Library("python")
@@ -90,12 +90,19 @@ def arguments(call: Call) -> Value | None:
     return run.record(_arguments(run, plain)) if is_test or plain in _fixtures_in(run.analysis, file) else None
 
 
-def fixtures_giving(analysis: Analysis, words: tuple[str, ...], is_wanted: Callable[[Value], bool]) -> set[str]:
-    """The names of those that are made with one of the words, or from another such fixture."""
+def fixtures_giving(
+    analysis: Analysis, words: tuple[str, ...], is_wanted: Callable[[Value], bool], is_used_in: Callable[[str], bool]
+) -> set[str]:
+    """The names of those that are made with one of the words, or from another such fixture.
+
+    A test module's fixtures serve that module, so they count only where `is_used_in` says so.
+    """
     defining, pending = set(analysis.files.with_word("python", "fixture")), list(words)
     found: set[str] = set()
     for word in pending:
         for file in sorted(defining.intersection(analysis.files.with_word("python", word))):
+            if NAMED_LIKE_TEST(file) and not is_used_in(file):
+                continue
             for function, name in _fixtures_in(analysis, file).items():
                 units = (one.unit for one in mentions_of_imported(analysis, file, word))
                 if name not in found and function.at.unit in units and is_wanted(_value_of(analysis, function)):
