@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -29,9 +30,9 @@ from seamline.evaluation.library import Analysis
 from seamline.graph.anchors import Place
 from seamline.libraries.catalogue import all_rules
 from seamline.linking import clients, cursor
-from seamline.linking.client_roots import client_files
+from seamline.linking.client_roots import client_files_in_turn, likely_test_clients, real_client_files
 from seamline.linking.folding import outline_of
-from seamline.linking.prefetch import other_scripts, parsed_first, parsed_later
+from seamline.linking.prefetch import other_scripts, prefetch_servers, prefetch_tests
 from seamline.linking.routes import route_table
 from seamline.linking.stored_routes import store_routes, work_out_routes
 from seamline.linking.tables import models
@@ -76,12 +77,12 @@ class Workspace:
     ) -> None:
         """One that is not `lasting` answers one question, and parses nothing for later ones."""
         self.analysis = Analysis(roots, all_rules())
-        self.analysis.files.scan(client_settings or {})
+        self.analysis.files.scan(client_settings or {}, partial(prefetch_servers, self.analysis))
         self.status = StatusAnswer()
         self._routes_stored_at: int | None = None
         self._tidied_at = 0
         self._is_lasting, self._has_prefetched = lasting, False
-        self.analysis.store.prefetch(parsed_first(self.analysis))
+        self.analysis.store.prefetch(real_client_files(self.analysis))
 
     def close(self) -> None:
         self.cancel_when(lambda: True)  # routes that are out of date are not worth the wait
@@ -131,14 +132,14 @@ class Workspace:
         models(analysis)
         yield Progress("tests")
         analysis.files.index_all()
-        files = client_files(analysis)
         if not self._has_prefetched:
-            analysis.store.prefetch(parsed_later(analysis, everything=self._is_lasting))
+            prefetch_tests(analysis, everything=self._is_lasting)
             self._has_prefetched = True
         counts: dict[object, str] = {}
         faults: dict[str, str] = {}
-        for done, file in enumerate(files):
-            yield Progress("requests", done, len(files))
+        total = len(real_client_files(analysis)) + len(likely_test_clients(analysis))
+        for done, file in enumerate(client_files_in_turn(analysis)):
+            yield Progress("requests", min(done, total), total)
             try:
                 for root in clients.sending_roots(analysis, file):
                     counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
@@ -147,7 +148,7 @@ class Workspace:
                     raise
                 faults[file] = f"its requests could not be analysed: {error!r}"
         for file in other_scripts(analysis) if self._is_lasting else ():  # to list those that the parser refuses
-            yield Progress("requests", len(files), len(files))
+            yield Progress("requests", total, total)
             parsed(analysis, file)
         workers = analysis.store.workers
         reasons = faults | workers.interrupted | workers.crashed | analysis.files.skipped

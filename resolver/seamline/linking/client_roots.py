@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import partial
+from itertools import filterfalse
 from typing import get_args
 
 from seamline.binding.program import headers
@@ -23,11 +25,17 @@ _BACK_END: tuple[Language, ...] = ("python", "java")
 @query
 def client_files(analysis: Analysis) -> tuple[str, ...]:
     """What users ask about comes first: scripts, then servers, then tests."""
-    found = {*real_client_files(analysis), *_test_client_files(analysis)}
+    found = {*real_client_files(analysis), *_test_client_files(analysis, partial(_test_client_names, analysis))}
     found.update(root.file for root in _declared_senders(analysis))
     return tuple(
         sorted(found, key=lambda file: (analysis.files.is_test(file), language_of(file) != "typescript", file))
     )
+
+
+def client_files_in_turn(analysis: Analysis) -> Iterator[str]:
+    """Telling which tests send requests takes parsing, so it is put off until the workers have done that."""
+    yield from (real := real_client_files(analysis))
+    yield from filterfalse(set(real).__contains__, client_files(analysis))
 
 
 @query
@@ -41,13 +49,19 @@ def real_client_files(analysis: Analysis) -> tuple[str, ...]:
     return (*sorted(file for file in scripts if not file.endswith(".d.ts")), *(one for some in servers for one in some))
 
 
-def _test_client_files(analysis: Analysis) -> set[str]:
+@query
+def likely_test_clients(analysis: Analysis) -> list[str]:
+    """Most of the tests among `client_files`, known without parsing any."""
+    return sorted(_test_client_files(analysis, lambda _: ("client",)))
+
+
+def _test_client_files(analysis: Analysis, names: Callable[[Language], Iterable[str]]) -> set[str]:
     def holding(language: Language, words: Iterable[str]) -> set[str]:
         return {file for word in words for file in analysis.files.with_word(language, word)}
 
     found: set[str] = set()
     for language in get_args(Language):
-        clients = [*map(longest_word, _client_words(analysis, language)), *_test_client_names(analysis, language)]
+        clients = [*map(longest_word, _client_words(analysis, language)), *names(language)]
         words = _SCRIPT_TEST_WORDS if language == "typescript" else clients
         tests = filter(analysis.files.is_test, holding(language, words) & holding(language, _url_signs(analysis)))
         filters = [

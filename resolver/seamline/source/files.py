@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -136,12 +136,16 @@ class Files:
 
     # Changing
 
-    def scan(self, client_settings: Mapping[str, Any] | None = None) -> None:
+    def scan(
+        self, client_settings: Mapping[str, Any] | None = None, indexed: Callable[[Language], None] = lambda _: None
+    ) -> None:
+        """List the files and index their words. `indexed` is told as soon as a language can be searched."""
         self._client_settings = client_settings or {}
         self._load_settings()
         self._relist(None)
         for language in get_args(Language):
             self._index(language, False)
+            indexed(language)
 
     def configure(self, client_settings: Mapping[str, Any]) -> None:
         self._client_settings = client_settings

@@ -15,7 +15,7 @@ from seamline.syntax.reuse import Reusable
 from seamline.syntax.units import Parsed, pack, unpack_file
 from seamline.syntax.workers import Workers
 
-_WORTH_WORKERS = 300  # files
+_WORTH_WORKERS = 100  # files
 _SAMPLE = 24
 
 
@@ -37,6 +37,7 @@ class ParseStore:
     def __init__(self, cache: DiskCache | None = None) -> None:
         self._cache = cache or DiskCache()
         self._typed_in, self._typed = "", Reusable()
+        self._prefetched: set[str] = set()
         self.workers = Workers()
 
     def parsed(self, path: str, text: bytes, *, keep: bool = True) -> Parsed:
@@ -65,7 +66,9 @@ class ParseStore:
 
     def prefetch(self, paths: Sequence[str]) -> None:
         """Have other processes fill the cache, in this order."""
+        paths = [path for path in paths if path not in self._prefetched]
         if len(paths) >= _WORTH_WORKERS and self._cache.is_usable and not self._seems_cached(paths):
+            self._prefetched.update(paths)
             self.workers.start(paths)
 
     def _seems_cached(self, paths: Sequence[str]) -> bool:

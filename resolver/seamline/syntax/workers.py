@@ -8,8 +8,10 @@ import signal
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from queue import SimpleQueue
 
 MAX_WORKERS = 3
 _MAX_DEATHS = 20
@@ -24,17 +26,21 @@ class Workers:
         self.interrupted: dict[str, str] = {}  # files whose worker was killed from outside
         self.processes: list[subprocess.Popen[bytes]] = []
         self._threads: list[threading.Thread] = []
+        self._waiting: dict[int, deque[Sequence[str]]] = {}  # the batches of each worker that is running
         self._lock = threading.Lock()
         self._stopped = False
 
     def start(self, paths: Sequence[str]) -> None:
+        """After the batches that came before."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         count = min(MAX_WORKERS, cores - 1)
-        earlier = list(self._threads)
-        for share in range(count):
-            thread = threading.Thread(target=self._supervise, args=(paths[share::count], earlier), daemon=True)
-            self._threads.append(thread)
-            thread.start()
+        with self._lock:
+            for share in range(count):
+                if share not in self._waiting:
+                    self._waiting[share] = deque()
+                    self._threads.append(threading.Thread(target=self._supervise, args=(share,), daemon=True))
+                    self._threads[-1].start()
+                self._waiting[share].append(paths[share::count])
 
     def wait(self) -> None:
         for thread in self._threads:
@@ -47,19 +53,28 @@ class Workers:
                 process.kill()
         self.wait()
 
-    def _supervise(self, paths: Sequence[str], earlier: list[threading.Thread]) -> None:
+    def _next_batch(self, share: int) -> Sequence[str] | None:
+        with self._lock:
+            if self._waiting[share] and not self._stopped:
+                return self._waiting[share].popleft()
+            del self._waiting[share]
+            return None
+
+    def _supervise(self, share: int) -> None:
         """A worker writes one byte for each file that it finishes, so a death tells which file it was on."""
-        for thread in earlier:
-            thread.join()
+        paths = self._next_batch(share)
         for _ in range(_MAX_DEATHS):
-            process = self._spawn()
+            process = None if paths is None else self._spawn()
             if process is None:
                 return
             assert process.stdin and process.stdout
             with suppress(OSError), process:
-                process.stdin.write(json.dumps(paths).encode() + b"\n")
-                process.stdin.flush()
-                paths = paths[len(process.stdout.read()) :]
+                while paths is not None:
+                    process.stdin.write(json.dumps(paths).encode() + b"\n")
+                    process.stdin.flush()
+                    if paths := paths[len(process.stdout.read(len(paths))) :]:
+                        break
+                    paths = self._next_batch(share)
             if not paths or self._stopped:
                 return
             if process.returncode in _PARSER_FAULTS:
@@ -80,25 +95,34 @@ class Workers:
 
 
 def serve() -> None:
-    """A worker's life. Its input stays open while the parent lives, even if that ends by SIGKILL."""
+    """A worker's life. It ends when its input closes, as that does if the parent is killed."""
     import gc
 
     from seamline.source.text import read_text
     from seamline.stack import run_deep
     from seamline.syntax.store import ParseStore
 
-    paths = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-    gc.disable()  # lowering makes no cycles
-    store = ParseStore()
+    batches: SimpleQueue[list[str]] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            for line in sys.stdin.buffer:
+                batches.put(json.loads(line))
+        finally:
+            os._exit(0)
 
     def parse_all() -> None:
-        for path in paths:
-            with suppress(OSError):
-                if text := read_text(path):
-                    store.warm(path, text)
-            os.write(1, b".")
+        store = ParseStore()
+        while True:
+            for path in batches.get():
+                with suppress(OSError):
+                    if text := read_text(path):
+                        store.warm(path, text)
+                os.write(1, b".")
 
-    run_deep(parse_all)
-    store.close()
-    os._exit(0)
+    threading.Thread(target=listen, daemon=True).start()
+    gc.disable()  # lowering makes no cycles
+    try:
+        run_deep(parse_all)
+    finally:
+        os._exit(1)
