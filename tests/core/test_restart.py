@@ -90,6 +90,15 @@ def test_a_change_that_keeps_the_size_and_the_time_is_seen(shop):
     assert start(shop) == (["/v1/pans"], True)
 
 
+def test_a_change_during_a_run_is_seen_by_the_next(shop):
+    (shop.root / "api/.env").write_text("PREFIX=/v2\n")
+    with opened(shop) as workspace:
+        workspace.routes()
+        (shop.root / "api/.env").write_text("PREFIX=/v3\n")
+        workspace.changed_on_disk([f"{shop.root}/web/pots.ts"])
+    assert start(shop) == (["/v3/pots"], False)
+
+
 def test_an_edit_ends_the_trust_in_stored_routes(shop):
     with opened(shop) as workspace:
         workspace.routes()

@@ -37,7 +37,8 @@ class Files:
         self._listed: set[str] = set()
         self._buffers: dict[str, bytes] = {}
         self._indexes: dict[tuple[Language, bool], WordIndex] = {}  # by language, and whether in test folders
-        self._from_disk = lru_cache(maxsize=_KEPT_TEXTS)(self._read)
+        self._from_disk = lru_cache(maxsize=_KEPT_TEXTS)(self._read_for_query)
+        self._first_seen: dict[str, bytes | None] = {}  # digests, since a file may change with no word to us
         self._lines: dict[str, Lines] = {}
         self._is_test_by_path = lru_cache(maxsize=None)(lambda path: looks_like_test(self.relative(path)))
 
@@ -116,19 +117,21 @@ class Files:
     # Inputs, by the keys under which reading records them
 
     def fingerprint(self, inputs: Iterable[tuple[Any, ...]]) -> bytes:
-        """A digest of what they hold now. This reads them."""
+        """A digest of what they hold, or held when a query first read them. This reads them."""
         return key_of(msgspec.msgpack.encode([self._state(*key) for key in inputs]))
 
     def _state(self, kind: str, *subject: Any) -> object:
         self.memo.depend(kind, *subject)
         if kind == "text":
-            index = self._index_of(*subject)
-            return (index and index.digest(*subject)) or digest_of(self.text(*subject))
+            (path,) = subject
+            if path in self._first_seen:
+                return self._first_seen[path]
+            return ((index := self._index_of(path)) and index.digest(path)) or digest_of(self.text(path))
         if kind == "word":
             return sorted(self._index(*subject[:2]).files_with(subject[2].decode()))
-        return (
-            self.exists(*subject) if kind == "exists" else sorted(self._listed) if kind == "listing" else self._settings
-        )
+        if kind == "exists":
+            return self.exists(*subject)
+        return sorted(self._listed) if kind == "listing" else self._settings
 
     def has_unsaved_text(self, inputs: Iterable[tuple[Any, ...]]) -> bool:
         paths = (key[1] for key in inputs if key[0] == "text")
@@ -169,6 +172,7 @@ class Files:
         self._from_disk.cache_clear()
         self.paused.clear()
         for path in paths:
+            self._first_seen.pop(path, None)
             self.memo.invalidate("text", path)
         rules_changed = any(path.endswith((".gitignore", ".ignore", "pyvenv.cfg")) for path in paths)
         if any(path.endswith(FILE_NAMES) for path in paths):
@@ -201,6 +205,7 @@ class Files:
 
     def _reindex(self, path: str, *, is_keystroke: bool = False) -> None:
         self.paused.clear()
+        self._first_seen.pop(path, None)
         self.memo.invalidate("text", path, is_keystroke=is_keystroke)
         if index := self._index_of(path):  # no query has seen the words of one that is not built yet
             for word in self._update(index, path, self._buffers.get(path)):
@@ -237,6 +242,12 @@ class Files:
         if reason := index.refusal(path):
             self.skipped[path] = reason
         return changed
+
+    def _read_for_query(self, path: str) -> bytes | None:
+        text = self._read(path)
+        if path not in self._first_seen:
+            self._first_seen[path] = digest_of(text)
+        return text
 
     def _read(self, path: str) -> bytes | None:
         try:
