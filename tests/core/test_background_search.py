@@ -118,3 +118,8 @@ def test_the_one_importer_among_many_files_with_its_words(module, importing):
     with opened(f"--- {module}\n{'' if is_python else 'export const '}app = 1\n{user}{others}") as fixture:
         found = users(fixture.workspace.analysis, Declared(f"{fixture.root}/{module}", "app"), False)
         assert f"{fixture.root}/shop/user{suffix}" in [one.file for one in found]
+
+
+def test_a_module_that_only_speaks_of_requests_is_not_parsed():
+    with opened("--- a.py\n# Counts requests.\nrequests = 0\n--- b.py\nfrom requests import get\n") as fixture:
+        assert client_files(fixture.workspace.analysis) == (f"{fixture.root}/b.py",)

@@ -91,12 +91,17 @@ def possible_importers(
     if name not in ("default", WHOLE_MODULE):
         found = sorted({*with_word(name), *with_word(STAR)}.intersection(found))
     if directly and len(found) > _FEW_FILES:  # the word is a common one, and reading is cheaper than parsing
-        found = [file for file in found if word.encode() in _imported_words(program, file)]
+        found = [file for file in found if imports_word(program, file, word)]
     if name_of(module).partition(".")[0] not in _PACKAGE_FILES or name == WHOLE_MODULE:
         return found
     # A package's siblings import it as ".".
     near = [file for file in with_word(name) if language != "python" or file.startswith(folder_of(module) + "/")]
     return sorted({*found, *near})
+
+
+def imports_word(program: Program, file: str, word: str) -> bool:
+    """By its text alone: whether it may import a module whose name ends in the word."""
+    return word.encode() in _imported_words(program, file)
 
 
 @shield

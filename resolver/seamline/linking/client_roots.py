@@ -8,7 +8,7 @@ from itertools import filterfalse
 from typing import get_args
 
 from seamline.binding.program import headers
-from seamline.binding.users import all_imports
+from seamline.binding.users import all_imports, imports_word
 from seamline.evaluation.callers import Root
 from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import Analysis
@@ -45,8 +45,19 @@ def real_client_files(analysis: Analysis) -> tuple[str, ...]:
     scripts = {*real_files(analysis, "typescript", PATH_TEXT, *script_words)}
     # A template's paths need no quotes.
     scripts.update(file for file in analysis.files.matching(r"\.(vue|svelte)$") if not analysis.files.is_test(file))
-    servers = (real_files(analysis, one, *map(longest_word, _client_words(analysis, one))) for one in _BACK_END)
-    return (*sorted(file for file in scripts if not file.endswith(".d.ts")), *(one for some in servers for one in some))
+    servers = (file for language in _BACK_END for file in _server_files(analysis, language))
+    return (*sorted(file for file in scripts if not file.endswith(".d.ts")), *servers)
+
+
+def _server_files(analysis: Analysis, language: Language) -> list[str]:
+    """A plain word such as `requests` is also English, so in Python it counts only in an import."""
+    found: set[str] = set()
+    for word in map(longest_word, _client_words(analysis, language)):
+        is_plain = language == "python" and word.isalpha() and word.islower()
+        found.update(
+            file for file in real_files(analysis, language, word) if not is_plain or imports_word(analysis, file, word)
+        )
+    return sorted(found)
 
 
 @query
