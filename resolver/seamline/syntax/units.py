@@ -66,11 +66,11 @@ unpack_file = msgspec.msgpack.Decoder(Parsed).decode
 _unit_decoder: msgspec.msgpack.Decoder[ir.Node] = msgspec.msgpack.Decoder(ir.Node)
 
 
-@lru_cache(maxsize=6_000)
+@lru_cache(maxsize=3_000)
 def unpack(unit: bytes) -> ir.Node:
     return _unit_decoder.decode(unit)
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=500)
 def numbered(unit: bytes) -> dict[int, ir.Node]:
     return {node.n: node for node in ir.walk(unpack(unit))}
