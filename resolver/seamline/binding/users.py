@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 
 from msgspec import Struct
@@ -12,7 +11,7 @@ from seamline.binding.names import member_of, module_scope, resolve_import, reso
 from seamline.binding.program import Program, headers, parsed
 from seamline.binding.symbols import Declared, ModuleSymbol
 from seamline.memo import query, shield
-from seamline.source.paths import folder_of, language_of, name_of
+from seamline.source.paths import Language, folder_of, language_of, name_of
 from seamline.source.words import STAR, imported_words, longest_word
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
@@ -86,17 +85,24 @@ def possible_importers(
     language = language_of(module)
     assert language
     with_word = partial(program.files.with_word, language, tests=with_tests)
-    word = longest_word(_import_name(module))
-    found = with_word(word)
-    if name not in ("default", WHOLE_MODULE):
-        found = sorted({*with_word(name), *with_word(STAR)}.intersection(found))
-    if directly and len(found) > _FEW_FILES:  # the word is a common one, and reading is cheaper than parsing
-        found = [file for file in found if imports_word(program, file, word)]
+    found = _mentioning(program, language, longest_word(_import_name(module)), name, with_tests, directly)
     if name_of(module).partition(".")[0] not in _PACKAGE_FILES or name == WHOLE_MODULE:
         return found
     # A package's siblings import it as ".".
     near = [file for file in with_word(name) if language != "python" or file.startswith(folder_of(module) + "/")]
     return sorted({*found, *near})
+
+
+@query
+def _mentioning(program: Program, language: Language, module: str, name: str, tests: bool, directly: bool) -> list[str]:
+    """Shared by all modules of one name: a large workspace has hundreds of `routes`, each with its `router`."""
+    with_word = partial(program.files.with_word, language, tests=tests)
+    found = with_word(module)
+    if name not in ("default", WHOLE_MODULE):
+        found = sorted({*with_word(name), *with_word(STAR)}.intersection(found))
+    if directly and len(found) > _FEW_FILES:  # the word is a common one, and reading is cheaper than parsing
+        return [file for file in found if imports_word(program, file, module)]
+    return found
 
 
 def imports_word(program: Program, file: str, word: str) -> bool:
@@ -140,11 +146,14 @@ def _targets(program: Program, file: str, name: str) -> tuple[tuple[Imported, ob
     return tuple(found)
 
 
-def _python_targets(program: Program, file: str, module: str, name: str) -> Iterator[tuple[Imported, object]]:
+@query
+def _python_targets(program: Program, file: str, module: str, name: str) -> tuple[tuple[Imported, object], ...]:
     """A Python import spells its module's name, so the others need not be resolved."""
+    found: list[tuple[Imported, object]] = []
     for imported in all_imports(program, file):
         names_module = imported.module.rpartition(".")[2] in (module, "")
         if imported.name == module or (names_module and imported.name == name):
-            yield imported, resolve_import(program, file, imported)
+            found.append((imported, resolve_import(program, file, imported)))
         elif names_module and imported.name in ("", "*"):
-            yield imported, resolve_module(program, file, imported.module)
+            found.append((imported, resolve_module(program, file, imported.module)))
+    return tuple(found)
