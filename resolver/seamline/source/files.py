@@ -15,7 +15,7 @@ from seamline.source import discovery
 from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.paths import NAMED_LIKE_TEST, Language, folder_of, language_of, looks_like_test
 from seamline.source.settings import CLIENT, FILE_NAMES, Problem, Settings, read_settings
-from seamline.source.text import Lines, normalised, read_text
+from seamline.source.text import Lines, read_text
 from seamline.source.word_index import WordIndex, digest_of
 
 _KEPT_TEXTS = 512
@@ -39,7 +39,7 @@ class Files:
         self._indexes: dict[tuple[Language, bool], WordIndex] = {}  # by language, and whether in test folders
         self._from_disk = lru_cache(maxsize=_KEPT_TEXTS)(self._read_for_query)
         self._first_seen: dict[str, bytes | None] = {}  # digests, since a file may change with no word to us
-        self._lines: dict[str, Lines] = {}
+        self._lines: dict[str, Lines] = {}  # by path: by text, it would keep every keystroke's
         self._is_test_by_path = lru_cache(maxsize=None)(lambda path: looks_like_test(self.relative(path)))
 
     # Reading
@@ -161,7 +161,8 @@ class Files:
             self._buffers.pop(path, None)
             self.changed_on_disk([path])
             return
-        before, self._buffers[path] = self.text(path), normalised(text)
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        before, self._buffers[path] = self.text(path), text.encode(errors="replace")
         if path not in self._listed:
             self.changed_on_disk([path])
         elif before != self._buffers[path]:

@@ -9,21 +9,13 @@ from itertools import accumulate
 
 from seamline.source.limits import MAX_FILE_BYTES
 
-_MOST_BYTES = 2 * MAX_FILE_BYTES + 8  # still past the limit once its line ends are LF
-
 
 def read_text(path: str) -> bytes | None:
-    """As UTF-8 with LF line ends and no BOM, cut somewhere past the size limit. None if it is no regular file."""
+    """As UTF-8 with LF line ends and no BOM, cut just past the size limit. None if it is no regular file."""
     if not os.path.isfile(path):  # opening a named pipe would block
         return None
-    with open(path, "rb") as stream:
-        size = os.fstat(stream.fileno()).st_size or _MOST_BYTES  # asking for the most would allocate it each time
-        return normalised(stream.read(min(size, _MOST_BYTES)).decode(errors="replace"))
-
-
-def normalised(text: str) -> bytes:
-    text = text.removeprefix("\ufeff")
-    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode(errors="replace")
+    with open(path, encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(MAX_FILE_BYTES + 1).encode()
 
 
 class Lines:
