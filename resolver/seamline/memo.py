@@ -101,7 +101,7 @@ class Memo:
                 self._spread(cell, stops_at_shields=True)
 
     def link(self) -> None:
-        """Get ready for changes. Until the first, nothing needs to know its users, which are a third of the memory."""
+        """Get ready for changes. Until the first, nothing needs to know its users, and they take memory."""
         unlinked, self._unlinked = self._unlinked, None
         for cell in unlinked or ():
             _announce(cell)

@@ -155,9 +155,8 @@ class Callees(Overloads):
         freezer = Freezer(self.refine, self.rules.query_keys, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
         frozen = [freezer.freeze(argument) for argument in arguments]
         named = freezer.fields(sorted((keywords or {}).items()))
-        if (
-            type(callee) is Function and not via and (named or any(frozen))
-        ):  # what a parameter's type says anyway need not tell calls apart
+        # What a parameter's type says anyway need not tell calls apart.
+        if type(callee) is Function and not via and (named or any(frozen)):
             params = self.node_of(callee).params[callee.this is not None and dialect_of(callee.at.file).explicit_self :]
             types = {ir.dotted(param.target): param.type for param in params}
             positional = [param.type for param in takewhile(lambda param: not param.kind, params)]

@@ -71,7 +71,7 @@ class Calls(Callees):
     def _dispatch(
         self, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
     ) -> Value:
-        # The commonest kinds first: a `case` that fails costs ten times what this test does.
+        # The commonest kinds first: a `case` that fails costs more than this test does.
         if type(callee) is External:
             return self._call_external(callee, arguments, keywords, rest)
         if type(callee) is Function:
@@ -82,8 +82,7 @@ class Calls(Callees):
                 return self._dispatch(callee.wraps, arguments, keywords, rest)
             if callee.declared and type(refined := self.refine(callee)) in (Handle, Class):
                 return self._dispatch(refined, arguments, keywords, rest)
-            if callee.origin > self.lacks:
-                self._note_lack(callee.origin, arguments)
+            self._note_lack(callee.origin, arguments)
             return self._opaque(callee, arguments, keywords)
         match callee:
             case Class():
@@ -111,12 +110,9 @@ class Calls(Callees):
             native = self._call_external(External(base), arguments, keywords, rest)
             self.set_member(receiver, NATIVE, native)
             return NOTHING
-        rules = self.rules
-        if rule := rules.functions.get(path) or rules.functions.get(base + ".*"):
-            if path in rules.routers or base in rules.routers:
-                self.handles_routers = True
-            at = self.stack[-1] if self.stack else self.site
-            call = Call(cast("Evaluator", self), path, receiver, arguments, keywords, at, rest)
+        if rule := self.rules.function(path):
+            self.handles_routers |= path in self.rules.routers or base in self.rules.routers
+            call = Call(cast("Evaluator", self), path, receiver, arguments, keywords, self.site, rest)
             if (result := self._guarded(rule, call)) is not None:
                 return result
         if name in ("bind", "call") and self.dialect is SCRIPT and base in self.rules.functions:

@@ -274,9 +274,7 @@ class Statements(Operators):
                 scope = self.module_scope(frame.file)
                 self.emit(Assigned(frame.file, name, value))
         if scope is not None and scope.owner is self.token:
-            if self._journal is not None:
-                self._journal.append((scope.variables, name, scope.variables.get(name)))
-            scope.variables[name] = value
+            self.write(scope.variables, name, value)
 
 
 def _evaluated_when_raised(node: ir.Node) -> list[ir.Node]:

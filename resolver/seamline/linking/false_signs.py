@@ -36,11 +36,15 @@ def may_send(unit: ir.Node) -> bool:
         else:
             if type(node) is ir.Member and node.name in COMMON_VERBS:
                 receivers.add(node.obj.name if type(node.obj) is ir.Member else ir.dotted(node.obj))
-            elif type(node) is ir.Assign and type(made := node.value) is ir.Call and made.new:
-                collections.update([ir.dotted(node.target)] * (ir.dotted(made.callee) in _MADE_COLLECTIONS))
+            elif type(node) is ir.Assign and _makes_collection(node.value):
+                collections.add(ir.dotted(node.target))
             is_inert = (is_inert and type(node) in _CARRIERS) or _only_shows_or_tests(node)
             pending += [(child, is_inert) for child in ir.children(node)]
     return any(_IS_CLIENT(name) or not _IS_COLLECTION(name) for name in receivers - collections)
+
+
+def _makes_collection(node: ir.Node | None) -> bool:
+    return type(node) is ir.Call and node.new and ir.dotted(node.callee) in _MADE_COLLECTIONS
 
 
 def _only_shows_or_tests(node: ir.Node) -> bool:

@@ -290,11 +290,8 @@ def walk(node: Node) -> list[Node]:
     found, pending = [], [node]
     while pending:
         found.append(node := pending.pop())
-        for field in () if type(node) in _LEAVES else astuple(node):  # as `children` does, without a call for each
-            if type(field) in _KINDS:
-                pending.append(field)
-            elif type(field) is tuple and field and type(field[0]) is not str:
-                pending += field
+        if type(node) not in _LEAVES:
+            pending += children(node)
     return found
 
 
