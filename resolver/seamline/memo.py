@@ -6,9 +6,12 @@ dependencies really changed, so an equal result stops the invalidation.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+from msgspec import Struct
 
 Result = TypeVar("Result")
 _NO_CYCLE = 1 << 30
@@ -19,38 +22,35 @@ class Cancelled(BaseException):
     """Raised inside a query whose answer is no longer wanted. No `except Exception` may swallow it."""
 
 
-class _Cell:
-    __slots__ = ("changed", "cycle", "depth", "dirty", "key", "needs", "users", "value", "verified")
+class _Cell(Struct, eq=False):
+    """An input, or a query with its arguments."""
 
-    def __init__(self, key: tuple[Any, ...]) -> None:
-        self.key = key
-        self.value: Any = _UNSET
-        self.needs: tuple[_Cell, ...] = ()
-        self.users = _NOBODY
-        self.dirty = False
-        self.changed = self.verified = 0
-        self.depth = -1  # its place on the stack, while it runs
-        self.cycle: _Frame | None = None  # the head of the cycle that it belongs to
-
-
-_NOBODY: set[_Cell] = set()  # shared by the cells that have no users yet, and never added to
+    definition: _Definition
+    key: tuple[Any, ...]
+    dirty: bool = False
+    value: Any = _UNSET
+    needs: tuple[_Cell, ...] = ()
+    users: set[_Cell] | None = None  # most cells never have any, and an empty set is large
+    changed: int = 0
+    verified: int = 0
+    depth: int = -1  # its place on the stack, while it runs
+    cycle: _Frame | None = None  # the head of the cycle that it belongs to
 
 
-class _Frame:
-    __slots__ = ("cell", "heads_cycle", "lowest", "needs", "running")
-
-    def __init__(self, cell: _Cell) -> None:
-        self.cell = cell
-        self.needs: dict[_Cell, None] = {}
-        self.lowest = _NO_CYCLE  # the outermost running query that this one has led back to
-        self.running, self.heads_cycle = True, False
+class _Frame(Struct, eq=False):
+    cell: _Cell
+    needs: dict[_Cell, None] = {}
+    lowest: int = _NO_CYCLE  # the outermost running query that this one has led back to
+    running: bool = True
+    heads_cycle: bool = False
 
 
 class Memo:
     """All memoised facts of one workspace. Not thread-safe, but for `cancelled`."""
 
     def __init__(self) -> None:
-        self._cells: dict[Hashable, _Cell] = {}
+        self._tables: defaultdict[_Definition, dict[Hashable, _Cell]] = defaultdict(dict)
+        self._inputs = self._tables[_INPUT]
         self._stack: list[_Frame] = []
         self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
         self._raised: list[tuple[_Cell, int]] = []  # dirty shields whose users are not marked, as last changed
@@ -59,19 +59,19 @@ class Memo:
         self.cancelled: Callable[[], bool] = lambda: False
 
     def __len__(self) -> int:
-        return len(self._cells)
+        return sum(map(len, self._tables.values()))
 
     def depend(self, *key: Hashable) -> None:
         """Record that the running query read this input, whether or not it exists."""
         if self._stack:
-            cell = self._cells.get(key)
+            cell = self._inputs.get(key)
             if cell is None:
-                cell = self._cells[key] = _Cell(key)
+                cell = self._inputs[key] = _Cell(_INPUT, key)
             self._stack[-1].needs[cell] = None
 
     def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
         """A keystroke changes little, so it stops at the shields, and goes on only from those that then differ."""
-        cell = self._cells.get(key)
+        cell = self._inputs.get(key)
         if cell is None:
             return
         self.link()
@@ -82,10 +82,10 @@ class Memo:
     def _spread(self, cell: _Cell, *, stops_at_shields: bool) -> None:
         pending = [cell]
         while pending:
-            for user in pending.pop().users:
+            for user in pending.pop().users or ():
                 if not user.dirty:
                     user.dirty = True
-                    if stops_at_shields and user.key[0].is_shield:
+                    if stops_at_shields and user.definition.is_shield:
                         self._raised.append((user, user.changed))
                     else:
                         pending.append(user)
@@ -94,7 +94,7 @@ class Memo:
         """Before any question. If it is cancelled, the shields that are left stay raised."""
         while self._raised:
             cell, before = self._raised[-1]
-            if cell.dirty and not all(user.dirty for user in cell.users):
+            if cell.dirty and not all(user.dirty for user in cell.users or ()):
                 self._refresh(owner, cell)
             self._raised.pop()
             if cell.changed != before:
@@ -109,7 +109,7 @@ class Memo:
     def with_inputs(self, owner: Any, work: Callable[[], Result]) -> tuple[Result, list[tuple[Any, ...]]]:
         """Its result, and the keys of all inputs that it rests on."""
         self._lower_shields(owner)
-        frame = _Frame(_Cell(()))
+        frame = _Frame(_Cell(_INPUT, ()))
         self._stack.append(frame)
         try:
             result = work()
@@ -120,37 +120,34 @@ class Memo:
             fresh = [need for need in cell.needs if need not in seen]
             seen.update(dict.fromkeys(fresh))
             pending += fresh
-        return result, [cell.key for cell in seen if type(cell.key[0]) is str]
+        return result, [cell.key for cell in seen if cell.definition is _INPUT]
 
     def sweep(self) -> bool:
         """Once it has grown by a tenth, forget what is out of date and needed by nothing. Returns whether it did."""
-        is_due = 0 < self._swept_at * 1.1 < len(self._cells) - 500
+        is_due = 0 < self._swept_at * 1.1 < len(self) - 500
         if is_due:
             self.link()
-            pending = list(self._cells.values())
+            pending = [cell for table in self._tables.values() for cell in table.values()]
             while pending:
                 cell = pending.pop()
-                if not cell.users and (cell.dirty or cell.value is _UNSET) and cell.key in self._cells:
-                    del self._cells[cell.key]
-                    for need in cell.needs:
-                        need.users.discard(cell)
+                table = self._tables[cell.definition]
+                if not cell.users and (cell.dirty or cell.value is _UNSET) and cell.key in table:
+                    del table[cell.key]
+                    _withdraw(cell)
                     pending += cell.needs
                     cell.needs = ()
             self._swept_at = 0
-        self._swept_at = self._swept_at or len(self._cells)
+        self._swept_at = self._swept_at or len(self)
         return is_due
 
-    def _get(self, owner: Any, key: tuple[Any, ...], cell: _Cell | None) -> Any:
-        if cell is None:
-            cell = self._cells[key] = _Cell(key)
-            cell.dirty = True
+    def _get(self, owner: Any, cell: _Cell) -> Any:
         stack = self._stack
         if stack:
             stack[-1].needs[cell] = None
         if cell.depth >= 0:
             stack[-1].lowest = min(stack[-1].lowest, cell.depth)
             stack[cell.depth].heads_cycle = True
-            return key[0].in_cycle()
+            return cell.definition.in_cycle()
         if cell.dirty:
             self._refresh(owner, cell)
         if cell.cycle is not None:
@@ -181,7 +178,7 @@ class Memo:
         finally:
             stack.pop()
             cell.depth, frame.running = -1, False
-            frame.needs = {}
+            frame.needs.clear()
 
     def _is_stale(self, owner: Any, frame: _Frame) -> bool:
         for need in frame.cell.needs:
@@ -195,14 +192,13 @@ class Memo:
 
     def _compute(self, owner: Any, frame: _Frame) -> None:
         cell = frame.cell
-        definition, arguments = cell.key
-        value = definition.compute(owner, *arguments)
+        value = cell.definition.compute(owner, *cell.key)
         cell.cycle = None
         if frame.lowest <= cell.depth:
             # Every member gets the same answer, whichever was asked first.
-            value, cell.cycle = definition.in_cycle(), self._stack[frame.lowest]
-        for need in cell.needs:
-            need.users.discard(cell)
+            value, cell.cycle = cell.definition.in_cycle(), self._stack[frame.lowest]
+        if cell.needs:
+            _withdraw(cell)
         cell.needs = tuple(frame.needs)
         if self._unlinked is None:
             _announce(cell)
@@ -215,19 +211,25 @@ class Memo:
         """An abandoned query never records its needs, so what leaned on it must run again."""
         if frame.heads_cycle:
             self.link()
-        pending = [user for user in frame.cell.users if not user.dirty]
+        pending = [user for user in frame.cell.users or () if not user.dirty]
         while pending:
             user = pending.pop()
             user.dirty = True
-            pending.extend(above for above in user.users if not above.dirty)
+            pending.extend(above for above in user.users or () if not above.dirty)
 
 
 def _announce(cell: _Cell) -> None:
     for need in cell.needs:
-        if need.users is _NOBODY:
+        if need.users is None:
             need.users = {cell}
         else:
             need.users.add(cell)
+
+
+def _withdraw(cell: _Cell) -> None:
+    for need in cell.needs:
+        if need.users:
+            need.users.discard(cell)
 
 
 class HasMemo(Protocol):
@@ -246,6 +248,9 @@ class _Definition:
 
     def _refuse(self) -> Any:
         raise RuntimeError(f"{self.compute.__qualname__} depends on itself")
+
+
+_INPUT = _Definition(lambda: None, None, False)  # never computed: an input's cell is never dirty
 
 
 def recursive_query(
@@ -276,12 +281,14 @@ def _memoised(
 
     @wraps(compute)
     def ask(owner: HasMemo, *arguments: Hashable) -> Any:
-        memo, key = owner.memo, (definition, arguments)
+        memo = owner.memo
         if memo._raised and not memo._stack:
             memo._lower_shields(owner)
-        cell = memo._cells.get(key)
-        if cell is None or cell.dirty or cell.cycle is not None:  # a running query is dirty too
-            return memo._get(owner, key, cell)
+        cell = memo._tables[definition].get(arguments)
+        if cell is None:
+            cell = memo._tables[definition][arguments] = _Cell(definition, arguments, True)
+        if cell.dirty or cell.cycle is not None:  # a running query is dirty too
+            return memo._get(owner, cell)
         if memo._stack:
             memo._stack[-1].needs[cell] = None
         return cell.value

@@ -147,7 +147,7 @@ class GraphBuilder:
         return edges, source
 
     def _hop(self, source: str, target: str, hop: Hop) -> list[Edge]:
-        key = (source, target, hop.kind, hop.evidence, hop.clue)
+        key = (source, target, hop.kind, hop.evidence.label, hop.clue)
         if key not in self._drawn:
             self._drawn[key] = [self.edge(hop.kind, source, target, hop.evidence, evidence(self.analysis, [hop.clue]))]
         return self._drawn[key]

@@ -99,28 +99,32 @@ def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] 
     return list(found.values())
 
 
-def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[Table]:
-    """Add to the graph the paths from a start to its tables, or to the one named."""
-    analysis, tables = graph.analysis, []
-    for touch in touches(analysis, start.steps, graph.caveats):
+def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[tuple[Touch, tuple[Edge, ...]]]:
+    """Add to the graph the paths from a start to its tables, or to the one named. Returns each table's best."""
+    drawn = []
+    for touch in touches(graph.analysis, start.steps, graph.caveats):
         if only and touch.name.lower() != only.lower():
             continue
-        step, model = touch.first[0], touch.model
         paths = {}
         for found, use in touch.uses.values():
             edges, source = graph.steps(found, start.node)
-            paths[use] = (*start.edges, *edges, *graph.use(source, use, model))
-        path = paths[touch.first[1]]
-        place = analysis.place(touch.first[1].clue.at if isinstance(model, str) else model.at)
-        name, confidence = None if isinstance(model, str) else model.name, min(edge.confidence for edge in path)
-        tables.append(Table(touch.name, touch.access, name, place, confidence, step.injected, step.deferred, path))
-    return tables
+            paths[use.access] = (*start.edges, *edges, *graph.use(source, use, touch.model))
+        drawn.append((touch, paths[touch.first[1].access]))
+    return drawn
+
+
+def _table(analysis: Analysis, touch: Touch, path: tuple[Edge, ...]) -> Table:
+    (step, use), model = touch.first, touch.model
+    name, at = (None, use.clue.at) if isinstance(model, str) else (model.name, model.at)
+    confidence = min(edge.confidence for edge in path)
+    return Table(touch.name, touch.access, name, analysis.place(at), confidence, step.injected, step.deferred, path)
 
 
 def tables_from(graph: GraphBuilder, starts: Iterable[Start]) -> TablesAnswer:
     found: dict[str, Table] = {}
     for start in {start.steps: start for start in reversed(list(starts))}.values():
-        for table in draw_touches(graph, start):
+        for touch, path in draw_touches(graph, start):
+            table = _table(graph.analysis, touch, path)
             known = found.get(table.name, table)
             best = min(known, table, key=lambda one: (one.injected, one.deferred, -one.confidence))
             found[table.name] = replace(best, access=combined(known.access, table.access))

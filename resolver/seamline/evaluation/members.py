@@ -167,7 +167,8 @@ class Members(DeclaredTypes):
                     yield name, Function(at, holder.scope, this, holder, node if node is declared else None)
 
     def _instance_member(self, instance: Instance, name: str, at: Anchor | None) -> Value:
-        if (found := instance.fields.get(name)) is None and not instance.built and not self._is_method(instance, name):
+        found = instance.fields.get(name)
+        if found is None and instance.like and not instance.built and not self._is_method(instance, name):
             instance = self._built(instance)
             found = instance.fields.get(name)
         if found is not None:

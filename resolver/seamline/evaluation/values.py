@@ -30,14 +30,13 @@ class Identity(Struct, frozen=True, gc=False):
     turns: tuple[int, ...] = ()
 
 
-class Scope:
+class Scope(Struct, eq=False):
     """Variables. Names that no scope has may be members of `implicit`, as in a Java method."""
 
-    __slots__ = ("implicit", "owner", "parent", "variables")
-
-    def __init__(self, parent: Scope | None, owner: object, implicit: Value | None = None) -> None:
-        self.variables: dict[str, Value] = {}
-        self.parent, self.owner, self.implicit = parent, owner, implicit
+    parent: Scope | None
+    owner: object
+    implicit: Value | None = None
+    variables: dict[str, Value] = {}
 
 
 class DeclaredType(Struct, frozen=True):
@@ -102,26 +101,23 @@ class Choice(Struct, frozen=True):
     options: tuple[Value, ...]
 
 
-class Record:
+class Record(Struct, eq=False):
     """A dict or a plain object. `rest` is what any other key holds, if there may be others."""
 
-    __slots__ = ("fields", "identity", "owner", "rest")
-
-    def __init__(
-        self, fields: dict[str, Value], owner: object, rest: Value | None = None, identity: Identity | None = None
-    ) -> None:
-        self.fields, self.owner, self.rest, self.identity = fields, owner, rest, identity
+    fields: dict[str, Value]
+    owner: object
+    rest: Value | None = None
+    identity: Identity | None = None
 
 
-class Seq:
+class Seq(Struct, eq=False):
     """A list. `more` is what any further item is, if there may be more; `doubtful` are positions that may be absent."""
 
-    __slots__ = ("depth", "doubtful", "items", "more", "owner")
-
-    def __init__(self, items: list[Value], owner: object, more: Value | None = None, depth: int = 0) -> None:
-        self.items, self.owner, self.more = items, owner, more
-        self.depth = depth  # how many undecided branches enclosed its making
-        self.doubtful: frozenset[int] = frozenset()
+    items: list[Value]
+    owner: object
+    more: Value | None = None
+    depth: int = 0  # how many undecided branches enclosed its making
+    doubtful: frozenset[int] = frozenset()
 
     @property
     def every(self) -> list[Value]:
@@ -143,15 +139,15 @@ class Function(Struct, frozen=True):
     node: ir.Func | None = None
 
 
-class Instance:
+class Instance(Struct, eq=False):
     """`like` is the unknown that it stands for, if only its type is known; `native`, its library base's state."""
 
-    __slots__ = ("built", "cls", "fields", "identity", "like", "owner")
-
-    def __init__(self, cls: Class, owner: object, identity: Identity | None, like: Unknown | None = None) -> None:
-        self.cls, self.owner, self.identity, self.like = cls, owner, identity, like
-        self.fields: dict[str, Value] = {}
-        self.built = like is None
+    cls: Class
+    owner: object
+    identity: Identity | None
+    like: Unknown | None = None
+    fields: dict[str, Value] = {}
+    built: bool = False  # one that is known only by type has had its constructor run
 
     @property
     def native(self) -> Value | None:
@@ -175,18 +171,17 @@ class External(Struct, frozen=True):
     receiver: Value | None = None
 
 
-class Handle:
+class Handle(Struct, eq=False):
     """A library's object. Its methods are the rules `kind.name`. One known only by type has no identity.
 
     Code reads `fields` as members; `state` is the library module's own, and must be hashable.
     """
 
-    __slots__ = ("fields", "identity", "kind", "owner", "state")
-
-    def __init__(
-        self, kind: str, fields: dict[str, Value], owner: object, identity: Identity | None, state: Any = None
-    ) -> None:
-        self.kind, self.fields, self.owner, self.identity, self.state = kind, fields, owner, identity, state
+    kind: str
+    fields: dict[str, Value]
+    owner: object
+    identity: Identity | None
+    state: Any = None
 
 
 class Applied(Struct, frozen=True):

@@ -37,6 +37,8 @@ class EvidenceClass(Enum):
         self.confidence, self.is_measured = measured or prior, measured is not None
 
 
+_RANKED = list(EvidenceClass)
+
+
 def weakest(*classes: EvidenceClass) -> EvidenceClass:
-    order = list(EvidenceClass)
-    return max(classes, key=order.index)
+    return max(classes, key=_RANKED.index)

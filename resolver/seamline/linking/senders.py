@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from seamline.evaluation.callers import Root, callers
 from seamline.evaluation.facts import Request
+from seamline.evaluation.globals import mentions_any
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.requests import requests_of
 from seamline.graph.anchors import Anchor
 from seamline.linking.sites import MAX_HOPS, MAX_ROOTS, Linked
 from seamline.memo import query
+from seamline.source.words import MARKUP
 from seamline.syntax import ir
 
 
@@ -45,9 +47,5 @@ def _calls_by_name(analysis: Analysis, root: Root) -> dict[str, Anchor]:
     return {call.callee.id: Anchor(root.file, root.unit, call.n) for call in calls if type(call.callee) is ir.Name}
 
 
-@query
 def _is_component(analysis: Analysis, root: Root) -> bool:
-    if root.file.endswith((".vue", ".svelte")):
-        return True
-    nodes = ir.walk(analysis.unit(root.file, root.unit)) if root.file.endswith("sx") else ()
-    return any(type(node) is ir.Jsx for node in nodes)
+    return root.file.endswith((".vue", ".svelte")) or mentions_any(analysis, root.file, root.unit, (MARKUP,))

@@ -94,7 +94,15 @@ def hops(analysis: Analysis, invocation: Invocation) -> tuple[Hop, ...]:
     outcome = summary(analysis, invocation)
     signalled = (one for use in outcome.of(Use) for one in model_signals(analysis, use))
     made = (_hop(analysis, invocation, one) for one in (*outcome.of(Called), *signalled))
-    return (*made, *_dispatched(analysis, invocation))
+    return tuple(
+        replace(hop, target=_shared(analysis, hop.target)) for hop in (*made, *_dispatched(analysis, invocation))
+    )
+
+
+@query
+def _shared(analysis: Analysis, invocation: Invocation) -> Invocation:
+    """One object for all equal invocations: a walk compares them at every step, and they are deep."""
+    return invocation
 
 
 def _hop(analysis: Analysis, caller: Invocation, called: Called) -> Hop:

@@ -13,12 +13,13 @@ import msgspec
 from seamline.memo import Memo
 from seamline.source import discovery
 from seamline.source.cache import DiskCache, code_version, key_of
+from seamline.source.contents import Content, DiskTexts
 from seamline.source.paths import NAMED_LIKE_TEST, Language, folder_of, language_of, looks_like_test
 from seamline.source.settings import CLIENT, FILE_NAMES, Problem, Settings, read_settings
-from seamline.source.text import Lines, read_text
-from seamline.source.word_index import WordIndex, digest_of
+from seamline.source.text import Lines
+from seamline.source.word_index import WordIndex
 
-_KEPT_TEXTS = 512
+_KEPT_LINE_TABLES = 2_048
 _WORTH_STORING = 0.05  # of an index's files: fewer changes cost less to index again than to store
 
 
@@ -37,7 +38,7 @@ class Files:
         self._listed: set[str] = set()
         self._buffers: dict[str, bytes] = {}
         self._indexes: dict[tuple[Language, bool], WordIndex] = {}  # by language, and whether in test folders
-        self._from_disk = lru_cache(maxsize=_KEPT_TEXTS)(self._read_for_query)
+        self._disk = DiskTexts()
         self._first_seen: dict[str, bytes | None] = {}  # digests, since a file may change with no word to us
         self._lines: dict[str, Lines] = {}  # by path: by text, it would keep every keystroke's
         self._is_test_by_path = lru_cache(maxsize=None)(lambda path: looks_like_test(self.relative(path)))
@@ -47,13 +48,16 @@ class Files:
     def text(self, path: str) -> bytes | None:
         """UTF-8 with LF line ends and no BOM; None if unreadable. An open buffer wins over the disk."""
         self.memo.depend("text", path)
-        buffer = self._buffers.get(path)
-        return self._from_disk(path) if buffer is None else buffer
+        if path in self._buffers:
+            return self._buffers[path]
+        content = self._read(path)
+        self._first_seen.setdefault(path, content.digest)
+        return content.text
 
     def lines(self, path: str) -> Lines:
         text, lines = self.text(path) or b"", self._lines.get(path)
         if lines is None or lines.text != text:
-            if len(self._lines) >= _KEPT_TEXTS:
+            if len(self._lines) >= _KEPT_LINE_TABLES:
                 del self._lines[next(iter(self._lines))]
             lines = self._lines[path] = Lines(text)
         return lines
@@ -126,7 +130,7 @@ class Files:
             (path,) = subject
             if path in self._first_seen:
                 return self._first_seen[path]
-            return ((index := self._index_of(path)) and index.digest(path)) or digest_of(self.text(path))
+            return ((index := self._index_of(path)) and index.digest(path)) or Content.of(self.text(path)).digest
         if kind == "word":
             return sorted(self._index(*subject[:2]).files_with(subject[2].decode()))
         if kind == "exists":
@@ -135,7 +139,7 @@ class Files:
 
     def has_unsaved_text(self, inputs: Iterable[tuple[Any, ...]]) -> bool:
         paths = (key[1] for key in inputs if key[0] == "text")
-        return any(path in self._buffers and self._buffers[path] != self._from_disk(path) for path in paths)
+        return any(path in self._buffers and self._buffers[path] != self._disk.read(path).text for path in paths)
 
     # Changing
 
@@ -152,6 +156,7 @@ class Files:
 
     def configure(self, client_settings: Mapping[str, Any]) -> None:
         self._client_settings = client_settings
+        self._disk.forget()
         if self._load_settings():
             self._relist(None)
 
@@ -170,7 +175,7 @@ class Files:
 
     def changed_on_disk(self, paths: Collection[str]) -> None:
         """Files or whole folders were created, changed or deleted."""
-        self._from_disk.cache_clear()
+        self._disk.forget()
         self.paused.clear()
         for path in paths:
             self._first_seen.pop(path, None)
@@ -237,30 +242,23 @@ class Files:
 
     def _update(self, index: WordIndex, path: str, unsaved: bytes | None) -> set[bytes]:
         self.skipped.pop(path, None)
-        changed = index.replace(
-            path, None if path not in self._listed else self._read(path) if unsaved is None else unsaved
-        )
+        is_on_disk = path in self._listed and unsaved is None
+        content = self._read(path) if is_on_disk else Content.of(unsaved if path in self._listed else None)
+        changed = index.replace(path, content)
         if reason := index.refusal(path):
             self.skipped[path] = reason
         return changed
 
-    def _read_for_query(self, path: str) -> bytes | None:
-        text = self._read(path)
-        if path not in self._first_seen:
-            self._first_seen[path] = digest_of(text)
-        return text
-
-    def _read(self, path: str) -> bytes | None:
-        try:
-            return read_text(path)
-        except OSError as error:
-            self.skipped[path] = f"unreadable: {error.strerror}"
-            return None
+    def _read(self, path: str) -> Content:
+        content = self._disk.read(path)
+        if content.failure:
+            self.skipped[path] = content.failure
+        return content
 
     def _load_settings(self) -> bool:
         """Returns whether the excludes changed."""
         paths = (f"{root}/{name}" for root in self.roots for name in FILE_NAMES)
-        texts = {path: text.decode() for path in paths if (text := self._read(path)) is not None}
+        texts = {path: text.decode() for path in paths if (text := self._read(path).text) is not None}
         before = self._settings
         self._settings, self.setting_problems = read_settings(texts, self._client_settings)
         for entry in self._settings.entry_points:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from array import array
 from collections import defaultdict, deque
 from itertools import repeat
@@ -11,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from seamline.source import limits
+from seamline.source.contents import Content
 from seamline.source.paths import Language
 from seamline.source.words import words_of
 
@@ -54,9 +54,9 @@ class WordIndex:
     def refusal(self, file: str) -> str:
         return entry.refusal if (entry := self._entries.get(file)) else ""
 
-    def replace(self, file: str, text: bytes | None) -> set[bytes]:
-        """None removes the file. Returns the words that it gained or lost."""
-        digest = digest_of(text)
+    def replace(self, file: str, content: Content) -> set[bytes]:
+        """No text removes the file. Returns the words that it gained or lost."""
+        text, digest = content.text, content.digest
         if digest == self.digest(file):
             return set()
         self.changes += 1
@@ -86,7 +86,3 @@ class WordIndex:
         numbers.remove(number)
         if numbers:
             self._holders[word] = bytearray(numbers)
-
-
-def digest_of(text: bytes | None) -> bytes | None:
-    return None if text is None else hashlib.sha256(text).digest()

@@ -8,6 +8,7 @@ from seamline.source.paths import Language
 
 STAR = "*"  # marks a file that imports or re-exports with a star
 PATH_TEXT = "/"  # marks a file that may hold the text of a URL path, and a unit that does
+MARKUP = "<jsx>"  # marks a unit that holds JSX
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _ASSIGNED_MEMBER = re.compile(rb"\.(?<!this\.)([\w$]+) ?=[^=>]")

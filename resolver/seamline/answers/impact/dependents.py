@@ -17,6 +17,7 @@ from seamline.graph.anchors import Anchor
 from seamline.graph.confidence import EvidenceClass
 from seamline.linking.routes import route_table
 from seamline.linking.static_calls import StaticCalls
+from seamline.source.words import MARKUP
 from seamline.syntax import ir
 
 STEP = 0.95  # what each step of a path leaves of a score
@@ -61,7 +62,7 @@ def is_component(graph: GraphBuilder, root: Root) -> bool:
         return False
     if root.file.endswith((".vue", ".svelte")) or " Component " in known[header.owner or root.unit].head:
         return True
-    return any(type(node) is ir.Jsx for node in ir.walk(graph.analysis.unit(root.file, root.unit)))
+    return header.mentions(MARKUP)
 
 
 def dependents(graph: GraphBuilder, changes: list[Change]) -> dict[Root, Trail]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node as Syntax
 
+from seamline.source.words import MARKUP
 from seamline.syntax import ir
 from seamline.syntax.escapes import unescaped
 from seamline.syntax.lowering import Lowering, named
@@ -186,6 +187,7 @@ class ScriptExpressions(Lowering):
         return ir.Jsx(self.at(syntax), self._tag(syntax), self._props(syntax))
 
     def _tag(self, element: Syntax) -> ir.Node:
+        self.words.add(MARKUP)
         name = element.child_by_field_name("name")
         text = "" if name is None else self.text(name)
         if name is None or (text[:1].islower() and "." not in text):
