@@ -145,3 +145,14 @@ fetch(`${{process.env.BASE}}/bo$0oks/7?key=${{process.env.KEY}}`)
 {SERVER}""")
     assert not any(secret in repr(answer) for secret in ("admin", "ter2", "sesame"))
     assert "//localhost:8000/api" in repr(answer.targets[0].evidence)
+
+
+def test_a_closure_that_is_returned_from_a_branch_keeps_its_variables():
+    check_handler(
+        f"""--- web/a.ts
+const getter = (base) => (path) => fetch(base + path)
+function client(ready) {{ if (ready) {{ return getter("/api") }} throw new Error("early") }}
+export const f = (ready, id) => client(ready)(`/bo$0oks/${{id}}`)
+{SERVER}""",
+        "exact",
+    )

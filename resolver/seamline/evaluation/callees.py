@@ -42,7 +42,10 @@ from seamline.syntax import ir
 
 _MAX_IMPLEMENTATIONS = 3
 _NOWHERE = Anchor("", "", 0)
-_USELESS_RESULTS = frozenset({"bool", "int", "float", "boolean", "number", "void", "long"})
+_SCALAR_TYPES = frozenset(
+    {"bool", "int", "float", "bytes", "UUID", "Decimal", "date", "datetime", "timedelta"}
+    | {"boolean", "number", "void", "long"}
+)
 
 
 class Callees(Overloads):
@@ -71,9 +74,7 @@ class Callees(Overloads):
         if is_unwanted:
             return RUNTIME
         returns = self.node_of(function).returns
-        if (type(returns) is ir.Lit and returns.value is None) or (
-            type(returns) is ir.Name and returns.id in _USELESS_RESULTS
-        ):
+        if _is_scalar(returns):
             return RUNTIME
         declared = self.typed(RUNTIME, returns, self.frame_at(function.at))
         result = declared if self._says_it_all(self.refine(declared)) else self.result_of(invocation)
@@ -91,6 +92,9 @@ class Callees(Overloads):
         if type(returned) is not Instance or not self.dialect.explicit_self:
             return type(returned) is Text
         return any(not base.startswith(("typing.", "abc.")) for base in self.info(returned.cls).externals)
+
+    def _is_data(self, cls: Class) -> bool:
+        return not self.rules.data_bases.isdisjoint(self.info(cls).externals)
 
     def _implementations(self, function: Function) -> list[Function]:
         """On a receiver known only by type: those of an abstract method, and any override that builds routes."""
@@ -161,11 +165,18 @@ class Callees(Overloads):
             types = {ir.dotted(param.target): param.type for param in params}
             positional = [param.type for param in takewhile(lambda param: not param.kind, params)]
             frozen = [
-                None if at < len(positional) and adds_nothing(one, positional[at]) else one
+                None if at < len(positional) and adds_nothing(one, positional[at], self._is_data) else one
                 for at, one in enumerate(frozen)
             ]
-            named = tuple([(name, one) for name, one in named if not adds_nothing(one, types.get(name))])
+            named = tuple([(name, one) for name, one in named if not adds_nothing(one, types.get(name), self._is_data)])
         while frozen and frozen[-1] is None:
             frozen.pop()
         shape = freezer.function(callee) if isinstance(callee, Function) else Class(callee.at)
         return Invocation(shape, tuple(frozen), named, via)
+
+
+def _is_scalar(declared: ir.Node | None) -> bool:
+    """A type whose values can be neither SQL nor an object that leads to a table."""
+    if type(declared) is ir.Binary and declared.op == "|":
+        return _is_scalar(declared.left) and _is_scalar(declared.right)
+    return declared.value is None if type(declared) is ir.Lit else ir.dotted(declared) in _SCALAR_TYPES

@@ -95,7 +95,7 @@ class Entering(Members):
 
     def _function_frame(self, function: Function, node: ir.Func) -> Frame:
         at, this = function.at, function.this
-        scope = Scope(function.scope or self.module_scope(at.file), self.token)
+        scope = self.inner_scope(function.scope or self.module_scope(at.file))
         frame = Frame(at.file, at.unit, scope, this, function.owner)
         if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
             scope.implicit = this or function.owner
@@ -142,7 +142,7 @@ class Entering(Members):
             elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):
                 value = self.evaluate(param.default, frame) if param.default else NOTHING
             if name:
-                self.write(frame.scope.variables, name, value)
+                frame.scope.variables[name] = value
             else:
                 self.bind(param.target, value, frame, True)
             if param.modifiers and frame.dialect is SCRIPT and frame.this:

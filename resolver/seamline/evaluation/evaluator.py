@@ -8,20 +8,21 @@ from functools import reduce
 from msgspec.structs import replace
 
 from seamline.binding.names import lookup_import, module_scope
-from seamline.binding.program import headers
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.binding.users import Mention
 from seamline.evaluation.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.evaluation.dialects import JAVA, SCRIPT, dialect_of
 from seamline.evaluation.facts import Assigned, Failure, Request
 from seamline.evaluation.globals import (
+    UNDEFINED,
     definition_at,
-    global_symbol,
+    global_meaning,
     imported_symbol,
     java_member,
     json_value,
     member_symbol,
     mentions_any,
+    sole_definition,
 )
 from seamline.evaluation.library import BASE, OBJECT, Analysis
 from seamline.evaluation.machine import EFFECTS, MAX_STEPS_PER_CALL, REQUESTS, RESULT, SUMMARY, VALUE, Frame
@@ -57,6 +58,7 @@ from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 _CYCLIC = Unknown("a value that is defined in terms of itself")
+_READY = (Function, Class, External)
 
 
 class Evaluator(Roots):
@@ -68,7 +70,8 @@ class Evaluator(Roots):
         key = (file, name)
         value: Value | None = self._cache.get(key)
         if value is None:
-            value = self._current_value(global_symbol(self.analysis, file, name))
+            meaning = global_meaning(self.analysis, file, name)
+            value = meaning if isinstance(meaning, _READY) else self._current_value(meaning)
             if type(value) is External and (imported := java_member(self.analysis, file, name)):
                 value = reduce(self.member, imported[1], self.symbol_value(imported[0]))
             self._cache[key] = value
@@ -87,7 +90,7 @@ class Evaluator(Roots):
         return value
 
     def symbol_value(self, symbol: Symbol | None) -> Value:
-        if type(symbol) is Foreign and symbol.path != "globalThis.undefined":
+        if type(symbol) is Foreign and symbol.path != UNDEFINED:
             path, _, name = self.rules.canonical(symbol.path).rpartition(".")
             return self.external_member(path, name, None, None) if path else External(name)
         match symbol:
@@ -230,16 +233,9 @@ class Evaluator(Roots):
 def name_value(analysis: Analysis, symbol: Declared) -> Value:
     """A module-level name, from just the statements that bind or mutate it."""
     file, name = symbol.file, symbol.name
-    scope = module_scope(analysis, file)
-    keys = scope.units.get(name, ())
-    definitions = [found for key in keys if (found := definition_at(analysis, file, key))]
-    statements = (
-        [key for key in keys if name in headers(analysis, file)[key].binds]
-        if len(keys) > len(definitions) > 0
-        else keys
-    )
-    if definitions and len(statements) == len(definitions):
-        return definitions[-1] if type(definitions[-1]) is Function else definitions[0]
+    if definition := sole_definition(analysis, symbol):
+        return definition
+    keys = module_scope(analysis, file).units.get(name, ())
     run = Evaluator(analysis, VALUE, Anchor(file, keys[0], 0))
     run.wanted, run.quiet = name, 1
     variables = run.module_scope(file).variables

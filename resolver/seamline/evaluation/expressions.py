@@ -345,7 +345,7 @@ class Expressions(Statements):
     def _comprehension(self, node: ir.Comprehension, frame: Frame) -> Value:
         saved = frame.yields, frame.scope
         result = frame.yields = self.seq()
-        frame.scope = Scope(frame.scope, self.token)
+        frame.scope = self.inner_scope(frame.scope)
         wanted, self.wanted = self.wanted, ""
         self.execute((node.loop,), frame)
         self.wanted, (frame.yields, frame.scope) = wanted, saved

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from seamline.binding.java.names import foreign_candidates, imported_member
-from seamline.binding.names import lookup, member_of, resolve_import
+from seamline.binding.names import lookup, member_of, module_scope, resolve_import
 from seamline.binding.program import headers
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.evaluation.dialects import JAVA, dialect_of
@@ -14,6 +14,7 @@ from seamline.evaluation.values import (
     RUNTIME,
     Class,
     Const,
+    External,
     Function,
     Record,
     Seq,
@@ -24,6 +25,8 @@ from seamline.graph.anchors import Anchor
 from seamline.memo import query, shield
 from seamline.source.formats import read_json
 from seamline.syntax.units import Imported
+
+UNDEFINED = "globalThis.undefined"
 
 
 @shield
@@ -44,8 +47,35 @@ def mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ..
     return header is not None and any(map(header.mentions, wanted))
 
 
+def sole_definition(analysis: Analysis, symbol: Declared) -> Function | Class | None:
+    """What a name is, if only definitions bind it."""
+    file, name = symbol.file, symbol.name
+    keys = module_scope(analysis, file).units.get(name, ())
+    definitions = [found for key in keys if (found := definition_at(analysis, file, key))]
+    binders = (
+        [key for key in keys if name in headers(analysis, file)[key].binds]
+        if len(keys) > len(definitions) > 0
+        else keys
+    )
+    if not definitions or len(binders) != len(definitions):
+        return None
+    return definitions[-1] if type(definitions[-1]) is Function else definitions[0]
+
+
 @query
-def global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
+def global_meaning(analysis: Analysis, file: str, name: str) -> Function | Class | External | Symbol:
+    """The value of a name at a file's top level; its symbol, where the value takes evaluating."""
+    symbol = _global_symbol(analysis, file, name)
+    if type(symbol) is Declared:
+        return sole_definition(analysis, symbol) or symbol
+    if type(symbol) is Foreign and symbol.path != UNDEFINED and dialect_of(file) is not JAVA:
+        owner, _, last = analysis.rules.canonical(symbol.path).rpartition(".")
+        path, rule = analysis.rules.member(owner, last) if owner else (last, None)
+        return symbol if rule else External(path)
+    return symbol
+
+
+def _global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
     if symbol := lookup(analysis, file, name):
         for swap in analysis.rules.file_swaps:
             if type(symbol) is Declared and symbol.file != file and (served := swap(analysis, symbol.file)):

@@ -106,6 +106,7 @@ class Library:
     routers: tuple[str, ...] = ()
     url_words: tuple[str, ...] = ()  # a test that mentions one may build its URL with no text of a path
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
+    data_bases: tuple[str, ...] = ()  # their subclasses only carry data, and map no table
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -193,6 +194,7 @@ class Rules:
         self.kinds = {path.rpartition(".")[0] for path in (*self.functions, *self.attributes)}
         self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
         self.query_keys = frozenset(key for library in libraries for key in library.query_keys)
+        self.data_bases = frozenset(base for library in libraries for base in library.data_bases)
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
         self.ambient_names = {
             language: [one for library in libraries if library.language == language for one in library.ambient_names]
@@ -205,6 +207,14 @@ class Rules:
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
         self.canonical = lru_cache(maxsize=20_000)(self._canonical)
+        self.member = lru_cache(maxsize=20_000)(self._member)
+
+    def _member(self, owner: str, name: str) -> tuple[str, Rule | None]:
+        """The path of a library's member, and the rule for reading it."""
+        path = self.aliases.get(f"{owner}.{name}", f"{owner}.{name}")
+        return path, self.attributes.get(path) or (
+            None if path in self.functions else self.attributes.get(owner + ".*")
+        )
 
     def _canonical(self, path: str) -> str:
         built = ""

@@ -81,6 +81,7 @@ class Machine(ABC):
         self.turns: tuple[int, ...] = ()
         self.condition = ""  # the setting that the code being run depends on
         self.doubt = 0  # how many undecided branches enclose it
+        self.arm = 0  # tells the innermost of them from all others
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
@@ -132,6 +133,9 @@ class Machine(ABC):
         if self._journal is not None:
             self._journal.append((slots, name, slots.get(name)))
         slots[name] = value
+
+    def inner_scope(self, parent: Scope | None) -> Scope:
+        return Scope(parent, self.token, None, self.arm)
 
     def module_scope(self, file: str) -> Scope:
         """What this run has assigned to a module's variables."""

@@ -98,9 +98,7 @@ class Members(DeclaredTypes):
         return self.member(wrapped, name, at) if self.has_member(wrapped, name) else RUNTIME
 
     def external_member(self, path: str, name: str, receiver: Value | None, at: Anchor | None) -> Value:
-        rules, full = self.rules, f"{path}.{name}"
-        full = rules.aliases.get(full, full)
-        rule = rules.attributes.get(full) or (None if full in rules.functions else rules.attributes.get(path + ".*"))
+        full, rule = self.rules.member(path, name)
         return (rule and self.apply(rule, full, receiver, at)) or External(full, receiver)
 
     def has_member(self, value: Value, name: str) -> bool:

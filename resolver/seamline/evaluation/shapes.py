@@ -35,6 +35,8 @@ from seamline.syntax import ir
 _MAX_DEPTH = 4
 _MAX_WIDTH = 40
 _LOOKS_LIKE_SQL = re.compile(r"\b(select|from|join|insert|update|delete|truncate)\s", re.IGNORECASE).search
+_STARTS_LIKE_SQL = re.compile(r"\s*(select|with|insert|update|delete|truncate)\s", re.IGNORECASE).match
+_VAGUE_TYPES = frozenset({"Any", "object"})
 
 _Fields: TypeAlias = "tuple[tuple[str, Shape | None], ...]"
 
@@ -168,14 +170,33 @@ def _has_secret(value: Text) -> bool:
     return any(type(part) is Piece and part.secret for part in value.parts)
 
 
-def adds_nothing(shape: Shape | None, declared: ir.Node | None) -> bool:
-    """Whether this is just some object of the class that an annotation names."""
-    if type(shape) is not ObjectShape or shape.fields or shape.state or shape.kind is None:
+def adds_nothing(shape: Shape | None, declared: ir.Node | None, is_data: Callable[[Class], bool]) -> bool:
+    """Whether an annotation says as much: this is just some object of the class that it names, or plain data."""
+    if shape is None or declared is None or type(shape) is Text:
         return False
     while type(declared) is ir.Binary:  # `A | None`
         declared = declared.left
-    name = shape.kind if isinstance(shape.kind, str) else shape.kind.at.unit
-    return type(declared) is ir.Name and declared.id == name.rpartition(".")[2]
+    written = ir.dotted(declared)
+    if type(shape) is ObjectShape and shape.kind is not None and not shape.fields and not shape.state:
+        name = shape.kind if isinstance(shape.kind, str) else shape.kind.at.unit
+        if type(declared) is ir.Name and written == name.rpartition(".")[2]:
+            return True
+    return written not in _VAGUE_TYPES and _is_plain(shape, is_data)
+
+
+def _is_plain(shape: Shape | None, is_data: Callable[[Class], bool]) -> bool:
+    """Records of a validation library, with nothing inside that could run or name a table."""
+    if type(shape) is GroupShape:
+        return all(type(one) is not Text and _is_plain(one, is_data) for one in (*shape.members, shape.more))
+    if type(shape) is not ObjectShape or type(shape.kind) is not Class or not is_data(shape.kind):
+        return shape is None
+    return all(_is_prose(one) or _is_plain(one, is_data) for _, one in shape.fields)
+
+
+def _is_prose(shape: Shape | None) -> bool:
+    if type(shape) is GroupShape:
+        return all(one is None or _is_prose(one) for one in (*shape.members, shape.more))
+    return type(shape) is Text and not any(type(part) is Piece and _STARTS_LIKE_SQL(part.text) for part in shape.parts)
 
 
 def thaw(shape: Shape | None, owner: object) -> Value:

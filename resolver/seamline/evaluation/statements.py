@@ -65,7 +65,7 @@ class Statements(Operators):
     def _block(self, node: ir.Block, frame: Frame) -> int:
         if not frame.dialect.block_scopes:
             return self.execute(node.body, frame)
-        outer, frame.scope = frame.scope, Scope(frame.scope, self.token)
+        outer, frame.scope = frame.scope, self.inner_scope(frame.scope)
         flow = self.execute(node.body, frame)
         frame.scope = outer
         return flow
@@ -118,12 +118,15 @@ class Statements(Operators):
 
     def _undone(self, arm: ir.Nodes, frame: Frame) -> tuple[int, _Changes]:
         journal: list[tuple[dict[str, Value], str, Value | None]] = []
-        outer, self._journal = self._journal, journal
+        outer = self._journal, self.arm
+        self._journal, self.arm = journal, self.steps + 1
         self.doubt += 1
         flow = self.execute(arm, frame)
         self.doubt -= 1
-        self._journal = outer
+        self._journal, self.arm = outer
         changes: _Changes = {}
+        if not journal:
+            return flow, changes
         for slots, name, _ in journal if flow != LEAVE_FUNCTION else ():
             if name in slots:
                 changes[id(slots), name] = slots, slots[name]
@@ -194,7 +197,7 @@ class Statements(Operators):
                 self.spent = True
                 break
             self.turns = (*turns, turn)
-            frame.scope = Scope(outer, self.token) if frame.dialect.block_scopes else outer
+            frame.scope = self.inner_scope(outer) if frame.dialect.block_scopes else outer
             if node.target is not None:
                 self.bind(
                     node.target, self.typed(item, node.type, frame) if type(item) is Unknown else item, frame, True
@@ -273,7 +276,11 @@ class Statements(Operators):
             if scope is None or scope.parent is None:
                 scope = self.module_scope(frame.file)
                 self.emit(Assigned(frame.file, name, value))
-        if scope is not None and scope.owner is self.token:
+        if scope is None or scope.owner is not self.token:
+            return
+        if scope.arm == self.arm:
+            scope.variables[name] = value
+        else:
             self.write(scope.variables, name, value)
 
 

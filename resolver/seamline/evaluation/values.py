@@ -31,11 +31,15 @@ class Identity(Struct, frozen=True, gc=False):
 
 
 class Scope(Struct, eq=False):
-    """Variables. Names that no scope has may be members of `implicit`, as in a Java method."""
+    """Variables. Names that no scope has may be members of `implicit`, as in a Java method.
+
+    `arm` is the undecided branch in which it was made: what that branch assigns in it is never undone.
+    """
 
     parent: Scope | None
     owner: object
     implicit: Value | None = None
+    arm: int = -1
     variables: dict[str, Value] = {}
 
 

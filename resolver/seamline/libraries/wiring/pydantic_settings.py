@@ -7,7 +7,7 @@ from seamline.evaluation.values import NOTHING, Class, Instance, Record, Text, U
 from seamline.libraries.languages.environment import variable
 from seamline.syntax import ir
 
-library = Library("python")
+library = Library("python", data_bases=("pydantic.BaseModel", "pydantic.v1.BaseModel"))
 SETTINGS = "pydantic_settings.BaseSettings"
 library.alias(SETTINGS, "pydantic.BaseSettings", "pydantic.v1.BaseSettings")
 
