@@ -71,6 +71,14 @@ class Frame:
 
 
 class Machine(ABC):
+    # With this many attributes, each run would get a dictionary of its own, and every method call would be slower.
+    __slots__ = (
+        "_cache", "_called", "_expected", "_journal", "_module_scopes", "_unrun", "allowance", "analysis",
+        "arm", "condition", "doubt", "facts", "frames", "handles_routers", "instances", "lacks", "limit",
+        "mode", "quiet", "root", "rules", "spent", "stack", "steps", "token", "traces", "turns", "unwanted",
+        "wanted", "watched",
+    )  # fmt: skip
+
     def __init__(self, analysis: Analysis, mode: Mode, root: Anchor | None = None) -> None:
         self.analysis, self.rules, self.mode = analysis, analysis.rules, mode
         self.root = root
