@@ -90,7 +90,8 @@ class DiskCache:
             self._database = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.Error):
             return None
-        for setting in ("trusted_schema = OFF", "synchronous = OFF", "journal_mode = WAL"):
+        # An entry is some 20 KB, and each page of it costs system calls.
+        for setting in ("page_size = 16384", "trusted_schema = OFF", "synchronous = OFF", "journal_mode = WAL"):
             self._run(f"PRAGMA {setting}")
         self._run("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, checksum INTEGER, value BLOB)")
         return self._database

@@ -22,7 +22,7 @@ class _Entry(Struct, array_like=True, gc=False):
     refusal: str = ""
 
 
-_Stored = tuple[dict[str, _Entry], dict[bytes, bytearray]]
+_Stored = tuple[dict[str, _Entry], dict[bytes, bytes]]
 
 
 class WordIndex:
@@ -34,18 +34,21 @@ class WordIndex:
             stored: _Stored = msgspec.msgpack.decode(packed or b"", type=_Stored)
         except msgspec.DecodeError:
             stored = ({}, {})
-        self._entries, self._holders = stored[0], defaultdict(bytearray, stored[1])
+        self._entries, self._holders = stored
+        self._gained: defaultdict[bytes, list[int]] = defaultdict(list)  # not packed yet, as a list grows faster
         self._paths = {entry.number: path for path, entry in self._entries.items()}
         self._next_number = max(self._paths, default=0) + 1
         self.changes = 0
 
     def pack(self) -> bytes:
+        self._settle()
         return msgspec.msgpack.encode((self._entries, self._holders))
 
     def files(self) -> list[str]:
         return list(self._entries)
 
     def files_with(self, word: str) -> list[str]:
+        self._settle()
         return list(map(self._paths.__getitem__, array("I", self._holders.get(word.encode(), b""))))
 
     def digest(self, file: str) -> bytes | None:
@@ -64,9 +67,8 @@ class WordIndex:
         entry.refusal = limits.refusal(text or b"", file.rpartition(".")[2]) or ""
         words = words_of(text, self._language) if text and not entry.refusal else set()
         before = set(entry.words.split())
-        gained = map(self._holders.__getitem__, words - before if before else words)
-        number = array("I", [entry.number]).tobytes()
-        deque(map(bytearray.__iadd__, gained, repeat(number)), maxlen=0)  # it stays in C, for millions of turns
+        gained = map(self._gained.__getitem__, words - before if before else words)
+        deque(map(list.append, gained, repeat(entry.number)), maxlen=0)  # it stays in C, for millions of turns
         for word in before - words:
             self._remove(word, entry.number)
         if digest is None:
@@ -81,8 +83,14 @@ class WordIndex:
         self._next_number += 1
         return entry
 
+    def _settle(self) -> None:
+        while self._gained:
+            word, numbers = self._gained.popitem()
+            self._holders[word] = self._holders.get(word, b"") + array("I", numbers).tobytes()
+
     def _remove(self, word: bytes, number: int) -> None:
+        self._settle()
         numbers = array("I", self._holders.pop(word))
         numbers.remove(number)
         if numbers:
-            self._holders[word] = bytearray(numbers)
+            self._holders[word] = numbers.tobytes()
