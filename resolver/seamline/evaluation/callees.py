@@ -11,7 +11,6 @@ from seamline.evaluation.entering import RECEIVER
 from seamline.evaluation.facts import Called
 from seamline.evaluation.machine import (
     EFFECTS,
-    MAX_STEPS,
     MAX_STEPS_ASIDE,
     MAX_STEPS_QUICK,
     REQUESTS,
@@ -131,7 +130,7 @@ class Callees(Overloads):
             most = MAX_STEPS_ASIDE * (3 if is_script else 1)
             if is_script and self.steps > MAX_STEPS_QUICK and not self.handles_routers:
                 most = -1
-            self.limit = MAX_STEPS if routing else min(limit, self.steps + most)
+            self.limit = self.allowance if routing else min(limit, self.steps + most)
         elif (
             self.mode is REQUESTS and not is_script and not self.mentions(function, PATH_TEXT, *self.rules.client_words)
         ):

@@ -6,12 +6,13 @@ import re
 
 from msgspec import Struct
 
+from seamline.binding.users import Mention
 from seamline.evaluation.callers import Root, callers, name_users, names_held
 from seamline.evaluation.declarations import inspector, with_subclasses
 from seamline.evaluation.entering import RECEIVER
 from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.facts import Failure, Request, Stored, Variant
-from seamline.evaluation.globals import definition_at
+from seamline.evaluation.globals import definition_at, mentions_any
 from seamline.evaluation.library import Analysis, Call
 from seamline.evaluation.machine import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_QUICK, Mode
 from seamline.evaluation.roots import Outcome
@@ -34,6 +35,7 @@ from seamline.evaluation.values import (
 from seamline.graph.anchors import Anchor
 from seamline.memo import query
 from seamline.source.paths import language_of
+from seamline.syntax import ir
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
 UNKNOWN_CLIENT = "that of a client that could not be followed"
@@ -177,6 +179,7 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
             for root in frontier
             for name in names_held(analysis, root)
             for user in name_users(analysis, name, False)
+            if hop or not _only_names_type(analysis, user, name.name)
         )
         roots = [root for root in dict.fromkeys(Root(user.file, user.unit) for user in found) if root not in seen]
         seen.update(roots)
@@ -188,6 +191,14 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
         if not built and hop:
             break
     return _distinct(best)
+
+
+def _only_names_type(analysis: Analysis, user: Mention, name: str) -> bool:
+    """Most users of a Python class are handed an instance, and call neither the class nor a method of it."""
+    if language_of(user.file) != "python" or not mentions_any(analysis, user.file, user.unit, (name,)):
+        return False
+    calls = (node for node in ir.walk(analysis.unit(user.file, user.unit)) if type(node) is ir.Call)
+    return not any(name in ir.dotted(call.callee).split(".") for call in calls)
 
 
 def _has_open_field(instance: Instance) -> bool:

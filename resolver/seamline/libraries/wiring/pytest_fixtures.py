@@ -9,7 +9,7 @@ from seamline.evaluation.declarations import annotations_of, inspector, name_of,
 from seamline.evaluation.evaluator import Evaluator
 from seamline.evaluation.globals import definition_at
 from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
+from seamline.evaluation.machine import MAX_STEPS_QUICK, Mode
 from seamline.evaluation.values import RUNTIME, Function, Seq, Unknown, Value, join, literal
 from seamline.memo import query, recursive_query
 from seamline.source.paths import NAMED_LIKE_TEST, folder_of
@@ -71,6 +71,7 @@ def _arguments(run: Evaluator, asker: Function) -> dict[str, Value]:
 @recursive_query(RUNTIME)
 def _value_of(analysis: Analysis, fixture: Function) -> Value:
     run, results = inspector(analysis, fixture.at), list[Value]()
+    run.allowance = MAX_STEPS_QUICK  # it may build the whole application, whose routes are known anyway
     run.finish(lambda: results.append(run.enter(run.bound(fixture), (), _arguments(run, fixture), RUNTIME)))
     result = results[0] if results else RUNTIME
     yields = any(type(node) is ir.Yield for node in ir.walk(run.node_of(fixture)))
