@@ -70,3 +70,21 @@ class Books(unittest.TestCase):
     def test_change(self):
         self.client.post("$0/v1/books/1")
 """)
+
+
+def test_a_proxy_hands_on_the_client_that_is_installed_later():
+    check_handler(f"""{SERVER}--- tests/http.py
+import httpx
+_current: httpx.Client | None = None
+def install(client: httpx.Client) -> None:
+    global _current
+    _current = client
+class Proxy:
+    def __getattr__(self, name):
+        return getattr(_current, name)
+client = Proxy()
+--- tests/test_books.py
+from tests.http import client
+def test_change():
+    client.post("http://localhost:8000$0/v1/books/1")
+""")

@@ -11,7 +11,7 @@ from seamline.evaluation.declared_types import DeclaredTypes
 from seamline.evaluation.dialects import JAVA, SCRIPT, Dialect, dialect_of
 from seamline.evaluation.facts import Assigned
 from seamline.evaluation.library import ANY_BASE, FUNCTION, MEMBER, SET
-from seamline.evaluation.machine import EFFECTS, MAX_STEPS_ASIDE, Frame
+from seamline.evaluation.machine import EFFECTS, MAX_STEPS, MAX_STEPS_ASIDE, REQUESTS, Frame
 from seamline.evaluation.values import (
     NOTHING,
     RUNTIME,
@@ -344,6 +344,10 @@ class Members(DeclaredTypes):
         rule = rules.attributes.get(ANY_BASE + ".*") if info.externals else None
         if rule and (answer := self.apply(rule, f"{ANY_BASE}.{name}", this, at)):
             return answer
+        if type(this) is Instance and not name.startswith("_") and self.declaration(cls, "__getattr__"):
+            if self.allowance == MAX_STEPS:
+                return self.call(self.member(this, "__getattr__"), (text(name),), at=at)
+            self.spent |= self.mode is REQUESTS  # the background search leaves proxies to a cursor
         like = this.like if type(this) is Instance else None
         return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
 
