@@ -107,6 +107,13 @@ def _mentioning(program: Program, language: Language, module: str, name: str, te
     return found
 
 
+def is_imported(program: Program, module: str) -> bool:
+    """By text alone: whether another file outside tests may import a Python module."""
+    word = longest_word(_import_name(module))
+    holders = program.files.with_word("python", word, tests=False)
+    return any(file != module and imports_word(program, file, word) for file in holders)
+
+
 def imports_word(program: Program, file: str, word: str) -> bool:
     """By its text alone: whether it may import a module whose name ends in the word."""
     return word.encode() in _imported_words(program, file)

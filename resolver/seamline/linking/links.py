@@ -20,10 +20,12 @@ from seamline.linking import matching, proxies
 from seamline.linking.addresses import Address, address_of, has_loose_end, shown, shown_url
 from seamline.linking.matching import HOLE, Verdict
 from seamline.linking.routes import Fit, Route, RouteTable, route_table, test_route_table
+from seamline.linking.services import meant_by_host
 from seamline.memo import query
 from seamline.source.paths import folder_of, language_of, name_of, shared_depth
 
 Cause = Literal["", "no-route", "wrong-method", "foreign-host", "library-route", "unknown-url", "unknown-base", "tie"]
+_HOSTS_HINT = "if that host is yours, add it to the setting `hosts`"
 _DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
 
 
@@ -92,16 +94,18 @@ class _Linker:
         self.address = address_of(variant, analysis.files.settings.hosts)
         self.blank = Link(variant, self.address, path=self.address.path)
         self.is_test = analysis.files.is_test(client)
+        self.is_server = not self.is_test and language_of(client) in ("python", "java")
 
     def link(self) -> Link:
         address = self.address
         if address.base == "foreign":
-            hint = "if that host is yours, add it to the setting `hosts`"
-            return self._refused("foreign-host", f"it goes to `{address.host}`, which is not this workspace; {hint}")
+            return self._refused(
+                "foreign-host", f"it goes to `{address.host}`, which is not this workspace; {_HOSTS_HINT}"
+            )
         if (address.base == "unknown" or HOLE in address.path) and not address.path.strip("/" + HOLE):
             return self._refused("unknown-url", f"its URL is {self._unknown()}")
         # Only a browser has a page for a bare path to be relative to.
-        if address.base != "own" and not self.is_test and language_of(self.client) in ("python", "java"):
+        if address.base != "own" and self.is_server:
             near = self._served(address.path)
             refusal = self._refused("unknown-base", f"it leaves a server for a host that is {self._unknown()}")
             return replace(refusal, candidates=(near.route,) if near.route else ())
@@ -183,6 +187,11 @@ class _Linker:
         verdicts = [matching.choose(found, self.blank.method) for found in by_application.values()]
         # A match needs a static segment in common; only the root path can do without.
         verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
+        if verdicts and self.is_server and self.address.base == "own":
+            verdicts = meant_by_host(self.analysis, verdicts, self.client, self.address.host)
+            if not verdicts:
+                why = f"`{self.address.host}` is taken for a service outside this workspace that has the same path"
+                return replace(self._refused("foreign-host", f"{why}; {_HOSTS_HINT}"), path=path)
         return replace(self._decided(table, verdicts, path), path=path)
 
     def _decided(self, table: RouteTable, verdicts: list[Verdict], path: str) -> Link:
