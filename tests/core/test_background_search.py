@@ -123,3 +123,29 @@ def test_the_one_importer_among_many_files_with_its_words(module, importing):
 def test_a_module_that_only_speaks_of_requests_is_not_parsed():
     with opened("--- a.py\n# Counts requests.\nrequests = 0\n--- b.py\nfrom requests import get\n") as fixture:
         assert client_files(fixture.workspace.analysis) == (f"{fixture.root}/b.py",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'def test_a(client, db):\n    assert db.get(Pot, 1).link == "/pots"\n',
+        'from tests.lazy import client\ndef test_a():\n    client.get("/pots")\n',
+    ],
+)
+def test_a_test_that_calls_no_client_that_the_search_follows_is_not_parsed(text):
+    lazy = "--- tests/lazy.py\nclass Lazy:\n    def __getattr__(self, name): ...\nclient = Lazy()\n"
+    with opened(f"--- tests/test_a.py\nimport os\n{text}{lazy}") as fixture:
+        assert client_files(fixture.workspace.analysis) == ()
+
+
+@pytest.mark.parametrize(
+    ("imports", "making"),
+    [
+        ("from tests.shared import client", "c = client"),
+        ("from fastapi.testclient import TestClient", "c = TestClient(0)"),
+    ],
+)
+def test_a_test_whose_client_is_imported_or_has_any_name(imports, making):
+    shared = "--- api/tests/shared.py\nfrom fastapi.testclient import TestClient\nclient = TestClient(None)\n"
+    test = f'--- api/tests/test_pots.py\nimport os\n{imports}\nPOTS = "/pots"\ndef test_a():\n    {making}\n    c.get(POTS)\n'
+    assert callers(shared + test) == [("api/tests/test_pots.py", 6)]

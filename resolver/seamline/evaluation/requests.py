@@ -179,7 +179,7 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
             for root in frontier
             for name in names_held(analysis, root)
             for user in name_users(analysis, name, False)
-            if hop or not _only_names_type(analysis, user, name.name)
+            if not _only_names_type(analysis, user, name.name, root.unit.rpartition(".")[2])
         )
         roots = [root for root in dict.fromkeys(Root(user.file, user.unit) for user in found) if root not in seen]
         seen.update(roots)
@@ -193,12 +193,12 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
     return _distinct(best)
 
 
-def _only_names_type(analysis: Analysis, user: Mention, name: str) -> bool:
-    """Most users of a Python class are handed an instance, and call neither the class nor a method of it."""
+def _only_names_type(analysis: Analysis, user: Mention, name: str, method: str) -> bool:
+    """Most users of a Python class are handed an instance: they call neither it nor the method that builds one."""
     if language_of(user.file) != "python" or not mentions_any(analysis, user.file, user.unit, (name,)):
         return False
     calls = (node for node in ir.walk(analysis.unit(user.file, user.unit)) if type(node) is ir.Call)
-    return not any(name in ir.dotted(call.callee).split(".") for call in calls)
+    return not any({name, method}.intersection(ir.dotted(call.callee).split(".")) for call in calls)
 
 
 def _has_open_field(instance: Instance) -> bool:

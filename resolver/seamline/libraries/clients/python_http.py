@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import partial
 
 from seamline.evaluation.facts import WEBSOCKET
-from seamline.evaluation.library import Analysis, Call, Library
+from seamline.evaluation.library import Call, Library
 from seamline.evaluation.requests import send
 from seamline.evaluation.texts import transformed
 from seamline.evaluation.values import (
@@ -23,13 +22,12 @@ from seamline.evaluation.values import (
 )
 from seamline.libraries.languages import urls
 from seamline.libraries.servers.flask import APP
-from seamline.libraries.wiring.pytest_fixtures import BUILT_IN, fixtures_giving, visible_fixtures
-from seamline.memo import shield
+from seamline.libraries.wiring.pytest_fixtures import BUILT_IN, visible_fixtures
 
 SESSION, HTTPX = "requests.Session", "httpx.Client"
 STARLETTE, FLASK = "starlette.testclient.TestClient", "flask.testing.FlaskClient"
-_CLIENTS, _PREPARED = (SESSION, HTTPX, STARLETTE, FLASK), "requests.Request"
-_SENDERS = ("requests", "httpx", *_CLIENTS)
+CLIENTS, _PREPARED = (SESSION, HTTPX, STARLETTE, FLASK), "requests.Request"
+_SENDERS = ("requests", "httpx", *CLIENTS)
 _WORDS = ("requests", "httpx", "TestClient", "test_client", "FlaskClient")
 
 library = Library("python", client_words=_WORDS)
@@ -41,19 +39,14 @@ library.alias(FLASK, "werkzeug.test.Client", "werkzeug.Client")
 
 RESPONSE = Unknown("a server's response")
 _IN_PROCESS, _TEST_HOST = "in process", "http://testserver"
-_SENDING_CALL = re.compile(  # but not `.get("key")`; `.request("GET", url)` is one
-    rb"\.(get|post|put|patch|delete|head|options|trace|request|open|stream|send|generic|websocket_connect)"
-    rb"""\(\s*+(?!["'](?![A-Z]{3,7}["'])[^"'/]*["']\s*[,)]|\))"""
-)
-_CLIENT_WITH_PATH = re.compile(rb"""lient\s*,[^)]{0,200}?(["'}]/|reverse)""")  # both are handed to a helper
 _ORIGIN = re.compile(r"^\w+://[^/]*")
 
 
-@library.function(*_CLIENTS)
+@library.function(*CLIENTS)
 @library.method(APP, "test_client")
 def client(call: Call) -> Value:
     """One that is given an application calls it directly, whatever host its URLs name."""
-    kind = call.path if call.path in _CLIENTS else FLASK
+    kind = call.path if call.path in CLIENTS else FLASK
     transports = [one for one in present(call.keyword("transport")) if type(one) is Handle]
     in_process = kind in (STARLETTE, FLASK) or bool(transports) or not is_nothing(call.keyword("app"))
     base = call.argument(1 if kind == STARLETTE else None, "base_url")
@@ -146,25 +139,3 @@ def _issue(call: Call, method: Value, url: Value) -> Value:
     if not is_nothing(url):
         send(call, call.rest or method if is_nothing(method) else method, _absolute(call, url), direct=True)
     return RESPONSE
-
-
-def _is_client(value: Value) -> bool:
-    held = (one.native if type(one) is Instance else one for one in present(value))
-    return any(type(one) is Handle and one.kind in _CLIENTS for one in held)
-
-
-@shield
-def _may_send(analysis: Analysis, file: str) -> bool:
-    """Many tests name a client only to mock it."""
-    text = analysis.files.text(file) or b""
-    return bool(_SENDING_CALL.search(text) or _CLIENT_WITH_PATH.search(text))
-
-
-def client_names(analysis: Analysis) -> set[str]:
-    """`client` is also what plugins call theirs, and where test cases keep one."""
-    words = (*_WORDS, "AsyncClient", "Client", "client")
-    return {"client", *fixtures_giving(analysis, words, _is_client, partial(_may_send, analysis))}
-
-
-library.test_clients(client_names)
-library.sending_tests(_may_send)

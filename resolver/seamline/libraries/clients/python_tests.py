@@ -1,0 +1,77 @@
+"""Which Python tests are worth parsing in search of requests, and under what names they are handed a client."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from seamline.binding.names import resolve_import
+from seamline.evaluation.declarations import inspector
+from seamline.evaluation.library import Analysis, Library
+from seamline.evaluation.values import Handle, Instance, Value, present
+from seamline.graph.anchors import Anchor
+from seamline.libraries.clients import python_http
+from seamline.libraries.wiring.pytest_fixtures import fixtures_giving
+from seamline.memo import query, shield
+from seamline.syntax.units import Imported
+
+library = Library("python")
+_SENDING_CALL = re.compile(  # but not `.get("key")`; `.request("GET", url)` is one
+    rb"\.(?:get|post|put|patch|delete|head|options|trace|request|open|stream|send|generic|websocket_connect)"
+    rb"""\(\s*+(?!["'](?![A-Z]{3,7}["'])[^"'/]*["']\s*[,)]|\))(?=([^\n)]*))"""
+)
+_RECEIVER = re.compile(rb"(\w*)(\([^()]*\))?\Z").search
+_NAMED_LIKE_CLIENT = re.compile(rb"(?i)client|requests|http|api|app|browser|(?<!db_)session").search
+_NAMED_LIKE_URL = re.compile(rb"""(?i)/|url|uri|path|endpoint|route|reverse|^["']""").search
+_MAKES_CLIENT = re.compile(
+    rb"(?:TestClient|APIClient|AsyncClient|\bClient|test_client|\.[sS]ession)\(|= (?:self\.)?\w*client\n"
+).search
+_CLIENT_WITH_PATH = re.compile(rb"""lient\s*,[^)]{0,200}?(["'}]/|reverse)""").search  # both are handed to a helper
+_IMPORTED_CLIENT = re.compile(rb"\nfrom ([\w.]+) import (\w*client)\n")
+_ANY = ""  # a sender whose name tells nothing
+
+
+@query
+def _may_send(analysis: Analysis, file: str) -> bool:
+    """Many tests name a client only to mock it, and call `get` on something else."""
+    senders, imports = _senders(analysis, file)
+    return bool(senders.difference(one.local for one in imports if _is_proxy(analysis, file, one)))
+
+
+@shield
+def _senders(analysis: Analysis, file: str) -> tuple[frozenset[str], tuple[Imported, ...]]:
+    """By text alone: the names on which a call may be a request, and the imports of those that are called a client."""
+    text, found, has_others = analysis.files.text(file) or b"", set(), False
+    for call in _SENDING_CALL.finditer(text):
+        receiver = _RECEIVER(text[max(0, call.start() - 80) : call.start()])
+        name = receiver[1] if receiver else b""
+        if not name or _NAMED_LIKE_CLIENT(name) or _NAMED_LIKE_URL(call[1]):
+            found.add(name.decode())
+        else:
+            has_others = True
+    if _CLIENT_WITH_PATH(text) or (has_others and _MAKES_CLIENT(text)):
+        found.add(_ANY)
+    imports = ((module.decode(), name.decode()) for module, name in _IMPORTED_CLIENT.findall(text))
+    return frozenset(found), tuple(Imported(module, name, name) for module, name in imports)
+
+
+def _is_proxy(analysis: Analysis, file: str, imported: Imported) -> bool:
+    """The background search does not follow `__getattr__`."""
+    run = inspector(analysis, Anchor.in_text(file))
+    value = run.symbol_value(resolve_import(analysis, file, imported))
+    return not _is_client(value) and type(value) is Instance and run.has_member(value, "__getattr__")
+
+
+def _is_client(value: Value) -> bool:
+    held = (one.native if type(one) is Instance else one for one in present(value))
+    return any(type(one) is Handle and one.kind in python_http.CLIENTS for one in held)
+
+
+def client_names(analysis: Analysis) -> set[str]:
+    """`client` is also what plugins call theirs, and where test cases keep one."""
+    words = (*python_http.library.client_words, "AsyncClient", "Client", "client")
+    return {"client", *fixtures_giving(analysis, words, _is_client, partial(_may_send, analysis))}
+
+
+library.test_clients(client_names)
+library.sending_tests(_may_send)
