@@ -10,6 +10,8 @@ from msgspec import Struct
 from seamline.graph.anchors import Place
 from seamline.source.paths import root_name
 
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+
 
 @dataclass(frozen=True)
 class Locations:
@@ -30,6 +32,8 @@ class Locations:
 
     def data(self, value: object) -> Any:
         """Any answer, or part of one, as the dicts and lists of its JSON."""
+        if type(value) in _SCALARS:
+            return value
         if isinstance(value, Place):
             root, relative = self.split(value.file)
             named_root = {"root": root_name(root, self.roots)} if len(self.roots) > 1 else {}
