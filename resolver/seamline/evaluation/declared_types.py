@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 
 from seamline.evaluation.classes import base_classes
+from seamline.evaluation.globals import UNDEFINED
 from seamline.evaluation.machine import Frame, Machine
 from seamline.evaluation.values import (
     MAX_ALTERNATIVES,
+    NOTHING,
     RUNTIME,
     TYPE_ARGUMENTS,
     UNION,
@@ -105,18 +107,21 @@ class DeclaredTypes(Machine):
 
     def instance_of(self, declared: Value, like: Unknown = RUNTIME) -> Value:
         """Any object of this type; `like` itself where the type tells nothing."""
+        if type(declared) is External:
+            if declared.path in self.rules.kinds:
+                return Handle(declared.path, {}, self.token, None)
+            return NOTHING if declared.path == UNDEFINED else like
         match declared:
             case Class():
                 return self._enum_values(declared) or Instance(declared, self.token, None, like)
             case Text():
                 return declared
-            case Const(value=None) | External(path="globalThis.undefined"):
+            case Const(value=None):
                 return Const(None)
             case Choice():
                 return join([self.instance_of(one, like) for one in declared.options])
-            case External() | Handle():
-                kind = base_classes(declared)[0]
-                return Handle(kind, {}, self.token, None) if kind in self.rules.kinds and type(kind) is str else like
+            case Handle():
+                return self.instance_of(External(declared.kind), like)
             case Applied(generic=External() as generic, arguments=(_, *_)):
                 return self._applied_instance(generic, declared.arguments, like)
             case Applied():

@@ -70,28 +70,28 @@ class Members(DeclaredTypes):
             return self._record_member(value, name, at)
         if type(value) is Choice:
             return join([self.member(one, name, at) for one in present(value)])
-        match value:
-            case Handle():
-                return value.fields.get(name) or self.external_member(value.kind, name, value, at)
-            case Class():
-                return self._declared_member(value, value, name, at) or self._inherited(value, value, name, at)
-            case Module():
-                return self.module_member(value.file, value.dotted, name)
-            case Text():
-                return self.external_member(self.dialect.text, name, value, at)
-            case Seq():
-                return self.external_member(self.dialect.list, name, value, at)
-            case Super(this=this, after=after):
-                cls = this.cls if type(this) is Instance else this if type(this) is Class else after
-                return self._declared_member(this, cls, name, at, after) or self._inherited(this, cls, name, at)
-            case Function():
-                return self.external_member(FUNCTION, name, value, at)
-            case Pattern():
-                return External("RegExp." + name, value)
-            case Applied():
-                return self.member(value.generic, name, at)
-            case Const(value=None):
-                return value if self.dialect is SCRIPT else RUNTIME
+        if type(value) is Handle:
+            return value.fields.get(name) or self.external_member(value.kind, name, value, at)
+        if type(value) is Class:
+            return self._declared_member(value, value, name, at) or self._inherited(value, value, name, at)
+        if type(value) is Module:
+            return self.module_member(value.file, value.dotted, name)
+        if type(value) is Text:
+            return self.external_member(self.dialect.text, name, value, at)
+        if type(value) is Seq:
+            return self.external_member(self.dialect.list, name, value, at)
+        if type(value) is Super:
+            this, after = value.this, value.after
+            cls = this.cls if type(this) is Instance else this if type(this) is Class else after
+            return self._declared_member(this, cls, name, at, after) or self._inherited(this, cls, name, at)
+        if type(value) is Function:
+            return self.external_member(FUNCTION, name, value, at)
+        if type(value) is Pattern:
+            return External("RegExp." + name, value)
+        if type(value) is Applied:
+            return self.member(value.generic, name, at)
+        if type(value) is Const and (value.value is None):
+            return value if self.dialect is SCRIPT else RUNTIME
         return RUNTIME
 
     def _wrapped_member(self, wrapped: Value, name: str, at: Anchor | None) -> Value:

@@ -53,25 +53,22 @@ class Operators(Calls):
     def decide(self, value: Value) -> Decision:
         if type(value) is Unknown:
             return (False, value.env) if value.env else _UNDECIDED
-        match value:
-            case Const():
-                return bool(value.value), value.setting
-            case Text():
-                if any(type(part) is Piece and part.text for part in value.parts):
-                    return True, setting_of(value)
-                return (False, setting_of(value)) if value.literal == "" or setting_of(value) else _UNDECIDED
-            case Choice():
-                return _agreed([self.decide(one) for one in value.options])
-            case Seq() if self.dialect.empty_is_false:
-                return (
-                    (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
-                )
-            case Record() if self.dialect.empty_is_false:
-                return (True, "") if value.fields else _UNDECIDED if value.rest else (False, "")
-            case External():
-                return _UNDECIDED
-            case Handle():
-                return (True, "") if value.identity and not self.dialect.empty_is_false else _UNDECIDED
+        if type(value) is Const:
+            return bool(value.value), value.setting
+        if type(value) is Text:
+            if any(type(part) is Piece and part.text for part in value.parts):
+                return True, setting_of(value)
+            return (False, setting_of(value)) if value.literal == "" or setting_of(value) else _UNDECIDED
+        if type(value) is Choice:
+            return _agreed([self.decide(one) for one in value.options])
+        if type(value) is Seq and (self.dialect.empty_is_false):
+            return (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
+        if type(value) is Record and (self.dialect.empty_is_false):
+            return (True, "") if value.fields else _UNDECIDED if value.rest else (False, "")
+        if type(value) is External:
+            return _UNDECIDED
+        if type(value) is Handle:
+            return (True, "") if value.identity and not self.dialect.empty_is_false else _UNDECIDED
         return _UNDECIDED if getattr(value, "like", None) else (True, "")
 
     def equal(self, left: Value, right: Value) -> Decision:
@@ -201,25 +198,28 @@ class Operators(Calls):
         return flat.restore(_PERCENT_FIELD.sub(filled, flat.string))
 
     def index(self, container: Value, key: Value) -> Value:
-        match container:
-            case Choice():
-                return join([self.index(one, key) for one in present(container)])
-            case Unknown() if container.declared:
-                return self.index(self.refine(container), key)
-            case Seq():
-                position = key.value if type(key) is Const and type(key.value) is int else None
-                known = container.items if container.more is None or (position or 0) >= 0 else []
-                if position is not None and -len(known) <= position < len(known) and not container.doubtful:
-                    return known[position]
-                return join(container.every) if container.every else unknown_from()
-            case Text():
-                return unknown_from(container)
-            case Class() | External() if self.dialect.explicit_self and not self._has_item_rule(container):
-                return Applied(container, tuple(key.items) if type(key) is Seq else (key,))
-            case Handle() if rule := self.rules.functions.get(container.kind + ".[]"):
-                return self.apply(rule, container.kind + ".[]", container, None, key) or unknown_from()
-            case External() if rule := self.rules.functions.get(container.path + ".[]"):
-                return self.apply(rule, container.path + ".[]", container.receiver, None, key) or unknown_from()
+        if type(container) is Choice:
+            return join([self.index(one, key) for one in present(container)])
+        if type(container) is Unknown and (container.declared):
+            return self.index(self.refine(container), key)
+        if type(container) is Seq:
+            position = key.value if type(key) is Const and type(key.value) is int else None
+            known = container.items if container.more is None or (position or 0) >= 0 else []
+            if position is not None and -len(known) <= position < len(known) and not container.doubtful:
+                return known[position]
+            return join(container.every) if container.every else unknown_from()
+        if type(container) is Text:
+            return unknown_from(container)
+        if (
+            isinstance(container, (Class, External))
+            and self.dialect.explicit_self
+            and not self._has_item_rule(container)
+        ):
+            return Applied(container, tuple(key.items) if type(key) is Seq else (key,))
+        if type(container) is Handle and (rule := self.rules.functions.get(container.kind + ".[]")):
+            return self.apply(rule, container.kind + ".[]", container, None, key) or unknown_from()
+        if type(container) is External and (rule := self.rules.functions.get(container.path + ".[]")):
+            return self.apply(rule, container.path + ".[]", container.receiver, None, key) or unknown_from()
         return join([self._entry(container, one) for one in present(self.textual(key))] or [unknown_from()])
 
     def _has_item_rule(self, container: Class | External) -> bool:

@@ -86,34 +86,33 @@ class Freezer:
             value = value.wraps or (self._refine(value) if value.declared and depth < 2 else None)
         if value is None or depth > _MAX_DEPTH or type(value) is Const or type(value) is Unknown:
             return None
-        match value:
-            case Text():
-                return self._text(value, depth)
-            case Instance():
-                exact = value.like is None
-                return ObjectShape(Class(value.cls.at), self.fields(value.fields.items(), depth + 1), None, exact)
-            case Handle():
-                return ObjectShape(value.kind, self.fields(value.fields.items(), depth + 1), value.state)
-            case Function():
-                return self.function(value, depth)
-            case Class():
-                return Class(value.at)
-            case Module():
-                return value
-            case External():
-                return value if value.receiver is None else None
-            case Record():
-                outlined = self._query_keys.intersection(value.fields) if self._names else frozenset()
-                fields = self.fields([one for one in value.fields.items() if one[0] not in outlined], depth + 1)
-                fields += tuple([(key, kept) for key in sorted(outlined) if (kept := _outline(value.fields[key], 0))])
-                return ObjectShape(None, fields) if fields else None
-            case Seq():
-                members = tuple([self.freeze(item, depth + 1) for item in value.items[:_MAX_WIDTH]])
-                more = self.freeze(value.more, depth + 1)
-                return GroupShape(members, False, more) if more or any(members) else None
-            case Choice():
-                known = tuple(dict.fromkeys(filter(None, [self.freeze(one, depth) for one in value.options])))
-                return GroupShape(known, True) if len(known) > 1 else known[0] if known else None
+        if type(value) is Text:
+            return self._text(value, depth)
+        if type(value) is Instance:
+            exact = value.like is None
+            return ObjectShape(Class(value.cls.at), self.fields(value.fields.items(), depth + 1), None, exact)
+        if type(value) is Handle:
+            return ObjectShape(value.kind, self.fields(value.fields.items(), depth + 1), value.state)
+        if type(value) is Function:
+            return self.function(value, depth)
+        if type(value) is Class:
+            return Class(value.at)
+        if type(value) is Module:
+            return value
+        if type(value) is External:
+            return value if value.receiver is None else None
+        if type(value) is Record:
+            outlined = self._query_keys.intersection(value.fields) if self._names else frozenset()
+            fields = self.fields([one for one in value.fields.items() if one[0] not in outlined], depth + 1)
+            fields += tuple([(key, kept) for key in sorted(outlined) if (kept := _outline(value.fields[key], 0))])
+            return ObjectShape(None, fields) if fields else None
+        if type(value) is Seq:
+            members = tuple([self.freeze(item, depth + 1) for item in value.items[:_MAX_WIDTH]])
+            more = self.freeze(value.more, depth + 1)
+            return GroupShape(members, False, more) if more or any(members) else None
+        if type(value) is Choice:
+            known = tuple(dict.fromkeys(filter(None, [self.freeze(one, depth) for one in value.options])))
+            return GroupShape(known, True) if len(known) > 1 else known[0] if known else None
         return None
 
     def function(self, function: Function, depth: int = 0) -> FunctionShape:
