@@ -37,7 +37,7 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.evaluation.writers import assigning_methods
+from seamline.evaluation.writers import assigning_methods, only_resets
 from seamline.graph.anchors import Anchor
 from seamline.syntax import ir
 
@@ -315,7 +315,9 @@ class Members(DeclaredTypes):
             stored: list[Value] = []
             for holder in self.info(instance.cls).lineage:
                 for method in assigning_methods(self.analysis, holder.at.file).get((holder.at.unit, name), ()):
-                    if len(stored) < 4:
+                    if only_resets(self.analysis, method, name):
+                        stored += [] if RUNTIME in stored else [RUNTIME]
+                    elif len(stored) < 4:
                         scratch = Instance(instance.cls, self.token, instance.identity, instance.like)
                         scratch.fields.update(instance.fields)
                         self._aside(Function(method, None, scratch, holder), RUNTIME)

@@ -46,6 +46,16 @@ def assigning_methods(analysis: Analysis, file: str) -> dict[tuple[str, str], li
 
 
 @query
+def only_resets(analysis: Analysis, method: Anchor, name: str) -> bool:
+    """Whether all that it assigns to the field are numbers, flags and blanks. It need not be run then."""
+    nodes = ir.walk(analysis.unit(method.file, method.unit))
+    stores = (
+        one for one in nodes if type(one) is ir.Assign and type(one.target) is ir.Member and one.target.name == name
+    )
+    return all(type(one.value) is ir.Lit or (type(one.value) is ir.Str and not one.value.value) for one in stores)
+
+
+@query
 def member_assigners(analysis: Analysis, name: str) -> tuple[Mention, ...]:
     files = _real_files(analysis, "typescript", words.assigned(name))
     found = (root for file in files for root in assigners(analysis, file, name))
