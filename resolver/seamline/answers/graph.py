@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -122,17 +122,22 @@ class GraphBuilder:
         """The calls from the root that `sent` it down to the site's function, and the edge across the boundary."""
         assert link.route and link.route.handler
         sender = self.holder(site_of(self.analysis, site))
-        edges: list[Edge] = []
-        for outer, inner in pairwise(sent.request.stack if sent.root != site.root else ()):
+        edges = self.calls_down(sent.request.stack, sender) if sent.root != site.root else []
+        handler = self.definition(link.route.handler.at)
+        label = f"{link.method or link.route.methods[0]} {link.route.pattern}"
+        return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link), label)]
+
+    def calls_down(self, stack: Sequence[Anchor], sender: str) -> list[Edge]:
+        """The edges between the functions of a stack of calls, as far as the node that sends."""
+        edges = []
+        for outer, inner in pairwise(stack):
             source = self.holder(outer)
             if source == sender:
                 break
             if source != (target := self.holder(inner)):
                 found = evidence(self.analysis, [Clue("calls it here", outer)])
                 edges.append(self.edge("call", source, target, EvidenceClass.BOUND, found))
-        handler = self.definition(link.route.handler.at)
-        label = f"{link.method or link.route.methods[0]} {link.route.pattern}"
-        return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link), label)]
+        return edges
 
     def steps(self, last: Step, start: str | None = None) -> tuple[list[Edge], str]:
         """The edges that led to a function, and its node. `start` is the node that the first step belongs to."""
@@ -181,7 +186,8 @@ def _named_around(top: ir.Node, number: int, exact: bool) -> tuple[str, int, ir.
         return top.name.id, top.name.n, top
     found: list[tuple[str, int, ir.Node]] = []
     label: ir.Node | None = None
-    path = _path(top, number)
+    held = top.value if type(top) is ir.Assign and ir.dotted(top.target) not in ("", "default") else None
+    path = [top, held] if type(held) is ir.Func and not exact else _path(top, number)
     if len(path) > 1 and isinstance(parent := path[-2], ir.Assign | ir.Entry) and parent.value is not path[-1]:
         path[-1] = parent.value or path[-1]  # the anchor is the name that holds the function
     for node in path:

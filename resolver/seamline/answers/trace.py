@@ -18,7 +18,7 @@ from seamline.linking.clients import Site, all_sites, sites_reaching
 from seamline.linking.cursor import select
 from seamline.linking.routes import Route, route_table
 from seamline.linking.senders import senders_above
-from seamline.linking.sites import Linked
+from seamline.linking.sites import Linked, site_of
 from seamline.linking.tables import models, reach
 
 Direction = Literal["down", "up"]
@@ -107,8 +107,9 @@ def _draw_senders(graph: GraphBuilder, sent: Linked, handlers: set[Anchor] | Non
     ]
     if links:
         request_starts(graph, [Linked(sent.root, sent.request, tuple(links))])
-        for root, request in senders_above(graph.analysis, sent):
-            graph.request(Linked(root, request, sent.links), sent, links[0])
+        sender = graph.holder(site_of(graph.analysis, sent))
+        for _, request in senders_above(graph.analysis, sent):
+            graph.calls_down(request.stack, sender)
 
 
 def routes_touching(analysis: Analysis, table: str) -> Iterator[Route]:

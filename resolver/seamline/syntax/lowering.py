@@ -48,7 +48,7 @@ class Lowering:
         self.words: set[str] = set()
         self.head: set[str] = set()
         self.assigns: set[str] = set()
-        self._handlers = self._known
+        self._handlers = self._known  # an instance's attribute is read faster than its class's
         self._spans: list[int] = []
         self._headers: list[Header | None] = []
         self._imports: list[Imported] = []
