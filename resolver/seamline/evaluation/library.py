@@ -105,6 +105,7 @@ class Library:
     route_words: tuple[str, ...] = ()  # a function that mentions one may build a long list of routes
     routers: tuple[str, ...] = ()
     url_words: tuple[str, ...] = ()  # a test that mentions one may build its URL with no text of a path
+    test_words: tuple[str, ...] = ()  # further `client_words`, for test files alone
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
     data_bases: tuple[str, ...] = ()  # their subclasses only carry data, and map no table
     functions: dict[str, Rule] = field(default_factory=dict)
@@ -151,7 +152,7 @@ class Library:
         self.rewrite_sources.append(source)
 
     def test_clients(self, source: Callable[[Analysis], Iterable[str]]) -> None:
-        """Further `client_words`, for test files alone: the names under which tests are handed a client."""
+        """Further `test_words`: the names under which tests are handed a client."""
         self.test_client_names.append(source)
 
     def sending_tests(self, may_send: Callable[[Analysis, str], bool]) -> None:

@@ -62,8 +62,8 @@ def _server_files(analysis: Analysis, language: Language) -> list[str]:
 
 @query
 def likely_test_clients(analysis: Analysis) -> list[str]:
-    """Most of the tests among `client_files`, known without parsing any."""
-    return sorted(_test_client_files(analysis, lambda _: ("client",)))
+    """Most of the tests among `client_files`, known without parsing any of them."""
+    return sorted(_test_client_files(analysis, partial(_test_words, analysis)))
 
 
 def _test_client_files(analysis: Analysis, names: Callable[[Language], Iterable[str]]) -> set[str]:
@@ -132,7 +132,13 @@ def _client_words(analysis: Analysis, language: Language | None) -> frozenset[st
 @query
 def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
     libraries = [library for library in analysis.rules.libraries if library.language == language]
-    return frozenset(name for library in libraries for source in library.test_client_names for name in source(analysis))
+    found = (name for library in libraries for source in library.test_client_names for name in source(analysis))
+    return _test_words(analysis, language).union(found)
+
+
+def _test_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    libraries = [library for library in analysis.rules.libraries if library.language == language]
+    return frozenset(word for library in libraries for word in library.test_words)
 
 
 @query

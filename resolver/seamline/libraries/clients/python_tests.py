@@ -15,7 +15,7 @@ from seamline.libraries.wiring.pytest_fixtures import fixtures_giving
 from seamline.memo import query, shield
 from seamline.syntax.units import Imported
 
-library = Library("python")
+library = Library("python", test_words=("client",))  # what plugins call theirs, and where test cases keep one
 _SENDING_CALL = re.compile(  # but not `.get("key")`; `.request("GET", url)` is one
     rb"\.(?:get|post|put|patch|delete|head|options|trace|request|open|stream|send|generic|websocket_connect)"
     rb"""\(\s*+(?!["'](?![A-Z]{3,7}["'])[^"'/]*["']\s*[,)]|\))(?=([^\n)]*))"""
@@ -68,9 +68,8 @@ def _is_client(value: Value) -> bool:
 
 
 def client_names(analysis: Analysis) -> set[str]:
-    """`client` is also what plugins call theirs, and where test cases keep one."""
-    words = (*python_http.library.client_words, "AsyncClient", "Client", "client")
-    return {"client", *fixtures_giving(analysis, words, _is_client, partial(_may_send, analysis))}
+    words = (*python_http.library.client_words, "AsyncClient", "Client", *library.test_words)
+    return fixtures_giving(analysis, words, _is_client, partial(_may_send, analysis))
 
 
 library.test_clients(client_names)
