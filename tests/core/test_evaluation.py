@@ -156,3 +156,25 @@ export const f = (ready, id) => client(ready)(`/bo$0oks/${{id}}`)
 {SERVER}""",
         "exact",
     )
+
+
+def test_a_field_keeps_what_a_method_sets_though_others_reset_it():
+    check_handler(f"""--- web/a.ts
+class Shelf {{
+  base = ""
+  clear() {{ this.base = "" }}
+  open() {{ this.base = "/api/books" }}
+  read(id) {{ return fe$0tch(`${{this.base}}/${{id}}`) }}
+}}
+{SERVER}""")
+
+
+def test_a_java_method_sets_a_field_with_no_this():
+    check_handler(f"""--- job/Shelf.java
+import org.springframework.web.client.RestTemplate;
+class Shelf {{
+  String base;
+  void open() {{ base = "http://localhost:8000/api/books/"; }}
+  void read(int id) {{ new RestTemplate().getFor$0Object(base + id, String.class); }}
+}}
+{SERVER}""")

@@ -314,3 +314,29 @@ async def scope():
         yield session
 """
     check_tables(MODELS + textwrap.indent(body, "    ") + layers, expected)
+
+
+@pytest.mark.parametrize(
+    ("made", "use"),
+    [
+        ("Job(target=Book)", "session.query(job.target).all()"),
+        ("Job(target='SELECT id FROM books')", "session.execute(text(job.target))"),
+    ],
+)
+def test_a_pydantic_object_carries_a_model_or_sql_into_a_call(made, use):
+    check_tables(
+        f"""{MODELS}
+--- shop/jobs.py
+from pydantic import BaseModel
+from sqlalchemy import text
+from sqlalchemy.orm import Session
+from shop.models import Book
+class Job(BaseModel):
+    target: object
+def run(session: Session, job: Job):
+    {use}
+def st$0art(session: Session):
+    run(session, {made})
+""",
+        {"books": "read"},
+    )

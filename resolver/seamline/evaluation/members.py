@@ -90,7 +90,7 @@ class Members(DeclaredTypes):
             return External("RegExp." + name, value)
         if type(value) is Applied:
             return self.member(value.generic, name, at)
-        if type(value) is Const and (value.value is None):
+        if type(value) is Const and value.value is None:
             return value if self.dialect is SCRIPT else RUNTIME
         return RUNTIME
 

@@ -61,9 +61,9 @@ class Operators(Calls):
             return (False, setting_of(value)) if value.literal == "" or setting_of(value) else _UNDECIDED
         if type(value) is Choice:
             return _agreed([self.decide(one) for one in value.options])
-        if type(value) is Seq and (self.dialect.empty_is_false):
+        if type(value) is Seq and self.dialect.empty_is_false:
             return (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
-        if type(value) is Record and (self.dialect.empty_is_false):
+        if type(value) is Record and self.dialect.empty_is_false:
             return (True, "") if value.fields else _UNDECIDED if value.rest else (False, "")
         if type(value) is External:
             return _UNDECIDED
@@ -200,7 +200,7 @@ class Operators(Calls):
     def index(self, container: Value, key: Value) -> Value:
         if type(container) is Choice:
             return join([self.index(one, key) for one in present(container)])
-        if type(container) is Unknown and (container.declared):
+        if type(container) is Unknown and container.declared:
             return self.index(self.refine(container), key)
         if type(container) is Seq:
             position = key.value if type(key) is Const and type(key.value) is int else None

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from seamline.evaluation.dialects import SCRIPT
 from seamline.evaluation.expressions import Expressions
-from seamline.evaluation.facts import Application, Fact, Failure
+from seamline.evaluation.facts import Fact, Failure
 from seamline.evaluation.globals import (
     definition_at,
 )
@@ -19,7 +19,6 @@ from seamline.evaluation.shapes import Invocation, thaw, thawed
 from seamline.evaluation.values import (
     RUNTIME,
     Class,
-    Const,
     External,
     Function,
     Instance,
@@ -27,7 +26,6 @@ from seamline.evaluation.values import (
     Record,
     Unknown,
     Value,
-    options,
 )
 from seamline.syntax import ir
 
@@ -66,8 +64,7 @@ class Roots(Expressions):
                 )
                 function = self.bound(Function(definition.at, None, this, definition.owner))
                 self._announce(function, frame)
-                result = self.enter(*self.as_expected(function), self._supplied(function, frame), PARAMETERS)
-                self.handles_routers &= not self._only_uses_application(result)
+                self.enter(*self.as_expected(function), self._supplied(function, frame), PARAMETERS)
         elif type(definition) is Class and type(node) is ir.ClassDef:
             self.decorate(node, definition, frame)
             if body:
@@ -78,11 +75,6 @@ class Roots(Expressions):
             self.execute((node,), frame)
         self.run_unrun(self._unrun, PARAMETERS)
         self.frames.pop()
-
-    def _only_uses_application(self, result: Value) -> bool:
-        """It has a factory build one, to serve or describe it, and hands nothing on: its callers add no route."""
-        made = (fact.router for fact in self.facts if type(fact) is Application)
-        return all(type(one) is Const for one in options(result)) and any(one.stack for one in made)
 
     def _supplied(self, function: Function, frame: Frame) -> dict[str, Value]:
         rule = self.rules.functions.get(ARGUMENTS) if frame.dialect.explicit_self else None

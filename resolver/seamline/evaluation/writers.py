@@ -49,10 +49,12 @@ def assigning_methods(analysis: Analysis, file: str) -> dict[tuple[str, str], li
 def only_resets(analysis: Analysis, method: Anchor, name: str) -> bool:
     """Whether all that it assigns to the field are numbers, flags and blanks. It need not be run then."""
     nodes = ir.walk(analysis.unit(method.file, method.unit))
-    stores = (
-        one for one in nodes if type(one) is ir.Assign and type(one.target) is ir.Member and one.target.name == name
-    )
+    stores = (one for one in nodes if type(one) is ir.Assign and _assigned_name(one.target) == name)
     return all(type(one.value) is ir.Lit or (type(one.value) is ir.Str and not one.value.value) for one in stores)
+
+
+def _assigned_name(target: ir.Node) -> str:
+    return target.name if type(target) is ir.Member else ir.dotted(target)
 
 
 @query

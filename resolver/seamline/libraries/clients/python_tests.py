@@ -18,9 +18,9 @@ from seamline.syntax.units import Imported
 library = Library("python", test_words=("client",))  # what plugins call theirs, and where test cases keep one
 _SENDING_CALL = re.compile(  # but not `.get("key")`; `.request("GET", url)` is one
     rb"\.(?:get|post|put|patch|delete|head|options|trace|request|open|stream|send|generic|websocket_connect)"
-    rb"""\(\s*+(?!["'](?![A-Z]{3,7}["'])[^"'/]*["']\s*[,)]|\))(?=([^\n)]*))"""
+    rb"""\(\s*+(?!["'](?![A-Z]{3,7}["'])[^"'/]*["']\s*[,)]|\))(?=([^\n)]{0,200}))"""
 )
-_RECEIVER = re.compile(rb"(\w*)(\([^()]*\))?\Z").search
+_RECEIVER = re.compile(rb"\b(\w++)(\([^()]*+\))?\Z").search
 _NAMED_LIKE_CLIENT = re.compile(rb"(?i)client|requests|http|api|app|browser|(?<!db_)session").search
 _NAMED_LIKE_URL = re.compile(rb"""(?i)/|url|uri|path|endpoint|route|reverse|^["']""").search
 _MAKES_CLIENT = re.compile(
