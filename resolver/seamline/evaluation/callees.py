@@ -97,11 +97,12 @@ class Callees(Overloads):
 
     def _implementations(self, function: Function) -> list[Function]:
         """On a receiver known only by type: those of an abstract method, and any override that builds routes."""
-        this, node = function.this, self.node_of(function)
-        if type(this) is not Instance or not this.like or not node.name or self.mode is VALUE or self.quiet:
+        this = function.this
+        if type(this) is not Instance or not this.like or self.mode is VALUE or self.quiet:
             return [function]
+        node = self.node_of(function)
         is_root = this.like.reason == RECEIVER.reason  # such a root runs once for each subclass anyway
-        if is_root or not (is_abstract(node) or self.mode is EFFECTS):
+        if is_root or not node.name or not (is_abstract(node) or self.mode is EFFECTS):
             return [function]
         found = self.overrides(this.cls, node.name.id)
         if not is_abstract(node):

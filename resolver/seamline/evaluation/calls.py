@@ -156,11 +156,11 @@ class Calls(Callees):
         elif type(constructor) is not Function:  # a data class takes its fields as arguments
             declared = [
                 name
-                for holder in reversed(info.lineage)
+                for holder in (reversed(info.lineage) if arguments and dialect is not SCRIPT else ())
                 for name, (first, *_) in self.info(holder).members.items()
                 if type(first) is ir.Assign and first.type is not None and "static" not in first.modifiers
             ]
-            instance.fields.update(zip(declared if dialect is not SCRIPT else (), arguments, strict=False))
+            instance.fields.update(zip(declared, arguments, strict=False))
             instance.fields.update(keywords if instance.native is None else ())
             self.escape(*arguments)
             if self.declaration(cls, "__post_init__"):
