@@ -17,7 +17,6 @@ from seamline.source.words import STAR, imported_words, longest_word
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 _FEW_FILES = 8
-_DEFAULTS = ("default", WHOLE_MODULE)
 _PACKAGE_FILES = ("index", "__init__")
 
 
@@ -100,7 +99,7 @@ def _mentioning(program: Program, language: Language, module: str, name: str, te
     """Shared by all modules of one name: a large workspace has hundreds of `routes`, each with its `router`."""
     with_word = partial(program.files.with_word, language, tests=tests)
     found = with_word(module)
-    if name not in _DEFAULTS:
+    if name not in ("default", WHOLE_MODULE):
         found = sorted({*with_word(name), *with_word(STAR)}.intersection(found))
     if directly and len(found) > _FEW_FILES:  # the word is a common one, and reading is cheaper than parsing
         return [file for file in found if imports_word(program, file, module)]
@@ -129,13 +128,12 @@ def _imported_as(program: Program, file: str, module: str, name: str, symbol: De
     words: list[str] = []
     exported: list[str] = []
     is_python = language_of(file) == "python"
-    for imported in _imports_naming(program, file, module, name):
-        is_whole_module = imported.name in ("", "*") or (imported.name == WHOLE_MODULE and name not in _DEFAULTS)
-        target = (
-            resolve_module(program, file, imported.module)
-            if is_whole_module
-            else resolve_import(program, file, imported)
-        )
+    targets = (
+        _python_targets(program, file, _import_name(module), name)
+        if is_python
+        else _script_targets(program, file, module, name)
+    )
+    for imported, target in targets:
         if target == symbol and imported.local:
             words.append(imported.local)
             exported += _exported_as(program, file, imported.local) if not imported.inside else []
@@ -147,18 +145,34 @@ def _imported_as(program: Program, file: str, module: str, name: str, symbol: De
     return words, exported
 
 
+def _script_targets(program: Program, file: str, module: str, name: str) -> tuple[tuple[Imported, object], ...]:
+    """The imports that could bring this name: itself, or its module. No other module is opened."""
+    found: list[tuple[Imported, object]] = []
+    is_whole = name in ("default", WHOLE_MODULE)
+    for imported in _imports_by_module(program, file).get(module, ()):
+        if imported.name == name or (is_whole and imported.name in ("default", WHOLE_MODULE)):
+            found.append((imported, resolve_import(program, file, imported)))
+        elif imported.name in ("", "*", WHOLE_MODULE):
+            found.append((imported, resolve_module(program, file, imported.module)))
+    return tuple(found)
+
+
 @query
-def _imports_naming(program: Program, file: str, module: str, name: str) -> tuple[Imported, ...]:
-    """Those that could bring this name of the module, found without opening any other module."""
-    imports = all_imports(program, file)
-    if language_of(file) == "python":
-        last = _import_name(module)
-        return tuple(
-            one
-            for one in imports
-            if one.name == last or (one.name in (name, "", "*") and one.module.rpartition(".")[2] in (last, ""))
-        )
-    wanted = (*(_DEFAULTS if name in _DEFAULTS else (name, WHOLE_MODULE)), "", "*")
-    return tuple(
-        one for one in imports if one.name in wanted and script_module(program, folder_of(file), one.module) == module
-    )
+def _imports_by_module(program: Program, file: str) -> dict[str | None, list[Imported]]:
+    found: dict[str | None, list[Imported]] = {}
+    for imported in all_imports(program, file):
+        found.setdefault(script_module(program, folder_of(file), imported.module), []).append(imported)
+    return found
+
+
+@query
+def _python_targets(program: Program, file: str, module: str, name: str) -> tuple[tuple[Imported, object], ...]:
+    """A Python import spells its module's name, so the others need not be resolved."""
+    found: list[tuple[Imported, object]] = []
+    for imported in all_imports(program, file):
+        names_module = imported.module.rpartition(".")[2] in (module, "")
+        if imported.name == module or (names_module and imported.name == name):
+            found.append((imported, resolve_import(program, file, imported)))
+        elif names_module and imported.name in ("", "*"):
+            found.append((imported, resolve_module(program, file, imported.module)))
+    return tuple(found)
