@@ -92,12 +92,6 @@ def test_pots():
 """) == [("api/tests/test_pots.py", 6)]
 
 
-def test_a_test_that_only_mocks_a_client_is_not_parsed():
-    text = 'import httpx\ndef test_a(client):\n    client.url = "/pots"\n    assert client.headers.get("a")\n'
-    with opened(f"--- tests/test_a.py\n{text}") as fixture:
-        assert client_files(fixture.workspace.analysis) == ()
-
-
 @pytest.mark.parametrize(
     ("module", "importing"),
     [
@@ -128,6 +122,7 @@ def test_a_module_that_only_speaks_of_requests_is_not_parsed():
 @pytest.mark.parametrize(
     "text",
     [
+        'import httpx\ndef test_a(client):\n    client.url = "/pots"\n    assert client.headers.get("a")\n',
         'def test_a(client, db):\n    assert db.get(Pot, 1).link == "/pots"\n',
         'from tests.lazy import client\ndef test_a():\n    client.get("/pots")\n',
     ],
