@@ -198,7 +198,7 @@ class Rules:
         self.data_bases = frozenset(base for library in libraries for base in library.data_bases)
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
         self.ambient_names = {
-            language: [one for library in libraries if library.language == language for one in library.ambient_names]
+            language: [one for library in self.of(language) for one in library.ambient_names]
             for language in get_args(Language)
         }
         back_end = (library for library in libraries if library.language != "typescript")
@@ -209,6 +209,9 @@ class Rules:
         self.kinds.update(path for library in libraries for path in library.declared)
         self.canonical = lru_cache(maxsize=20_000)(self._canonical)
         self.member = lru_cache(maxsize=20_000)(self._member)
+
+    def of(self, language: Language | None) -> list[Library]:
+        return [library for library in self.libraries if library.language == language]
 
     def _member(self, owner: str, name: str) -> tuple[str, Rule | None]:
         """The path of a library's member, and the rule for reading it."""

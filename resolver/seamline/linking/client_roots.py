@@ -75,9 +75,7 @@ def _test_client_files(analysis: Analysis, names: Callable[[Language], Iterable[
         clients = [*map(longest_word, _client_words(analysis, language)), *names(language)]
         words = _SCRIPT_TEST_WORDS if language == "typescript" else clients
         tests = filter(analysis.files.is_test, holding(language, words) & holding(language, _url_signs(analysis)))
-        filters = [
-            one for library in analysis.rules.libraries if library.language == language for one in library.test_filters
-        ]
+        filters = [one for library in analysis.rules.of(language) for one in library.test_filters]
         found.update(file for file in tests if not filters or any(passes(analysis, file) for passes in filters))
     return {file for file in found if not file.endswith(".d.ts")}
 
@@ -125,20 +123,17 @@ def _url_signs(analysis: Analysis) -> tuple[str, ...]:
 
 @query
 def _client_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
-    libraries = [library for library in analysis.rules.libraries if library.language == language]
-    return frozenset(word for library in libraries for word in library.client_words)
+    return frozenset(word for library in analysis.rules.of(language) for word in library.client_words)
 
 
 @query
 def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
-    libraries = [library for library in analysis.rules.libraries if library.language == language]
-    found = (name for library in libraries for source in library.test_client_names for name in source(analysis))
-    return _test_words(analysis, language).union(found)
+    sources = (source for library in analysis.rules.of(language) for source in library.test_client_names)
+    return _test_words(analysis, language).union(name for source in sources for name in source(analysis))
 
 
 def _test_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
-    libraries = [library for library in analysis.rules.libraries if library.language == language]
-    return frozenset(word for library in libraries for word in library.test_words)
+    return frozenset(word for library in analysis.rules.of(language) for word in library.test_words)
 
 
 @query

@@ -7,15 +7,14 @@ from itertools import filterfalse
 from seamline.evaluation.declarations import real_files
 from seamline.evaluation.library import Analysis
 from seamline.linking.client_roots import likely_test_clients, real_client_files
+from seamline.linking.registrations import server_words
 from seamline.memo import query
 from seamline.source.paths import Language, language_of
 
 
 def prefetch_servers(analysis: Analysis, language: Language) -> None:
     """Backwards, since the analysis starts on them too."""
-    libraries = (library for library in analysis.rules.libraries if library.language == language)
-    words = [word for library in libraries for word in library.server_words]
-    analysis.store.prefetch(real_files(analysis, language, *words)[::-1])
+    analysis.store.prefetch(real_files(analysis, language, *server_words(analysis, language))[::-1])
 
 
 def prefetch_tests(analysis: Analysis, *, everything: bool) -> None:

@@ -14,7 +14,7 @@ from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Class, Function, Handle, Instance, Record, Value, options
 from seamline.graph.anchors import Anchor
 from seamline.memo import query
-from seamline.source.paths import language_of
+from seamline.source.paths import Language, language_of
 
 _ROUTING = (Application, Endpoint, Mount, Rewrite, Failure)
 
@@ -75,16 +75,15 @@ def _source_facts(analysis: Analysis, source: Source) -> tuple[Fact, ...]:
 @query
 def test_routing_facts(analysis: Analysis, file: str) -> tuple[Fact, ...]:
     """Of the applications that a test file builds for itself."""
-    seeds = [root for word in _server_words(analysis, file) for root in mentions_of_imported(analysis, file, word)]
+    words = server_words(analysis, language_of(file))
+    seeds = [root for word in words for root in mentions_of_imported(analysis, file, word)]
     names = [name for root in seeds for name in _router_names(analysis, root)]
     roots = {*seeds, *(root for name in names for root in mentions(analysis, file, name.name))}
     return _file_facts(analysis, file, tuple(sorted(roots))) if seeds else ()
 
 
-def _server_words(analysis: Analysis, file: str) -> list[str]:
-    return [
-        w for library in analysis.rules.libraries if library.language == language_of(file) for w in library.server_words
-    ]
+def server_words(analysis: Analysis, language: Language | None) -> list[str]:
+    return [word for library in analysis.rules.of(language) for word in library.server_words]
 
 
 def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
