@@ -16,7 +16,8 @@ from seamline.linking.matching import HOLE
 _ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z\d+.-]*:|\0:?)?//([^/]*)")
 _OTHER_SCHEME = re.compile(r"(data|blob|file|mailto|about|javascript):")
 _PLACEHOLDER = re.compile(r"\{\{?\s*[\w.-]+\*?\s*\}?\}|(?<=/):[A-Za-z_]\w*")
-_OWN_HOST = re.compile(r"[\w-]+|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|.*\.(localhost|local|test)|host\.docker\.internal")
+THIS_MACHINE = r"localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal"
+_OWN_HOST = re.compile(rf"{THIS_MACHINE}|[\w-]+|.*\.(localhost|local|test)")
 _PORT = re.compile(r":[\d\0]*$")
 
 

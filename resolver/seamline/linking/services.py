@@ -8,12 +8,13 @@ from seamline.binding.users import is_imported
 from seamline.evaluation.library import Analysis
 from seamline.evaluation.values import Identity, literal
 from seamline.libraries.wiring.java_properties import setting
+from seamline.linking.addresses import THIS_MACHINE
 from seamline.linking.matching import Verdict
 from seamline.linking.routes import Route, route_table
 from seamline.memo import query
 from seamline.source.paths import folder_of, language_of, name_of
 
-_LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal)(:.*)?").fullmatch
+_LOOPBACK = re.compile(rf"({THIS_MACHINE})(:.*)?").fullmatch
 _ANY_SERVER = frozenset({"api", "app", "application", "backend", "server", "service", "web", "src", "main", "svc"})
 _PROBES = frozenset({"health", "healthz", "ready", "readyz", "ping", "status", "metrics", "version"})  # all have them
 _NAME_KEYS = ("spring.application.name", "server.servlet.context-path")
