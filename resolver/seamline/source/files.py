@@ -242,8 +242,9 @@ class Files:
 
     def _update(self, index: WordIndex, path: str, unsaved: bytes | None) -> set[bytes]:
         self.skipped.pop(path, None)
-        is_on_disk = path in self._listed and unsaved is None
-        content = self._read(path) if is_on_disk else Content.of(unsaved if path in self._listed else None)
+        content = Content()
+        if path in self._listed:
+            content = self._read(path) if unsaved is None else Content.of(unsaved)
         changed = index.replace(path, content)
         if reason := index.refusal(path):
             self.skipped[path] = reason
