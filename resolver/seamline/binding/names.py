@@ -11,7 +11,7 @@ from seamline.binding.script_modules import script_module
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.memo import shield
 from seamline.source.paths import folder_of, language_of
-from seamline.syntax.units import WHOLE_MODULE, Imported
+from seamline.syntax.units import WHOLE_MODULE, Imported, UnitKind
 
 _Seen = frozenset[tuple[str, str]]
 
@@ -22,6 +22,7 @@ class ModuleScope:
 
     units: dict[str, tuple[str, ...]]  # a name -> the units that bind or mutate it, in order
     bound: frozenset[str]
+    definitions: dict[str, tuple[str, UnitKind]]  # a name that only functions and classes bind -> the one that counts
     imports: dict[str, Imported]
     reexports: dict[str, Imported]
     stars: tuple[str, ...]
@@ -32,13 +33,20 @@ class ModuleScope:
 def module_scope(program: Program, file: str) -> ModuleScope:
     facts = parsed(program, file)
     units: dict[str, tuple[str, ...]] = {}
+    definitions: dict[str, tuple[str, UnitKind]] = {}
+    variables: set[str] = set()
     for header in facts.headers:
-        for name in dict.fromkeys(header.binds + header.changes):
+        for name in dict.fromkeys(header.binds + header.changes) if header.changes else header.binds:
             units[name] = (*units.get(name, ()), header.key)
+        if header.kind == "statement":
+            variables.update(header.binds)
+        elif header.binds and (header.kind == "function" or header.binds[0] not in definitions):
+            definitions[header.binds[0]] = header.key, header.kind
     outer = [imported for imported in facts.imports if not imported.inside]
     return ModuleScope(
         units,
-        frozenset(name for header in facts.headers for name in header.binds),
+        frozenset(variables.union(definitions)),
+        {name: found for name, found in definitions.items() if name not in variables},
         {imported.local: imported for imported in reversed(outer) if imported.local},
         {imported.exported: imported for imported in outer if imported.exported},
         tuple(imported.module for imported in outer if imported.name == "*"),

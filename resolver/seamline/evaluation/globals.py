@@ -49,17 +49,8 @@ def mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ..
 
 def sole_definition(analysis: Analysis, symbol: Declared) -> Function | Class | None:
     """What a name is, if only definitions bind it."""
-    file, name = symbol.file, symbol.name
-    keys = module_scope(analysis, file).units.get(name, ())
-    definitions = [found for key in keys if (found := definition_at(analysis, file, key))]
-    binders = (
-        [key for key in keys if name in headers(analysis, file)[key].binds]
-        if len(keys) > len(definitions) > 0
-        else keys
-    )
-    if not definitions or len(binders) != len(definitions):
-        return None
-    return definitions[-1] if type(definitions[-1]) is Function else definitions[0]
+    found = module_scope(analysis, symbol.file).definitions.get(symbol.name)
+    return found and (Class if found[1] == "class" else Function)(Anchor(symbol.file, found[0], 0))
 
 
 @query

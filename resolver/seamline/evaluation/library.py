@@ -121,6 +121,11 @@ class Library:
     file_swaps: list[Callable[[Analysis, str], str | None]] = field(default_factory=list)
     ambient_names: list[Callable[[Analysis, str, str], Symbol | None]] = field(default_factory=list)
 
+    @property
+    def packages(self) -> set[str]:
+        """Those that its routers are imported from."""
+        return {path.partition(".")[0] for path in (*self.routers, *self.aliases)}
+
     def function(self, *paths: str) -> Callable[[AnyRule], AnyRule]:
         """The rule for calling, or constructing, these. It returns the result, or None for an unknown one."""
         return _registering(self.functions, paths)

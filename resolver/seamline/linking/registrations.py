@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 from seamline.binding.program import unit_order
 from seamline.binding.symbols import Declared
 from seamline.binding.users import Mention, mentions, mentions_of_imported
@@ -15,6 +17,7 @@ from seamline.evaluation.values import Class, Function, Handle, Instance, Record
 from seamline.graph.anchors import Anchor
 from seamline.memo import query
 from seamline.source.paths import Language, language_of
+from seamline.source.words import longest_word
 
 _ROUTING = (Application, Endpoint, Mount, Rewrite, Failure)
 
@@ -75,15 +78,18 @@ def _source_facts(analysis: Analysis, source: Source) -> tuple[Fact, ...]:
 @query
 def test_routing_facts(analysis: Analysis, file: str) -> tuple[Fact, ...]:
     """Of the applications that a test file builds for itself."""
-    words = server_words(analysis, language_of(file))
+    words = [word for library in analysis.rules.of(language_of(file)) for word in library.server_words]
     seeds = [root for word in words for root in mentions_of_imported(analysis, file, word)]
     names = [name for root in seeds for name in _router_names(analysis, root)]
     roots = {*seeds, *(root for name in names for root in mentions(analysis, file, name.name))}
     return _file_facts(analysis, file, tuple(sorted(roots))) if seeds else ()
 
 
-def server_words(analysis: Analysis, language: Language | None) -> list[str]:
-    return [word for library in analysis.rules.of(language) for word in library.server_words]
+def server_words(analysis: Analysis, language: Language) -> list[str]:
+    """Of the libraries that some file names: a word such as `Namespace` has other meanings."""
+    serving = (library for library in analysis.rules.of(language) if library.server_words)
+    used = (library for library in serving if real_files(analysis, language, *map(longest_word, library.packages)))
+    return [word for library in used for word in library.server_words]
 
 
 def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
@@ -112,9 +118,9 @@ def _server_roots(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
     """Start from the libraries' words, and go up from whatever holds a router or registers on one."""
     roots = [
         root
-        for library in analysis.rules.libraries
-        for word in library.server_words
-        for file in real_files(analysis, library.language, word)
+        for language in get_args(Language)
+        for word in server_words(analysis, language)
+        for file in real_files(analysis, language, word)
         for root in mentions_of_imported(analysis, file, word)
     ]
     roots += _entry_points(analysis)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+import threading
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 
 import tree_sitter_java
 import tree_sitter_python
@@ -73,9 +74,16 @@ def _language(grammar: str) -> Language:
     return Language(_GRAMMARS[grammar]())
 
 
+@lru_cache(maxsize=2 * len(_GRAMMARS))
+def _parser(grammar: str, _thread: int) -> Parser:
+    """One that has parsed before is faster, but no two threads may share it."""
+    return Parser(_language(grammar))
+
+
 def _bounded_parse(grammar: str, source: bytes) -> Syntax:
     """Recovering from errors can take minutes on text that is no code, so those steps are counted."""
-    parser = Parser(_language(grammar))
+    parser = _parser(grammar, threading.get_ident())
+    parser.reset()  # or it would resume a parse that was stopped
     if len(source) < limits.SMALL_FILE_BYTES:
         return parser.parse(source).root_node
     spent = 0
