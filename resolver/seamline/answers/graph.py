@@ -76,7 +76,7 @@ class GraphBuilder:
     def _describe(self, at: Anchor, exact: bool) -> Node:
         analysis = self.analysis
         header = headers(analysis, at.file).get(at.unit)
-        named = _named_around(analysis.unit(at.file, at.unit), at.node, exact) if header else None
+        named = _named_around(analysis, at, exact) if header else None
         prefix = self._file_id(at.file)
         if header is None or named is None:
             return Node(prefix, "module", name_of(at.file), analysis.place(Anchor.in_text(at.file)))
@@ -180,14 +180,15 @@ class GraphBuilder:
         return self._drawn[model,]
 
 
-def _named_around(top: ir.Node, number: int, exact: bool) -> tuple[str, int, ir.Node] | None:
+def _named_around(analysis: Analysis, at: Anchor, exact: bool) -> tuple[str, int, ir.Node] | None:
     """A name, the node where it is written, and the definition that it names."""
-    if isinstance(top, ir.Func | ir.ClassDef) and top.name and (not exact or number in (top.n, top.name.n)):
+    top = analysis.unit(at.file, at.unit)
+    if isinstance(top, ir.Func | ir.ClassDef) and top.name and (not exact or at.node in (top.n, top.name.n)):
         return top.name.id, top.name.n, top
     found: list[tuple[str, int, ir.Node]] = []
     label: ir.Node | None = None
     held = top.value if type(top) is ir.Assign and ir.dotted(top.target) not in ("", "default") else None
-    path = [top, held] if type(held) is ir.Func and not exact else _path(top, number)
+    path = [top, held] if type(held) is ir.Func and not exact else analysis.nodes_down_to(at) or [top]
     if len(path) > 1 and isinstance(parent := path[-2], ir.Assign | ir.Entry) and parent.value is not path[-1]:
         path[-1] = parent.value or path[-1]  # the anchor is the name that holds the function
     for node in path:
@@ -202,16 +203,3 @@ def _named_around(top: ir.Node, number: int, exact: bool) -> tuple[str, int, ir.
                 found.append(("<anonymous>", node.n, node))
             label = None
     return (found[-1] if exact else found[0]) if found else None
-
-
-def _path(top: ir.Node, number: int) -> list[ir.Node]:
-    parents: dict[int, ir.Node] = {}
-    pending = [top]
-    while pending and pending[-1].n != number:
-        inner = ir.children(node := pending.pop())
-        parents.update(dict.fromkeys(map(id, inner), node))
-        pending += inner
-    path = pending[-1:] or [top]
-    while path[-1] is not top:
-        path.append(parents[id(path[-1])])
-    return path[::-1]

@@ -29,7 +29,18 @@ class Program:
     def node(self, at: Anchor) -> ir.Node | None:
         packed = _packed(self, at.file, at.unit)
         top = units.unpack(packed)
-        return top if top.n == at.node else units.numbered(packed).get(at.node)
+        if top.n == at.node:
+            return top
+        lineage = units.lineages(packed).get(at.node)
+        return lineage[0] if lineage else None
+
+    def nodes_down_to(self, at: Anchor) -> list[ir.Node]:
+        """From its unit to the anchor's node."""
+        path, lineage = [], units.lineages(_packed(self, at.file, at.unit)).get(at.node)
+        while lineage:
+            node, lineage = lineage
+            path.append(node)
+        return path[::-1]
 
     def span(self, at: Anchor) -> tuple[int, int]:
         """Byte offsets. Nothing memoised may keep them."""

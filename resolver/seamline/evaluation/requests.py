@@ -42,6 +42,7 @@ UNKNOWN_CLIENT = "that of a client that could not be followed"
 _EMPTY_URL = Unknown("empty until something sets it")
 _MAX_RECEIVERS = 64
 _MAX_BUILDERS = 40
+_ENOUGH_ALIKE = 8
 _BUILDER_HOPS = 3
 _CREDENTIALS = re.compile(r"[^/]*//([^/]*@)")
 _SECRET_CREDENTIALS = re.compile(r"[^/]*//(.*@)")
@@ -183,7 +184,7 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
         )
         roots = [root for root in dict.fromkeys(Root(user.file, user.unit) for user in found) if root not in seen]
         seen.update(roots)
-        built = {root: made for root in roots[:_MAX_BUILDERS] if (made := _instances_made(analysis, root).get(cls))}
+        built = _built_by(analysis, roots, cls)
         instances = [instance for made in built.values() for instance in made]
         if closed := [instance for instance in instances if not _has_open_field(instance)]:
             return _distinct(closed)
@@ -191,6 +192,21 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
         if not built and hop:
             break
     return _distinct(best)
+
+
+def _built_by(analysis: Analysis, roots: list[Root], cls: Class) -> dict[Root, list[Instance]]:
+    """A service that many functions make, with no text to tell one from another, is known after a few."""
+    built: dict[Root, list[Instance]] = {}
+    for root in roots[:_MAX_BUILDERS]:
+        if made := _instances_made(analysis, root).get(cls):
+            built[root] = made
+        if len(built) == _ENOUGH_ALIKE and not any(_text_fields(one) for made in built.values() for one in made):
+            break
+    return built
+
+
+def _text_fields(instance: Instance) -> tuple[tuple[str, tuple[Piece | Unknown, ...]], ...]:
+    return tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text)
 
 
 def _only_names_type(analysis: Analysis, user: Mention, name: str, method: str) -> bool:
@@ -208,10 +224,7 @@ def _has_open_field(instance: Instance) -> bool:
 
 def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
     """One for each set of text fields: the rest would send the same requests."""
-    by_text = {
-        tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text): instance
-        for instance in reversed(instances)
-    }
+    by_text = {_text_fields(instance): instance for instance in reversed(instances)}
     return tuple(by_text.values())[:16]
 
 

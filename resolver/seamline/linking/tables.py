@@ -183,7 +183,7 @@ def reach(analysis: Analysis, starts: Iterable[Step]) -> Iterator[Step]:
     for start in starts:
         queues[2 * start.injected].append(start)
     seen: set[Invocation] = set()
-    while (queue := next(filter(None, queues), None)) and len(seen) < MAX_CALLS:
+    while (queue := queues[0] or queues[1] or queues[2]) and len(seen) < MAX_CALLS:
         step = queue.popleft()
         if step.invocation in seen:
             continue

@@ -14,6 +14,13 @@ import seamline
 
 MAX_BYTES = 512 * 1024 * 1024
 _FILE_NAME = "parsed.sqlite"
+_SETTINGS = (
+    "page_size = 16384",  # an entry is some 20 KB, and each page of it costs system calls
+    "trusted_schema = OFF",
+    "synchronous = OFF",
+    "journal_mode = WAL",
+    "wal_autocheckpoint = 100",  # pages: writing over a short log is faster than growing it
+)
 _IS_TOO_LARGE = (
     "SELECT (page_count - freelist_count) * page_size > ?"
     " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
@@ -90,8 +97,7 @@ class DiskCache:
             self._database = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.Error):
             return None
-        # An entry is some 20 KB, and each page of it costs system calls.
-        for setting in ("page_size = 16384", "trusted_schema = OFF", "synchronous = OFF", "journal_mode = WAL"):
+        for setting in _SETTINGS:
             self._run(f"PRAGMA {setting}")
         self._run("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, checksum INTEGER, value BLOB)")
         return self._database

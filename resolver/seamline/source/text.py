@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from array import array
 from bisect import bisect_right
+from io import BytesIO
 from itertools import accumulate
 
 from seamline.source.limits import MAX_FILE_BYTES
@@ -23,7 +24,7 @@ class Lines:
 
     def __init__(self, text: bytes) -> None:
         self.text = text
-        self._starts = array("I", accumulate([len(line) + 1 for line in text.split(b"\n")], initial=0))
+        self._starts = array("I", accumulate(map(len, BytesIO(text + b"\n")), initial=0))
 
     def __len__(self) -> int:
         return len(self._starts) - 1

@@ -272,7 +272,7 @@ Nodes: TypeAlias = tuple[Node, ...]
 
 
 _KINDS = frozenset(Base.__subclasses__())
-_LEAVES = frozenset({Name, Str, Lit, Regex, Deferred})
+LEAVES = frozenset({Name, Str, Lit, Regex, Deferred})
 
 
 def children(node: Node) -> list[Node]:
@@ -290,7 +290,7 @@ def walk(node: Node) -> list[Node]:
     found, pending = [], [node]
     while pending:
         found.append(node := pending.pop())
-        if type(node) not in _LEAVES:
+        if type(node) not in LEAVES:
             pending += children(node)
     return found
 

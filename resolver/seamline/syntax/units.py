@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Literal
+from itertools import repeat
+from typing import Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +13,7 @@ from seamline.syntax import ir
 
 UnitKind = Literal["function", "class", "method", "statement", "imports"]
 TEMPLATE_UNIT = "<template>"
+Lineage: TypeAlias = "tuple[ir.Node, Lineage | None]"  # a node, and the same for its parent
 WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
 
 
@@ -72,5 +74,10 @@ def unpack(unit: bytes) -> ir.Node:
 
 
 @lru_cache(maxsize=500)
-def numbered(unit: bytes) -> dict[int, ir.Node]:
-    return {node.n: node for node in ir.walk(unpack(unit))}
+def lineages(unit: bytes) -> dict[int, Lineage]:
+    """By node number."""
+    found: list[Lineage] = [(unpack(unit), None)]
+    for above in found:
+        if type(above[0]) not in ir.LEAVES:
+            found += zip(ir.children(above[0]), repeat(above))
+    return {one[0].n: one for one in found}
