@@ -55,6 +55,7 @@ class Memo:
         self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
         self._raised: list[tuple[_Cell, int]] = []  # dirty shields whose users are not marked, as last changed
         self._swept_at = 0
+        self._is_sealed = False
         self.revision = 0
         self.cancelled: Callable[[], bool] = lambda: False
 
@@ -63,14 +64,19 @@ class Memo:
 
     def depend(self, *key: Hashable) -> None:
         """Record that the running query read this input, whether or not it exists."""
-        if self._stack:
+        if self._stack and not self._is_sealed:
             cell = self._inputs.get(key)
             if cell is None:
                 cell = self._inputs[key] = _Cell(_INPUT, key)
             self._stack[-1].needs[cell] = None
 
+    def seal(self) -> None:
+        """No input will change again, so queries need not record what they read."""
+        self._is_sealed = True
+
     def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
         """A keystroke changes little, so it stops at the shields, and goes on only from those that then differ."""
+        assert not self._is_sealed
         cell = self._inputs.get(key)
         if cell is None:
             return
@@ -286,10 +292,14 @@ def _memoised(
             memo._lower_shields(owner)
         cell = memo._tables[definition].get(arguments)
         if cell is None:
+            if memo._is_sealed and in_cycle is None:  # only cycles still need a frame
+                value = compute(owner, *arguments)
+                memo._tables[definition][arguments] = _Cell(definition, arguments, False, value)
+                return value
             cell = memo._tables[definition][arguments] = _Cell(definition, arguments, True)
         if cell.dirty or cell.cycle is not None:  # a running query is dirty too
             return memo._get(owner, cell)
-        if memo._stack:
+        if memo._stack and not memo._is_sealed:
             memo._stack[-1].needs[cell] = None
         return cell.value
 

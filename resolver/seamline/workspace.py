@@ -75,7 +75,7 @@ class Workspace:
     def __init__(
         self, roots: Sequence[str], client_settings: Mapping[str, Any] | None = None, *, lasting: bool = True
     ) -> None:
-        """One that is not `lasting` answers one question, and parses nothing for later ones."""
+        """One that is not `lasting` answers one question: it parses nothing for later ones, and takes no changes."""
         self.analysis = Analysis(roots, all_rules())
         self.analysis.files.scan(client_settings or {}, partial(prefetch_servers, self.analysis))
         self.status = StatusAnswer()
@@ -128,6 +128,8 @@ class Workspace:
         route_table(analysis)
         if self._routes_stored_at is None:  # also now, in case the process is killed
             self._store_routes()
+        if not self._is_lasting:
+            analysis.memo.seal()
         yield Progress("models")
         models(analysis)
         yield Progress("tests")
