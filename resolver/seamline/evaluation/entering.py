@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from seamline.evaluation.classes import is_abstract
-from seamline.evaluation.dialects import JAVA, SCRIPT
+from seamline.evaluation.dialects import JAVA, PYTHON, SCRIPT
 from seamline.evaluation.library import ABSTRACT, DECORATED, INJECTED
 from seamline.evaluation.machine import (
     MAX_DEPTH,
@@ -109,6 +109,8 @@ class Entering(Members):
     ) -> None:
         position = 0
         unused = dict(keywords) if keywords else keywords
+        # In Python, one parameter's name does not hide another's type.
+        around = self.frame_at(frame.at(node), frame.scope.parent) if frame.dialect is PYTHON and node.params else frame
         for param in node.params:
             name = param.target.id if type(param.target) is ir.Name else ""
             value: Value | None = None
@@ -136,7 +138,7 @@ class Entering(Members):
                 if type(given) is ir.Index and type(param.type) is ir.Index and frame.dialect is SCRIPT:
                     is_narrow = ir.dotted(given.obj) == ir.dotted(param.type.obj)
                 if not is_narrow and (value.declared is None or param.type is not None):
-                    value = self.typed(value, param.type, frame)
+                    value = self.typed(value, param.type, around)
                 if param.decorators or param.default:
                     value = self._injected(param, frame) or self.or_default(value, param.default, frame)
             elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):

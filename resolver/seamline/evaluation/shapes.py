@@ -117,17 +117,17 @@ class Freezer:
 
     def function(self, function: Function, depth: int = 0) -> FunctionShape:
         captured: dict[str, Value] = {}
-        if function.scope is not None and function.node is not None and depth < 2:
+        if function.scope is not None and function.node is not None:
             for name in _names_in(function.node):
                 scope: Scope | None = function.scope
                 while scope is not None and name not in scope.variables:
                     scope = scope.parent
                 if scope is not None:
                     captured[name] = scope.variables[name]
-        elif function.scope is not None and function.scope.parent is None and function.at.node and depth < 2:
+        elif function.scope is not None and function.scope.parent is None and function.at.node:
             captured = function.scope.variables  # a closure from a summary's key, handed on
         owner = function.owner and Class(function.owner.at)
-        known = self.fields(captured.items(), depth + 1)
+        known = self.fields(captured.items(), depth + 1) if depth < 2 else ()
         # A name that holds nothing of interest still hides the module's.
         blank = tuple([(name, None) for name in sorted(captured.keys() - dict(known).keys())]) if captured else ()
         return FunctionShape(function.at, owner, self.freeze(function.this, depth), known + blank)

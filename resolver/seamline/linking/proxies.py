@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -58,12 +59,14 @@ def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
     for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
         if rule.group not in found and (match := pattern.fullmatch(path)):
             found[rule.group] = Forwarded(
-                None if rule.replacement is None else _filled(rule.replacement, match), rule.clue
+                None if rule.replacement is None else _filled(rule.replacement, (match[0], *match.groups(""))),
+                rule.clue,
             )
     return list({one.path: one for one in reversed(found.values())}.values())[::-1]
 
 
-def _filled(replacement: str, match: re.Match[str]) -> str:
-    groups = (match[0], *match.groups(""))
+@lru_cache(maxsize=64)
+def _filled(replacement: str, groups: tuple[str, ...]) -> str:
+    """Each environment tends to have its own copy of a proxy's rules."""
     path = _GROUP.sub(lambda one: groups[int(one[1])] if int(one[1]) < len(groups) else HOLE, replacement)
     return "/" + path.lstrip("/")

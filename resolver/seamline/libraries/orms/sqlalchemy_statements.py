@@ -54,25 +54,25 @@ def use(call: Call, targets: Iterable[Target], access: Access, how: str = "") ->
 
 def targets_in(call: Call, *values: Value) -> tuple[Target, ...]:
     """The tables that classes, table objects and expressions stand for."""
+    return tuple(dict.fromkeys(target for value in values for target in _targets(call, value, 0)))
 
-    def walk(value: Value, depth: int) -> Iterator[Target]:
-        if type(value) is Class and (depth == 0 or is_declarative(call.run, value)):
-            yield value.at
-        elif type(value) is Handle and value.state:
-            if value.kind == EXPRESSION:
-                yield from value.state
-            elif value.kind == TABLE:
-                yield value.state
-            elif isinstance(value.state, Statement):
-                yield from value.state.unrecorded
-        elif type(value) is Choice:
-            for one in value.options:
-                yield from walk(one, depth)
-        elif isinstance(value, Seq | Record) and depth < 3:
-            for one in value.every if isinstance(value, Seq) else value.fields.values():
-                yield from walk(one, depth + 1)
 
-    return tuple(dict.fromkeys(target for value in values for target in walk(value, 0)))
+def _targets(call: Call, value: Value, depth: int) -> Iterator[Target]:
+    if type(value) is Class and (depth == 0 or is_declarative(call.run, value)):
+        yield value.at
+    elif type(value) is Handle and value.state:
+        if value.kind == EXPRESSION:
+            yield from value.state
+        elif value.kind == TABLE:
+            yield value.state
+        elif isinstance(value.state, Statement):
+            yield from value.state.unrecorded
+    elif type(value) is Choice:
+        for one in value.options:
+            yield from _targets(call, one, depth)
+    elif isinstance(value, Seq | Record) and depth < 3:
+        for one in value.every if isinstance(value, Seq) else value.fields.values():
+            yield from _targets(call, one, depth + 1)
 
 
 def _given(call: Call) -> tuple[Target, ...]:
