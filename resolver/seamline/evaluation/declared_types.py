@@ -50,7 +50,10 @@ _QUOTED_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 class DeclaredTypes(Machine):
     def typed(self, unknown: Unknown, node: ir.Node | None, frame: Frame) -> Unknown:
-        if node is None or (type(node) is ir.Name and node.id in _PRIMITIVES):
+        bare = (
+            node.left if type(node) is ir.Binary and type(node.right) is ir.Lit and node.right.value is None else node
+        )
+        if node is None or (type(bare) is ir.Name and bare.id in _PRIMITIVES):
             return unknown
         declared = DeclaredType(node, frame.file, frame.unit, frame.scope if frame.scope.parent else None)
         return Unknown(unknown.reason, unknown.origin, declared, unknown.env, unknown.wraps)
@@ -58,7 +61,7 @@ class DeclaredTypes(Machine):
     def refine(self, value: Value) -> Value:
         """Look behind the declared type of an unknown."""
         if type(value) is Choice:
-            return join([self.refine(one) for one in value.options])
+            return join(map(self.refine, value.options))
         if type(value) is not Unknown or value.declared is None:
             return value
         if (cached := self._cache.get(id(value))) is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -203,7 +204,7 @@ class Expressions(Statements):
 
     def _combine(self, op: str, left: Value, right: ir.Node, frame: Frame) -> Value:
         if op in ("or", "??"):
-            return self.fallback(op, left, lambda: self.evaluate(right, frame))
+            return self.fallback(op, left, partial(self.evaluate, right, frame))
         if op != "and":
             return self.operate(op, left, self.evaluate(right, frame))
         holds, setting = self.decide(left)

@@ -213,6 +213,8 @@ class Rules:
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
         self.canonical = lru_cache(maxsize=20_000)(self._canonical)
+        self.function = lru_cache(maxsize=20_000)(self._function)
+        self.asked_first = lru_cache(maxsize=20_000)(self._asked_first)
         self.member = lru_cache(maxsize=20_000)(self._member)
 
     def of(self, language: Language | None) -> list[Library]:
@@ -232,7 +234,12 @@ class Rules:
             built = self.aliases.get(built) or self.aliases.get("*." + part, built)
         return built
 
-    def function(self, path: str) -> Rule | None:
+    def _asked_first(self, bases: tuple[str, ...]) -> list[tuple[str, Rule]]:
+        """The rules for any member of a class with these library bases."""
+        rules = ((base, self.attributes.get(f"{base}.{MEMBER}")) for base in (*bases, ANY_BASE) if bases)
+        return [(base, rule) for base, rule in rules if rule]
+
+    def _function(self, path: str) -> Rule | None:
         return self.functions.get(path) or self.functions.get(path.rpartition(".")[0] + ".*")
 
     def knows(self, path: str) -> bool:

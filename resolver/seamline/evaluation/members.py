@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from seamline.evaluation.classes import Declaration, is_abstract, is_decorated, 
 from seamline.evaluation.declared_types import DeclaredTypes
 from seamline.evaluation.dialects import JAVA, SCRIPT, Dialect, dialect_of
 from seamline.evaluation.facts import Assigned
-from seamline.evaluation.library import ANY_BASE, FUNCTION, MEMBER, SET
+from seamline.evaluation.library import ANY_BASE, FUNCTION, SET
 from seamline.evaluation.machine import EFFECTS, MAX_STEPS, MAX_STEPS_ASIDE, REQUESTS, Frame
 from seamline.evaluation.values import (
     NOTHING,
@@ -69,7 +70,7 @@ class Members(DeclaredTypes):
         if type(value) is Record:
             return self._record_member(value, name, at)
         if type(value) is Choice:
-            return join([self.member(one, name, at) for one in present(value)])
+            return join(map(self.member, present(value), repeat(name), repeat(at)))
         if type(value) is Handle:
             return value.fields.get(name) or self.external_member(value.kind, name, value, at)
         if type(value) is Class:
@@ -221,10 +222,8 @@ class Members(DeclaredTypes):
     def _declared_member(
         self, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None
     ) -> Value | None:
-        externals = self.info(cls).externals
-        for base in (*externals, ANY_BASE) if externals else ():
-            rule = self.rules.attributes.get(f"{base}.{MEMBER}")
-            if rule and (answer := self.apply(rule, f"{base}.{name}", this, at)):
+        for base, rule in self.rules.asked_first(self.info(cls).externals):
+            if answer := self.apply(rule, f"{base}.{name}", this, at):
                 return answer
         found = self.declaration(cls, name, after)
         if found is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
+from itertools import product, starmap
 from typing import Any
 
 from seamline.evaluation.calls import Calls
@@ -60,7 +61,7 @@ class Operators(Calls):
                 return True, setting_of(value)
             return (False, setting_of(value)) if value.literal == "" or setting_of(value) else _UNDECIDED
         if type(value) is Choice:
-            return _agreed([self.decide(one) for one in value.options])
+            return _agreed(list(map(self.decide, value.options)))
         if type(value) is Seq and self.dialect.empty_is_false:
             return (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
         if type(value) is Record and self.dialect.empty_is_false:
@@ -73,7 +74,7 @@ class Operators(Calls):
 
     def equal(self, left: Value, right: Value) -> Decision:
         if type(left) is Choice or type(right) is Choice:
-            return _agreed([self.equal(one, other) for one in options(left) for other in options(right)])
+            return _agreed(list(starmap(self.equal, product(options(left), options(right)))))
         for one, other in ((left, right), (right, left)):
             if type(one) is Unknown:
                 if one.not_null and is_nothing(other):
@@ -142,7 +143,7 @@ class Operators(Calls):
     def textual(self, value: Value) -> Value:
         """A value as it appears inside a string."""
         if type(value) is Choice:
-            return join([self.textual(one) for one in present(value)])
+            return join(map(self.textual, present(value)))
         if type(value) is Unknown and value.declared:
             refined = self.refine(value)
             return refined if all(type(one) is Text for one in options(refined)) else value

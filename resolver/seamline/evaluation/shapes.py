@@ -86,6 +86,9 @@ class Freezer:
             value = value.wraps or (self._refine(value) if value.declared and depth < 2 else None)
         if value is None or depth > _MAX_DEPTH or type(value) is Const or type(value) is Unknown:
             return None
+        return self._shape(value, depth)
+
+    def _shape(self, value: Value, depth: int) -> Shape | None:
         if type(value) is Text:
             return self._text(value, depth)
         if type(value) is Instance:

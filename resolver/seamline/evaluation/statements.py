@@ -211,9 +211,13 @@ class Statements(Operators):
     # Assignment
 
     def bind(self, target: ir.Node, value: Value, frame: Frame, declares: bool) -> None:
+        if type(target) is ir.Name:
+            self.set_variable(target.id, value, frame, declares)
+        else:
+            self._bind_pattern(target, value, frame, declares)
+
+    def _bind_pattern(self, target: ir.Node, value: Value, frame: Frame, declares: bool) -> None:
         match target:
-            case ir.Name():
-                self.set_variable(target.id, value, frame, declares)
             case ir.Fields():
                 self._bind_fields(target, value, frame, declares)
             case ir.Items():

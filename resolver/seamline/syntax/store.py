@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 
@@ -29,8 +30,8 @@ def parser_version() -> bytes:
     )
 
 
-def _key(suffix: str, text: bytes) -> bytes:
-    return key_of(parser_version(), suffix.encode(), text)
+def _key(path: str, text: bytes) -> bytes:
+    return key_of(parser_version(), path.rpartition(".")[2].encode(), text)
 
 
 class ParseStore:
@@ -42,13 +43,14 @@ class ParseStore:
 
     def parsed(self, path: str, text: bytes, *, keep: bool = True) -> Parsed:
         """Unsaved text is not kept: there is a new one with every keystroke."""
-        suffix = path.rpartition(".")[2]
-        key = _key(suffix, text)
+        key = _key(path, text)
         if (packed := self._cache.get(key)) is not None:
-            try:
+            with suppress(msgspec.DecodeError):
                 return unpack_file(packed)
-            except msgspec.DecodeError:
-                pass
+        return self._parsed_now(path, text, key, keep)
+
+    def _parsed_now(self, path: str, text: bytes, key: bytes, keep: bool) -> Parsed:
+        suffix = path.rpartition(".")[2]
         if keep and path in self.workers.crashed:
             result = Parsed(refusal=self.workers.crashed[path])
         elif keep:
@@ -61,8 +63,8 @@ class ParseStore:
         return result
 
     def warm(self, path: str, text: bytes) -> None:
-        if not self._cache.has(_key(path.rpartition(".")[2], text)):
-            self.parsed(path, text)
+        if not self._cache.has(key := _key(path, text)):
+            self._parsed_now(path, text, key, True)
 
     def prefetch(self, paths: Sequence[str]) -> None:
         """Have other processes fill the cache, in this order."""
@@ -75,7 +77,7 @@ class ParseStore:
         """By a sample. After a restart, a worker would only compete with the first answer."""
         try:
             texts = ((path, read_text(path)) for path in paths[:: len(paths) // _SAMPLE])
-            return all(self._cache.has(_key(path.rpartition(".")[2], text)) for path, text in texts if text)
+            return all(self._cache.has(_key(path, text)) for path, text in texts if text)
         except OSError:
             return False
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 
 from tree_sitter import Node as Syntax
 
@@ -34,10 +35,10 @@ class ScriptLowering(ScriptStatements):
         imports = [syntax for syntax in statements if _is_import(syntax)]
         if imports:
             self.unit("<imports>", "imports", lambda: ir.Block(self.at(imports[0]), self.each(imports)))
-        for syntax in statements:
-            if syntax.type == "export_statement" and not _is_import(syntax):
+        for syntax in filterfalse(set(imports).__contains__, statements):
+            if syntax.type == "export_statement":
                 self._export(syntax)
-            elif not _is_import(syntax):
+            else:
                 self._declare(syntax)
 
     def template(self, expressions: list[Syntax], elements: Sequence[Element] = ()) -> None:
