@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from msgspec import Struct
 
@@ -195,18 +196,19 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
 
 
 def _built_by(analysis: Analysis, roots: list[Root], cls: Class) -> dict[Root, list[Instance]]:
-    """A service that many functions make, with no text to tell one from another, is known after a few."""
+    """A service that many functions make, with no text that could tell one from another, is known after a few."""
     built: dict[Root, list[Instance]] = {}
     for root in roots[:_MAX_BUILDERS]:
         if made := _instances_made(analysis, root).get(cls):
             built[root] = made
-        if len(built) == _ENOUGH_ALIKE and not any(_text_fields(one) for made in built.values() for one in made):
-            break
+            if len(built) == _ENOUGH_ALIKE and not any(map(_may_hold_text, chain(*built.values()))):
+                break
     return built
 
 
-def _text_fields(instance: Instance) -> tuple[tuple[str, tuple[Piece | Unknown, ...]], ...]:
-    return tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text)
+def _may_hold_text(instance: Instance) -> bool:
+    held = (one for value in instance.fields.values() for one in options(value))
+    return any(type(one) is Text or (type(one) is Unknown and one.declared is None) for one in held)
 
 
 def _only_names_type(analysis: Analysis, user: Mention, name: str, method: str) -> bool:
@@ -224,7 +226,10 @@ def _has_open_field(instance: Instance) -> bool:
 
 def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
     """One for each set of text fields: the rest would send the same requests."""
-    by_text = {_text_fields(instance): instance for instance in reversed(instances)}
+    by_text = {
+        tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text): instance
+        for instance in reversed(instances)
+    }
     return tuple(by_text.values())[:16]
 
 
