@@ -68,12 +68,12 @@ unpack_file = msgspec.msgpack.Decoder(Parsed).decode
 _unit_decoder: msgspec.msgpack.Decoder[ir.Node] = msgspec.msgpack.Decoder(ir.Node)
 
 
-@lru_cache(maxsize=3_000)
+@lru_cache(maxsize=20_000)
 def unpack(unit: bytes) -> ir.Node:
     return _unit_decoder.decode(unit)
 
 
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=2_000)
 def lineages(unit: bytes) -> dict[int, Lineage]:
     """By node number."""
     found: list[Lineage] = [(unpack(unit), None)]
