@@ -5,7 +5,9 @@ import pytest
 from fixtures import opened
 from seamline.binding.symbols import Declared
 from seamline.binding.users import users
+from seamline.evaluation.writers import member_assigners
 from seamline.linking.client_roots import client_files, client_roots
+from seamline.linking.registrations import server_words
 
 SERVER = """
 --- api/main.py
@@ -144,3 +146,28 @@ def test_a_test_whose_client_is_imported_or_has_any_name(imports, making):
     shared = "--- api/tests/shared.py\nfrom fastapi.testclient import TestClient\nclient = TestClient(None)\n"
     test = f'--- api/tests/test_pots.py\nimport os\n{imports}\nPOTS = "/pots"\ndef test_a():\n    {making}\n    c.get(POTS)\n'
     assert callers(shared + test) == [("api/tests/test_pots.py", 6)]
+
+
+def test_a_servers_word_counts_only_where_its_library_is_named():
+    options = "--- tools/run.py\nfrom argparse import Namespace\n"
+    for files, counts in ((options, False), (options + "--- api/rest.py\nimport flask_restx\n", True)):
+        with opened(SERVER + files) as fixture:
+            assert ("Namespace" in server_words(fixture.workspace.analysis, "python")) == counts
+
+
+def test_the_one_builder_among_many_that_knows_a_clients_address():
+    vague = "".join(f"def make{n}(): return Shop(unknown())\n" for n in range(12))
+    client = f"""--- gateway/shop.py
+import requests
+class Shop:
+    def __init__(self, base): self.base = base
+    def pots(self): return requests.get(self.base + "/pots")
+{vague}def make(): return Shop("http://localhost:8000")
+"""
+    assert callers(client) == [("gateway/shop.py", 4)]
+
+
+@pytest.mark.parametrize(("owner", "counts"), [("config", True), ("e.target", False), ("inputRef.current", False)])
+def test_an_assignment_to_an_element_is_no_change_of_configuration(owner, counts):
+    with opened(f"--- web/a.ts\nonChange((e) => {{ {owner}.value = '/pots' }})\n") as fixture:
+        assert bool(member_assigners(fixture.workspace.analysis, "value")) == counts

@@ -10,6 +10,7 @@ import pytest
 
 from fixtures import check_handler, check_routes, opened, write_fixture
 from seamline.graph import regexes
+from seamline.syntax.parsing import parse
 from seamline.workspace import Workspace
 
 WORKING = """
@@ -153,3 +154,8 @@ def test_a_route_with_such_a_regex_still_matches():
         --- settings.py
         ROOT_URLCONF = "urls"
     """)
+
+
+def test_a_parse_that_was_stopped_leaves_nothing_for_the_next():
+    assert parse("ts", GARBAGE).refusal
+    assert list(parse("ts", b"const a = 1").units) == ["a"]

@@ -169,9 +169,10 @@ def test_a_root_path_is_optional_and_a_plain_route_skips_its_routers_prefix(url)
     """)
 
 
-def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on():
+@pytest.mark.parametrize(("handed", "taken"), [("job", "work"), ("[[job]]", "work[0][0]")])
+def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on(handed, taken):
     check_tables(
-        """
+        f"""
         --- main.py
         from sqlalchemy.orm import DeclarativeBase, Session
         class Base(DeclarativeBase): ...
@@ -181,9 +182,45 @@ def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on():
             __tablename__ = "shelves"
         model = Book
         def later(work):
-            work()
-        def $0load(session: Session, model):
-            later(lambda: (session.get(model, 1), session.get(Shelf, 1)))
+            {taken}(Session())
+        def $0load(model):
+            job = lambda session: (session.get(model, 1), session.get(Shelf, 1))
+            later({handed})
         """,
         {"shelves": "read"},
+    )
+
+
+def test_a_parameter_does_not_hide_the_module_that_its_type_is_in():
+    check_tables(
+        """
+        --- shelf.py
+        from sqlalchemy.orm import DeclarativeBase
+        class Base(DeclarativeBase): ...
+        class Shelf(Base):
+            __tablename__ = "shelves"
+        --- main.py
+        from sqlalchemy.orm import Session
+        import shelf
+        def $0drop(session: Session, shelf: shelf.Shelf):
+            session.delete(shelf)
+        """,
+        {"shelves": "write"},
+    )
+
+
+def test_a_function_that_a_library_decorates_may_add_routes_later():
+    check_routes(
+        """
+        --- main.py
+        from fastapi import FastAPI
+        def pots(): ...
+        def install(site):
+            @site.on_event("startup")
+            def add():
+                site.add_api_route("/pots", pots)
+        app = FastAPI()
+        install(app)
+        """,
+        ["GET /pots pots"],
     )

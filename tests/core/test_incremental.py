@@ -170,3 +170,16 @@ def test_keystrokes_among_cancelled_questions(seed, tmp_path):
         assert [ask(live) for ask in asked.values()] == [ask(fresh) for ask in asked.values()]
         fresh.close()
     live.close()
+
+
+def test_a_workspace_that_records_no_dependencies_answers_alike(tmp_path):
+    for name, versions in VERSIONS.items():
+        write(tmp_path / name, versions[1] if name == "api/main.py" else versions[0])
+    write(
+        tmp_path / "web/cycle.ts", "const a = b + '/v1/books/7', b = a\nexport const f = () => [fetch(a), fetch(b)]\n"
+    )
+    lasting, sealed = (Workspace([tmp_path.as_posix()], lasting=one) for one in (True, False))
+    list(sealed.index())
+    assert sealed.export().edges
+    for question in questions(tmp_path.as_posix()).values():
+        assert question(sealed) == question(lasting)

@@ -207,7 +207,7 @@ class Entering(Members):
 
     def escape(self, *values: Value) -> None:
         """Closures among these may be called at any time: they run once, when the current call ends."""
-        if self.frames and self.mode is not VALUE and self.mode is not RESULT and not (self.quiet or self.decorating):
+        if self.frames and self.mode is not VALUE and self.mode is not RESULT and not self.quiet:
             self._gather_closures(values, 0, self.frames[-1].escaped)
 
     def _gather_closures(self, values: Iterable[Value], depth: int, found: list[Function]) -> None:

@@ -313,10 +313,8 @@ class Expressions(Statements):
     def decorate(self, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> None:
         """Python's decorators run for what they register. The name keeps the function that was written."""
         if node.decorators and frame.dialect is PYTHON and self.mode is EFFECTS:
-            self.decorating += 1
             for decorator in reversed(node.decorators):
                 self.call(self.evaluate(decorator, frame), (value,), at=frame.at(decorator))
-            self.decorating -= 1
 
     def _assign(self, node: ir.Assign, frame: Frame) -> Value:
         if node.declares == "type":

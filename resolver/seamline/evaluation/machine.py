@@ -74,7 +74,7 @@ class Machine(ABC):
     # With this many attributes, each run would get a dictionary of its own, and every method call would be slower.
     __slots__ = (
         "_cache", "_called", "_expected", "_journal", "_module_scopes", "_unrun", "allowance", "analysis",
-        "arm", "condition", "decorating", "doubt", "facts", "frames", "handles_routers", "instances", "lacks", "limit",
+        "arm", "condition", "doubt", "facts", "frames", "handles_routers", "instances", "lacks", "limit",
         "mode", "quiet", "root", "rules", "spent", "stack", "steps", "token", "traces", "turns", "unwanted",
         "wanted", "watched",
     )  # fmt: skip
@@ -92,7 +92,6 @@ class Machine(ABC):
         self.arm = 0  # tells the innermost of them from all others
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
-        self.decorating = 0  # what a decorator lets escape is a wrapper, which only runs the function
         self.steps = 0
         self.limit = MAX_STEPS
         self.allowance = MAX_STEPS  # once it is used up, only the root's own code still runs
