@@ -165,7 +165,7 @@ class Workspace:
         memo.link()
         if memo.revision > self._tidied_at + _CHANGES_BETWEEN_TIDYING:
             self._tidied_at = memo.revision
-            for by_content in (units.unpack, units.lineages, outline_of):
+            for by_content in (units.unpack, units.numbered, outline_of):
                 by_content.cache_clear()
         if memo.sweep():
             gc.collect()

@@ -11,7 +11,7 @@ from seamline.binding.script_modules import script_module
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.memo import shield
 from seamline.source.paths import folder_of, language_of
-from seamline.syntax.units import WHOLE_MODULE, Imported, UnitKind
+from seamline.syntax.units import WHOLE_MODULE, Header, Imported, UnitKind
 
 _Seen = frozenset[tuple[str, str]]
 
@@ -22,7 +22,7 @@ class ModuleScope:
 
     units: dict[str, tuple[str, ...]]  # a name -> the units that bind or mutate it, in order
     bound: frozenset[str]
-    definitions: dict[str, tuple[str, UnitKind]]  # a name that only functions and classes bind -> the one that counts
+    definitions: dict[str, tuple[str, UnitKind]]  # a name that only functions and classes bind -> its unit
     imports: dict[str, Imported]
     reexports: dict[str, Imported]
     stars: tuple[str, ...]
@@ -33,25 +33,30 @@ class ModuleScope:
 def module_scope(program: Program, file: str) -> ModuleScope:
     facts = parsed(program, file)
     units: dict[str, tuple[str, ...]] = {}
-    definitions: dict[str, tuple[str, UnitKind]] = {}
-    variables: set[str] = set()
     for header in facts.headers:
-        for name in dict.fromkeys(header.binds + header.changes) if header.changes else header.binds:
+        for name in dict.fromkeys(header.binds + header.changes):
             units[name] = (*units.get(name, ()), header.key)
-        if header.kind == "statement":
-            variables.update(header.binds)
-        elif header.binds and (header.kind == "function" or header.binds[0] not in definitions):
-            definitions[header.binds[0]] = header.key, header.kind
     outer = [imported for imported in facts.imports if not imported.inside]
     return ModuleScope(
         units,
-        frozenset(variables.union(definitions)),
-        {name: found for name, found in definitions.items() if name not in variables},
+        frozenset(name for header in facts.headers for name in header.binds),
+        _definitions(facts.headers),
         {imported.local: imported for imported in reversed(outer) if imported.local},
         {imported.exported: imported for imported in outer if imported.exported},
         tuple(imported.module for imported in outer if imported.name == "*"),
         facts.exports,
     )
+
+
+def _definitions(headers: tuple[Header, ...]) -> dict[str, tuple[str, UnitKind]]:
+    """Of overloads the last counts, and of merged interfaces the first."""
+    found: dict[str, tuple[str, UnitKind]] = {}
+    for header in headers:
+        for name in header.binds:
+            if header.kind == "function" or name not in found:
+                found[name] = header.key, header.kind
+    variables = {name for header in headers if header.kind == "statement" for name in header.binds}
+    return {name: one for name, one in found.items() if name not in variables}
 
 
 def resolve_module(program: Program, file: str, specifier: str) -> ModuleSymbol | Foreign:

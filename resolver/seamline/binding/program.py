@@ -31,14 +31,14 @@ class Program:
         top = units.unpack(packed)
         if top.n == at.node:
             return top
-        lineage = units.lineages(packed).get(at.node)
-        return lineage[0] if lineage else None
+        placed = units.numbered(packed).get(at.node)
+        return placed[0] if placed else None
 
     def nodes_down_to(self, at: Anchor) -> list[ir.Node]:
         """From its unit to the anchor's node."""
-        path, lineage = [], units.lineages(_packed(self, at.file, at.unit)).get(at.node)
-        while lineage:
-            node, lineage = lineage
+        path, placed = [], units.numbered(_packed(self, at.file, at.unit)).get(at.node)
+        while placed:
+            node, placed = placed
             path.append(node)
         return path[::-1]
 

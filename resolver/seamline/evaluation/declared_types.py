@@ -50,10 +50,7 @@ _QUOTED_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 class DeclaredTypes(Machine):
     def typed(self, unknown: Unknown, node: ir.Node | None, frame: Frame) -> Unknown:
-        bare = (
-            node.left if type(node) is ir.Binary and type(node.right) is ir.Lit and node.right.value is None else node
-        )
-        if node is None or (type(bare) is ir.Name and bare.id in _PRIMITIVES):
+        if node is None or _is_primitive(node):
             return unknown
         declared = DeclaredType(node, frame.file, frame.unit, frame.scope if frame.scope.parent else None)
         return Unknown(unknown.reason, unknown.origin, declared, unknown.env, unknown.wraps)
@@ -197,3 +194,9 @@ class DeclaredTypes(Machine):
         values = [self.class_field(cls, name) for name in names] if len(names) <= MAX_ALTERNATIVES // 2 else []
         values = [value for value in values if not is_nothing(value)]
         return join(values) if values and all(type(value) is Text for value in values) else RUNTIME
+
+
+def _is_primitive(declared: ir.Node) -> bool:
+    if type(declared) is ir.Binary and type(declared.right) is ir.Lit and declared.right.value is None:
+        declared = declared.left
+    return type(declared) is ir.Name and declared.id in _PRIMITIVES

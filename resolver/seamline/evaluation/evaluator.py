@@ -205,11 +205,10 @@ class Evaluator(Roots):
         last = name.rpartition(".")[2]
         if target == near:
             roots = assigners(self.analysis, near, last)
-        else:  # the application's code, where assigners are sought, cannot reach a test's object
-            is_tests_own = type(target) is Identity and self.analysis.files.is_test(target.at.file)
-            roots = (
-                member_assigners(self.analysis, last) if language_of(near) == "typescript" and not is_tests_own else ()
-            )
+        elif type(target) is Identity and self.analysis.files.is_test(target.at.file):
+            roots = ()  # assigners are sought in the application's code, which cannot reach a test's object
+        else:
+            roots = member_assigners(self.analysis, last) if language_of(near) == "typescript" else ()
         found = self._logged(Assigned, roots)
         return [fact.value for fact in found if fact.name == name and fact.target == target]
 

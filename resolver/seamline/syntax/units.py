@@ -13,7 +13,7 @@ from seamline.syntax import ir
 
 UnitKind = Literal["function", "class", "method", "statement", "imports"]
 TEMPLATE_UNIT = "<template>"
-Lineage: TypeAlias = "tuple[ir.Node, Lineage | None]"  # a node, and the same for its parent
+Placed: TypeAlias = "tuple[ir.Node, Placed | None]"  # a node, and the same for its parent
 WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
 
 
@@ -74,9 +74,9 @@ def unpack(unit: bytes) -> ir.Node:
 
 
 @lru_cache(maxsize=2_000)
-def lineages(unit: bytes) -> dict[int, Lineage]:
+def numbered(unit: bytes) -> dict[int, Placed]:
     """By node number."""
-    found: list[Lineage] = [(unpack(unit), None)]
+    found: list[Placed] = [(unpack(unit), None)]
     for above in found:
         if type(above[0]) not in ir.LEAVES:
             found += zip(ir.children(above[0]), repeat(above))
