@@ -59,39 +59,29 @@ class Program:
 
     def path_to(self, file: str, offset: int) -> tuple[str, list[ir.Node]]:
         """The unit at an offset, and its nodes from the outermost to the innermost that holds the offset."""
-        best: tuple[str, list[ir.Node]] = ("", [])
+        best: Anchor | None = None
         narrowest = (True, 1 << 40)
         for key, table in parsed(self, file).spans.items():
             spans = memoryview(table).cast("I")
             if not spans or not min(spans) <= offset <= max(spans):
                 continue
             if found := _innermost(self.unit(file, key), spans, offset):
-                fit, path = found
+                fit, node = found
                 if fit <= narrowest:
-                    best, narrowest = (key, path), fit
-        return best
+                    best, narrowest = Anchor(file, key, node.n), fit
+        return (best.unit, self.nodes_down_to(best)) if best else ("", [])
 
 
-def _innermost(top: ir.Node, spans: Sequence[int], offset: int) -> tuple[tuple[bool, int], list[ir.Node]] | None:
+def _innermost(top: ir.Node, spans: Sequence[int], offset: int) -> tuple[tuple[bool, int], ir.Node] | None:
     """A node that holds the offset wins over one that only ends there; then the narrower, then the deeper."""
-    parents: dict[int, ir.Node] = {}
-    best, pending = None, [top]
-    while pending:
-        node = pending.pop()
+    best = None
+    for node in ir.walk(top):
         start, end = spans[2 * node.n], spans[2 * node.n + 1]
         if start <= offset <= end and start < end and not _is_synthetic(node):
             fit = (offset == end and not isinstance(node, ir.Name | ir.Member), end - start)
             if best is None or fit <= best[0]:
                 best = (fit, node)
-        for child in ir.children(node):
-            parents[child.n] = node
-            pending.append(child)
-    if best is None:
-        return None
-    path = [best[1]]
-    while path[-1] is not top:
-        path.append(parents[path[-1].n])
-    return best[0], path[::-1]
+    return best
 
 
 def _is_synthetic(node: ir.Node) -> bool:

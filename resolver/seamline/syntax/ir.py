@@ -286,7 +286,7 @@ def children(node: Node) -> list[Node]:
 
 
 def walk(node: Node) -> list[Node]:
-    """The node and all below it, in no particular order."""
+    """The node and all below it, each before its own children."""
     found, pending = [], [node]
     while pending:
         found.append(node := pending.pop())
