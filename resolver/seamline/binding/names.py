@@ -11,7 +11,7 @@ from seamline.binding.script_modules import script_module
 from seamline.binding.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.memo import shield
 from seamline.source.paths import folder_of, language_of
-from seamline.syntax.units import WHOLE_MODULE, Header, Imported, UnitKind
+from seamline.syntax.units import WHOLE_MODULE, Header, Imported
 
 _Seen = frozenset[tuple[str, str]]
 
@@ -22,7 +22,7 @@ class ModuleScope:
 
     units: dict[str, tuple[str, ...]]  # a name -> the units that bind or mutate it, in order
     bound: frozenset[str]
-    definitions: dict[str, tuple[str, UnitKind]]  # a name that only functions and classes bind -> its unit
+    definitions: dict[str, str]  # a name that only functions and classes bind -> its unit
     imports: dict[str, Imported]
     reexports: dict[str, Imported]
     stars: tuple[str, ...]
@@ -48,15 +48,15 @@ def module_scope(program: Program, file: str) -> ModuleScope:
     )
 
 
-def _definitions(headers: tuple[Header, ...]) -> dict[str, tuple[str, UnitKind]]:
+def _definitions(headers: tuple[Header, ...]) -> dict[str, str]:
     """Of overloads the last counts, and of merged interfaces the first."""
-    found: dict[str, tuple[str, UnitKind]] = {}
+    found: dict[str, str] = {}
     for header in headers:
         for name in header.binds:
             if header.kind == "function" or name not in found:
-                found[name] = header.key, header.kind
+                found[name] = header.key
     variables = {name for header in headers if header.kind == "statement" for name in header.binds}
-    return {name: one for name, one in found.items() if name not in variables}
+    return {name: key for name, key in found.items() if name not in variables}
 
 
 def resolve_module(program: Program, file: str, specifier: str) -> ModuleSymbol | Foreign:

@@ -49,11 +49,8 @@ def mentions_any(analysis: Analysis, file: str, unit: str, wanted: tuple[str, ..
 
 def sole_definition(analysis: Analysis, symbol: Declared) -> Function | Class | None:
     """What a name is, if only definitions bind it."""
-    found = module_scope(analysis, symbol.file).definitions.get(symbol.name)
-    if found is None:
-        return None
-    unit, kind = found
-    return (Class if kind == "class" else Function)(Anchor(symbol.file, unit, 0))
+    unit = module_scope(analysis, symbol.file).definitions.get(symbol.name)
+    return definition_at(analysis, symbol.file, unit) if unit else None
 
 
 @query
