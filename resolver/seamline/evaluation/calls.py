@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import TYPE_CHECKING, cast
 
 from seamline.evaluation.callees import Callees
@@ -89,7 +88,7 @@ class Calls(Callees):
             case Class():
                 return self.construct(callee, arguments, keywords, rest)
             case Choice():
-                return join(map(self._dispatch, present(callee), repeat(arguments), repeat(keywords), repeat(rest)))
+                return join([self._dispatch(one, arguments, keywords, rest) for one in present(callee)])
             case Handle():
                 return self._call_external(External(f"{callee.kind}.{CALLED}", callee), arguments, keywords, rest)
             case Instance():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -70,7 +69,7 @@ class Members(DeclaredTypes):
         if type(value) is Record:
             return self._record_member(value, name, at)
         if type(value) is Choice:
-            return join(map(self.member, present(value), repeat(name), repeat(at)))
+            return join([self.member(one, name, at) for one in present(value)])
         if type(value) is Handle:
             return value.fields.get(name) or self.external_member(value.kind, name, value, at)
         if type(value) is Class:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
-from itertools import product, starmap
 from typing import Any
 
 from seamline.evaluation.calls import Calls
@@ -74,7 +73,7 @@ class Operators(Calls):
 
     def equal(self, left: Value, right: Value) -> Decision:
         if type(left) is Choice or type(right) is Choice:
-            return _agreed(list(starmap(self.equal, product(options(left), options(right)))))
+            return _agreed([self.equal(one, other) for one in options(left) for other in options(right)])
         for one, other in ((left, right), (right, left)):
             if type(one) is Unknown:
                 if one.not_null and is_nothing(other):

@@ -65,8 +65,7 @@ class ScriptExpressions(Lowering):
         if arguments is None:
             return callee
         args = self.each(arguments.named_children if arguments.type == "arguments" else (arguments,))
-        # As an import does, it brings its package's name into the unit.
-        if type(callee) is ir.Name and callee.id == "require":
+        if ir.dotted(callee) == "require":  # as an import does, it brings its package's name into the unit
             self.words.update(one.value for one in args if type(one) is ir.Str and one.value.isidentifier())
         types = self.type_arguments(syntax)
         if types and type(callee) is ir.Unary:  # the grammar reads `!f<T>()` as `(!f)<T>()`
