@@ -169,8 +169,15 @@ def test_a_root_path_is_optional_and_a_plain_route_skips_its_routers_prefix(url)
     """)
 
 
-@pytest.mark.parametrize(("handed", "taken"), [("job", "work"), ("[[job]]", "work[0][0]")])
-def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on(handed, taken):
+@pytest.mark.parametrize(
+    ("handed", "called"),
+    [
+        ("lambda: (session.get(model, 1), session.get(Shelf, 1))", "work()"),
+        ("lambda given: (given.get(model, 1), given.get(Shelf, 1))", "work(Session())"),
+        ("[[lambda given: (given.get(model, 1), given.get(Shelf, 1))]]", "work[0][0](Session())"),
+    ],
+)
+def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on(handed, called):
     check_tables(
         f"""
         --- main.py
@@ -182,9 +189,8 @@ def test_a_closures_variable_hides_the_modules_when_the_closure_is_handed_on(han
             __tablename__ = "shelves"
         model = Book
         def later(work):
-            {taken}(Session())
-        def $0load(model):
-            job = lambda session: (session.get(model, 1), session.get(Shelf, 1))
+            {called}
+        def $0load(session: Session, model):
             later({handed})
         """,
         {"shelves": "read"},
