@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from seamline.graph.confidence import EvidenceClass
+from seamline.domain.confidence import EvidenceClass
 from seamline.libraries import clients
 from seamline.libraries.catalogue import all_rules
 from seamline.source.settings import Settings, read_settings

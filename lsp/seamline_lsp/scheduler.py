@@ -11,7 +11,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from seamline.memo import Cancelled
+from seamline.base.memo import Cancelled
 
 Result = TypeVar("Result")
 _QUIET_SECONDS = 0.2  # after a change, before the background starts again

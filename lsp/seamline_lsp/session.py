@@ -11,8 +11,8 @@ from lsprotocol import types
 from msgspec import Struct
 
 from seamline.answers.shapes import StatusAnswer
-from seamline.graph.anchors import Place
-from seamline.memo import Cancelled
+from seamline.base.anchors import Place
+from seamline.base.memo import Cancelled
 from seamline.workspace import Position, Workspace
 from seamline_lsp.buffers import Buffer, Encoding
 from seamline_lsp.folders import Folders, uri_of

@@ -7,7 +7,7 @@ from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from oracle.crossstack.results import Observation
-from seamline.graph.confidence import EvidenceClass
+from seamline.domain.confidence import EvidenceClass
 
 Predictor = Callable[[Observation], float]
 Learner = Callable[[Sequence[Observation]], Predictor]

@@ -25,20 +25,21 @@ from seamline.answers.shapes import (
     TablesAnswer,
 )
 from seamline.answers.tables import tables_at
-from seamline.binding.program import parsed
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Place
+from seamline.base.anchors import Place
+from seamline.base.memo import Cancelled
+from seamline.base.stack import run_deep
+from seamline.boundaries.http import clients, cursor
+from seamline.boundaries.http.folding import outline_of
+from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.sql.tables import models
+from seamline.index.client_entry_points import client_files_in_turn, likely_test_clients, real_client_files
+from seamline.index.prefetch import other_scripts, prefetch_servers, prefetch_tests
+from seamline.index.stored_routes import store_routes, work_out_routes
+from seamline.interpreter.engine import Engine
 from seamline.libraries.catalogue import all_rules
-from seamline.linking import clients, cursor
-from seamline.linking.client_roots import client_files_in_turn, likely_test_clients, real_client_files
-from seamline.linking.folding import outline_of
-from seamline.linking.prefetch import other_scripts, prefetch_servers, prefetch_tests
-from seamline.linking.routes import route_table
-from seamline.linking.stored_routes import store_routes, work_out_routes
-from seamline.linking.tables import models
-from seamline.memo import Cancelled
+from seamline.rules.analysis import Analysis
+from seamline.semantics.program import parsed
 from seamline.source.settings import Problem, Settings
-from seamline.stack import run_deep
 from seamline.syntax import units
 
 _CHANGES_BETWEEN_TIDYING = 300
@@ -76,7 +77,7 @@ class Workspace:
         self, roots: Sequence[str], client_settings: Mapping[str, Any] | None = None, *, lasting: bool = True
     ) -> None:
         """One that is not `lasting` answers one question: it parses nothing for later ones, and takes no changes."""
-        self.analysis = Analysis(roots, all_rules())
+        self.analysis = Engine(roots, all_rules())
         self.analysis.files.scan(client_settings or {}, partial(prefetch_servers, self.analysis))
         self.status = StatusAnswer()
         self._routes_stored_at: int | None = None
@@ -143,7 +144,7 @@ class Workspace:
         for done, file in enumerate(client_files_in_turn(analysis)):
             yield Progress("requests", min(done, total), total)
             try:
-                for root in clients.sending_roots(analysis, file):
+                for root in clients.sending_entry_points(analysis, file):
                     counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
             except Exception as error:  # one file's fault must not keep the workspace from becoming ready
                 if analysis.strict:

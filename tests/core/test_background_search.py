@@ -3,11 +3,11 @@
 import pytest
 
 from fixtures import opened
-from seamline.binding.symbols import Declared
-from seamline.binding.users import users
-from seamline.evaluation.writers import member_assigners
-from seamline.linking.client_roots import client_files, client_roots
-from seamline.linking.registrations import server_words
+from seamline.index.client_entry_points import client_entry_points, client_files
+from seamline.index.server_entry_points import server_words
+from seamline.rules.writers import member_assigners
+from seamline.semantics.symbols import Declared
+from seamline.semantics.users import users
 
 SERVER = """
 --- api/main.py
@@ -56,7 +56,7 @@ def test_a_request_among_links_and_lookups(body):
 )
 def test_links_and_lookups_alone_are_not_run(body):
     with opened(f"--- page.tsx\nexport function Page() {{ {body} }}\n") as fixture:
-        assert client_roots(fixture.workspace.analysis, f"{fixture.root}/page.tsx") == ()
+        assert client_entry_points(fixture.workspace.analysis, f"{fixture.root}/page.tsx") == ()
 
 
 def test_a_script_whose_only_paths_are_imports_is_not_parsed():

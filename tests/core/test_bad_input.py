@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from fixtures import check_handler, check_routes, opened, write_fixture
-from seamline.graph import regexes
+from seamline.base import regexes
 from seamline.syntax.parsing import parse
 from seamline.workspace import Workspace
 

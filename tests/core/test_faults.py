@@ -5,9 +5,11 @@ import pytest
 from fixtures import write_fixture
 from seamline.answers.handler import handler_answer
 from seamline.answers.listings import routes_answer
-from seamline.evaluation.library import Analysis, Library, Rules
+from seamline.boundaries.http.cursor import select
+from seamline.interpreter.engine import Engine
 from seamline.libraries.catalogue import all_rules
-from seamline.linking.cursor import select
+from seamline.rules.analysis import Rules
+from seamline.rules.library import Library
 
 faulty = Library("typescript")
 
@@ -37,7 +39,7 @@ def analysis(tmp_path):
         def books(): ...
         """,
     )
-    found = Analysis([tmp_path.as_posix()], Rules([*all_rules().libraries, faulty]))
+    found = Engine([tmp_path.as_posix()], Rules([*all_rules().libraries, faulty]))
     found.files.scan()
     yield found
     found.store.close()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from seamline.answers.handler import handler_answer
-from seamline.linking.cursor import select
+from seamline.boundaries.http.cursor import select
 from seamline.syntax.parsing import parse
 from seamline.syntax.store import ParseStore
 from seamline.workspace import Workspace

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from seamline.memo import Cancelled
+from seamline.base.memo import Cancelled
 from seamline.workspace import Position, Workspace
 
 ROUTER = """from fastapi import APIRouter, Depends
@@ -129,7 +129,7 @@ def test_answers_equal_a_fresh_start(seed, tmp_path):
 
 
 def test_typing_in_a_body_keeps_the_route_table(tmp_path):
-    from seamline.linking.routes import route_table
+    from seamline.boundaries.http.routes import route_table
 
     for name in ("api/books.py", "api/main.py"):
         write(tmp_path / name, VERSIONS[name][1 if "main" in name else 0])
@@ -141,7 +141,7 @@ def test_typing_in_a_body_keeps_the_route_table(tmp_path):
 
 
 def test_an_edit_of_one_application_leaves_the_routes_of_another(tmp_path):
-    from seamline.linking.routes import route_table
+    from seamline.boundaries.http.routes import route_table
 
     server = 'from fastapi import FastAPI\napp = FastAPI()\n@app.get("{}")\ndef serve(): ...\n'
     for name in "ab":

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from fixtures import write_fixture
-from seamline.evaluation.values import Piece
+from seamline.domain.values import Piece
 from seamline.source.packing import NotPackableError, packed, unpacked
 from seamline.workspace import Workspace
 

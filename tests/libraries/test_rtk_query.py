@@ -1,6 +1,6 @@
 import pytest
 
-from seamline.linking.clients import all_sites
+from seamline.boundaries.http.clients import all_sites
 from tests.fixtures import opened
 from tests.libraries.client_fixtures import check_request
 

@@ -1,8 +1,8 @@
 import pytest
 
 from fixtures import write_fixture
-from seamline.binding.program import Program
-from seamline.binding.references.search import references_at
+from seamline.semantics.program import Program
+from seamline.semantics.references.search import references_at
 
 
 @pytest.fixture

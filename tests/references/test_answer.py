@@ -6,9 +6,9 @@ import msgspec
 import pytest
 
 from seamline.answers.references import find_references, finish, references
-from seamline.binding.references.search import completed
-from seamline.binding.references.typers import typer_for
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.semantics.references.search import completed
+from seamline.semantics.references.typers import typer_for
 
 PATIENT = 120  # seconds, so that a slow machine gives the same answer
 UNTYPED = """

@@ -5,7 +5,7 @@ from itertools import cycle
 
 from fixtures import opened
 from seamline.answers.usages import bound_references
-from seamline.memo import Cancelled
+from seamline.base.memo import Cancelled
 
 FILES = "--- shared.py\nco$0mmon = 1\n" + "".join(f"--- m{n}.py\nfrom shared import common\n" for n in range(12))
 

@@ -6,14 +6,14 @@ import textwrap
 
 import pytest
 
-from seamline.binding.java import names
-from seamline.binding.java.references import references_at
-from seamline.binding.java.typer import Typer
-from seamline.binding.program import Program
-from seamline.binding.symbols import Declared, Foreign
-from seamline.binding.users import users
-from seamline.graph.anchors import Anchor
-from seamline.memo import Cancelled
+from seamline.base.anchors import Anchor
+from seamline.base.memo import Cancelled
+from seamline.semantics.java import names
+from seamline.semantics.java.references import references_at
+from seamline.semantics.java.typer import Typer
+from seamline.semantics.program import Program
+from seamline.semantics.symbols import Declared, Foreign
+from seamline.semantics.users import users
 from seamline.syntax import ir
 
 

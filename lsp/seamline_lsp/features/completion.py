@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from seamline.answers.completion import path_offers
-from seamline.graph.patterns import Parameter, Token
+from seamline.domain.patterns import Parameter, Token
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.session import Session
 

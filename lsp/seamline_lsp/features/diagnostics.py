@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from seamline.answers.findings import SILENCER, Finding, findings
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
 from seamline.syntax import ir
 from seamline.workspace import Position, Workspace
 from seamline_lsp.features.feature import Feature

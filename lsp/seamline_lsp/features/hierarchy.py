@@ -5,7 +5,7 @@ from __future__ import annotations
 from lsprotocol import types
 
 from seamline.answers import call_tree
-from seamline.evaluation.library import Analysis
+from seamline.rules.analysis import Analysis
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.features.wording import some_of
 from seamline_lsp.session import Session

@@ -9,10 +9,10 @@ from lsprotocol import types
 from seamline.answers import overviews, subjects
 from seamline.answers.handler import callers_of
 from seamline.answers.shapes import HandlerAnswer, RouteRow, TablesAnswer, Target
-from seamline.graph.anchors import Place
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Evidence
-from seamline.linking.routes import Route
+from seamline.base.anchors import Place
+from seamline.boundaries.http.routes import Route
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Evidence
 from seamline.source.paths import name_of
 from seamline.workspace import Position
 from seamline_lsp.features.feature import Feature

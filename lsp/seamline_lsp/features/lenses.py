@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from seamline.answers import overviews, subjects
 from seamline.answers.requests_shown import reached_from
-from seamline.graph.anchors import Place
+from seamline.base.anchors import Place
 from seamline.workspace import Position
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.features.wording import counted, some_of, table_access

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from seamline.answers.references import References
 from seamline.answers.usages import find_usages
-from seamline.graph.anchors import Place
+from seamline.base.anchors import Place
 from seamline_lsp.features.feature import Feature, Later
 from seamline_lsp.session import Session
 

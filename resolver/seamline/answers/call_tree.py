@@ -9,13 +9,13 @@ from seamline.answers.graph import GraphBuilder
 from seamline.answers.handler import best_links, callers_of
 from seamline.answers.site_index import sites_by_file
 from seamline.answers.usages import bound_references
-from seamline.binding.references.typers import typer_for
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor, Place
-from seamline.graph.edges import Data, Node
-from seamline.linking.cursor import select
-from seamline.linking.routes import route_table
-from seamline.linking.static_calls import StaticCalls
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.routes import route_table
+from seamline.domain.edges import Data, Node
+from seamline.index.static_calls import StaticCalls
+from seamline.rules.analysis import Analysis
+from seamline.semantics.references.typers import typer_for
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 

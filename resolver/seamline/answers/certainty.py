@@ -7,18 +7,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from seamline.answers.site_index import sites_by_file
-from seamline.binding.program import headers
-from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Unknown
-from seamline.graph.patterns import Parameter, RoutePattern, Segment
-from seamline.linking import matching
-from seamline.linking.clients import Site
-from seamline.linking.links import Link
-from seamline.linking.matching import HOLE, split
-from seamline.linking.routes import Route, RouteTable, route_table
-from seamline.linking.suggestions import nearest_routes
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.boundaries.http import matching
+from seamline.boundaries.http.clients import Site
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import HOLE, split
+from seamline.boundaries.http.routes import Route, RouteTable, route_table
+from seamline.boundaries.http.suggestions import nearest_routes
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET
+from seamline.domain.patterns import Parameter, RoutePattern, Segment
+from seamline.domain.values import Unknown
+from seamline.rules.analysis import Analysis
+from seamline.semantics.program import headers
 
 _MISSES = ("no-route", "wrong-method")
 _MANY_MISSES = 5  # this many under one prefix, and more than hits, point to a server that we cannot read
@@ -32,7 +32,7 @@ def is_broken(analysis: Analysis, site: Site) -> bool:
     sent = site.linked
     if any(link.cause not in _MISSES for link in sent.links) or route_table(analysis).failures:
         return False
-    if analysis.files.is_test(site.at.file) or analysis.files.is_test(sent.root.file):
+    if analysis.files.is_test(site.at.file) or analysis.files.is_test(sent.entry.file):
         return False
     # Generated clients let a caller override the base. That does not excuse the path under the default one.
     based = [link for link in sent.links if link.address.base != "unknown"]

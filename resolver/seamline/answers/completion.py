@@ -7,19 +7,19 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from seamline.evaluation.facts import ANY_METHOD, Variant
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Piece, Unknown
-from seamline.graph.anchors import Anchor, Place
-from seamline.graph.edges import Data
-from seamline.graph.patterns import Parameter, Segment, Token
-from seamline.linking import proxies
-from seamline.linking.addresses import address_of
-from seamline.linking.cursor import select
-from seamline.linking.links import link
-from seamline.linking.matching import HOLE, split
-from seamline.linking.routes import Route, route_table
-from seamline.linking.sites import Linked
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http import proxies
+from seamline.boundaries.http.addresses import address_of
+from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.links import link
+from seamline.boundaries.http.matching import HOLE, split
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.sites import Linked
+from seamline.domain.edges import Data
+from seamline.domain.facts import ANY_METHOD, Variant
+from seamline.domain.patterns import Parameter, Segment, Token
+from seamline.domain.values import Piece, Unknown
+from seamline.rules.analysis import Analysis
 from seamline.syntax import ir
 
 _TYPED = re.compile(r"(?:^|[\"'`}])(?:\w+://[^/\s\"'`{}]*)?([^\s\"'`{}?#]*)$")
@@ -88,7 +88,7 @@ def _offers(analysis: Analysis, sent: Linked, variant: Variant, before: _Parts, 
     flat = "".join(part.text if isinstance(part, Piece) else HOLE for part in before)
     joint = "" if flat.endswith("/") else "/"
     lead = "/" if typed.startswith("/") else "" if typed else joint
-    prefixes = list(_prefixes(analysis, sent.root.file, is_base_known=address.base in ("page", "own")))
+    prefixes = list(_prefixes(analysis, sent.entry.file, is_base_known=address.base in ("page", "own")))
     method = variant.method if isinstance(variant.method, str) else None
     for route in (one for one in route_table(analysis).routes if not one.alias):
         if not route.handler or route.outline.has_gap or (method and not {method, ANY_METHOD} & set(route.methods)):
@@ -96,7 +96,7 @@ def _offers(analysis: Analysis, sent: Linked, variant: Variant, before: _Parts, 
         for tokens in _remainders(route, prefixes, base):
             sample = joint + "".join(token if isinstance(token, str) else "{x}" for token in tokens)
             trial = Variant(method or route.methods[0], (*before, Piece(sample)), frozenset())
-            found = link(analysis, trial, sent.root.file, sent.request.direct).route
+            found = link(analysis, trial, sent.entry.file, sent.request.direct).route
             if found and found.endpoint.at == route.endpoint.at:
                 yield PathOffer((lead, *tokens), route.methods, str(route.pattern), route.handler.name)
                 break

@@ -13,18 +13,17 @@ from seamline.answers.graph import evidence
 from seamline.answers.listings import route_caveats
 from seamline.answers.shapes import Answer
 from seamline.answers.site_index import sites_by_file
-from seamline.evaluation.facts import ANY_METHOD
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Piece
-from seamline.graph.anchors import Place
-from seamline.graph.edges import Data, Evidence
-from seamline.libraries.wiring.spring_proxies import bypasses
-from seamline.linking.addresses import shown
-from seamline.linking.clients import Site
-from seamline.linking.links import Link
-from seamline.linking.matching import HOLE, split
-from seamline.linking.routes import Route, route_table
-from seamline.linking.suggestions import nearest_routes
+from seamline.base.anchors import Place
+from seamline.boundaries.http.addresses import shown
+from seamline.boundaries.http.clients import Site
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import HOLE, split
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.suggestions import nearest_routes
+from seamline.domain.edges import Data, Evidence
+from seamline.domain.facts import ANY_METHOD
+from seamline.domain.values import Piece
+from seamline.rules.analysis import Analysis
 
 Code = Literal["no-route", "wrong-method", "shadowed-route", "proxy-bypass"]
 SILENCER = "seamline-ignore"
@@ -68,7 +67,7 @@ def _broken_calls(analysis: Analysis, file: str | None) -> Iterator[Finding]:
         doubtful = {site.at for site in sites if not is_broken(analysis, site)}
         broken = {site.at: site for site in reversed(sites) if site.at not in doubtful}.values()
         # A hook is given a URL in one place and sends it in others: report where the URL is written.
-        written_last = sorted(broken, key=lambda site: site.at in site.linked.links[0].variant.trail)
+        written_last = sorted(broken, key=lambda site: site.at in site.linked.links[0].variant.provenance)
         for site in {_request_key(one): one for one in written_last}.values():
             finding = _broken_call(analysis, site)
             calls = [analysis.place(at) for at in site.linked.request.stack if at.file == site.at.file]
@@ -79,7 +78,7 @@ def _broken_calls(analysis: Analysis, file: str | None) -> Iterator[Finding]:
 
 def _request_key(site: Site) -> object:
     link = site.linked.links[0]
-    return site.linked.root, link.method, link.variant.url
+    return site.linked.entry, link.method, link.variant.url
 
 
 def _broken_call(analysis: Analysis, site: Site) -> Finding:
@@ -150,7 +149,8 @@ def _shadowed_routes(analysis: Analysis, file: str | None) -> Iterator[Finding]:
 
 
 def _proxy_bypasses(analysis: Analysis, file: str | None) -> Iterator[Finding]:
-    for one in (one for one in bypasses(analysis) if file in (None, one.fault.at.file)):
+    sources = (source for library in analysis.rules.libraries for source in library.bypass_sources)
+    for one in (one for source in sources for one in source(analysis) if file in (None, one.fault.at.file)):
         related = evidence(analysis, [one.advice] if one.advice else [])
         finding = Finding("proxy-bypass", one.fault.text, analysis.place(one.fault.at), None, related)
         if not _is_silenced(analysis, finding, "", []):

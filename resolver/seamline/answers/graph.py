@@ -8,16 +8,16 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from seamline.answers.shapes import GraphAnswer
-from seamline.binding.program import headers
-from seamline.evaluation.facts import Model, Use
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Piece
-from seamline.graph.anchors import TEXT_UNIT, Anchor, Clue
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Edge, EdgeKind, Evidence, Node, NodeKind
-from seamline.linking.links import Link
-from seamline.linking.sites import Linked, site_of
-from seamline.linking.tables import Hop, Step
+from seamline.base.anchors import TEXT_UNIT, Anchor, Clue
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.sites import Linked, site_of
+from seamline.boundaries.sql.tables import Hop, Step
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Edge, EdgeKind, Evidence, Node, NodeKind
+from seamline.domain.facts import Model, Use
+from seamline.domain.values import Piece
+from seamline.rules.analysis import Analysis
+from seamline.semantics.program import headers
 from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
 
@@ -122,7 +122,7 @@ class GraphBuilder:
         """The calls from the root that `sent` it down to the site's function, and the edge across the boundary."""
         assert link.route and link.route.handler
         sender = self.holder(site_of(self.analysis, site))
-        edges = self.calls_down(sent.request.stack, sender) if sent.root != site.root else []
+        edges = self.calls_down(sent.request.stack, sender) if sent.entry != site.entry else []
         handler = self.definition(link.route.handler.at)
         label = f"{link.method or link.route.methods[0]} {link.route.pattern}"
         return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link), label)]

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
 from seamline.answers.shapes import Caller, HandlerAnswer, Target
-from seamline.evaluation.facts import ANY_METHOD
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Clue
-from seamline.graph.edges import Status
-from seamline.linking.clients import sites_reaching
-from seamline.linking.cursor import Selection
-from seamline.linking.links import Link
-from seamline.linking.routes import Route, route_table
-from seamline.linking.suggestions import nearest_routes
+from seamline.base.anchors import Clue
+from seamline.boundaries.http.clients import sites_reaching
+from seamline.boundaries.http.cursor import Selection
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.suggestions import nearest_routes
+from seamline.domain.edges import Status
+from seamline.domain.facts import ANY_METHOD
+from seamline.rules.analysis import Analysis
 
 
 def handler_answer(analysis: Analysis, selection: Selection) -> HandlerAnswer:
     links = [link for one in selection.requests for link in one.links]
     failures = (*selection.failures, *(route_table(analysis).failures if links else ()))
     caveats = [caveat(analysis, failure.message, failure.at) for failure in failures]
-    caveats += ["the evaluation budget ran out here, so requests may be missing"] if selection.spent else []
+    caveats += ["the evaluation budget ran out here, so requests may be missing"] if selection.exhausted else []
     if not links:
         return HandlerAnswer("not-a-request", "nothing here sends a request", caveats=tuple(caveats))
     accepted = best_links(links)

@@ -16,8 +16,8 @@ import msgspec
 
 from seamline.answers import jedi_worker
 from seamline.answers.jedi_worker import Position, Request
-from seamline.binding.program import Program
-from seamline.graph.anchors import Place
+from seamline.base.anchors import Place
+from seamline.semantics.program import Program
 
 DEADLINE_SECONDS = 3.0
 

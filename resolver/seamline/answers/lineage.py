@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from seamline.binding import names
-from seamline.binding.java.names import imported_member
-from seamline.binding.program import Program, headers
-from seamline.binding.symbols import Declared, ModuleSymbol, Symbol
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.semantics import names
+from seamline.semantics.java.names import imported_member
+from seamline.semantics.program import Program, headers
+from seamline.semantics.symbols import Declared, ModuleSymbol, Symbol
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 

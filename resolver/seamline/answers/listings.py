@@ -7,13 +7,13 @@ from collections.abc import Iterable
 
 from seamline.answers.graph import caveat
 from seamline.answers.shapes import ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
-from seamline.evaluation.facts import Variant
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Piece
-from seamline.linking.links import Link, link
-from seamline.linking.proxies import all_rewrites
-from seamline.linking.routes import Route, route_table
-from seamline.linking.tables import models
+from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.proxies import all_rewrites
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.sql.tables import models
+from seamline.domain.facts import Variant
+from seamline.domain.values import Piece
+from seamline.rules.analysis import Analysis
 
 
 def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, ...]:

@@ -7,13 +7,13 @@ from seamline.answers.graph import GraphBuilder, evidence
 from seamline.answers.listings import route_rows
 from seamline.answers.shapes import RouteRow, TablesAnswer
 from seamline.answers.tables import route_starts, route_steps, tables_from, touches
-from seamline.evaluation.facts import Model
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Place
-from seamline.graph.edges import Access, Data, Evidence
-from seamline.linking.routes import Route, route_table
-from seamline.linking.tables import Step, models
-from seamline.memo import query
+from seamline.base.anchors import Place
+from seamline.base.memo import query
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.sql.tables import Step, models
+from seamline.domain.edges import Access, Data, Evidence
+from seamline.domain.facts import Model
+from seamline.rules.analysis import Analysis
 
 
 class Served(Data, frozen=True):

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from seamline.answers.jedi_check import DEADLINE_SECONDS, ask_jedi, request_for
 from seamline.answers.jedi_worker import Request
-from seamline.binding.occurrences import Basis, OccurrenceKind
-from seamline.binding.program import Program
-from seamline.binding.references.search import completed, search_references
-from seamline.graph.anchors import Place
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Data
+from seamline.base.anchors import Place
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Data
+from seamline.semantics.occurrences import Basis, OccurrenceKind
+from seamline.semantics.program import Program
+from seamline.semantics.references.search import completed, search_references
 from seamline.source.paths import language_of, shared_depth
 
 _CLASSES: dict[Basis, EvidenceClass] = {

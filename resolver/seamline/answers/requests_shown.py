@@ -8,13 +8,13 @@ from seamline.answers import subjects
 from seamline.answers.handler import best_links
 from seamline.answers.shapes import Answer
 from seamline.answers.site_index import sites_by_file
-from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor, Place
-from seamline.graph.edges import Data
-from seamline.linking.cursor import select
-from seamline.linking.links import Link
-from seamline.linking.matching import HOLE
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import HOLE
+from seamline.domain.edges import Data
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET
+from seamline.rules.analysis import Analysis
 
 _DEFAULT_ORIGIN = "http://localhost:8000"
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 from seamline.answers.handler import best_links
 from seamline.answers.listings import links_for_url, models_answer, route_rows, routes_answer
-from seamline.evaluation.facts import ANY_METHOD
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Place
-from seamline.graph.edges import Data
+from seamline.base.anchors import Place
+from seamline.domain.edges import Data
+from seamline.domain.facts import ANY_METHOD
+from seamline.rules.analysis import Analysis
 
 
 class Match(Data, frozen=True):

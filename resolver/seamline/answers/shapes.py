@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import field
 
-from seamline.graph.anchors import Place
-from seamline.graph.edges import Access, Data, Edge, Evidence, Node, Status
+from seamline.base.anchors import Place
+from seamline.domain.edges import Access, Data, Edge, Evidence, Node, Status
 
 
 class Answer(Data, frozen=True, kw_only=True):

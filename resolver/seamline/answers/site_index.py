@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Analysis
-from seamline.linking.clients import Site, all_sites
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.boundaries.http.clients import Site, all_sites
+from seamline.rules.analysis import Analysis
 
 
 @query

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.callers import Root, callers
-from seamline.evaluation.declarations import inspector
-from seamline.evaluation.evaluator import summary
-from seamline.evaluation.facts import Model, Use
-from seamline.evaluation.globals import definition_at
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.shapes import Invocation
-from seamline.evaluation.values import Class, Function
-from seamline.graph.anchors import TEXT_UNIT, Anchor
-from seamline.linking.routes import Route, route_table
-from seamline.linking.tables import models
+from seamline.base.anchors import TEXT_UNIT, Anchor
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.sql.tables import models
+from seamline.domain.facts import Model, Use
+from seamline.domain.invocations import Invocation
+from seamline.domain.values import Class, Function
+from seamline.interpreter.engine import summary
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint, callers
+from seamline.rules.definitions import definition_at
 from seamline.syntax import ir
 
 _WORD = re.compile(r"\w+")
@@ -57,7 +56,7 @@ def function_around(analysis: Analysis, file: str, offset: int) -> Invocation | 
     if type(definition) is not Function:
         node = next((node for node in path if type(node) is ir.Func), None)
         definition = Function(Anchor(file, unit, node.n)) if node else None
-    return inspector(analysis, definition.at).invocation(definition) if definition else None
+    return analysis.inspector(definition.at).invocation(definition) if definition else None
 
 
 def model_at(analysis: Analysis, file: str, offset: int, *, inside: bool = False) -> Model | None:
@@ -92,7 +91,7 @@ def _running(analysis: Analysis, file: str, offset: int, unit: str) -> list[Invo
     """The function around a text; for a constant, the functions that use it."""
     if own := function_around(analysis, file, offset):
         return [own]
-    users = callers(analysis, Root(file, unit), "")[:20]
+    users = callers(analysis, EntryPoint(file, unit), "")[:20]
     return [
         found
         for user in users

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from seamline.answers import subjects
 from seamline.answers.graph import GraphBuilder, caveat
 from seamline.answers.shapes import Table, TablesAnswer
-from seamline.evaluation.facts import Model, Use
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Clue
-from seamline.graph.edges import Access, Edge, combined
-from seamline.linking.clients import owning_site
-from seamline.linking.cursor import select
-from seamline.linking.routes import Route
-from seamline.linking.sites import Linked
-from seamline.linking.tables import Hop, Step, doubts, has_findings, models, reach, uses
+from seamline.base.anchors import Clue
+from seamline.boundaries.http.clients import owning_site
+from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.routes import Route
+from seamline.boundaries.http.sites import Linked
+from seamline.boundaries.sql.tables import Hop, Step, doubts, has_findings, models, reach, uses
+from seamline.domain.edges import Access, Edge, combined
+from seamline.domain.facts import Model, Use
+from seamline.rules.analysis import Analysis
 
 _MAX_CAVEATS = 8
 

@@ -11,15 +11,15 @@ from seamline.answers.handler import best_links
 from seamline.answers.listings import links_for_url
 from seamline.answers.shapes import GraphAnswer
 from seamline.answers.tables import Start, draw_touches, request_starts, route_starts, route_steps, starts_at, touches
-from seamline.evaluation.facts import Model
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor
-from seamline.linking.clients import Site, all_sites, sites_reaching
-from seamline.linking.cursor import select
-from seamline.linking.routes import Route, route_table
-from seamline.linking.senders import senders_above
-from seamline.linking.sites import Linked, site_of
-from seamline.linking.tables import models, reach
+from seamline.base.anchors import Anchor
+from seamline.boundaries.http.clients import Site, all_sites, sites_reaching
+from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.senders import senders_above
+from seamline.boundaries.http.sites import Linked, site_of
+from seamline.boundaries.sql.tables import models, reach
+from seamline.domain.facts import Model
+from seamline.rules.analysis import Analysis
 
 Direction = Literal["down", "up"]
 
@@ -106,7 +106,7 @@ def _draw_senders(graph: GraphBuilder, sent: Linked, handlers: set[Anchor] | Non
         if one.route and one.route.handler and (not handlers or one.route.handler.at in handlers)
     ]
     if links:
-        request_starts(graph, [Linked(sent.root, sent.request, tuple(links))])
+        request_starts(graph, [Linked(sent.entry, sent.request, tuple(links))])
         sender = graph.holder(site_of(graph.analysis, sent))
         for _, request in senders_above(graph.analysis, sent):
             graph.calls_down(request.stack, sender)

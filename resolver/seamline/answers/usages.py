@@ -11,10 +11,10 @@ from seamline.answers import subjects
 from seamline.answers.handler import callers_of
 from seamline.answers.overviews import mapped_at
 from seamline.answers.references import Draft, Reference, References, find_references, finish
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Place
-from seamline.graph.confidence import EvidenceClass
-from seamline.memo import Cancelled
+from seamline.base.anchors import Place
+from seamline.base.memo import Cancelled
+from seamline.domain.confidence import EvidenceClass
+from seamline.rules.analysis import Analysis
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
 

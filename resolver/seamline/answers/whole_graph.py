@@ -9,35 +9,26 @@ from seamline.answers.graph import GraphBuilder, evidence
 from seamline.answers.shapes import GraphAnswer
 from seamline.answers.tables import route_steps
 from seamline.answers.trace import draw_cross_stack, in_stable_order
-from seamline.binding.program import headers
-from seamline.binding.references.shapes import Instance
-from seamline.binding.users import mentions
-from seamline.evaluation.classes import is_abstract, is_setter
-from seamline.evaluation.declarations import classes_in, inspector, real_files
-from seamline.evaluation.dialects import dialect_of
-from seamline.evaluation.globals import definition_at
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Function
-from seamline.graph.anchors import Anchor, Clue, Place
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Data, Evidence
-from seamline.libraries.wiring import celery, django_signals
-from seamline.linking.containers import injections
-from seamline.linking.overriding import overridden_in
-from seamline.linking.routes import route_table
-from seamline.linking.static_calls import StaticCalls
-from seamline.linking.tables import Hop, Step, hops, reach
-from seamline.memo import Cancelled
-from seamline.source.paths import Language, language_of
+from seamline.base.anchors import Anchor, Clue, Place
+from seamline.base.memo import Cancelled
+from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.sql.tables import Hop, Step, hops, reach
+from seamline.domain.classes import is_abstract, is_setter
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.dialects import dialect_of
+from seamline.domain.edges import Data, Evidence
+from seamline.domain.values import Function
+from seamline.index.containers import injections
+from seamline.index.overriding import overridden_in
+from seamline.index.static_calls import StaticCalls
+from seamline.rules.analysis import Analysis
+from seamline.rules.declarations import classes_in, real_files
+from seamline.rules.definitions import definition_at
+from seamline.semantics.program import headers
+from seamline.semantics.references.shapes import Instance
+from seamline.semantics.users import mentions
+from seamline.source.paths import language_of
 from seamline.syntax import ir
-
-# Where any file holds one of the first words, a function with one of the second may send an event.
-_EVENT_WORDS: tuple[tuple[Language, tuple[str, ...], tuple[str, ...]], ...] = (
-    ("java", ("springframework",), ("publishEvent", "send", "convertAndSend")),
-    ("typescript", ("OnEvent", "cqrs"), ("emit", "emitAsync", "publish", "execute")),
-    ("python", ("celery",), (*celery.SENDERS, "send_task")),
-    ("python", ("django",), (*django_signals.SENDERS, *django_signals.CHANGES)),
-)
 
 
 class Tie(Data, frozen=True):
@@ -165,7 +156,7 @@ class _Drawing:
     def draw_framework_edges(self) -> None:
         """Dependencies and events, also where they lead to no table."""
         analysis, graph = self.analysis, self.graph
-        starts = [Step(inspector(analysis, one.at).invocation(one)) for one in self._senders()]
+        starts = [Step(analysis.inspector(one.at).invocation(one)) for one in self._senders()]
         steps = {step.invocation for step in starts}
         for route in route_table(analysis).routes:
             for step in route_steps(route) if route.handler else ():
@@ -184,7 +175,8 @@ class _Drawing:
 
     def _senders(self) -> Iterator[Function]:
         analysis = self.analysis
-        for language, signs, words in _EVENT_WORDS:
+        senders = ((one.language, *sender) for one in analysis.rules.libraries for sender in one.event_senders)
+        for language, signs, words in senders:
             for word in words if real_files(analysis, language, *signs) else ():
                 found = (one for file in real_files(analysis, language, word) for one in mentions(analysis, file, word))
                 definitions = (definition_at(analysis, one.file, one.unit) for one in found)

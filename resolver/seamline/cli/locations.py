@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from seamline.graph.anchors import Place
+from seamline.base.anchors import Place
 from seamline.source.paths import root_name
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})

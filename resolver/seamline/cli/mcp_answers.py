@@ -12,7 +12,8 @@ from seamline.answers.overviews import route_tables
 from seamline.answers.shapes import GraphAnswer, RouteRow
 from seamline.answers.unused import report
 from seamline.answers.usages import find_usages
-from seamline.binding.program import headers
+from seamline.base.anchors import Anchor
+from seamline.boundaries.http.routes import Route
 from seamline.cli.commands.graphs import subject_kind
 from seamline.cli.commands.impact import impact_of
 from seamline.cli.commands.unused import unused_lines
@@ -21,8 +22,7 @@ from seamline.cli.inputs import InputError, position
 from seamline.cli.locations import Locations
 from seamline.cli.mcp_text import Result, plain
 from seamline.cli.tree import Tree
-from seamline.graph.anchors import Anchor
-from seamline.linking.routes import Route
+from seamline.semantics.program import headers
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 from seamline.workspace import Position, Workspace

@@ -11,7 +11,7 @@ from seamline import __version__
 
 if TYPE_CHECKING:
     from seamline.answers.findings import Finding, FindingsAnswer
-    from seamline.graph.anchors import Place
+    from seamline.base.anchors import Place
 
 _RULES = {
     "no-route": "No route serves this request's path.",

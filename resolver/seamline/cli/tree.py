@@ -11,7 +11,7 @@ from seamline.cli.output import NAME, PLACE, QUIET, ROUTE, TABLE, Line, Span
 
 if TYPE_CHECKING:
     from seamline.answers.shapes import GraphAnswer
-    from seamline.graph.edges import Edge, Evidence, Node
+    from seamline.domain.edges import Edge, Evidence, Node
 
 _VERBS = {
     "call": "calls",

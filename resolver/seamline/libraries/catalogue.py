@@ -7,7 +7,8 @@ import pkgutil
 from functools import cache
 
 import seamline.libraries
-from seamline.evaluation.library import Library, Rules
+from seamline.rules.analysis import Rules
+from seamline.rules.library import Library
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from seamline.memo import Memo
+from seamline.base.memo import Memo
 from seamline.source import discovery
 from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.contents import Content, DiskTexts

@@ -86,12 +86,12 @@ def _bounded_parse(grammar: str, source: bytes) -> Syntax:
     parser.reset()  # or it would resume a parse that was stopped
     if len(source) < limits.SMALL_FILE_BYTES:
         return parser.parse(source).root_node
-    spent = 0
+    exhausted = 0
 
     def should_stop(_offset: int, in_error: bool) -> bool:
-        nonlocal spent
-        spent += in_error
-        return spent > limits.MAX_ERROR_RECOVERY
+        nonlocal exhausted
+        exhausted += in_error
+        return exhausted > limits.MAX_ERROR_RECOVERY
 
     try:  # the binding reports progress only when it reads through a callback
         return parser.parse(lambda at, _: source[at : at + 65_536], progress_callback=should_stop).root_node

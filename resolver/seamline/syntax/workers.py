@@ -98,8 +98,8 @@ def serve() -> None:
     """A worker's life. It ends when its input closes, as that does if the parent is killed."""
     import gc
 
+    from seamline.base.stack import run_deep
     from seamline.source.text import read_text
-    from seamline.stack import run_deep
     from seamline.syntax.store import ParseStore
 
     batches: SimpleQueue[list[str]] = SimpleQueue()

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from seamline.answers.lineage import UnitId, ancestry, defined_by, resolve
-from seamline.binding.program import Program, headers
-from seamline.binding.references.sites import last_name
-from seamline.binding.script_modules import package_folder
-from seamline.evaluation.classes import is_abstract
-from seamline.graph.anchors import Anchor
-from seamline.memo import Cancelled
+from seamline.base.anchors import Anchor
+from seamline.base.memo import Cancelled
+from seamline.domain.classes import is_abstract
+from seamline.semantics.program import Program, headers
+from seamline.semantics.references.sites import last_name
+from seamline.semantics.script_modules import package_folder
 from seamline.source.paths import folder_of, language_of
 from seamline.syntax import ir
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from seamline.answers.extension_points.definitions import Definition, Method, Package
 from seamline.answers.extension_points.registration import REGISTERS
-from seamline.binding.program import headers
-from seamline.binding.references.sites import last_name
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.semantics.program import headers
+from seamline.semantics.references.sites import last_name
 from seamline.syntax import ir
 
 _FACTORY = re.compile(r"_?(create|make|new|build)([_A-Z]\w*)?")

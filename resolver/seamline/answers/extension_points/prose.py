@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from seamline.binding.program import Program
-from seamline.graph.anchors import Anchor, Place
+from seamline.base.anchors import Anchor, Place
+from seamline.semantics.program import Program
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 

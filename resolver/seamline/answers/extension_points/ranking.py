@@ -10,10 +10,10 @@ from seamline.answers.extension_points.definitions import Definition, Package
 from seamline.answers.extension_points.signals import Signals
 from seamline.answers.extension_points.surface import Surface, script_entries
 from seamline.answers.shapes import Answer
-from seamline.binding.program import Program
-from seamline.binding.script_modules import manifest
-from seamline.graph.anchors import Place
-from seamline.graph.edges import Data, Evidence
+from seamline.base.anchors import Place
+from seamline.domain.edges import Data, Evidence
+from seamline.semantics.program import Program
+from seamline.semantics.script_modules import manifest
 
 _BUILD_FOLDERS = ("dist", "build", "lib", "out")
 _BELOW_ITS_BASE = 0.9

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from seamline.answers.extension_points.definitions import Definition, Method
-from seamline.binding.references.sites import last_name
+from seamline.semantics.references.sites import last_name
 from seamline.syntax import ir
 
 REGISTERS = re.compile(

@@ -10,8 +10,8 @@ from seamline.answers.extension_points.definitions import Definition, Method, Pa
 from seamline.answers.extension_points.intake import Intake, Intakes
 from seamline.answers.extension_points.registration import is_registering_decorator, is_registrar, registering_methods
 from seamline.answers.lineage import ancestry
-from seamline.binding.references.sites import last_name
-from seamline.graph.anchors import Anchor, Place
+from seamline.base.anchors import Anchor, Place
+from seamline.semantics.references.sites import last_name
 from seamline.syntax import ir
 
 # What the authors say or show counts double; what the structure only allows counts once.

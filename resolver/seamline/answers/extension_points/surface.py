@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from seamline.answers.lineage import UnitId, unit_of
-from seamline.binding.names import member_of, module_scope, resolve_module
-from seamline.binding.program import Program, headers
-from seamline.binding.references.sites import last_name
-from seamline.binding.script_modules import manifest, script_module
-from seamline.binding.symbols import ModuleSymbol
+from seamline.semantics.names import member_of, module_scope, resolve_module
+from seamline.semantics.program import Program, headers
+from seamline.semantics.references.sites import last_name
+from seamline.semantics.script_modules import manifest, script_module
+from seamline.semantics.symbols import ModuleSymbol
 from seamline.source.formats import table
 from seamline.source.paths import folder_of, language_of
 from seamline.syntax import ir

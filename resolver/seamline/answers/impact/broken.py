@@ -5,10 +5,10 @@ from __future__ import annotations
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.impact.shapes import BrokenRoute, Waypoint
 from seamline.answers.impact.spread import Spread
-from seamline.evaluation.library import Analysis
-from seamline.linking.clients import all_sites
-from seamline.linking.links import Link, link
-from seamline.linking.routes import Route, route_table
+from seamline.boundaries.http.clients import all_sites
+from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.rules.analysis import Analysis
 
 
 def _served(analysis: Analysis) -> set[tuple[str, str]]:
@@ -27,7 +27,7 @@ def broken_routes(graph: GraphBuilder, before: Analysis, spread: Spread) -> tupl
     found: dict[tuple[str, str, tuple[str, str]], dict[Waypoint, None]] = {}
     for site in sorted(all_sites(now) if gone else (), key=lambda one: now.files.is_test(one.at.file)):
         for new in site.linked.links:
-            old = link(before, new.variant, site.linked.root.file, site.linked.request.direct)
+            old = link(before, new.variant, site.linked.entry.file, site.linked.request.direct)
             if not old.route or not (handler := _handler(old.route)) or _still_arrives(old, new):
                 continue
             method = old.method if old.method in old.route.methods and old.method else old.route.methods[0]

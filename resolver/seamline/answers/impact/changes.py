@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from seamline.answers import subjects
 from seamline.answers.impact.shapes import Unmapped
-from seamline.binding.program import headers, parsed
-from seamline.binding.users import all_imports, mentions
-from seamline.evaluation.callers import Root
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor, Place
-from seamline.linking.routes import route_table
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http.routes import route_table
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
+from seamline.semantics.program import headers, parsed
+from seamline.semantics.users import all_imports, mentions
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
@@ -22,7 +22,7 @@ from seamline.syntax import ir
 class Change(NamedTuple):
     """`member` is the field of a class. `handler` narrows a unit that holds several to one of them."""
 
-    root: Root
+    entry: EntryPoint
     member: str = ""
     handler: Anchor | None = None
 
@@ -33,12 +33,12 @@ def change_at(analysis: Analysis, file: str, offset: int) -> Change | None:
         return None
     if type(path[0]) is ir.ClassDef:
         field = path[1] if len(path) > 1 else None
-        return Change(Root(file, unit), ir.dotted(field.target) if type(field) is ir.Assign else "")
+        return Change(EntryPoint(file, unit), ir.dotted(field.target) if type(field) is ir.Assign else "")
     is_shared = sum((at.file, at.unit) == (file, unit) for at in route_table(analysis).by_handler) > 1
     handlers = (
         [one.handler.at for one in subjects.routes_around(analysis, file, offset) if one.handler] if is_shared else []
     )
-    return Change(Root(file, unit), "", handlers[0] if handlers else None)
+    return Change(EntryPoint(file, unit), "", handlers[0] if handlers else None)
 
 
 def changes_in(now: Analysis, before: Analysis, file: str, old_text: str | None) -> Iterator[Change | Unmapped]:
@@ -59,9 +59,9 @@ def changes_in(now: Analysis, before: Analysis, file: str, old_text: str | None)
             missed |= {line: found} if isinstance(found, str) and new_lines[line].strip() else {}
         for line in range(old_start, old_end) if tag != "equal" else ():
             found = old_units.at(line)
-            if isinstance(found, Change) and found.root.unit in headers(now, file):
+            if isinstance(found, Change) and found.entry.unit in headers(now, file):
                 yield from [found._replace(handler=None)] if not found.handler or start == end else ()
-            elif isinstance(found, Change) and (name := headers(before, file)[found.root.unit].name):
+            elif isinstance(found, Change) and (name := headers(before, file)[found.entry.unit].name):
                 missed[min(start, len(new_lines) - 1)] = f"`{name}` was removed"
             elif start == end and old_lines[line].strip():
                 missed.setdefault(min(start, len(new_lines) - 1), "lines were removed here")
@@ -86,7 +86,7 @@ def _rebound(now: Analysis, before: Analysis, file: str) -> Iterator[Change]:
     old = {one.local: (one.module, one.name) for one in all_imports(before, file) if not one.inside}
     for one in all_imports(now, file):
         if one.local and not one.inside and old.get(one.local) not in (None, (one.module, one.name)):
-            yield from (Change(Root(file, user.unit)) for user in mentions(now, file, one.local))
+            yield from (Change(EntryPoint(file, user.unit)) for user in mentions(now, file, one.local))
 
 
 class _Units:
@@ -114,4 +114,4 @@ class _Units:
         if kind == "class" and (not text.strip() or text.lstrip().startswith(("# ", "//", "/*", "*"))):
             return "outside any definition"
         found = change_at(analysis, file, self._lines.offset(line, len(text) - len(text.lstrip("@ \t"))))
-        return found if found and found.root.unit == key else Change(Root(file, key))
+        return found if found and found.entry.unit == key else Change(EntryPoint(file, key))

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.impact.changes import Change
 from seamline.answers.impact.shapes import Affected, Waypoint
-from seamline.binding.program import headers
-from seamline.binding.users import mentions
-from seamline.evaluation.callers import Root, callers
-from seamline.evaluation.dialects import dialect_of
-from seamline.graph.anchors import Anchor
-from seamline.graph.confidence import EvidenceClass
-from seamline.linking.routes import route_table
-from seamline.linking.static_calls import StaticCalls
+from seamline.base.anchors import Anchor
+from seamline.boundaries.http.routes import route_table
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.dialects import dialect_of
+from seamline.index.static_calls import StaticCalls
+from seamline.rules.callers import EntryPoint, callers
+from seamline.semantics.program import headers
+from seamline.semantics.users import mentions
 from seamline.source.words import MARKUP
 from seamline.syntax import ir
 
@@ -42,7 +42,7 @@ def described(graph: GraphBuilder, node_id: str) -> Affected:
     return Affected(node.id, node.kind, node.name, node.location, node.container, 1.0, ())
 
 
-def unit_described(graph: GraphBuilder, root: Root) -> Affected:
+def unit_described(graph: GraphBuilder, root: EntryPoint) -> Affected:
     """A constant or a loose statement has no node in the graph, so it gets one here."""
     analysis, top = graph.analysis, graph.analysis.unit(root.file, root.unit)
     if isinstance(top, ir.Func | ir.ClassDef):
@@ -55,7 +55,7 @@ def unit_described(graph: GraphBuilder, root: Root) -> Affected:
     return Affected(node_id, kind, ir.dotted(named) or module.name, place, None, 1.0, ())
 
 
-def is_component(graph: GraphBuilder, root: Root) -> bool:
+def is_component(graph: GraphBuilder, root: EntryPoint) -> bool:
     known = headers(graph.analysis, root.file)
     header = known.get(root.unit)
     if header is None or root.file.endswith((".py", ".java")):
@@ -65,12 +65,12 @@ def is_component(graph: GraphBuilder, root: Root) -> bool:
     return header.mentions(MARKUP)
 
 
-def dependents(graph: GraphBuilder, changes: list[Change]) -> dict[Root, Trail]:
+def dependents(graph: GraphBuilder, changes: list[Change]) -> dict[EntryPoint, Trail]:
     """The changed ones too. The search stops at handlers, components and tests."""
     analysis, calls = graph.analysis, StaticCalls(graph.analysis)
-    handlers = {Root(at.file, at.unit) for at in route_table(analysis).by_handler}
-    found = {one.root: Trail().to(unit_described(graph, one.root), "", 1) for one in changes if not one.handler}
-    pending = deque(dict.fromkeys((one.root, one.member) for one in changes if not one.handler))
+    handlers = {EntryPoint(at.file, at.unit) for at in route_table(analysis).by_handler}
+    found = {one.entry: Trail().to(unit_described(graph, one.entry), "", 1) for one in changes if not one.handler}
+    pending = deque(dict.fromkeys((one.entry, one.member) for one in changes if not one.handler))
     while pending:
         root, member = pending.popleft()
         is_end = root in handlers or is_component(graph, root) or analysis.files.is_test(root.file)
@@ -89,19 +89,24 @@ def dependents(graph: GraphBuilder, changes: list[Change]) -> dict[Root, Trail]:
     return found
 
 
-def _is_value(graph: GraphBuilder, root: Root) -> bool:
+def _is_value(graph: GraphBuilder, root: EntryPoint) -> bool:
     top = graph.analysis.unit(root.file, root.unit)
     return type(top.value if type(top) is ir.Assign else top) is not ir.Func
 
 
-def _members(graph: GraphBuilder, root: Root, field: str) -> Iterator[tuple[Root, str, float]]:
+def _members(graph: GraphBuilder, root: EntryPoint, field: str) -> Iterator[tuple[EntryPoint, str, float]]:
     """A class's own methods; for a field that some of them name, those."""
     own = [one for one in headers(graph.analysis, root.file).values() if one.owner == root.unit]
     naming = [one for one in own if field and one.mentions(field)]
-    return ((Root(root.file, one.key), "uses", 1 if naming else _THROUGH_A_VALUE) for one in (naming if field else own))
+    return (
+        (EntryPoint(root.file, one.key), "uses", 1 if naming else _THROUGH_A_VALUE)
+        for one in (naming if field else own)
+    )
 
 
-def _users(graph: GraphBuilder, calls: StaticCalls, root: Root, member: str) -> Iterator[tuple[Root, str, float]]:
+def _users(
+    graph: GraphBuilder, calls: StaticCalls, root: EntryPoint, member: str
+) -> Iterator[tuple[EntryPoint, str, float]]:
     analysis, header = graph.analysis, headers(graph.analysis, root.file)[root.unit]
     if _is_value(graph, root):
         for user in callers(analysis, root, "" if header.kind == "class" else member):
@@ -112,7 +117,7 @@ def _users(graph: GraphBuilder, calls: StaticCalls, root: Root, member: str) -> 
     for user in callers(analysis, root, ""):
         # A method's users are found by its name alone, so the receiver's type must confirm each.
         targets = (target for call in calls.within(user.file, user.unit) for target in call.targets)
-        if any(Root(target.file, target.unit) == root for target in targets):
+        if any(EntryPoint(target.file, target.unit) == root for target in targets):
             yield user, "call", EvidenceClass.BOUND.confidence
         elif not is_method:
             yield user, "uses", _THROUGH_A_VALUE

@@ -17,12 +17,13 @@ from seamline.answers.impact.changes import Change, change_at, changes_in
 from seamline.answers.impact.shapes import ImpactAnswer, Unmapped
 from seamline.answers.impact.spread import Spread
 from seamline.answers.listings import links_for_url
-from seamline.binding.program import headers
-from seamline.evaluation.callers import Root
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor
-from seamline.linking.static_calls import StaticCalls
-from seamline.linking.tables import models
+from seamline.base.anchors import Anchor
+from seamline.boundaries.sql.tables import models
+from seamline.index.static_calls import StaticCalls
+from seamline.interpreter.engine import Engine
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
+from seamline.semantics.program import headers
 from seamline.source.history import changed_since
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
@@ -39,7 +40,7 @@ def impact_at(analysis: Analysis, file: str, offset: int, *, writes_only: bool =
     elif change := change_at(analysis, file, offset):
         unit, path = analysis.path_to(file, offset)
         calls = (one for one in StaticCalls(analysis).within(file, unit) if one.at == Anchor(file, unit, path[-1].n))
-        spread.from_changes([Change(Root(at.file, at.unit)) for call in calls for at in call.targets] or [change])
+        spread.from_changes([Change(EntryPoint(at.file, at.unit)) for call in calls for at in call.targets] or [change])
     return spread.answer()
 
 
@@ -69,7 +70,7 @@ def _declared(analysis: Analysis, name: str) -> Iterator[Change]:
     for file in (one for one in files if not analysis.files.is_test(one)):
         for key, header in headers(analysis, file).items():
             if header.kind != "imports" and name in (key.partition("#")[0], header.name, *header.binds):
-                yield Change(Root(file, key))
+                yield Change(EntryPoint(file, key))
 
 
 def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False) -> ImpactAnswer:
@@ -80,7 +81,7 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
     old = {path: text for path, text in old.items() if text is None or text.encode() != files.text(path)}
     if not old:
         return ImpactAnswer()
-    before = Analysis(files.roots, analysis.rules)
+    before = Engine(files.roots, analysis.rules)
     with closing(before.store):
         before.memo.cancelled = analysis.memo.cancelled
         before.files.scan(to_builtins(files.settings))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Literal
 
 from seamline.answers.shapes import Answer
-from seamline.graph.anchors import Place
-from seamline.graph.edges import Data
+from seamline.base.anchors import Place
+from seamline.domain.edges import Data
 
 
 class Waypoint(Data, frozen=True):

@@ -12,25 +12,24 @@ from seamline.answers.impact.changes import Change
 from seamline.answers.impact.dependents import Trail, dependents, described, is_component, unit_described
 from seamline.answers.impact.shapes import Affected, ImpactAnswer
 from seamline.answers.tables import route_steps, touches
-from seamline.evaluation.callers import Root
-from seamline.evaluation.declarations import inspector
-from seamline.evaluation.facts import Model, Use
-from seamline.evaluation.globals import definition_at
-from seamline.evaluation.values import Function
-from seamline.graph.anchors import Anchor
-from seamline.graph.confidence import EvidenceClass
-from seamline.linking.clients import Site, all_sites, sites_reaching
-from seamline.linking.routes import Route, route_table
-from seamline.linking.senders import senders_above
-from seamline.linking.tables import Step, models, reach
+from seamline.base.anchors import Anchor
+from seamline.boundaries.http.clients import Site, all_sites, sites_reaching
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.senders import senders_above
+from seamline.boundaries.sql.tables import Step, models, reach
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Model, Use
+from seamline.domain.values import Function
+from seamline.rules.callers import EntryPoint
+from seamline.rules.definitions import definition_at
 from seamline.source.paths import language_of
 
 _SECTIONS = ("changed", "routes", "requests", "components", "tables", "tests")
 _INDIRECT = 0.5  # what a dependency or an event on the way leaves of a score
 
 
-def _root(at: Anchor) -> Root:
-    return Root(at.file, at.unit)
+def _root(at: Anchor) -> EntryPoint:
+    return EntryPoint(at.file, at.unit)
 
 
 class Spread:
@@ -66,7 +65,7 @@ class Spread:
 
     def from_changes(self, changes: list[Change]) -> None:
         analysis, graph = self._analysis, self._graph
-        using, changed = dependents(graph, changes), {one.root for one in changes if not one.handler}
+        using, changed = dependents(graph, changes), {one.entry for one in changes if not one.handler}
         served = [route for route in route_table(analysis).routes if route.handler]
         narrowed = {one.handler for one in changes}
         self.from_routes(route for route in served if route.handler and route.handler.at in narrowed)
@@ -91,7 +90,7 @@ class Spread:
 
     # The server
 
-    def _below(self, root: Root, trail: Trail, routes: list[Route]) -> None:
+    def _below(self, root: EntryPoint, trail: Trail, routes: list[Route]) -> None:
         """The tables of a changed handler or function; for a changed model, its table and all that use it."""
         definition = definition_at(self._analysis, root.file, root.unit)
         model = models(self._analysis).by_key.get(Anchor(root.file, root.unit, 0))
@@ -100,9 +99,9 @@ class Spread:
         for route in routes:
             self._tables_below(route_steps(route), trail)
         if not routes and type(definition) is Function and not self._analysis.files.is_test(root.file):
-            self._tables_below([Step(inspector(self._analysis, definition.at).invocation(definition))], trail)
+            self._tables_below([Step(self._analysis.inspector(definition.at).invocation(definition))], trail)
 
-    def _reaching(self, route: Route, using: dict[Root, Trail], changed: set[Root]) -> Trail | None:
+    def _reaching(self, route: Route, using: dict[EntryPoint, Trail], changed: set[EntryPoint]) -> Trail | None:
         assert route.handler
         found = [using[root] for root in (_root(route.handler.at),) if root in using]
         written = (route.endpoint.at, *(clue.at for clue in route.clues))
@@ -155,10 +154,10 @@ class Spread:
 
     # The client
 
-    def _changed_requests(self, using: dict[Root, Trail], changed: set[Root]) -> None:
+    def _changed_requests(self, using: dict[EntryPoint, Trail], changed: set[EntryPoint]) -> None:
         for site in all_sites(self._analysis):
-            passed = (*site.linked.request.stack, *(at for link in site.linked.links for at in link.variant.trail))
-            roots = [site.linked.root, *(root for root in map(_root, sorted(passed)) if root in changed)]
+            passed = (*site.linked.request.stack, *(at for link in site.linked.links for at in link.variant.provenance))
+            roots = [site.linked.entry, *(root for root in map(_root, sorted(passed)) if root in changed)]
             if trails := [using[root] for root in roots if root in using]:
                 self._request(site, max(trails, key=lambda one: one.score), "uses", 1)
 
@@ -168,15 +167,15 @@ class Spread:
         trail = trail.to(holder, via, confidence)
         labels = [f"{one.method or one.route.methods[0]} {one.route.pattern}" for one in sent.links if one.route]
         self._note("tests" if self._analysis.files.is_test(site.at.file) else "requests", holder, trail, *gone, *labels)
-        if is_component(graph, sent.root):
-            self._sender(sent.root, trail)
+        if is_component(graph, sent.entry):
+            self._sender(sent.entry, trail)
         for root, request in senders_above(self._analysis, sent):
             above = trail
             for at in reversed(request.stack[: -len(sent.request.stack)]):
                 above = above.to(described(graph, graph.holder(at)), "call", EvidenceClass.BOUND.confidence)
             self._sender(root, above)
 
-    def _sender(self, root: Root, trail: Trail) -> None:
+    def _sender(self, root: EntryPoint, trail: Trail) -> None:
         node, is_test = unit_described(self._graph, root), self._analysis.files.is_test(root.file)
         if root.file.endswith((".vue", ".svelte")):  # the file is the component
             node = described(self._graph, self._graph.definition(Anchor.in_text(root.file)))

@@ -8,14 +8,14 @@ from functools import cached_property
 
 from seamline.answers.lineage import UnitId, ancestry, defined_by
 from seamline.answers.unused.entry_points import EntryPoints
-from seamline.binding.names import lookup, module_scope
-from seamline.binding.program import headers
-from seamline.binding.symbols import Declared
-from seamline.binding.users import all_imports, mentions, mentions_of_imported
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor, Place
-from seamline.graph.edges import Data
-from seamline.memo import Cancelled
+from seamline.base.anchors import Anchor, Place
+from seamline.base.memo import Cancelled
+from seamline.domain.edges import Data
+from seamline.rules.analysis import Analysis
+from seamline.semantics.names import lookup, module_scope
+from seamline.semantics.program import headers
+from seamline.semantics.symbols import Declared
+from seamline.semantics.users import all_imports, mentions, mentions_of_imported
 from seamline.source.paths import folder_of, language_of, name_of
 from seamline.source.words import longest_word, words_of
 from seamline.syntax import ir

@@ -6,13 +6,13 @@ import re
 
 from seamline.answers.extension_points.surface import Surface
 from seamline.answers.lineage import UnitId, ancestry, defined_by
-from seamline.binding.names import module_scope
-from seamline.binding.program import headers
-from seamline.binding.references.sites import last_name
-from seamline.binding.script_modules import dependencies
-from seamline.evaluation.library import Analysis
-from seamline.linking.routes import route_table
-from seamline.linking.tables import models
+from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.sql.tables import models
+from seamline.rules.analysis import Analysis
+from seamline.semantics.names import module_scope
+from seamline.semantics.program import headers
+from seamline.semantics.references.sites import last_name
+from seamline.semantics.script_modules import dependencies
 from seamline.source.paths import folder_of, language_of
 from seamline.syntax import ir
 from seamline.syntax.units import Header

@@ -10,13 +10,13 @@ from seamline.answers.listings import models_answer, route_caveats, route_rows
 from seamline.answers.shapes import Answer, ModelRow, RouteRow
 from seamline.answers.unused.declarations import Declaration, unreferenced
 from seamline.answers.unused.tables import untouched
-from seamline.evaluation.facts import ANY_METHOD
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor, Place
-from seamline.linking.clients import all_sites
-from seamline.linking.links import Link
-from seamline.linking.matching import HOLE
-from seamline.linking.routes import Route, route_table
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http.clients import all_sites
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import HOLE
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.facts import ANY_METHOD
+from seamline.rules.analysis import Analysis
 from seamline.source.words import longest_word
 
 Kind = Literal["routes", "tables", "declarations"]

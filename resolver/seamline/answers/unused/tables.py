@@ -9,12 +9,12 @@ from typing import get_args
 from seamline.answers.subjects import function_around
 from seamline.answers.tables import route_steps, touches
 from seamline.answers.unused.entry_points import is_migration
-from seamline.binding.program import headers
-from seamline.evaluation.facts import Model
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import TEXT_UNIT, Anchor
-from seamline.linking.routes import route_table
-from seamline.linking.tables import Step, models
+from seamline.base.anchors import TEXT_UNIT, Anchor
+from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.sql.tables import Step, models
+from seamline.domain.facts import Model
+from seamline.rules.analysis import Analysis
+from seamline.semantics.program import headers
 from seamline.source.paths import Language, language_of
 
 _MAX_FUNCTIONS = 40  # a name that more functions than this hold is taken for used

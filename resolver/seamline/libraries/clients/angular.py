@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.texts import transformed
-from seamline.evaluation.values import (
+from seamline.domain.texts import transformed
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Class,
@@ -24,7 +22,10 @@ from seamline.evaluation.values import (
 from seamline.libraries.clients.angular_injection import CORE
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.state import STATE, changing, quietly
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.context import Context
+from seamline.rules.library import CALLED, Library
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -37,7 +38,7 @@ _HELD, _GETTER, _OWNER = "<held>", "<getter>", "<owner>"
 def signal(call: Call) -> Value:
     run, initial = call.run, call.argument(0)
     made = call.make(SIGNAL, **{_HELD: changing(run, initial)})
-    written, this = run.analysis.node(call.at), run.frames[-1].this if run.frames else None
+    written, this = run.project.node(call.at), run.frame.this if run.frame else None
     types = [node for one in (written.types if type(written) is ir.Call else ()) for node in ir.walk(one)]
     if type(this) is Instance and (type(initial) is Text or "string" in map(ir.dotted, types)):
         made.fields[_OWNER] = this
@@ -65,10 +66,10 @@ def read(call: Call) -> Value:
     if _GETTER in box.fields:
         return quietly(run, box.fields[_GETTER])
     held, owner = box.fields.get(_HELD, STATE), join(present(box.fields.get(_OWNER)))
-    if type(owner) is Instance and box.owner is run.token:
-        run.write(box.fields, _OWNER, NOTHING)  # first, since a method may set the signal from its own value
+    if type(owner) is Instance and run.owns(box):
+        run.store(box, _OWNER, NOTHING)  # first, since a method may set the signal from its own value
         held = join([held, *_set_by_methods(run, owner, box)])
-        run.write(box.fields, _HELD, held)
+        run.store(box, _HELD, held)
     return held
 
 
@@ -77,14 +78,14 @@ def write(call: Call) -> Value:
     run, box, value = call.run, call.handle, call.argument(0)
     if call.name == "update":
         value = run.call(value, (box.fields.get(_HELD, STATE),))
-    if box.owner is run.token:
-        run.write(box.fields, _HELD, changing(run, value))
-        run.write(box.fields, _OWNER, NOTHING)
+    if run.owns(box):
+        run.store(box, _HELD, changing(run, value))
+        run.store(box, _OWNER, NOTHING)
     run.escape(value)
     return NOTHING
 
 
-def _set_by_methods(run: Evaluator, this: Instance, box: Handle) -> list[Value]:
+def _set_by_methods(run: Context, this: Instance, box: Handle) -> list[Value]:
     """The texts that the class's methods give to `this.name.set`, inside callbacks too."""
     found: list[Value] = []
     for holder in run.info(this.cls).lineage:
@@ -94,14 +95,14 @@ def _set_by_methods(run: Evaluator, this: Instance, box: Handle) -> list[Value]:
     return [one for value in found for one in options(value) if type(one) is Text and one.literal != ""]
 
 
-def _fields_made_by(run: Evaluator, holder: Class, box: Handle) -> Iterator[str]:
+def _fields_made_by(run: Context, holder: Class, box: Handle) -> Iterator[str]:
     at = box.identity and box.identity.at
     for name, (first, *_) in run.info(holder).members.items() if at and at.unit == holder.at.unit else ():
         if at and type(first) is ir.Assign and first.value and first.value.n == at.node and at.file == holder.at.file:
             yield name
 
 
-def _arguments_of(run: Evaluator, method: Function, callee: str) -> list[Value]:
+def _arguments_of(run: Context, method: Function, callee: str) -> list[Value]:
     """Only the argument is evaluated, with the constants that it names: the method's other work is not needed."""
     nodes = sorted(ir.walk(run.node_of(method)), key=lambda node: node.n)
     given = [node.args[0] for node in nodes if type(node) is ir.Call and node.args and ir.dotted(node.callee) == callee]
@@ -113,10 +114,9 @@ def _arguments_of(run: Evaluator, method: Function, callee: str) -> list[Value]:
     frame.scope.variables.update((name.id, RUNTIME) for node in bindings for name in ir.bound_names(node.target))
     named = {ir.dotted(node) for argument in given for node in ir.walk(argument)}
     constants = [one for one in bindings if type(one) is ir.Assign and one.declares == "const"]
-    run.quiet += 1
-    run.execute(tuple(one for one in constants if ir.dotted(one.target) in named), frame)
-    values = [run.evaluate(argument, frame) for argument in given]
-    run.quiet -= 1
+    with run.silently():
+        run.execute(tuple(one for one in constants if ir.dotted(one.target) in named), frame)
+        values = [run.evaluate(argument, frame) for argument in given]
     return values
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Analysis, Library
+from seamline.rules.context import Project
+from seamline.rules.library import Library
 
 library = Library("typescript")
 
 
 @library.swaps
-def development(analysis: Analysis, file: str) -> str | None:
+def development(project: Project, file: str) -> str | None:
     swapped = file.removesuffix("ts") + "development.ts"
-    return swapped if file.endswith("/environments/environment.ts") and analysis.files.exists(swapped) else None
+    return swapped if file.endswith("/environments/environment.ts") and project.files.exists(swapped) else None

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from seamline.binding.users import mentions
-from seamline.evaluation.declarations import real_files
-from seamline.evaluation.library import CALLED, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import transformed
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.frames import Mode
+from seamline.domain.texts import transformed
+from seamline.domain.values import (
     RUNTIME,
     Class,
     External,
@@ -23,12 +21,15 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Anchor
 from seamline.libraries.clients.angular_injection import evaluated, nearest, providers
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.state import quietly
-from seamline.libraries.languages.javascript import option
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import CALLED, Library
+from seamline.semantics.users import mentions
 from seamline.syntax import ir
 
 library = Library("typescript", client_words=("httpResource", "jsonp"))
@@ -88,7 +89,7 @@ def resource(call: Call) -> Value:
 
 def _issue(call: Call, method: Value, url: Value) -> Value:
     run = call.run
-    if run.mode is not Mode.REQUESTS or run.quiet:
+    if run.mode is not Mode.REQUESTS or not run.is_recording:
         return RESPONSE
     sent = _request(call, method, run.textual(url))
     for interceptor in _interceptors(call) if call.handle.state != _BARE else ():
@@ -108,13 +109,13 @@ def pass_on(call: Call) -> Value:
 
 def _interceptors(call: Call) -> list[Function]:
     """The registered ones, in order, that could set a URL."""
-    run, rewriting = call.run, _rewriting_files(call.run.analysis)
+    run, rewriting = call.run, _rewriting_files(call.run.project)
     if not rewriting:
         return []
     found = [
         one
-        for at in nearest(call, _interceptor_lists(run.analysis))
-        for one in items(evaluated(call, at, run.analysis.node(at)))
+        for at in nearest(call, _interceptor_lists(run.project))
+        for one in items(evaluated(call, at, run.project.node(at)))
     ]
     for provider in providers(call, External(f"{HTTP}.HTTP_INTERCEPTORS")):
         cls = provider.fields.get("useClass") or provider.fields.get("useExisting")
@@ -125,21 +126,21 @@ def _interceptors(call: Call) -> list[Function]:
 
 
 @query
-def _rewriting_files(analysis: Analysis) -> frozenset[str]:
-    with_word = analysis.files.with_word
-    return frozenset(real_files(analysis, "typescript", "clone")).intersection(with_word("typescript", "url"))
+def _rewriting_files(project: Project) -> frozenset[str]:
+    with_word = project.files.with_word
+    return frozenset(real_files(project, "typescript", "clone")).intersection(with_word("typescript", "url"))
 
 
 @query
-def _interceptor_lists(analysis: Analysis) -> tuple[Anchor, ...]:
+def _interceptor_lists(project: Project) -> tuple[Anchor, ...]:
     """The arguments of `withInterceptors`, in the order written."""
     return tuple(
         Anchor(file, mention.unit, number)
-        for file in real_files(analysis, "typescript", "withInterceptors")
-        for mention in mentions(analysis, file, "withInterceptors")
+        for file in real_files(project, "typescript", "withInterceptors")
+        for mention in mentions(project, file, "withInterceptors")
         for number in sorted(
             node.args[0].n
-            for node in ir.walk(analysis.unit(file, mention.unit))
+            for node in ir.walk(project.unit(file, mention.unit))
             if type(node) is ir.Call and node.args and ir.dotted(node.callee) == "withInterceptors"
         )
     )

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.binding.program import headers
-from seamline.binding.script_modules import package_folder
-from seamline.evaluation.declarations import real_files
-from seamline.evaluation.library import INJECTED, Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.values import (
     NOTHING,
     Class,
     External,
@@ -20,11 +18,15 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
-from seamline.graph.anchors import Anchor
 from seamline.libraries.clients.state import quietly
-from seamline.libraries.languages.javascript import option
 from seamline.libraries.languages.object_literals import written_entries
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import INJECTED, Library
+from seamline.semantics.program import headers
+from seamline.semantics.script_modules import package_folder
 from seamline.source.words import longest_word
 from seamline.syntax import ir
 
@@ -83,8 +85,8 @@ def _supplied(call: Call, provider: Record, hops: int) -> Value:
 def providers(call: Call, wanted: Value) -> list[Record]:
     """Each `{ provide: wanted, ... }` of the application that the call is in."""
     run, found = call.run, list[Record]()
-    for at in nearest(call, _provider_literals(run.analysis, _word(wanted))):
-        node = run.analysis.node(at)
+    for at in nearest(call, _provider_literals(run.project, _word(wanted))):
+        node = run.project.node(at)
         key = written_entries(node).get("provide")
         if key and _is_same(evaluated(call, at, key), wanted) and type(provider := evaluated(call, at, node)) is Record:
             found.append(provider)
@@ -94,18 +96,19 @@ def providers(call: Call, wanted: Value) -> list[Record]:
 def evaluated(call: Call, at: Anchor, node: ir.Node | None) -> Value:
     """An expression of another unit, such as a decorator's argument, which no root runs."""
     run = call.run
-    run.quiet += 1
-    value = run.evaluate(node, run.frame_at(at)) if node else NOTHING
-    run.quiet -= 1
+    with run.silently():
+        value = run.evaluate(node, run.frame_at(at)) if node else NOTHING
     return value
 
 
 def nearest(call: Call, places: tuple[Anchor, ...]) -> list[Anchor]:
     """Those of the same project. A library that has none is served by the applications of its package."""
-    analysis, file = call.run.analysis, call.run.root.file if call.run.root else call.at.file
-    project = file.rpartition("/src/")[0] + "/src/"
-    package = package_folder(analysis, file.rpartition("/")[0]) + "/"
-    return [at for at in places if at.file.startswith(project)] or [at for at in places if at.file.startswith(package)]
+    project, file = call.run.project, call.run.entry.file
+    source_folder = file.rpartition("/src/")[0] + "/src/"
+    package = package_folder(project, file.rpartition("/")[0]) + "/"
+    return [at for at in places if at.file.startswith(source_folder)] or [
+        at for at in places if at.file.startswith(package)
+    ]
 
 
 def _word(wanted: Value) -> str:
@@ -126,13 +129,13 @@ def _is_same(one: Value, other: Value) -> bool:
 
 
 @query
-def _provider_literals(analysis: Analysis, word: str) -> tuple[Anchor, ...]:
-    providing = set(analysis.files.with_word("typescript", "provide"))
+def _provider_literals(project: Project, word: str) -> tuple[Anchor, ...]:
+    providing = set(project.files.with_word("typescript", "provide"))
     return tuple(
         Anchor(file, key, node.n)
-        for file in real_files(analysis, "typescript", word)
+        for file in real_files(project, "typescript", word)
         if file in providing
-        for key in headers(analysis, file)
-        for node in ir.walk(analysis.unit(file, key))
+        for key in headers(project, file)
+        for node in ir.walk(project.unit(file, key))
         if "provide" in written_entries(node)
     )

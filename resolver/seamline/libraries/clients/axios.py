@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from seamline.binding.program import headers
-from seamline.binding.users import Mention
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import Assigned, Fact
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import EMPTY, transformed
-from seamline.evaluation.values import (
+from seamline.domain.facts import Assigned, Fact
+from seamline.domain.frames import Mode
+from seamline.domain.texts import EMPTY, transformed
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     External,
@@ -32,8 +27,12 @@ from seamline.evaluation.values import (
     text,
 )
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.languages import urls
-from seamline.libraries.languages.javascript import option
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import CALLED, Library
+from seamline.semantics.program import headers
+from seamline.semantics.users import Mention
 
 library = Library("typescript", client_words=("axios",))
 AXIOS, INSTANCE = "axios", "axios.AxiosInstance"
@@ -72,9 +71,9 @@ def _inherited_base(call: Call) -> Value:
     run, file, base = call.run, call.at.file, default_base(call)
     if run.mode is not Mode.VALUE or type(call.receiver) is Handle:
         return base
-    above = takewhile(lambda header: header.key != call.at.unit, headers(run.analysis, file).values())
+    above = takewhile(lambda header: header.key != call.at.unit, headers(run.project, file).values())
     for header in (one for one in above if one.kind == "statement" and "baseURL" in one.assigns):
-        for fact in effects_of(run.analysis, Mention(file, header.key, True)).of(Assigned):
+        for fact in run.project.effects_of(Mention(file, header.key, True)).of(Assigned):
             base = fact.value if (fact.target, fact.name) == (_DEFAULTS, "baseURL") else base
     return base
 
@@ -82,8 +81,8 @@ def _inherited_base(call: Call) -> Value:
 @library.method([f"{kind}.interceptors.request" for kind in BOTH], "use")
 def intercept(call: Call) -> Value:
     client, function = call.receiver, call.argument(0)
-    if type(client) is Handle and client.owner is call.run.token:
-        call.run.write(client.fields, INTERCEPTORS, call.run.seq([*items(client.fields.get(INTERCEPTORS)), function]))
+    if type(client) is Handle and call.run.owns(client):
+        call.run.store(client, INTERCEPTORS, call.run.seq([*items(client.fields.get(INTERCEPTORS)), function]))
     else:
         call.run.emit(Interceptor(_identity(call), function))
     return RUNTIME
@@ -132,7 +131,7 @@ def _base(call: Call, config: Value) -> Value:
 
 def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
     run = call.run
-    if run.mode is not Mode.REQUESTS or run.quiet:
+    if run.mode is not Mode.REQUESTS or not run.is_recording:
         return RESPONSE
     usual = join(present(call.handle.fields.get("defaults.method")) or [text("get")])
     settings = {
@@ -142,10 +141,9 @@ def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
         "baseURL": _base(call, config),
     }
     for function in _interceptors(call):
-        run.quiet += 1
-        draft = run.record(dict(settings), RUNTIME)
-        changed = [one for one in options(run.call(function, (draft,))) if type(one) is Record] or [draft]
-        run.quiet -= 1
+        with run.silently():
+            draft = run.record(dict(settings), RUNTIME)
+            changed = [one for one in options(run.call(function, (draft,))) if type(one) is Record] or [draft]
         settings = {name: join([one.fields.get(name, old) for one in changed]) for name, old in settings.items()}
     if not is_nothing(url):
         send(call, settings["method"], urls.appended(settings["baseURL"], settings["url"]))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import WEBSOCKET
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.values import RUNTIME, Function, Value, text
+from seamline.domain.facts import WEBSOCKET
+from seamline.domain.values import RUNTIME, Function, Value, text
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import Library
 
 library = Library("typescript", client_words=("XMLHttpRequest", "EventSource", "fetchEventSource", "WebSocket"))
 XHR, EVENT_SOURCE, SOCKET = "globalThis.XMLHttpRequest", "globalThis.EventSource", "globalThis.WebSocket"

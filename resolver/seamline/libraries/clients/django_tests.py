@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from seamline.evaluation.declarations import inspector
-from seamline.evaluation.facts import Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import concat
-from seamline.evaluation.values import RUNTIME, Handle, Module, Unknown, Value, join, literal, text
-from seamline.graph.anchors import Anchor
-from seamline.graph.patterns import Parameter
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Path
+from seamline.domain.frames import Mode
+from seamline.domain.patterns import Parameter
+from seamline.domain.texts import concat
+from seamline.domain.values import RUNTIME, Handle, Module, Unknown, Value, join, literal, text
 from seamline.libraries.servers.django.rest_routers import router_names
 from seamline.libraries.servers.django.settings import uses_django
 from seamline.libraries.servers.django.urls import Named, conf_of, root_confs
 from seamline.libraries.servers.django.views import VERBS
 from seamline.libraries.wiring.pytest_fixtures import BUILT_IN
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import send
+from seamline.rules.context import Project
+from seamline.rules.library import Library
 
 library = Library("python", client_words=("APIClient",), url_words=("reverse", "reverse_lazy"))
 CLIENT = "django.test.Client"
@@ -42,7 +43,7 @@ def client(call: Call) -> Value:
 @library.method(BUILT_IN, "client", "admin_client", "async_client")
 def fixture(call: Call) -> Value | None:
     """Of pytest-django."""
-    return client(call) if uses_django(call.run.analysis) else None
+    return client(call) if uses_django(call.run.project) else None
 
 
 @library.method(CLIENT, *VERBS, "generic")
@@ -54,18 +55,18 @@ def request(call: Call) -> Value:
 
 
 @query
-def _named_paths(analysis: Analysis) -> dict[str, tuple[Path, ...]]:
+def _named_paths(project: Project) -> dict[str, tuple[Path, ...]]:
     def named(file: str, depth: int) -> Iterator[Named]:
-        for one in conf_of(analysis, file).names if depth < _MAX_INCLUDES else ():
+        for one in conf_of(project, file).names if depth < _MAX_INCLUDES else ():
             below: Iterable[Named] = [Named("", Path())]
             if type(one.holder) is Module:
                 below = named(one.holder.file, depth + 1)
             elif one.holder:
-                below = router_names(inspector(analysis, Anchor.in_text(file)), one.holder, file)
+                below = router_names(project.inspector(Anchor.in_text(file)), one.holder, file)
             yield from (Named(one.name + own.name, one.path + own.path) for own in below)
 
     found: dict[str, tuple[Path, ...]] = {}
-    for name, path in ((one.name, one.path) for root in root_confs(analysis) for one in named(root, 0)):
+    for name, path in ((one.name, one.path) for root in root_confs(project) for one in named(root, 0)):
         if not path.alias and not path.pattern.gap:
             found[name] = (*found.get(name, ()), path)
     return found
@@ -80,7 +81,7 @@ def reverse(call: Call) -> Value | None:
     first = 1 if call.path.startswith("rest_framework") else 2
     listed, keyed = call.argument(first, "args"), run.merged(call.argument(first + 1, "kwargs"))
     count = len(keyed.fields) + len(run.elements(listed)[0])
-    paths = _named_paths(run.analysis).get(name, ())
+    paths = _named_paths(run.project).get(name, ())
     fitting = [one for one in paths if sum(isinstance(token, Parameter) for token in one.pattern.tokens) == count]
     urls = [
         concat(

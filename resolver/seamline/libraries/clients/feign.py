@@ -6,20 +6,22 @@ import re
 from collections.abc import Iterator
 from functools import reduce
 
-from seamline.evaluation.callers import Root, callers
-from seamline.evaluation.declarations import Annotation, classes_in, inspector, real_files
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.library import ABSTRACT, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import Flat, as_text, concat, transformed
-from seamline.evaluation.values import NOTHING, Class, Function, Instance, Unknown, Value, items, join, literal, text
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import Fact
+from seamline.domain.frames import Mode
+from seamline.domain.texts import Flat, as_text, concat, transformed
+from seamline.domain.values import NOTHING, Class, Function, Instance, Unknown, Value, items, join, literal, text
 from seamline.libraries.clients.spring_clients import base_of, under, verb_named
 from seamline.libraries.servers.spring_mvc import MAPPINGS, mapped_path, verbs_of
 from seamline.libraries.wiring.java_annotations import find, inherited
 from seamline.libraries.wiring.java_modules import application_of
 from seamline.libraries.wiring.java_properties import interpolated, setting
+from seamline.rules.call import Call
+from seamline.rules.callers import EntryPoint, callers
+from seamline.rules.clients import send
+from seamline.rules.context import Project
+from seamline.rules.declarations import Annotation, classes_in, real_files
+from seamline.rules.library import ABSTRACT, Library
 from seamline.syntax import ir
 
 library = Library("java")
@@ -77,15 +79,15 @@ def configure_proxies(call: Call) -> Value | None:
 
 
 @library.senders
-def _senders(analysis: Analysis) -> Iterator[Anchor]:
+def _senders(project: Project) -> Iterator[Anchor]:
     """The callers of the interfaces' methods: they name no library."""
-    for file in real_files(analysis, "java", *_DECLARING):
-        for cls in classes_in(analysis, file):
-            run = inspector(analysis, cls.at)
+    for file in real_files(project, "java", *_DECLARING):
+        for cls in classes_in(project, file):
+            run = project.inspector(cls.at)
             for holder in run.info(cls).lineage if run.info(cls).node.kind == "interface" else ():
                 for _, method in run.methods(holder):
                     mapped = find(run, method, *MAPPINGS, _REQUEST_LINE)
-                    found = callers(analysis, Root(method.at.file, method.at.unit), "") if mapped else ()
+                    found = callers(project, EntryPoint(method.at.file, method.at.unit), "") if mapped else ()
                     yield from (Anchor(root.file, root.unit, 0) for root in found)
 
 
@@ -99,7 +101,7 @@ def declared_request(call: Call) -> None:
     client = inherited(run, lineage, _CLIENT) if mapping else None
     if mapping is None or not (client or mapping.path.endswith(("Exchange", "RequestLine"))):
         return
-    module, shared = application_of(run.analysis, this.cls.at.file), inherited(run, lineage, *MAPPINGS)
+    module, shared = application_of(run.project, this.cls.at.file), inherited(run, lineage, *MAPPINGS)
     verb: Value
     if mapping.path == _REQUEST_LINE:
         line = mapping.argument(0, "value")
@@ -125,7 +127,7 @@ def declared_request(call: Call) -> None:
 
 def _filled(call: Call, module: str, written: Value) -> list[Value]:
     """The first value with its placeholders filled, unless that leaves nothing."""
-    found = (interpolated(call.run.analysis, module, one) for one in items(written)[:1])
+    found = (interpolated(call.run.project, module, one) for one in items(written)[:1])
     return [one for one in found if literal(one) != ""]
 
 
@@ -148,7 +150,7 @@ def _cloud_base(call: Call, module: str, client: Annotation) -> Value:
     urls, ids, paths = (_filled(call, module, client.argument(None, key)) for key in ("url", "contextId", "path"))
     names = _filled(call, module, client.argument(0, "name", "value"))
     keys = (f"spring.cloud.openfeign.client.config.{literal(one)}.url" for one in (ids or names))
-    configured = _filled(call, module, setting(call.run.analysis, module, *keys) or NOTHING)
+    configured = _filled(call, module, setting(call.run.project, module, *keys) or NOTHING)
     base = next(iter((*urls, *configured, *names)), _UNKNOWN_TARGET)
     base = base if "://" in Flat(as_text(base)).string else concat((text("http://"), base))
     return reduce(under, (transformed(one, lambda path: path.removesuffix("/")) for one in paths), base)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.requests import PAGE_HOST, send
-from seamline.evaluation.texts import Flat, as_text, concat, is_hole
-from seamline.evaluation.values import NOTHING, RUNTIME, Handle, Unknown, Value, is_nothing, join, present, text
-from seamline.libraries.languages import urls
-from seamline.libraries.languages.javascript import option
+from seamline.domain.texts import Flat, as_text, concat, is_hole
+from seamline.domain.values import NOTHING, RUNTIME, Handle, Unknown, Value, is_nothing, join, present, text
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import PAGE_HOST, option, send
+from seamline.rules.library import Library
 
 library = Library(
     "typescript", client_words=("fetch", "sendBeacon", "get", "post", "put", "patch", "delete", "request")
@@ -96,8 +96,8 @@ def set_url_part(call: Call) -> Value:
     value = call.argument(0)
     if call.name == "pathname=":
         value = join([urls.appended(flat.restore(parts["origin"] or ""), value) for flat, parts in _split(href(call))])
-    if call.handle.owner is call.run.token:
-        call.run.write(call.handle.fields, "href", value)
+    if call.run.owns(call.handle):
+        call.run.store(call.handle, "href", value)
     return NOTHING
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import transformed
-from seamline.evaluation.values import External, Function, Record, Text, Unknown, Value, present, text
+from seamline.domain.texts import transformed
+from seamline.domain.values import External, Function, Record, Text, Unknown, Value, present, text
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import Library
 
 library = Library("typescript", client_words=("ajax", "getJSON"))
 JQUERY, SELECTION = "jquery", "jquery.JQuery"

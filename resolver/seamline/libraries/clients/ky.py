@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.values import NOTHING, Function, Handle, Origin, Record, Unknown, Value, present, text
+from seamline.domain.values import NOTHING, Function, Handle, Origin, Record, Unknown, Value, present, text
 from seamline.libraries.clients.fetch import REQUEST, RESPONSE
-from seamline.libraries.languages import urls
-from seamline.libraries.languages.javascript import option
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import CALLED, Library
 
 library = Library("typescript", client_words=("ky",))
 KY, INSTANCE = "ky", "ky.KyInstance"

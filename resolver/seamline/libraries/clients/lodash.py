@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.operators import key_name
-from seamline.evaluation.texts import transformed
-from seamline.evaluation.values import (
+from seamline.domain.texts import transformed
+from seamline.domain.values import (
     RUNTIME,
     Const,
     External,
@@ -20,12 +18,15 @@ from seamline.evaluation.values import (
     is_nothing,
     items,
     join,
+    key_name,
     literal,
     options,
     present,
     text,
 )
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.library import Library
 
 library = Library("typescript")
 LODASH = "lodash"

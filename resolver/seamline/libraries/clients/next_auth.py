@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.library import JSX, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import concat
-from seamline.evaluation.values import RUNTIME, External, Record, Value, is_nothing, join, literal, text
+from seamline.domain.facts import Fact
+from seamline.domain.frames import Mode
+from seamline.domain.texts import concat
+from seamline.domain.values import RUNTIME, External, Record, Value, is_nothing, join, literal, text
 from seamline.libraries.clients.fetch import RESPONSE
+from seamline.rules.call import Call
+from seamline.rules.clients import send
+from seamline.rules.library import JSX, Library
 
 CLIENT = "next-auth/react"
 _READS = {"getSession": "session", "getCsrfToken": "csrf", "getProviders": "providers"}

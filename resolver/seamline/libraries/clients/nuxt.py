@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.names import module_scope
-from seamline.binding.users import Mention
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import Assigned, Fact
-from seamline.evaluation.library import ROOT, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Assigned, Fact
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     External,
@@ -24,7 +22,6 @@ from seamline.evaluation.values import (
     literal,
     text,
 )
-from seamline.graph.anchors import Anchor
 from seamline.libraries.clients import axios, vue
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.nuxt_config import runtime_config
@@ -38,9 +35,13 @@ from seamline.libraries.clients.state import changing, quietly
 from seamline.libraries.clients.vue_plugins import APP, GLOBALS, installed
 from seamline.libraries.clients.vue_refs import ref_to
 from seamline.libraries.languages.environment import configured
-from seamline.libraries.languages.javascript import option
 from seamline.libraries.languages.object_literals import nested_option
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.context import Project
+from seamline.rules.library import ROOT, Library
+from seamline.semantics.names import module_scope
+from seamline.semantics.users import Mention
 
 _HELPERS = ("$get", "$post", "$put", "$patch", "$delete", "$head", "$options")
 library = Library("typescript", client_words=(*_HELPERS, "$request", "$axios"))
@@ -97,30 +98,30 @@ def define_plugin(call: Call) -> Value:
 @library.function(ROOT)
 def conventional_export(call: Call) -> None:
     run, file, value = call.run, call.at.file, call.argument(0)
-    config = config_file(run.analysis, file)
-    if config is None or module_scope(run.analysis, file).exports.get("default") != call.at.unit:
+    config = config_file(run.project, file)
+    if config is None or module_scope(run.project, file).exports.get("default") != call.at.unit:
         return
     if _CALLED_WITH_CONTEXT.search(file, config.rfind("/")):
         run.expect(value, None, context(call), External(INJECT))
 
 
 @query
-def _plugins(analysis: Analysis, home: str) -> tuple[Mention, ...]:
+def _plugins(project: Project, home: str) -> tuple[Mention, ...]:
     """Those in the usual folder; and those of the project's own modules, which lie anywhere, if they inject."""
-    usual = analysis.files.matching(rf"^{re.escape(home)}/(\w+/)?plugins/.*\.m?[jt]s$")
+    usual = project.files.matching(rf"^{re.escape(home)}/(\w+/)?plugins/.*\.m?[jt]s$")
     injecting = {
-        file for word in ("inject", "defineNuxtPlugin") for file in analysis.files.with_word("typescript", word)
+        file for word in ("inject", "defineNuxtPlugin") for file in project.files.with_word("typescript", word)
     }
-    nested = analysis.files.matching(rf"^{re.escape(home)}/(\w+/)?modules/(.+/)?plugin(s/.*)?\.m?[jt]s$")
+    nested = project.files.matching(rf"^{re.escape(home)}/(\w+/)?modules/(.+/)?plugin(s/.*)?\.m?[jt]s$")
     files = dict.fromkeys((*usual, *filter(injecting.__contains__, nested)))
-    exported = ((file, module_scope(analysis, file).exports.get("default")) for file in files)
-    return tuple(Mention(file, unit, True) for file, unit in exported if unit and not analysis.files.is_test(file))
+    exported = ((file, module_scope(project, file).exports.get("default")) for file in files)
+    return tuple(Mention(file, unit, True) for file, unit in exported if unit and not project.files.is_test(file))
 
 
 def _plugin_log(call: Call) -> list[Fact]:
-    run, home = call.run, host_project(call.run.analysis, call.at.file)
-    roots = _plugins(run.analysis, home) if home and run.mode is not Mode.EFFECTS else ()
-    return [*(fact for root in roots for fact in effects_of(run.analysis, root).facts), *run.facts]
+    run, home = call.run, host_project(call.run.project, call.at.file)
+    roots = _plugins(run.project, home) if home and run.mode is not Mode.EFFECTS else ()
+    return [*(fact for root in roots for fact in run.project.effects_of(root).facts), *run.recorded]
 
 
 def _set_by_plugins(call: Call, target: Identity | str, name: str) -> list[Value]:
@@ -129,7 +130,7 @@ def _set_by_plugins(call: Call, target: Identity | str, name: str) -> list[Value
 
 @library.attribute(GLOBALS, "*")
 def injected(call: Call) -> Value | None:
-    if config_file(call.run.analysis, call.at.file) is None:
+    if config_file(call.run.project, call.at.file) is None:
         return join(found) if (found := _set_by_plugins(call, GLOBALS, call.name)) else None
     if found := _set_by_plugins(call, GLOBALS, call.name) or installed(call, call.name):
         return join(found)
@@ -143,7 +144,7 @@ def injected(call: Call) -> Value | None:
 
 def module_axios(call: Call) -> Value:
     run = call.run
-    identity = Identity(Anchor(config_file(run.analysis, call.at.file) or call.at.file, "default", 0))
+    identity = Identity(Anchor(config_file(run.project, call.at.file) or call.at.file, "default", 0))
     hooks = [f.function for f in _plugin_log(call) if type(f) is axios.Interceptor and f.client == identity]
     base = _set_by_plugins(call, identity, "defaults.baseURL") or [_configured_base(call)]
     return Handle(axios.INSTANCE, {axios.BASE: join(base), axios.INTERCEPTORS: run.seq(hooks)}, None, identity)
@@ -160,7 +161,7 @@ def _configured_base(call: Call) -> Value:
     )
 
     def variable(name: str) -> Value:
-        return configured(run.analysis, call.at.file, name) or NOTHING
+        return configured(run.project, call.at.file, name) or NOTHING
 
     is_proxied = run.decide(option(call, options, "proxy"))[0]
     sources = [

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.binding.names import module_scope
-from seamline.evaluation.library import ROOT, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import concat
-from seamline.evaluation.values import (
+from seamline.domain.frames import Mode
+from seamline.domain.texts import concat
+from seamline.domain.values import (
     RUNTIME,
     Piece,
     Record,
@@ -23,8 +21,11 @@ from seamline.libraries.clients.nuxt_project import (
     config_file,
     configuration,
 )
-from seamline.libraries.languages.javascript import option
 from seamline.libraries.languages.object_literals import nested_option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.library import ROOT, Library
+from seamline.semantics.names import module_scope
 
 library = Library("typescript", client_words=("$auth",))
 _AUTH_METHODS = {"login": "POST", "logout": "POST", "refresh": "POST"}
@@ -34,8 +35,8 @@ _AUTH_ENDPOINTS = {"loginWith": "login", "fetchUser": "user", "refreshTokens": "
 @library.function(ROOT)
 def configured_endpoints(call: Call) -> None:
     """Each endpoint in the configuration is a site."""
-    analysis, file = call.run.analysis, call.at.file
-    if config_file(analysis, file) == file and module_scope(analysis, file).exports.get("default") == call.at.unit:
+    project, file = call.run.project, call.at.file
+    if config_file(project, file) == file and module_scope(project, file).exports.get("default") == call.at.unit:
         for key, strategy in _strategies(call, call.argument(0)).items():
             for name, endpoint in _endpoints(call, key, strategy).items():
                 _send_to(call, name, endpoint, as_site=True)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.names import member_of, resolve_module
-from seamline.binding.script_modules import dependencies, package_folder
-from seamline.binding.symbols import Foreign, ModuleSymbol, Symbol
-from seamline.binding.users import all_imports
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import NOTHING, Value
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.domain.values import NOTHING, Value
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.library import Library
+from seamline.semantics.names import member_of, resolve_module
+from seamline.semantics.script_modules import dependencies, package_folder
+from seamline.semantics.symbols import Foreign, ModuleSymbol, Symbol
+from seamline.semantics.users import all_imports
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
@@ -41,52 +43,52 @@ def words_of(name: str) -> list[str]:
     return _CAPITAL.split(name)
 
 
-def script_at(analysis: Analysis, stem: str) -> str | None:
-    return next(filter(analysis.files.exists, (f"{stem}.{ending}" for ending in ("ts", "js", "mjs"))), None)
+def script_at(project: Project, stem: str) -> str | None:
+    return next(filter(project.files.exists, (f"{stem}.{ending}" for ending in ("ts", "js", "mjs"))), None)
 
 
-def config_file(analysis: Analysis, file: str) -> str | None:
-    return _config_above(analysis, folder_of(file))
+def config_file(project: Project, file: str) -> str | None:
+    return _config_above(project, folder_of(file))
 
 
 @query
-def _config_above(analysis: Analysis, folder: str) -> str | None:
-    found = (script_at(analysis, above + "/nuxt.config") for above in analysis.files.folders_above(folder + "/"))
+def _config_above(project: Project, folder: str) -> str | None:
+    found = (script_at(project, above + "/nuxt.config") for above in project.files.folders_above(folder + "/"))
     return next(filter(None, found), None)
 
 
-def nuxt_home(analysis: Analysis, file: str) -> str | None:
-    config = config_file(analysis, file)
+def nuxt_home(project: Project, file: str) -> str | None:
+    config = config_file(project, file)
     return config and folder_of(config)
 
 
 @query
-def host_project(analysis: Analysis, file: str) -> str | None:
+def host_project(project: Project, file: str) -> str | None:
     """For a module that lies outside every Nuxt project, the one whose files it imports."""
-    if (home := nuxt_home(analysis, file)) or not analysis.files.matching(r"/nuxt\.config\.m?[jt]s$"):
+    if (home := nuxt_home(project, file)) or not project.files.matching(r"/nuxt\.config\.m?[jt]s$"):
         return home
-    imported = (resolve_module(analysis, file, one.module) for one in all_imports(analysis, file))
-    return next(filter(None, (nuxt_home(analysis, one.file) for one in imported if type(one) is ModuleSymbol)), None)
+    imported = (resolve_module(project, file, one.module) for one in all_imports(project, file))
+    return next(filter(None, (nuxt_home(project, one.file) for one in imported if type(one) is ModuleSymbol)), None)
 
 
 def configuration(call: Call) -> Value:
-    file = config_file(call.run.analysis, call.at.file)
+    file = config_file(call.run.project, call.at.file)
     return call.run.module_member(file, "", "default") if file else NOTHING
 
 
 @query
-def _importing_home(analysis: Analysis, folder: str) -> str | None:
+def _importing_home(project: Project, folder: str) -> str | None:
     """Vite's auto-import plugin follows the same conventions."""
-    if home := nuxt_home(analysis, folder + "/"):
+    if home := nuxt_home(project, folder + "/"):
         return home
-    return package_folder(analysis, folder) if "unplugin-auto-import" in dependencies(analysis, folder) else None
+    return package_folder(project, folder) if "unplugin-auto-import" in dependencies(project, folder) else None
 
 
-def auto_imported(analysis: Analysis, file: str, name: str) -> Symbol | None:
-    home = _importing_home(analysis, folder_of(file))
+def auto_imported(project: Project, file: str, name: str) -> Symbol | None:
+    home = _importing_home(project, folder_of(file))
     if home is None:
         return None
-    own = _scanned_export(analysis, home, name, file.startswith(home + "/server/"))
+    own = _scanned_export(project, home, name, file.startswith(home + "/server/"))
     return own or (Foreign(_BUILT_IN[name]) if name in _BUILT_IN else None)
 
 
@@ -94,25 +96,25 @@ library.ambient(auto_imported)
 
 
 @query
-def _scanned_export(analysis: Analysis, home: str, name: str, on_server: bool) -> Symbol | None:
-    for file in analysis.files.with_word("typescript", name):
+def _scanned_export(project: Project, home: str, name: str, on_server: bool) -> Symbol | None:
+    for file in project.files.with_word("typescript", name):
         scanned = _SCANNED.search(file, len(home)) if file.startswith(home + "/") else None
         # Deeper folders are scanned only if the configuration says so; a composable's name shows that it does.
-        if not scanned or (scanned["nested"] and not name.startswith("use")) or analysis.files.is_test(file):
+        if not scanned or (scanned["nested"] and not name.startswith("use")) or project.files.is_test(file):
             continue
         is_visible = file.startswith(home + "/shared/") or file.startswith(home + "/server/") == on_server
-        if is_visible and (symbol := member_of(analysis, ModuleSymbol(file), name)):
+        if is_visible and (symbol := member_of(project, ModuleSymbol(file), name)):
             return symbol
     # A default export goes by its file's name.
     folders = ("server/utils",) if on_server else ("composables", "utils", "app/composables", "app/utils")
     stems = dict.fromkeys((name, "-".join(words_of(name)).lower()))
-    files = (script_at(analysis, f"{home}/{folder}/{stem}") for folder in folders for stem in stems)
+    files = (script_at(project, f"{home}/{folder}/{stem}") for folder in folders for stem in stems)
     found = next(filter(None, files), None)
-    return member_of(analysis, ModuleSymbol(found), "default") if found else None
+    return member_of(project, ModuleSymbol(found), "default") if found else None
 
 
 @library.attribute("#imports", "*")
 def imported_by_name(call: Call) -> Value | None:
     """The same names, imported for the reader's sake."""
-    symbol = auto_imported(call.run.analysis, call.at.file, call.name)
+    symbol = auto_imported(call.run.project, call.at.file, call.name)
     return call.run.symbol_value(symbol) if symbol else None

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import Flat, as_text
-from seamline.evaluation.values import (
+from seamline.domain.texts import Flat, as_text
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     External,
@@ -26,9 +24,11 @@ from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.nuxt_project import NUXT, configuration
 from seamline.libraries.clients.state import quietly
 from seamline.libraries.clients.vue_refs import to_value
-from seamline.libraries.languages import urls
-from seamline.libraries.languages.javascript import option
 from seamline.libraries.languages.object_literals import nested_option
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import CALLED, Library
 
 library = Library("typescript", client_words=("$fetch", "ofetch", "useFetch", "useLazyFetch"))
 OFETCH, INSTANCE = "ofetch.ofetch", "ofetch.$Fetch"

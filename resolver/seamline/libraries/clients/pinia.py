@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.values import (
+from seamline.domain.values import (
     RUNTIME,
     Function,
     Handle,
@@ -14,6 +13,8 @@ from seamline.evaluation.values import (
 from seamline.libraries.clients import vue
 from seamline.libraries.clients.state import mapped_names
 from seamline.libraries.clients.vue_refs import ref_to
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 library = Library("typescript")
 USE_STORE, STORE_REFS, MAPPED = "pinia.StoreDefinition", "pinia.<refs>", "pinia.<mapped>"

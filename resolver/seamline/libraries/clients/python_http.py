@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.facts import WEBSOCKET
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import transformed
-from seamline.evaluation.values import (
+from seamline.domain.facts import WEBSOCKET
+from seamline.domain.texts import transformed
+from seamline.domain.values import (
     NOTHING,
     Function,
     Handle,
@@ -20,9 +18,12 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.libraries.languages import urls
 from seamline.libraries.servers.flask import APP
 from seamline.libraries.wiring.pytest_fixtures import BUILT_IN, visible_fixtures
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import send
+from seamline.rules.library import Library
 
 SESSION, HTTPX = "requests.Session", "httpx.Client"
 STARLETTE, FLASK = "starlette.testclient.TestClient", "flask.testing.FlaskClient"
@@ -65,7 +66,7 @@ def pytest_flask_client(call: Call) -> Value | None:
     """pytest-flask makes it from the project's `app` fixture."""
     test = call.argument(0)
     has_app = type(test) is Function and any(visible_fixtures(call.run, test, "app"))
-    return call.make(FLASK) if has_app and call.run.analysis.files.with_word("python", "Flask") else None
+    return call.make(FLASK) if has_app and call.run.project.files.with_word("python", "Flask") else None
 
 
 @library.method(_SENDERS, "get", "post", "put", "patch", "delete", "head", "options")

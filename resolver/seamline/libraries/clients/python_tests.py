@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from seamline.binding.names import resolve_import
-from seamline.evaluation.declarations import inspector
-from seamline.evaluation.library import Analysis, Library
-from seamline.evaluation.values import Handle, Instance, Value, present
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import firewall_query, query
+from seamline.domain.values import Handle, Instance, Value, present
 from seamline.libraries.clients import python_http
 from seamline.libraries.wiring.pytest_fixtures import fixtures_giving
-from seamline.memo import query, shield
+from seamline.rules.context import Project
+from seamline.rules.library import Library
+from seamline.semantics.names import resolve_import
 from seamline.syntax.units import Imported
 
 library = Library("python", test_words=("client",))  # what plugins call theirs, and where test cases keep one
@@ -32,16 +32,16 @@ _ANY = ""  # a sender whose name tells nothing
 
 
 @query
-def _may_send(analysis: Analysis, file: str) -> bool:
+def _may_send(project: Project, file: str) -> bool:
     """Many tests name a client only to mock it, and call `get` on something else."""
-    senders, imports = _senders(analysis, file)
-    return bool(senders.difference(one.local for one in imports if _is_proxy(analysis, file, one)))
+    senders, imports = _senders(project, file)
+    return bool(senders.difference(one.local for one in imports if _is_proxy(project, file, one)))
 
 
-@shield
-def _senders(analysis: Analysis, file: str) -> tuple[frozenset[str], tuple[Imported, ...]]:
+@firewall_query
+def _senders(project: Project, file: str) -> tuple[frozenset[str], tuple[Imported, ...]]:
     """By text alone: the names on which a call may be a request, and the imports of those that are called a client."""
-    text, found, has_others = analysis.files.text(file) or b"", set(), False
+    text, found, has_others = project.files.text(file) or b"", set(), False
     for call in _SENDING_CALL.finditer(text):
         receiver = _RECEIVER(text[max(0, call.start() - 80) : call.start()])
         name = receiver[1] if receiver else b""
@@ -55,10 +55,10 @@ def _senders(analysis: Analysis, file: str) -> tuple[frozenset[str], tuple[Impor
     return frozenset(found), tuple(Imported(module, name, name) for module, name in imports)
 
 
-def _is_proxy(analysis: Analysis, file: str, imported: Imported) -> bool:
+def _is_proxy(project: Project, file: str, imported: Imported) -> bool:
     """The background search does not follow `__getattr__`."""
-    run = inspector(analysis, Anchor.in_text(file))
-    value = run.symbol_value(resolve_import(analysis, file, imported))
+    run = project.inspector(Anchor.in_text(file))
+    value = run.symbol_value(resolve_import(project, file, imported))
     return not _is_client(value) and type(value) is Instance and run.has_member(value, "__getattr__")
 
 
@@ -67,9 +67,9 @@ def _is_client(value: Value) -> bool:
     return any(type(one) is Handle and one.kind in python_http.CLIENTS for one in held)
 
 
-def client_names(analysis: Analysis) -> set[str]:
+def client_names(project: Project) -> set[str]:
     words = (*python_http.library.client_words, "AsyncClient", "Client", *library.test_words)
-    return fixtures_giving(analysis, words, _is_client, partial(_may_send, analysis))
+    return fixtures_giving(project, words, _is_client, partial(_may_send, project))
 
 
 library.test_clients(client_names)

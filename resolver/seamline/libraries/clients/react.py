@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import Fact, Stored
-from seamline.evaluation.library import CALLED, JSX, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.domain.facts import Fact, Stored
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     INERT,
     RUNTIME,
     Class,
@@ -25,6 +24,8 @@ from seamline.evaluation.values import (
     present,
     unwrapped,
 )
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, JSX, Library
 
 library = Library("typescript")
 library.alias("react", "globalThis.React", "preact/hooks", "preact/compat")
@@ -55,7 +56,7 @@ def use_state(call: Call) -> Value:
     initial = call.run.call(initial) if type(initial) is Function else initial
     kept = [one for one in options(initial) if carries_request(one)]
     setter = call.make(SETTER, INERT)
-    kept += [fact.value for fact in call.run.facts if type(fact) is Stored and fact.state == setter.identity]
+    kept += [fact.value for fact in call.run.recorded if type(fact) is Stored and fact.state == setter.identity]
     return call.run.seq((join([*kept, Unknown("a component's state")]), setter))
 
 
@@ -116,7 +117,7 @@ def _is_worth_entering(props: Record) -> bool:
 
 def _render(call: Call, tag: Value, props: Record) -> None:
     run, component = call.run, unwrapped(tag)
-    at = None if run.stack[-1:] == (call.at,) else call.at
+    at = None if run.call_stack[-1:] == (call.at,) else call.at
     if component is not tag:  # a wrapper may add props of its own
         props = run.merged(props, RUNTIME)
     if type(component) is Function:

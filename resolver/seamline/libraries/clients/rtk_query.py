@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import Flat, concat, whole_trail
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.domain.frames import Mode
+from seamline.domain.texts import Flat, concat, whole_provenance
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     External,
@@ -23,10 +22,11 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Anchor
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.languages import urls
-from seamline.libraries.languages.javascript import option
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import CALLED, Library
 from seamline.syntax import ir
 
 library = Library("typescript", client_words=("createApi", "injectEndpoints"))
@@ -86,9 +86,8 @@ def define(call: Call) -> Value:
 
 def _run_alone(call: Call, endpoint: Handle, at: Anchor) -> None:
     run = call.run
-    saved, run.stack = run.stack, run.stack[:-1]
-    run.call(call.make(TRIGGER, endpoint=endpoint), (_ARGUMENT,), at=at)
-    run.stack = saved
+    with run.called_through(run.call_stack[:-1]):
+        run.call(call.make(TRIGGER, endpoint=endpoint), (_ARGUMENT,), at=at)
 
 
 @library.method(API, "enhanceEndpoints")
@@ -166,9 +165,9 @@ def _url_expression(query: Value, request: Value) -> Anchor | None:
     if type(query) is not Function or query.node is None:
         return None
     given = (one.fields.get("url") if type(one) is Record else one for one in present(request))
-    trail = {at for url in given for one in present(url) if type(one) is Text for at in whole_trail(one)}
+    provenance = {at for url in given for one in present(url) if type(one) is Text for at in whole_provenance(one)}
     inside = (Anchor(query.at.file, query.at.unit, node.n) for node in ir.walk(query.node))  # outermost first
-    return next((at for at in inside if at in trail), None)
+    return next((at for at in inside if at in provenance), None)
 
 
 @library.function("@reduxjs/toolkit.createAsyncThunk")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import WEBSOCKET
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.values import RUNTIME, Function, Handle, Record, Seq, Value, join, options, present, text
+from seamline.domain.facts import WEBSOCKET
+from seamline.domain.values import RUNTIME, Function, Handle, Record, Seq, Value, join, options, present, text
 from seamline.libraries.clients.fetch import FETCH, RESPONSE
 from seamline.libraries.clients.state import changing
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import Library
 
 library = Library("typescript", client_words=("ajax", "webSocket", "fromFetch"))
 RXJS, AJAX = "rxjs", "rxjs/ajax.ajax"

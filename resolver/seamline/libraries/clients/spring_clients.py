@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from seamline.evaluation.declarations import real_files
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import EMPTY, Flat, as_text, concat, interleaved, is_hole, transformed
-from seamline.evaluation.values import External, Function, Handle, Unknown, Value, join, present, text
+from seamline.base.memo import query
+from seamline.domain.texts import EMPTY, Flat, as_text, concat, interleaved, is_hole, transformed
+from seamline.domain.values import External, Function, Handle, Unknown, Value, join, present, text
 from seamline.libraries.servers.java_paths import VERBS, context_path
 from seamline.libraries.wiring.java_modules import application_of
 from seamline.libraries.wiring.spring_beans import bean_results
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import send
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import Library
 
 _TEMPLATE_VERBS = {
     **{f"{verb}For{result}": verb for verb in ("get", "post", "patch") for result in ("Object", "Entity")},
@@ -59,8 +61,8 @@ def verb_named(value: Value) -> Value:
 
 def _own_root(call: Call) -> Value:
     """Test clients address the application from inside its context path."""
-    analysis = call.run.analysis
-    pattern = context_path(analysis, application_of(analysis, call.at.file)).pattern
+    project = call.run.project
+    pattern = context_path(project, application_of(project, call.at.file)).pattern
     return _UNKNOWN_BASE if pattern.gap else text(str(pattern)) if pattern.tokens else EMPTY
 
 
@@ -72,15 +74,15 @@ def base_of(call: Call, client: Value) -> Value:
         return client.fields[_BASE]
     if client.kind in (*_TEST_CLIENTS, _TEST_TEMPLATE):
         return _own_root(call)
-    beans = _bean_bases(call.run.analysis, client.kind, application_of(call.run.analysis, call.at.file))
+    beans = _bean_bases(call.run.project, client.kind, application_of(call.run.project, call.at.file))
     return beans[0] if len(beans) == 1 and client.identity is None else _UNKNOWN_BASE
 
 
 @query
-def _bean_bases(analysis: Analysis, kind: str, module: str) -> tuple[Value, ...]:
+def _bean_bases(project: Project, kind: str, module: str) -> tuple[Value, ...]:
     """The base URL of each client of this kind that the application declares as a bean."""
-    files = real_files(analysis, "java", kind.rpartition(".")[2])
-    beans = (one for file in files if application_of(analysis, file) == module for one in bean_results(analysis, file))
+    files = real_files(project, "java", kind.rpartition(".")[2])
+    beans = (one for file in files if application_of(project, file) == module for one in bean_results(project, file))
     return tuple(one.fields.get(_BASE, _UNKNOWN_BASE) for one in beans if type(one) is Handle and one.kind == kind)
 
 

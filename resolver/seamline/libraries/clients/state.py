@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.evaluator import Evaluator, effects_of
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.members import is_placeholder
-from seamline.evaluation.values import RUNTIME, Record, Seq, Text, Unknown, Value, join, literal, literals, options
-from seamline.evaluation.writers import roots_mentioning
+from seamline.domain.facts import Fact
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
+    RUNTIME,
+    Record,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    is_placeholder,
+    join,
+    literal,
+    literals,
+    options,
+)
+from seamline.rules.context import Context
+from seamline.rules.writers import units_mentioning
 
 STATE = Unknown("state that changes at run time")
 _MAX_DEPTH = 3
 
 
-def changing(run: Evaluator, value: Value, depth: int = 0) -> Value:
+def changing(run: Context, value: Value, depth: int = 0) -> Value:
     """What a container that starts with this value may hold later. A blank or a flag says nothing of that."""
     found: list[Value] = []
     for one in options(value):
@@ -29,19 +40,16 @@ def changing(run: Evaluator, value: Value, depth: int = 0) -> Value:
     return join(found)
 
 
-def quietly(run: Evaluator, function: Value, *arguments: Value) -> Value:
+def quietly(run: Context, function: Value, *arguments: Value) -> Value:
     """Call for the result alone: what the function sends belongs to the root that holds it."""
-    run.quiet += 1
-    try:
+    with run.silently():
         return run.call(function, arguments, rest=RUNTIME)
-    finally:
-        run.quiet -= 1
 
 
-def logged(run: Evaluator, word: str) -> list[Fact]:
-    """As `Evaluator.effects`, but also for a module-level name: a component's script injects at its top level."""
-    roots = () if run.mode is Mode.EFFECTS else roots_mentioning(run.analysis, "typescript", word)
-    return [*(fact for root in roots for fact in effects_of(run.analysis, root).facts), *run.facts]
+def logged(run: Context, word: str) -> list[Fact]:
+    """As `Context.effects`, but also for a module-level name: a component's script injects at its top level."""
+    roots = () if run.mode is Mode.EFFECTS else units_mentioning(run.project, "typescript", word)
+    return [*(fact for root in roots for fact in run.project.effects_of(root).facts), *run.recorded]
 
 
 def mapped_names(names: Value) -> dict[str, str]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.texts import Flat, concat
-from seamline.evaluation.values import External, Function, Handle, Text, Value, join, present
+from seamline.domain.texts import Flat, concat
+from seamline.domain.values import External, Function, Handle, Text, Value, join, present
 from seamline.libraries.clients.fetch import RESPONSE
+from seamline.rules.call import Call
+from seamline.rules.clients import send
+from seamline.rules.library import Library
 
 library = Library("typescript", client_words=("superagent",))
 SUPERAGENT, AGENT, PREFIX = "superagent", "superagent.Agent", "superagent-prefix"

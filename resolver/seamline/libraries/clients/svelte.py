@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.names import lookup
-from seamline.binding.symbols import Symbol
-from seamline.evaluation.library import CALLED, ROOT, Analysis, Call, Library
-from seamline.evaluation.texts import concat, transformed
-from seamline.evaluation.values import (
+from seamline.domain.texts import concat, transformed
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     External,
@@ -26,8 +23,13 @@ from seamline.libraries.clients.fetch import FETCH
 from seamline.libraries.clients.nuxt_project import script_at
 from seamline.libraries.clients.state import changing, quietly
 from seamline.libraries.clients.vue_plugins import injected
-from seamline.libraries.languages.javascript import option
 from seamline.libraries.languages.object_literals import nested_option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.context import Project
+from seamline.rules.library import CALLED, ROOT, Library
+from seamline.semantics.names import lookup
+from seamline.semantics.symbols import Symbol
 from seamline.source.paths import name_of
 
 library = Library("typescript")
@@ -90,10 +92,10 @@ def member_of_content(call: Call) -> Value:
     return call.run.member(_content(call.receiver), call.name)
 
 
-def subscribed(analysis: Analysis, file: str, name: str) -> Symbol | None:
+def subscribed(project: Project, file: str, name: str) -> Symbol | None:
     """`$name` is the store itself, which reads as its content. A rune is no store, whatever else has its name."""
     is_store = file.endswith(".svelte") and name.startswith("$") and name not in ("$state", "$derived", "$props")
-    return lookup(analysis, file, name[1:]) if is_store else None
+    return lookup(project, file, name[1:]) if is_store else None
 
 
 library.ambient(subscribed)
@@ -143,8 +145,8 @@ def event_fetch(call: Call) -> Value:
 
 @library.attribute("$app/paths", "base")
 def base(call: Call) -> Value:
-    analysis = call.run.analysis
-    configs = (script_at(analysis, folder + "/svelte.config") for folder in analysis.files.folders_above(call.at.file))
+    project = call.run.project
+    configs = (script_at(project, folder + "/svelte.config") for folder in project.files.folders_above(call.at.file))
     found = call.run.module_member(config, "", "default") if (config := next(filter(None, configs), None)) else NOTHING
     return option(call, nested_option(call, found, "kit", "paths"), "base", text(""))
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.script_modules import manifest
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.library import JSX, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import RUNTIME, External, Function, Record, Seq, Value, is_nothing, join, present
+from seamline.domain.facts import Fact
+from seamline.domain.frames import Mode
+from seamline.domain.values import RUNTIME, External, Function, Record, Seq, Value, is_nothing, join, present
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.library import JSX, Library
+from seamline.semantics.script_modules import manifest
 from seamline.source.formats import table
 
 library = Library("typescript", client_words=("swr", "swr/immutable", "swr/infinite", "swr/mutation", "preload"))
@@ -41,8 +42,8 @@ def use_swr(call: Call) -> Value:
 
 def _spreads_keys(call: Call) -> bool:
     """Before version 2, the items of a key were the fetcher's arguments."""
-    analysis = call.run.analysis
-    declared = (table(manifest(analysis, one), "dependencies") for one in analysis.files.folders_above(call.at.file))
+    project = call.run.project
+    declared = (table(manifest(project, one), "dependencies") for one in project.files.folders_above(call.at.file))
     return bool(re.match(r"[~^=]?[01]\.", next((str(one["swr"]) for one in declared if "swr" in one), "")))
 
 

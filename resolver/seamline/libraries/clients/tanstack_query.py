@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.values import RUNTIME, Record, Seq, Unknown, Value, join, present
+from seamline.domain.facts import Fact
+from seamline.domain.values import RUNTIME, Record, Seq, Unknown, Value, join, present
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages.object_literals import nested_option
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 QUERY = "@tanstack/react-query"
 CLIENT, MUTATE = f"{QUERY}.QueryClient", f"{QUERY}.<mutate>"

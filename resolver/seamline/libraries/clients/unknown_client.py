@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.library import UNFOLLOWED, Call, Library
-from seamline.evaluation.requests import UNKNOWN_CLIENT, send
-from seamline.evaluation.texts import concat, transformed
-from seamline.evaluation.values import (
+from seamline.domain.texts import concat, transformed
+from seamline.domain.values import (
     INERT,
     NOTHING,
     Function,
@@ -24,6 +22,9 @@ from seamline.evaluation.values import (
     present,
     text,
 )
+from seamline.rules.call import Call
+from seamline.rules.clients import UNKNOWN_CLIENT, send
+from seamline.rules.library import UNFOLLOWED, Library
 
 library = Library("typescript")
 # Maps, caches and forms have the second kind too, so there the receiver's name must suggest a client.

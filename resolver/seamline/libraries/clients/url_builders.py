@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from functools import reduce
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.texts import concat, transformed
-from seamline.evaluation.values import RUNTIME, Seq, Value, is_nothing, literal, text
+from seamline.domain.texts import concat, transformed
+from seamline.domain.values import RUNTIME, Seq, Value, is_nothing, literal, text
 from seamline.libraries.clients.ofetch import with_base
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.library import Library
 
 library = Library("typescript")
 library.alias("url-join", "url-join.default", "proper-url-join", "ufo.joinURL")

@@ -7,10 +7,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from seamline.evaluation.library import ROOT, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.members import is_placeholder
-from seamline.evaluation.values import (
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     RUNTIME,
     Class,
     External,
@@ -21,6 +19,7 @@ from seamline.evaluation.values import (
     Record,
     Unknown,
     Value,
+    is_placeholder,
     items,
     join,
     literals,
@@ -31,7 +30,9 @@ from seamline.evaluation.values import (
 from seamline.libraries.clients.state import STATE, changing, quietly
 from seamline.libraries.clients.vue_plugins import GLOBALS, Provided, injected, on_prototype
 from seamline.libraries.clients.vue_refs import GIVEN_PROPS, VUE, unref
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.library import ROOT, Library
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -47,7 +48,7 @@ _MAX_MIXINS = 12
 def instance(call: Call, options: Value) -> Handle:
     """An object whose members are those of these options, each evaluated when it is read."""
     parts = list(islice((part for one in present(options) for part in _with_mixins(one, 0)), _MAX_MIXINS))
-    return Handle(COMPONENT, {_OPTIONS: call.run.seq(parts)}, call.run.token, None)
+    return call.run.new_handle(COMPONENT, {_OPTIONS: call.run.seq(parts)})
 
 
 def _with_mixins(options: Value, depth: int) -> Iterator[Record]:
@@ -81,7 +82,7 @@ def plain_options(call: Call) -> None:
 def adopt(call: Call, options: Record) -> None:
     """Each function gets an instance of its own, since they run in no known order."""
     run = call.run
-    if run.quiet:
+    if not run.is_recording:
         return
     for name, function in _functions(options):
         this = instance(call, options)
@@ -128,7 +129,7 @@ def _result(call: Call, this: Handle, options: Record, name: str) -> Record:
         props = present(this.fields.get(GIVEN_PROPS)) if name == "setup" else ()
         given = quietly(run, _bound(call, given, this), *props)
     result = run.merged(given) if given else run.record({})
-    if this.owner is run.token:
+    if run.owns(this):
         this.fields[key] = result
     return result
 
@@ -191,7 +192,7 @@ def _stored(call: Call, this: Handle, name: str) -> list[Value]:
         for _, function in _functions(options) if type(options) is Record else ():
             assignments = (node for node in ir.walk(run.node_of(function)) if type(node) is ir.Assign)
             if any(ir.dotted(node.target) == f"this.{name}" for node in assignments):
-                scratch = Handle(COMPONENT, dict(this.fields), run.token, None, "scratch")
+                scratch = run.new_handle(COMPONENT, dict(this.fields), "scratch")
                 quietly(run, _bound(call, function, scratch))
                 found.append(changing(run, scratch.fields.get(name, STATE)))
     return found

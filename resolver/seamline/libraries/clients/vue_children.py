@@ -6,23 +6,24 @@ import re
 
 from msgspec.structs import replace
 
-from seamline.binding.names import module_scope, resolve_module
-from seamline.binding.program import headers
-from seamline.binding.symbols import ModuleSymbol
-from seamline.binding.users import all_imports
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Request
-from seamline.evaluation.globals import definition_at
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import whole_trail
-from seamline.evaluation.values import RUNTIME, Function, Record, Scope, Text, Value, is_path_text, literal, options
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Fact, Request
+from seamline.domain.frames import Frame, Mode
+from seamline.domain.texts import whole_provenance
+from seamline.domain.values import RUNTIME, Function, Record, Text, Value, is_path_text, literal, options
 from seamline.libraries.clients.nuxt_project import nuxt_home
 from seamline.libraries.clients.state import STATE
 from seamline.libraries.clients.vue import run_with_props
 from seamline.libraries.clients.vue_refs import GIVEN_PROPS, unref
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.definitions import definition_at
+from seamline.rules.library import Library
+from seamline.semantics.names import module_scope, resolve_module
+from seamline.semantics.program import headers
+from seamline.semantics.symbols import ModuleSymbol
+from seamline.semantics.users import all_imports
 from seamline.syntax import ir
 from seamline.syntax.typescript.components import ELEMENT, pascal_case
 from seamline.syntax.units import TEMPLATE_UNIT
@@ -36,41 +37,42 @@ _HYPHEN = re.compile(r"-(\w)")
 def element(call: Call) -> None:
     """Only what the child sends to a path from its parent is kept: its other requests are its own sites."""
     run, (tag, written) = call.run, call.arguments
-    if run.mode is not Mode.REQUESTS or run.quiet or type(written) is not Record:
+    if run.mode is not Mode.REQUESTS or not run.is_recording or type(written) is not Record:
         return
     props = {
         _HYPHEN.sub(lambda found: found[1].upper(), name): unref(call, one) for name, one in written.fields.items()
     }
     given = (one for name, value in props.items() if name not in _PAGE_PROPS for one in options(value))
-    trail = {at for one in given if type(one) is Text and is_path_text(one) for at in whole_trail(one)}
-    child = _child(run.analysis, call.at.file, pascal_case(literal(tag) or "")) if trail else None
-    if child is None or any(frame.file == child for frame in run.frames):
+    provenance = {at for one in given if type(one) is Text and is_path_text(one) for at in whole_provenance(one)}
+    child = _child(run.project, call.at.file, pascal_case(literal(tag) or "")) if provenance else None
+    if child is None or run.is_running(child):
         return
-    known = len(run.facts)
+    known = len(run.recorded)
     _render(call, child, run.record(props, STATE))
-    run.facts[known:] = [
-        fact
-        for fact in run.facts[known:]
-        if type(fact) is not Request or any(not trail.isdisjoint(one.trail) for one in fact.variants)
-    ]
+
+    def if_from_parent(fact: Fact) -> Fact | None:
+        is_own = type(fact) is Request and all(provenance.isdisjoint(one.provenance) for one in fact.variants)
+        return None if is_own else fact
+
+    run.revise(if_from_parent, since=known)
 
 
 @query
-def _child(analysis: Analysis, file: str, name: str) -> str | None:
+def _child(project: Project, file: str, name: str) -> str | None:
     """The file that is imported under a tag's name, or that Nuxt imports by itself."""
-    for one in all_imports(analysis, file):
+    for one in all_imports(project, file):
         if one.name == "default" and pascal_case(one.local) == name:
-            found = resolve_module(analysis, file, one.module)
+            found = resolve_module(project, file, one.module)
             return found.file if type(found) is ModuleSymbol and found.file.endswith((".vue", ".svelte")) else None
-    home = nuxt_home(analysis, file)
-    return _nuxt_components(analysis, home).get(name) if home else None
+    home = nuxt_home(project, file)
+    return _nuxt_components(project, home).get(name) if home else None
 
 
 @query
-def _nuxt_components(analysis: Analysis, home: str) -> dict[str, str]:
+def _nuxt_components(project: Project, home: str) -> dict[str, str]:
     """A component's name is that of its folders and its file, unless the file's name already starts with them."""
     found = {}
-    for file in analysis.files.matching(rf"^{re.escape(home)}/(app/)?components/.*\.vue$"):
+    for file in project.files.matching(rf"^{re.escape(home)}/(app/)?components/.*\.vue$"):
         inside = file[len(home) :].partition("/components/")[2].removesuffix(".vue").removesuffix("/index")
         *folders, own = map(pascal_case, inside.split("/"))
         found[own if own.startswith("".join(folders)) else "".join((*folders, own))] = file
@@ -78,37 +80,35 @@ def _nuxt_components(analysis: Analysis, home: str) -> dict[str, str]:
 
 
 def _render(call: Call, file: str, props: Record) -> None:
-    run, units = call.run, headers(call.run.analysis, file)
-    scope = Scope(run.module_scope(file), run.token)  # each use of a component has its own variables
+    run, units = call.run, headers(call.run.project, file)
+    scope = run.inner_scope(run.module_scope(file))  # each use of a component has its own variables
     scope.variables[GIVEN_PROPS] = props
     functions = []
     for key, header in units.items():
-        if type(found := definition_at(run.analysis, file, key)) is Function and not header.owner:
+        if type(found := definition_at(run.project, file, key)) is Function and not header.owner:
             functions.append(replace(found, scope=scope))  # with a scope, no other run's result is reused
             scope.variables[header.name] = functions[-1]
-    run.frames.append(frame := run.frame_at(Anchor(file, TEMPLATE_UNIT, 0), scope))
-    for key in (key for key, header in units.items() if header.kind == "statement" and key != TEMPLATE_UNIT):
-        _run_statement(run, Anchor(file, key, 0), props)
-    variables = scope.variables
-    if type(component := variables.get("default")) is Record:
-        variables["default"] = run_with_props(call, component, props)
-    elif file.endswith(".vue"):  # the template of `<script setup>` sees its props by name
-        variables.update({name: value for name, value in props.fields.items() if name not in variables})
-    if TEMPLATE_UNIT in units:
-        run.escape(run.evaluate(run.analysis.unit(file, TEMPLATE_UNIT), frame))
-    run.run_unrun(frame.escaped, RUNTIME)
-    run.run_unrun([*functions, *(one for one in variables.values() if type(one) is Function)], RUNTIME)
-    run.frames.pop()
+    with run.within(frame := run.frame_at(Anchor(file, TEMPLATE_UNIT, 0), scope)):
+        for key in (key for key, header in units.items() if header.kind == "statement" and key != TEMPLATE_UNIT):
+            _run_statement(run, Anchor(file, key, 0), frame, props)
+        variables = scope.variables
+        if type(component := variables.get("default")) is Record:
+            variables["default"] = run_with_props(call, component, props)
+        elif file.endswith(".vue"):  # the template of `<script setup>` sees its props by name
+            variables.update({name: value for name, value in props.fields.items() if name not in variables})
+        if TEMPLATE_UNIT in units:
+            run.escape(run.evaluate(run.project.unit(file, TEMPLATE_UNIT), frame))
+        run.run_unrun(frame.escaped, RUNTIME)
+        run.run_unrun([*functions, *(one for one in variables.values() if type(one) is Function)], RUNTIME)
 
 
-def _run_statement(run: Evaluator, at: Anchor, props: Record) -> None:
+def _run_statement(run: Context, at: Anchor, component: Frame, props: Record) -> None:
     """In Svelte, `export let` declares a prop."""
-    node, frame = run.analysis.unit(at.file, at.unit), run.frame_at(at, run.frames[-1].scope)
+    node, frame = run.project.unit(at.file, at.unit), run.frame_at(at, component.scope)
     given: Value | None = props.fields.get(at.unit) if at.file.endswith(".svelte") else None
-    if given and type(node) is ir.Assign and at.unit in module_scope(run.analysis, at.file).exports:
+    if given and type(node) is ir.Assign and at.unit in module_scope(run.project, at.file).exports:
         frame.scope.variables[at.unit] = given
         return
-    frame.escaped = run.frames[-1].escaped
-    run.frames.append(frame)
-    run.execute((node,), frame)
-    run.frames.pop()
+    frame.escaped = component.escaped
+    with run.within(frame):
+        run.execute((node,), frame)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from seamline.binding.program import headers
-from seamline.binding.users import Mention
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import Assigned, Fact
-from seamline.evaluation.library import ROOT, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.memo import query
+from seamline.domain.facts import Assigned, Fact
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TRUE,
@@ -23,11 +20,15 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
-from seamline.evaluation.writers import roots_mentioning
 from seamline.libraries.clients.axios import AXIOS
 from seamline.libraries.clients.state import logged, quietly
 from seamline.libraries.clients.vue_refs import VUE
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.library import ROOT, Library
+from seamline.rules.writers import units_mentioning
+from seamline.semantics.program import headers
+from seamline.semantics.users import Mention
 
 library = Library("typescript")
 # Vue 2's constructor and Vue 3's application offer the same things, so one value stands for both.
@@ -100,18 +101,18 @@ def installed(call: Call, name: str) -> list[Value]:
 def on_prototype(call: Call, name: str) -> list[Value]:
     """For a name without `$`. Most are no globals, so only roots that may install one are run."""
     run = call.run
-    roots = () if run.mode in (Mode.VALUE, Mode.EFFECTS) else _installers(run.analysis).get(name, ())
-    facts = (fact for root in roots for fact in effects_of(run.analysis, root).of(Assigned))
+    roots = () if run.mode in (Mode.VALUE, Mode.EFFECTS) else _installers(run.project).get(name, ())
+    facts = (fact for root in roots for fact in run.project.effects_of(root).of(Assigned))
     return [fact.value for fact in facts if (fact.target, fact.name) == (GLOBALS, name)]
 
 
 @query
-def _installers(analysis: Analysis) -> dict[str, list[Mention]]:
+def _installers(project: Project) -> dict[str, list[Mention]]:
     """By the names of the members that they assign."""
     found: dict[str, list[Mention]] = {}
     for word in ("prototype", "globalProperties"):
-        for root in roots_mentioning(analysis, "typescript", word):
-            for name in headers(analysis, root.file)[root.unit].assigns:
+        for root in units_mentioning(project, "typescript", word):
+            for name in headers(project, root.file)[root.unit].assigns:
                 found.setdefault(name, []).append(root)
     return found
 

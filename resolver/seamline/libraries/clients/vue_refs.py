@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.values import (
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TYPE_ARGUMENTS,
@@ -22,7 +21,9 @@ from seamline.evaluation.values import (
     options,
 )
 from seamline.libraries.clients.state import STATE, changing, quietly
-from seamline.libraries.languages.javascript import option
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.library import Library
 
 library = Library("typescript")
 VUE, REF = "vue", "vue.Ref"
@@ -57,8 +58,8 @@ def current(call: Call) -> Value:
 def assign(call: Call) -> Value:
     """Callbacks run in no known order, so a new value joins the old ones."""
     run, held = call.run, call.handle.fields.get(_HELD)
-    if held is not None and call.handle.owner is run.token:
-        run.write(call.handle.fields, _HELD, join((held, changing(run, call.argument(0)))))
+    if held is not None and run.owns(call.handle):
+        run.store(call.handle, _HELD, join((held, changing(run, call.argument(0)))))
     run.escape(call.argument(0))
     return NOTHING
 
@@ -139,5 +140,5 @@ def _props(call: Call, defaults: Mapping[str, Value | None]) -> Value:
 
 @library.function("globalThis.$props")
 def given_props(call: Call) -> Record | None:
-    found = call.run.frames[-1].scope.variables.get(GIVEN_PROPS) if call.run.frames else None
+    found = call.run.frame.scope.variables.get(GIVEN_PROPS) if call.run.frame else None
     return found if type(found) is Record else None

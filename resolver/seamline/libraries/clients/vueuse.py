@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from seamline.evaluation.facts import Request
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.values import NOTHING, Value, text
+from seamline.domain.facts import Fact, Request
+from seamline.domain.values import NOTHING, Value, text
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.vue_refs import to_value
-from seamline.libraries.languages import urls
-from seamline.libraries.languages.javascript import option
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.clients import option, send
+from seamline.rules.library import CALLED, Library
 
 library = Library("typescript", client_words=("useFetch",))
 VUEUSE = "@vueuse/core"
@@ -28,20 +28,22 @@ def create_fetch(call: Call) -> Value:
 @library.method(FETCHER, CALLED)
 def use_fetch(call: Call) -> Value:
     run, base = call.run, to_value(call, call.handle.fields.get("base", NOTHING))
-    before, url = len(run.facts), urls.appended(base, to_value(call, call.argument(0)))
+    before, url = len(run.recorded), urls.appended(base, to_value(call, call.argument(0)))
     send(call, option(call, call.argument(1), "method", text("GET")), url)
     run.escape(*call.arguments)
-    return call.make(PENDING, tuple(run.facts[before:]))
+    return call.make(PENDING, tuple(run.recorded[before:]))
 
 
 @library.method(PENDING, "get", "post", "put", "patch", "delete", "head", "options")
 def choose_method(call: Call) -> Value:
     """The request leaves only on the next tick, so the one already recorded is corrected."""
-    facts, pending = call.run.facts, call.handle.state or ()
-    for position, fact in enumerate(facts):
-        if type(fact) is Request and any(fact is one for one in pending):
-            variants = tuple(replace(variant, method=call.name.upper()) for variant in fact.variants)
-            facts[position] = replace(fact, variants=variants)
+
+    def corrected(fact: Fact) -> Fact:
+        if type(fact) is not Request or not any(fact is one for one in call.handle.state or ()):
+            return fact
+        return replace(fact, variants=tuple(replace(variant, method=call.name.upper()) for variant in fact.variants))
+
+    call.run.revise(corrected)
     return RESPONSE
 
 

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.binding.script_modules import dependencies
-from seamline.evaluation.facts import Fact
-from seamline.evaluation.library import CALLED, ROOT, Call, Library
-from seamline.evaluation.values import (
+from seamline.domain.facts import Fact
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Function,
@@ -25,6 +23,9 @@ from seamline.libraries.clients import vue
 from seamline.libraries.clients.nuxt_project import nuxt_home, script_at
 from seamline.libraries.clients.state import changing, logged, mapped_names, quietly
 from seamline.libraries.clients.vue_plugins import GLOBALS
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, ROOT, Library
+from seamline.semantics.script_modules import dependencies
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
@@ -50,10 +51,10 @@ def create_store(call: Call) -> Value:
 @library.function(ROOT)
 def module_file(call: Call) -> None:
     """A module that is written apart from its store."""
-    analysis, file, value = call.run.analysis, call.at.file, call.argument(0)
-    if type(value) is not Record or "/store" not in "/" + analysis.files.relative(file):
+    project, file, value = call.run.project, call.at.file, call.argument(0)
+    if type(value) is not Record or "/store" not in "/" + project.files.relative(file):
         return
-    if nuxt_home(analysis, file) or "vuex" in dependencies(analysis, folder_of(file)):
+    if nuxt_home(project, file) or "vuex" in dependencies(project, folder_of(file)):
         is_actions = call.at.unit == "actions" or file.rpartition(".")[0].endswith("/actions")
         _adopt(call, value if is_actions else value.fields.get("actions", NOTHING), None)
 
@@ -65,7 +66,7 @@ def _adopt(call: Call, actions: Value, namespace: str | None) -> None:
 
 def _store(call: Call, namespace: str | None = "") -> Handle:
     """Also an action's context. With no namespace, it is of a module whose place in the store is not known."""
-    return Handle(STORE, {}, call.run.token, None, (namespace,))
+    return call.run.new_handle(STORE, {}, (namespace,))
 
 
 @library.function("vuex.useStore", "nuxt.useStore")
@@ -93,11 +94,11 @@ def _all_modules(call: Call, wanted: str) -> Iterator[tuple[str, Value]]:
     facts = (fact for word in ("Vuex", "createStore") for fact in logged(run, word))
     for options in dict.fromkeys(fact.options for fact in facts if type(fact) is Created):
         yield from (found for found in _modules(call, options) if found[0] == wanted)
-    home = nuxt_home(run.analysis, call.at.file)
+    home = nuxt_home(run.project, call.at.file)
     for stem in (f"{home}/store/{wanted}".rstrip("/"), f"{home}/store/{wanted}index") if home else ():
-        if file := script_at(run.analysis, stem):
+        if file := script_at(run.project, stem):
             yield wanted, Module(file)
-        if file := script_at(run.analysis, stem + "/actions"):
+        if file := script_at(run.project, stem + "/actions"):
             yield wanted, run.record({"actions": run.module_member(file, "", "default")})
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.values import RUNTIME, External, Value, is_nothing
+from seamline.domain.values import RUNTIME, External, Value, is_nothing
 from seamline.libraries.clients.state import STATE, changing
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 library = Library("typescript")
 STORE, COMBINED, _STATE = "zustand.Store", "zustand.<combined>", "<state>"

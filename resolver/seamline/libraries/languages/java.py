@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from seamline.evaluation.dialects import JAVA
-from seamline.evaluation.library import FUNCTION, MEMBER, OBJECT, Call, Library
-from seamline.evaluation.texts import EMPTY, Flat, concat, map_texts, transformed
-from seamline.evaluation.values import (
+from seamline.domain.dialects import JAVA
+from seamline.domain.texts import EMPTY, Flat, concat, map_texts, transformed
+from seamline.domain.values import (
     RUNTIME,
     TYPE_ARGUMENTS,
     Class,
@@ -25,6 +24,8 @@ from seamline.evaluation.values import (
     unknown_from,
 )
 from seamline.libraries.languages import environment, strings
+from seamline.rules.call import Call
+from seamline.rules.library import FUNCTION, MEMBER, OBJECT, Library
 from seamline.syntax import ir
 
 library = Library("java")
@@ -83,7 +84,7 @@ def equals(call: Call) -> Value:
 
 @library.method(STRING, "substring")
 def substring(call: Call) -> Value:
-    return call.run.slice(call.receiver, call.argument(0), call.argument(1))
+    return call.run.sliced(call.receiver, call.argument(0), call.argument(1))
 
 
 @library.method(STRING, "join")
@@ -175,7 +176,7 @@ def class_name(call: Call) -> Value | None:
     cls = next(iter(items(this.fields.get(TYPE_ARGUMENTS))), None) if type(this) is Handle else this
     if type(cls) is not Class:
         return None
-    name, written = call.run.info(cls).name, call.run.analysis.node(call.at)
+    name, written = call.run.info(cls).name, call.run.project.node(call.at)
     is_reference = type(written) is ir.Member and ir.dotted(written.obj).rpartition(".")[2] == name
     return None if is_reference else text(name, call.at)
 

@@ -4,12 +4,9 @@ which lambdas, pass through them.
 
 from __future__ import annotations
 
-from seamline.evaluation.dialects import JAVA
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.operators import key_name
-from seamline.evaluation.texts import EMPTY
-from seamline.evaluation.values import (
+from seamline.domain.dialects import JAVA
+from seamline.domain.texts import EMPTY
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TYPE_ARGUMENTS,
@@ -22,9 +19,13 @@ from seamline.evaluation.values import (
     Value,
     items,
     join,
+    key_name,
     present,
 )
 from seamline.libraries.languages import strings
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.library import Library
 
 library = Library("java")
 
@@ -45,7 +46,7 @@ library.declare(MAP, LIST, _OPTIONAL, _STREAM, "java.util.Set", "java.util.Colle
 library.declare("java.util.Arrays", "java.util.Collections", "java.util.Objects")
 
 
-def contents(run: Evaluator, value: Value) -> list[Value]:
+def contents(run: Context, value: Value) -> list[Value]:
     """What a collection may hold, or the value itself if it is none."""
     found: list[Value] = []
     for one in present(run.refine(value)):
@@ -57,14 +58,14 @@ def contents(run: Evaluator, value: Value) -> list[Value]:
     return found
 
 
-def passed(run: Evaluator, function: Value, *arguments: Value) -> Value:
+def passed(run: Context, function: Value, *arguments: Value) -> Value:
     """Call a lambda or a method reference. `Type::method` takes its receiver first."""
     if type(function) is Function and type(function.this) is Class and arguments and not function.at.node:
         node = run.node_of(function)
         if node.name and "static" not in node.modifiers:
             first = run.refine(arguments[0])
             receiver = first if Instance in map(type, present(first)) else run.instance_of(function.this)
-            return run.call(run.member(receiver, node.name.id, run.site), arguments[1:])
+            return run.call(run.member(receiver, node.name.id), arguments[1:])
     return run.call(function, arguments, rest=RUNTIME)
 
 
@@ -194,8 +195,8 @@ def put(call: Call) -> Value | None:
     return None
 
 
-def _put(run: Evaluator, record: Record, key: Value, value: Value) -> None:
-    if record.owner is not run.token:
+def _put(run: Context, record: Record, key: Value, value: Value) -> None:
+    if not run.owns(record):
         return
     if (name := key_name(key)) is None:
         record.rest = join((record.rest or NOTHING, value))

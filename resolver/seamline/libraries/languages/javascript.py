@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.library import FUNCTION, Call, Library
-from seamline.evaluation.operators import key_name
-from seamline.evaluation.texts import Flat, concat, is_hole, map_texts, transformed
-from seamline.evaluation.values import (
+from seamline.base import regexes
+from seamline.domain.texts import Flat, concat, is_hole, map_texts, transformed
+from seamline.domain.values import (
     FALSE,
-    NOTHING,
     RUNTIME,
     TRUE,
     Const,
@@ -22,16 +20,16 @@ from seamline.evaluation.values import (
     Text,
     Unknown,
     Value,
-    is_nothing,
     join,
+    key_name,
     literal,
-    options,
     text,
     unknown_from,
 )
-from seamline.graph import regexes
 from seamline.libraries.languages import strings
 from seamline.libraries.languages.environment import variable
+from seamline.rules.call import Call
+from seamline.rules.library import FUNCTION, Library
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 library = Library("typescript")
@@ -145,7 +143,7 @@ def includes(call: Call) -> Value:
 
 @library.method(("String", "Array"), "slice", "substring")
 def sliced(call: Call) -> Value:
-    return call.run.slice(call.receiver, call.argument(0), call.argument(1))
+    return call.run.sliced(call.receiver, call.argument(0), call.argument(1))
 
 
 @library.attribute(("String", "Array"), "length")
@@ -231,7 +229,7 @@ def join_items(call: Call) -> Value:
 @library.method("Array", "push", "unshift")
 def push(call: Call) -> Value:
     array = _array(call)
-    if call.name == "unshift" and array.owner is call.run.token:
+    if call.name == "unshift" and call.run.owns(array):
         array.items[:0] = call.arguments
     for item in call.arguments if call.name == "push" else ():
         call.run.append(array, item)
@@ -255,11 +253,10 @@ def gathered(call: Call) -> Value:
 @library.method("Array", "map", "flatMap", "forEach")
 def mapped(call: Call) -> Value:
     run, array, callback = call.run, _array(call), call.argument(0)
-    turns, results = run.turns, []
+    results = []
     for position, item in enumerate(array.every[:_MAX_CALLBACKS]):
-        run.turns = (*turns, position)
-        results.append(run.call(callback, (item, Const(position) if item is not array.more else RUNTIME)))
-    run.turns = turns
+        with run.iteration(position):
+            results.append(run.call(callback, (item, Const(position) if item is not array.more else RUNTIME)))
     run.escape(callback)
     result = run.seq(results[: len(array.items)], array.more and results[-1])
     result.doubtful = array.doubtful
@@ -300,7 +297,7 @@ def is_array(call: Call) -> Value:
 def assign(call: Call) -> Value:
     run, target = call.run, call.argument(0)
     merged = run.merged(*call.arguments[1:])
-    if type(target) is Record and target.owner is run.token:
+    if type(target) is Record and run.owns(target):
         run.spread_into(target, merged)
     else:
         for name, value in merged.fields.items():
@@ -330,9 +327,3 @@ def from_entries(call: Call) -> Value:
         else:
             record.fields[name] = run.index(pair, Const(1))
     return record
-
-
-def option(call: Call, config: Value, name: str, default: Value = NOTHING) -> Value:
-    """A key of an options object. Where the object may lack it, the default is among the alternatives."""
-    found = [NOTHING if is_nothing(one) else call.run.member(one, name) for one in options(config)]
-    return join([default if is_nothing(one) else one for value in found for one in options(value)])

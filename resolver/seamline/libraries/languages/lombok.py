@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.classes import is_named
-from seamline.evaluation.declarations import Slot, fields
-from seamline.evaluation.dialects import JAVA
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import CALLED, MEMBER, OBJECT, Call, Library
-from seamline.evaluation.values import NOTHING, RUNTIME, Class, Function, Instance, Unknown, Value
+from seamline.domain.classes import is_named
+from seamline.domain.dialects import JAVA
+from seamline.domain.values import NOTHING, RUNTIME, Class, Function, Instance, Unknown, Value
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.declarations import Slot, fields
+from seamline.rules.library import CALLED, MEMBER, OBJECT, Library
 from seamline.syntax import ir
 
 library = Library("java")
@@ -57,7 +58,7 @@ def _setting(marker: ir.Node | None, *names: str) -> object:
 # Constructors
 
 
-def generated_constructors(run: Evaluator, cls: Class) -> list[list[Slot]]:
+def generated_constructors(run: Context, cls: Class) -> list[list[Slot]]:
     """The parameters of each. `@Data`, `@Value` and `@Builder` make one only for a class that has no other."""
     marks = run.info(cls).node.decorators
     all_final = _marked(marks, "Value") or _setting(_marked(marks, "FieldDefaults"), "makeFinal")
@@ -75,12 +76,12 @@ def generated_constructors(run: Evaluator, cls: Class) -> list[list[Slot]]:
     return [settable] if _marked(marks, "Value", "Builder") else [required] if _marked(marks, "Data") else []
 
 
-def _constructors(run: Evaluator, cls: Class) -> list[list[Slot]]:
+def _constructors(run: Context, cls: Class) -> list[list[Slot]]:
     holders = (holder for holder in run.info(cls).lineage if run.info(holder).node.decorators)
     return [slots for holder in holders for slots in generated_constructors(run, holder)]
 
 
-def _factory_name(run: Evaluator, cls: Class) -> object:
+def _factory_name(run: Context, cls: Class) -> object:
     names = (_setting(one, "staticName", "staticConstructor") for one in run.info(cls).node.decorators)
     return next(filter(None, names), None)
 
@@ -88,8 +89,8 @@ def _factory_name(run: Evaluator, cls: Class) -> object:
 def _is_written(call: Call, cls: Class) -> bool:
     """Whether this call reaches a written constructor: in `super(...)`, one above the class being constructed."""
     run = call.run
-    lineage, written = run.info(cls).lineage, run.analysis.node(call.at)
-    caller = run.frames[-1].owner if run.frames else None
+    lineage, written = run.info(cls).lineage, run.project.node(call.at)
+    caller = run.frame.owner if run.frame else None
     if caller in lineage and type(written) is ir.Call and ir.dotted(written.callee) == "super":
         lineage = lineage[lineage.index(caller) + 1 :]
     return any(JAVA.constructor in run.info(holder).members for holder in lineage)
@@ -130,7 +131,7 @@ def call_generated(call: Call) -> Value:
 
 
 def _new(call: Call, cls: Class, like: Unknown | None = None) -> Instance:
-    return Instance(cls, call.run.token, call.run.identity(call.at), like)
+    return call.run.new_instance(cls, like, call.at)
 
 
 def _copy(call: Call, original: Instance, changes: dict[str, Value]) -> Instance:
@@ -142,7 +143,7 @@ def _copy(call: Call, original: Instance, changes: dict[str, Value]) -> Instance
 # Builders
 
 
-def _builder_of(run: Evaluator, cls: Class) -> tuple[ir.Node, Function | None] | None:
+def _builder_of(run: Context, cls: Class) -> tuple[ir.Node, Function | None] | None:
     """The annotation, and the constructor or method that carries it if the class does not."""
     if marker := _marked(run.info(cls).node.decorators, "Builder", "SuperBuilder"):
         return marker, None
@@ -160,9 +161,9 @@ def set_property(call: Call) -> Value | None:
         return _built(call, builder.state, target)
     name = call.name.removeprefix(str(_setting(marker, "setterPrefix") or ""))
     name = name if name == call.name else name[:1].lower() + name[1:]
-    if builder.owner is not run.token:
+    if not run.owns(builder):
         builder = call.make(_BUILDER, builder.state, **builder.fields)
-    run.write(builder.fields, ":" + name, call.argument(0))  # under its own name, it would hide the builder's method
+    run.store(builder, ":" + name, call.argument(0))  # under its own name, it would hide the builder's method
     return builder
 
 

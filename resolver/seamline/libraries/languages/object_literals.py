@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call
-from seamline.evaluation.values import Value
-from seamline.libraries.languages.javascript import option
+from seamline.domain.values import Value
+from seamline.rules.call import Call
+from seamline.rules.clients import option
 from seamline.syntax import ir
 
 

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.names import resolve_module
-from seamline.evaluation.library import FUNCTION, Call, Library
-from seamline.evaluation.operators import key_name
-from seamline.evaluation.texts import Flat, map_texts, setting_of, transformed
-from seamline.evaluation.values import (
+from seamline.domain.texts import Flat, map_texts, setting_of, transformed
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -25,13 +22,18 @@ from seamline.evaluation.values import (
     is_nothing,
     items,
     join,
+    key_name,
     literal,
     present,
     text,
     unknown_from,
 )
-from seamline.libraries.languages import strings, urls
+from seamline.libraries.languages import strings
 from seamline.libraries.languages.environment import variable
+from seamline.rules import urls
+from seamline.rules.call import Call
+from seamline.rules.library import FUNCTION, Library
+from seamline.semantics.names import resolve_module
 
 library = Library("python")
 library.alias("typing", "typing_extensions")
@@ -191,7 +193,7 @@ def add(call: Call) -> Value:
         return NOTHING
     if call.name == "extend":
         call.run.extend(target, call.argument(0))
-    elif call.name == "insert" and call.argument(0) == Const(0) and target.owner is call.run.token:
+    elif call.name == "insert" and call.argument(0) == Const(0) and call.run.owns(target):
         target.items.insert(0, call.argument(1))
     elif call.arguments:
         call.run.append(target, call.arguments[-1])
@@ -210,7 +212,7 @@ def get(call: Call) -> Value:
         return RUNTIME
     if name is None or name in record.fields:
         found = call.run.index(record, call.argument(0))
-        if call.name == "pop" and name and record.owner is call.run.token:
+        if call.name == "pop" and name and call.run.owns(record):
             del record.fields[name]
         return found
     if call.name == "setdefault":
@@ -238,7 +240,7 @@ def update(call: Call) -> Value:
         return RUNTIME
     if call.name == "copy":
         return call.run.merged(record)
-    for source in (*call.arguments, call.run.record(call.keywords)) if record.owner is call.run.token else ():
+    for source in (*call.arguments, call.run.record(call.keywords)) if call.run.owns(record) else ():
         call.run.spread_into(record, source)
     return NOTHING
 
@@ -285,7 +287,7 @@ def truth(call: Call) -> Value:
 @library.function("importlib.import_module")
 def import_module(call: Call) -> Value | None:
     name = literal(call.argument(0, "name"))
-    return call.run.symbol_value(resolve_module(call.run.analysis, call.at.file, name)) if name else None
+    return call.run.symbol_value(resolve_module(call.run.project, call.at.file, name)) if name else None
 
 
 @library.attribute(FUNCTION, "__name__")

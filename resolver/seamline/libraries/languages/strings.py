@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from seamline.evaluation.library import Call
-from seamline.evaluation.texts import Flat, interleaved, is_hole, map_texts, setting_of
-from seamline.evaluation.values import RUNTIME, Const, Seq, Text, Value, join, literal, literals, present, unknown_from
+from seamline.domain.texts import Flat, interleaved, is_hole, map_texts, setting_of
+from seamline.domain.values import RUNTIME, Const, Seq, Text, Value, join, literal, literals, present, unknown_from
+from seamline.rules.call import Call
 
 
 def subject(call: Call) -> Text:

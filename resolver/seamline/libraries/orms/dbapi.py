@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.facts import Use
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import RUNTIME, Value, literal
-from seamline.graph.anchors import Clue
-from seamline.graph.confidence import EvidenceClass
+from seamline.base.anchors import Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import RUNTIME, Value, literal
 from seamline.libraries.orms.sql import run_sql
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 
 CONNECTION = "sqlite3.Connection"  # also stands for cursors and pools: each runs SQL, or hands out what does
 

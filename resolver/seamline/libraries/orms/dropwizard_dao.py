@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.values import RUNTIME, Class, External, Instance, Value
+from seamline.domain.values import RUNTIME, Class, External, Instance, Value
 from seamline.libraries.orms.jpa import CRITERIA_BUILDER, MANAGER
 from seamline.libraries.orms.jpa_uses import loaded
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 
 library = Library("java")
 

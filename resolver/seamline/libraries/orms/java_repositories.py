@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.classes import is_abstract
-from seamline.evaluation.declarations import annotation, with_subclasses
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Called
-from seamline.evaluation.library import ABSTRACT, CALLED, MEMBER, OBJECT, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.domain.classes import is_abstract
+from seamline.domain.facts import Called
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     RUNTIME,
     TRUE,
     Class,
     Function,
     Instance,
-    Seq,
     Value,
     is_nothing,
     literal,
@@ -29,6 +25,10 @@ from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, j
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.wiring.java_annotations import find, is_concrete
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.declarations import annotation, with_subclasses
+from seamline.rules.library import ABSTRACT, CALLED, MEMBER, OBJECT, Library
 from seamline.syntax import ir
 
 library = Library("java")
@@ -67,7 +67,7 @@ _KEYWORD = re.compile(
 library.declare(*_BASES, _JPQL, _GRAPH, *_SQL)
 
 
-def _entity(run: Evaluator, cls: Class, bases: tuple[str, ...] = _BASES) -> Class | None:
+def _entity(run: Context, cls: Class, bases: tuple[str, ...] = _BASES) -> Class | None:
     externals = run.info(cls).externals
     for base in (one for one in externals if one in bases):
         given = run.type_arguments(cls, base)[base == _SERVICE_IMPL :]
@@ -80,7 +80,7 @@ def _operate(call: Call, entity: Class, name: str, *, is_mapper: bool = False) -
     """What a method of this name does to the entity."""
     found, why = _OPERATION.match(name), f"`{name}`"
     operation = found.lastgroup if found else None
-    if is_mapper and not model_of(call.run.analysis, entity):
+    if is_mapper and not model_of(call.run.project, entity):
         use(call, snake_case(call.run.info(entity).name), "read" if operation == "read" else "write", why)
     elif operation == "read" and name.startswith(("count", "exists")):
         use(call, entity, "read", f"{why} reads it")
@@ -142,7 +142,7 @@ def declared_method(call: Call) -> Value | None:
     node = run.node_of(method)
     if node.name is None or run.info(this.cls).node.kind != "interface":
         return None
-    candidates = [this.cls] if _entity(run, this.cls, _SPRING) else with_subclasses(run.analysis, [this.cls])
+    candidates = [this.cls] if _entity(run, this.cls, _SPRING) else with_subclasses(run.project, [this.cls])
     repositories = [(cls, entity) for cls in candidates if (entity := _entity(run, cls, _SPRING))]
     for cls, entity in repositories:
         own = _redeclared(run, cls, method)
@@ -153,10 +153,10 @@ def declared_method(call: Call) -> Value | None:
     if not repositories or not returned or type(returned[0]) is not Instance:
         return None
     one = loaded(call, returned[0].cls)
-    return one if type(declared) is Instance else Seq([], run.token, one)
+    return one if type(declared) is Instance else run.seq((), one)
 
 
-def _redeclared(run: Evaluator, cls: Class, method: Function) -> Function:
+def _redeclared(run: Context, cls: Class, method: Function) -> Function:
     node = run.node_of(method)
     for holder in run.info(cls).lineage:
         if holder == method.owner:
@@ -171,7 +171,7 @@ def _run_fragment(call: Call, repository: Class, method: Function, name: str) ->
     """A method that is written in a class named after its interface, with `Impl`."""
     run = call.run
     wanted = {run.info(one).name + "Impl" for one in (repository, method.owner) if one}
-    family = with_subclasses(run.analysis, [method.owner]) if method.owner else []
+    family = with_subclasses(run.project, [method.owner]) if method.owner else []
     for cls in (one for one in family if run.info(one).name in wanted and is_concrete(run, one)):
         for found, written in run.methods(cls, run.instance_of(cls)):
             node = run.node_of(written)
@@ -200,7 +200,7 @@ def _run_query(call: Call, entity: Class, method: Function, name: str) -> None:
             join_path(call, entity, path.split("."), f"the entity graph loads `{path}`", graph.at)
 
 
-def _named_graph(run: Evaluator, entity: Class, name: str) -> list[str]:
+def _named_graph(run: Context, entity: Class, name: str) -> list[str]:
     """The attributes that the entity's `@NamedEntityGraph` lists at its top level."""
     frame, nodes = run.class_frame(entity), run.info(entity).node.decorators
 
@@ -216,14 +216,14 @@ def _named_graph(run: Evaluator, entity: Class, name: str) -> list[str]:
     return []
 
 
-def _attribute_path(run: Evaluator, entity: Class, condition: str) -> list[str]:
+def _attribute_path(run: Context, entity: Class, condition: str) -> list[str]:
     """`OwnerCityLike` is `owner.city`, unless the entity itself has an `ownerCity`."""
     written = condition.lstrip("_")
     written = written[:1].lower() + written[1:]
     declared = (name for holder in run.info(entity).lineage for name in run.info(holder).members)
     fitting = (name for name in declared if written.startswith(name) and not written[len(name) :][:1].islower())
     name = max(fitting, key=len, default="")
-    association, rest = mapping_of(run.analysis, entity).associations.get(name), written[len(name) :]
+    association, rest = mapping_of(run.project, entity).associations.get(name), written[len(name) :]
     if association and association.target and not _KEYWORD.fullmatch(rest):
         return [name, *_attribute_path(run, association.target, rest)]
     return [name]

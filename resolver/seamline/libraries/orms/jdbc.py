@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.values import Function, Text, Value, literal
+from seamline.domain.values import Function, Text, Value, literal
 from seamline.libraries.orms.jpa_uses import refuse, use
 from seamline.libraries.orms.sql import run_sql
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 
 library = Library("java")
 
@@ -62,7 +63,7 @@ def execute(call: Call) -> None:
 
 @library.method(_INSERT, "withTableName", "setTableName")
 def with_table_name(call: Call) -> Value:
-    if call.handle.owner is call.run.token:
+    if call.run.owns(call.handle):
         call.handle.state = literal(call.argument(0))
     return call.receiver
 

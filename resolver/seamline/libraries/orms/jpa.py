@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.values import RUNTIME, Class, External, Handle, Value, join, literal
+from seamline.domain.values import RUNTIME, Class, External, Handle, Value, join, literal
 from seamline.libraries.orms.jdbc import CONNECTION
 from seamline.libraries.orms.jpa_entities import JPA, entity_named, mapping_of, model_of, target_of
 from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, refuse, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.libraries.orms.sql import run_sql
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 
 library = Library("java")
 
@@ -32,8 +33,8 @@ _ROOTS = (ROOT, f"{JPA}.criteria.Join", f"{JPA}.criteria.From")
 def entities_of(call: Call, value: Value) -> list[Class]:
     """Hibernate also takes an entity's name."""
     name = literal(value)
-    named = entity_named(call.run.analysis, name.rpartition(".")[2], call.at.file) if name else None
-    found = [named] if named else [cls for cls in classes_of(call, value) if model_of(call.run.analysis, cls)]
+    named = entity_named(call.run.project, name.rpartition(".")[2], call.at.file) if name else None
+    found = [named] if named else [cls for cls in classes_of(call, value) if model_of(call.run.project, cls)]
     if not found:
         refuse(call, f"`{call.name}` of an entity whose class is not known")
     return found
@@ -200,7 +201,7 @@ def _attribute(call: Call, entity: Class) -> str:
     """The one that the argument names: by text, or by a constant of the generated metamodel."""
     given = call.argument(0)
     written = (given.path.rpartition(".")[2] if type(given) is External else literal(given)) or ""
-    mapping = mapping_of(call.run.analysis, entity)
+    mapping = mapping_of(call.run.project, entity)
     names = (*mapping.associations, *mapping.unread)
     return next((one for one in names if one.lower() == written.replace("_", "").lower()), written)
 
@@ -221,14 +222,14 @@ def association_of_root(call: Call) -> Value | None:
 
 def _association_path(call: Call, entity: Class) -> Value | None:
     name = _attribute(call, entity)
-    return call.make(_PATH, (entity, name)) if name in mapping_of(call.run.analysis, entity).associations else None
+    return call.make(_PATH, (entity, name)) if name in mapping_of(call.run.project, entity).associations else None
 
 
 @library.method(_PATH, "get")
 def beyond_association(call: Call) -> Value | None:
     """`root.get("author").get("name")` joins the author."""
     owner, association = call.handle.state
-    target = target_of(call.run.analysis, owner, [association])
+    target = target_of(call.run.project, owner, [association])
     if target is None or not (name := _attribute(call, target)):
         return None
     compare_path(call, owner, [association, name], f"a criteria query reads `{association}.{name}`")

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.evaluation.declarations import Annotation, fields, header_frame, inspector
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Model
-from seamline.evaluation.library import Analysis, Library
-from seamline.evaluation.machine import Frame
-from seamline.evaluation.values import NOTHING, TRUE, Applied, Class, External, Value, is_nothing, items, literal
-from seamline.graph.confidence import EvidenceClass
+from seamline.base.memo import query
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Model
+from seamline.domain.frames import Frame
+from seamline.domain.values import NOTHING, TRUE, Applied, Class, External, Value, is_nothing, items, literal
 from seamline.libraries.wiring.java_annotations import annotated_classes, find, find_among, inherited
 from seamline.libraries.wiring.java_modules import application_of, inherited_build_text
 from seamline.libraries.wiring.java_properties import setting
-from seamline.memo import query
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Annotation, fields, header_frame
+from seamline.rules.library import Library
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
 
@@ -66,35 +66,35 @@ class Mapping(Struct, frozen=True):
 
 
 @library.models
-def models(analysis: Analysis) -> Iterator[Model]:
-    for cls in _entities(analysis):
-        if model := model_of(analysis, cls):
+def models(project: Project) -> Iterator[Model]:
+    for cls in _entities(project):
+        if model := model_of(project, cls):
             yield model
 
 
 @query
-def _entities(analysis: Analysis) -> tuple[Class, ...]:
-    files = analysis.files
+def _entities(project: Project) -> tuple[Class, ...]:
+    files = project.files
     used = (("persistence", _ENTITY), ("relational", _TABLE_NAMES[0]), ("baomidou", _TABLE_NAMES[1]))
     return tuple(
-        cls for word, path in used if files.with_word("java", word) for cls in annotated_classes(analysis, path)
+        cls for word, path in used if files.with_word("java", word) for cls in annotated_classes(project, path)
     )
 
 
 @query
-def _by_name(analysis: Analysis) -> dict[str, list[Class]]:
+def _by_name(project: Project) -> dict[str, list[Class]]:
     found: dict[str, list[Class]] = {}
-    for cls in _entities(analysis):
-        for name in {_entity_name(inspector(analysis, cls.at), cls), cls.at.unit.rpartition(".")[2]}:
+    for cls in _entities(project):
+        for name in {_entity_name(project.inspector(cls.at), cls), cls.at.unit.rpartition(".")[2]}:
             found.setdefault(name, []).append(cls)
     return found
 
 
-def entity_named(analysis: Analysis, name: str, near: str) -> Class | None:
-    return max(_by_name(analysis).get(name, ()), key=lambda cls: shared_depth(cls.at.file, near), default=None)
+def entity_named(project: Project, name: str, near: str) -> Class | None:
+    return max(_by_name(project).get(name, ()), key=lambda cls: shared_depth(cls.at.file, near), default=None)
 
 
-def _entity_name(run: Evaluator, cls: Class) -> str:
+def _entity_name(run: Context, cls: Class) -> str:
     entity = find(run, cls, _ENTITY)
     return (entity and literal(entity.argument(None, "name"))) or run.info(cls).name
 
@@ -104,8 +104,8 @@ def snake_case(name: str) -> str:
 
 
 @query
-def model_of(analysis: Analysis, cls: Class) -> Model | None:
-    run = inspector(analysis, cls.at)
+def model_of(project: Project, cls: Class) -> Model | None:
+    run = project.inspector(cls.at)
     info = run.info(cls)
     if not find(run, cls, _ENTITY):
         named = find(run, cls, *_TABLE_NAMES)
@@ -117,7 +117,7 @@ def model_of(analysis: Analysis, cls: Class) -> Model | None:
     strategy = _constants(inheritance, "strategy")
     mapped = cls if strategy & {"JOINED", "TABLE_PER_CLASS"} else entities[-1]
     declared = find(run, mapped, _TABLE)
-    table = _physical(analysis, cls, declared, _entity_name(run, mapped))
+    table = _physical(project, cls, declared, _entity_name(run, mapped))
     is_stated = declared is not None and "name" in declared.keywords
     evidence = EvidenceClass.DECLARED if is_stated else EvidenceClass.CONVENTION
     also = tuple(one.at for one in entities[1:]) if "JOINED" in strategy else ()
@@ -130,25 +130,25 @@ def _constants(given: Annotation | None, name: str) -> set[str]:
 
 
 @query
-def _strategy(analysis: Analysis, module: str) -> str:
+def _strategy(project: Project, module: str) -> str:
     """The physical naming strategy's class. Spring Boot sets one; Hibernate itself keeps names as they are."""
-    if chosen := literal(setting(analysis, module, *_STRATEGY_KEYS)):
+    if chosen := literal(setting(project, module, *_STRATEGY_KEYS)):
         return chosen.rpartition(".")[2]
-    return "SpringPhysicalNamingStrategy" if _is_spring_boot(analysis, module) else "PhysicalNamingStrategyStandardImpl"
+    return "SpringPhysicalNamingStrategy" if _is_spring_boot(project, module) else "PhysicalNamingStrategyStandardImpl"
 
 
-def _is_spring_boot(analysis: Analysis, module: str) -> bool:
-    build = inherited_build_text(analysis, module)
+def _is_spring_boot(project: Project, module: str) -> bool:
+    build = inherited_build_text(project, module)
     if not build.strip():
-        return bool(analysis.files.with_word("java", "SpringBootApplication"))
+        return bool(project.files.with_word("java", "SpringBootApplication"))
     return "org.springframework.boot" in build
 
 
-def _physical(analysis: Analysis, owner: Class, declared: Annotation | None, implicit: str | None) -> str | None:
+def _physical(project: Project, owner: Class, declared: Annotation | None, implicit: str | None) -> str | None:
     """None where the name is not a constant, or is left to a strategy of the project's own."""
     given = declared.argument(None, "name") if declared else NOTHING
     name = implicit if is_nothing(given) else literal(given)
-    strategy = _strategy(analysis, application_of(analysis, owner.at.file))
+    strategy = _strategy(project, application_of(project, owner.at.file))
     if name is None or name[:1] in '`"[':
         return name and name.strip('`"[]')
     if re.match("SpringPhysical|CamelCaseToUnderscores|PhysicalNamingStrategySnakeCase", strategy):
@@ -162,7 +162,7 @@ class _Attribute(Struct, frozen=True):
     frame: Frame
 
 
-def _attributes(run: Evaluator, cls: Class) -> dict[str, _Attribute]:
+def _attributes(run: Context, cls: Class) -> dict[str, _Attribute]:
     """Mapped on fields or on getters."""
     found: dict[str, _Attribute] = {}
     for holder in reversed(run.info(cls).lineage):
@@ -178,8 +178,8 @@ def _attributes(run: Evaluator, cls: Class) -> dict[str, _Attribute]:
 
 
 @query
-def mapping_of(analysis: Analysis, cls: Class) -> Mapping:
-    run = inspector(analysis, cls.at)
+def mapping_of(project: Project, cls: Class) -> Mapping:
+    run = project.inspector(cls.at)
     associations, unread = dict[str, Association](), set[str]()
     for name, attribute in _attributes(run, cls).items():
         if found := find_among(run, attribute.decorators, attribute.frame, *_ASSOCIATIONS):
@@ -189,19 +189,19 @@ def mapping_of(analysis: Analysis, cls: Class) -> Mapping:
     return Mapping(associations, frozenset(unread))
 
 
-def target_of(analysis: Analysis, cls: Class, path: list[str]) -> Class | None:
+def target_of(project: Project, cls: Class, path: list[str]) -> Class | None:
     """The entity at the end of a path of attributes, if all are associations."""
     found: Class | None = cls
     for name in path:
-        association = mapping_of(analysis, found).associations.get(name) if found else None
+        association = mapping_of(project, found).associations.get(name) if found else None
         found = association.target if association else None
     return found
 
 
-def _association(run: Evaluator, cls: Class, name: str, attribute: _Attribute, kind: Annotation) -> Association:
+def _association(run: Context, cls: Class, name: str, attribute: _Attribute, kind: Annotation) -> Association:
     declared: Value = run.type_of(attribute.type, attribute.frame) if attribute.type else NOTHING
     declared = kind.keywords.get("targetEntity") or (declared.arguments[-1] if type(declared) is Applied else declared)
-    target = declared if type(declared) is Class and model_of(run.analysis, declared) else None
+    target = declared if type(declared) is Class and model_of(run.project, declared) else None
     mapped_by = literal(kind.argument(None, "mappedBy"))
     link = None
     if not mapped_by:
@@ -216,16 +216,16 @@ def _association(run: Evaluator, cls: Class, name: str, attribute: _Attribute, k
     return Association(target, not kind.path.endswith("One"), link, not mapped_by, is_eager, cascades)
 
 
-def _link(run: Evaluator, owner: Class, name: str, attribute: _Attribute, target: Class | None) -> str | None:
-    analysis, nodes, frame = run.analysis, attribute.decorators, attribute.frame
+def _link(run: Context, owner: Class, name: str, attribute: _Attribute, target: Class | None) -> str | None:
+    project, nodes, frame = run.project, attribute.decorators, attribute.frame
     kind, declared = find_among(run, nodes, frame, *_ASSOCIATIONS), find_among(run, nodes, frame, *_LINKS)
     if kind is None or (not declared and (kind.path.endswith("One") or find_among(run, nodes, frame, *_JOIN_COLUMNS))):
         return None
-    own, other = (model_of(analysis, one) if one else None for one in (owner, target))
+    own, other = (model_of(project, one) if one else None for one in (owner, target))
     if kind.path.endswith("ElementCollection"):
         parts = (_entity_name(run, owner), name)
-    elif _is_spring_boot(analysis, application_of(analysis, owner.at.file)):
+    elif _is_spring_boot(project, application_of(project, owner.at.file)):
         parts = ((own and own.table) or "", name)
     else:
         parts = ((own and own.table) or "", (other and other.table) or "")
-    return _physical(analysis, owner, declared, "_".join(parts) if all(parts) else None)
+    return _physical(project, owner, declared, "_".join(parts) if all(parts) else None)

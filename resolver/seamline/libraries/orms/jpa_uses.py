@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from seamline.evaluation.facts import Refusal, Use
-from seamline.evaluation.library import MEMBER, OBJECT, SET, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Access
+from seamline.domain.facts import Refusal, Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     RUNTIME,
     TYPE_ARGUMENTS,
     Class,
@@ -18,11 +20,10 @@ from seamline.evaluation.values import (
     items,
     literal,
 )
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Access
 from seamline.libraries.languages.java_collections import contents
 from seamline.libraries.orms.jpa_entities import mapping_of, model_of
+from seamline.rules.call import Call
+from seamline.rules.library import MEMBER, OBJECT, SET, Library
 from seamline.syntax import ir
 
 library = Library("java")
@@ -55,7 +56,7 @@ def classes_of(call: Call, value: Value) -> list[Class]:
 
 def loaded(call: Call, cls: Class, *, is_proxy: bool = False) -> Value:
     """An object that the persistence context manages. A proxy's row is read only when a column is."""
-    instance = Instance(cls, call.run.token, None, RUNTIME)
+    instance = call.run.new_instance(cls, RUNTIME)
     instance.fields[_STATE] = _LAZY if is_proxy else _LOADED
     return instance
 
@@ -65,7 +66,7 @@ def load(call: Call, cls: Class, why: str, at: Anchor | None = None) -> None:
     pending = [cls]
     use(call, cls, "read", why, at)
     for owner in pending:  # the list may grow
-        for name, association in mapping_of(call.run.analysis, owner).associations.items():
+        for name, association in mapping_of(call.run.project, owner).associations.items():
             target = join_path(call, owner, [name], f"loads `{name}` eagerly", at) if association.is_eager else None
             pending += [target] if target and target not in pending else []
 
@@ -74,7 +75,7 @@ def join_path(call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor 
     """Reads each association on a path of attributes; returns the entity at its end."""
     owner: Class | None = cls
     for name in path:
-        association = mapping_of(call.run.analysis, owner).associations.get(name) if owner else None
+        association = mapping_of(call.run.project, owner).associations.get(name) if owner else None
         if association is None:
             return None
         for target in (association.link, association.target):
@@ -86,13 +87,13 @@ def join_path(call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor 
 
 def compare_path(call: Call, cls: Class, path: list[str], why: str, at: Anchor | None = None) -> None:
     """A condition on an attribute joins the associations before it, unless a foreign key is enough."""
-    analysis, joined, owner = call.run.analysis, list[str](), cls
+    project, joined, owner = call.run.project, list[str](), cls
     for position, name in enumerate(path):
-        association = mapping_of(analysis, owner).associations.get(name)
+        association = mapping_of(project, owner).associations.get(name)
         if association is None:
             break
         rest, target = path[position + 1 :], association.target
-        is_key = not rest or (target is not None and rest[0] in mapping_of(analysis, target).unread)
+        is_key = not rest or (target is not None and rest[0] in mapping_of(project, target).unread)
         if association.is_many or not is_key:
             joined.append(name)
         if target is None or is_key:
@@ -106,7 +107,7 @@ def change(call: Call, cls: Class, operation: str, why: str) -> None:
     pending = [cls]
     for owner in pending:  # the list may grow
         use(call, owner, "write", why if owner == cls else f"{why}, which cascades")
-        for name, association in mapping_of(call.run.analysis, owner).associations.items():
+        for name, association in mapping_of(call.run.project, owner).associations.items():
             if association.link and association.is_owner:
                 use(call, association.link, "write", f"{why}, with its `{name}`")
             if operation in association.cascades and association.target and association.target not in pending:
@@ -115,11 +116,11 @@ def change(call: Call, cls: Class, operation: str, why: str) -> None:
 
 def _managed(call: Call, name: str) -> Instance | None:
     this = call.this
-    if type(this) is not Instance or _STATE not in this.fields or not model_of(call.run.analysis, this.cls):
+    if type(this) is not Instance or _STATE not in this.fields or not model_of(call.run.project, this.cls):
         return None
     found = call.run.declaration(this.cls, name)
     is_column = found and type(found[1]) is ir.Assign and not {"static", "transient"} & set(found[1].modifiers)
-    return this if is_column and name not in mapping_of(call.run.analysis, this.cls).unread else None
+    return this if is_column and name not in mapping_of(call.run.project, this.cls).unread else None
 
 
 @library.attribute(OBJECT, MEMBER)
@@ -129,7 +130,7 @@ def read_field(call: Call) -> Value | None:
         return None
     if this.fields[_STATE] == _LAZY:
         use(call, this.cls, "read", f"reads `{call.name}` through an association or a reference")
-    association = mapping_of(call.run.analysis, this.cls).associations.get(call.name)
+    association = mapping_of(call.run.project, this.cls).associations.get(call.name)
     if association and association.is_many:
         join_path(call, this.cls, [call.name], f"reads the association `{call.name}`")
         return call.run.seq((), loaded(call, association.target) if association.target else RUNTIME)
@@ -140,7 +141,7 @@ def read_field(call: Call) -> Value | None:
 def write_field(call: Call) -> None:
     name = literal(call.argument(0)) or ""
     if call.run.mode is Mode.SUMMARY and (this := _managed(call, name)):
-        association = mapping_of(call.run.analysis, this.cls).associations.get(name)
+        association = mapping_of(call.run.project, this.cls).associations.get(name)
         if association is None or association.is_owner:
             target = (association and association.link) or this.cls.at
             clue = Clue(f"changes `{name}` of a loaded entity, which a transaction flushes", call.at)

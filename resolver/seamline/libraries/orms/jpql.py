@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.declarations import annotation, classes_in, inspector, real_files
-from seamline.evaluation.library import Analysis, Call
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import Flat, as_text, is_hole
-from seamline.evaluation.values import Class, Piece, Value, literal, present
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.frames import Mode
+from seamline.domain.texts import Flat, as_text, is_hole
+from seamline.domain.values import Class, Piece, Value, literal, present
 from seamline.libraries.orms.jpa_entities import entity_named, target_of
 from seamline.libraries.orms.jpa_uses import compare_path, join_path, load, refuse, use
 from seamline.libraries.orms.sql import run_sql
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.declarations import annotation, classes_in, real_files
 from seamline.syntax import ir
 
 _INERT = re.compile(r"'[^']*'|[:?]#\{[^}]*\}|:\w+|\b(?:extract|trim|substring)\s*\([^()]*\)", re.IGNORECASE)
@@ -39,7 +40,7 @@ def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | 
         named: list[Class] = []
         for source in _SOURCE.finditer(written):
             word, (head, *path) = (source["word"] or "").lower(), source["path"].split(".")
-            entity = entity_named(call.run.analysis, [head, *path][-1], at.file) if head not in aliases else None
+            entity = entity_named(call.run.project, [head, *path][-1], at.file) if head not in aliases else None
             if entity and (word or named):
                 named.append(entity)
                 if word.startswith(("update", "delete", "insert")):
@@ -71,7 +72,7 @@ def _selected(call: Call, written: str, aliases: dict[str, Class], at: Anchor) -
     head, *path = chosen[1].split(".") if chosen else [""]
     if head not in aliases:
         return None
-    ends_in_entity = target_of(call.run.analysis, aliases[head], path) is not None
+    ends_in_entity = target_of(call.run.project, aliases[head], path) is not None
     return (
         join_path(call, aliases[head], path, f"JPQL selects `{'.'.join((head, *path))}`", at)
         if ends_in_entity
@@ -81,7 +82,7 @@ def _selected(call: Call, written: str, aliases: dict[str, Class], at: Anchor) -
 
 def run_named(call: Call, name: str) -> bool:
     """Whether a query of this name is declared."""
-    found = _named_queries(call.run.analysis).get(name)
+    found = _named_queries(call.run.project).get(name)
     if found and found[1]:
         run_sql(call, found[0])
     elif found:
@@ -90,11 +91,11 @@ def run_named(call: Call, name: str) -> bool:
 
 
 @query
-def _named_queries(analysis: Analysis) -> dict[str, tuple[Value, bool]]:
+def _named_queries(project: Project) -> dict[str, tuple[Value, bool]]:
     """Each one's text, and whether that is SQL."""
     found = {}
-    for cls in (cls for file in real_files(analysis, "java", *_NAMED) for cls in classes_in(analysis, file)):
-        run = inspector(analysis, cls.at)
+    for cls in (cls for file in real_files(project, "java", *_NAMED) for cls in classes_in(project, file)):
+        run = project.inspector(cls.at)
         for node in (node for written in run.info(cls).node.decorators for node in ir.walk(written)):
             if type(node) is ir.Call and (kind := ir.dotted(node.callee).rpartition(".")[2]) in _NAMED:
                 given = annotation(run, node, run.class_frame(cls))

@@ -7,18 +7,19 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from msgspec import Struct
 
-from seamline.binding.java.names import file_scope
-from seamline.evaluation.declarations import classes_in, header_frame, real_files
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import ABSTRACT, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import interleaved
-from seamline.evaluation.values import Class, Function, Instance, Value, items, literal, literals, text
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.domain.frames import Mode
+from seamline.domain.texts import interleaved
+from seamline.domain.values import Class, Function, Instance, Value, items, literal, literals, text
 from seamline.libraries.orms.jpa_uses import classes_of, refuse
 from seamline.libraries.orms.mybatis_xml import KINDS, lookup, mapper_files, renderings
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.wiring.java_annotations import find
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import classes_in, header_frame, real_files
+from seamline.rules.library import ABSTRACT, Library
+from seamline.semantics.java.names import file_scope
 from seamline.syntax import ir
 
 library = Library("java")
@@ -48,10 +49,10 @@ def mapper_method(call: Call) -> None:
     if run.mode is not Mode.SUMMARY or type(method) is not Function or type(this) is not Instance:
         return
     if find(run, method, *_ANNOTATIONS, *_PROVIDERS):
-        _follow(call, _run_annotated(call, method, _namespace(run.analysis, method.owner or this.cls)))
-    elif (name := run.node_of(method).name) and mapper_files(run.analysis):
-        own = (_Reference("select", _namespace(run.analysis, cls), name.id) for cls in run.info(this.cls).lineage)
-        _follow(call, [one for one in own if any(lookup(run.analysis, one.tag, one.home, one.name))][:1])
+        _follow(call, _run_annotated(call, method, _namespace(run.project, method.owner or this.cls)))
+    elif (name := run.node_of(method).name) and mapper_files(run.project):
+        own = (_Reference("select", _namespace(run.project, cls), name.id) for cls in run.info(this.cls).lineage)
+        _follow(call, [one for one in own if any(lookup(run.project, one.tag, one.home, one.name))][:1])
 
 
 def _follow(call: Call, references: list[_Reference]) -> bool:
@@ -59,7 +60,7 @@ def _follow(call: Call, references: list[_Reference]) -> bool:
     run, is_found = call.run, False
     for reference in references:  # the list may grow
         further: list[_Reference] = []
-        for element, at, home in lookup(run.analysis, reference.tag, reference.home, reference.name):
+        for element, at, home in lookup(run.project, reference.tag, reference.home, reference.name):
             is_found = True
             further += _run_element(call, element, at, home)
         for method, home in _annotated(run, reference):
@@ -71,7 +72,7 @@ def _follow(call: Call, references: list[_Reference]) -> bool:
 
 def _run_element(call: Call, element: Element, at: Anchor, home: str) -> list[_Reference]:
     for statement in (element, *element.findall("selectKey")) if element.tag != "resultMap" else ():
-        for sql in renderings(call.run.analysis, statement, home):
+        for sql in renderings(call.run.project, statement, home):
             run_sql(call, text(sql, at))
     return [
         _Reference(tag, home, name.strip())
@@ -81,13 +82,13 @@ def _run_element(call: Call, element: Element, at: Anchor, home: str) -> list[_R
     ]
 
 
-def _annotated(run: Evaluator, reference: _Reference) -> Iterator[tuple[Function, str]]:
+def _annotated(run: Context, reference: _Reference) -> Iterator[tuple[Function, str]]:
     """The methods whose annotations declare it, each with its namespace."""
     package, _, local = reference.name.rpartition(".")
     home = package or reference.home
-    files = set(real_files(run.analysis, "java", "ibatis"))
-    for file in filter(files.__contains__, real_files(run.analysis, "java", home.rpartition(".")[2]) if files else ()):
-        for cls in (one for one in classes_in(run.analysis, file) if _namespace(run.analysis, one) == home):
+    files = set(real_files(run.project, "java", "ibatis"))
+    for file in filter(files.__contains__, real_files(run.project, "java", home.rpartition(".")[2]) if files else ()):
+        for cls in (one for one in classes_in(run.project, file) if _namespace(run.project, one) == home):
             for name, method in run.methods(cls):
                 if reference.tag == "select":
                     is_meant = name == local and find(run, method, *_ANNOTATIONS, *_PROVIDERS) is not None
@@ -117,7 +118,7 @@ def _run_annotated(call: Call, method: Function, home: str) -> list[_Reference]:
     return [*(_Reference("resultMap", home, name) for name in maps), *_nested(run, method, home)]
 
 
-def _nested(run: Evaluator, method: Function, home: str) -> list[_Reference]:
+def _nested(run: Context, method: Function, home: str) -> list[_Reference]:
     """What `@One` and `@Many` name."""
     nodes = (node for written in run.node_of(method).decorators for node in ir.walk(written))
     return [
@@ -128,8 +129,8 @@ def _nested(run: Evaluator, method: Function, home: str) -> list[_Reference]:
     ]
 
 
-def _namespace(analysis: Analysis, mapper: Class) -> str:
-    return f"{file_scope(analysis, mapper.at.file).package}.{mapper.at.unit}".lstrip(".")
+def _namespace(project: Project, mapper: Class) -> str:
+    return f"{file_scope(project, mapper.at.file).package}.{mapper.at.unit}".lstrip(".")
 
 
 @library.method(_SESSIONS, "selectOne", "selectList", "selectMap", "selectCursor", "insert", "update", "delete")

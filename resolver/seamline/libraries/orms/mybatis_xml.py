@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.libraries.orms.sql import tables_in
-from seamline.memo import query
+from seamline.rules.context import Project
 
 KINDS = ("Select", "Insert", "Update", "Delete")
 _NAMESPACE = re.compile(rb"<mapper\s+namespace\s*=\s*[\"']([^\"']+)")
@@ -20,23 +20,23 @@ _MAX_CHOICES = 8
 
 
 @query
-def mapper_files(analysis: Analysis) -> dict[str, list[str]]:
+def mapper_files(project: Project) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for file in analysis.files.matching(r"\.xml$"):
-        if not analysis.files.is_test(file) and (namespace := _NAMESPACE.search(analysis.files.text(file) or b"")):
+    for file in project.files.matching(r"\.xml$"):
+        if not project.files.is_test(file) and (namespace := _NAMESPACE.search(project.files.text(file) or b"")):
             found.setdefault(namespace[1].decode(), []).append(file)
     return found
 
 
 @query
-def _elements(analysis: Analysis, file: str) -> dict[tuple[str, str], list[tuple[Element, Anchor]]]:
+def _elements(project: Project, file: str) -> dict[tuple[str, str], list[tuple[Element, Anchor]]]:
     """By tag and id, one for each `databaseId`. All statements have the tag `select` here."""
-    written = (analysis.files.text(file) or b"").decode()
-    analysis.files.skipped.pop(file, None)
+    written = (project.files.text(file) or b"").decode()
+    project.files.skipped.pop(file, None)
     try:
         mapper = fromstring(written)
     except ParseError as error:
-        analysis.files.skipped[file] = f"not readable as a MyBatis mapper: {error}"
+        project.files.skipped[file] = f"not readable as a MyBatis mapper: {error}"
         return {}
     found: dict[tuple[str, str], list[tuple[Element, Anchor]]] = {}
     for element in mapper:
@@ -47,19 +47,19 @@ def _elements(analysis: Analysis, file: str) -> dict[tuple[str, str], list[tuple
     return found
 
 
-def lookup(analysis: Analysis, tag: str, namespace: str, name: str) -> Iterator[tuple[Element, Anchor, str]]:
+def lookup(project: Project, tag: str, namespace: str, name: str) -> Iterator[tuple[Element, Anchor, str]]:
     """A name is local to its namespace unless it is qualified."""
     for home, local in ((namespace, name), name.rpartition(".")[::2]):
-        for file in mapper_files(analysis).get(home, ()):
-            for found in _elements(analysis, file).get((tag, local), ()):
+        for file in mapper_files(project).get(home, ()):
+            for found in _elements(project, file).get((tag, local), ()):
                 yield *found, home
 
 
 class _Rendering:
     """One way that dynamic SQL can come out: with every `if` or none, and the nth arm of each `choose`."""
 
-    def __init__(self, analysis: Analysis, *, conditionals: bool, choice: int) -> None:
-        self.analysis, self.conditionals, self.choice = analysis, conditionals, choice
+    def __init__(self, project: Project, *, conditionals: bool, choice: int) -> None:
+        self.project, self.conditionals, self.choice = project, conditionals, choice
         self.parts = self.most_choices = 0
         self.properties: dict[str, str] = {}  # of the includes that enclose the tag being read
 
@@ -95,7 +95,7 @@ class _Rendering:
     def _included(self, element: Element, namespace: str, depth: int) -> str:
         """Its properties fill the fragment, and the names of those that the fragment includes."""
         outer = self.properties
-        found = next(lookup(self.analysis, "sql", namespace, self._filled(element.get("refid", ""))), None)
+        found = next(lookup(self.project, "sql", namespace, self._filled(element.get("refid", ""))), None)
         self.properties = outer | {one.get("name", ""): self._filled(one.get("value", "")) for one in element}
         included = self._filled(self.body(found[0], found[2], depth)) if found else "${missing}"
         self.properties = outer
@@ -113,12 +113,12 @@ def _trimmed(sql: str, prefix: str, suffix: str, leading: str, trailing: str) ->
     return f"{prefix} {re.sub(f'(?i)^({any_of(leading)})|({any_of(trailing)})$', '', sql)} {suffix}"
 
 
-def renderings(analysis: Analysis, element: Element, namespace: str) -> Iterator[str]:
+def renderings(project: Project, element: Element, namespace: str) -> Iterator[str]:
     """One for each arm of its longest `choose`."""
     choice, choices = 0, 1
     while choice < min(choices, _MAX_CHOICES):
         for conditionals in (True, False):  # conditions that exclude each other may not parse together
-            rendering = _Rendering(analysis, conditionals=conditionals, choice=choice)
+            rendering = _Rendering(project, conditionals=conditionals, choice=choice)
             sql = rendering.body(element, namespace)
             if tables_in(sql):
                 break

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.texts import Flat, as_text
-from seamline.evaluation.values import NOTHING, RUNTIME, Function, Record, Value, join, present
+from seamline.domain.texts import Flat, as_text
+from seamline.domain.values import NOTHING, RUNTIME, Function, Record, Value, join, present
 from seamline.libraries.orms.sql import run_sql
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 library = Library("typescript")
 _CONNECTION, _TAG = "pg.Client", "postgres.Sql"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.texts import Flat, concat
-from seamline.evaluation.values import RUNTIME, Class, Instance, Text, Value, present, text
-from seamline.graph.edges import Access
+from seamline.domain.edges import Access
+from seamline.domain.texts import Flat, concat
+from seamline.domain.values import RUNTIME, Class, Instance, Text, Value, present, text
 from seamline.libraries.orms.jpa import MANAGER, QUERY
 from seamline.libraries.orms.jpa_uses import change, classes_of, load, loaded, refuse, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 
 library = Library("java")
 

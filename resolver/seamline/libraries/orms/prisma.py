@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.evaluation.facts import Model, Refusal, Use
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Access
+from seamline.domain.facts import Model, Refusal, Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -21,11 +23,11 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Clue
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Access
 from seamline.libraries.orms.prisma_schema import SchemaModel, model_named, schema_models
 from seamline.libraries.orms.sql import run_sql
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.library import Library
 
 CLIENT, _NAMESPACE, _DELEGATE = "@prisma/client.PrismaClient", "@prisma/client.Prisma", "@prisma/client.<delegate>"
 _READS = (
@@ -53,8 +55,8 @@ library.alias(_NAMESPACE, "*.Prisma")
 
 
 @library.models
-def models(analysis: Analysis) -> Iterator[Model]:
-    for model in (one for same_name in schema_models(analysis).values() for one in same_name):
+def models(project: Project) -> Iterator[Model]:
+    for model in (one for same_name in schema_models(project).values() for one in same_name):
         evidence = EvidenceClass.CONVENTION if model.table == model.name else EvidenceClass.DECLARED
         yield Model(model.at, model.name, model.table, model.at, evidence)
 
@@ -72,7 +74,7 @@ def generated_class(call: Call) -> Value:
 @library.attribute("globalThis", "prisma")
 def kept_across_reloads(call: Call) -> Value | None:
     """Where Prisma's guides keep the one client while a development server reloads."""
-    return call.make(CLIENT) if schema_models(call.run.analysis) else None
+    return call.make(CLIENT) if schema_models(call.run.project) else None
 
 
 @library.method(CLIENT, "$extends", "$primary", "$replica")
@@ -120,7 +122,7 @@ def indexed(call: Call) -> Value:
 
 
 def _delegate(call: Call, name: str) -> Value | None:
-    model = model_named(call.run.analysis, name, call.at.file)
+    model = model_named(call.run.project, name, call.at.file)
     if model is None:
         return None
     added = {key.removeprefix(name + "."): one for key, one in call.handle.fields.items() if key.startswith(name + ".")}
@@ -129,7 +131,7 @@ def _delegate(call: Call, name: str) -> Value | None:
 
 @library.method(_DELEGATE, *_READS, *_WRITES)
 def operation(call: Call) -> Value:
-    model = model_named(call.run.analysis, *call.handle.state) if call.run.mode is Mode.SUMMARY else None
+    model = model_named(call.run.project, *call.handle.state) if call.run.mode is Mode.SUMMARY else None
     if model:
         _use(call, model, "write" if call.name in _WRITES else "read", f"`{call.name}` on `{model.name}`")
         _follow_relations(call, model, call.argument(0), in_payload=False, depth=0)
@@ -143,7 +145,7 @@ def _follow_relations(call: Call, model: SchemaModel, arguments: Value, *, in_pa
             payload = key in _PAYLOADS or (in_payload and key != "where")
             _follow_relations(call, model, value, in_payload=payload, depth=depth + 1)
             continue
-        related = model_named(call.run.analysis, model.fields[key], model.at.file)
+        related = model_named(call.run.project, model.fields[key], model.at.file)
         if related and related.name == model.fields[key] and present(value) and value != FALSE:
             operators = {name for name, _ in _entries(value)}
             writes = in_payload and not _NESTED_WRITES.isdisjoint(operators)

@@ -6,10 +6,10 @@ import re
 
 from msgspec import Struct
 
-from seamline.evaluation.library import Analysis
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.libraries.proxies.config_scripts import files_named
-from seamline.memo import query
+from seamline.rules.context import Project
 from seamline.source.paths import shared_depth
 
 _BLOCK = re.compile(r"\s*(?:model|view)\s+(\w+)\s*\{")
@@ -28,19 +28,19 @@ class SchemaModel(Struct, frozen=True):
 
 
 @query
-def schema_models(analysis: Analysis) -> dict[str, tuple[SchemaModel, ...]]:
+def schema_models(project: Project) -> dict[str, tuple[SchemaModel, ...]]:
     """By the name of the client's property. Several schemas may each have a model of one name."""
     found: dict[str, tuple[SchemaModel, ...]] = {}
-    for file in files_named(analysis, r"\.prisma$"):
-        for model in _models_in((analysis.files.text(file) or b"").decode(), file):
+    for file in files_named(project, r"\.prisma$"):
+        for model in _models_in((project.files.text(file) or b"").decode(), file):
             found[_property(model.name)] = (*found.get(_property(model.name), ()), model)
     return found
 
 
 @query
-def model_named(analysis: Analysis, name: str, near: str) -> SchemaModel | None:
+def model_named(project: Project, name: str, near: str) -> SchemaModel | None:
     """By its own name or its property's, in the schema nearest to a file."""
-    candidates = schema_models(analysis).get(_property(name), ())
+    candidates = schema_models(project).get(_property(name), ())
     return max(candidates, key=lambda model: (model.at.file == near, shared_depth(model.at.file, near)), default=None)
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import Class, External, Instance, Unknown, Value, present
+from seamline.domain.frames import Mode
+from seamline.domain.values import Class, External, Instance, Unknown, Value, present
 from seamline.libraries.orms.jpa_entities import entity_named, target_of
 from seamline.libraries.orms.jpa_uses import classes_of, compare_path, join_path, load, loaded, refuse, use
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 from seamline.syntax import ir
 
 library = Library("java")
@@ -32,7 +33,7 @@ def _paths(call: Call, value: Value, members: Sequence[str] = ()) -> list[tuple[
         else:
             names = [call.run.info(one.cls).name, "alias"] if type(one) is Instance else []
         for position, name in enumerate(names):
-            if name.startswith("Q") and (entity := entity_named(call.run.analysis, name[1:], call.at.file)):
+            if name.startswith("Q") and (entity := entity_named(call.run.project, name[1:], call.at.file)):
                 found.append((entity, [*names, *members][position + 2 :]))
                 break
     return found
@@ -40,14 +41,14 @@ def _paths(call: Call, value: Value, members: Sequence[str] = ()) -> list[tuple[
 
 def _written_paths(call: Call) -> list[tuple[Class, list[str]]]:
     """Those spelled out inside the arguments. An expression such as `book.title.eq(x)` has no value that we know."""
-    run, written = call.run, call.run.analysis.node(call.at)
+    run, written = call.run, call.run.project.node(call.at)
     nodes = [node for given in (written.args if type(written) is ir.Call else ()) for node in ir.walk(given)]
     methods = {node.callee.n for node in nodes if type(node) is ir.Call}
     found = []
-    for node in nodes if run.mode is Mode.SUMMARY and run.frames else ():
-        if type(node) is ir.Member and node.n not in methods and (dotted := ir.dotted(node)):
+    for node in nodes if run.mode is Mode.SUMMARY else ():
+        if run.frame and type(node) is ir.Member and node.n not in methods and (dotted := ir.dotted(node)):
             head, *members = dotted.split(".")
-            found += _paths(call, run.evaluate(ir.Name(node.n, head), run.frames[-1]), members)
+            found += _paths(call, run.evaluate(ir.Name(node.n, head), run.frame), members)
     return found
 
 
@@ -83,7 +84,7 @@ def select(call: Call) -> Value:
         join_path(call, entity, path, f"a query selects `{'.'.join(path)}`")
         for argument in call.arguments
         for entity, path in _paths(call, argument)
-        if target_of(call.run.analysis, entity, path)
+        if target_of(call.run.project, entity, path)
     ]
     return call.make(_QUERY, chosen[0] if chosen and len(call.arguments) == 1 else None)
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from seamline.evaluation.facts import Refusal, Use
-from seamline.evaluation.library import Call
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import as_text
-from seamline.evaluation.values import Piece, Text, Value, present
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.confidence import EvidenceClass
-from seamline.graph.edges import Access
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Access
+from seamline.domain.facts import Refusal, Use
+from seamline.domain.frames import Mode
+from seamline.domain.texts import as_text
+from seamline.domain.values import Piece, Text, Value, present
+from seamline.rules.call import Call
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -40,7 +40,7 @@ _CATALOGUES = frozenset({"information_schema", "pg_catalog"})
 
 def run_sql(call: Call, statement: Value) -> None:
     """Record the tables of a statement that this call executes."""
-    if call.run.mode is Mode.SUMMARY and not call.run.quiet:
+    if call.run.mode is Mode.SUMMARY and call.run.is_recording:
         for one in present(statement):
             for fact in sql_uses(as_text(one), call.at):
                 call.run.emit(fact)

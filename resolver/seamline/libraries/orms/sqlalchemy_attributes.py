@@ -7,11 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from seamline.evaluation.classes import is_named
-from seamline.evaluation.declarations import fields, inspector
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.memo import query, recursive_query
+from seamline.domain.classes import is_named
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     TRUE,
@@ -30,7 +28,10 @@ from seamline.libraries.orms.sqlalchemy_models import SQLMODEL, TABLE, is_declar
 from seamline.libraries.orms.sqlalchemy_statements import (
     Target,
 )
-from seamline.memo import query, recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import fields
+from seamline.rules.library import Library
 from seamline.syntax import ir
 
 _COLUMN, _RELATIONSHIP, _BACKREF = "sqlalchemy.Column", "sqlalchemy.relationship", "sqlalchemy.backref"
@@ -92,7 +93,7 @@ def association_proxy(call: Call) -> Value:
     return call.make(_PROXY, literal(call.argument(0, "target_collection")))
 
 
-def _declared(run: Evaluator, cls: Class, name: str) -> tuple[Value, ir.Node] | None:
+def _declared(run: Context, cls: Class, name: str) -> tuple[Value, ir.Node] | None:
     found = run.declaration(cls, name)
     if found is None:
         return None
@@ -103,8 +104,8 @@ def _declared(run: Evaluator, cls: Class, name: str) -> tuple[Value, ir.Node] | 
 
 
 @recursive_query(None)
-def attribute(analysis: Analysis, cls: Class, name: str) -> Attribute | None:
-    run = inspector(analysis, cls.at)
+def attribute(project: Project, cls: Class, name: str) -> Attribute | None:
+    run = project.inspector(cls.at)
     declared = _declared(run, cls, name)
     if declared is None:
         return _backref(run, cls, name)
@@ -112,7 +113,7 @@ def attribute(analysis: Analysis, cls: Class, name: str) -> Attribute | None:
     if type(value) is Handle and value.kind == _RELATIONSHIP:
         return _relationship(run, cls, name, value, node)
     if type(value) is Handle and value.kind == _PROXY:
-        through = attribute(analysis, cls, value.state) if value.state else None
+        through = attribute(project, cls, value.state) if value.state else None
         return through if isinstance(through, Relationship) else None
     if type(value) is Handle and value.kind == _COLUMN:
         return "column"
@@ -126,7 +127,7 @@ def attribute(analysis: Analysis, cls: Class, name: str) -> Attribute | None:
     return "column" if generic == "Mapped" or is_field or is_made else None
 
 
-def _relationship(run: Evaluator, cls: Class, name: str, made: Handle, node: ir.Node) -> Relationship:
+def _relationship(run: Context, cls: Class, name: str, made: Handle, node: ir.Node) -> Relationship:
     holder = (run.declaration(cls, name) or (cls,))[0]
     written = node.type if type(node) is ir.Assign else node.returns if type(node) is ir.Func else None
     types = list(_parts(run.type_of(written, run.class_frame(holder)))) if written else []
@@ -166,23 +167,23 @@ def _quoted(written: ir.Node) -> Iterator[str]:
             yield from word.replace("[", " ").replace("]", " ").replace("|", " ").split()
 
 
-def _class_for(run: Evaluator, near: Class, given: Value | str) -> Class | None:
+def _class_for(run: Context, near: Class, given: Value | str) -> Class | None:
     if type(given) is Function:
         given = run.call(given)
     if type(given) is Class:
         return given if is_declarative(run, given) else None
     name = given if isinstance(given, str) else literal(given)
-    found = _classes_named(run.analysis, name.rpartition(".")[2]) if name else ()
+    found = _classes_named(run.project, name.rpartition(".")[2]) if name else ()
     found = tuple(one for one in found if one.at.file == near.at.file) or found
     return found[0] if len(found) == 1 else None
 
 
 @recursive_query(())
-def _classes_named(analysis: Analysis, name: str) -> tuple[Class, ...]:
-    return tuple(Class(model.key) for model in mapped_classes(analysis) if model.name == name)
+def _classes_named(project: Project, name: str) -> tuple[Class, ...]:
+    return tuple(Class(model.key) for model in mapped_classes(project) if model.name == name)
 
 
-def _secondary(run: Evaluator, cls: Class, given: Value) -> Target | None:
+def _secondary(run: Context, cls: Class, given: Value) -> Target | None:
     given = run.call(given) if type(given) is Function else given
     if type(given) is Handle and given.kind == TABLE:
         target: Target | None = given.state
@@ -190,9 +191,9 @@ def _secondary(run: Evaluator, cls: Class, given: Value) -> Target | None:
     return given.at if type(given) is Class else literal(given) if type(given) is Text else None
 
 
-def _refers_to(run: Evaluator, cls: Class, target: Class) -> bool:
+def _refers_to(run: Context, cls: Class, target: Class) -> bool:
     """Whether a column of the class has a foreign key to the target's table."""
-    model = model_of(run.analysis, target)
+    model = model_of(run.project, target)
     if model is None:
         return False
     written = (slot.written for holder in run.info(cls).lineage for slot in fields(run, holder) if slot.written)
@@ -206,10 +207,10 @@ def _refers_to(run: Evaluator, cls: Class, target: Class) -> bool:
 
 
 @query
-def _backrefs_of(analysis: Analysis, cls: Class) -> tuple[tuple[str, str], ...]:
+def _backrefs_of(project: Project, cls: Class) -> tuple[tuple[str, str], ...]:
     """The name that it adds to another class, and the relationship that does. Evaluating these could go in a circle."""
     found = []
-    for slot in fields(inspector(analysis, cls.at), cls):
+    for slot in fields(project.inspector(cls.at), cls):
         for given in slot.written.args if type(slot.written) is ir.Call else ():
             if type(given) is ir.Keyword and given.name == "backref":
                 name = given.value.args[0] if type(given.value) is ir.Call and given.value.args else given.value
@@ -218,18 +219,18 @@ def _backrefs_of(analysis: Analysis, cls: Class) -> tuple[tuple[str, str], ...]:
 
 
 @recursive_query({})
-def _backrefs(analysis: Analysis) -> dict[str, list[tuple[Class, str]]]:
+def _backrefs(project: Project) -> dict[str, list[tuple[Class, str]]]:
     found: dict[str, list[tuple[Class, str]]] = {}
-    for cls in (Class(model.key) for model in mapped_classes(analysis)):
-        for reverse, name in _backrefs_of(analysis, cls):
+    for cls in (Class(model.key) for model in mapped_classes(project)):
+        for reverse, name in _backrefs_of(project, cls):
             found.setdefault(reverse, []).append((cls, name))
     return found
 
 
-def _backref(run: Evaluator, cls: Class, reverse: str) -> Relationship | None:
+def _backref(run: Context, cls: Class, reverse: str) -> Relationship | None:
     """A relationship that another class adds to this one."""
-    for other, name in _backrefs(run.analysis).get(reverse, ()):
-        forward, made = attribute(run.analysis, other, name), run.class_field(other, name)
+    for other, name in _backrefs(run.project).get(reverse, ()):
+        forward, made = attribute(run.project, other, name), run.class_field(other, name)
         if isinstance(forward, Relationship) and forward.target in run.info(cls).lineage and type(made) is Handle:
             given = made.fields.get("backref")
             options = given.fields if type(given) is Handle else {}
@@ -239,30 +240,30 @@ def _backref(run: Evaluator, cls: Class, reverse: str) -> Relationship | None:
     return None
 
 
-def deleted_with(analysis: Analysis, cls: Class) -> list[Target]:
+def deleted_with(project: Project, cls: Class) -> list[Target]:
     """The session also deletes what the relationships cascade to, and their rows in secondary tables."""
     classes, links = [cls], list[Target]()
     for owner in classes:
-        for one in _relationships(analysis, owner):
+        for one in _relationships(project, owner):
             links += [one.secondary] if one.secondary else []
             classes += [one.target] if one.deletes and one.target and one.target not in classes else []
     return [*(one.at for one in classes[1:]), *dict.fromkeys(links)]
 
 
 @query
-def _relationships(analysis: Analysis, cls: Class) -> tuple[Relationship, ...]:
-    run = inspector(analysis, cls.at)
-    names = [*(name for holder in run.info(cls).lineage for name in run.info(holder).members), *_backrefs(analysis)]
-    found = (attribute(analysis, cls, name) for name in dict.fromkeys(names) if not name.startswith("__"))
+def _relationships(project: Project, cls: Class) -> tuple[Relationship, ...]:
+    run = project.inspector(cls.at)
+    names = [*(name for holder in run.info(cls).lineage for name in run.info(holder).members), *_backrefs(project)]
+    found = (attribute(project, cls, name) for name in dict.fromkeys(names) if not name.startswith("__"))
     return tuple(one for one in found if isinstance(one, Relationship))
 
 
-def has_query_property(run: Evaluator, cls: Class) -> bool:
+def has_query_property(run: Context, cls: Class) -> bool:
     """Flask-SQLAlchemy's, or one that the project puts on its base. A column may be named `query` too."""
     declared = _declared(run, cls, "query")
     if declared is None:
-        return attribute(run.analysis, cls, "query") is None
+        return attribute(run.project, cls, "query") is None
     node = declared[1]
     if type(node) is not ir.Assign:
         return False
-    return is_named(node.value, "query_property") if node.value else attribute(run.analysis, cls, "query") is None
+    return is_named(node.value, "query_property") if node.value else attribute(run.project, cls, "query") is None

@@ -5,14 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seamline.binding.program import headers
-from seamline.binding.symbols import Declared
-from seamline.binding.users import mentions_of_imported
-from seamline.evaluation.declarations import classes_in, fields, inspector, real_files, with_subclasses
-from seamline.evaluation.evaluator import Evaluator, effects_of, name_value
-from seamline.evaluation.facts import Fact, Model
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query, recursive_query
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Fact, Model
+from seamline.domain.values import (
     RUNTIME,
     TRUE,
     Class,
@@ -26,10 +23,14 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
-from seamline.evaluation.writers import roots_mentioning
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.confidence import EvidenceClass
-from seamline.memo import query, recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import classes_in, fields, real_files, with_subclasses
+from seamline.rules.library import Library
+from seamline.rules.writers import units_mentioning
+from seamline.semantics.program import headers
+from seamline.semantics.symbols import Declared
+from seamline.semantics.users import mentions_of_imported
 from seamline.source import words
 from seamline.syntax import ir
 
@@ -94,7 +95,7 @@ def map_imperatively(call: Call) -> Value:
     return RUNTIME
 
 
-def is_declarative(run: Evaluator, cls: Class) -> bool:
+def is_declarative(run: Context, cls: Class) -> bool:
     """Mapped, or a base of mapped classes. SQLModel's classes are plain schemas unless they say `table=True`."""
     info = run.info(cls)
     if SQLMODEL in info.externals:
@@ -102,15 +103,15 @@ def is_declarative(run: Evaluator, cls: Class) -> bool:
     return DECLARATIVE in info.externals or FLASK_MODEL in info.externals
 
 
-def _says_table(run: Evaluator, cls: Class) -> bool:
+def _says_table(run: Context, cls: Class) -> bool:
     keywords = (one for one in run.info(cls).node.bases if type(one) is ir.Keyword and one.name == "table")
     return any(run.evaluate(one.value, run.frame_at(cls.at)) == TRUE for one in keywords)
 
 
 @recursive_query(None)
-def model_of(analysis: Analysis, cls: Class) -> Model | None:
+def model_of(project: Project, cls: Class) -> Model | None:
     """None for a class that is not mapped: a base, a mixin, an abstract class or a schema."""
-    run = inspector(analysis, cls.at)
+    run = project.inspector(cls.at)
     info = run.info(cls)
     if not is_declarative(run, cls) or (SQLMODEL in info.externals and not _says_table(run, cls)):
         return None
@@ -120,7 +121,7 @@ def model_of(analysis: Analysis, cls: Class) -> Model | None:
         own = info.members.get("__tablename__", ())
         if not any(type(one) is ir.Assign and one.value for one in own):  # this is the base itself
             return None
-    parent = next((found for one in info.lineage[1:] if (found := model_of(analysis, one))), None)
+    parent = next((found for one in info.lineage[1:] if (found := model_of(project, one))), None)
     named = _written_table(run, cls) or _default_table(run, cls, parent)
     at = info.name_at(cls)
     if named is None:
@@ -133,7 +134,7 @@ def model_of(analysis: Analysis, cls: Class) -> Model | None:
 _Named = tuple[str | None, EvidenceClass, Clue]
 
 
-def _written_table(run: Evaluator, cls: Class) -> _Named | None:
+def _written_table(run: Context, cls: Class) -> _Named | None:
     """A mapped class's own name is not inherited; a mixin's is, and a `declared_attr` is asked for each class."""
     for member in ("__table__", "__tablename__"):
         found = run.declaration(cls, member)
@@ -142,7 +143,7 @@ def _written_table(run: Evaluator, cls: Class) -> _Named | None:
         holder, (at, node) = found[0], run.definition(*found)
         if type(node) is ir.Func:
             value = run.enter(Function(at, owner=holder), (cls,), {}, None)
-        elif type(node) is ir.Assign and node.value and (holder == cls or not model_of(run.analysis, holder)):
+        elif type(node) is ir.Assign and node.value and (holder == cls or not model_of(run.project, holder)):
             value = run.class_field(holder, member)
         else:
             continue
@@ -153,7 +154,7 @@ def _written_table(run: Evaluator, cls: Class) -> _Named | None:
     return None
 
 
-def _default_table(run: Evaluator, cls: Class, parent: Model | None) -> _Named | None:
+def _default_table(run: Context, cls: Class, parent: Model | None) -> _Named | None:
     info = run.info(cls)
     mixins = (path.rpartition(".")[2].removesuffix("UUID") for path in info.externals if "fastapi_users" in path)
     if not parent and (name := next(filter(None, map(_MIXIN_TABLES.get, mixins)), None)):
@@ -167,7 +168,7 @@ def _default_table(run: Evaluator, cls: Class, parent: Model | None) -> _Named |
     return name, EvidenceClass.CONVENTION, Clue(f"`{name}` is {source}", info.name_at(cls))
 
 
-def _has_own_primary_key(run: Evaluator, cls: Class) -> bool:
+def _has_own_primary_key(run: Context, cls: Class) -> bool:
     nodes = (node for slot in fields(run, cls) if slot.written for node in ir.walk(slot.written))
     return any(type(node) is ir.Keyword and node.name == "primary_key" for node in nodes)
 
@@ -176,75 +177,75 @@ def _name_of_table(value: Value) -> str | None:
     return value.state if type(value) is Handle and value.kind == TABLE and isinstance(value.state, str) else None
 
 
-def _model_files(analysis: Analysis, *wanted: str) -> list[str]:
+def _model_files(project: Project, *wanted: str) -> list[str]:
     """A migration declares tables as they once were."""
-    migrations = set(analysis.files.with_word("python", "down_revision", tests=False))
-    return [file for file in real_files(analysis, "python", *wanted) if file not in migrations]
+    migrations = set(project.files.with_word("python", "down_revision", tests=False))
+    return [file for file in real_files(project, "python", *wanted) if file not in migrations]
 
 
 @query
-def _bases_made_in(analysis: Analysis, file: str, word: str) -> tuple[str, ...]:
-    units = headers(analysis, file)
-    return tuple(name for one in mentions_of_imported(analysis, file, word) for name in units[one.unit].binds)
+def _bases_made_in(project: Project, file: str, word: str) -> tuple[str, ...]:
+    units = headers(project, file)
+    return tuple(name for one in mentions_of_imported(project, file, word) for name in units[one.unit].binds)
 
 
 @query
-def _declarative_classes_in(analysis: Analysis, file: str) -> tuple[Class, ...]:
+def _declarative_classes_in(project: Project, file: str) -> tuple[Class, ...]:
     """With those of their ancestors whose other subclasses may be mapped."""
-    run = inspector(analysis, Anchor(file, "", 0))
-    ancestors = (one for cls in classes_in(analysis, file) for one in run.info(cls).lineage)
+    run = project.inspector(Anchor(file, "", 0))
+    ancestors = (one for cls in classes_in(project, file) for one in run.info(cls).lineage)
     return tuple(one for one in dict.fromkeys(ancestors) if not set(BASES).isdisjoint(run.info(one).externals))
 
 
 @recursive_query(())
-def mapped_classes(analysis: Analysis) -> tuple[Model, ...]:
-    with_flask = bool(real_files(analysis, "python", "flask_sqlalchemy"))
-    if not with_flask and not real_files(analysis, "python", "sqlalchemy", "sqlmodel"):
+def mapped_classes(project: Project) -> tuple[Model, ...]:
+    with_flask = bool(real_files(project, "python", "flask_sqlalchemy"))
+    if not with_flask and not real_files(project, "python", "sqlalchemy", "sqlmodel"):
         return ()
-    makers = [(file, word) for word in _BASE_FACTORIES for file in _model_files(analysis, word)]
-    makers += [(file, "Model") for file in _model_files(analysis, "flask_sqlalchemy")]
-    bases = [name for maker in makers for name in _bases_made_in(analysis, *maker)] + ["Model"] * with_flask
+    makers = [(file, word) for word in _BASE_FACTORIES for file in _model_files(project, word)]
+    makers += [(file, "Model") for file in _model_files(project, "flask_sqlalchemy")]
+    bases = [name for maker in makers for name in _bases_made_in(project, *maker)] + ["Model"] * with_flask
     wanted = (*_BASE_WORDS, *map(words.extended, bases), "__tablename__", "__table__")
-    seeds = (cls for file in _model_files(analysis, *wanted) for cls in _declarative_classes_in(analysis, file))
-    migrations = set(analysis.files.with_word("python", "down_revision", tests=False))
-    classes = (cls for cls in with_subclasses(analysis, seeds) if cls.at.file not in migrations)
-    return tuple(filter(None, (model_of(analysis, cls) for cls in classes)))
+    seeds = (cls for file in _model_files(project, *wanted) for cls in _declarative_classes_in(project, file))
+    migrations = set(project.files.with_word("python", "down_revision", tests=False))
+    classes = (cls for cls in with_subclasses(project, seeds) if cls.at.file not in migrations)
+    return tuple(filter(None, (model_of(project, cls) for cls in classes)))
 
 
 @query
-def _tables_in(analysis: Analysis, file: str) -> tuple[Model, ...]:
+def _tables_in(project: Project, file: str) -> tuple[Model, ...]:
     """The `Table(...)` objects that a module names."""
     found = []
-    for mention in mentions_of_imported(analysis, file, "Table"):
-        if headers(analysis, file)[mention.unit].kind in ("function", "method", "class"):
+    for mention in mentions_of_imported(project, file, "Table"):
+        if headers(project, file)[mention.unit].kind in ("function", "method", "class"):
             continue
-        node = analysis.unit(file, mention.unit)
+        node = project.unit(file, mention.unit)
         if type(node) is ir.Assign and type(node.target) is ir.Name:
-            value = name_value(analysis, Declared(file, node.target.id))
+            value = project.name_value(Declared(file, node.target.id))
             if type(value) is Handle and value.kind == TABLE:
                 at = Anchor(file, mention.unit, node.target.n)
                 found.append(Model(at, node.target.id, _name_of_table(value), at))
     return tuple(found)
 
 
-def _imperative_models(analysis: Analysis) -> Iterator[Model]:
-    importers = set(real_files(analysis, "python", "sqlalchemy"))
+def _imperative_models(project: Project) -> Iterator[Model]:
+    importers = set(real_files(project, "python", "sqlalchemy"))
     for word in ("map_imperatively", "mapper") if importers else ():
-        for root in roots_mentioning(analysis, "python", word):
-            for fact in effects_of(analysis, root).of(MappedImperatively) if root.file in importers else ():
-                info = inspector(analysis, fact.at).info(fact.cls)
+        for root in units_mentioning(project, "python", word):
+            for fact in project.effects_of(root).of(MappedImperatively) if root.file in importers else ():
+                info = project.inspector(fact.at).info(fact.cls)
                 clues = (Clue("mapped here", fact.at),)
                 yield Model(fact.cls.at, info.name, fact.table, info.name_at(fact.cls), clues=clues)
 
 
-def models(analysis: Analysis) -> Iterator[Model]:
+def models(project: Project) -> Iterator[Model]:
     """Classes first: a table that is named in SQL leads to the first model that has it."""
-    classes = mapped_classes(analysis)
-    yield from sorted(classes, key=lambda model: len(inspector(analysis, model.key).info(Class(model.key)).lineage))
-    yield from _imperative_models(analysis)
-    likely = {*real_files(analysis, "python", "sqlalchemy", "sqlmodel"), *(model.key.file for model in classes)}
-    for file in _model_files(analysis, "Table") if likely else ():
-        yield from _tables_in(analysis, file) if file in likely else ()
+    classes = mapped_classes(project)
+    yield from sorted(classes, key=lambda model: len(project.inspector(model.key).info(Class(model.key)).lineage))
+    yield from _imperative_models(project)
+    likely = {*real_files(project, "python", "sqlalchemy", "sqlmodel"), *(model.key.file for model in classes)}
+    for file in _model_files(project, "Table") if likely else ():
+        yield from _tables_in(project, file) if file in likely else ()
 
 
 library.models(models)

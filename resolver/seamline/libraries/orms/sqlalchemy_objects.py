@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.evaluation.library import MEMBER, SET, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Class,
@@ -31,6 +30,8 @@ from seamline.libraries.orms.sqlalchemy_statements import (
     select_from,
     use,
 )
+from seamline.rules.call import Call
+from seamline.rules.library import MEMBER, SET, Library
 
 _COLLECTION, _REFILL = "sqlalchemy.<collection>", "sqlalchemy.<refill>"
 _NOT_COLUMNS = frozenset(
@@ -65,7 +66,7 @@ def member(call: Call) -> Value | None:
         return this
     if name == "query" and has_query_property(call.run, cls):
         return select_from(call, (cls,), scalar=True)
-    found = attribute(call.run.analysis, cls, name)
+    found = attribute(call.run.project, cls, name)
     if found is None:
         # A library's mixin, or a table object, declares columns that the class does not show.
         is_unseen = type(this) is Class and not call.run.has_member(cls, name) and name not in _NOT_COLUMNS
@@ -95,7 +96,7 @@ def assign(call: Call) -> Value:
     cls, name, this = _mapped_class(call), literal(call.argument(0)) or "*", call.this
     if cls is None or call.run.mode is not Mode.SUMMARY or type(this) is not Instance or not this.like:
         return NOTHING
-    found = "column" if name == "*" else attribute(call.run.analysis, cls, name)
+    found = "column" if name == "*" else attribute(call.run.project, cls, name)
     how = "assigning an attribute" if name == "*" else f"assigning `{name}`"
     if isinstance(found, Relationship):
         use(call, found.writes, "write", how)
@@ -124,7 +125,7 @@ def mark_changed(call: Call) -> Value:
 
 @library.method(SQLMODEL, "model_validate", "model_construct", "model_validate_json", "from_orm", "parse_obj")
 def validated(call: Call) -> Value | None:
-    return Instance(call.this, call.run.token, None) if type(call.this) is Class else None
+    return call.run.new_instance(call.this) if type(call.this) is Class else None
 
 
 def objects_in(call: Call, value: Value) -> Iterator[Instance]:
@@ -147,7 +148,7 @@ def cascade(call: Call, value: Value, depth: int = 0) -> None:
 
 def cascade_from(call: Call, instance: Instance, depth: int = 0) -> None:
     for name, held in list(instance.fields.items()) if is_declarative(call.run, instance.cls) else ():
-        if isinstance(found := attribute(call.run.analysis, instance.cls, name), Relationship) and present(held):
+        if isinstance(found := attribute(call.run.project, instance.cls, name), Relationship) and present(held):
             use(call, [found.secondary] if found.secondary else (), "write", f"the relationship `{name}`")
             cascade(call, held, depth)
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from seamline.evaluation.facts import Refusal
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import NOTHING, RUNTIME, External, Handle, Text, Unknown, Value, join, literals, present
-from seamline.graph.anchors import Clue
+from seamline.base.anchors import Clue
+from seamline.domain.facts import Refusal
+from seamline.domain.frames import Mode
+from seamline.domain.values import NOTHING, RUNTIME, External, Handle, Text, Unknown, Value, join, literals, present
 from seamline.libraries.orms.dbapi import CONNECTION
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.orms.sqlalchemy_attributes import deleted_with
@@ -25,6 +24,8 @@ from seamline.libraries.orms.sqlalchemy_statements import (
     targets_in,
     use,
 )
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 SESSION, _EXTENSION = "sqlalchemy.Session", "flask_sqlalchemy.SQLAlchemy"
 
@@ -100,7 +101,7 @@ def write_objects(call: Call) -> Value:
     use(call, [one.cls.at for one in objects], "write")
     for one in objects:
         if "delete" in call.name:
-            use(call, deleted_with(call.run.analysis, one.cls), "write", "the deletion, through a relationship,")
+            use(call, deleted_with(call.run.project, one.cls), "write", "the deletion, through a relationship,")
         else:
             cascade_from(call, one)
     if not objects and call.run.mode is Mode.SUMMARY:
@@ -141,7 +142,7 @@ def model_base(call: Call) -> Value:
 @library.attribute(_EXTENSION, "*")
 def reexported(call: Call) -> Value:
     """The extension object offers all of `sqlalchemy` and `sqlalchemy.orm`."""
-    return External(call.run.rules.canonical(f"sqlalchemy.{call.name}"))
+    return External(call.run.canonical(f"sqlalchemy.{call.name}"))
 
 
 @library.method(_EXTENSION, "paginate")

@@ -10,14 +10,15 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.evaluation.facts import Use
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import RUNTIME, Choice, Class, Handle, Instance, Record, Seq, Value, join, present
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.edges import Access
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.edges import Access
+from seamline.domain.facts import Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import RUNTIME, Choice, Class, Handle, Record, Seq, Value, join, present
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.orms.sqlalchemy_models import TABLE, is_declarative
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 EXPRESSION, STATEMENT, TEXT = "sqlalchemy.ColumnElement", "sqlalchemy.Select", "sqlalchemy.TextClause"
 _PAGE = "flask_sqlalchemy.pagination.Pagination"
@@ -153,7 +154,7 @@ def same_text(call: Call) -> Value:
 
 def _is_recorded(call: Call) -> bool:
     """What runs for its result has been, or will be, summarised too."""
-    return call.run.mode is Mode.RESULT or not call.run.quiet
+    return call.run.mode is Mode.RESULT or call.run.is_recording
 
 
 def _columns(selected: Iterable[Value]) -> tuple[tuple[Class, ...], ...]:
@@ -226,7 +227,7 @@ def run_text(call: Call, statement: Value) -> None:
 
 def loaded(call: Call, classes: Iterable[Value]) -> Value:
     """An object that came from the database."""
-    return join([Instance(one, call.run.token, None, RUNTIME) for one in classes if type(one) is Class] or [RUNTIME])
+    return join([call.run.new_instance(one, RUNTIME) for one in classes if type(one) is Class] or [RUNTIME])
 
 
 @library.method(STATEMENT, "first", "one", "one_or_none", "get", "fetchone", "<each>", "[]")

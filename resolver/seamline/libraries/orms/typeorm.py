@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from seamline.evaluation.declarations import annotations_of
-from seamline.evaluation.facts import Refusal, Use
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.edges import Access
+from seamline.domain.facts import Refusal, Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -26,10 +26,11 @@ from seamline.evaluation.values import (
     literal,
     present,
 )
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.edges import Access
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.orms.typeorm_entities import SCHEMA, entities, relations
+from seamline.rules.call import Call
+from seamline.rules.declarations import annotations_of
+from seamline.rules.library import Library
 
 library = Library("typescript", query_keys=("relations",))
 REPOSITORY, MANAGER, BUILDER = "typeorm.Repository", "typeorm.EntityManager", "typeorm.SelectQueryBuilder"
@@ -160,7 +161,7 @@ def _keys(call: Call, entity: Value | str) -> list[Anchor]:
     """An entity is given as its class, an object of it, its schema, its name or its table's."""
     name = entity if isinstance(entity, str) else literal(entity)
     if name or isinstance(entity, str):
-        return [model.key for model in entities(call.run.analysis) if name in (model.name, model.table)][:1]
+        return [model.key for model in entities(call.run.project) if name in (model.name, model.table)][:1]
     schemas = [one.state for one in present(entity) if type(one) is Handle and one.kind == SCHEMA and one.state]
     return [*schemas, *(cls.at for cls in _classes(call, entity))]
 
@@ -178,7 +179,7 @@ def _use(call: Call, entity: Value, access: Access) -> list[Anchor]:
 
 def _related(call: Call, entity: Anchor, name: str) -> list[Anchor]:
     """Records that the relation is read, if it is one."""
-    relation = relations(call.run.analysis, entity).get(name)
+    relation = relations(call.run.project, entity).get(name)
     keys = _keys(call, relation.target) if relation else []
     for key in keys:
         call.run.emit(Use(key, "read", Clue(f"the relation `{name}`", call.at)))
@@ -188,7 +189,7 @@ def _related(call: Call, entity: Anchor, name: str) -> list[Anchor]:
 def _read_relations(call: Call, entity: Anchor, arguments: Sequence[Value]) -> None:
     settings = call.run.merged(*[one for one in arguments if Record in map(type, present(one))]).fields
     if call.name in _FINDS and settings.get("loadEagerRelations") != FALSE:
-        for name, relation in relations(call.run.analysis, entity).items():
+        for name, relation in relations(call.run.project, entity).items():
             if relation.is_eager:
                 _related(call, entity, name)
     _follow(call, entity, settings.get("relations", NOTHING), 0)
@@ -276,8 +277,8 @@ def chained(call: Call) -> Value:
 
 def _with(call: Call, fields: dict[str, Value]) -> Value:
     """Builders change in place."""
-    if call.handle.owner is not call.run.token:
+    if not call.run.owns(call.handle):
         return call.make(BUILDER, call.handle.state, **{**call.handle.fields, **fields})
     for name, value in fields.items():
-        call.run.write(call.handle.fields, name, value)
+        call.run.store(call.handle, name, value)
     return call.receiver

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.binding.users import mentions_of_imported
-from seamline.evaluation.declarations import annotations_of, classes_mentioning, fields, inspector, real_files
-from seamline.evaluation.evaluator import Evaluator, effects_of
-from seamline.evaluation.facts import Model
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import NOTHING, TRUE, Class, Function, Record, Value, is_nothing, literal
-from seamline.graph.anchors import Anchor
-from seamline.graph.confidence import EvidenceClass
-from seamline.memo import query
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Model
+from seamline.domain.values import NOTHING, TRUE, Class, Function, Record, Value, is_nothing, literal
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import annotations_of, classes_mentioning, fields, real_files
+from seamline.rules.library import Library
+from seamline.semantics.users import mentions_of_imported
 
 library = Library("typescript")
 SCHEMA = "typeorm.EntitySchema"
@@ -29,22 +30,22 @@ class Relation(Struct, frozen=True):
 
 
 @library.models
-def models(analysis: Analysis) -> Iterator[Model]:
-    return iter(entities(analysis))
+def models(project: Project) -> Iterator[Model]:
+    return iter(entities(project))
 
 
 @query
-def entities(analysis: Analysis) -> tuple[Model, ...]:
-    if not analysis.files.with_word("typescript", "typeorm", tests=False):
+def entities(project: Project) -> tuple[Model, ...]:
+    if not project.files.with_word("typescript", "typeorm", tests=False):
         return ()
-    classes = dict.fromkeys(cls for word in _ENTITIES for cls in classes_mentioning(analysis, "typescript", word))
+    classes = dict.fromkeys(cls for word in _ENTITIES for cls in classes_mentioning(project, "typescript", word))
     schemas = [
         model
-        for file in real_files(analysis, "typescript", "EntitySchema")
-        for root in mentions_of_imported(analysis, file, "EntitySchema")
-        for model in effects_of(analysis, root).of(Model)
+        for file in real_files(project, "typescript", "EntitySchema")
+        for root in mentions_of_imported(project, file, "EntitySchema")
+        for model in project.effects_of(root).of(Model)
     ]
-    return (*filter(None, (_entity(analysis, cls) for cls in classes)), *schemas)
+    return (*filter(None, (_entity(project, cls) for cls in classes)), *schemas)
 
 
 @library.function(SCHEMA)
@@ -56,8 +57,8 @@ def entity_schema(call: Call) -> Value:
 
 
 @query
-def _entity(analysis: Analysis, cls: Class) -> Model | None:
-    run = inspector(analysis, cls.at)
+def _entity(project: Project, cls: Class) -> Model | None:
+    run = project.inspector(cls.at)
     info = run.info(cls)
     for holder in info.lineage:
         marks = {
@@ -81,8 +82,8 @@ def _model(key: Anchor, name: str, table: Value, at: Anchor) -> Model:
 
 
 @query
-def relations(analysis: Analysis, entity: Anchor) -> dict[str, Relation]:
-    run = inspector(analysis, entity)
+def relations(project: Project, entity: Anchor) -> dict[str, Relation]:
+    run = project.inspector(entity)
     found: dict[str, Relation] = {}
     for slot in (one for holder in reversed(run.info(Class(entity)).lineage) for one in fields(run, holder)):
         for mark in slot.annotations():
@@ -92,6 +93,6 @@ def relations(analysis: Analysis, entity: Anchor) -> dict[str, Relation]:
     return found
 
 
-def _target(run: Evaluator, given: Value) -> Class | str | None:
+def _target(run: Context, given: Value) -> Class | str | None:
     target = run.call(given) if type(given) is Function else given
     return target if type(target) is Class else literal(target)

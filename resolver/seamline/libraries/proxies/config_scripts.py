@@ -2,56 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from seamline.binding.names import module_scope
-from seamline.binding.program import headers
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import NOTHING, RUNTIME, Function, Record, Unknown, Value, items, present, unwrapped
-from seamline.graph.anchors import Anchor
-from seamline.memo import query
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.frames import Mode
+from seamline.domain.values import NOTHING, RUNTIME, Function, Record, Value, items, present, unwrapped
+from seamline.rules.context import Project
+from seamline.semantics.names import module_scope
+from seamline.semantics.program import headers
 from seamline.syntax.units import WHOLE_MODULE
 
 SCRIPT = r"\.[cm]?[jt]s$"
 
 
 @query
-def files_named(analysis: Analysis, pattern: str) -> tuple[str, ...]:
-    return tuple(file for file in analysis.files.matching(pattern) if not analysis.files.is_test(file))
+def files_named(project: Project, pattern: str) -> tuple[str, ...]:
+    return tuple(file for file in project.files.matching(pattern) if not project.files.is_test(file))
 
 
-class ConfigScript(Evaluator):
+class ConfigScript:
     """Plugins wrap a configuration in calls that we cannot follow, so the objects handed to them count too."""
 
-    def __init__(self, analysis: Analysis, file: str, *arguments: Value) -> None:
+    def __init__(self, project: Project, file: str, *arguments: Value) -> None:
         """An exported function is called with `arguments`."""
-        super().__init__(analysis, Mode.VALUE, Anchor(file, "", 0))
-        self.quiet = 1
-        self._handed_over: list[Record] = []
-        self.exported: Value = NOTHING
-        exports = module_scope(analysis, file).exports
+        self.run = run = project.new_run(Mode.VALUE, Anchor(file, "", 0))
+        self._handed_over = run.watch_handovers()
+        exports = module_scope(project, file).exports
         local = exports.get("default") or exports.get(WHOLE_MODULE) or "default"
-        for key, header in headers(analysis, file).items():
-            self.frames[:] = [self.frame_at(Anchor(file, key, 0))]
+        for key, header in headers(project, file).items():
             if header.kind == "statement":
-                self.execute((analysis.unit(file, key),), self.frames[0])
-        exported = unwrapped(self.module_scope(file).variables.get(local) or self.global_value(file, local))
-        self.exported = self.call(exported, arguments, rest=RUNTIME) if type(exported) is Function else exported
-
-    def call(
-        self,
-        callee: Value,
-        arguments: Sequence[Value] = (),
-        keywords: dict[str, Value] | None = None,
-        at: Anchor | None = None,
-        rest: Unknown | None = None,
-    ) -> Value:
-        result = super().call(callee, arguments, keywords, at, rest)
-        if type(result) is Unknown:
-            self._handed_over += [one for given in arguments for one in present(given) if type(one) is Record]
-        return result
+                with run.within(frame := run.frame_at(Anchor(file, key, 0))):
+                    run.execute((project.unit(file, key),), frame)
+        exported = unwrapped(run.module_scope(file).variables.get(local) or run.global_value(file, local))
+        self.exported = run.call(exported, arguments, rest=RUNTIME) if type(exported) is Function else exported
 
     def setting(self, *keys: str) -> Value:
         """What lies under these keys; `NOTHING` if no object has them."""

@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seamline.binding.script_modules import manifest, package_folder
-from seamline.evaluation.declarations import inspector
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Rewrite
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import Rewrite
+from seamline.domain.values import (
     NOTHING,
     External,
     Function,
@@ -24,10 +22,12 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Anchor, Clue
 from seamline.libraries.proxies.config_scripts import SCRIPT, ConfigScript, files_named
 from seamline.libraries.proxies.upstreams import REST, Upstream, group_names, upstream_of, without_groups
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.library import Library
+from seamline.semantics.script_modules import manifest, package_folder
 from seamline.source.formats import table
 from seamline.source.paths import folder_of, name_of
 from seamline.syntax.units import Imported
@@ -51,8 +51,8 @@ def load_env(call: Call) -> Value:
 @library.function(MIDDLEWARE, f"{MIDDLEWARE}.createProxyMiddleware", f"{MIDDLEWARE}.legacyCreateProxyMiddleware")
 def create_middleware(call: Call) -> Value:
     """Its state is whether it sees only what follows the path that it is mounted at, as it does from version 3."""
-    analysis = call.run.analysis
-    declared = manifest(analysis, package_folder(analysis, folder_of(call.at.file)))
+    project = call.run.project
+    declared = manifest(project, package_folder(project, folder_of(call.at.file)))
     version = str({**table(declared, "dependencies"), **table(declared, "devDependencies")}.get(MIDDLEWARE, ""))
     relative = call.name == "createProxyMiddleware" and not re.match(r"\D*[012]\b", version)
     context, settings = call.arguments[:2] if len(call.arguments) > 1 else (NOTHING, call.argument(0))
@@ -60,7 +60,7 @@ def create_middleware(call: Call) -> Value:
     return call.make(MIDDLEWARE, relative and len(call.arguments) < 2, context=context, settings=settings)
 
 
-def mounted_rewrites(run: Evaluator, mount: str, middleware: Handle, home: str) -> Iterator[Rewrite]:
+def mounted_rewrites(run: Context, mount: str, middleware: Handle, home: str) -> Iterator[Rewrite]:
     assert middleware.identity
     mount, given = mount.rstrip("/"), middleware.fields
     proxy = _Proxy(run, middleware.identity.at, home)
@@ -76,27 +76,27 @@ def use(call: Call) -> Value:
     for middleware in call.arguments:
         if type(middleware) is Handle and middleware.kind == MIDDLEWARE:
             for mount in literals(call.argument(0)) or [""]:
-                call.run.facts += mounted_rewrites(call.run, mount, middleware, call.handle.state)
+                call.run.emit(*mounted_rewrites(call.run, mount, middleware, call.handle.state))
     return call.receiver
 
 
 @library.rewrites
-def rewrites(analysis: Analysis) -> Iterator[Rewrite]:
-    for file in files_named(analysis, _FILES):
-        yield from _rewrites_in(analysis, file)
+def rewrites(project: Project) -> Iterator[Rewrite]:
+    for file in files_named(project, _FILES):
+        yield from _rewrites_in(project, file)
 
 
 @query
-def _rewrites_in(analysis: Analysis, file: str) -> tuple[Rewrite, ...]:
-    name, home, at = name_of(file), package_folder(analysis, folder_of(file)), Anchor.in_text(file)
+def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
+    name, home, at = name_of(file), package_folder(project, folder_of(file)), Anchor.in_text(file)
     if name.endswith(".json"):
-        run = inspector(analysis, at)
+        run = project.inspector(at)
         return tuple(_Proxy(run, at, home).table(run.imported_value(file + "/", Imported(f"../{name}", "", ""))))
     if name.startswith("setupProxy"):
-        script = ConfigScript(analysis, file, Handle(_SERVER, {}, None, None, home))
-        return tuple(fact for fact in script.facts if isinstance(fact, Rewrite))
-    script = ConfigScript(analysis, file)
-    proxy = _Proxy(script, at, home)
+        script = ConfigScript(project, file, Handle(_SERVER, {}, None, None, home))
+        return tuple(fact for fact in script.run.recorded if isinstance(fact, Rewrite))
+    script = ConfigScript(project, file)
+    proxy = _Proxy(script.run, at, home)
     if name.startswith("proxy"):
         return tuple(proxy.table(script.exported))
     found = [rule for keys in _TABLES for rule in proxy.table(script.setting(*keys))]
@@ -116,7 +116,7 @@ def _entries(value: Value) -> list[tuple[str, Value]]:
 
 
 class _Proxy:
-    def __init__(self, run: Evaluator, at: Anchor, home: str) -> None:
+    def __init__(self, run: Context, at: Anchor, home: str) -> None:
         self.run, self.at, self.home = run, at, home
 
     def table(self, value: Value) -> Iterator[Rewrite]:
@@ -166,7 +166,7 @@ class _Proxy:
 
     def _upstream(self, target: Value) -> Upstream:
         known = next((one for one in present(target) if type(one) is Text), None)
-        return upstream_of(self.run.analysis, known.parts if known else ())
+        return upstream_of(self.run.project, known.parts if known else ())
 
     def _rule(self, context: str, pattern: str, replacement: str, upstream: Upstream) -> Rewrite:
         at = upstream.at if upstream.at and upstream.at.file == self.at.file else self.at

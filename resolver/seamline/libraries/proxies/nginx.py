@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from seamline.evaluation.facts import Rewrite
-from seamline.evaluation.library import Analysis, Library
-from seamline.graph.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import Rewrite
 from seamline.libraries.proxies.config_scripts import files_named
 from seamline.libraries.proxies.upstreams import group_names, is_foreign, searching, split_url, without_groups
-from seamline.memo import query
+from seamline.rules.context import Project
+from seamline.rules.library import Library
 
 library = Library("typescript")
 
@@ -55,23 +56,23 @@ class _Location:
 
 
 @library.rewrites
-def rewrites(analysis: Analysis) -> Iterator[Rewrite]:
-    servers = [rules for file in files_named(analysis, _CONFIGURATION) for rules in _servers_in(analysis, file)]
+def rewrites(project: Project) -> Iterator[Rewrite]:
+    servers = [rules for file in files_named(project, _CONFIGURATION) for rules in _servers_in(project, file)]
     # A server that passes every path on unchanged only stands in front of the one that decides.
     for rules in sorted(servers, key=lambda rules: all(rule.replacement == r"\0" for rule in rules)):
         yield from rules
 
 
 @query
-def _servers_in(analysis: Analysis, file: str) -> tuple[tuple[Rewrite, ...], ...]:
-    text = (analysis.files.text(file) or b"").decode()
+def _servers_in(project: Project, file: str) -> tuple[tuple[Rewrite, ...], ...]:
+    text = (project.files.text(file) or b"").decode()
     if not any(word in text for word in _PASSES):
         return ()
     top = _parsed(text)
     # A file of bare locations is included in a server elsewhere.
     servers = [one for block in (top, *top.children) for one in block.children if one.words == ["server"]] or [top]
     upstreams = {one.words[1] for block in (top, *top.children) for one in block.named("upstream")}
-    return tuple(tuple(_Server(analysis, file, server, upstreams).rules()) for server in servers)
+    return tuple(tuple(_Server(project, file, server, upstreams).rules()) for server in servers)
 
 
 def _parsed(text: str) -> _Directive:
@@ -105,8 +106,8 @@ def _locations(block: _Directive) -> Iterator[_Location]:
 
 
 class _Server:
-    def __init__(self, analysis: Analysis, file: str, block: _Directive, upstreams: set[str]) -> None:
-        self.analysis, self.file, self.block, self.upstreams = analysis, file, block, upstreams
+    def __init__(self, project: Project, file: str, block: _Directive, upstreams: set[str]) -> None:
+        self.project, self.file, self.block, self.upstreams = project, file, block, upstreams
 
     def rules(self) -> Iterator[Rewrite]:
         """Exact paths, then the longest prefix if it is `^~`, then expressions as written, then the longest prefix."""
@@ -127,7 +128,7 @@ class _Server:
         settings = {one.words[1]: one.words[-1] for block in (self.block, location.block) for one in block.named("set")}
         target = _VARIABLE.sub(lambda name: settings.get(name[0], name[0]), passing.words[1]) if passing else ""
         host, uri = split_url(re.sub(r"\$(request_uri|uri)\b", "/$0", target))
-        foreign = host not in self.upstreams and is_foreign(self.analysis, host)
+        foreign = host not in self.upstreams and is_foreign(self.project, host)
         if "unix:" in host:
             uri = uri.partition(":")[2]
         where = f"(?={re.escape(location.path)})"

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Piece, Unknown
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.domain.values import Piece, Unknown
+from seamline.rules.context import Project
 
 REST = "seamlineforwardedrest"  # stands for any rest of a path, while the code that forwards it is evaluated
 _URL = re.compile(r"(?:[^/]*//)?([^/]*)(.*)", re.DOTALL)
@@ -26,10 +26,10 @@ class Upstream(Struct, frozen=True):
     at: Anchor | None
 
 
-def upstream_of(analysis: Analysis, url: Sequence[Piece | Unknown]) -> Upstream:
+def upstream_of(project: Project, url: Sequence[Piece | Unknown]) -> Upstream:
     host, path = split_url("".join(part.text if type(part) is Piece else "\0" for part in url))
     at = next((part.at for part in reversed(url) if type(part) is Piece and not part.secret), None)
-    return Upstream(host, path, is_foreign(analysis, host), at)
+    return Upstream(host, path, is_foreign(project, host), at)
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -39,10 +39,10 @@ def split_url(url: str) -> tuple[str, str]:
     return parts[1].rpartition("@")[2], parts[2]
 
 
-def is_foreign(analysis: Analysis, host: str) -> bool:
+def is_foreign(project: Project, host: str) -> bool:
     """Only a public name is: service names, addresses and variables stand for the workspace's own servers."""
     name = host.lower().partition(":")[0]
-    return bool(_PUBLIC_HOST.fullmatch(name)) and {name, host}.isdisjoint(analysis.files.settings.hosts)
+    return bool(_PUBLIC_HOST.fullmatch(name)) and {name, host}.isdisjoint(project.files.settings.hosts)
 
 
 def without_groups(regex: str) -> str:

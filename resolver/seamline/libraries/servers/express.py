@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from seamline.evaluation.facts import ANY_METHOD, Application, Endpoint, Handler, Matching, Mount, Path
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.shapes import Invocation
-from seamline.evaluation.values import (
+from seamline.base.anchors import Clue
+from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Handler, Matching, Mount, Path
+from seamline.domain.frames import Mode
+from seamline.domain.invocations import Invocation
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.values import (
     RUNTIME,
     External,
     Handle,
@@ -24,13 +25,13 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Clue
-from seamline.graph.patterns import Parameter, RoutePattern
 from seamline.libraries.proxies.dev_servers import MIDDLEWARE as PROXY
 from seamline.libraries.proxies.dev_servers import mounted_rewrites
 from seamline.libraries.servers import path_to_regexp
-from seamline.libraries.servers.registration import paths
-from seamline.libraries.servers.wrapped_handlers import function_in, wrapped_handler
+from seamline.rules.call import Call
+from seamline.rules.handlers import function_in, wrapped_handler
+from seamline.rules.library import Library
+from seamline.rules.routers import paths
 from seamline.syntax import ir
 
 APP, ROUTER, ROUTE = "express.Application", "express.Router", "express.IRoute"
@@ -132,7 +133,7 @@ def use(call: Call) -> Value:
                     run.emit(Mount(parent, held.identity, mounted, call.at, run.condition, injects, strip_slash=True))
             elif type(held) is Handle and held.kind == PROXY and call.handle.kind == APP:
                 for mount in literals(first) or [""]:
-                    run.facts += mounted_rewrites(run, mount, held, "")
+                    run.emit(*mounted_rewrites(run, mount, held, ""))
             elif has_path and layer is stack[-1]:
                 _serve_below(call, parent, prefixes, one)
     return call.receiver
@@ -166,7 +167,7 @@ def _is_path(value: Value) -> bool:
 
 def _may_be_path(call: Call) -> bool:
     """What a library's call returned is middleware, unless it is read as a setting is: `a.b` or `a.get(...)`."""
-    value, node = call.argument(0), call.run.analysis.node(call.at)
+    value, node = call.argument(0), call.run.project.node(call.at)
     if not isinstance(value, Unknown | External) or function_in(value):
         return False
     written = node.args[0] if type(node) is ir.Call and node.args else None

@@ -6,7 +6,8 @@ import re
 
 from msgspec import Struct
 
-from seamline.evaluation.facts import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.facts import (
     ANY_METHOD,
     WEBSOCKET,
     Application,
@@ -17,10 +18,10 @@ from seamline.evaluation.facts import (
     Path,
     Rewrite,
 )
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.shapes import Invocation
-from seamline.evaluation.values import (
+from seamline.domain.frames import Mode
+from seamline.domain.invocations import Invocation
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     Class,
@@ -34,10 +35,10 @@ from seamline.evaluation.values import (
     present,
     unwrapped,
 )
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.patterns import Parameter, RoutePattern
-from seamline.libraries.servers.registration import handler, paths, split_pattern
 from seamline.libraries.wiring.fastapi_depends import SERVE, providers
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
+from seamline.rules.routers import handler, paths, split_pattern
 
 APP, ROUTER = "fastapi.FastAPI", "fastapi.APIRouter"
 STARLETTE, PLAIN_ROUTER = "starlette.applications.Starlette", "starlette.routing.Router"

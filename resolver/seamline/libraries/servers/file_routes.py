@@ -8,25 +8,23 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.binding.names import member_of, module_scope
-from seamline.binding.script_modules import dependencies
-from seamline.binding.symbols import Declared, ModuleSymbol
-from seamline.evaluation.declarations import inspector
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Application, Endpoint, Fact, Handler, Matching, Path, Request, Rewrite
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.requests import PAGE_HOST
-from seamline.evaluation.values import RUNTIME, Handle, Identity, Unknown, Value, literal, text
-from seamline.graph.anchors import TEXT_UNIT, Anchor, Clue
-from seamline.graph.patterns import Parameter, RoutePattern
+from seamline.base.anchors import TEXT_UNIT, Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import Application, Endpoint, Fact, Handler, Matching, Path, Request, Rewrite
+from seamline.domain.frames import Mode
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.values import RUNTIME, Handle, Identity, Unknown, Value, literal, text
 from seamline.libraries.clients.fetch import URL
 from seamline.libraries.proxies.config_scripts import ConfigScript
 from seamline.libraries.proxies.upstreams import REST, upstream_of
 from seamline.libraries.servers.path_to_regexp import as_regex
-from seamline.libraries.servers.registration import paths, split_pattern
-from seamline.libraries.servers.wrapped_handlers import layers, wrapped_handler
-from seamline.memo import query
+from seamline.rules.clients import PAGE_HOST
+from seamline.rules.context import Context, Project
+from seamline.rules.handlers import layers, wrapped_handler
+from seamline.rules.routers import paths, split_pattern
+from seamline.semantics.names import member_of, module_scope
+from seamline.semantics.script_modules import dependencies
+from seamline.semantics.symbols import Declared, ModuleSymbol
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _BRACKETS = re.compile(r"\[\[?(\.\.\.)?([\w-]*)(=\w+)?\]\]?")
@@ -36,7 +34,7 @@ _MAX_VARIANTS = 8
 class Probe(Struct, frozen=True):
     """A request to a catch-all route, with a marker for the rest of its path."""
 
-    run: Evaluator
+    run: Context
     path: str
     parameter: str
 
@@ -56,28 +54,28 @@ class Probe(Struct, frozen=True):
 
 
 @query
-def config_file(analysis: Analysis, home: str, name: str) -> str | None:
+def config_file(project: Project, home: str, name: str) -> str | None:
     names = (f"{home}/{name}.config.{suffix}" for suffix in ("js", "mjs", "ts", "mts", "cjs"))
-    return next(filter(analysis.files.exists, names), None)
+    return next(filter(project.files.exists, names), None)
 
 
 @query
-def is_project(analysis: Analysis, home: str, config: str, package: str) -> bool:
+def is_project(project: Project, home: str, config: str, package: str) -> bool:
     """Whether a framework's project has its top in this folder."""
-    if analysis.files.root_of(home + "/") is None or analysis.files.is_test(home + "/"):
+    if project.files.root_of(home + "/") is None or project.files.is_test(home + "/"):
         return False
-    is_top = analysis.files.exists(home + "/package.json") or config_file(analysis, home, config)
-    return bool(is_top) and package in dependencies(analysis, home)
+    is_top = project.files.exists(home + "/package.json") or config_file(project, home, config)
+    return bool(is_top) and package in dependencies(project, home)
 
 
 @query
-def base_path(analysis: Analysis, config: str | None, *keys: str) -> Path:
+def base_path(project: Project, config: str | None, *keys: str) -> Path:
     """A variable that is not set leaves none."""
     if config is None:
         return Path()
-    script = ConfigScript(analysis, config)
+    script = ConfigScript(project, config)
     value = script.setting(*keys)
-    if script.decide(value)[0] is False or literal(value) is None:
+    if script.run.decide(value)[0] is False or literal(value) is None:
         return Path()
     return paths(value, lambda path: RoutePattern.of(path.rstrip("/")))[0]
 
@@ -111,23 +109,23 @@ class RouteFile:
 
     def __init__(
         self,
-        analysis: Analysis,
+        project: Project,
         file: str,
         home: str,
         patterns: list[RoutePattern],
         arguments: Callable[[Probe], Sequence[Value]],
     ) -> None:
-        self.analysis, self.file, self.home, self.patterns, self.arguments = analysis, file, home, patterns, arguments
-        self.run = inspector(analysis, Anchor(file, "", 0))
+        self.project, self.file, self.home, self.patterns, self.arguments = project, file, home, patterns, arguments
+        self.run = project.inspector(Anchor(file, "", 0))
 
     def exported(self, name: str) -> tuple[Value, Anchor] | None:
         """The value, and the unit that binds it."""
-        symbol = member_of(self.analysis, ModuleSymbol(self.file), name)
+        symbol = member_of(self.project, ModuleSymbol(self.file), name)
         if symbol is None:
             return None
         at = Anchor.in_text(self.file)
         if type(symbol) is Declared:
-            at = Anchor(symbol.file, module_scope(self.analysis, symbol.file).units[symbol.name][0], 0)
+            at = Anchor(symbol.file, module_scope(self.project, symbol.file).units[symbol.name][0], 0)
         return self.run.symbol_value(symbol), at
 
     def serve(self, name: str, methods: tuple[str, ...]) -> Iterator[Fact]:
@@ -154,13 +152,13 @@ class RouteFile:
         *head, last = self.patterns[0].tokens
         if type(last) is not Parameter or not last.rest or not all(isinstance(token, str) for token in head):
             return None
-        run = Evaluator(self.analysis, Mode.REQUESTS, at)
-        run.frames.append(run.frame_at(at))
+        run = self.project.new_run(Mode.REQUESTS, at)
         probe = Probe(run, "".join(map(str, head)) + REST, last.name)
         function = layers(self.run, value, at)[-1]
-        run.call(function, self.arguments(probe), at=function.at, rest=RUNTIME)
-        for variant in (one for fact in run.facts if isinstance(fact, Request) for one in fact.variants):
-            upstream = upstream_of(self.analysis, variant.url)
+        with run.within(run.frame_at(at)):
+            run.call(function, self.arguments(probe), at=function.at, rest=RUNTIME)
+        for variant in (one for fact in run.recorded if isinstance(fact, Request) for one in fact.variants):
+            upstream = upstream_of(self.project, variant.url)
             path = upstream.path.rstrip("\0")
             if upstream.host and not upstream.is_foreign and path.rstrip("/").endswith(REST):
                 clue = Clue(f"the route `{self.patterns[0]}` only forwards it", function.at)

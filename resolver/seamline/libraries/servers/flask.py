@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from seamline.evaluation.declarations import annotations_of
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Handler, Matching, Mount, Path
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Handler, Matching, Mount, Path
+from seamline.domain.frames import Mode
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -30,9 +29,11 @@ from seamline.evaluation.values import (
     text,
     unwrapped,
 )
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.patterns import Parameter, RoutePattern
-from seamline.libraries.servers.registration import handler, paths, split_pattern
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.declarations import annotations_of
+from seamline.rules.library import CALLED, Library
+from seamline.rules.routers import handler, paths, split_pattern
 
 APP, BLUEPRINT, METHOD_VIEW = "flask.Flask", "flask.Blueprint", "flask.views.MethodView"
 _ROUTERS, _VIEW, _DECORATOR, _URL_MAP = (APP, BLUEPRINT), "flask.views.View", "flask.<route>", "werkzeug.routing.Map"
@@ -83,7 +84,7 @@ def _rooted(pattern: Path) -> Path:
 
 def below_prefix(router: Identity) -> Identity:
     """A router has two identities, one on each side of its own prefix, since registering it may replace that."""
-    return replace(router, turns=(*router.turns, -1))
+    return replace(router, iterations=(*router.iterations, -1))
 
 
 def make_router(call: Call, kind: str, prefix: Value) -> Handle:
@@ -193,7 +194,7 @@ def add_url_rule(call: Call) -> Value:
 
 
 def add_rules(
-    run: Evaluator, router: Value, rules: Iterable[Value], view: Value, options: dict[str, Value], at: Anchor
+    run: Context, router: Value, rules: Iterable[Value], view: Value, options: dict[str, Value], at: Anchor
 ) -> None:
     if run.mode is not Mode.EFFECTS:
         return
@@ -217,12 +218,12 @@ def as_view(call: Call) -> Value:
     return view_of(call.run, call.this, call.arguments[1:], keywords)
 
 
-def view_of(run: Evaluator, cls: Value, arguments: Iterable[Value], keywords: dict[str, Value]) -> Value:
+def view_of(run: Context, cls: Value, arguments: Iterable[Value], keywords: dict[str, Value]) -> Value:
     arguments = list(arguments)
     return run.construct(cls, arguments, keywords, None) if type(cls) is Class and (arguments or keywords) else cls
 
 
-def _undecorated(run: Evaluator, view: Value) -> Value:
+def _undecorated(run: Context, view: Value) -> Value:
     """A wrapper made with `functools.wraps` stands for the view inside it."""
     for _ in range(8):
         view = next(iter(map(unwrapped, present(view))), RUNTIME)
@@ -234,7 +235,7 @@ def _undecorated(run: Evaluator, view: Value) -> Value:
     return view
 
 
-def _handlers(run: Evaluator, view: Value, methods: tuple[str, ...] | None) -> dict[tuple[str, ...], Handler | None]:
+def _handlers(run: Context, view: Value, methods: tuple[str, ...] | None) -> dict[tuple[str, ...], Handler | None]:
     view = _undecorated(run, view)
     instance = run.instance_of(view) if type(view) is Class else view
     if type(instance) is not Instance:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.values import NOTHING, Value, is_nothing
+from seamline.domain.values import NOTHING, Value, is_nothing
 from seamline.libraries.servers.flask import add_rules, attach, decorator, make_router, view_of
+from seamline.rules.call import Call
+from seamline.rules.library import Library
 
 API, RESTX_API, NAMESPACE = "flask_restful.Api", "flask_restx.Api", "flask_restx.Namespace"
 _APIS, _ROUTERS = (API, RESTX_API), (API, RESTX_API, NAMESPACE)

@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from seamline.evaluation.declarations import inspector, with_subclasses
-from seamline.evaluation.facts import Application, Endpoint, Fact, Matching, Path
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Class, Identity, Value, items
-from seamline.graph.anchors import Anchor
-from seamline.graph.patterns import Gap, Parameter, RoutePattern
-from seamline.libraries.servers.registration import paths, split_pattern
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import Application, Endpoint, Fact, Matching, Path
+from seamline.domain.patterns import Gap, Parameter, RoutePattern
+from seamline.domain.values import Class, Identity, Value, items
 from seamline.libraries.wiring.java_annotations import is_concrete
 from seamline.libraries.wiring.java_modules import deployed_in, module_of
 from seamline.libraries.wiring.java_properties import interpolated, setting
+from seamline.rules.context import Project
+from seamline.rules.declarations import with_subclasses
+from seamline.rules.routers import paths, split_pattern
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}")
@@ -43,9 +43,9 @@ def jaxrs_pattern(path: str) -> RoutePattern:
     return split_pattern(path.rstrip("/"), _VARIABLE, lambda match: _parameter(match, spans=True))
 
 
-def mapped_paths(analysis: Analysis, module: str, written: Value, *, jaxrs: bool = False) -> list[Path]:
+def mapped_paths(project: Project, module: str, written: Value, *, jaxrs: bool = False) -> list[Path]:
     dialect = jaxrs_pattern if jaxrs else spring_pattern
-    return [path for one in items(written) for path in paths(interpolated(analysis, module, one), dialect)] or [Path()]
+    return [path for one in items(written) for path in paths(interpolated(project, module, one), dialect)] or [Path()]
 
 
 def combined(*parts: Path) -> Path:
@@ -66,15 +66,15 @@ def combined(*parts: Path) -> Path:
     return whole
 
 
-def configured_path(analysis: Analysis, module: str, *keys: str) -> Path:
+def configured_path(project: Project, module: str, *keys: str) -> Path:
     """A prefix from the first of these properties that is set."""
-    found = setting(analysis, module, *keys)
+    found = setting(project, module, *keys)
     return paths(found, lambda path: spring_pattern(path.rstrip("/*")))[0] if found else Path()
 
 
-def context_path(analysis: Analysis, module: str) -> Path:
+def context_path(project: Project, module: str) -> Path:
     keys = ("server.servlet.context-path", "server.context-path", "spring.webflux.base-path", "quarkus.http.root-path")
-    return configured_path(analysis, module, *keys)
+    return configured_path(project, module, *keys)
 
 
 def router_of(module: str, framework: str) -> Identity:
@@ -82,19 +82,19 @@ def router_of(module: str, framework: str) -> Identity:
 
 
 def by_application(
-    analysis: Analysis,
+    project: Project,
     marked: Sequence[Class],
-    read: Callable[[Analysis, Class, str], Iterable[Endpoint]],
+    read: Callable[[Project, Class, str], Iterable[Endpoint]],
     others: Iterable[Endpoint],
 ) -> dict[str, list[Endpoint]]:
     """The endpoints of the classes that carry a framework's mark, or implement one that does; and then `others`."""
     found: dict[str, list[Endpoint]] = {}
-    abstract = [cls for cls in marked if not is_concrete(inspector(analysis, cls.at), cls)]
-    for cls in dict.fromkeys((*marked, *with_subclasses(analysis, abstract))):
-        for application in deployed_in(analysis, module_of(analysis, cls.at.file)):
-            found.setdefault(application, []).extend(read(analysis, cls, application))
+    abstract = [cls for cls in marked if not is_concrete(project.inspector(cls.at), cls)]
+    for cls in dict.fromkeys((*marked, *with_subclasses(project, abstract))):
+        for application in deployed_in(project, module_of(project, cls.at.file)):
+            found.setdefault(application, []).extend(read(project, cls, application))
     for endpoint in others:
-        for application in deployed_in(analysis, module_of(analysis, endpoint.at.file)):
+        for application in deployed_in(project, module_of(project, endpoint.at.file)):
             found.setdefault(application, []).append(endpoint)
     return found
 

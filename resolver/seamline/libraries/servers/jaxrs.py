@@ -7,11 +7,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from seamline.evaluation.declarations import header_frame, inspector, real_files, with_subclasses
-from seamline.evaluation.evaluator import Evaluator, effects_of
-from seamline.evaluation.facts import Endpoint, Fact, Matching, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Endpoint, Fact, Matching, Path
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Applied,
@@ -23,8 +22,6 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.evaluation.writers import roots_mentioning
-from seamline.graph.anchors import Anchor
 from seamline.libraries.servers import openapi_operations
 from seamline.libraries.servers.java_paths import (
     VERBS,
@@ -36,10 +33,14 @@ from seamline.libraries.servers.java_paths import (
     router_of,
     served,
 )
-from seamline.libraries.servers.registration import handler
 from seamline.libraries.wiring.java_annotations import annotated_classes, find, inherited, is_concrete, method_families
 from seamline.libraries.wiring.java_modules import deployed_in, module_of
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import header_frame, real_files, with_subclasses
+from seamline.rules.library import Library
+from seamline.rules.routers import handler
+from seamline.rules.writers import units_mentioning
 from seamline.source.formats import read_yaml, table
 
 library = Library("java")
@@ -58,27 +59,27 @@ library.declare(_PATH, _APPLICATION_PATH, *_VERBS)
 
 
 @library.routes
-def routes(analysis: Analysis) -> Iterator[Fact]:
-    marked = annotated_classes(analysis, _PATH) if analysis.files.with_word("java", "rs") else []
-    generated = openapi_operations.endpoints(analysis, "jaxrs")
-    for application, endpoints in by_application(analysis, marked, _endpoints, generated).items():
-        context = _dropwizard_path(analysis, application, "applicationContextPath")
-        roots = (context_path(analysis, application), *mapped_paths(analysis, application, context, jaxrs=True))
-        prefix = combined(*roots, _root_path(analysis, application))
+def routes(project: Project) -> Iterator[Fact]:
+    marked = annotated_classes(project, _PATH) if project.files.with_word("java", "rs") else []
+    generated = openapi_operations.endpoints(project, "jaxrs")
+    for application, endpoints in by_application(project, marked, _endpoints, generated).items():
+        context = _dropwizard_path(project, application, "applicationContextPath")
+        roots = (context_path(project, application), *mapped_paths(project, application, context, jaxrs=True))
+        prefix = combined(*roots, _root_path(project, application))
         yield from served(application, _MATCHING, prefix, endpoints)
 
 
 @query
-def _endpoints(analysis: Analysis, cls: Class, module: str) -> tuple[Endpoint, ...]:
-    run = inspector(analysis, cls.at)
+def _endpoints(project: Project, cls: Class, module: str) -> tuple[Endpoint, ...]:
+    run = project.inspector(cls.at)
     root = inherited(run, run.info(cls).lineage, _PATH)
     if root is None or not is_concrete(run, cls):
         return ()
-    prefix = mapped_paths(analysis, module, root.argument(0, "value"), jaxrs=True)[0]
+    prefix = mapped_paths(project, module, root.argument(0, "value"), jaxrs=True)[0]
     return tuple(_resource(run, cls, module, prefix, (cls,)))
 
 
-def _resource(run: Evaluator, cls: Class, module: str, prefix: Path, above: tuple[Class, ...]) -> Iterator[Endpoint]:
+def _resource(run: Context, cls: Class, module: str, prefix: Path, above: tuple[Class, ...]) -> Iterator[Endpoint]:
     for family in method_families(run, cls):
         # A method with annotations of its own inherits none.
         source = next((one for one in family if find(run, one, _PATH, *_VERBS)), None)
@@ -86,7 +87,7 @@ def _resource(run: Evaluator, cls: Class, module: str, prefix: Path, above: tupl
             continue
         own, verb = find(run, source, _PATH), find(run, source, *_VERBS)
         written = own.argument(0, "value") if own else NOTHING
-        path = combined(prefix, mapped_paths(run.analysis, module, written, jaxrs=True)[0])
+        path = combined(prefix, mapped_paths(run.project, module, written, jaxrs=True)[0])
         if verb:
             name = literal(verb.argument(0, "value")) or verb.path.rpartition(".")[2]
             yield Endpoint(router_of(module, ""), (name,), path, handler(run, family[0]), (own or verb).at)
@@ -96,7 +97,7 @@ def _resource(run: Evaluator, cls: Class, module: str, prefix: Path, above: tupl
                 yield replace(found, injects=(run.invocation(family[0]), *found.injects))
 
 
-def _located(run: Evaluator, locator: Function) -> list[Class]:
+def _located(run: Context, locator: Function) -> list[Class]:
     """The classes of the sub-resource that a locator returns."""
     returns = run.node_of(locator).returns
     declared = run.type_of(returns, header_frame(run, locator)) if returns else NOTHING
@@ -105,7 +106,7 @@ def _located(run: Evaluator, locator: Function) -> list[Class]:
         return [declared]
     results = present(run.refine(run.enter(locator, (), {}, RUNTIME)))
     classes = [one.cls for one in results if type(one) is Instance] + [one for one in results if type(one) is Class]
-    return [one for one in with_subclasses(run.analysis, classes) if is_concrete(run, one)]
+    return [one for one in with_subclasses(run.project, classes) if is_concrete(run, one)]
 
 
 class _UrlPattern(Fact, frozen=True):
@@ -123,38 +124,38 @@ def set_url_pattern(call: Call) -> Value:
     return NOTHING
 
 
-def _root_path(analysis: Analysis, module: str) -> Path:
+def _root_path(project: Project, module: str) -> Path:
     """Where the JAX-RS application is served, by the first that says so of properties, annotation and Dropwizard."""
-    configured = configured_path(analysis, module, "spring.jersey.application-path", *_ROOT_KEYS)
+    configured = configured_path(project, module, "spring.jersey.application-path", *_ROOT_KEYS)
     if configured.pattern.tokens:
         return configured
-    written = next(_declared_roots(analysis, module), None)
+    written = next(_declared_roots(project, module), None)
     known = literal(written)
     value = text(known.rstrip("/*")) if known and known.endswith("*") else written or NOTHING
-    return mapped_paths(analysis, module, value, jaxrs=True)[0]
+    return mapped_paths(project, module, value, jaxrs=True)[0]
 
 
-def _is_part(analysis: Analysis, module: str, file: str) -> bool:
-    return module in deployed_in(analysis, module_of(analysis, file)) and not analysis.files.is_test(file)
+def _is_part(project: Project, module: str, file: str) -> bool:
+    return module in deployed_in(project, module_of(project, file)) and not project.files.is_test(file)
 
 
-def _declared_roots(analysis: Analysis, module: str) -> Iterator[Value]:
-    is_part = partial(_is_part, analysis, module)
-    for cls in annotated_classes(analysis, _APPLICATION_PATH):
-        if is_part(cls.at.file) and (found := find(inspector(analysis, cls.at), cls, _APPLICATION_PATH)):
+def _declared_roots(project: Project, module: str) -> Iterator[Value]:
+    is_part = partial(_is_part, project, module)
+    for cls in annotated_classes(project, _APPLICATION_PATH):
+        if is_part(cls.at.file) and (found := find(project.inspector(cls.at), cls, _APPLICATION_PATH)):
             yield found.argument(0, "value")
-    for root in roots_mentioning(analysis, "java", "setUrlPattern"):
-        yield from (one.pattern for one in effects_of(analysis, root).of(_UrlPattern) if is_part(root.file))
-    yield _dropwizard_path(analysis, module, "rootPath")
+    for root in units_mentioning(project, "java", "setUrlPattern"):
+        yield from (one.pattern for one in project.effects_of(root).of(_UrlPattern) if is_part(root.file))
+    yield _dropwizard_path(project, module, "rootPath")
 
 
-def _dropwizard_path(analysis: Analysis, module: str, key: str) -> Value:
+def _dropwizard_path(project: Project, module: str, key: str) -> Value:
     """From the first configuration that sets it. The simple server has a context path of its own."""
-    is_part = partial(_is_part, analysis, module)
-    is_dropwizard = any(map(is_part, real_files(analysis, "java", "dropwizard")))
-    for file in filter(is_part, analysis.files.matching(r"\.ya?ml$")) if is_dropwizard else ():
+    is_part = partial(_is_part, project, module)
+    is_dropwizard = any(map(is_part, real_files(project, "java", "dropwizard")))
+    for file in filter(is_part, project.files.matching(r"\.ya?ml$")) if is_dropwizard else ():
         server = (
-            table(read_yaml(analysis.files, file), "server") if b"server:" in (analysis.files.text(file) or b"") else {}
+            table(read_yaml(project.files, file), "server") if b"server:" in (project.files.text(file) or b"") else {}
         )
         usual = {"applicationContextPath": "/application"} if server.get("type") == "simple" else {}
         if (path := server.get(key, usual.get(key))) is not None:

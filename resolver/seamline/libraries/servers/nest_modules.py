@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.evaluation.declarations import header_frame, inspector, real_files
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import ANY_METHOD, Fact, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.texts import as_setting
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Fact, Path
+from seamline.domain.patterns import RoutePattern
+from seamline.domain.texts import as_setting
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     Class,
@@ -26,15 +26,16 @@ from seamline.evaluation.values import (
     present,
     unwrapped,
 )
-from seamline.evaluation.writers import roots_mentioning
-from seamline.graph.anchors import Anchor
-from seamline.graph.patterns import RoutePattern
 from seamline.libraries.languages.environment import variable
-from seamline.libraries.languages.javascript import option
 from seamline.libraries.languages.object_literals import written_key
 from seamline.libraries.servers import path_to_regexp
-from seamline.libraries.servers.registration import paths
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import option
+from seamline.rules.context import Project
+from seamline.rules.declarations import header_frame, real_files
+from seamline.rules.library import Library
+from seamline.rules.routers import paths
+from seamline.rules.writers import units_mentioning
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
 
@@ -139,7 +140,7 @@ def configured(call: Call) -> Value | None:
     if name is None or name.isupper():
         return variable(call, name, default) if name else None
     namespace, *keys = name.split(".")
-    for file in real_files(run.analysis, "typescript", "registerAs") if keys else ():
+    for file in real_files(run.project, "typescript", "registerAs") if keys else ():
         exported = run.module_member(file, "", "default")
         if type(exported) is Handle and exported.kind == _NAMESPACE and exported.state == namespace:
             value = run.call(exported.fields["factory"])
@@ -160,11 +161,11 @@ def forward_reference(call: Call) -> Value:
 
 
 @query
-def applications(analysis: Analysis) -> dict[Started, tuple[GlobalPrefix, UriVersioning | None]]:
+def applications(project: Project) -> dict[Started, tuple[GlobalPrefix, UriVersioning | None]]:
     """One for each root module: a second start of it, say to read the settings, is the same application."""
     words = ("NestFactory", "setGlobalPrefix", "enableVersioning")
-    roots = dict.fromkeys(root for word in words for root in roots_mentioning(analysis, "typescript", word))
-    facts = [fact for root in roots for fact in effects_of(analysis, root).facts]
+    roots = dict.fromkeys(root for word in words for root in units_mentioning(project, "typescript", word))
+    facts = [fact for root in roots for fact in project.effects_of(root).facts]
     started = list({fact.module or fact.at: fact for fact in facts if isinstance(fact, Started)}.values())
     prefixes: dict[Started, GlobalPrefix] = {}
     versionings: dict[Started, UriVersioning] = {}
@@ -183,23 +184,22 @@ def nearest(apps: list[Started], file: str) -> Started:
     return max(apps, key=lambda app: shared_depth(app.at.file, file))
 
 
-def controllers_of(analysis: Analysis, root: Class) -> dict[Class, Path]:
+def controllers_of(project: Project, root: Class) -> dict[Class, Path]:
     """In the order that Nest registers them, each with its module's path."""
     order: dict[Class, NestModule] = {}
     pending = [root]
     while pending:
         if (module := pending.pop()) not in order:
-            order[module] = _module(analysis, module)
+            order[module] = _module(project, module)
             pending += reversed(order[module].imports)
     mounts = {module: path for one in order.values() for module, path in one.mounts}
     return {controller: mounts.get(module, Path()) for module, one in order.items() for controller in one.controllers}
 
 
 @query
-def _module(analysis: Analysis, cls: Class) -> NestModule:
-    run = inspector(analysis, cls.at)
+def _module(project: Project, cls: Class) -> NestModule:
+    run = project.inspector(cls.at)
     frame = header_frame(run, cls)
-    run.frames.append(frame)
     given: dict[str, list[Value]] = {"imports": [], "controllers": []}
     for decorator in run.info(cls).node.decorators:
         if type(decorator) is ir.Call and run.evaluate(decorator.callee, frame) == External(f"{COMMON}.Module"):

@@ -7,15 +7,13 @@ from itertools import product
 
 from msgspec import Struct
 
-from seamline.evaluation.declarations import classes_mentioning, header_frame, inspector, name_of
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import ANY_METHOD, Application, Endpoint, Fact, Handler, Matching, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.shapes import Invocation
-from seamline.evaluation.values import NOTHING, Class, External, Function, Handle, Identity, Record, Value, items
-from seamline.graph import regexes
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.patterns import RoutePattern
+from seamline.base import regexes
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Handler, Matching, Path
+from seamline.domain.invocations import Invocation
+from seamline.domain.patterns import RoutePattern
+from seamline.domain.values import NOTHING, Class, External, Function, Handle, Identity, Record, Value, items
 from seamline.libraries.servers.nest_modules import (
     COMMON,
     GlobalPrefix,
@@ -26,8 +24,11 @@ from seamline.libraries.servers.nest_modules import (
     nest_paths,
     versions,
 )
-from seamline.libraries.servers.wrapped_handlers import function_in
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import classes_mentioning, header_frame, name_of
+from seamline.rules.handlers import function_in
+from seamline.rules.library import Library
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -63,22 +64,22 @@ def apply_decorators(call: Call) -> Value:
 
 
 @library.routes
-def routes(analysis: Analysis) -> Iterator[Fact]:
-    if not analysis.files.with_word("typescript", "nestjs", tests=False):
+def routes(project: Project) -> Iterator[Fact]:
+    if not project.files.with_word("typescript", "nestjs", tests=False):
         return
-    apps = applications(analysis)
-    members = {app: controllers_of(analysis, app.module) if app.module else {} for app in apps}
+    apps = applications(project)
+    members = {app: controllers_of(project, app.module) if app.module else {} for app in apps}
     registered = {controller for found in members.values() for controller in found}
-    for controller in classes_mentioning(analysis, "typescript", "Controller"):
+    for controller in classes_mentioning(project, "typescript", "Controller"):
         if controller not in registered and apps:  # a module that could not be read may list it
             members[nearest(list(apps), controller.at.file)][controller] = Path()
         elif not apps:
-            for action in _actions(analysis, controller):
+            for action in _actions(project, controller):
                 yield _endpoint(Identity(controller.at), action, action.path)
     for app, (prefix, versioning) in apps.items():
         yield Application(Identity(app.at), MATCHING)
         for controller, module_path in members[app].items():
-            for action in _actions(analysis, controller):
+            for action in _actions(project, controller):
                 for path in _prefixed(action, module_path + action.path, prefix, versioning):
                     yield _endpoint(Identity(app.at), action, path)
 
@@ -103,8 +104,8 @@ def _prefixed(action: _Action, path: Path, prefix: GlobalPrefix, versioning: Uri
 
 
 @query
-def _actions(analysis: Analysis, cls: Class) -> tuple[_Action, ...]:
-    run = inspector(analysis, cls.at)
+def _actions(project: Project, cls: Class) -> tuple[_Action, ...]:
+    run = project.inspector(cls.at)
     lineage = run.info(cls).lineage
     on_class = {name: one for holder in reversed(lineage) for name, one in _decorators(run, holder).items()}
     if "Controller" not in on_class:
@@ -127,7 +128,7 @@ def _actions(analysis: Analysis, cls: Class) -> tuple[_Action, ...]:
     return tuple(found)
 
 
-def _decorators(run: Evaluator, definition: Function | Class) -> dict[str, Handle]:
+def _decorators(run: Context, definition: Function | Class) -> dict[str, Handle]:
     """Nest's own by name, also where a function of the project applies them."""
     node = run.node_of(definition) if isinstance(definition, Function) else run.info(definition).node
     frame = header_frame(run, definition)
@@ -136,13 +137,13 @@ def _decorators(run: Evaluator, definition: Function | Class) -> dict[str, Handl
         callee = run.evaluate(written.callee, frame) if type(written) is ir.Call else NOTHING
         is_own = type(callee) is External and callee.path.removeprefix(COMMON + ".") in _DECORATORS
         if is_own or (type(callee) is Function and run.mentions(callee, *_DECORATORS)):
-            run.steps = 0
-            made = items(run.evaluate(written, frame))
+            fresh = run.project.inspector(definition.at)  # a large controller would use up one budget
+            made = items(fresh.evaluate(written, header_frame(fresh, definition)))
             found.update((one.state, one) for one in made if type(one) is Handle and one.kind == _DECORATOR)
     return found
 
 
-def _guards(run: Evaluator, used: Handle | None) -> Iterator[Invocation]:
+def _guards(run: Context, used: Handle | None) -> Iterator[Invocation]:
     for guard in items(used.fields["all"]) if used else ():
         if type(guard) is Class and (check := function_in(run.member(run.instance_of(guard), "canActivate"))):
             yield run.invocation(check)

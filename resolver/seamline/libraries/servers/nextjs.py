@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Rewrite
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching, Rewrite
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -24,13 +24,14 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Anchor, Clue
 from seamline.libraries.proxies.config_scripts import SCRIPT, ConfigScript, files_named
 from seamline.libraries.proxies.upstreams import upstream_of
 from seamline.libraries.servers import file_routes, path_to_regexp
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
-from seamline.libraries.servers.wrapped_handlers import captured, function_in, layers, wrapped_handler
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.handlers import captured, function_in, layers, wrapped_handler
+from seamline.rules.library import Library
 from seamline.source.paths import folder_of
 from seamline.syntax import ir
 
@@ -43,34 +44,34 @@ _NOT_ALLOWED = 405
 
 
 @library.routes
-def routes(analysis: Analysis) -> Iterator[Fact]:
+def routes(project: Project) -> Iterator[Fact]:
     homes: set[str] = set()
-    for file in _route_files(analysis):
-        home, facts = _routes_in(analysis, file)
+    for file in _route_files(project):
+        home, facts = _routes_in(project, file)
         if facts and home not in homes:
             homes.add(home)
-            prefix = file_routes.base_path(analysis, file_routes.config_file(analysis, home, "next"), "basePath")
+            prefix = file_routes.base_path(project, file_routes.config_file(project, home, "next"), "basePath")
             yield file_routes.application(home, MATCHING, prefix)
         yield from facts
 
 
 @query
-def _route_files(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(analysis.files.matching(_FILES))
+def _route_files(project: Project) -> tuple[str, ...]:
+    return tuple(project.files.matching(_FILES))
 
 
 @query
-def _routes_in(analysis: Analysis, file: str) -> tuple[str, tuple[Fact, ...]]:
+def _routes_in(project: Project, file: str) -> tuple[str, tuple[Fact, ...]]:
     for top in reversed(list(_TOP.finditer(file))):
         home, (*folders, name) = file[: top.start()], file[top.end() + 1 :].rpartition(".")[0].split("/")
-        if not file_routes.is_project(analysis, home, "next", "next"):
+        if not file_routes.is_project(project, home, "next", "next"):
             continue
         if top[1] == "pages":
             patterns = file_routes.folder_patterns(folders if name == "index" else [*folders, name])
-            return home, tuple(_api_route(RouteFile(analysis, file, home, patterns, _node_arguments)))
+            return home, tuple(_api_route(RouteFile(project, file, home, patterns, _node_arguments)))
         if name == "route" and not any(folder.startswith("_") for folder in folders):
             shown = [folder.replace("%5F", "_") for folder in folders if not folder.startswith("@")]
-            route = RouteFile(analysis, file, home, file_routes.folder_patterns(shown), _web_arguments)
+            route = RouteFile(project, file, home, file_routes.folder_patterns(shown), _web_arguments)
             return home, tuple(dict.fromkeys(fact for verb in VERBS for fact in route.serve(verb, (verb,))))
     return "", ()
 
@@ -103,11 +104,11 @@ def _api_route(route: RouteFile) -> Iterator[Fact]:
             yield fact
 
 
-def _by_method(run: Evaluator, exported: Value, at: Anchor) -> dict[str, Value]:
+def _by_method(run: Context, exported: Value, at: Anchor) -> dict[str, Value]:
     """The handlers of a next-connect router, or of the table that a dispatching function has captured."""
     if type(exported) is Handle and exported.kind == _CONNECT:
         # Each statement of the file may add to it, so they all run.
-        router = ConfigScript(run.analysis, at.file).exported
+        router = ConfigScript(run.project, at.file).exported
         return router.fields if type(router) is Handle else exported.fields
     for function in layers(run, exported, at):
         for name in dict.fromkeys(node.id for node in ir.walk(run.node_of(function)) if type(node) is ir.Name):
@@ -127,7 +128,7 @@ def create_router(call: Call) -> Value:
 def chain(call: Call) -> Value:
     """Its fields are its handlers, by method."""
     router = call.handle
-    if call.name == "clone" or router.owner is not call.run.token:
+    if call.name == "clone" or not call.run.owns(router):
         router = call.make(_CONNECT, **router.fields)
     if call.arguments and call.name not in ("use", "handler"):
         router.fields.setdefault(ANY_METHOD if call.name == "all" else call.name.upper(), call.arguments[-1])
@@ -150,39 +151,38 @@ def serve(call: Call) -> Value:
     # Beneath a call, a branch that the method decides against is left out.
     run, function = call.run, call.argument(0)
     if type(function) is Function:
-        stack, run.stack = run.stack, (function.at,)
-        run.enter(function, [run.record({"method": call.argument(1)}, RUNTIME)], {}, RUNTIME)
-        run.stack = stack
+        with run.called_through((function.at,)):
+            run.enter(function, [run.record({"method": call.argument(1)}, RUNTIME)], {}, RUNTIME)
     return NOTHING
 
 
 @library.rewrites
-def rewrites(analysis: Analysis) -> Iterator[Rewrite]:
-    for file in files_named(analysis, r"/next\.config" + SCRIPT):
-        yield from _rewrites_in(analysis, file)
+def rewrites(project: Project) -> Iterator[Rewrite]:
+    for file in files_named(project, r"/next\.config" + SCRIPT):
+        yield from _rewrites_in(project, file)
 
 
 @query
-def _rewrites_in(analysis: Analysis, file: str) -> tuple[Rewrite, ...]:
-    script = ConfigScript(analysis, file)
-    base = "".join(map(str, file_routes.base_path(analysis, file, "basePath").pattern.tokens))
-    listed = script.call(script.setting("rewrites"))
+def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
+    script = ConfigScript(project, file)
+    base = "".join(map(str, file_routes.base_path(project, file, "basePath").pattern.tokens))
+    listed = script.run.call(script.setting("rewrites"))
     phases = [
         one.fields.get(phase, NOTHING) if type(one) is Record else one
         for phase in ("beforeFiles", "afterFiles", "fallback")
         for one in present(listed)
     ]
     rules = dict.fromkeys(rule for phase in phases for rule in items(phase) if type(rule) is Record)
-    return tuple(one for rule in rules if "has" not in rule.fields for one in _rewrite(analysis, file, base, rule))
+    return tuple(one for rule in rules if "has" not in rule.fields for one in _rewrite(project, file, base, rule))
 
 
-def _rewrite(analysis: Analysis, file: str, base: str, rule: Record) -> Iterator[Rewrite]:
+def _rewrite(project: Project, file: str, base: str, rule: Record) -> Iterator[Rewrite]:
     source = literal(rule.fields.get("source"))
     destination = next((one for one in present(rule.fields.get("destination")) if type(one) is Text), None)
     if source is None or destination is None:
         return
     base = "" if rule.fields.get("basePath") == FALSE else base
-    upstream = upstream_of(analysis, destination.parts)
+    upstream = upstream_of(project, destination.parts)
     clue = Clue(f"Next.js rewrites `{source}`", upstream.at or Anchor.in_text(file))
     for pattern in path_to_regexp.patterns(base + source):
         regex, names = path_to_regexp.as_regex(pattern)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.requests import send
-from seamline.evaluation.values import RUNTIME, Record, Value, text
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching
+from seamline.domain.values import RUNTIME, Record, Value, text
 from seamline.libraries.proxies.config_scripts import files_named
 from seamline.libraries.servers import file_routes
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.clients import send
+from seamline.rules.context import Project
+from seamline.rules.library import Library
 
 library = Library("typescript")
 MATCHING = Matching("Nitro", "specificity", "ignored")
@@ -50,32 +52,32 @@ def request_url(call: Call) -> Value:
 
 
 @library.routes
-def routes(analysis: Analysis) -> Iterator[Fact]:
-    for home, framework in _projects(analysis):
-        config = file_routes.config_file(analysis, home, framework)
+def routes(project: Project) -> Iterator[Fact]:
+    for home, framework in _projects(project):
+        config = file_routes.config_file(project, home, framework)
         keys = ("app", "baseURL") if framework == "nuxt" else ("baseURL",)
-        yield file_routes.application(home, MATCHING, file_routes.base_path(analysis, config, *keys))
+        yield file_routes.application(home, MATCHING, file_routes.base_path(project, config, *keys))
         # A file that names its method comes before one that takes any.
-        facts = [fact for file in _route_files(analysis, home, framework) for fact in _routes_in(analysis, home, file)]
+        facts = [fact for file in _route_files(project, home, framework) for fact in _routes_in(project, home, file)]
         yield from sorted(facts, key=lambda fact: isinstance(fact, Endpoint) and ANY_METHOD in fact.methods)
 
 
 @query
-def _projects(analysis: Analysis) -> tuple[tuple[str, str], ...]:
-    configs = files_named(analysis, r"/(nuxt|nitro)\.config\.[cm]?[jt]s$")
+def _projects(project: Project) -> tuple[tuple[str, str], ...]:
+    configs = files_named(project, r"/(nuxt|nitro)\.config\.[cm]?[jt]s$")
     found = (file.rpartition(".config.")[0].rpartition("/") for file in configs)
     return tuple(dict.fromkeys((home, framework) for home, _, framework in found))
 
 
 @query
-def _route_files(analysis: Analysis, home: str, framework: str) -> tuple[str, ...]:
+def _route_files(project: Project, home: str, framework: str) -> tuple[str, ...]:
     server = "((/src)?/server)" + "?" * (framework == "nitro")
     ending = r"(?<!\.d)(?<!\.test)(?<!\.spec)\.m?[jt]s$"
-    return tuple(analysis.files.matching(f"^{re.escape(home)}{server}/(api|routes)/.*{ending}"))
+    return tuple(project.files.matching(f"^{re.escape(home)}{server}/(api|routes)/.*{ending}"))
 
 
 @query
-def _routes_in(analysis: Analysis, home: str, file: str) -> tuple[Fact, ...]:
+def _routes_in(project: Project, home: str, file: str) -> tuple[Fact, ...]:
     top = _TOP.match(file, len(home))
     assert top
     *folders, name = file[top.end() + 1 :].rpartition(".")[0].split("/")
@@ -83,7 +85,7 @@ def _routes_in(analysis: Analysis, home: str, file: str) -> tuple[Fact, ...]:
     stem, _, suffix = name.rpartition(".")
     name, method = (stem, suffix.upper()) if stem and suffix.upper() in VERBS else (name, ANY_METHOD)
     segments = [*["api"] * (top[2] == "api"), *folders, *[name] * (name != "index")]
-    route = RouteFile(analysis, file, home, file_routes.folder_patterns(segments), _arguments)
+    route = RouteFile(project, file, home, file_routes.folder_patterns(segments), _arguments)
     return tuple(route.serve("default", (method,)))
 
 

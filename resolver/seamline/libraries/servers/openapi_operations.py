@@ -9,18 +9,17 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from seamline.evaluation.declarations import classes_in, inspector, real_files
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Endpoint, Path
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import Class, text
-from seamline.graph.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import Endpoint, Path
+from seamline.domain.values import Class, text
 from seamline.libraries.servers.java_paths import VERBS, combined, mapped_paths, router_of, spring_pattern
-from seamline.libraries.servers.registration import handler
 from seamline.libraries.wiring.java_annotations import is_concrete, method_families
 from seamline.libraries.wiring.java_modules import application_of, build_text
 from seamline.libraries.wiring.java_properties import properties
-from seamline.memo import query
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import classes_in, real_files
+from seamline.rules.routers import handler
 from seamline.source.formats import read_json, read_yaml, table
 from seamline.source.paths import folder_of, joined, name_of, shared_depth
 
@@ -48,30 +47,30 @@ def _key(name: object) -> str:
 
 
 @query
-def _operations(analysis: Analysis) -> dict[str, list[Operation]]:
+def _operations(project: Project) -> dict[str, list[Operation]]:
     """By method name, from the documents that a build with a generator names."""
     found: dict[str, list[Operation]] = {}
-    builds = analysis.files.matching(r"/(pom\.xml|build\.gradle(\.kts)?)$")
+    builds = project.files.matching(r"/(pom\.xml|build\.gradle(\.kts)?)$")
     for build in dict.fromkeys(map(folder_of, builds)):
-        written = build_text(analysis, build)
+        written = build_text(project, build)
         if not _GENERATOR.search(written):
             continue
         names = {*_DOCUMENT_NAME.findall(written), "openapi.yaml", "openapi.yml", "openapi.json", "api.yml"}
-        for document in analysis.files.matching(r"\.(ya?ml|json)$"):
-            if name_of(document) in names and not analysis.files.is_test(document):
-                for name, operation in _read(analysis, document, build):
+        for document in project.files.matching(r"\.(ya?ml|json)$"):
+            if name_of(document) in names and not project.files.is_test(document):
+                for name, operation in _read(project, document, build):
                     found.setdefault(name, []).append(operation)
     return found
 
 
-def _data(analysis: Analysis, file: str) -> dict[str, Any]:
-    return (read_json if file.endswith(".json") else read_yaml)(analysis.files, file)
+def _data(project: Project, file: str) -> dict[str, Any]:
+    return (read_json if file.endswith(".json") else read_yaml)(project.files, file)
 
 
-def _read(analysis: Analysis, document: str, build: str) -> Iterator[tuple[str, Operation]]:
-    if not re.search(rb"(?m)^\W*(openapi|swagger)\W*:", analysis.files.text(document) or b""):
+def _read(project: Project, document: str, build: str) -> Iterator[tuple[str, Operation]]:
+    if not re.search(rb"(?m)^\W*(openapi|swagger)\W*:", project.files.text(document) or b""):
         return
-    data, lines = _data(analysis, document), (analysis.files.text(document) or b"").decode().split("\n")
+    data, lines = _data(project, document), (project.files.text(document) or b"").decode().split("\n")
     servers = data.get("servers")
     url = str(table(servers[0]).get("url", "")) if isinstance(servers, list) and servers else ""
     base = str(data.get("basePath") or urlsplit(re.sub(r"[\[\]]", "", url)).path).rstrip("/")
@@ -80,7 +79,7 @@ def _read(analysis: Analysis, document: str, build: str) -> Iterator[tuple[str, 
             file, _, pointer = reference.partition("#")
             keys = [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/") if key]
             target = joined(folder_of(document), file)
-            item = table(_data(analysis, target) if analysis.files.exists(target) else data, *keys)
+            item = table(_data(project, target) if project.files.exists(target) else data, *keys)
         line = next((n for n, one in enumerate(lines) if one.strip(" \"':{") == str(path).strip("{")), 0)
         written = Path(spring_pattern(str(path)), (Clue(f"`{path}`", Anchor.in_text(document, line)),))
         for verb in (verb for verb in VERBS if verb.lower() in table(item)):
@@ -93,50 +92,50 @@ def _read(analysis: Analysis, document: str, build: str) -> Iterator[tuple[str, 
             yield name, Operation(verb, written, base, groups, build, document)
 
 
-def implemented_by(run: Evaluator, cls: Class, style: Style, prefixes: list[Path] | None) -> Iterator[Endpoint]:
+def implemented_by(run: Context, cls: Class, style: Style, prefixes: list[Path] | None) -> Iterator[Endpoint]:
     """`prefixes` are the class's own mapping, which takes the place of any on the generated interface."""
     names = (path.rpartition(".")[2] for path in run.info(cls).externals)
     bases = {_key(name.rpartition("Api")[0]) for name in names if re.fullmatch(_BASE_NAMES[style], name)}
     if not bases or not is_concrete(run, cls):
         return
-    analysis, file = run.analysis, cls.at.file
+    project, file = run.project, cls.at.file
     for method, *_ in method_families(run, cls):
         target = handler(run, method)
-        candidates = _operations(analysis).get(_key(target.name), []) if target else []
+        candidates = _operations(project).get(_key(target.name), []) if target else []
         if target and candidates and "private" not in run.node_of(method).modifiers:
             operation = max(candidates, key=lambda one: (bool(one.groups & bases), shared_depth(one.document, file)))
-            for prefix in prefixes or _base_paths(analysis, operation, style, file):
+            for prefix in prefixes or _base_paths(project, operation, style, file):
                 path = combined(prefix, operation.path)
                 yield Endpoint(router_of("", ""), (operation.verb,), path, target, target.at)
 
 
-def _base_paths(analysis: Analysis, operation: Operation, style: Style, file: str) -> list[Path]:
+def _base_paths(project: Project, operation: Operation, style: Style, file: str) -> list[Path]:
     """Spring's generator maps the base path on the controller that it writes; on the interface only if asked."""
-    is_on_interface = "api_interface" in build_text(analysis, operation.build)
+    is_on_interface = "api_interface" in build_text(project, operation.build)
     if style == "jaxrs" or (style == "spring" and not is_on_interface):
         return [Path()]
-    module = application_of(analysis, file)
+    module = application_of(project, file)
     given = (
-        piece.text for key, piece in properties(analysis, module).items() if re.fullmatch(r"openapi\..*\.basepath", key)
+        piece.text for key, piece in properties(project, module).items() if re.fullmatch(r"openapi\..*\.basepath", key)
     )
-    return mapped_paths(analysis, module, text(next(given, operation.base)))
+    return mapped_paths(project, module, text(next(given, operation.base)))
 
 
-def endpoints(analysis: Analysis, style: Style) -> Iterator[Endpoint]:
+def endpoints(project: Project, style: Style) -> Iterator[Endpoint]:
     """Of the classes that nothing but their generated supertype marks as serving requests."""
-    if not analysis.files.with_word("java", "class"):
+    if not project.files.with_word("java", "class"):
         return
     suffixes = ("ApiDelegate",) if style == "spring-delegate" else ("Api", "ApiService")
-    builds = {one.build for found in _operations(analysis).values() for one in found}
-    if not any(("jaxrs" in build_text(analysis, build)) == (style == "jaxrs") for build in builds):
+    builds = {one.build for found in _operations(project).values() for one in found}
+    if not any(("jaxrs" in build_text(project, build)) == (style == "jaxrs") for build in builds):
         return
-    for file in real_files(analysis, "java", "Override"):
-        if _names_base(analysis, file, suffixes):
-            for cls in classes_in(analysis, file):
-                yield from implemented_by(inspector(analysis, cls.at), cls, style, None)
+    for file in real_files(project, "java", "Override"):
+        if _names_base(project, file, suffixes):
+            for cls in classes_in(project, file):
+                yield from implemented_by(project.inspector(cls.at), cls, style, None)
 
 
 @query
-def _names_base(analysis: Analysis, file: str, suffixes: tuple[str, ...]) -> bool:
+def _names_base(project: Project, file: str, suffixes: tuple[str, ...]) -> bool:
     pattern = rf"\b(implements|extends)\s[^{{;]{{0,300}}\w({'|'.join(suffixes)})\b"
-    return bool(re.search(pattern.encode(), analysis.files.text(file) or b""))
+    return bool(re.search(pattern.encode(), project.files.text(file) or b""))

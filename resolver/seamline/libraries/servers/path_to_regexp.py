@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from seamline.graph.patterns import Parameter, RoutePattern, Token
+from seamline.domain.patterns import Parameter, RoutePattern, Token
 
 _MAX_VARIANTS = 16
 _GROUP = r"\((?:\\.|[^()\\]|\([^()]*\))*\)"

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.evaluation.declarations import real_files
-from seamline.evaluation.facts import ANY_METHOD, Endpoint, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import Function, Handle, Unknown, Value, present
-from seamline.graph.patterns import Gap, RoutePattern
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Endpoint, Path
+from seamline.domain.patterns import Gap, RoutePattern
+from seamline.domain.values import Function, Handle, Unknown, Value, present
 from seamline.libraries.servers.java_paths import VERBS, combined, router_of, spring_pattern
-from seamline.libraries.servers.registration import handler, paths
 from seamline.libraries.wiring.spring_beans import bean_results
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import Library
+from seamline.rules.routers import handler, paths
 
 library = Library("java")
 
@@ -50,7 +52,7 @@ def _routes(value: Value) -> tuple[Endpoint, ...]:
 def _extended(call: Call, added: tuple[Endpoint, ...]) -> Value:
     """A builder changes in place; a finished function gives a new one."""
     routes = _routes(call.receiver) + added
-    if type(call.receiver) is Handle and call.receiver.owner is call.run.token and not call.name.startswith("and"):
+    if type(call.receiver) is Handle and call.run.owns(call.receiver) and not call.name.startswith("and"):
         call.receiver.state = routes
         return call.receiver
     return call.make(_ROUTES, routes)
@@ -100,11 +102,11 @@ def added(call: Call) -> Value:
     return _extended(call, _routes(call.argument(0)))
 
 
-def endpoints(analysis: Analysis) -> Iterator[Endpoint]:
-    for file in real_files(analysis, "java", "RouterFunction"):
-        yield from _endpoints_in(analysis, file)
+def endpoints(project: Project) -> Iterator[Endpoint]:
+    for file in real_files(project, "java", "RouterFunction"):
+        yield from _endpoints_in(project, file)
 
 
 @query
-def _endpoints_in(analysis: Analysis, file: str) -> tuple[Endpoint, ...]:
-    return tuple(found for bean in bean_results(analysis, file) for found in _routes(bean))
+def _endpoints_in(project: Project, file: str) -> tuple[Endpoint, ...]:
+    return tuple(found for bean in bean_results(project, file) for found in _routes(bean))

@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seamline.binding.java.names import file_scope
-from seamline.evaluation.declarations import Annotation, annotations_of, inspector, real_files
-from seamline.evaluation.evaluator import Evaluator, effects_of
-from seamline.evaluation.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import NOTHING, Class, External, Handle, Value, items, literal, literals, present
-from seamline.evaluation.writers import roots_mentioning
-from seamline.graph.patterns import Gap, RoutePattern
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
+from seamline.domain.patterns import Gap, RoutePattern
+from seamline.domain.values import NOTHING, Class, External, Handle, Value, items, literal, literals, present
 from seamline.libraries.servers import openapi_operations, spring_functions
 from seamline.libraries.servers.java_paths import (
     VERBS,
@@ -24,10 +20,15 @@ from seamline.libraries.servers.java_paths import (
     router_of,
     served,
 )
-from seamline.libraries.servers.registration import handler
 from seamline.libraries.wiring.java_annotations import annotated_classes, inherited, is_concrete, method_families
 from seamline.libraries.wiring.java_modules import deployed_in, inherited_build_text, module_of
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Annotation, annotations_of, real_files
+from seamline.rules.library import Library
+from seamline.rules.routers import handler
+from seamline.rules.writers import units_mentioning
+from seamline.semantics.java.names import file_scope
 
 library = Library("java")
 
@@ -67,38 +68,38 @@ def verbs_of(mapping: Annotation | None) -> tuple[str, ...]:
 
 
 @library.routes
-def routes(analysis: Analysis) -> Iterator[Fact]:
-    marked = annotated_classes(analysis, *_CONTROLLERS)
-    others = (*openapi_operations.endpoints(analysis, "spring-delegate"), *spring_functions.endpoints(analysis))
-    for application, endpoints in by_application(analysis, marked, _endpoints, others).items():
-        is_strict = _is_strict(analysis, application)
+def routes(project: Project) -> Iterator[Fact]:
+    marked = annotated_classes(project, *_CONTROLLERS)
+    others = (*openapi_operations.endpoints(project, "spring-delegate"), *spring_functions.endpoints(project))
+    for application, endpoints in by_application(project, marked, _endpoints, others).items():
+        is_strict = _is_strict(project, application)
         matching = Matching(_FRAMEWORK, "score", "strict" if is_strict else "ignored", shares_paths=True)
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
-        yield from served(application, matching, base_path(analysis, application), ordered)
+        yield from served(application, matching, base_path(project, application), ordered)
 
 
-def base_path(analysis: Analysis, module: str) -> Path:
-    servlet = configured_path(analysis, module, "spring.mvc.servlet.path", "server.servlet.path", "server.servlet-path")
-    return combined(context_path(analysis, module), servlet)
+def base_path(project: Project, module: str) -> Path:
+    servlet = configured_path(project, module, "spring.mvc.servlet.path", "server.servlet.path", "server.servlet-path")
+    return combined(context_path(project, module), servlet)
 
 
-def _is_strict(analysis: Analysis, module: str) -> bool:
+def _is_strict(project: Project, module: str) -> bool:
     """Before Spring 6 a trailing slash is ignored, unless the application says otherwise."""
-    for file in real_files(analysis, "java", "setUseTrailingSlashMatch"):
-        if module in deployed_in(analysis, module_of(analysis, file)):
-            return bool(_SLASH_MATCH_OFF.search(analysis.files.text(file) or b""))
-    version = _BOOT_VERSION.search(inherited_build_text(analysis, module))
-    return int(version[1]) >= 3 if version else bool(analysis.files.with_word("java", "jakarta"))
+    for file in real_files(project, "java", "setUseTrailingSlashMatch"):
+        if module in deployed_in(project, module_of(project, file)):
+            return bool(_SLASH_MATCH_OFF.search(project.files.text(file) or b""))
+    version = _BOOT_VERSION.search(inherited_build_text(project, module))
+    return int(version[1]) >= 3 if version else bool(project.files.with_word("java", "jakarta"))
 
 
 @query
-def _endpoints(analysis: Analysis, cls: Class, module: str) -> tuple[Endpoint, ...]:
-    run = inspector(analysis, cls.at)
+def _endpoints(project: Project, cls: Class, module: str) -> tuple[Endpoint, ...]:
+    run = project.inspector(cls.at)
     if not is_concrete(run, cls):
         return ()
     shared = inherited(run, run.info(cls).lineage, *MAPPINGS)
     prefixes = [
-        combined(_added_prefix(run, cls, module), one) for one in mapped_paths(analysis, module, mapped_path(shared))
+        combined(_added_prefix(run, cls, module), one) for one in mapped_paths(project, module, mapped_path(shared))
     ]
     families = [(family, inherited(run, family, *MAPPINGS)) for family in method_families(run, cls)]
     prepared = tuple(
@@ -114,7 +115,7 @@ def _endpoints(analysis: Analysis, cls: Class, module: str) -> tuple[Endpoint, .
         found += [
             Endpoint(router, verbs, combined(prefix, path), handler(run, family[0]), own.at, condition, prepared)
             for prefix in prefixes
-            for path in mapped_paths(analysis, module, mapped_path(own))
+            for path in mapped_paths(project, module, mapped_path(own))
         ]
     taken = {one.handler.at for one in found if one.handler}
     generated = openapi_operations.implemented_by(run, cls, "spring", prefixes if shared else None)
@@ -143,28 +144,28 @@ def add_path_prefix(call: Call) -> Value:
     return call.receiver
 
 
-def _added_prefix(run: Evaluator, cls: Class, module: str) -> Path:
+def _added_prefix(run: Context, cls: Class, module: str) -> Path:
     """What `addPathPrefix` puts before this controller. Where its predicate cannot be read, a gap."""
-    analysis = run.analysis
-    for root in roots_mentioning(analysis, "java", "addPathPrefix"):
-        if module not in deployed_in(analysis, module_of(analysis, root.file)):
+    project = run.project
+    for root in units_mentioning(project, "java", "addPathPrefix"):
+        if module not in deployed_in(project, module_of(project, root.file)):
             continue
-        for added in effects_of(analysis, root).of(_PathPrefix):
+        for added in project.effects_of(root).of(_PathPrefix):
             if not added.test:
                 return Path(RoutePattern((Gap("what `addPathPrefix` adds, under a predicate of its own"),)))
             if added.test == "forAnyHandlerType" or any(
                 _is_chosen(run, cls, added.test, one) for one in added.subjects
             ):
-                return mapped_paths(analysis, module, added.prefix)[0]
+                return mapped_paths(project, module, added.prefix)[0]
     return Path()
 
 
-def _is_chosen(run: Evaluator, cls: Class, test: str, subject: Value) -> bool:
+def _is_chosen(run: Context, cls: Class, test: str, subject: Value) -> bool:
     if test == "forAssignableType":
         return subject in run.info(cls).lineage
     if test == "forAnnotation" and type(subject) is External:
         return inherited(run, run.info(cls).lineage, subject.path.removesuffix(".class")) is not None
     if test == "forAnnotation":
         return any(subject in present(one.callee) for one in annotations_of(run, cls))
-    base = file_scope(run.analysis, subject.at.file).package if type(subject) is Class else literal(subject)
-    return (file_scope(run.analysis, cls.at.file).package + ".").startswith(f"{base}.")
+    base = file_scope(run.project, subject.at.file).package if type(subject) is Class else literal(subject)
+    return (file_scope(run.project, cls.at.file).package + ".").startswith(f"{base}.")

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.evaluation.facts import ANY_METHOD, Fact, Matching
-from seamline.evaluation.library import Analysis, Library
-from seamline.evaluation.values import External, Value
+from seamline.base.memo import query
+from seamline.domain.facts import ANY_METHOD, Fact, Matching
+from seamline.domain.values import External, Value
 from seamline.libraries.clients.fetch import FETCH
 from seamline.libraries.proxies.config_scripts import files_named
 from seamline.libraries.servers import file_routes
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
-from seamline.memo import query
+from seamline.rules.context import Project
+from seamline.rules.library import Library
 
 library = Library("typescript")
 MATCHING = Matching("SvelteKit", "specificity", "redirect")
@@ -19,22 +20,22 @@ _TOP = "/src/routes/"
 
 
 @library.routes
-def routes(analysis: Analysis) -> Iterator[Fact]:
-    files = files_named(analysis, _TOP + r"(.*/)?\+server\.[jt]s$")
+def routes(project: Project) -> Iterator[Fact]:
+    files = files_named(project, _TOP + r"(.*/)?\+server\.[jt]s$")
     for home in dict.fromkeys(file.rpartition(_TOP)[0] for file in files):
-        if file_routes.is_project(analysis, home, "svelte", "@sveltejs/kit"):
-            config = file_routes.config_file(analysis, home, "svelte")
+        if file_routes.is_project(project, home, "svelte", "@sveltejs/kit"):
+            config = file_routes.config_file(project, home, "svelte")
             yield file_routes.application(
-                home, MATCHING, file_routes.base_path(analysis, config, "kit", "paths", "base")
+                home, MATCHING, file_routes.base_path(project, config, "kit", "paths", "base")
             )
-            yield from (fact for file in files if file.startswith(home + _TOP) for fact in _routes_in(analysis, file))
+            yield from (fact for file in files if file.startswith(home + _TOP) for fact in _routes_in(project, file))
 
 
 @query
-def _routes_in(analysis: Analysis, file: str) -> tuple[Fact, ...]:
+def _routes_in(project: Project, file: str) -> tuple[Fact, ...]:
     home, _, below = file.rpartition(_TOP)
     patterns = file_routes.folder_patterns(below.split("/")[:-1], empty_rest=True)
-    route = RouteFile(analysis, file, home, patterns, _arguments)
+    route = RouteFile(project, file, home, patterns, _arguments)
     exports = {**{verb: verb for verb in VERBS}, "fallback": ANY_METHOD}
     return tuple(dict.fromkeys(fact for name, method in exports.items() for fact in route.serve(name, (method,))))
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 
-from seamline.binding.users import mentions_of_imported
-from seamline.evaluation.classes import is_named
-from seamline.evaluation.declarations import header_frame, inspector, real_files
-from seamline.evaluation.facts import Called
-from seamline.evaluation.globals import definition_at
-from seamline.evaluation.library import FUNCTION, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import RUNTIME, Function, Value, literal, options
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.domain.classes import is_named
+from seamline.domain.facts import Called
+from seamline.domain.frames import Mode
+from seamline.domain.values import RUNTIME, Function, Value, literal, options
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.declarations import header_frame, real_files
+from seamline.rules.definitions import definition_at
+from seamline.rules.library import FUNCTION, Library
+from seamline.semantics.users import mentions_of_imported
 from seamline.syntax import ir
 
 library = Library("python")
@@ -45,10 +47,10 @@ def application(call: Call) -> Value:
 
 @library.method((_APP, "celery.current_app", "celery"), "send_task", "signature")
 def send_by_name(call: Call) -> Value:
-    analysis, is_wanted = call.run.analysis, call.run.mode is Mode.SUMMARY
+    project, is_wanted = call.run.project, call.run.mode is Mode.SUMMARY
     for name in filter(None, map(literal, options(call.argument(0, "name")))) if is_wanted else ():
         found = [
-            task for known, task in _tasks(analysis) if known == name or known.endswith(f"/{name.replace('.', '/')}")
+            task for known, task in _tasks(project) if known == name or known.endswith(f"/{name.replace('.', '/')}")
         ]
         if len(found) == 1:
             _enqueue(call, found[0])
@@ -56,21 +58,21 @@ def send_by_name(call: Call) -> Value:
 
 
 @query
-def _tasks(analysis: Analysis) -> tuple[tuple[str, Function], ...]:
-    files = real_files(analysis, "python", *_DECORATORS)
-    return tuple(one for file in files for one in _tasks_in(analysis, file))
+def _tasks(project: Project) -> tuple[tuple[str, Function], ...]:
+    files = real_files(project, "python", *_DECORATORS)
+    return tuple(one for file in files for one in _tasks_in(project, file))
 
 
 @query
-def _tasks_in(analysis: Analysis, file: str) -> tuple[tuple[str, Function], ...]:
+def _tasks_in(project: Project, file: str) -> tuple[tuple[str, Function], ...]:
     """Each by its given name, or else by its path, with which its default name ends."""
-    if not _DECORATED(analysis.files.text(file) or b""):  # `task` is too common a word to parse every holder
+    if not _DECORATED(project.files.text(file) or b""):  # `task` is too common a word to parse every holder
         return ()
     found = []
-    for mention in dict.fromkeys(one for word in _DECORATORS for one in mentions_of_imported(analysis, file, word)):
-        task = definition_at(analysis, file, mention.unit)
+    for mention in dict.fromkeys(one for word in _DECORATORS for one in mentions_of_imported(project, file, word)):
+        task = definition_at(project, file, mention.unit)
         if type(task) is Function and task.owner is None:
-            run = inspector(analysis, task.at)
+            run = project.inspector(task.at)
             for marker in (one for one in run.node_of(task).decorators if is_named(one, *_DECORATORS)):
                 written = marker.args if type(marker) is ir.Call else ()
                 given = [one.value for one in written if type(one) is ir.Keyword and one.name == "name"]
@@ -79,3 +81,6 @@ def _tasks_in(analysis: Analysis, file: str) -> tuple[tuple[str, Function], ...]
                     (literal(run.evaluate(given[0], header_frame(run, task))) or "" if given else default, task)
                 )
     return tuple(found)
+
+
+library.sends_events(("celery",), (*SENDERS, "send_task"))

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.binding.users import mentions_of_imported
-from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import Called, Fact, Use
-from seamline.evaluation.library import CALLED, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Called, Fact, Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Class,
@@ -24,9 +22,12 @@ from seamline.evaluation.values import (
     literal,
     unwrapped,
 )
-from seamline.graph.anchors import Anchor
 from seamline.libraries.orms.django.models import labelled
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import CALLED, Library
+from seamline.semantics.users import mentions_of_imported
 from seamline.syntax import ir
 
 library = Library("python")
@@ -59,7 +60,7 @@ def signal(call: Call) -> Value:
 
 def _connect(call: Call, signals: list[Value], receiver: Value, sender: Value) -> None:
     if (label := literal(sender)) and "." in label:
-        found = labelled(call.run.analysis, label, call.at.file)
+        found = labelled(call.run.project, label, call.at.file)
     else:
         found = sender if type(sender) is Class else sender.path if type(sender) is External else None
     function = unwrapped(receiver)
@@ -89,23 +90,23 @@ def decorate(call: Call) -> Value:
 
 
 @query
-def _connections(analysis: Analysis) -> tuple[_Connected, ...]:
-    if not analysis.files.with_word("python", "django"):
+def _connections(project: Project) -> tuple[_Connected, ...]:
+    if not project.files.with_word("python", "django"):
         return ()
-    files = set(real_files(analysis, "python", "signals", "dispatch"))
+    files = set(real_files(project, "python", "signals", "dispatch"))
     return tuple(
         dict.fromkeys(
             fact
             for word in ("receiver", "connect")
-            for file in sorted(files.intersection(analysis.files.with_word("python", word)))
-            for root in mentions_of_imported(analysis, file, word)
-            for fact in effects_of(analysis, root).of(_Connected)
+            for file in sorted(files.intersection(project.files.with_word("python", word)))
+            for root in mentions_of_imported(project, file, word)
+            for fact in project.effects_of(root).of(_Connected)
         )
     )
 
 
-def _delivered(analysis: Analysis, connection: _Connected, at: Anchor) -> Called:
-    run = inspector(analysis, connection.receiver.at)
+def _delivered(project: Project, connection: _Connected, at: Anchor) -> Called:
+    run = project.inspector(connection.receiver.at)
     given: dict[str, Value] = {}
     if type(connection.sender) is Class:
         given = {"sender": connection.sender}
@@ -116,7 +117,7 @@ def _delivered(analysis: Analysis, connection: _Connected, at: Anchor) -> Called
 @library.method(_SIGNAL, *SENDERS)
 def send(call: Call) -> Value:
     run, sender = call.run, call.argument(0, "sender")
-    for one in _connections(run.analysis) if run.mode is Mode.SUMMARY else ():
+    for one in _connections(run.project) if run.mode is Mode.SUMMARY else ():
         if one.signal == call.handle.identity and one.sender in (None, sender):
             run.emit(
                 Called(
@@ -126,12 +127,16 @@ def send(call: Call) -> Value:
     return RUNTIME
 
 
-def model_signals(analysis: Analysis, use: Use) -> Iterator[Called]:
+def model_signals(project: Project, use: Use) -> Iterator[Called]:
     """The receivers that a write sets off. One with no sender is left out: most test the model, and return."""
     if use.access == "read" or not isinstance(use.target, Anchor) or not use.target.file.endswith(".py"):
         return
-    connected = [one for one in _connections(analysis) if one.sender == Class(use.target)]
-    written = analysis.node(use.clue.at) if connected else None
+    connected = [one for one in _connections(project) if one.sender == Class(use.target)]
+    written = project.node(use.clue.at) if connected else None
     if type(written) is ir.Call and type(written.callee) is ir.Member:
         sent = CHANGES.get(written.callee.name, ())
-        yield from (_delivered(analysis, one, use.clue.at) for one in connected if one.signal in sent)
+        yield from (_delivered(project, one, use.clue.at) for one in connected if one.signal in sent)
+
+
+library.after_use(model_signals)
+library.sends_events(("django",), (*SENDERS, *CHANGES))

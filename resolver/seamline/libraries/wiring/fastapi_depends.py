@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.evaluation.declarations import Slot, fields, parameters
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Called
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.shapes import Invocation
-from seamline.evaluation.values import (
+from seamline.domain.facts import Called
+from seamline.domain.invocations import Invocation
+from seamline.domain.values import (
     RUNTIME,
     Applied,
     Class,
@@ -24,6 +21,10 @@ from seamline.evaluation.values import (
     present,
     unwrapped,
 )
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.declarations import Slot, fields, parameters
+from seamline.rules.library import Library
 from seamline.syntax import ir
 
 library = Library("python")
@@ -40,7 +41,7 @@ def add_task(call: Call) -> Value:
     return call.run.call(call.argument(0, "func"), call.arguments[1:], call.keywords)
 
 
-def providers(run: Evaluator, markers: Value, declared: Value = RUNTIME) -> tuple[Invocation, ...]:
+def providers(run: Context, markers: Value, declared: Value = RUNTIME) -> tuple[Invocation, ...]:
     """Of `Depends(...)` markers. One with no argument stands for the declared class."""
     found = []
     for marker in items(markers):
@@ -71,11 +72,11 @@ def serve(call: Call) -> Value:
     return join(result.every) if is_generator and type(result) is Seq else result
 
 
-def _class_slots(run: Evaluator, cls: Class) -> list[Slot]:
+def _class_slots(run: Context, cls: Class) -> list[Slot]:
     return [slot for holder in run.info(cls).lineage for slot in fields(run, holder)]
 
 
-def _injected(run: Evaluator, slots: list[Slot]) -> Iterator[tuple[str, Value]]:
+def _injected(run: Context, slots: list[Slot]) -> Iterator[tuple[str, Value]]:
     for slot in slots:
         declared = slot.declared()
         markers = list(declared.arguments[1:]) if type(declared) is Applied else []

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from seamline.binding.program import headers
-from seamline.binding.users import mentions
-from seamline.evaluation.declarations import real_files
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import Assigned, Called, Fact
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.shapes import Invocation
-from seamline.evaluation.values import RUNTIME, Function, Handle, Instance, Value, join, present
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.domain.facts import Assigned, Called, Fact
+from seamline.domain.frames import Mode
+from seamline.domain.invocations import Invocation
+from seamline.domain.values import RUNTIME, Function, Handle, Instance, Value, join, present
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import Library
+from seamline.semantics.program import headers
+from seamline.semantics.users import mentions
 
 _GLOBALS, _MANAGER = "flask.g", "flask_login.LoginManager"
 _FOLLOWS_TABLES = (Mode.SUMMARY, Mode.RESULT)
@@ -24,18 +25,18 @@ class UserLoader(Fact, frozen=True):
 
 
 @query
-def _stored_on_globals(analysis: Analysis, name: str) -> tuple[Value, ...]:
+def _stored_on_globals(project: Project, name: str) -> tuple[Value, ...]:
     """Objects only: they are what leads to tables."""
-    files = set(real_files(analysis, "python", "flask")).intersection(real_files(analysis, "python", "g"))
-    roots = (root for file in sorted(files) for root in mentions(analysis, file, "g"))
-    logs = (effects_of(analysis, one) for one in roots if name in headers(analysis, one.file)[one.unit].assigns)
+    files = set(real_files(project, "python", "flask")).intersection(real_files(project, "python", "g"))
+    roots = (root for file in sorted(files) for root in mentions(project, file, "g"))
+    logs = (project.effects_of(one) for one in roots if name in headers(project, one.file)[one.unit].assigns)
     stored = (fact.value for log in logs for fact in log.of(Assigned) if (fact.target, fact.name) == (_GLOBALS, name))
     return tuple(one for value in stored for one in present(value) if isinstance(one, Handle | Instance))
 
 
 @library.attribute(_GLOBALS, "*")
 def global_member(call: Call) -> Value | None:
-    found = _stored_on_globals(call.run.analysis, call.name) if call.run.mode in _FOLLOWS_TABLES else ()
+    found = _stored_on_globals(call.run.project, call.name) if call.run.mode in _FOLLOWS_TABLES else ()
     return join(found) if found else None
 
 

@@ -4,33 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from seamline.evaluation.classes import is_abstract
-from seamline.evaluation.declarations import (
-    Annotation,
-    annotation,
-    classes_in,
-    header_frame,
-    inspector,
-    real_files,
-)
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.machine import Frame
-from seamline.evaluation.values import RUNTIME, Class, External, Function, Instance, Value, literal
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.domain.classes import is_abstract
+from seamline.domain.frames import Frame
+from seamline.domain.values import RUNTIME, Class, External, Function, Value, literal
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Annotation, annotation, classes_in, header_frame, real_files
 from seamline.syntax import ir
 
 _ALIAS_FOR = "org.springframework.core.annotation.AliasFor"
 _MAX_COMPOSITION = 4
 
 
-def find(run: Evaluator, definition: Function | Class, *paths: str) -> Annotation | None:
+def find(run: Context, definition: Function | Class, *paths: str) -> Annotation | None:
     """The first of these annotations, written directly or on one of the project's own annotations."""
     node = run.node_of(definition) if isinstance(definition, Function) else run.info(definition).node
     return find_among(run, node.decorators, header_frame(run, definition), *paths) if node.decorators else None
 
 
-def find_among(run: Evaluator, nodes: ir.Nodes, frame: Frame, *paths: str, depth: int = 0) -> Annotation | None:
+def find_among(run: Context, nodes: ir.Nodes, frame: Frame, *paths: str, depth: int = 0) -> Annotation | None:
     """Only the wanted one has its arguments evaluated: documentation annotations can be long."""
     callees = [(node, run.evaluate(node.callee if type(node) is ir.Call else node, frame)) for node in nodes]
     for node, callee in callees:
@@ -44,7 +36,7 @@ def find_among(run: Evaluator, nodes: ir.Nodes, frame: Frame, *paths: str, depth
     return None
 
 
-def _composed(run: Evaluator, cls: Class, outer: Annotation, inner: Annotation) -> Annotation:
+def _composed(run: Context, cls: Class, outer: Annotation, inner: Annotation) -> Annotation:
     """The inner annotation, with the attributes that the outer one overrides."""
     given = {**outer.keywords, **dict(zip(("value",), outer.arguments, strict=False))}
     keywords = {**inner.keywords, **dict(zip(("value",), inner.arguments, strict=False))}
@@ -61,18 +53,18 @@ def _composed(run: Evaluator, cls: Class, outer: Annotation, inner: Annotation) 
     return Annotation(inner.callee, (), keywords, outer.at)
 
 
-def inherited(run: Evaluator, definitions: Iterable[Function | Class], *paths: str) -> Annotation | None:
+def inherited(run: Context, definitions: Iterable[Function | Class], *paths: str) -> Annotation | None:
     return next(filter(None, (find(run, one, *paths) for one in definitions)), None)
 
 
-def is_concrete(run: Evaluator, cls: Class) -> bool:
+def is_concrete(run: Context, cls: Class) -> bool:
     node = run.info(cls).node
     return node.kind in ("class", "record") and "abstract" not in node.modifiers
 
 
-def method_families(run: Evaluator, cls: Class) -> Iterator[list[Function]]:
+def method_families(run: Context, cls: Class) -> Iterator[list[Function]]:
     """Each method of an object of this class, followed by the declarations that it overrides."""
-    this = Instance(cls, run.token, None, RUNTIME)
+    this = run.new_instance(cls, RUNTIME)
     families: dict[tuple[str, int], list[list[Function]]] = {}
     for holder in run.info(cls).lineage:
         variables = {ir.dotted(param.target) for param in run.info(holder).node.type_params}
@@ -91,18 +83,18 @@ def method_families(run: Evaluator, cls: Class) -> Iterator[list[Function]]:
             yield sorted(family, key=lambda method: is_abstract(run.node_of(method)))
 
 
-def _signature(run: Evaluator, method: Function) -> list[str]:
+def _signature(run: Context, method: Function) -> list[str]:
     types = (param.type for param in run.node_of(method).params)
     return [ir.dotted(one.obj if type(one) is ir.Index else one).rpartition(".")[2] for one in types]
 
 
-def annotated_classes(analysis: Analysis, *paths: str) -> list[Class]:
+def annotated_classes(project: Project, *paths: str) -> list[Class]:
     """Outside tests, the classes that carry one of these annotations, or one of the project's that composes it."""
     words = list(dict.fromkeys(path.rpartition(".")[2] for path in paths))
     found: dict[Class, None] = {}
     for word in words:  # the list may grow
-        for file in real_files(analysis, "java", word):
-            for cls, is_annotation in _annotated_in(analysis, file, paths):
+        for file in real_files(project, "java", word):
+            for cls, is_annotation in _annotated_in(project, file, paths):
                 name = cls.at.unit.rpartition(".")[2]
                 if not is_annotation:
                     found[cls] = None
@@ -112,6 +104,6 @@ def annotated_classes(analysis: Analysis, *paths: str) -> list[Class]:
 
 
 @query
-def _annotated_in(analysis: Analysis, file: str, paths: tuple[str, ...]) -> tuple[tuple[Class, bool], ...]:
-    runs = ((cls, inspector(analysis, cls.at)) for cls in classes_in(analysis, file))
+def _annotated_in(project: Project, file: str, paths: tuple[str, ...]) -> tuple[tuple[Class, bool], ...]:
+    runs = ((cls, project.inspector(cls.at)) for cls in classes_in(project, file))
     return tuple((cls, run.info(cls).node.kind == "annotation") for cls, run in runs if find(run, cls, *paths))

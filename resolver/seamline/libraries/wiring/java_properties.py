@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.texts import Flat, as_setting, concat, map_texts
-from seamline.evaluation.values import Piece, Text, Unknown, Value
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.texts import Flat, as_setting, concat, map_texts
+from seamline.domain.values import Piece, Text, Unknown, Value
 from seamline.libraries.languages.environment import configured
-from seamline.memo import query
+from seamline.rules.context import Project
 from seamline.source.formats import read_properties, read_yaml_documents
 
 _PLACEHOLDER = re.compile(r"\$\{([^{}:]+)(?::((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*))?\}")
@@ -26,28 +26,28 @@ def _relaxed(key: str) -> str:
 
 
 @query
-def properties(analysis: Analysis, module: str) -> Properties:
+def properties(project: Project, module: str) -> Properties:
     """With the profiles that the files themselves activate."""
-    base = list(_documents(analysis, module, ""))
+    base = list(_documents(project, module, ""))
     found = {key: piece for one in base if not any(map(one.get, _PROFILE_KEYS)) for key, piece in one.items()}
     active = found.get("spring.profiles.active") or found.get("spring.profiles.default")
     for profile in re.findall(r"[\w.-]+", _PLACEHOLDER.sub(r"\2", active.text)) if active else ("default",):
         for one in base:
             found.update(one if any(key in one and one[key].text == profile for key in _PROFILE_KEYS) else {})
-        for one in _documents(analysis, module, "-" + profile):
+        for one in _documents(project, module, "-" + profile):
             found.update(one)
     return found
 
 
-def _documents(analysis: Analysis, module: str, suffix: str) -> Iterator[Properties]:
+def _documents(project: Project, module: str, suffix: str) -> Iterator[Properties]:
     """Weakest first."""
     folders = (module, f"{module}/src/main/resources", f"{module}/src/main/resources/config")
     for stem in (f"{folder}/{name}{suffix}" for name in ("bootstrap", "application") for folder in folders):
-        for path in filter(analysis.files.exists, (f"{stem}.yaml", f"{stem}.yml")):
-            for document in read_yaml_documents(analysis.files, path):
-                yield {_relaxed(key): _piece(analysis, path, key, value) for key, value in _flattened(document, "")}
-        if analysis.files.exists(path := f"{stem}.properties"):
-            entries = read_properties(analysis.files, path).items()
+        for path in filter(project.files.exists, (f"{stem}.yaml", f"{stem}.yml")):
+            for document in read_yaml_documents(project.files, path):
+                yield {_relaxed(key): _piece(project, path, key, value) for key, value in _flattened(document, "")}
+        if project.files.exists(path := f"{stem}.properties"):
+            entries = read_properties(project.files, path).items()
             yield {_relaxed(key): Piece(value, Anchor.in_text(path, line), key) for key, (value, line) in entries}
 
 
@@ -59,35 +59,35 @@ def _flattened(data: Any, prefix: str) -> Iterator[tuple[str, str]]:
         yield prefix[:-1], "" if data is None else str(data)
 
 
-def _piece(analysis: Analysis, path: str, key: str, value: str) -> Piece:
+def _piece(project: Project, path: str, key: str, value: str) -> Piece:
     """Located at the first line that has the key's last part and the value."""
-    lines = (analysis.files.text(path) or b"").decode().split("\n")
+    lines = (project.files.text(path) or b"").decode().split("\n")
     last = key.rpartition(".")[2] + ":"
     return Piece(
         value, Anchor.in_text(path, next((n for n, one in enumerate(lines) if last in one and value in one), 0)), key
     )
 
 
-def setting(analysis: Analysis, module: str, *keys: str, depth: int = 0) -> Value | None:
+def setting(project: Project, module: str, *keys: str, depth: int = 0) -> Value | None:
     """The first of these properties that is set, with its placeholders filled."""
     for key in keys:
-        if given := configured(analysis, module + "/", re.sub(r"\W", "_", key.replace("-", "")).upper()):
+        if given := configured(project, module + "/", re.sub(r"\W", "_", key.replace("-", "")).upper()):
             return given
-        if piece := properties(analysis, module).get(_relaxed(key)):
-            return interpolated(analysis, module, Text((piece,)), depth + 1)
+        if piece := properties(project, module).get(_relaxed(key)):
+            return interpolated(project, module, Text((piece,)), depth + 1)
     return None
 
 
-def interpolated(analysis: Analysis, module: str, value: Value, depth: int = 0) -> Value:
+def interpolated(project: Project, module: str, value: Value, depth: int = 0) -> Value:
     """Fills each `${key:default}`. One that has no value leaves a hole."""
 
     def filled(one: Text) -> Value:
         flat, parts, end = Flat(one), list[Value](), 0
         for match in _PLACEHOLDER.finditer(flat.string):
             key = match[1].strip()
-            found = setting(analysis, module, key, depth=depth) if depth < _MAX_NESTING else None
+            found = setting(project, module, key, depth=depth) if depth < _MAX_NESTING else None
             if found is None and match[2] is not None:
-                found = as_setting(interpolated(analysis, module, flat.restore(match[2]), depth + 1), key)
+                found = as_setting(interpolated(project, module, flat.restore(match[2]), depth + 1), key)
             parts += (flat.restore(flat.string[end : match.start()]), found or Unknown(f"the property `{key}`"))
             end = match.end()
         return concat((*parts, flat.restore(flat.string[end:]))) if parts else one

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 
-from seamline.evaluation.declarations import annotations_of, classes_mentioning, inspector
-from seamline.evaluation.facts import Called
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import RUNTIME, Class, Function, Instance, Value, literal, literals, options, present
-from seamline.memo import query
+from seamline.base.memo import query
+from seamline.domain.facts import Called
+from seamline.domain.frames import Mode
+from seamline.domain.values import RUNTIME, Class, Function, Instance, Value, literal, literals, options, present
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.declarations import annotations_of, classes_mentioning
+from seamline.rules.library import Library
 
 library = Library("typescript")
 _EMITTER, _CQRS = "@nestjs/event-emitter", "@nestjs/cqrs"
@@ -19,11 +21,11 @@ _HANDLERS = {"EventBus": "EventsHandler", "CommandBus": "CommandHandler", "Query
 
 
 @query
-def _listeners(analysis: Analysis) -> tuple[tuple[str, Function], ...]:
+def _listeners(project: Project) -> tuple[tuple[str, Function], ...]:
     """Each with an expression for the names that it hears."""
     found = []
-    for cls in classes_mentioning(analysis, "typescript", "OnEvent"):
-        run = inspector(analysis, cls.at)
+    for cls in classes_mentioning(project, "typescript", "OnEvent"):
+        run = project.inspector(cls.at)
         for _, method in run.methods(cls):
             markers = (one for one in annotations_of(run, method) if one.path == f"{_EMITTER}.OnEvent")
             for marker in markers:
@@ -36,18 +38,18 @@ def _listeners(analysis: Analysis) -> tuple[tuple[str, Function], ...]:
 @library.method(f"{_EMITTER}.EventEmitter2", "emit", "emitAsync")
 def emit(call: Call) -> Value:
     run, names = call.run, list(filter(None, map(literal, options(call.argument(0)))))
-    for heard, method in _listeners(run.analysis) if names and run.mode is Mode.SUMMARY else ():
+    for heard, method in _listeners(run.project) if names and run.mode is Mode.SUMMARY else ():
         if any(re.fullmatch(heard, name) for name in names):
             run.emit(Called(run.invocation(run.bound(method), call.arguments[1:]), call.at, "event"))
     return RUNTIME
 
 
 @query
-def _handlers(analysis: Analysis, decorator: str) -> tuple[tuple[Value, Class], ...]:
+def _handlers(project: Project, decorator: str) -> tuple[tuple[Value, Class], ...]:
     return tuple(
         (message, cls)
-        for cls in classes_mentioning(analysis, "typescript", decorator)
-        for marker in annotations_of(inspector(analysis, cls.at), cls)
+        for cls in classes_mentioning(project, "typescript", decorator)
+        for marker in annotations_of(project.inspector(cls.at), cls)
         for message in marker.arguments
         if marker.path == f"{_CQRS}.{decorator}" and type(message) is Class
     )
@@ -59,8 +61,11 @@ def deliver(call: Call) -> Value:
     """The sender awaits a command or a query, so only an event is deferred."""
     run, is_event = call.run, call.name == "publish"
     sent = [one.cls for one in present(run.refine(call.argument(0))) if type(one) is Instance]
-    handlers = _handlers(run.analysis, _HANDLERS[call.path.split(".")[-2]]) if run.mode is Mode.SUMMARY else ()
+    handlers = _handlers(run.project, _HANDLERS[call.path.split(".")[-2]]) if run.mode is Mode.SUMMARY else ()
     for cls in (cls for message, cls in handlers if message in sent):
         if type(method := run.member(run.instance_of(cls), "handle" if is_event else "execute")) is Function:
             run.emit(Called(run.invocation(method, call.arguments[:1]), call.at, "event" if is_event else "dispatch"))
     return RUNTIME
+
+
+library.sends_events(("OnEvent", "cqrs"), ("emit", "emitAsync", "publish", "execute"))

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.binding.names import lookup
-from seamline.binding.program import headers
-from seamline.binding.script_modules import package_folder
-from seamline.binding.symbols import Declared
-from seamline.evaluation.declarations import Slot, annotations_of, fields, inspector, parameters, real_files
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import INJECTED, Analysis, Call, Library
-from seamline.evaluation.machine import Frame, Mode
-from seamline.evaluation.values import Class, External, Function, Instance, Unknown, Value, literal, unwrapped
-from seamline.graph.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.facts import Injection
+from seamline.domain.frames import Frame, Mode
+from seamline.domain.values import Class, External, Function, Instance, Unknown, Value, literal, unwrapped
 from seamline.libraries.languages.object_literals import written_entries
-from seamline.libraries.wiring.injections import Injection
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Slot, annotations_of, fields, parameters, real_files
+from seamline.rules.library import INJECTED, Library
+from seamline.semantics.names import lookup
+from seamline.semantics.program import headers
+from seamline.semantics.script_modules import package_folder
+from seamline.semantics.symbols import Declared
 from seamline.source.paths import folder_of
 from seamline.source.words import longest_word
 from seamline.syntax import ir
@@ -45,24 +46,23 @@ class _Provider(Struct, frozen=True):
     alias: Token | None = None
 
 
-def _token(run: Evaluator, node: ir.Node, frame: Frame) -> Token | None:
+def _token(run: Context, node: ir.Node, frame: Frame) -> Token | None:
     value = unwrapped(run.evaluate(node, frame))
     if identity := value if type(value) is Class else literal(value):
         return Token(identity)
     first, _, member = ir.dotted(node).partition(".")
-    symbol = lookup(run.analysis, frame.file, first) if first else None
+    symbol = lookup(run.project, frame.file, first) if first else None
     return Token(symbol, member) if type(symbol) is Declared else None
 
 
 @query
-def _providers_in(analysis: Analysis, file: str) -> tuple[_Provider, ...]:
+def _providers_in(project: Project, file: str) -> tuple[_Provider, ...]:
     found: list[_Provider | None] = []
-    for key, header in headers(analysis, file).items():
+    for key, header in headers(project, file).items():
         at = Anchor(file, key, 0)
-        run = inspector(analysis, at)
+        run = project.inspector(at)
         frame = run.frame_at(at)
-        run.frames.append(frame)
-        for node in ir.walk(analysis.unit(file, key)) if header.kind != "imports" else ():
+        for node in ir.walk(project.unit(file, key)) if header.kind != "imports" else ():
             entries = written_entries(node)
             if "provide" in entries:
                 found.append(_custom(run, node, entries, frame))
@@ -73,7 +73,7 @@ def _providers_in(analysis: Analysis, file: str) -> tuple[_Provider, ...]:
     return tuple(filter(None, found))
 
 
-def _custom(run: Evaluator, node: ir.Node, entries: dict[str, ir.Node], frame: Frame) -> _Provider | None:
+def _custom(run: Context, node: ir.Node, entries: dict[str, ir.Node], frame: Frame) -> _Provider | None:
     token, at = _token(run, entries["provide"], frame), frame.at(node)
     if token is None:
         return None
@@ -89,39 +89,39 @@ def _custom(run: Evaluator, node: ir.Node, entries: dict[str, ir.Node], frame: F
 
 
 @query
-def _registered(analysis: Analysis, token: Token) -> tuple[_Provider, ...]:
-    files = {*real_files(analysis, "typescript", "provide")}
+def _registered(project: Project, token: Token) -> tuple[_Provider, ...]:
+    files = {*real_files(project, "typescript", "provide")}
     if type(token.identity) is Class:
-        files.update(real_files(analysis, "typescript", "providers"))
+        files.update(real_files(project, "typescript", "providers"))
     if not isinstance(token.identity, str):  # a text may go by any constant's name
         name = token.identity.at.unit if isinstance(token.identity, Class) else token.identity.name
-        files &= {*real_files(analysis, "typescript", longest_word(name))}
-    return tuple(one for file in sorted(files) for one in _providers_in(analysis, file) if one.token == token)
+        files &= {*real_files(project, "typescript", longest_word(name))}
+    return tuple(one for file in sorted(files) for one in _providers_in(project, file) if one.token == token)
 
 
-def _provider(analysis: Analysis, token: Token | None, consumer: Class, hops: int = 0) -> _Provider | None:
+def _provider(project: Project, token: Token | None, consumer: Class, hops: int = 0) -> _Provider | None:
     """The consumer's own module decides. Failing that, the registrations must agree."""
-    found = list(_registered(analysis, token)) if token and hops < _MAX_ALIASES else []
-    package = package_folder(analysis, folder_of(consumer.at.file)) + "/"
+    found = list(_registered(project, token)) if token and hops < _MAX_ALIASES else []
+    package = package_folder(project, folder_of(consumer.at.file)) + "/"
     found = [one for one in found if one.at.file.startswith(package)] or found
-    found = [one for one in found if headers(analysis, one.at.file)[one.at.unit].mentions(consumer.at.unit)] or found
+    found = [one for one in found if headers(project, one.at.file)[one.at.unit].mentions(consumer.at.unit)] or found
     if len({(one.source, one.alias) for one in found}) != 1:
         return None
-    return _provider(analysis, found[0].alias, consumer, hops + 1) if found[0].alias else found[0]
+    return _provider(project, found[0].alias, consumer, hops + 1) if found[0].alias else found[0]
 
 
-def _is_managed(run: Evaluator, cls: Class) -> bool:
+def _is_managed(run: Context, cls: Class) -> bool:
     return any(one.path.startswith("@nestjs/") for one in annotations_of(run, cls))
 
 
-def _slots(run: Evaluator, cls: Class) -> Iterator[Slot]:
+def _slots(run: Context, cls: Class) -> Iterator[Slot]:
     found = run.declaration(cls, "constructor")
     if found and type(found[1]) is not ir.Assign:
         yield from parameters(run, Function(run.definition(*found)[0], owner=found[0]))
     yield from (slot for holder in run.info(cls).lineage for slot in fields(run, holder) if slot.node.decorators)
 
 
-def _asked_for(run: Evaluator, slot: Slot) -> Token | None:
+def _asked_for(run: Context, slot: Slot) -> Token | None:
     for written in slot.node.decorators:
         callee = run.evaluate(written.callee, slot.frame) if type(written) is ir.Call else None
         if type(written) is ir.Call and callee == External(_INJECT):
@@ -131,17 +131,17 @@ def _asked_for(run: Evaluator, slot: Slot) -> Token | None:
     return _declared(run, slot) if type(slot.node) is ir.Param else None
 
 
-def _declared(run: Evaluator, slot: Slot) -> Token | None:
+def _declared(run: Context, slot: Slot) -> Token | None:
     written = slot.node.type.obj if type(slot.node.type) is ir.Index else slot.node.type
     return _token(run, written, slot.frame) if isinstance(written, ir.Name | ir.Member) else None
 
 
 @query
-def nest_injections(analysis: Analysis, cls: Class, only_field: str) -> tuple[Injection, ...]:
+def nest_injections(project: Project, cls: Class, only_field: str) -> tuple[Injection, ...]:
     """An empty `only_field` asks for all."""
-    run, found = inspector(analysis, cls.at), []
+    run, found = project.inspector(cls.at), []
     for slot in _slots(run, cls) if _is_managed(run, cls) else ():
-        provider = _provider(analysis, _asked_for(run, slot), cls) if only_field in ("", slot.name) else None
+        provider = _provider(project, _asked_for(run, slot), cls) if only_field in ("", slot.name) else None
         if provider and provider.source:
             clues = (Clue(f"asks for `{slot.name}`", slot.at), Clue("provided here", provider.at))
             found.append(Injection(cls.at, slot.name, provider.source, provider.made, clues))
@@ -149,21 +149,25 @@ def nest_injections(analysis: Analysis, cls: Class, only_field: str) -> tuple[In
 
 
 @query
-def may_be_replaced(analysis: Analysis, cls: Class) -> bool:
+def may_be_replaced(project: Project, cls: Class) -> bool:
     """A cheap test, which reads no module unless one names the class beside a custom provider."""
-    files = {*real_files(analysis, "typescript", "provide")} & {*analysis.files.with_word("typescript", cls.at.unit)}
+    files = {*real_files(project, "typescript", "provide")} & {*project.files.with_word("typescript", cls.at.unit)}
     return any(
-        one.token == Token(cls) != Token(one.made or "") for file in files for one in _providers_in(analysis, file)
+        one.token == Token(cls) != Token(one.made or "") for file in files for one in _providers_in(project, file)
     )
 
 
 @library.method(_INJECT, INJECTED)
 def injected(call: Call) -> Value | None:
     """For a named token whose parameter's type leads to no methods. Any other is followed by dispatch."""
-    run, owner, name = call.run, call.run.frames[-1].owner, literal(call.argument(0))
+    run, owner, name = call.run, call.run.frame.owner if call.run.frame else None, literal(call.argument(0))
     if run.mode not in (Mode.SUMMARY, Mode.RESULT) or owner is None or name is None:
         return None
     slot = next((one for one in _slots(run, owner) if _asked_for(run, one) == Token(name)), None)
     is_untyped = slot and type(run.instance_of(slot.declared())) is Unknown
-    provider = _provider(run.analysis, Token(name), Class(owner.at)) if is_untyped else None
+    provider = _provider(run.project, Token(name), Class(owner.at)) if is_untyped else None
     return run.instance_of(provider.made) if provider and provider.made else None
+
+
+library.injects(nest_injections)
+library.replaces(may_be_replaced)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.library import MEMBER, Call, Library
-from seamline.evaluation.values import NOTHING, Class, Instance, Record, Text, Unknown, Value, literal
+from seamline.domain.values import NOTHING, Class, Instance, Record, Text, Unknown, Value, literal
 from seamline.libraries.languages.environment import variable
+from seamline.rules.call import Call
+from seamline.rules.library import MEMBER, Library
 from seamline.syntax import ir
 
 library = Library("python", data_bases=("pydantic.BaseModel", "pydantic.v1.BaseModel"))

@@ -7,19 +7,19 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from seamline.binding.java.model import Type, as_super
-from seamline.binding.java.typer import Typer
-from seamline.binding.users import mentions
-from seamline.evaluation.classes import is_named
-from seamline.evaluation.declarations import classes_in, header_frame, inspector, real_files, with_subclasses
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.globals import definition_at
-from seamline.evaluation.library import Analysis, Library
-from seamline.evaluation.machine import Frame
-from seamline.evaluation.values import Class, Function, Unknown, Value, literal, literals
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.classes import is_named
+from seamline.domain.frames import Frame
+from seamline.domain.values import Class, Function, Unknown, Value, literal, literals
 from seamline.libraries.wiring.java_annotations import find, find_among, is_concrete
-from seamline.memo import query
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import classes_in, header_frame, real_files, with_subclasses
+from seamline.rules.definitions import definition_at
+from seamline.rules.library import Library
+from seamline.semantics.java.model import Type, as_super
+from seamline.semantics.java.typer import Typer
+from seamline.semantics.users import mentions
 from seamline.syntax import ir
 
 library = Library("java")
@@ -82,12 +82,12 @@ def type_key(written: Type | None) -> TypeKey | None:
     return TypeKey(head.name, cls, tuple(map(type_key, written.args)))
 
 
-def qualifier_of(run: Evaluator, decorators: ir.Nodes, frame: Frame) -> str:
+def qualifier_of(run: Context, decorators: ir.Nodes, frame: Frame) -> str:
     """A name; for one of the project's own qualifiers, that annotation with its values."""
     found = find_among(run, decorators, frame, *_QUALIFIERS)
     if found is None:
         return ""
-    written = run.analysis.node(found.at)
+    written = run.project.node(found.at)
     callee = written.callee if type(written) is ir.Call else written
     if callee is None or is_named(callee, "Qualifier", "Named"):
         return literal(found.argument(0, "value")) or "?"
@@ -95,11 +95,11 @@ def qualifier_of(run: Evaluator, decorators: ir.Nodes, frame: Frame) -> str:
     return "@" + " ".join(sorted(node.value if type(node) is ir.Str else ir.dotted(node) for node in parts))
 
 
-def is_component(run: Evaluator, cls: Class) -> bool:
+def is_component(run: Context, cls: Class) -> bool:
     return is_concrete(run, cls) and find(run, cls, *_COMPONENTS) is not None
 
 
-def _is_supplied(run: Evaluator, cls: Class) -> bool:
+def _is_supplied(run: Context, cls: Class) -> bool:
     """A library makes the object."""
     info = run.info(cls)
     if info.node.kind != "interface":
@@ -110,12 +110,12 @@ def _is_supplied(run: Evaluator, cls: Class) -> bool:
 
 
 @query
-def _beans_in(analysis: Analysis, file: str) -> tuple[Bean, ...]:
-    return tuple(bean for cls in classes_in(analysis, file) for bean in _declared_by(analysis, cls))
+def _beans_in(project: Project, file: str) -> tuple[Bean, ...]:
+    return tuple(bean for cls in classes_in(project, file) for bean in _declared_by(project, cls))
 
 
-def _declared_by(analysis: Analysis, cls: Class) -> Iterator[Bean]:
-    run, typer = inspector(analysis, cls.at), Typer(analysis)
+def _declared_by(project: Project, cls: Class) -> Iterator[Bean]:
+    run, typer = project.inspector(cls.at), Typer(project)
     info, head = run.info(cls), typer.class_at(cls.at.file, cls.at.unit)
     if head is None:
         return
@@ -127,7 +127,7 @@ def _declared_by(analysis: Analysis, cls: Class) -> Iterator[Bean]:
         name = (marker and literal(marker.argument(0, "value"))) or default
         made = cls if is_concrete(run, cls) else None
         yield _bean(run, cls, made, head.type, (name,), is_conditional)
-    for name, method in run.methods(cls) if cls.at.file in analysis.files.with_word("java", "Bean") else ():
+    for name, method in run.methods(cls) if cls.at.file in project.files.with_word("java", "Bean") else ():
         if marker := find(run, method, BEAN):
             node, typed = run.node_of(method), typer.unit(method.at.file, method.at.unit)
             declared = head.method(node, head.body.nested(method.at.unit))[0].returns
@@ -147,7 +147,7 @@ def _declared_by(analysis: Analysis, cls: Class) -> Iterator[Bean]:
 
 
 def _bean(
-    run: Evaluator,
+    run: Context,
     definition: Function | Class,
     made: Class | None,
     declared: Type | None,
@@ -163,11 +163,11 @@ def _bean(
     )
 
 
-def bean_results(analysis: Analysis, file: str) -> Iterator[Value]:
+def bean_results(project: Project, file: str) -> Iterator[Value]:
     """What each `@Bean` method of a file returns."""
-    for mention in mentions(analysis, file, "Bean"):
-        method = definition_at(analysis, file, mention.unit)
-        if type(method) is Function and find(run := inspector(analysis, method.at), method, BEAN):
+    for mention in mentions(project, file, "Bean"):
+        method = definition_at(project, file, mention.unit)
+        if type(method) is Function and find(run := project.inspector(method.at), method, BEAN):
             yield run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
 
 
@@ -177,11 +177,11 @@ def _is_conditional(decorators: ir.Nodes) -> bool:
 
 
 @query
-def beans_of_type(analysis: Analysis, wanted: TypeKey) -> tuple[Bean, ...]:
+def beans_of_type(project: Project, wanted: TypeKey) -> tuple[Bean, ...]:
     """Only the files that name the type or one of its subclasses are read."""
-    below = with_subclasses(analysis, [wanted.cls]) if wanted.cls else []
-    naming = real_files(analysis, "java", wanted.name, *(one.at.unit.rpartition(".")[2] for one in below))
-    factories = set(real_files(analysis, "java", "Bean"))
+    below = with_subclasses(project, [wanted.cls]) if wanted.cls else []
+    naming = real_files(project, "java", wanted.name, *(one.at.unit.rpartition(".")[2] for one in below))
+    factories = set(real_files(project, "java", "Bean"))
     files = {one.at.file for one in below} | factories.intersection(naming) if wanted.cls else {*naming, *factories}
-    beans = (bean for file in sorted(files) for bean in _beans_in(analysis, file))
+    beans = (bean for file in sorted(files) for bean in _beans_in(project, file))
     return tuple(bean for bean in beans if any(map(wanted.accepts, bean.types)))

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.evaluation.classes import base_classes
-from seamline.evaluation.declarations import Annotation, classes_in, inspector, parameters, real_files
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Called
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.memo import query
+from seamline.domain.classes import base_classes
+from seamline.domain.facts import Called
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Class,
@@ -27,7 +25,10 @@ from seamline.evaluation.values import (
 from seamline.libraries.wiring.java_annotations import find
 from seamline.libraries.wiring.java_modules import application_of, deployed_in, module_of
 from seamline.libraries.wiring.java_properties import interpolated
-from seamline.memo import query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Annotation, classes_in, parameters, real_files
+from seamline.rules.library import Library
 
 library = Library("java")
 
@@ -58,28 +59,28 @@ class _Listener(Struct, frozen=True):
 
 
 @query
-def _listeners(analysis: Analysis) -> tuple[_Listener, ...]:
+def _listeners(project: Project) -> tuple[_Listener, ...]:
     words = (path.rpartition(".")[2] for path in (_LISTENER, *_ON_EVENT, _KAFKA, _JMS))
-    classes = (cls for file in real_files(analysis, "java", *words) for cls in classes_in(analysis, file))
-    return tuple(one for cls in classes for one in _listeners_of(inspector(analysis, cls.at), cls))
+    classes = (cls for file in real_files(project, "java", *words) for cls in classes_in(project, file))
+    return tuple(one for cls in classes for one in _listeners_of(project.inspector(cls.at), cls))
 
 
-def _listeners_of(run: Evaluator, cls: Class) -> Iterator[_Listener]:
+def _listeners_of(run: Context, cls: Class) -> Iterator[_Listener]:
     for name, method in run.methods(cls):
         marker = find(run, method, *_ON_EVENT, _KAFKA, _JMS)
         marker = marker or (find(run, method, _KAFKA_HANDLER) and find(run, cls, _KAFKA))
         if marker and marker.path in (_KAFKA, _JMS):
-            yield _Listener(method, marker.path, _destinations(run.analysis, marker))
+            yield _Listener(method, marker.path, _destinations(run.project, marker))
         elif marker or (name == "onApplicationEvent" and _LISTENER in run.info(cls).externals):
             named = items(marker.argument(0, "value", "classes")) if marker else []
             heard = named or [slot.declared() for slot in parameters(run, method)[:1]]
             yield _Listener(method, "", tuple(one for value in heard for one in base_classes(value)))
 
 
-def _destinations(analysis: Analysis, marker: Annotation) -> tuple[str, ...]:
-    module = application_of(analysis, marker.at.file)
+def _destinations(project: Project, marker: Annotation) -> tuple[str, ...]:
+    module = application_of(project, marker.at.file)
     written = items(marker.argument(None, "topics", "destination"))
-    return tuple(filter(None, (literal(interpolated(analysis, module, one)) for one in written)))
+    return tuple(filter(None, (literal(interpolated(project, module, one)) for one in written)))
 
 
 def _notify(call: Call, listener: _Listener) -> None:
@@ -89,13 +90,13 @@ def _notify(call: Call, listener: _Listener) -> None:
 @library.method(_PUBLISHERS, "publishEvent")
 def publish(call: Call) -> Value:
     """An application event stays in its own process."""
-    run, analysis = call.run, call.run.analysis
+    run, project = call.run, call.run.project
     for event in present(run.refine(call.argument(0))) if run.mode is Mode.SUMMARY else ():
         if type(event) is Instance:
             kinds = {*run.info(event.cls).lineage, *run.info(event.cls).externals}
-            here = set(deployed_in(analysis, module_of(analysis, call.at.file)))
-            for one in _listeners(analysis):
-                there = deployed_in(analysis, module_of(analysis, one.method.at.file))
+            here = set(deployed_in(project, module_of(project, call.at.file)))
+            for one in _listeners(project):
+                there = deployed_in(project, module_of(project, one.method.at.file))
                 if not one.broker and kinds.intersection(one.hears) and here.intersection(there):
                     _notify(call, one)
     return NOTHING
@@ -113,8 +114,11 @@ def send(call: Call) -> Value:
     first, broker = call.argument(0), _KAFKA if "kafka" in call.path else _JMS
     # A lone text is the payload, for the default destination.
     destination = first.state if type(first) is Handle else literal(first) if len(call.arguments) > 1 else None
-    for one in _listeners(call.run.analysis) if destination and call.run.mode is Mode.SUMMARY else ():
+    for one in _listeners(call.run.project) if destination and call.run.mode is Mode.SUMMARY else ():
         if one.broker == broker and destination in one.hears:
             _notify(call, one)
     call.run.escape(*call.arguments)
     return RUNTIME
+
+
+library.sends_events(("springframework",), ("publishEvent", "send", "convertAndSend"))

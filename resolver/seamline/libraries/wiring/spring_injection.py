@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.binding.java.scopes import Scope
-from seamline.binding.java.typer import Typer
-from seamline.evaluation.classes import is_named
-from seamline.evaluation.declarations import Slot, fields, inspector, parameters
-from seamline.evaluation.dialects import JAVA
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import Analysis, Library
-from seamline.evaluation.values import Class, Function, literal
-from seamline.graph.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.domain.classes import is_named
+from seamline.domain.dialects import JAVA
+from seamline.domain.facts import Injection
+from seamline.domain.values import Class, Function, literal
 from seamline.libraries.languages.lombok import generated_constructors
-from seamline.libraries.wiring.injections import Injection
 from seamline.libraries.wiring.java_annotations import find, find_among
 from seamline.libraries.wiring.java_modules import deployed_in, module_of
 from seamline.libraries.wiring.spring_beans import BEAN, Bean, beans_of_type, is_component, qualifier_of, type_key
-from seamline.memo import query
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Slot, fields, parameters
+from seamline.rules.library import Library
+from seamline.semantics.java.scopes import Scope
+from seamline.semantics.java.typer import Typer
 from seamline.syntax import ir
 
 library = Library("java")
@@ -37,11 +37,11 @@ library.declare(*_AUTOWIRED)
 
 
 @query
-def spring_injections(analysis: Analysis, cls: Class, only_field: str) -> tuple[Injection, ...]:
+def spring_injections(project: Project, cls: Class, only_field: str) -> tuple[Injection, ...]:
     """Into a class and its `@Bean` methods. An empty `only_field` asks for all."""
-    if not analysis.files.with_word("java", "springframework"):
+    if not project.files.with_word("java", "springframework"):
         return ()
-    run, typer = inspector(analysis, cls.at), Typer(analysis)
+    run, typer = project.inspector(cls.at), Typer(project)
     found: list[Injection] = []
     for consumer, field, slot in _points(run, cls):
         owner = slot.frame.owner
@@ -50,7 +50,7 @@ def spring_injections(analysis: Analysis, cls: Class, only_field: str) -> tuple[
     return tuple(found)
 
 
-def _points(run: Evaluator, cls: Class) -> Iterator[tuple[Anchor, str, Slot]]:
+def _points(run: Context, cls: Class) -> Iterator[tuple[Anchor, str, Slot]]:
     """Each consumer, the field in which it keeps the object, and the declaration that asks for it."""
     for holder in run.info(cls).lineage:
         for slot in fields(run, holder):
@@ -70,13 +70,13 @@ def _points(run: Evaluator, cls: Class) -> Iterator[tuple[Anchor, str, Slot]]:
             yield from _parameter_points(run, cls, written[0])
 
 
-def _parameter_points(run: Evaluator, cls: Class, method: Function) -> Iterator[tuple[Anchor, str, Slot]]:
+def _parameter_points(run: Context, cls: Class, method: Function) -> Iterator[tuple[Anchor, str, Slot]]:
     assignments = (node for node in ir.walk(run.node_of(method)) if type(node) is ir.Assign and not node.declares)
     kept_in = {ir.dotted(one.value): ir.dotted(one.target).removeprefix("this.") for one in assignments}
     return ((cls.at, kept_in.get(slot.name, slot.name), slot) for slot in parameters(run, method))
 
 
-def _generated_constructors(run: Evaluator, cls: Class) -> list[list[Slot]]:
+def _generated_constructors(run: Context, cls: Class) -> list[list[Slot]]:
     """A record's, or Lombok's."""
     info = run.info(cls)
     if info.node.kind == "record" and JAVA.constructor not in info.members:
@@ -84,8 +84,8 @@ def _generated_constructors(run: Evaluator, cls: Class) -> list[list[Slot]]:
     return generated_constructors(run, cls)
 
 
-def _filled(run: Evaluator, consumer: Anchor, field: str, slot: Slot, scope: Scope) -> list[Injection]:
-    analysis, wanted = run.analysis, type_key(scope.type(slot.node.type))
+def _filled(run: Context, consumer: Anchor, field: str, slot: Slot, scope: Scope) -> list[Injection]:
+    project, wanted = run.project, type_key(scope.type(slot.node.type))
     if wanted and wanted.name in _HOLDERS and not wanted.cls and wanted.arguments:
         wanted = wanted.arguments[0]
     takes_all = False
@@ -93,11 +93,11 @@ def _filled(run: Evaluator, consumer: Anchor, field: str, slot: Slot, scope: Sco
         wanted, takes_all = wanted.arguments[-1], True
     if wanted is None or wanted.name == "String" or any(is_named(one, "Value") for one in slot.node.decorators):
         return []
-    applications = set(deployed_in(analysis, module_of(analysis, consumer.file)))
+    applications = set(deployed_in(project, module_of(project, consumer.file)))
     beans = [
         bean
-        for bean in beans_of_type(analysis, wanted)
-        if applications.intersection(deployed_in(analysis, module_of(analysis, bean.at.file)))
+        for bean in beans_of_type(project, wanted)
+        if applications.intersection(deployed_in(project, module_of(project, bean.at.file)))
     ]
     beans = [bean for bean in beans if bean.at != consumer] or beans  # itself only as a last resort
     chosen, why = _chosen(run, slot, beans, takes_all=takes_all)
@@ -107,7 +107,7 @@ def _filled(run: Evaluator, consumer: Anchor, field: str, slot: Slot, scope: Sco
     ]
 
 
-def _chosen(run: Evaluator, slot: Slot, beans: list[Bean], *, takes_all: bool) -> tuple[list[Bean], str]:
+def _chosen(run: Context, slot: Slot, beans: list[Bean], *, takes_all: bool) -> tuple[list[Bean], str]:
     decorators, why = slot.node.decorators, "the only bean of that type"
     resource = find_among(run, decorators, slot.frame, *_RESOURCE)
     by_name = [bean for bean in beans if slot.name in bean.names]
@@ -126,3 +126,6 @@ def _chosen(run: Evaluator, slot: Slot, beans: list[Bean], *, takes_all: bool) -
         if any(bean.conditional for bean in beans):  # under another profile, a rival is chosen
             return [], ""
     return (beans, why) if len(beans) == 1 else ([], "")
+
+
+library.injects(spring_injections)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.declarations import header_frame
-from seamline.evaluation.facts import Called
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.domain.facts import Called
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Class,
@@ -35,6 +33,9 @@ from seamline.libraries.servers.django.view_bases import (
     SUPPLIED,
 )
 from seamline.libraries.servers.django.views import REQUEST, SERVE, SERVING, VERBS, Serving, request_for
+from seamline.rules.call import Call
+from seamline.rules.declarations import header_frame
+from seamline.rules.library import Library
 
 library = Library("python")
 _AUTHENTICATE = "django.<authenticate>"
@@ -62,18 +63,17 @@ def _serving(request: Value) -> Serving:
 def serve(call: Call) -> Value:
     """Call a handler as the framework does. What guards it counts as a dependency."""
     run, target, request = call.run, call.argument(0), call.argument(1)
-    view = Instance(target, run.token, None) if type(target) is Class else getattr(target, "this", None)
+    view = run.new_instance(target) if type(target) is Class else getattr(target, "this", None)
     if type(view) is Instance:
         view.fields[SERVING] = request
         for guard in items(run.member(view, "permission_classes")):
             if type(guard) is Class:
-                _inject(call, run.member(Instance(guard, run.token, None), "has_permission"), request, view)
+                _inject(call, run.member(run.new_instance(guard), "has_permission"), request, view)
     if type(target) is not Function:
         return run.call(run.member(view or RUNTIME, _serving(request).action), [request], rest=RUNTIME)
     for decorator in run.node_of(target).decorators:
-        run.quiet += 1
-        wrapper = run.call(run.evaluate(decorator, header_frame(run, target)), [RUNTIME])
-        run.quiet -= 1
+        with run.silently():
+            wrapper = run.call(run.evaluate(decorator, header_frame(run, target)), [RUNTIME])
         _inject(call, wrapper, *filter(None, (view, request)))
     return run.enter(target, [request], {}, RUNTIME)
 
@@ -104,7 +104,7 @@ def request_method(call: Call) -> Value:
 @library.attribute(REQUEST, "user")
 def request_user(call: Call) -> Value:
     """Authentication has loaded it: for the project's own model, that shows as a dependency."""
-    run, model = call.run, user_model(call.run.analysis, call.at.file)
+    run, model = call.run, user_model(call.run.project, call.at.file)
     if isinstance(model, Class) and run.mode is Mode.SUMMARY:
         run.emit(Called(run.invocation(model, via=_AUTHENTICATE), call.at, "inject"))
     return row(run, model)

@@ -6,25 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from seamline.binding.names import resolve_module
-from seamline.binding.symbols import ModuleSymbol
-from seamline.evaluation.declarations import (
-    Slot,
-    classes_in,
-    classes_mentioning,
-    fields,
-    inspector,
-    real_files,
-    with_subclasses,
-)
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Model
-from seamline.evaluation.library import Analysis, Library
-from seamline.evaluation.values import NOTHING, TRUE, Class, External, Value, literal
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.confidence import EvidenceClass
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query, recursive_query
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Model
+from seamline.domain.values import NOTHING, TRUE, Class, External, Value, literal
 from seamline.libraries.servers.django.settings import setting, uses_django
-from seamline.memo import query, recursive_query
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Slot, classes_in, classes_mentioning, fields, real_files, with_subclasses
+from seamline.rules.library import Library
+from seamline.semantics.names import resolve_module
+from seamline.semantics.symbols import ModuleSymbol
 from seamline.source import words
 from seamline.source.paths import folder_of, name_of, shared_depth
 from seamline.syntax import ir
@@ -82,11 +74,11 @@ def field_kind(slot: Slot) -> str:
 
 
 @recursive_query(False)
-def is_model(analysis: Analysis, cls: Class) -> bool:
+def is_model(project: Project, cls: Class) -> bool:
     """By its base; or, under a base from a package that we do not know, by its fields."""
-    if cls.scope is not None or not uses_django(analysis):
+    if cls.scope is not None or not uses_django(project):
         return False
-    run = inspector(analysis, cls.at)
+    run = project.inspector(cls.at)
     info = run.info(cls)
     if not _BASES.isdisjoint(info.externals):
         return True
@@ -99,32 +91,32 @@ def is_model(analysis: Analysis, cls: Class) -> bool:
 
 
 @recursive_query(())
-def model_classes(analysis: Analysis) -> tuple[Class, ...]:
+def model_classes(project: Project) -> tuple[Class, ...]:
     """Abstract ones too."""
-    if not uses_django(analysis):
+    if not uses_django(project):
         return ()
     bases = (words.extended(base.rpartition(".")[2]) for base in _BASES)
-    likely = set(real_files(analysis, "python", *bases, "ForeignKey", "CharField", "get_user_model"))
-    files = [file for file in real_files(analysis, "python", "models") if file in likely and "/migrations/" not in file]
-    return tuple(with_subclasses(analysis, (cls for file in files for cls in _models_in(analysis, file))))
+    likely = set(real_files(project, "python", *bases, "ForeignKey", "CharField", "get_user_model"))
+    files = [file for file in real_files(project, "python", "models") if file in likely and "/migrations/" not in file]
+    return tuple(with_subclasses(project, (cls for file in files for cls in _models_in(project, file))))
 
 
 @recursive_query(())
-def _models_in(analysis: Analysis, file: str) -> tuple[Class, ...]:
-    return tuple(cls for cls in classes_in(analysis, file) if is_model(analysis, cls))
+def _models_in(project: Project, file: str) -> tuple[Class, ...]:
+    return tuple(cls for cls in classes_in(project, file) if is_model(project, cls))
 
 
-def option(run: Evaluator, cls: Class, name: str) -> Value:
+def option(run: Context, cls: Class, name: str) -> Value:
     """Of the `Meta` that a class declares or inherits."""
     meta = run.member(cls, "Meta") if run.has_member(cls, "Meta") else None
     return run.member(meta, name) if meta and run.has_member(meta, name) else NOTHING
 
 
 @recursive_query(Declaration("", "", None))
-def declaration(analysis: Analysis, cls: Class) -> Declaration:
-    run = inspector(analysis, cls.at)
+def declaration(project: Project, cls: Class) -> Declaration:
+    run = project.inspector(cls.at)
     info = run.info(cls)
-    above = {one: declaration(analysis, one) for one in info.lineage[1:] if is_model(analysis, one)}
+    above = {one: declaration(project, one) for one in info.lineage[1:] if is_model(project, one)}
     concrete = [one for one, found in above.items() if not (found.is_abstract or found.is_proxy)]
     parents: tuple[ModelRef, ...] = (*concrete, *(base for base in info.externals if base in SHIPPED))
     holder, _ = run.declaration(cls, "Meta") or (cls, None)
@@ -135,12 +127,12 @@ def declaration(analysis: Analysis, cls: Class) -> Declaration:
     )
     meta = run.member(cls, "Meta") if "Meta" in info.members else None
     is_abstract = type(meta) is Class and "abstract" in run.info(meta).members and option(run, cls, "abstract") == TRUE
-    app, name_at = literal(label) or _app_label(analysis, folder_of(cls.at.file)), info.name_at(cls)
+    app, name_at = literal(label) or _app_label(project, folder_of(cls.at.file)), info.name_at(cls)
     if is_abstract:
         return Declaration(info.name, app, None, is_abstract=True)
     if proxy == TRUE and parents:
         clue = Clue("a proxy shares its parent's table", name_at)
-        return Declaration(info.name, app, table_of(analysis, parents[0]), False, True, parents[1:], clue)
+        return Declaration(info.name, app, table_of(project, parents[0]), False, True, parents[1:], clue)
     if table == NOTHING:
         return Declaration(info.name, app, f"{app}_{info.name.lower()}", parents=parents)
     written = literal(table)
@@ -148,18 +140,18 @@ def declaration(analysis: Analysis, cls: Class) -> Declaration:
     return Declaration(info.name, app, name, parents=parents, clue=Clue("named by `Meta.db_table`", name_at))
 
 
-def table_of(analysis: Analysis, model: ModelRef) -> str | None:
-    return SHIPPED.get(model) if isinstance(model, str) else declaration(analysis, model).table
+def table_of(project: Project, model: ModelRef) -> str | None:
+    return SHIPPED.get(model) if isinstance(model, str) else declaration(project, model).table
 
 
 @query
-def _configured_apps(analysis: Analysis) -> dict[str, str]:
+def _configured_apps(project: Project) -> dict[str, str]:
     """The label of each folder that an `AppConfig` describes."""
     found: dict[str, str] = {}
-    for cls in with_subclasses(analysis, classes_mentioning(analysis, "python", "AppConfig")):
-        run = inspector(analysis, cls.at)
+    for cls in with_subclasses(project, classes_mentioning(project, "python", "AppConfig")):
+        run = project.inspector(cls.at)
         if name := run.has_member(cls, "name") and literal(run.member(cls, "name")):
-            package = resolve_module(analysis, cls.at.file, name)
+            package = resolve_module(project, cls.at.file, name)
             folder = package.file if isinstance(package, ModuleSymbol) else folder_of(cls.at.file)
             label = literal(run.member(cls, "label")) or name.rpartition(".")[2]
             found.setdefault(folder.removesuffix("/__init__.py"), label)
@@ -167,56 +159,56 @@ def _configured_apps(analysis: Analysis) -> dict[str, str]:
 
 
 @query
-def _app_label(analysis: Analysis, folder: str) -> str:
-    configured, exists = _configured_apps(analysis), analysis.files.exists
-    for one in analysis.files.folders_above(folder + "/"):
+def _app_label(project: Project, folder: str) -> str:
+    configured, exists = _configured_apps(project), project.files.exists
+    for one in project.files.folders_above(folder + "/"):
         if one in configured:
             return configured[one]
         has_models = exists(f"{one}/models.py") or exists(f"{one}/models/__init__.py")
         is_inner = not exists(f"{one}/migrations/__init__.py") and exists(f"{folder_of(one)}/migrations/__init__.py")
-        if has_models and not is_inner and "/models/" not in analysis.files.relative(one + "/"):
+        if has_models and not is_inner and "/models/" not in project.files.relative(one + "/"):
             return name_of(one)
     return name_of(folder.removesuffix("/models"))
 
 
 @recursive_query({})
-def _by_label(analysis: Analysis) -> dict[str, tuple[ModelRef, ...]]:
+def _by_label(project: Project) -> dict[str, tuple[ModelRef, ...]]:
     found: dict[str, tuple[ModelRef, ...]] = {}
-    for cls in model_classes(analysis):
-        own = declaration(analysis, cls)
+    for cls in model_classes(project):
+        own = declaration(project, cls)
         label = f"{own.label}.{own.name}".lower()
         found[label] = (cls, *found.get(label, ())) if not own.is_abstract else found.get(label, ())
     return found
 
 
 @recursive_query(None)
-def labelled(analysis: Analysis, label: str, near: str) -> ModelRef | None:
+def labelled(project: Project, label: str, near: str) -> ModelRef | None:
     """The model called `app.Name`; of several projects', the one nearest to a file."""
     app, _, name = label.rpartition(".")
     # Looking by name first spares us the list of all models, which a base such as `get_user_model()` is part of.
-    files = (file for file in real_files(analysis, "python", name) if "model" in analysis.files.relative(file))
-    named = (cls for file in files for cls in classes_in(analysis, file) if cls.at.unit == name)
+    files = (file for file in real_files(project, "python", name) if "model" in project.files.relative(file))
+    named = (cls for file in files for cls in classes_in(project, file) if cls.at.unit == name)
     found: Sequence[ModelRef] = [
-        cls for cls in named if is_model(analysis, cls) and declaration(analysis, cls).label == app
+        cls for cls in named if is_model(project, cls) and declaration(project, cls).label == app
     ]
     found = found or [path for path in SHIPPED if path.lower().endswith(f".{app}.models.{name}".lower())]
-    found = found or _by_label(analysis).get(label.lower(), ())
+    found = found or _by_label(project).get(label.lower(), ())
     return max(found, key=lambda one: shared_depth(one.at.file, near) if isinstance(one, Class) else -1, default=None)
 
 
 @recursive_query(None)
-def user_model(analysis: Analysis, near: str) -> ModelRef | None:
-    configured = setting(inspector(analysis, Anchor.in_text(near)), "AUTH_USER_MODEL", near)
+def user_model(project: Project, near: str) -> ModelRef | None:
+    configured = setting(project.inspector(Anchor.in_text(near)), "AUTH_USER_MODEL", near)
     if configured is None:
         return USER
-    return labelled(analysis, label, near) if (label := literal(configured)) else None
+    return labelled(project, label, near) if (label := literal(configured)) else None
 
 
-def declared_models(analysis: Analysis) -> Iterator[Model]:
-    found = [(cls, declaration(analysis, cls)) for cls in model_classes(analysis)]
+def declared_models(project: Project) -> Iterator[Model]:
+    found = [(cls, declaration(project, cls)) for cls in model_classes(project)]
     for cls, own in sorted(found, key=lambda pair: pair[1].is_proxy):
         if not own.is_abstract:
-            at = inspector(analysis, cls.at).info(cls).name_at(cls)
+            at = project.inspector(cls.at).info(cls).name_at(cls)
             evidence = EvidenceClass.DECLARED if own.clue else EvidenceClass.CONVENTION
             clue = own.clue or Clue(f"named after the app `{own.label}` and the class", at)
             parents = tuple(one.at for one in own.parents if isinstance(one, Class))

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Refusal, Use
-from seamline.evaluation.library import OPERATOR, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.facts import Refusal, Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NATIVE,
     NOTHING,
     RUNTIME,
@@ -26,11 +25,13 @@ from seamline.evaluation.values import (
     literals,
     present,
 )
-from seamline.graph.anchors import Anchor, Clue
 from seamline.libraries.orms.django.models import MODELS
 from seamline.libraries.orms.django.relations import Target, joined, target_of
 from seamline.libraries.orms.django.rows import MANAGER, QUERYSET, Query, models_of, query_of, queryset, row, use
 from seamline.libraries.orms.sql import run_sql
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.library import OPERATOR, Library
 from seamline.syntax import ir
 
 library = Library("python")
@@ -56,7 +57,7 @@ class Expression(Struct, frozen=True):
     tables: tuple[Target, ...] = ()
 
 
-def _gathered(run: Evaluator, values: Iterable[Value], lookups: Iterable[str] = ()) -> Expression:
+def _gathered(run: Context, values: Iterable[Value], lookups: Iterable[str] = ()) -> Expression:
     names, tables = set(lookups), list[Target]()
     for one in (one for value in values for item in items(value) for one in present(item)):
         if type(one) is Handle and isinstance(one.state, Expression):
@@ -93,19 +94,19 @@ def _joins(call: Call, query: Query, name: str) -> Iterator[Target]:
     yield from found.tables
     for lookup in found.lookups if query.model else ():
         assert query.model
-        yield from joined(call.run.analysis, query.model, lookup, loads=name in _LOADERS)
+        yield from joined(call.run.project, query.model, lookup, loads=name in _LOADERS)
 
 
-def _own_method(run: Evaluator, query: Query, cls: Class | None, name: str) -> Function | None:
+def _own_method(run: Context, query: Query, cls: Class | None, name: str) -> Function | None:
     if cls is None or not run.has_member(cls, name):
         return None
-    this = Instance(cls, run.token, None)
+    this = run.new_instance(cls)
     this.fields[NATIVE] = queryset(query)
     method = run.member(this, name)
     return method if type(method) is Function else None
 
 
-def _from_manager(run: Evaluator, query: Query) -> Query:
+def _from_manager(run: Context, query: Query) -> Query:
     """What the project's `get_queryset` makes of it. That is no query yet, so only its result counts."""
     method = _own_method(run, query, query.manager, "get_queryset")
     made = query_of(run, run.result_of(run.invocation(method))) if method else query
@@ -146,7 +147,7 @@ def _library_method(call: Call, query: Query) -> Value:
     query = replace(query, pending=tuple(dict.fromkeys((*query.pending, *_joins(call, query, name)))))
     if name != "none" and (name not in _LAZY or name == "all"):
         use(call, tables_of(query), "read")
-        query = replace(query, pending=()) if run.mode is Mode.SUMMARY and not run.quiet else query
+        query = replace(query, pending=()) if run.mode is Mode.SUMMARY and run.is_recording else query
     if name in _SINGLE:
         return row(run, query.model)
     return RUNTIME if name in _SCALAR else queryset(query)
@@ -174,14 +175,12 @@ def _write(call: Call, query: Query, name: str) -> Value:
 def _unread(call: Call, query: Query) -> None:
     """In `filter(...).delete()` the filter only chooses the rows to change: it is no read of that table."""
     own = query.model and target_of(query.model)
-    node, chain = call.run.analysis.node(call.at), set[Anchor]()
+    node, chain = call.run.project.node(call.at), set[Anchor]()
     while type(node) is ir.Call and type(node.callee) is ir.Member:
         node = node.callee.obj
         chain.add(Anchor(call.at.file, call.at.unit, node.n))
     key = own.at if isinstance(own, Class) else own
-    call.run.facts[:] = [
-        fact for fact in call.run.facts if not (type(fact) is Use and fact.target == key and fact.clue.at in chain)
-    ]
+    call.run.revise(lambda fact: None if type(fact) is Use and fact.target == key and fact.clue.at in chain else fact)
 
 
 @library.method(QUERYSET, "<each>")
@@ -201,7 +200,7 @@ def united(call: Call) -> Value:
     return call.receiver
 
 
-def default_queryset(run: Evaluator, source: Value) -> Value:
+def default_queryset(run: Context, source: Value) -> Value:
     """A queryset as it is; for a model, that of its default manager."""
     found = [one if query_of(run, one).model else run.member(one, "_default_manager") for one in present(source)]
     return join(found) if found else RUNTIME

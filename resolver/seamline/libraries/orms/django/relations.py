@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.evaluation.declarations import Slot, fields, inspector
-from seamline.evaluation.library import Analysis
-from seamline.evaluation.values import NOTHING, Class, External, Unknown, Value, literal, present
+from seamline.base.memo import recursive_query
+from seamline.domain.values import NOTHING, Class, External, Unknown, Value, literal, present
 from seamline.libraries.orms.django.models import (
     GROUP,
     PERMISSION,
@@ -25,7 +24,8 @@ from seamline.libraries.orms.django.models import (
     table_of,
     user_model,
 )
-from seamline.memo import recursive_query
+from seamline.rules.context import Project
+from seamline.rules.declarations import Slot, fields
 from seamline.syntax import ir
 
 _KINDS = ("ForeignKey", "OneToOneField", "ManyToManyField", "GenericRelation", "ParentalKey")
@@ -66,28 +66,28 @@ def _argument(slot: Slot, name: str, position: int | None = None) -> Value:
     return NOTHING
 
 
-def _referenced(analysis: Analysis, value: Value, cls: Class) -> ModelRef | None:
+def _referenced(project: Project, value: Value, cls: Class) -> ModelRef | None:
     for one in present(value):
         if name := literal(one):
-            label = name if "." in name else f"{declaration(analysis, cls).label}.{name}"
-            return cls if name == "self" else labelled(analysis, label, cls.at.file)
-        if type(one) is Class and is_model(analysis, one):
+            label = name if "." in name else f"{declaration(project, cls).label}.{name}"
+            return cls if name == "self" else labelled(project, label, cls.at.file)
+        if type(one) is Class and is_model(project, one):
             return one
         if type(one) is External and one.path in SHIPPED:
             return one.path
         if type(one) is Unknown and "AUTH_USER_MODEL" in one.reason:  # the setting has its default
-            return user_model(analysis, cls.at.file)
+            return user_model(project, cls.at.file)
     return None
 
 
 @recursive_query(())
-def _edges(analysis: Analysis, cls: Class) -> tuple[_Edge, ...]:
+def _edges(project: Project, cls: Class) -> tuple[_Edge, ...]:
     """Of its own fields and those of its abstract bases."""
-    run, own = inspector(analysis, cls.at), declaration(analysis, cls)
+    run, own = project.inspector(cls.at), declaration(project, cls)
     inherited = {one for parent in own.parents if isinstance(parent, Class) for one in run.info(parent).lineage}
     holders = [one for one in reversed(run.info(cls).lineage) if one not in inherited and not own.is_proxy]
     slots = {slot.name: slot for holder in holders for slot in fields(run, holder)}
-    found = [edge for slot in slots.values() for edge in _field_edges(analysis, cls, slot)]
+    found = [edge for slot in slots.values() for edge in _field_edges(project, cls, slot)]
     if not set(USER_BASES).isdisjoint(run.info(cls).externals) and not own.parents and not own.is_proxy:
         found += _user_edges(cls, own.table or "")
     if own.parents and not own.is_proxy:
@@ -95,15 +95,15 @@ def _edges(analysis: Analysis, cls: Class) -> tuple[_Edge, ...]:
     return tuple(found)
 
 
-def _field_edges(analysis: Analysis, cls: Class, slot: Slot) -> Iterator[_Edge]:
+def _field_edges(project: Project, cls: Class, slot: Slot) -> Iterator[_Edge]:
     path = field_kind(slot)
     kind = next((one for one in _KINDS if path.endswith(one)), None)
-    other = _referenced(analysis, _argument(slot, "to", 0), cls) if kind else None
+    other = _referenced(project, _argument(slot, "to", 0), cls) if kind else None
     if other is None:
         return
-    own, through = declaration(analysis, cls), None
+    own, through = declaration(project, cls), None
     if kind == "ManyToManyField":
-        explicit = _referenced(analysis, _argument(slot, "through"), cls)
+        explicit = _referenced(project, _argument(slot, "through"), cls)
         implicit = literal(_argument(slot, "db_table")) or (own.table and f"{own.table}_{slot.name}")
         through = target_of(explicit) if explicit else None if present(_argument(slot, "through")) else implicit
     many = kind in ("ManyToManyField", "GenericRelation")
@@ -129,31 +129,31 @@ def _user_edges(user: ModelRef, table: str) -> Iterator[_Edge]:
 
 
 @recursive_query({})
-def _schema(analysis: Analysis) -> dict[ModelRef, dict[str, Relation]]:
+def _schema(project: Project) -> dict[ModelRef, dict[str, Relation]]:
     granted = _Edge(GROUP, "permissions", "permissions", Relation(PERMISSION, True, False, "auth_group_permissions"))
-    declared = (edge for cls in model_classes(analysis) for edge in _edges(analysis, cls))
+    declared = (edge for cls in model_classes(project) for edge in _edges(project, cls))
     found: dict[ModelRef, dict[str, Relation]] = {}
-    for edge in (granted, *_user_edges(USER, table_of(analysis, USER) or ""), *declared):
+    for edge in (granted, *_user_edges(USER, table_of(project, USER) or ""), *declared):
         found.setdefault(edge.owner, {}).update({edge.accessor: edge.relation, f"__{edge.lookup}": edge.relation})
     return found
 
 
 @recursive_query({})
-def relations_of(analysis: Analysis, model: ModelRef) -> dict[str, Relation]:
+def relations_of(project: Project, model: ModelRef) -> dict[str, Relation]:
     """By accessor; and by the name in look-ups, after two underscores."""
     owners: list[ModelRef] = [model]
     if isinstance(model, Class):
-        info = inspector(analysis, model.at).info(model)
+        info = project.inspector(model.at).info(model)
         owners = [*info.externals, *reversed(info.lineage)]
-    schema = _schema(analysis)
+    schema = _schema(project)
     return {name: relation for owner in owners for name, relation in schema.get(owner, {}).items()}
 
 
-def joined(analysis: Analysis, model: ModelRef, lookup: str, *, loads: bool = False) -> Iterator[Target]:
+def joined(project: Project, model: ModelRef, lookup: str, *, loads: bool = False) -> Iterator[Target]:
     """The tables that a look-up such as `author__team__name` joins. With `loads`, its last step is fetched too."""
     steps = lookup.lstrip("-").split("__")
     for position, step in enumerate(steps):
-        known = relations_of(analysis, model)
+        known = relations_of(project, model)
         relation = known.get(f"__{step}") or known.get(step)
         if relation is None:
             return

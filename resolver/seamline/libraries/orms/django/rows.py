@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Use
-from seamline.evaluation.library import ANY_BASE, CALLED, MEMBER, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Clue
+from seamline.domain.edges import Access
+from seamline.domain.facts import Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TYPE_ARGUMENTS,
@@ -25,8 +25,6 @@ from seamline.evaluation.values import (
     present,
     text,
 )
-from seamline.graph.anchors import Clue
-from seamline.graph.edges import Access
 from seamline.libraries.orms.django.models import (
     AUTH,
     MODELS,
@@ -38,6 +36,9 @@ from seamline.libraries.orms.django.models import (
     user_model,
 )
 from seamline.libraries.orms.django.relations import Relation, Target, relations_of, target_of
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.library import ANY_BASE, CALLED, MEMBER, Library
 from seamline.syntax import ir
 
 library = Library("python")
@@ -66,7 +67,7 @@ def queryset(query: Query) -> Handle:
     return Handle(QUERYSET, {}, None, None, query)
 
 
-def query_of(run: Evaluator, value: Value) -> Query:
+def query_of(run: Context, value: Value) -> Query:
     """What a queryset, a manager or a project's subclass of either stands for."""
     for one in present(run.refine(value)):
         handle = one.native if type(one) is Instance else one
@@ -85,20 +86,20 @@ def query_of(run: Evaluator, value: Value) -> Query:
     return Query()
 
 
-def models_of(run: Evaluator, value: Value) -> list[ModelRef]:
+def models_of(run: Context, value: Value) -> list[ModelRef]:
     """The models behind a class, an object or a queryset."""
     found: list[ModelRef | None] = []
     for one in present(run.refine(value)):
         cls = one.cls if type(one) is Instance else one
         path = one.path if type(one) is External else one.kind if type(one) is Handle else ""
-        if type(cls) is Class and is_model(run.analysis, cls):
+        if type(cls) is Class and is_model(run.project, cls):
             found.append(cls)
         else:
             found.append(path if path in SHIPPED else query_of(run, one).model)
     return [model for model in dict.fromkeys(found) if model]
 
 
-def model_of(run: Evaluator, value: Value) -> ModelRef | None:
+def model_of(run: Context, value: Value) -> ModelRef | None:
     return next(iter(models_of(run, value)), None)
 
 
@@ -106,7 +107,7 @@ def model_value(model: ModelRef | None) -> Value:
     return RUNTIME if model is None else External(model) if isinstance(model, str) else model
 
 
-def row(run: Evaluator, model: ModelRef | None) -> Value:
+def row(run: Context, model: ModelRef | None) -> Value:
     """Any object of a model."""
     return run.instance_of(model_value(model))
 
@@ -135,7 +136,7 @@ def _is_manager(declared: ir.Node) -> bool:
     return ir.dotted(declared.target).endswith("objects") or any("manager" in name.lower() for name in written)
 
 
-def _manager(run: Evaluator, cls: Class, name: str) -> Value | None:
+def _manager(run: Context, cls: Class, name: str) -> Value | None:
     if name == "_default_manager":
         members = (pair for holder in run.info(cls).lineage for pair in run.info(holder).members.items())
         name = next((one for one, declared in members if _is_manager(declared[-1])), "objects")
@@ -152,11 +153,11 @@ def declared_member(call: Call) -> Value | None:
     """Managers and relations are descriptors: they mean something else than what the class's body made."""
     run, this = call.run, call.this
     cls = this.cls if type(this) is Instance else this
-    if type(cls) is not Class or not cls.at.file.endswith(".py") or not is_model(run.analysis, cls):
+    if type(cls) is not Class or not cls.at.file.endswith(".py") or not is_model(run.project, cls):
         return None
     if type(this) is Class:
         return _manager(run, cls, call.name)
-    relation = relations_of(run.analysis, cls).get(call.name) if run.mode in (Mode.SUMMARY, Mode.RESULT) else None
+    relation = relations_of(run.project, cls).get(call.name) if run.mode in (Mode.SUMMARY, Mode.RESULT) else None
     return related(call, relation) if relation else None
 
 
@@ -164,10 +165,10 @@ def declared_member(call: Call) -> Value | None:
 def inherited_member(call: Call) -> Value | None:
     is_wanted = call.name in _OPERATIONS or call.name == "_meta"
     cls = call.this.cls if type(call.this) is Instance else call.this
-    if not is_wanted or type(cls) is not Class or not is_model(call.run.analysis, cls):
+    if not is_wanted or type(cls) is not Class or not is_model(call.run.project, cls):
         return None
     if call.name == "_meta":
-        table = table_of(call.run.analysis, cls)
+        table = table_of(call.run.project, cls)
         return Handle(f"{MODELS}.Options", {"model": cls, "db_table": text(table) if table else RUNTIME}, None, None)
     return External(f"{_OBJECT}.{call.name}", call.this)
 
@@ -184,7 +185,7 @@ def shipped_member(call: Call) -> Value | None:
     if call.name in ("objects", "_default_manager"):
         return queryset(Query(model))
     is_followed = type(call.this) is Handle and call.run.mode in (Mode.SUMMARY, Mode.RESULT)
-    relation = relations_of(call.run.analysis, model).get(call.name) if is_followed else None
+    relation = relations_of(call.run.project, model).get(call.name) if is_followed else None
     return related(call, relation) if relation else None
 
 
@@ -195,13 +196,13 @@ def shipped_object(call: Call) -> Value:
 
 @library.function("django.contrib.auth.get_user_model")
 def get_user_model(call: Call) -> Value:
-    return model_value(user_model(call.run.analysis, call.at.file))
+    return model_value(user_model(call.run.project, call.at.file))
 
 
 @library.function("django.apps.apps.get_model", "django.apps.registry.apps.get_model")
 def get_model(call: Call) -> Value:
     given = (call.argument(0, "app_label"), *present(call.argument(1, "model_name")))
-    return model_value(labelled(call.run.analysis, ".".join(literal(one) or "?" for one in given), call.at.file))
+    return model_value(labelled(call.run.project, ".".join(literal(one) or "?" for one in given), call.at.file))
 
 
 @library.function(MANAGER, QUERYSET)

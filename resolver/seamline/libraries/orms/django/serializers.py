@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.evaluation.declarations import annotation, fields
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import Called
-from seamline.evaluation.library import Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.domain.facts import Called
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -26,6 +23,10 @@ from seamline.libraries.orms.django.models import ModelRef, option
 from seamline.libraries.orms.django.querysets import tables_of
 from seamline.libraries.orms.django.relations import joined, relations_of, target_of
 from seamline.libraries.orms.django.rows import model_of, models_of, query_of, row, use
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.declarations import annotation, fields
+from seamline.rules.library import Library
 from seamline.syntax import ir
 
 library = Library("python")
@@ -67,7 +68,7 @@ def write(call: Call) -> Value:
     if model and call.argument(0, "commit") != FALSE:
         use(call, [target_of(model)], "write")
         listed = literals(option(run, call.this.cls, "fields")) if type(call.this) is Instance else []
-        relations = (relations_of(run.analysis, model).get(name) for name in listed)
+        relations = (relations_of(run.project, model).get(name) for name in listed)
         use(call, [one.through for one in relations if one and isinstance(one.through, str)], "write")
         if run.has_member(made, "save"):
             run.call(run.member(made, "save"))
@@ -101,7 +102,7 @@ def render(call: Call) -> Value:
     if type(cls) is not Class:
         return RUNTIME
     model = model_of(run, option(run, cls, "model"))
-    return run.call(run.member(Instance(cls, run.token, None), "to_representation"), [row(run, model)])
+    return run.call(run.member(run.new_instance(cls), "to_representation"), [row(run, model)])
 
 
 @library.method(SERIALIZERS, "to_representation")
@@ -114,7 +115,7 @@ def represent(call: Call) -> Value:
     for name in _shown(run, this.cls, model, list(slots)):
         slot = slots.get(name)
         if slot is None or type(slot.written) is not ir.Call:
-            use(call, joined(run.analysis, model, name) if model else (), "read", f"the field `{name}` shows it")
+            use(call, joined(run.project, model, name) if model else (), "read", f"the field `{name}` shows it")
             continue
         field = annotation(run, slot.written, slot.frame)
         if present(field.argument(None, "write_only")):
@@ -127,13 +128,13 @@ def represent(call: Call) -> Value:
         source = (literal(field.argument(None, "source")) or name).replace(".", "__")
         loads = is_nested or field.path.endswith(("SlugRelatedField", "StringRelatedField"))
         at_field = Call(run, call.path, this, (), {}, field.at)
-        use(at_field, joined(run.analysis, model, source, loads=loads) if model else (), "read", f"`{name}` shows it")
+        use(at_field, joined(run.project, model, source, loads=loads) if model else (), "read", f"`{name}` shows it")
         if is_nested and type(field.callee) is Class:
             run.emit(Called(run.invocation(field.callee, via=_RENDER), field.at))
     return RUNTIME
 
 
-def _shown(run: Evaluator, cls: Class, model: ModelRef | None, declared: list[str]) -> Iterator[str]:
+def _shown(run: Context, cls: Class, model: ModelRef | None, declared: list[str]) -> Iterator[str]:
     listed, excluded = (literals(option(run, cls, name)) for name in ("fields", "exclude"))
     yield from (name for name in (declared if listed in ([], ["__all__"]) else listed) if name not in excluded)
 

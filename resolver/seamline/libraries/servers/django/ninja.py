@@ -6,16 +6,17 @@ import re
 
 from msgspec.structs import replace
 
-from seamline.evaluation.facts import Endpoint, Mount
-from seamline.evaluation.library import CALLED, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import transformed
-from seamline.evaluation.values import NOTHING, Function, Handle, Identity, Value, literal, literals, present, unwrapped
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import Endpoint, Mount
+from seamline.domain.frames import Mode
+from seamline.domain.texts import transformed
+from seamline.domain.values import NOTHING, Function, Handle, Identity, Value, literal, literals, present, unwrapped
 from seamline.libraries.servers.django.patterns import MATCHING, route_paths
 from seamline.libraries.servers.django.settings import imported
 from seamline.libraries.servers.django.urls import router_urls
 from seamline.libraries.servers.django.views import function_handler
+from seamline.rules.call import Call
+from seamline.rules.library import CALLED, Library
 
 API, ROUTER, _DECORATOR = "ninja.NinjaAPI", "ninja.Router", "ninja.<operation>"
 library = Library("python", server_words=("NinjaAPI", "RouterPaginated", "ninja"), routers=(API, ROUTER))
@@ -32,7 +33,7 @@ def create(call: Call) -> Value:
 
 def _bare(router: Identity) -> Identity:
     """Holds the operations with an empty path: they take the prefix as written, and all others add a slash."""
-    return replace(router, turns=(*router.turns, -1))
+    return replace(router, iterations=(*router.iterations, -1))
 
 
 def _route(path: Value, ending: str = "") -> Value:
@@ -80,7 +81,7 @@ def _add(call: Call, router: Value, methods: tuple[str, ...], path: Value, view:
         assert router.identity
         holder = _bare(router.identity) if literal(path) == "" else router.identity
         handler = function_handler(run, function, method)
-        for own in route_paths(run.analysis, _route(path)):
+        for own in route_paths(run.project, _route(path)):
             run.emit(Endpoint(holder, (method,), own, handler, at, run.condition, (), _MATCHING))
 
 
@@ -94,6 +95,6 @@ def add_router(call: Call) -> Value:
                 (_bare(parent) if literal(prefix) == "" else parent, _bare(child.identity), _route(prefix)),
                 (parent, child.identity, _route(prefix, "/")),
             ):
-                for path in route_paths(run.analysis, route):
+                for path in route_paths(run.project, route):
                     run.emit(Mount(holder, inner, path, call.at, run.condition))
     return NOTHING

@@ -6,15 +6,16 @@ import re
 
 from msgspec.structs import replace
 
-from seamline.evaluation.evaluator import effects_of
-from seamline.evaluation.facts import Fact, Matching, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.values import NOTHING, Value, literal
-from seamline.evaluation.writers import roots_mentioning
-from seamline.graph.patterns import Parameter, RoutePattern
+from seamline.base.memo import recursive_query
+from seamline.domain.facts import Fact, Matching, Path
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.values import NOTHING, Value, literal
 from seamline.libraries.servers.django.regex_routes import regex_patterns, spans_slashes
-from seamline.libraries.servers.registration import paths, split_pattern
-from seamline.memo import recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.rules.library import Library
+from seamline.rules.routers import paths, split_pattern
+from seamline.rules.writers import units_mentioning
 
 library = Library("python", route_words=("re_path", "include", "as_view", "urlpatterns"))
 MATCHING = Matching("Django", "registration", "append", method_first=False)
@@ -47,19 +48,19 @@ def untranslated(call: Call) -> Value:
 
 
 @recursive_query({})
-def _registered_converters(analysis: Analysis) -> dict[str, str]:
-    roots = roots_mentioning(analysis, "python", "register_converter")
-    return {one.name: one.regex for root in roots for one in effects_of(analysis, root).of(Converter)}
+def _registered_converters(project: Project) -> dict[str, str]:
+    roots = units_mentioning(project, "python", "register_converter")
+    return {one.name: one.regex for root in roots for one in project.effects_of(root).of(Converter)}
 
 
-def route_paths(analysis: Analysis, route: Value) -> list[Path]:
+def route_paths(project: Project, route: Value) -> list[Path]:
     """For `path()`."""
 
     def parameter(written: re.Match[str]) -> Parameter:
         converter = written[1] or "str"
         regex = None if converter == "str" else _CONVERTERS.get(converter)
         if regex is None and converter != "str":
-            regex = _registered_converters(analysis).get(converter)
+            regex = _registered_converters(project).get(converter)
         return Parameter(written[2], regex, bool(regex and spans_slashes(regex)))
 
     return paths(route, lambda text: split_pattern(text, _PARAMETER, parameter))

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from seamline.graph import regexes
-from seamline.graph.patterns import Gap, Parameter, RoutePattern, Token
+from seamline.base import regexes
+from seamline.domain.patterns import Gap, Parameter, RoutePattern, Token
 
 _MAX_WAYS = 32
 _LEXEME = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?:\?(?:P<\w+>|<?[=!]|[a-zA-Z]*:))?|.", re.DOTALL)

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.binding.users import mentions
-from seamline.evaluation.declarations import annotation, annotations_of, inspector
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import ANY_METHOD, Endpoint, Mount, Path
-from seamline.evaluation.library import Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.texts import concat
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor
+from seamline.base.memo import recursive_query
+from seamline.domain.facts import ANY_METHOD, Endpoint, Mount, Path
+from seamline.domain.frames import Mode
+from seamline.domain.texts import concat
+from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
@@ -34,13 +32,16 @@ from seamline.evaluation.values import (
     text,
     unwrapped,
 )
-from seamline.graph.anchors import Anchor
 from seamline.libraries.orms.django.rows import model_of
 from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
 from seamline.libraries.servers.django.urls import Named, router_urls, with_format_suffix
 from seamline.libraries.servers.django.view_bases import supplier
 from seamline.libraries.servers.django.views import VERBS, Actions, Served, class_served, has_foreign_view_base
-from seamline.memo import recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import annotation, annotations_of
+from seamline.rules.library import Library
+from seamline.semantics.users import mentions
 from seamline.syntax import ir
 
 _PLAIN = ("rest_framework.routers.SimpleRouter", "rest_framework.routers.DefaultRouter")
@@ -99,23 +100,23 @@ def _native(router: Value) -> Value:
     return (router.native if type(router) is Instance else None) or router
 
 
-def _registered(run: Evaluator, router: Value, near: str) -> list[Registration]:
+def _registered(run: Context, router: Value, near: str) -> list[Registration]:
     """What this run registered; and for a module's router, what the statements of its file or this one do."""
     own = _native(router)
     if type(own) is not Handle or own.identity is None:
         return []
     rows = [(row.items[0], row.items[1], row.items[2]) for row in items(own.fields.get(_ROWS)) if type(row) is Seq]
     for file in dict.fromkeys((own.identity.at.file, near)):
-        rows += _registered_in(run.analysis, file).get(own.identity, ())
+        rows += _registered_in(run.project, file).get(own.identity, ())
     return rows
 
 
 @recursive_query({})
-def _registered_in(analysis: Analysis, file: str) -> dict[Identity, list[Registration]]:
+def _registered_in(project: Project, file: str) -> dict[Identity, list[Registration]]:
     found: dict[Identity, list[Registration]] = {}
-    for mention in mentions(analysis, file, "register"):
+    for mention in mentions(project, file, "register"):
         at = Anchor(file, mention.unit, 0)
-        run, node = inspector(analysis, at), analysis.unit(file, mention.unit)
+        run, node = project.inspector(at), project.unit(file, mention.unit)
         if type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name == "register":
             router = _native(run.evaluate(node.callee.obj, run.frame_at(at)))
             if type(router) is Handle and router.kind in ROUTERS and router.identity:
@@ -125,7 +126,7 @@ def _registered_in(analysis: Analysis, file: str) -> dict[Identity, list[Registr
     return found
 
 
-def _parent_prefix(run: Evaluator, router: Value) -> Value:
+def _parent_prefix(run: Context, router: Value) -> Value:
     """What a nested router puts before its own prefixes."""
     own = _native(router)
     if type(own) is not Handle or own.identity is None or "parent_router" not in own.fields:
@@ -137,11 +138,11 @@ def _parent_prefix(run: Evaluator, router: Value) -> Value:
     return concat((_parent_prefix(run, parent), prefix, text(lookup + "/")))
 
 
-def _uses_regex(run: Evaluator, router: Value) -> bool:
+def _uses_regex(run: Context, router: Value) -> bool:
     return run.member(router, "use_regex_path") != FALSE
 
 
-def _lookup(run: Evaluator, router: Value, viewset: Value, prefix: str = "") -> str:
+def _lookup(run: Context, router: Value, viewset: Value, prefix: str = "") -> str:
     def option(name: str) -> str | None:
         return literal(run.member(viewset, name))
 
@@ -162,7 +163,7 @@ def template(call: Call) -> Value:
     return call.make(call.path, Template(url, literal(name) or "", detail == TRUE, actions)) if url else RUNTIME
 
 
-def _templates(run: Evaluator, router: Value, viewset: Class) -> Iterator[Template]:
+def _templates(run: Context, router: Value, viewset: Class) -> Iterator[Template]:
     declared = items(run.member(router, "routes"))
     own = [one.state for one in declared if type(one) is Handle and isinstance(one.state, Template)]
     extras = sorted(_extra_actions(run, viewset).items())
@@ -176,7 +177,7 @@ def _templates(run: Evaluator, router: Value, viewset: Class) -> Iterator[Templa
                 yield Template(url, name, one.detail, extra.actions)
 
 
-def _extra_actions(run: Evaluator, viewset: Class) -> dict[str, Template]:
+def _extra_actions(run: Context, viewset: Class) -> dict[str, Template]:
     """By method. An override that is not decorated again is no action."""
     found: dict[str, Template] = {}
     for holder in reversed(run.info(viewset).lineage):
@@ -200,7 +201,7 @@ def _extra_actions(run: Evaluator, viewset: Class) -> dict[str, Template]:
     return found
 
 
-def _paths(run: Evaluator, router: Value, prefix: Value, viewset: Value, url: str) -> list[Path]:
+def _paths(run: Context, router: Value, prefix: Value, viewset: Value, url: str) -> list[Path]:
     slash = literal(run.member(router, "trailing_slash"))
     url = url.replace("{lookup}", _lookup(run, router, viewset))
     before, _, after = url.replace("{trailing_slash}", "/" if slash is None else slash).partition("{prefix}")
@@ -209,7 +210,7 @@ def _paths(run: Evaluator, router: Value, prefix: Value, viewset: Value, url: st
         after = after.removeprefix("/").removeprefix("?") if after.startswith("/") else after
     if _uses_regex(run, router):
         return regex_paths(concat((text(before), above, prefix, text(after))), is_endpoint=True)
-    return route_paths(run.analysis, concat((text(before.lstrip("^")), above, prefix, text(after.rstrip("$")))))
+    return route_paths(run.project, concat((text(before.lstrip("^")), above, prefix, text(after.rstrip("$")))))
 
 
 @library.method(ROUTERS, "register")
@@ -264,7 +265,7 @@ def urls(call: Call) -> Value | None:
     return router_urls(call, identity) if identity else None
 
 
-def router_names(run: Evaluator, router: Value, near: str) -> Iterator[Named]:
+def router_names(run: Context, router: Value, near: str) -> Iterator[Named]:
     for prefix, viewset, given in _registered(run, router, near):
         if type(viewset) is Class:
             model = None if present(given) else model_of(run, run.member(viewset, "queryset"))

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from seamline.binding.names import member_of, module_scope, resolve_module
-from seamline.binding.program import headers
-from seamline.binding.symbols import ModuleSymbol
-from seamline.evaluation.declarations import classes_mentioning, inspector, real_files
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.library import CALLED, Analysis, Call, Library
-from seamline.evaluation.texts import as_setting
-from seamline.evaluation.values import RUNTIME, Class, Const, Module, Unknown, Value, items, literal, present
-from seamline.graph.anchors import Anchor
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query, recursive_query
+from seamline.domain.texts import as_setting
+from seamline.domain.values import RUNTIME, Class, Const, Module, Unknown, Value, items, literal, present
 from seamline.libraries.languages.environment import variable
-from seamline.memo import query, recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import classes_mentioning, real_files
+from seamline.rules.library import CALLED, Library
+from seamline.semantics.names import member_of, module_scope, resolve_module
+from seamline.semantics.program import headers
+from seamline.semantics.symbols import ModuleSymbol
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
 
@@ -22,37 +23,37 @@ Settings = Module | Class
 
 
 @query
-def uses_django(analysis: Analysis) -> bool:
+def uses_django(project: Project) -> bool:
     return bool(
-        analysis.files.with_word("python", "django", tests=False)
-        or analysis.files.with_word("python", "rest_framework", tests=False)
+        project.files.with_word("python", "django", tests=False)
+        or project.files.with_word("python", "rest_framework", tests=False)
     )
 
 
 @recursive_query(())
-def all_settings(analysis: Analysis) -> tuple[Settings, ...]:
+def all_settings(project: Project) -> tuple[Settings, ...]:
     """Those that an entry point names, then the other modules and classes that set the URL configuration."""
-    named = [one for file in real_files(analysis, "python", _VARIABLE) for one in _named_in(analysis, file)]
-    holders = real_files(analysis, "python", "ROOT_URLCONF")
-    modules = [Module(file) for file in holders if "ROOT_URLCONF" in module_scope(analysis, file).bound]
+    named = [one for file in real_files(project, "python", _VARIABLE) for one in _named_in(project, file)]
+    holders = real_files(project, "python", "ROOT_URLCONF")
+    modules = [Module(file) for file in holders if "ROOT_URLCONF" in module_scope(project, file).bound]
     classes = [
         cls
-        for cls in classes_mentioning(analysis, "python", "ROOT_URLCONF")
-        if inspector(analysis, cls.at).has_member(cls, "ROOT_URLCONF")
+        for cls in classes_mentioning(project, "python", "ROOT_URLCONF")
+        if project.inspector(cls.at).has_member(cls, "ROOT_URLCONF")
     ]
     return tuple(dict.fromkeys((*named, *modules, *classes)))
 
 
 @query
-def _named_in(analysis: Analysis, file: str) -> tuple[Module, ...]:
+def _named_in(project: Project, file: str) -> tuple[Module, ...]:
     written = [
         (node.args[0].value, node.args[1].value)
-        for key in headers(analysis, file)
-        for node in ir.walk(analysis.unit(file, key))
+        for key in headers(project, file)
+        for node in ir.walk(project.unit(file, key))
         if type(node) is ir.Call and len(node.args) == 2
         if type(node.args[0]) is ir.Str and type(node.args[1]) is ir.Str
     ]
-    found = (resolve_module(analysis, file, dotted) for name, dotted in written if name == _VARIABLE)
+    found = (resolve_module(project, file, dotted) for name, dotted in written if name == _VARIABLE)
     return tuple(Module(one.file) for one in found if isinstance(one, ModuleSymbol))
 
 
@@ -60,16 +61,16 @@ def file_of(settings: Settings) -> str:
     return settings.file if isinstance(settings, Module) else settings.at.file
 
 
-def value_in(run: Evaluator, settings: Settings, name: str) -> Value | None:
+def value_in(run: Context, settings: Settings, name: str) -> Value | None:
     if isinstance(settings, Class):
         return run.member(settings, name) if run.has_member(settings, name) else None
-    symbol = member_of(run.analysis, ModuleSymbol(settings.file), name)
+    symbol = member_of(run.project, ModuleSymbol(settings.file), name)
     return run.symbol_value(symbol) if symbol else None
 
 
-def setting(run: Evaluator, name: str, near: str) -> Value | None:
+def setting(run: Context, name: str, near: str) -> Value | None:
     """From the settings nearest to a file, where a workspace holds several projects."""
-    ranked = sorted(all_settings(run.analysis), key=lambda one: -shared_depth(file_of(one), near))
+    ranked = sorted(all_settings(run.project), key=lambda one: -shared_depth(file_of(one), near))
     return next(filter(None, (value_in(run, one, name) for one in ranked)), None)
 
 
@@ -100,13 +101,13 @@ def environment_variable(call: Call) -> Value | None:
     return default and as_setting(default, name) if is_switch else variable(call, name, default)
 
 
-def imported(run: Evaluator, value: Value, at: Anchor) -> Value:
+def imported(run: Context, value: Value, at: Anchor) -> Value:
     """What a dotted name stands for, as by `import_string`; any other value is itself."""
     dotted = literal(value)
     if dotted is None:
         return value
     module, _, name = dotted.rpartition(".")
-    return run.member(run.symbol_value(resolve_module(run.analysis, at.file, module)), name) if module else RUNTIME
+    return run.member(run.symbol_value(resolve_module(run.project, at.file, module)), name) if module else RUNTIME
 
 
 @library.function("django.utils.module_loading.import_string")

@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.binding.names import member_of, module_scope, resolve_module
-from seamline.binding.symbols import ModuleSymbol
-from seamline.binding.users import mentions_of_imported
-from seamline.evaluation.declarations import inspector, real_files
-from seamline.evaluation.evaluator import Evaluator, effects_of
-from seamline.evaluation.facts import ANY_METHOD, Application, Endpoint, Fact, Matching, Mount, Path
-from seamline.evaluation.library import DECORATED, Analysis, Call, Library
-from seamline.evaluation.machine import Mode
-from seamline.evaluation.values import (
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query, recursive_query
+from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Matching, Mount, Path
+from seamline.domain.frames import Mode
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.values import (
     FALSE,
     RUNTIME,
     External,
@@ -31,13 +28,17 @@ from seamline.evaluation.values import (
     present,
     unwrapped,
 )
-from seamline.graph.anchors import Anchor, Clue
-from seamline.graph.patterns import Parameter, RoutePattern
 from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
 from seamline.libraries.servers.django.registries import with_registries
 from seamline.libraries.servers.django.settings import all_settings, file_of, setting, uses_django, value_in
 from seamline.libraries.servers.django.views import served_by
-from seamline.memo import query, recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import DECORATED, Library
+from seamline.semantics.names import member_of, module_scope, resolve_module
+from seamline.semantics.symbols import ModuleSymbol
+from seamline.semantics.users import mentions_of_imported
 from seamline.source.paths import folder_of
 
 library = Library("python")
@@ -125,7 +126,7 @@ class _Place(Struct, frozen=True):
 
 
 class _Reader:
-    def __init__(self, run: Evaluator, router: Identity) -> None:
+    def __init__(self, run: Context, router: Identity) -> None:
         self.run, self.router = run, router
         self.facts: list[Fact] = []
         self.included: list[str] = []
@@ -155,7 +156,7 @@ class _Reader:
         self.spliced.add(place.at.file)
         route, view = entry.fields["route"], entry.fields["view"]
         nested = [one for one in map(unwrapped, present(view)) if _is_nested(one)]
-        own = regex_paths(route, is_endpoint=not nested) if entry.state[0] else route_paths(self.run.analysis, route)
+        own = regex_paths(route, is_endpoint=not nested) if entry.state[0] else route_paths(self.run.project, route)
         if nested:
             for prefix in own:
                 for one in nested:
@@ -181,7 +182,7 @@ class _Reader:
             if len(parts) in (2, 3) and literal(parts[-1]):  # (patterns, app name)
                 one, namespace = parts[0], namespace or literal(parts[-1])
             if dotted := literal(one):
-                one = self.run.symbol_value(resolve_module(self.run.analysis, place.at.file, dotted))
+                one = self.run.symbol_value(resolve_module(self.run.project, place.at.file, dotted))
             if type(one) is Module:
                 namespace = namespace or literal(self.run.member(one, "app_name"))
             inside = replace(place, namespace=place.namespace + (f"{namespace}:" if namespace else ""))
@@ -212,70 +213,70 @@ def _module_router(file: str, role: str = "urlpatterns") -> Identity:
 
 
 @recursive_query(Conf())
-def conf_of(analysis: Analysis, file: str) -> Conf:
+def conf_of(project: Project, file: str) -> Conf:
     at = Anchor.in_text(file)
-    run = inspector(analysis, at)
+    run = project.inspector(at)
     reader = _Reader(run, _module_router(file))
-    symbol = member_of(analysis, ModuleSymbol(file), "urlpatterns")
+    symbol = member_of(project, ModuleSymbol(file), "urlpatterns")
     reader.read(with_registries(run, file) or (run.symbol_value(symbol) if symbol else RUNTIME), _Place(at))
     return Conf(tuple(reader.facts), tuple(reader.included), frozenset(reader.spliced - {file}), tuple(reader.names))
 
 
-def _url_modules(analysis: Analysis) -> list[str]:
-    files = real_files(analysis, "python", "urlpatterns")
-    return [file for file in files if "urlpatterns" in module_scope(analysis, file).bound]
+def _url_modules(project: Project) -> list[str]:
+    files = real_files(project, "python", "urlpatterns")
+    return [file for file in files if "urlpatterns" in module_scope(project, file).bound]
 
 
 @query
-def root_confs(analysis: Analysis) -> tuple[str, ...]:
+def root_confs(project: Project) -> tuple[str, ...]:
     """What any settings name. Failing that, a `urls.py` that lies where `startproject` puts it."""
     found: dict[str, None] = {}
-    for settings in all_settings(analysis):
+    for settings in all_settings(project):
         file = file_of(settings)
-        for dotted in literals(value_in(inspector(analysis, Anchor.in_text(file)), settings, "ROOT_URLCONF")):
-            if isinstance(module := resolve_module(analysis, file, dotted), ModuleSymbol):
+        for dotted in literals(value_in(project.inspector(Anchor.in_text(file)), settings, "ROOT_URLCONF")):
+            if isinstance(module := resolve_module(project, file, dotted), ModuleSymbol):
                 found[module.file] = None
     return tuple(found) or tuple(
         file
-        for file in _url_modules(analysis)
+        for file in _url_modules(project)
         if file.endswith("/urls.py")
-        and any(analysis.files.exists(f"{folder_of(file)}/{name}") for name in ("wsgi.py", "asgi.py"))
+        and any(project.files.exists(f"{folder_of(file)}/{name}") for name in ("wsgi.py", "asgi.py"))
     )
 
 
 @query
-def _matching(analysis: Analysis, root: str) -> Matching:
-    run = inspector(analysis, Anchor.in_text(root))
+def _matching(project: Project, root: str) -> Matching:
+    run = project.inspector(Anchor.in_text(root))
     appends = run.decide(setting(run, "APPEND_SLASH", root) or RUNTIME)[0]
     return replace(MATCHING, slashes="strict") if appends is False else MATCHING
 
 
-def _reached(analysis: Analysis, files: list[str]) -> list[str]:
+def _reached(project: Project, files: list[str]) -> list[str]:
     found = list(files)
     for file in found:
-        found += [one for one in dict.fromkeys(conf_of(analysis, file).included) if one not in found]
+        found += [one for one in dict.fromkeys(conf_of(project, file).included) if one not in found]
     return found
 
 
-def url_routes(analysis: Analysis) -> Iterator[Fact]:
-    if not uses_django(analysis):
+def url_routes(project: Project) -> Iterator[Fact]:
+    if not uses_django(project):
         return
-    roots = list(root_confs(analysis))
+    roots = list(root_confs(project))
     for root in roots:
         site = _module_router(root, "site")
-        yield Application(site, _matching(analysis, root))
+        yield Application(site, _matching(project, root))
         yield Mount(site, _module_router(root), _ROOT, Anchor.in_text(root))
-    served = _reached(analysis, roots)
-    taken = {*served, *(one for file in served for one in conf_of(analysis, file).spliced)}
+    served = _reached(project, roots)
+    taken = {*served, *(one for file in served for one in conf_of(project, file).spliced)}
     # A module that nothing is seen to include keeps its known tail.
-    loose = [file for file in _url_modules(analysis) if file not in taken]
-    taken.update(one for file in loose for one in conf_of(analysis, file).spliced)
+    loose = [file for file in _url_modules(project) if file not in taken]
+    taken.update(one for file in loose for one in conf_of(project, file).spliced)
     loose = [file for file in loose if file not in taken]
-    included = {one for file in loose for one in conf_of(analysis, file).included}
+    included = {one for file in loose for one in conf_of(project, file).included}
     for file in (one for one in loose if one not in included):
         yield Mount(_module_router(file, "unmounted"), _module_router(file), _ROOT, Anchor.in_text(file))
-    for file in dict.fromkeys([*served, *_reached(analysis, loose)]):
-        yield from conf_of(analysis, file).facts
+    for file in dict.fromkeys([*served, *_reached(project, loose)]):
+        yield from conf_of(project, file).facts
 
 
 # Channels
@@ -312,10 +313,10 @@ def protocol_router(call: Call) -> None:
                     run.emit(fact)
 
 
-def socket_routes(analysis: Analysis) -> Iterator[Fact]:
-    for file in real_files(analysis, "python", "ProtocolTypeRouter"):
-        for root in mentions_of_imported(analysis, file, "ProtocolTypeRouter"):
-            yield from (fact for fact in effects_of(analysis, root).facts if isinstance(fact, Application | Endpoint))
+def socket_routes(project: Project) -> Iterator[Fact]:
+    for file in real_files(project, "python", "ProtocolTypeRouter"):
+        for root in mentions_of_imported(project, file, "ProtocolTypeRouter"):
+            yield from (fact for fact in project.effects_of(root).facts if isinstance(fact, Application | Endpoint))
 
 
 library.routes(url_routes)

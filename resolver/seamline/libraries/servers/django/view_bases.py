@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.evaluation.classes import base_classes
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.values import Class
+from seamline.domain.classes import base_classes
+from seamline.domain.values import Class
+from seamline.rules.context import Context
 
 _GENERIC, _AUTH = "django.views.generic", "django.contrib.auth.views"
 VIEW = f"{_GENERIC}.View"
@@ -64,7 +64,7 @@ SUPPLIED = {
 }
 
 
-def supplier(run: Evaluator, cls: Class, name: str) -> Class | str | None:
+def supplier(run: Context, cls: Class, name: str) -> Class | str | None:
     """The project's class or the library's that a handler method comes from, in Python's order of look-up."""
     for base in _lookup_order(run, cls):
         if name in (run.info(base).members if isinstance(base, Class) else SUPPLIED.get(base, ())):
@@ -72,7 +72,7 @@ def supplier(run: Evaluator, cls: Class, name: str) -> Class | str | None:
     return None
 
 
-def _lookup_order(run: Evaluator, cls: Class) -> list[Class | str]:
+def _lookup_order(run: Context, cls: Class) -> list[Class | str]:
     """The lineage, with each library base after the class that names it and that class's earlier bases."""
     order: list[Class | str] = list(run.info(cls).lineage)
     for holder in run.info(cls).lineage:

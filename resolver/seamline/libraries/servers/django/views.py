@@ -6,11 +6,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.evaluation.declarations import annotations_of, inspector, name_of
-from seamline.evaluation.evaluator import Evaluator
-from seamline.evaluation.facts import ANY_METHOD, WEBSOCKET, Handler
-from seamline.evaluation.library import ANY_BASE, DECORATED, Analysis, Call, Library
-from seamline.evaluation.values import (
+from seamline.base.memo import recursive_query
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Handler
+from seamline.domain.values import (
     RUNTIME,
     Class,
     Function,
@@ -25,7 +23,10 @@ from seamline.evaluation.values import (
 )
 from seamline.libraries.servers.django.settings import uses_django
 from seamline.libraries.servers.django.view_bases import SUPPLIED, supplier
-from seamline.memo import recursive_query
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import annotations_of, name_of
+from seamline.rules.library import ANY_BASE, DECORATED, Library
 from seamline.syntax import ir
 
 library = Library("python")
@@ -65,7 +66,7 @@ class Served(Struct, frozen=True):
 @library.attribute(ANY_BASE, "*")
 def view_factory(call: Call) -> Value | None:
     """Whatever the library base: many packages ship views that projects extend."""
-    if call.name in ("as_view", "as_asgi") and type(call.this) is Class and uses_django(call.run.analysis):
+    if call.name in ("as_view", "as_asgi") and type(call.this) is Class and uses_django(call.run.project):
         return Handle(f"django.{call.name}", {"class": call.this}, None, None)
     return None
 
@@ -81,7 +82,7 @@ def as_view(call: Call) -> Value:
     return call.make(CLASS_VIEW, actions, view_class=call.handle.fields.get("class", RUNTIME), allowed=allowed)
 
 
-def served_by(run: Evaluator, view: Value) -> list[Served]:
+def served_by(run: Context, view: Value) -> list[Served]:
     """A view that is not the project's takes every method, and has no handler."""
     for one in (_behind_wrappers(run, option) for option in present(view)):
         if type(one) is Function:
@@ -98,7 +99,7 @@ def served_by(run: Evaluator, view: Value) -> list[Served]:
     return [Served(ANY_METHOD, None)]
 
 
-def _behind_wrappers(run: Evaluator, view: Value) -> Value:
+def _behind_wrappers(run: Context, view: Value) -> Value:
     """A project's decorator leaves a closure, which hands its request on to the view that it captured."""
     view = unwrapped(view)
     if type(view) is not Function or view.scope is None or view.node is None or not view.node.params:
@@ -114,7 +115,7 @@ def _behind_wrappers(run: Evaluator, view: Value) -> Value:
     return view
 
 
-def _function_methods(run: Evaluator, function: Function) -> list[str]:
+def _function_methods(run: Context, function: Function) -> list[str]:
     for one in annotations_of(run, function):
         if one.path in _ONLY:
             return _ONLY[one.path]
@@ -128,20 +129,20 @@ def request_for(verb: str, action: str = "") -> Handle:
     return Handle(REQUEST, {}, None, None, Serving("" if verb == ANY_METHOD else verb, action))
 
 
-def function_handler(run: Evaluator, function: Function, verb: str) -> Handler:
+def function_handler(run: Context, function: Function, verb: str) -> Handler:
     return Handler(*name_of(run, function), (run.invocation(function, [request_for(verb)], via=SERVE),))
 
 
-def class_served(run: Evaluator, cls: Class, actions: Actions) -> tuple[Served, ...]:
-    return _class_served(run.analysis, cls, actions) if cls.scope is None else tuple(_methods(run, cls, actions))
+def class_served(run: Context, cls: Class, actions: Actions) -> tuple[Served, ...]:
+    return _class_served(run.project, cls, actions) if cls.scope is None else tuple(_methods(run, cls, actions))
 
 
 @recursive_query(())
-def _class_served(analysis: Analysis, cls: Class, actions: Actions) -> tuple[Served, ...]:
-    return tuple(_methods(inspector(analysis, cls.at), cls, actions))
+def _class_served(project: Project, cls: Class, actions: Actions) -> tuple[Served, ...]:
+    return tuple(_methods(project.inspector(cls.at), cls, actions))
 
 
-def _methods(run: Evaluator, cls: Class, actions: Actions) -> Iterator[Served]:
+def _methods(run: Context, cls: Class, actions: Actions) -> Iterator[Served]:
     if actions and actions[0][0] == WEBSOCKET:
         is_http = any("Http" in base for base in run.info(cls).externals)
         verb, name = (ANY_METHOD, "handle") if is_http else actions[0]
@@ -159,13 +160,13 @@ def _methods(run: Evaluator, cls: Class, actions: Actions) -> Iterator[Served]:
         yield Served(ANY_METHOD, Handler(*name_of(run, cls)), guess=bool(names))
 
 
-def has_foreign_view_base(run: Evaluator, cls: Class) -> bool:
+def has_foreign_view_base(run: Context, cls: Class) -> bool:
     return any(base.endswith(("View", "ViewSet")) and base not in SUPPLIED for base in run.info(cls).externals)
 
 
-def _class_handler(run: Evaluator, cls: Class, verb: str, name: str) -> Handler:
+def _class_handler(run: Context, cls: Class, verb: str, name: str) -> Handler:
     """The method if the project has it, and otherwise the class. Either runs on this very class."""
-    request, view = request_for(verb, name), Instance(cls, run.token, None)
+    request, view = request_for(verb, name), run.new_instance(cls)
     view.fields[SERVING] = request
     method = unwrapped(run.member(view, name)) if isinstance(supplier(run, cls, name), Class) else None
     if type(method) is Function:

@@ -1,0 +1,306 @@
+"""Memoised queries with recorded dependencies.
+
+Changing an input marks everything above it dirty. A dirty query first asks whether any of its
+dependencies really changed, so an equal result stops the invalidation.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+from msgspec import Struct
+
+Result = TypeVar("Result")
+_NO_CYCLE = 1 << 30
+_UNSET: Any = object()
+
+
+class Cancelled(BaseException):
+    """Raised inside a query whose answer is no longer wanted. No `except Exception` may swallow it."""
+
+
+class _Cell(Struct, eq=False):
+    """An input, or a query with its arguments."""
+
+    definition: _Definition
+    key: tuple[Any, ...]
+    dirty: bool = False
+    value: Any = _UNSET
+    needs: tuple[_Cell, ...] = ()
+    users: set[_Cell] | None = None  # most cells never have any, and an empty set is large
+    changed: int = 0
+    verified: int = 0
+    depth: int = -1  # its place on the stack, while it runs
+    cycle: _Frame | None = None  # the head of the cycle that it belongs to
+
+
+class _Frame(Struct, eq=False):
+    cell: _Cell
+    needs: dict[_Cell, None] = {}
+    lowest: int = _NO_CYCLE  # the outermost running query that this one has led back to
+    running: bool = True
+    heads_cycle: bool = False
+
+
+class Memo:
+    """All memoised facts of one workspace. Not thread-safe, but for `cancelled`."""
+
+    def __init__(self) -> None:
+        self._tables: defaultdict[_Definition, dict[Hashable, _Cell]] = defaultdict(dict)
+        self._inputs = self._tables[_INPUT]
+        self._stack: list[_Frame] = []
+        self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
+        self._raised: list[tuple[_Cell, int]] = []  # dirty shields whose users are not marked, as last changed
+        self._swept_at = 0
+        self._is_sealed = False
+        self.revision = 0
+        self.cancelled: Callable[[], bool] = lambda: False
+
+    def __len__(self) -> int:
+        return sum(map(len, self._tables.values()))
+
+    def depend(self, *key: Hashable) -> None:
+        """Record that the running query read this input, whether or not it exists."""
+        if self._stack and not self._is_sealed:
+            cell = self._inputs.get(key)
+            if cell is None:
+                cell = self._inputs[key] = _Cell(_INPUT, key)
+            self._stack[-1].needs[cell] = None
+
+    def seal(self) -> None:
+        """No input will change again, so queries need not record what they read."""
+        self._is_sealed = True
+
+    def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
+        """A keystroke changes little, so it stops at the shields, and goes on only from those that then differ."""
+        assert not self._is_sealed
+        cell = self._inputs.get(key)
+        if cell is None:
+            return
+        self.link()
+        self.revision += 1
+        cell.changed = self.revision
+        self._spread(cell, stops_at_firewalls=is_keystroke)
+
+    def _spread(self, cell: _Cell, *, stops_at_firewalls: bool) -> None:
+        pending = [cell]
+        while pending:
+            for user in pending.pop().users or ():
+                if not user.dirty:
+                    user.dirty = True
+                    if stops_at_firewalls and user.definition.is_firewall:
+                        self._raised.append((user, user.changed))
+                    else:
+                        pending.append(user)
+
+    def _refresh_firewalls(self, owner: Any) -> None:
+        """Before any question. If it is cancelled, the shields that are left stay raised."""
+        while self._raised:
+            cell, before = self._raised[-1]
+            if cell.dirty and not all(user.dirty for user in cell.users or ()):
+                self._refresh(owner, cell)
+            self._raised.pop()
+            if cell.changed != before:
+                self._spread(cell, stops_at_firewalls=True)
+
+    def link(self) -> None:
+        """Get ready for changes. Until the first, nothing needs to know its users, and they take memory."""
+        unlinked, self._unlinked = self._unlinked, None
+        for cell in unlinked or ():
+            _announce(cell)
+
+    def with_inputs(self, owner: Any, work: Callable[[], Result]) -> tuple[Result, list[tuple[Any, ...]]]:
+        """Its result, and the keys of all inputs that it rests on."""
+        self._refresh_firewalls(owner)
+        frame = _Frame(_Cell(_INPUT, ()))
+        self._stack.append(frame)
+        try:
+            result = work()
+        finally:
+            self._stack.pop()
+        seen, pending = frame.needs, list(frame.needs)
+        for cell in pending:
+            fresh = [need for need in cell.needs if need not in seen]
+            seen.update(dict.fromkeys(fresh))
+            pending += fresh
+        return result, [cell.key for cell in seen if cell.definition is _INPUT]
+
+    def sweep(self) -> bool:
+        """Once it has grown by a tenth, forget what is out of date and needed by nothing. Returns whether it did."""
+        is_due = 0 < self._swept_at * 1.1 < len(self) - 500
+        if is_due:
+            self.link()
+            pending = [cell for table in self._tables.values() for cell in table.values()]
+            while pending:
+                cell = pending.pop()
+                table = self._tables[cell.definition]
+                if not cell.users and (cell.dirty or cell.value is _UNSET) and cell.key in table:
+                    del table[cell.key]
+                    _withdraw(cell)
+                    pending += cell.needs
+                    cell.needs = ()
+            self._swept_at = 0
+        self._swept_at = self._swept_at or len(self)
+        return is_due
+
+    def _get(self, owner: Any, cell: _Cell) -> Any:
+        stack = self._stack
+        if stack:
+            stack[-1].needs[cell] = None
+        if cell.depth >= 0:
+            stack[-1].lowest = min(stack[-1].lowest, cell.depth)
+            stack[cell.depth].heads_cycle = True
+            return cell.definition.in_cycle()
+        if cell.dirty:
+            self._refresh(owner, cell)
+        if cell.cycle is not None:
+            self._join_cycle(cell.cycle)
+        return cell.value
+
+    def _join_cycle(self, head: _Frame) -> None:
+        """Whoever reads a member of a cycle that is still open is a member too."""
+        while not head.running and head.cell.cycle not in (None, head):
+            assert head.cell.cycle
+            head = head.cell.cycle
+        if head.running and self._stack:
+            self._stack[-1].lowest = min(self._stack[-1].lowest, head.cell.depth)
+
+    def _refresh(self, owner: Any, cell: _Cell) -> None:
+        if self.cancelled():
+            raise Cancelled
+        frame, stack = _Frame(cell), self._stack
+        cell.depth = len(stack)
+        stack.append(frame)
+        try:
+            if cell.value is _UNSET or cell.cycle is not None or self._is_stale(owner, frame):
+                self._compute(owner, frame)
+            cell.dirty, cell.verified = False, self.revision
+        except BaseException:
+            self._forget_cycle_members(frame)
+            raise
+        finally:
+            stack.pop()
+            cell.depth, frame.running = -1, False
+            frame.needs.clear()
+
+    def _is_stale(self, owner: Any, frame: _Frame) -> bool:
+        for need in frame.cell.needs:
+            if need.depth >= 0:
+                return True
+            if need.dirty:
+                self._refresh(owner, need)
+            if need.changed > frame.cell.verified or need.cycle is not None:
+                return True
+        return False
+
+    def _compute(self, owner: Any, frame: _Frame) -> None:
+        cell = frame.cell
+        value = cell.definition.compute(owner, *cell.key)
+        cell.cycle = None
+        if frame.lowest <= cell.depth:
+            # Every member gets the same answer, whichever was asked first.
+            value, cell.cycle = cell.definition.in_cycle(), self._stack[frame.lowest]
+        if cell.needs:
+            _withdraw(cell)
+        cell.needs = tuple(frame.needs)
+        if self._unlinked is None:
+            _announce(cell)
+        else:
+            self._unlinked.append(cell)
+        if cell.value is _UNSET or cell.value != value:
+            cell.value, cell.changed = value, self.revision
+
+    def _forget_cycle_members(self, frame: _Frame) -> None:
+        """An abandoned query never records its needs, so what leaned on it must run again."""
+        if frame.heads_cycle:
+            self.link()
+        pending = [user for user in frame.cell.users or () if not user.dirty]
+        while pending:
+            user = pending.pop()
+            user.dirty = True
+            pending.extend(above for above in user.users or () if not above.dirty)
+
+
+def _announce(cell: _Cell) -> None:
+    for need in cell.needs:
+        if need.users is None:
+            need.users = {cell}
+        else:
+            need.users.add(cell)
+
+
+def _withdraw(cell: _Cell) -> None:
+    for need in cell.needs:
+        if need.users:
+            need.users.discard(cell)
+
+
+class HasMemo(Protocol):
+    memo: Memo
+
+
+Owner = TypeVar("Owner", bound=HasMemo)
+Arguments = ParamSpec("Arguments")
+
+
+class _Definition:
+    __slots__ = ("compute", "in_cycle", "is_firewall")
+
+    def __init__(self, compute: Callable[..., Any], in_cycle: Callable[[], Any] | None, is_firewall: bool) -> None:
+        self.compute, self.in_cycle, self.is_firewall = compute, in_cycle or self._refuse, is_firewall
+
+    def _refuse(self) -> Any:
+        raise RuntimeError(f"{self.compute.__qualname__} depends on itself")
+
+
+_INPUT = _Definition(lambda: None, None, False)  # never computed: an input's cell is never dirty
+
+
+def recursive_query(
+    fallback: Any,
+) -> Callable[[Callable[Concatenate[Owner, Arguments], Result]], Callable[Concatenate[Owner, Arguments], Result]]:
+    """A query that may come to need itself: every member of such a cycle then yields `fallback`."""
+    return lambda compute: _memoised(compute, lambda: fallback)
+
+
+def query(
+    compute: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """Memoise a function of a workspace and hashable positional arguments. Callers must not mutate its result."""
+    return _memoised(compute)
+
+
+def firewall_query(
+    compute: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """A cheap query that few keystrokes change. It may read another shield only if that one reads none."""
+    return _memoised(compute, is_firewall=True)
+
+
+def _memoised(
+    compute: Callable[..., Result], in_cycle: Callable[[], Any] | None = None, *, is_firewall: bool = False
+) -> Callable[..., Result]:
+    definition = _Definition(compute, in_cycle, is_firewall)
+
+    @wraps(compute)
+    def ask(owner: HasMemo, *arguments: Hashable) -> Any:
+        memo = owner.memo
+        if memo._raised and not memo._stack:
+            memo._refresh_firewalls(owner)
+        cell = memo._tables[definition].get(arguments)
+        if cell is None:
+            if memo._is_sealed and in_cycle is None:  # only cycles still need a frame
+                value = compute(owner, *arguments)
+                memo._tables[definition][arguments] = _Cell(definition, arguments, False, value)
+                return value
+            cell = memo._tables[definition][arguments] = _Cell(definition, arguments, True)
+        if cell.dirty or cell.cycle is not None:  # a running query is dirty too
+            return memo._get(owner, cell)
+        if memo._stack and not memo._is_sealed:
+            memo._stack[-1].needs[cell] = None
+        return cell.value
+
+    return ask

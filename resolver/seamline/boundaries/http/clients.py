@@ -1,0 +1,161 @@
+"""Every request site of the workspace, and the sites that reach a route."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.boundaries.http.routes import Route
+from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
+from seamline.domain.facts import Request, Variant
+from seamline.domain.values import Piece
+from seamline.index.client_entry_points import client_entry_points, client_files
+from seamline.index.requests import requests_of
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
+from seamline.source.paths import language_of
+from seamline.syntax.units import TEMPLATE_UNIT
+
+
+class Site(Struct, frozen=True):
+    """The innermost place where a request's endpoint is settled. `at` is its URL expression, or its called name."""
+
+    at: Anchor
+    linked: Linked
+
+
+@query
+def _segments_sent(analysis: Analysis, file: str) -> dict[EntryPoint, frozenset[str]]:
+    """For each root that sends anything, the known segments of its URLs; an empty one if a URL is open."""
+    found = {}
+    for entry in client_entry_points(analysis, file):
+        variants = [variant for request in requests_of(analysis, entry).of(Request) for variant in request.variants]
+        if variants:
+            found[entry] = frozenset(segment for variant in variants for segment in _segments(variant))
+    return found
+
+
+def _segments(variant: Variant) -> set[str]:
+    flat = "".join(part.text if isinstance(part, Piece) else "/" for part in variant.url)
+    return {*filter(None, flat.lower().split("/")), *([""] if variant.origin else [])}
+
+
+def sending_entry_points(analysis: Analysis, file: str) -> list[EntryPoint]:
+    return list(_segments_sent(analysis, file))
+
+
+@query
+def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
+    """Those that the root settles; for a wrapper, those that its callers settle."""
+    found: dict[tuple[Anchor, object], Site] = {}
+    for request in requests_of(analysis, entry).of(Request):
+        if _is_resolved_below(analysis, entry, request):
+            continue
+        here = linked(analysis, entry, request, request.variants)
+        above = _above(analysis, entry, request) if here.is_open and _may_be_ours(analysis, here) else []
+        for one in filter(lambda one: one.is_request, above or [here]):
+            site = Site(site_of(analysis, one), one)
+            found.setdefault((site.at, tuple((link.method, link.address.path) for link in one.links)), site)
+    return tuple(found.values())
+
+
+def _may_be_ours(analysis: Analysis, sent: Linked) -> bool:
+    """A server's wrapper with no known host nearly always calls a third party: its many callers are not searched."""
+    if language_of(sent.entry.file) == "typescript" or analysis.files.is_test(sent.entry.file):
+        return True
+    return any(one.address.base not in ("unknown", "foreign") for one in sent.links)
+
+
+def _above(analysis: Analysis, entry: EntryPoint, request: Request) -> list[Linked]:
+    size = len(request.stack)
+    found = resolve_in_callers(
+        analysis, entry, lambda outer: outer.variants if outer.stack[-size:] == request.stack else ()
+    )
+    return [one for one in found if not _is_resolved_below(analysis, one.entry, one.request)]
+
+
+def _is_resolved_below(analysis: Analysis, entry: EntryPoint, request: Request) -> bool:
+    return _resolving_callee(analysis, entry, request) is not None
+
+
+def _resolving_callee(analysis: Analysis, entry: EntryPoint, request: Request) -> tuple[EntryPoint, Request] | None:
+    """The innermost function beneath the root that is the site; the root is then only one of its callers."""
+    for position, at in reversed(list(enumerate(request.stack))):
+        inner, tail = EntryPoint(at.file, at.unit), request.stack[position:]
+        may_settle = (
+            inner != entry
+            and not _is_child_component(entry, inner)
+            and inner in client_entry_points(analysis, inner.file)
+            and (_adds_text(request, at) or at == request.stack[-1])
+        )
+        sent = requests_of(analysis, inner).of(Request) if may_settle else ()
+        same = [one for one in sent if one.stack[-len(tail) :] == tail]
+        # A method shared by many classes leaves the choice among them to its caller.
+        if len({tuple(variant.url for variant in one.variants) for one in same}) == 1 and _is_site(
+            analysis, inner, same[0]
+        ):
+            return inner, same[0]
+    return None
+
+
+def _is_child_component(entry: EntryPoint, inner: EntryPoint) -> bool:
+    """A template enters one only for requests to a path that it passes as a prop."""
+    return entry.unit == TEMPLATE_UNIT and inner.file != entry.file and inner.file.endswith((".vue", ".svelte"))
+
+
+def owning_site(analysis: Analysis, sent: Linked) -> Linked:
+    """The same request, as the function that holds its site sends it."""
+    below = _resolving_callee(analysis, sent.entry, sent.request)
+    return linked(analysis, *below, below[1].variants) if below else sent
+
+
+def _is_site(analysis: Analysis, entry: EntryPoint, request: Request) -> bool:
+    has_unknowns = any(variant.origin for variant in request.variants)
+    return not (has_unknowns and linked(analysis, entry, request, request.variants).is_open)
+
+
+def _adds_text(request: Request, call: Anchor) -> bool:
+    """Whether the URL passed through the function that makes this call. One that it did not cannot be the site."""
+    return any(
+        (at.file, at.unit) == (call.file, call.unit) for variant in request.variants for at in variant.provenance
+    )
+
+
+@query
+def _entry_points_by_segment(analysis: Analysis) -> dict[str, list[EntryPoint]]:
+    index: dict[str, list[EntryPoint]] = {}
+    for file in client_files(analysis):
+        for entry, segments in _segments_sent(analysis, file).items():
+            for segment in segments:
+                index.setdefault(segment, []).append(entry)
+    return index
+
+
+def sites_reaching(analysis: Analysis, routes: list[Route]) -> list[Site]:
+    """Links only the requests that name one of the routes' segments, and the open ones. Tests come last."""
+    index, wanted = _entry_points_by_segment(analysis), {route.handler.at for route in routes if route.handler}
+    entries = set(index.get("", ()))
+    for route in routes:
+        # A proxy or an inferred base may supply the first segments, so the client must name only the last.
+        last = route.outline.last_static
+        entries.update(index.get(last, ()) if last else (entry for found in index.values() for entry in found))
+    found = {
+        site.at: site
+        for entry in sorted(entries)
+        for site in sites_of(analysis, entry)
+        if any(link.route and link.route.handler and link.route.handler.at in wanted for link in site.linked.links)
+    }
+    return sorted(found.values(), key=lambda site: (analysis.files.is_test(site.at.file), site.at.file))
+
+
+def all_sites(analysis: Analysis) -> Iterator[Site]:
+    seen: set[object] = set()
+    for file in client_files(analysis):
+        for site in (site for entry in sending_entry_points(analysis, file) for site in sites_of(analysis, entry)):
+            key = (site.at, tuple((link.method, link.address.path) for link in site.linked.links))
+            if key not in seen:
+                seen.add(key)
+                yield site

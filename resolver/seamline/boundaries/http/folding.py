@@ -1,0 +1,181 @@
+"""From registrations to routes: folded per router, with mounts expanded last."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.facts import Application, Endpoint, Fact, Handler, Matching, Mount, Path
+from seamline.domain.invocations import Invocation
+from seamline.domain.patterns import Gap, Parameter, RoutePattern, Segment
+from seamline.domain.values import Identity
+
+_MAX_ROUTES = 50_000
+_MAX_MOUNT_DEPTH = 12
+_UNMOUNTED = Path(RoutePattern((Gap("a router whose mount was not found"),)))
+_ANY_FRAMEWORK = Matching("", "registration", "ignored")
+
+
+class Outline(Struct, frozen=True):
+    """A pattern, ready to match. A trailing slash is a flag, not a segment."""
+
+    segments: tuple[Segment, ...]
+    slash: bool
+    statics: frozenset[str]
+    stretches: bool  # it has a parameter that spans slashes
+    has_gap: bool
+    last_static: str
+
+
+class Route(Struct, frozen=True):
+    """One path of one endpoint, with every prefix. `rank` is its place in its application's registrations."""
+
+    endpoint: Endpoint
+    pattern: RoutePattern
+    outline: Outline
+    clues: tuple[Clue, ...]
+    application: Application
+    rank: int
+    condition: str
+    injects: tuple[Invocation, ...]
+    alias: bool = False
+    branches: tuple[int, ...] = ()  # for each segment, the rank of the first route that is the same up to there
+
+    @property
+    def handler(self) -> Handler | None:
+        return self.endpoint.handler
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return self.endpoint.methods
+
+    @property
+    def matching(self) -> Matching:
+        own, outer = self.endpoint.matching, self.application.matching
+        return own if own and own.framework != outer.framework else outer
+
+
+def folded(facts: Iterable[Fact]) -> list[Route]:
+    return list(_Fold(facts).routes())
+
+
+@lru_cache(maxsize=20_000)
+def outline_of(pattern: RoutePattern) -> Outline:
+    segments = pattern.segments()
+    slash = not segments[-1]
+    segments = segments[:-1] if slash else segments
+    statics = [one[0].lower() for one in segments if len(one) == 1 and isinstance(one[0], str)]
+    stretches = any(isinstance(token, Parameter) and token.rest for token in pattern.tokens)
+    last = statics[-1] if statics else ""
+    return Outline(segments, slash and bool(segments), frozenset(statics), stretches, pattern.gap is not None, last)
+
+
+class _Fold:
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.applications: dict[Identity, Application] = {}
+        self.entries: dict[Identity, dict[object, Endpoint | Mount]] = {}
+        self.mounted: set[Identity] = set()
+        self.count = 0
+        self.branches: dict[tuple[Identity, object], int] = {}
+        for fact in facts:
+            if isinstance(fact, Application):
+                self.applications[fact.router] = fact
+            elif isinstance(fact, Endpoint):
+                key = (fact.at, fact.methods, fact.path.pattern, fact.handler and fact.handler.at)
+                self.entries.setdefault(fact.router, {}).setdefault(key, fact)
+            elif isinstance(fact, Mount) and fact.child != fact.parent:
+                self.entries.setdefault(fact.parent, {}).setdefault((fact.at, fact.child, fact.prefix.pattern), fact)
+                self.mounted.add(fact.child)
+
+    def routes(self) -> Iterator[Route]:
+        served: set[Anchor] = set()
+        for application in self._distinct(self._outermost(self.applications)):
+            for route in self._expand(
+                self.applications[application], application, self.applications[application].prefix
+            ):
+                served.add(route.endpoint.at)
+                yield route
+        # A router that nothing is seen to mount keeps its known tail.
+        for orphan in self._outermost(identity for identity in self.entries if identity not in self.applications):
+            for route in self._expand(Application(orphan, _ANY_FRAMEWORK), orphan, _UNMOUNTED):
+                if route.endpoint.at not in served:
+                    yield route
+
+    def _outermost(self, routers: Iterable[Identity]) -> list[Identity]:
+        """A factory's router, as run on its own, gives way to the ones that its callers get."""
+        every = {*self.applications, *self.entries, *self.mounted}
+        called = {(one.at, one.stack[cut:]) for one in every for cut in range(1, len(one.stack) + 1)}
+        return [one for one in routers if one not in self.mounted and (one.at, one.stack) not in called]
+
+    def _distinct(self, applications: list[Identity]) -> list[Identity]:
+        """Scripts call an application's factory too. A copy that adds nothing to another is dropped."""
+
+        def contents(router: Identity) -> set[object]:
+            entries = self.entries.get(router, {}).items()
+            return {
+                (one.at, one.child.at, one.prefix.pattern) if isinstance(one, Mount) else key for key, one in entries
+            }
+
+        kept: dict[Anchor, list[set[object]]] = {}
+        dropped = set()
+        for router, own in sorted(((one, contents(one)) for one in applications), key=lambda pair: -len(pair[1])):
+            if any(own <= other for other in kept.get(router.at, ())):
+                dropped.add(router)
+            kept.setdefault(router.at, []).append(own)
+        return [one for one in applications if one not in dropped]
+
+    def _expand(
+        self,
+        application: Application,
+        router: Identity,
+        prefix: Path,
+        above: tuple[Mount, ...] = (),
+    ) -> Iterator[Route]:
+        # What the router's own file registers comes first: other modules must import it to add theirs.
+        entries = sorted(self.entries.get(router, {}).values(), key=lambda entry: entry.at.file != router.at.file)
+        condition = next((mount.condition for mount in above if mount.condition), "")
+        injects = application.injects + tuple(one for mount in above for one in mount.injects)
+        for entry in entries:
+            if self.count > _MAX_ROUTES:
+                return
+            self.count += 1
+            if isinstance(entry, Mount):
+                if len(above) < _MAX_MOUNT_DEPTH and all(entry.child != mount.parent for mount in above):
+                    yield from self._expand(
+                        application, entry.child, _joined(prefix, entry.prefix, above), (*above, entry)
+                    )
+                continue
+            path = _joined(prefix, entry.path, above)
+            yield Route(
+                entry,
+                path.pattern,
+                outline_of(path.pattern),
+                path.clues,
+                application,
+                self.count,
+                entry.condition or condition,
+                injects + entry.injects,
+                path.alias,
+                tuple(self._branches(application.router, path.pattern)) if application.matching.by_branch else (),
+            )
+
+    def _branches(self, router: Identity, pattern: RoutePattern) -> Iterator[int]:
+        outline, walked = outline_of(pattern), tuple[object, ...]()
+        for segment in outline.segments:
+            walked += (tuple(one.regex if isinstance(one, Parameter) else (one,) for one in segment),)
+            ends_apart = outline.slash and any(isinstance(one, Parameter) and one.rest for one in segment)
+            yield self.branches.setdefault((router, (walked, ends_apart)), self.count)
+
+
+def _joined(prefix: Path, path: Path, above: tuple[Mount, ...]) -> Path:
+    if not above or not above[-1].strip_slash or not prefix.pattern.tokens:
+        return prefix + path
+    *head, last = prefix.pattern.tokens
+    trimmed = RoutePattern.of(*head, last.rstrip("/") if isinstance(last, str) else last)
+    first = path.pattern.tokens[:1]
+    starts_bare = bool(first) and not (isinstance(first[0], str) and first[0].startswith("/"))
+    tail = RoutePattern() if path.pattern.tokens == ("/",) else RoutePattern.of("/" * starts_bare, *path.pattern.tokens)
+    return Path(trimmed + tail, prefix.clues + path.clues, prefix.alias or path.alias)

@@ -1,0 +1,72 @@
+"""What a path becomes on its way through the workspace's proxies."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from seamline.base import regexes
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.memo import query
+from seamline.boundaries.http.matching import HOLE
+from seamline.boundaries.http.routes import route_table
+from seamline.domain.facts import Rewrite
+from seamline.rules.analysis import Analysis
+from seamline.source.paths import folder_of
+
+_GROUP = re.compile(r"\\(\d)")
+
+
+class Forwarded(Struct, frozen=True):
+    """A path of None went to a foreign host."""
+
+    path: str | None
+    clue: Clue
+
+
+@query
+def _declared_rewrites(analysis: Analysis) -> tuple[Rewrite, ...]:
+    sources = [source for library in analysis.rules.libraries for source in library.rewrite_sources]
+    return tuple(fact for source in sources for fact in analysis.collected(source) if isinstance(fact, Rewrite))
+
+
+@query
+def all_rewrites(analysis: Analysis) -> list[Rewrite]:
+    return sorted((*route_table(analysis).rewrites, *_declared_rewrites(analysis)), key=lambda rule: not rule.home)
+
+
+@query
+def _rewrites_for(analysis: Analysis, folder: str) -> list[tuple[re.Pattern[str], Rewrite]]:
+    serving = (rule for rule in all_rewrites(analysis) if f"{folder}/".startswith(rule.home and rule.home + "/"))
+    return [(pattern, rule) for rule in serving if (pattern := regexes.compiled(rule.pattern))]
+
+
+def by_setting(analysis: Analysis, path: str) -> Forwarded | None:
+    for rule in analysis.files.settings.rewrites:
+        prefix = "/" + rule.prefix.strip("/")
+        if (path + "/").startswith(prefix.rstrip("/") + "/"):
+            rewritten = "/" + f"{rule.replacement.strip('/')}{path[len(prefix.rstrip('/')) :]}".lstrip("/")
+            at = Anchor.in_text(analysis.files.roots[0] + "/seamline.toml")
+            return Forwarded(rewritten, Clue(f"the setting `rewrites` turns `{prefix}` into `{rule.replacement}`", at))
+    return None
+
+
+def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
+    """One result for each proxy that has a rule for the path; the client's own proxies first."""
+    found: dict[str, Forwarded] = {}
+    for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
+        if rule.group not in found and (match := pattern.fullmatch(path)):
+            found[rule.group] = Forwarded(
+                None if rule.replacement is None else _filled(rule.replacement, (match[0], *match.groups(""))),
+                rule.clue,
+            )
+    return list({one.path: one for one in reversed(found.values())}.values())[::-1]
+
+
+@lru_cache(maxsize=64)
+def _filled(replacement: str, groups: tuple[str, ...]) -> str:
+    """Each environment tends to have its own copy of a proxy's rules."""
+    path = _GROUP.sub(lambda one: groups[int(one[1])] if int(one[1]) < len(groups) else HOLE, replacement)
+    return "/" + path.lstrip("/")

@@ -1,0 +1,63 @@
+"""Which application a server means by a host. It seldom calls itself, and a gateway mirrors the paths it calls."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.base.memo import query
+from seamline.boundaries.http.addresses import THIS_MACHINE
+from seamline.boundaries.http.matching import Verdict
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.values import Identity
+from seamline.rules.analysis import Analysis
+from seamline.semantics.users import is_imported
+from seamline.source.paths import folder_of, language_of, name_of
+
+_LOOPBACK = re.compile(rf"({THIS_MACHINE})(:.*)?").fullmatch
+_ANY_SERVER = frozenset({"api", "app", "application", "backend", "server", "service", "web", "src", "main", "svc"})
+_PROBES = frozenset({"health", "healthz", "ready", "readyz", "ping", "status", "metrics", "version"})  # all have them
+_WORD = re.compile(r"[a-z]+")
+
+
+def meant_by_host(analysis: Analysis, verdicts: list[Verdict], client: str, host: str) -> list[Verdict]:
+    """Of the applications that know a path: those that the host names; else the others before the sender's own."""
+    words = set() if _LOOPBACK(host) else set(_WORD.findall(host.partition(".")[0].partition(":")[0]))
+    telling = words - _ANY_SERVER
+    if named := [one for one in verdicts if telling and telling <= _names(analysis, _route(one).application.router)]:
+        return named
+    own = _applications_around(analysis, client)
+    others = [one for one in verdicts if _route(one).application.router not in own]
+    if not own or not {host, host.partition(":")[0]}.isdisjoint(analysis.files.settings.hosts):
+        return others or verdicts
+    if others:
+        return [one for one in others if not _route(one).outline.statics <= _PROBES]
+    # On another port of this machine, a path of one word may well be a search engine's or a sidecar's.
+    return [one for one in verdicts if not telling and (words or len(_route(one).outline.statics) > 1)]
+
+
+def _route(verdict: Verdict) -> Route:
+    return (*verdict.chosen, *verdict.other_methods)[0].route
+
+
+def _names(analysis: Analysis, application: Identity) -> set[str]:
+    """The words of its folders, and of the name that its configuration gives it."""
+    folder = _folder(application)
+    sources = (source for library in analysis.rules.libraries for source in library.name_sources)
+    configured = (name for source in sources for name in source(analysis, folder))
+    return set(_WORD.findall(" ".join((name_of(folder), analysis.files.relative(folder + "/"), *configured)).lower()))
+
+
+def _folder(application: Identity) -> str:
+    """A Java application is identified by its module, and any other by the file that makes it."""
+    made = application.at.file
+    return folder_of(made) if language_of(made) else made
+
+
+@query
+def _applications_around(analysis: Analysis, file: str) -> frozenset[Identity]:
+    """Those that a file is part of: the nearest above it. A Python script that nothing imports is part of none."""
+    around = [one for one in route_table(analysis).sizes if file.startswith(_folder(one) + "/")]
+    if language_of(file) == "python" and not is_imported(analysis, file):
+        around = [one for one in around if one.at.file == file]
+    depth = max((len(_folder(one)) for one in around), default=0)
+    return frozenset(one for one in around if len(_folder(one)) == depth)

@@ -1,0 +1,122 @@
+"""Settling requests: linking each variant, and going up to the callers of those that are still open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.boundaries.http.links import Link, link
+from seamline.domain.facts import Request, Variant
+from seamline.index.requests import requests_of
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint, callers
+from seamline.syntax import ir
+
+MAX_HOPS = 3
+MAX_CALLERS = 120
+
+Selector = Callable[[Request], Sequence[Variant]]
+
+
+class Linked(Struct, frozen=True):
+    """A request as one root sends it. `links` are its accepted variants, or if there are none its refusals."""
+
+    entry: EntryPoint
+    request: Request
+    links: tuple[Link, ...]
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.links[0].route is not None
+
+    @property
+    def is_request(self) -> bool:
+        """A call that merely has the shape of one counts only if a route serves it."""
+        return self.is_accepted or not self.links[0].has_unknown_client
+
+    @property
+    def is_open(self) -> bool:
+        """Its callers know more than it does."""
+        unknown = (one for one in self.links if one.cause.startswith("unknown"))
+        return all(one.is_open for one in self.links) or any(one.is_open for one in unknown)
+
+
+def linked(analysis: Analysis, entry: EntryPoint, request: Request, variants: Sequence[Variant]) -> Linked:
+    """Each alternative is linked alone; those that match nothing are dropped if one matches."""
+    links = [link(analysis, variant, entry.file, request.direct) for variant in variants]
+    accepted = [one for one in links if one.route]
+    sure = [one for one in accepted if not one.is_guess]
+    return Linked(entry, request, tuple(sure or accepted or sorted(links, key=_least_telling_last)))
+
+
+def _least_telling_last(refusal: Link) -> int:
+    return ("tie", "library-route", "wrong-method", "no-route", "foreign-host", "unknown-base", "unknown-url").index(
+        refusal.cause
+    )
+
+
+def selected(analysis: Analysis, entry: EntryPoint, requests: Iterable[Request], select: Selector) -> list[Linked]:
+    return [linked(analysis, entry, request, variants) for request in requests if (variants := select(request))]
+
+
+def through(call: Anchor) -> Selector:
+    return lambda request: request.variants if call in request.stack else ()
+
+
+def resolve_in_callers(
+    analysis: Analysis, entry: EntryPoint, select: Selector, member: str = "", *, flows: bool = False
+) -> list[Linked]:
+    """The selected requests as the root's users send them. With `flows`, a value may pass through several."""
+    found: list[Linked] = []
+    frontier, seen = [(entry, member)], {entry}
+    for _ in range(MAX_HOPS):
+        users = dict.fromkeys(user for below, key in frontier for user in callers(analysis, below, key))
+        frontier = []
+        for user in [one for one in users if one not in seen][: max(0, MAX_CALLERS - len(seen))]:
+            seen.add(user)
+            here = selected(analysis, user, requests_of(analysis, user).of(Request), select)
+            found += [one for one in here if not one.is_open]
+            if any(one.is_open for one in here) or (not here and (flows or _is_value(analysis, user))):
+                frontier.append((user, ""))
+        flows &= not found
+    return [one for one in found if one.is_accepted] or found
+
+
+def _is_value(analysis: Analysis, entry: EntryPoint) -> bool:
+    """A constant, or a wrapper around a component: it hands on what it was given."""
+    return type(analysis.unit(entry.file, entry.unit)) is ir.Assign
+
+
+def resolved(analysis: Analysis, found: Sequence[Linked], select: Selector) -> list[Linked]:
+    """Replace open requests by what their callers make of them, where any do."""
+    closed = [one for one in found if not one.is_open]
+    if len(closed) == len(found):
+        return closed
+    above = resolve_in_callers(analysis, found[0].entry, select)
+    return closed + above if above else list(found)
+
+
+def site_of(analysis: Analysis, one: Linked) -> Anchor:
+    """The URL expression of the root's outermost call that has one; failing that, the name that it calls."""
+    provenance = frozenset().union(*(link.variant.provenance for link in one.links))
+    own = [at for at in one.request.stack if (at.file, at.unit) == (one.entry.file, one.entry.unit)] or [
+        one.request.stack[0]
+    ]
+    for at in own:
+        for node in _arguments(analysis.node(at)):
+            if (argument := Anchor(at.file, at.unit, node.n)) in provenance:
+                return argument
+    call = analysis.node(own[-1])
+    return Anchor(own[-1].file, own[-1].unit, call.callee.n) if type(call) is ir.Call else own[-1]
+
+
+def _arguments(node: ir.Node | None) -> Iterator[ir.Node]:
+    """Those written at the call, inside option objects and props too."""
+    match node:
+        case ir.Call(args=inner) | ir.Jsx(props=inner) | ir.Fields(entries=inner):
+            for argument in inner:
+                value = argument.value if isinstance(argument, ir.Keyword | ir.Entry) else argument
+                yield value
+                yield from _arguments(value) if type(value) is ir.Fields else ()

@@ -1,0 +1,231 @@
+"""What a run finds. Library modules turn calls into these; linking joins them."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Access
+from seamline.domain.invocations import Invocation
+from seamline.domain.patterns import RoutePattern
+from seamline.domain.values import Class, Identity, Origin, Piece, Unknown, Value
+
+ANY_METHOD = "*"
+WEBSOCKET = "WEBSOCKET"
+
+
+class Fact(Struct, frozen=True):
+    """A library module may define facts of its own, and read them back through `effects`."""
+
+
+class Failure(Fact, frozen=True):
+    """A fault of ours. It becomes a caveat on the answers that it bears on."""
+
+    message: str
+    at: Anchor
+
+
+class Assigned(Fact, frozen=True):
+    """A change to something that another root made: an object, a module's file, or a library's path."""
+
+    target: Identity | Anchor | str
+    name: str
+    value: Value
+
+
+# Clients
+
+
+class Variant(Struct, frozen=True):
+    """One way that a request can go. The URL ends before its query. An unknown method is never read as GET."""
+
+    method: str | Unknown
+    url: tuple[Piece | Unknown, ...]
+    provenance: frozenset[Anchor]
+
+    @property
+    def origin(self) -> Origin:
+        return max((part.origin for part in (self.method, *self.url) if type(part) is Unknown), default=Origin.NOWHERE)
+
+
+class Request(Fact, frozen=True):
+    """`stack` runs from the root's call to the library's. A `direct` request passes no proxy."""
+
+    variants: tuple[Variant, ...]
+    stack: tuple[Anchor, ...]
+    direct: bool = False
+
+
+class Stored(Fact, frozen=True):
+    """Text put into a component's state. If a URL was unknown, the root runs again knowing it, as a render would."""
+
+    state: Identity
+    value: Value
+
+
+# Servers
+
+
+class Path(Struct, frozen=True):
+    """A route's path or prefix, and where its pieces were written. An `alias` takes requests, but is not listed."""
+
+    pattern: RoutePattern = RoutePattern()
+    clues: tuple[Clue, ...] = ()
+    alias: bool = False
+
+    def __add__(self, other: Path) -> Path:
+        return Path(self.pattern + other.pattern, self.clues + other.clues, self.alias or other.alias)
+
+
+class Matching(Struct, frozen=True):
+    """How a framework chooses among its routes.
+
+    `order`: the first registered route wins, or the most specific one: segment by segment, or by Spring's `score`.
+    `slashes`: a path that differs by a trailing slash does not match (`strict`), matches (`ignored`), is
+    redirected either way (`redirect`), or is redirected only to gain one (`append`).
+    `method_first`: a route with another method is passed over; otherwise the path alone picks the view.
+    `by_branch`: of two equally specific segments, the one that any route used first is tried first.
+    """
+
+    framework: str
+    order: Literal["registration", "specificity", "score"]
+    slashes: Literal["strict", "ignored", "redirect", "append"]
+    method_first: bool = True
+    ignore_case: bool = False
+    by_branch: bool = False
+    shares_paths: bool = False  # parameters or media types may choose among handlers of one path and method
+
+
+class Handler(Struct, frozen=True):
+    """`at` is its name, or an anonymous handler itself. `runs` is what serving a request calls."""
+
+    name: str
+    at: Anchor
+    runs: tuple[Invocation, ...] = ()
+
+
+class Application(Fact, frozen=True):
+    """A router that is served. `home` is a folder whose own pages reach it ahead of any proxy."""
+
+    router: Identity
+    matching: Matching
+    prefix: Path = Path()
+    injects: tuple[Invocation, ...] = ()
+    home: str = ""
+
+
+class Endpoint(Fact, frozen=True):
+    """`at` is the registration. With no handler, a library serves the path: it takes requests and gets no edge."""
+
+    router: Identity
+    methods: tuple[str, ...]
+    path: Path
+    handler: Handler | None
+    at: Anchor
+    condition: str = ""
+    injects: tuple[Invocation, ...] = ()
+    matching: Matching | None = None  # where this route differs from its application, or that is never found
+    hidden: bool = False  # it only marks where routes may lie that could not be read, and takes no request
+
+
+class Mount(Fact, frozen=True):
+    """`strip_slash`: the prefix alone also reaches the child's `/`, and doubled slashes collapse."""
+
+    parent: Identity
+    child: Identity
+    prefix: Path
+    at: Anchor
+    condition: str = ""
+    injects: tuple[Invocation, ...] = ()
+    strip_slash: bool = False
+
+
+class Rewrite(Fact, frozen=True):
+    """A proxy's rule: a path that `pattern` matches whole goes on as `replacement`, with `\\1` for groups.
+
+    Among the rules of one `group`, only the first that matches applies. A `replacement` of None sends the
+    request to a foreign host. A rule with a `home` serves only the client code under that folder.
+    """
+
+    pattern: str
+    replacement: str | None
+    clue: Clue
+    group: str
+    home: str = ""
+
+
+# Data
+
+
+class Model(Fact, frozen=True):
+    """`key` identifies it: a class's anchor, or wherever else it is declared. `at` is its name."""
+
+    key: Anchor
+    name: str
+    table: str | None
+    at: Anchor
+    evidence: EvidenceClass = EvidenceClass.DECLARED
+    clues: tuple[Clue, ...] = ()
+    also: tuple[Anchor, ...] = ()  # the keys of models whose tables every use touches too
+
+
+class Use(Fact, frozen=True):
+    """A model, or a table named in SQL, reaches an operation."""
+
+    target: Anchor | str
+    access: Access
+    clue: Clue
+    evidence: EvidenceClass = EvidenceClass.BOUND
+
+
+class Refusal(Fact, frozen=True):
+    """Something that may touch tables and could not be followed."""
+
+    clue: Clue
+
+
+class Called(Fact, frozen=True):
+    """`virtual` is the receiver's declared class, where its real one may be a subclass."""
+
+    invocation: Invocation
+    at: Anchor
+    kind: Literal["call", "inject", "event", "dispatch"] = "call"
+    virtual: Class | None = None
+
+
+SomeFact = TypeVar("SomeFact", bound=Fact)
+
+
+class Outcome(Struct, frozen=True):
+    """What running a root found. `lacks` is who would know a receiver that it called and could not."""
+
+    facts: tuple[Fact, ...] = ()
+    lacks: int = 0
+    exhausted: bool = False
+    handles_routers: bool = False
+
+    def of(self, kind: type[SomeFact]) -> list[SomeFact]:
+        return [fact for fact in self.facts if type(fact) is kind]
+
+
+class Injection(Struct, frozen=True):
+    """`consumer` and `provider` are definitions. `made` is the class of the object, where that is known.
+
+    `field` is where the consumer keeps the object; it is empty for one of a collection.
+    """
+
+    consumer: Anchor
+    field: str
+    provider: Anchor
+    made: Class | None
+    clues: tuple[Clue, ...]
+
+
+class Bypass(Struct, frozen=True):
+    """A call that skips the proxy which an annotation relies on. `advice` is the annotation, if it lies elsewhere."""
+
+    fault: Clue
+    advice: Clue | None = None

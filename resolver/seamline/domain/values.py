@@ -1,0 +1,348 @@
+"""Abstract values. What is not known is an `Unknown` with a reason, never an empty default."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.syntax import ir
+
+MAX_ALTERNATIVES = 24
+
+
+class Origin(IntEnum):
+    """Who could know an unknown: nobody, the root's callers, or whoever builds its receiver."""
+
+    NOWHERE = 0
+    PARAMETER = 1
+    RECEIVER = 2
+
+
+class Identity(Struct, frozen=True, gc=False):
+    """An object is the call that made it, with the calls and loop turns that led there."""
+
+    at: Anchor
+    stack: tuple[Anchor, ...] = ()
+    iterations: tuple[int, ...] = ()
+
+
+class Scope(Struct, eq=False):
+    """Variables. Names that no scope has may be members of `implicit`, as in a Java method.
+
+    `arm` is the undecided branch in which it was made: what that branch assigns in it is never undone.
+    """
+
+    parent: Scope | None
+    owner: object
+    implicit: Value | None = None
+    arm: int = -1
+    variables: dict[str, Value] = {}
+
+
+class DeclaredType(Struct, frozen=True):
+    """An annotation, read only if someone looks inside the value."""
+
+    node: ir.Node
+    file: str
+    unit: str
+    scope: Scope | None = None
+
+
+class Unknown(Struct, frozen=True):
+    """`env` names an unset variable. `wraps` is a function or class that went into a call we cannot follow."""
+
+    reason: str
+    origin: Origin = Origin.NOWHERE
+    declared: DeclaredType | None = None
+    env: str = ""
+    wraps: Value | None = None
+    not_null: bool = False
+
+
+class Const(Struct, frozen=True, gc=False):
+    """`setting` names the variable that could change it."""
+
+    value: bool | int | float | None
+    setting: str = ""
+
+
+class Piece(Struct, frozen=True, gc=False):
+    """Known text and the expression that it came from. `secret` text was read from a `.env` file."""
+
+    text: str
+    at: Anchor | None = None
+    setting: str = ""
+    secret: bool = False
+
+
+class Text(Struct, frozen=True):
+    """`trail` holds every expression that it flowed through; `when`, the tests under which it is the value."""
+
+    parts: tuple[Piece | Unknown, ...]
+    provenance: frozenset[Anchor] = frozenset()
+    when: frozenset[tuple[str, bool]] = frozenset()
+
+    @property
+    def literal(self) -> str | None:
+        text = ""
+        for part in self.parts:
+            if type(part) is not Piece:
+                return None
+            text += part.text
+        return text
+
+
+class Pattern(Struct, frozen=True, gc=False):
+    source: str
+    flags: str = ""
+
+
+class Choice(Struct, frozen=True):
+    options: tuple[Value, ...]
+
+
+class Record(Struct, eq=False):
+    """A dict or a plain object. `rest` is what any other key holds, if there may be others."""
+
+    fields: dict[str, Value]
+    owner: object
+    rest: Value | None = None
+    identity: Identity | None = None
+
+
+class Seq(Struct, eq=False):
+    """A list. `more` is what any further item is, if there may be more; `doubtful` are positions that may be absent."""
+
+    items: list[Value]
+    owner: object
+    more: Value | None = None
+    depth: int = 0  # how many undecided branches enclosed its making
+    doubtful: frozenset[int] = frozenset()
+
+    @property
+    def every(self) -> list[Value]:
+        return self.items if self.more is None else [*self.items, self.more]
+
+
+class Class(Struct, frozen=True):
+    at: Anchor
+    scope: Scope | None = None
+
+
+class Function(Struct, frozen=True):
+    """A top-level function carries no `node`, so that an edit of its body leaves this value equal."""
+
+    at: Anchor
+    scope: Scope | None = None
+    this: Value | None = None
+    owner: Class | None = None
+    node: ir.Func | None = None
+
+
+class Instance(Struct, eq=False):
+    """`like` is the unknown that it stands for, if only its type is known; `native`, its library base's state."""
+
+    cls: Class
+    owner: object
+    identity: Identity | None
+    like: Unknown | None = None
+    fields: dict[str, Value] = {}
+    built: bool = False  # one that is known only by type has had its constructor run
+
+    @property
+    def native(self) -> Value | None:
+        return self.fields.get(NATIVE)
+
+
+class Super(Struct, frozen=True):
+    this: Value
+    after: Class
+
+
+class Module(Struct, frozen=True, gc=False):
+    file: str
+    dotted: str = ""
+
+
+class External(Struct, frozen=True):
+    """Something of a library's, by its path; a method also has its receiver."""
+
+    path: str
+    receiver: Value | None = None
+
+
+class Handle(Struct, eq=False):
+    """A library's object. Its methods are the rules `kind.name`. One known only by type has no identity.
+
+    Code reads `fields` as members; `state` is the library module's own, and must be hashable.
+    """
+
+    kind: str
+    fields: dict[str, Value]
+    owner: object
+    identity: Identity | None
+    state: Any = None
+
+
+class Applied(Struct, frozen=True):
+    """A generic type with its arguments."""
+
+    generic: Value
+    arguments: tuple[Value, ...]
+
+
+Value: TypeAlias = (
+    Unknown | Const | Text | Pattern | Choice | Record | Seq | Class | Function | Instance | Super | Module
+    | External | Handle | Applied
+)  # fmt: skip
+
+Decision = tuple[bool | None, str]
+"""Whether a test holds, if that is known; and the setting that could change it."""
+
+INERT = "<inert>"  # the state of a handle that can send nothing, and is not worth following
+NATIVE = "<native>"
+TYPE_ARGUMENTS = "<types>"  # the field of a typed handle that lists them
+NOTHING = Const(None)
+TRUE, FALSE = Const(True), Const(False)
+RUNTIME = Unknown("a value known only at run time")
+UNION = External("typing.Union")
+
+
+def text(literal: str, at: Anchor | None = None) -> Text:
+    return Text((Piece(literal, at),))
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if type(value) is Choice else (value,)
+
+
+def is_nothing(value: Value | None) -> bool:
+    return value is None or (type(value) is Const and value.value is None)
+
+
+def present(value: Value | None) -> tuple[Value, ...]:
+    """The alternatives that are not null."""
+    if type(value) is Choice:
+        return tuple([one for one in value.options if type(one) is not Const or one.value is not None])
+    return () if value is None or (type(value) is Const and value.value is None) else (value,)
+
+
+def literal(value: Value | None) -> str | None:
+    """The one string that this is, ignoring alternatives that are null or unknown."""
+    if type(value) is Choice:
+        known = {literal(one) for one in present(value) if type(one) is not Unknown}
+        return known.pop() if len(known) == 1 else None
+    return value.literal if type(value) is Text else None
+
+
+def items(value: Value | None) -> list[Value]:
+    """The known items of a list, in any of its alternatives; anything else is its own one item."""
+    found: list[Value] = []
+    for one in present(value):
+        found += [item for item in one.items if item not in found] if type(one) is Seq else [one]
+    return found
+
+
+def literals(value: Value | None) -> list[str]:
+    """The known strings of a string or a list of them."""
+    return [found for item in items(value) for one in options(item) if (found := literal(one)) is not None]
+
+
+def holds(value: Value, kinds: tuple[type, ...], depth: int = 3) -> bool:
+    """Whether a value of one of these kinds is this one, or lies inside it."""
+    if type(value) in kinds:
+        return type(value) is not Handle or value.state != INERT
+    if type(value) is Unknown:
+        return value.wraps is not None and holds(value.wraps, kinds, depth)
+    inside = value.options if type(value) is Choice else value.every if type(value) is Seq else ()
+    inner = value.fields.values() if type(value) is Record else inside
+    return depth > 0 and bool(inner) and any(holds(one, kinds, depth - 1) for one in inner)
+
+
+def is_path_text(value: Value) -> bool:
+    known = "".join([part.text for part in value.parts if type(part) is Piece]) if type(value) is Text else ""
+    return "/" in known and " " not in known
+
+
+def is_blank(value: Value) -> bool:
+    """Whether it holds nothing that a request could be made of."""
+    return not holds(value, (Text, Function, Class, Instance, Handle, External, Module, Pattern, Applied))
+
+
+def unwrapped(value: Value) -> Value:
+    """The function or class behind decorators that we cannot follow."""
+    while type(value) is Unknown and value.wraps is not None:
+        value = value.wraps
+    return value
+
+
+def join(values: Iterable[Value]) -> Value:
+    """Any of these. Unknown alternatives merge into one, and never erase a known one."""
+    if type(values) is list and len(values) == 1 and type(values[0]) is not Choice:
+        only: Value = values[0]
+        return only
+    known: list[Value] = []
+    unknown: Unknown | None = None
+    for value in values:
+        for one in value.options if type(value) is Choice else (value,):
+            if type(one) is Unknown and one.wraps is None:
+                if unknown is None or (one.origin, bool(one.declared)) > (unknown.origin, bool(unknown.declared)):
+                    unknown = one
+            elif type(one) is Text and known:
+                _add_text(known, one)
+            elif one not in known:
+                known.append(one)
+    if len(known) > MAX_ALTERNATIVES:
+        known, unknown = known[:MAX_ALTERNATIVES], unknown or Unknown("too many alternatives")
+    if unknown is not None:
+        known.append(unknown)
+    return known[0] if len(known) == 1 else Choice(tuple(known)) if known else NOTHING
+
+
+def _add_text(known: list[Value], new: Text) -> None:
+    for position, old in enumerate(known):
+        if type(old) is Text and old.parts == new.parts:
+            known[position] = Text(old.parts, old.provenance | new.provenance, old.when & new.when)
+            return
+    known.append(new)
+
+
+def origin_of(*values: Value) -> Origin:
+    """The most that going up could tell about these."""
+    found = RUNTIME.origin
+    for value in values:
+        if type(value) is Unknown:
+            if value.origin > found:
+                found = value.origin
+        elif type(value) is Choice:
+            found = max(found, origin_of(*value.options))
+        elif type(value) is Text:
+            for part in value.parts:
+                if type(part) is Unknown and part.origin > found:
+                    found = part.origin
+    return found
+
+
+def unknown_from(*values: Value) -> Unknown:
+    """The result of an operation that we do not follow."""
+    for value in values:
+        if type(value) is Unknown and (value.origin or value.env):
+            return Unknown(value.reason, value.origin, None, value.env)
+    origin = origin_of(*values)
+    return Unknown(RUNTIME.reason, origin) if origin else RUNTIME
+
+
+def is_placeholder(value: Value) -> bool:
+    """An initial value that is plainly there to be replaced."""
+    return type(value) is Const or (type(value) is Text and value.literal == "")
+
+
+def key_name(key: Value) -> str | None:
+    """The name under which a record stores this key; None if it is not known."""
+    if type(key) is Const and key.value is not None:
+        return str(key.value)
+    return literal(key) if type(key) is Text else None

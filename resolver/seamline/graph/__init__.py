@@ -1,3 +1,0 @@
-"""The vocabulary that every layer shares. Private."""
-
-__all__: list[str] = []

@@ -1,0 +1,144 @@
+"""Where the search for requests starts: the files and units that show a sign of sending one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import partial
+from itertools import filterfalse
+from typing import get_args
+
+from seamline.base.memo import query
+from seamline.index.false_signs import COMMON_VERBS, may_send
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
+from seamline.rules.declarations import real_files
+from seamline.semantics.program import headers
+from seamline.semantics.users import all_imports, imports_word
+from seamline.source.paths import Language, language_of
+from seamline.source.words import PATH_TEXT, longest_word
+from seamline.syntax.units import Header
+
+_SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
+_BACK_END: tuple[Language, ...] = ("python", "java")
+
+
+@query
+def client_files(analysis: Analysis) -> tuple[str, ...]:
+    """What users ask about comes first: scripts, then servers, then tests."""
+    found = {*real_client_files(analysis), *_test_client_files(analysis, partial(_test_client_names, analysis))}
+    found.update(entry.file for entry in _declared_senders(analysis))
+    return tuple(
+        sorted(found, key=lambda file: (analysis.files.is_test(file), language_of(file) != "typescript", file))
+    )
+
+
+def client_files_in_turn(analysis: Analysis) -> Iterator[str]:
+    """Telling which tests send requests takes parsing, so it is put off until the workers have done that."""
+    yield from (real := real_client_files(analysis))
+    yield from filterfalse(set(real).__contains__, client_files(analysis))
+
+
+@query
+def real_client_files(analysis: Analysis) -> tuple[str, ...]:
+    """Outside tests, and by words alone. In a script the text of a path is enough, as a wrapper may send it."""
+    script_words = map(longest_word, _client_words(analysis, "typescript"))
+    scripts = {*real_files(analysis, "typescript", PATH_TEXT, *script_words)}
+    # A template's paths need no quotes.
+    scripts.update(file for file in analysis.files.matching(r"\.(vue|svelte)$") if not analysis.files.is_test(file))
+    servers = (file for language in _BACK_END for file in _server_files(analysis, language))
+    return (*sorted(file for file in scripts if not file.endswith(".d.ts")), *servers)
+
+
+def _server_files(analysis: Analysis, language: Language) -> list[str]:
+    """A plain word such as `requests` is also English, so in Python it counts only in an import."""
+    found: set[str] = set()
+    for word in map(longest_word, _client_words(analysis, language)):
+        is_plain = language == "python" and word.isalpha() and word.islower()
+        found.update(
+            file for file in real_files(analysis, language, word) if not is_plain or imports_word(analysis, file, word)
+        )
+    return sorted(found)
+
+
+@query
+def likely_test_clients(analysis: Analysis) -> list[str]:
+    """Most of the tests among `client_files`, known without parsing any of them."""
+    return sorted(_test_client_files(analysis, partial(_test_words, analysis)))
+
+
+def _test_client_files(analysis: Analysis, names: Callable[[Language], Iterable[str]]) -> set[str]:
+    def holding(language: Language, words: Iterable[str]) -> set[str]:
+        return {file for word in words for file in analysis.files.with_word(language, word)}
+
+    found: set[str] = set()
+    for language in get_args(Language):
+        clients = [*map(longest_word, _client_words(analysis, language)), *names(language)]
+        words = _SCRIPT_TEST_WORDS if language == "typescript" else clients
+        tests = filter(analysis.files.is_test, holding(language, words) & holding(language, _url_signs(analysis)))
+        filters = [one for library in analysis.rules.of(language) for one in library.test_filters]
+        found.update(file for file in tests if not filters or any(passes(analysis, file) for passes in filters))
+    return {file for file in found if not file.endswith(".d.ts")}
+
+
+@query
+def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]:
+    """Those with a path's text or a client's word. The users of their wrappers are found by going up."""
+    language = language_of(file)
+    words = _client_words(analysis, language)
+    words |= {
+        one.local for one in all_imports(analysis, file) if one.local and (one.name in words or one.module in words)
+    }
+    candidates = [header for header in headers(analysis, file).values() if header.kind != "imports"]
+    if analysis.files.is_test(file):  # most tests only call the code under test; a URL may be their file's constant
+        holders = [one for one in candidates if one.kind in ("statement", "class") and one.mentions(PATH_TEXT)]
+        signs = {*_url_signs(analysis), *(name for one in holders if one.kind == "statement" for name in one.binds)}
+        classes = {one.key for one in holders}
+        candidates = [one for one in candidates if one.owner in classes or any(map(one.mentions, signs))]
+        words |= _test_client_names(analysis, language)
+    elif language == "typescript":
+        sure, words = words - COMMON_VERBS, words | {PATH_TEXT}
+        candidates = [one for one in candidates if not _has_only_false_signs(analysis, file, one, sure, words)]
+    entries = [EntryPoint(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
+    declared = (
+        sorted(entry for entry in _declared_senders(analysis) if entry.file == file) if language == "java" else []
+    )
+    return tuple(dict.fromkeys((*entries, *declared)))
+
+
+def _has_only_false_signs(analysis: Analysis, file: str, unit: Header, sure: Set[str], signs: Set[str]) -> bool:
+    """Methods and single-file components are kept: they get clients by injection, which going up may not follow."""
+    if unit.kind not in ("function", "statement") or file.endswith((".vue", ".svelte")):
+        return False
+    mentioned = unit.words.split()
+    return sure.isdisjoint(mentioned) and (signs.isdisjoint(mentioned) or not _may_send(analysis, file, unit.key))
+
+
+@query
+def _may_send(analysis: Analysis, file: str, unit: str) -> bool:
+    return may_send(analysis.unit(file, unit))
+
+
+@query
+def _url_signs(analysis: Analysis) -> tuple[str, ...]:
+    return (PATH_TEXT, *(word for library in analysis.rules.libraries for word in library.url_words))
+
+
+@query
+def _client_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    return frozenset(word for library in analysis.rules.of(language) for word in library.client_words)
+
+
+@query
+def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    sources = (source for library in analysis.rules.of(language) for source in library.test_client_names)
+    return _test_words(analysis, language).union(name for source in sources for name in source(analysis))
+
+
+def _test_words(analysis: Analysis, language: Language | None) -> frozenset[str]:
+    return frozenset(word for library in analysis.rules.of(language) for word in library.test_words)
+
+
+@query
+def _declared_senders(analysis: Analysis) -> frozenset[EntryPoint]:
+    sources = (source for library in analysis.rules.libraries for source in library.sender_sources)
+    return frozenset(EntryPoint(at.file, at.unit) for source in sources for at in source(analysis))

@@ -1,0 +1,196 @@
+"""The requests that a root sends, with each receiver that it may have."""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Failure, Outcome, Request, Stored
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
+    Class,
+    Function,
+    Instance,
+    Origin,
+    Text,
+    Unknown,
+    join,
+    options,
+    unknown_from,
+)
+from seamline.interpreter.engine import Interpreter
+from seamline.interpreter.entering import RECEIVER
+from seamline.interpreter.entry_points import finish, run_unit
+from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_QUICK
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint, callers, name_users, names_held
+from seamline.rules.declarations import with_subclasses
+from seamline.rules.definitions import definition_at, mentions_any
+from seamline.semantics.users import Mention
+from seamline.source.paths import language_of
+from seamline.syntax import ir
+
+_MAX_RECEIVERS = 64
+_MAX_BUILDERS = 40
+_ENOUGH_ALIKE = 8
+_BUILDER_HOPS = 3
+
+
+@query
+def requests_of(analysis: Analysis, entry: EntryPoint) -> Outcome:
+    """Past a small budget, only calls that are handed a path are entered: the rest are sites of their own."""
+    is_page_code = language_of(entry.file) == "typescript" and not analysis.files.is_test(entry.file)
+    return _Search(analysis, entry, MAX_STEPS_QUICK if is_page_code else MAX_STEPS_ASIDE // 2).outcome()
+
+
+@query
+def all_requests_of(analysis: Analysis, entry: EntryPoint) -> Outcome:
+    quick = requests_of(analysis, entry)
+    return _Search(analysis, entry, MAX_STEPS).outcome() if quick.exhausted else quick
+
+
+def requests_handing_over(analysis: Analysis, entry: EntryPoint, function: Anchor) -> Outcome:
+    """As if the function that this expression yields were called."""
+    return _Search(analysis, entry, MAX_STEPS, function).outcome()
+
+
+class _Search(Struct):
+    analysis: Analysis
+    entry: EntryPoint
+    allowance: int
+    watched: Anchor | None = None
+
+    def outcome(self) -> Outcome:
+        """A method runs once for each class that has it; and where a field is not enough, each instance built."""
+        analysis, entry = self.analysis, self.entry
+        definition = definition_at(analysis, entry.file, entry.unit)
+        owner = definition.owner if isinstance(definition, Function) else definition
+        first = self._run(None)
+        if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
+            return first
+        outcomes = []
+        for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
+            typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))
+            built = _built_instances(analysis, cls) if _needs_builder(typed, entry) else ()
+            outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
+        facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
+        return Outcome(facts, first.lacks, any(outcome.exhausted for outcome in outcomes))
+
+    def _run(self, receiver: Instance | None, stored: tuple[Stored, ...] = ()) -> Outcome:
+        run = Interpreter(self.analysis, Mode.REQUESTS, Anchor(self.entry.file, self.entry.unit, 0))
+        run.watched, run.allowance = self.watched, self.allowance
+        run.facts += stored
+        outcome = finish(run, lambda: run_unit(run, receiver=receiver and run.own_copy(receiver)))
+        urls = (variant.url for request in outcome.of(Request) for variant in request.variants)
+        if not stored and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
+            return self._run(receiver, tuple(outcome.of(Stored)))
+        kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+        return Outcome(tuple(kept), outcome.lacks, outcome.exhausted)
+
+
+def _needs_builder(outcome: Outcome, entry: EntryPoint) -> bool:
+    """On a server, calls on fields of unknown type are everywhere, and seldom hide a client."""
+    variants = (variant for request in outcome.of(Request) for variant in request.variants)
+    hides_client = outcome.lacks == Origin.RECEIVER and language_of(entry.file) == "typescript"
+    return hides_client or any(variant.origin == Origin.RECEIVER for variant in variants)
+
+
+def _receiving_classes(analysis: Analysis, owner: Class, definition: Function | Class | None) -> list[Class]:
+    """The owner, and the subclasses that inherit the method or call it from their override."""
+    run, family = analysis.inspector(owner.at), with_subclasses(analysis, [owner])
+    family = [cls for cls in family if owner in run.info(cls).lineage]
+    if isinstance(definition, Function):
+        name = definition.at.unit.rpartition(".")[2].partition("#")[0]
+        calling = (
+            {
+                one.unit.rpartition(".")[0]
+                for one in callers(analysis, EntryPoint(owner.at.file, definition.at.unit), "")
+            }
+            if len(family) > 1
+            else set()
+        )
+        family = [
+            cls
+            for cls in family
+            if not (found := run.declaration(cls, name)) or found[0] == owner or found[0].at.unit in calling
+        ]
+    return [cls for cls in family if "abstract" not in run.info(cls).node.modifiers] or [owner]
+
+
+@query
+def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
+    """The instances that the class's users make, going up while their arguments are the users' own parameters."""
+    frontier, seen = [EntryPoint(cls.at.file, cls.at.unit)], set[EntryPoint]()
+    best: list[Instance] = []
+    for hop in range(_BUILDER_HOPS):
+        found = (
+            user
+            for entry in frontier
+            for name in names_held(analysis, entry)
+            for user in name_users(analysis, name, False)
+            if not _only_names_type(analysis, user, name.name, entry.unit.rpartition(".")[2])
+        )
+        entries = [
+            entry for entry in dict.fromkeys(EntryPoint(user.file, user.unit) for user in found) if entry not in seen
+        ]
+        seen.update(entries)
+        built = _built_by(analysis, entries, cls)
+        instances = [instance for made in built.values() for instance in made]
+        if closed := [instance for instance in instances if not _has_open_field(instance)]:
+            return _distinct(closed)
+        best, frontier = instances or best, list(built)
+        if not built and hop:
+            break
+    return _distinct(best)
+
+
+def _built_by(analysis: Analysis, entries: list[EntryPoint], cls: Class) -> dict[EntryPoint, list[Instance]]:
+    """A service that many functions make, with no text that could tell one from another, is known after a few."""
+    built: dict[EntryPoint, list[Instance]] = {}
+    for entry in entries[:_MAX_BUILDERS]:
+        if made := _instances_made(analysis, entry).get(cls):
+            built[entry] = made
+            if len(built) == _ENOUGH_ALIKE and not any(map(_may_hold_text, chain(*built.values()))):
+                break
+    return built
+
+
+def _may_hold_text(instance: Instance) -> bool:
+    held = (one for value in instance.fields.values() for one in options(value))
+    return any(type(one) is Text or (type(one) is Unknown and one.declared is None) for one in held)
+
+
+def _only_names_type(analysis: Analysis, user: Mention, name: str, method: str) -> bool:
+    """Most users of a Python class are handed an instance: they call neither it nor the method that builds one."""
+    if language_of(user.file) != "python" or not mentions_any(analysis, user.file, user.unit, (name,)):
+        return False
+    calls = (node for node in ir.walk(analysis.unit(user.file, user.unit)) if type(node) is ir.Call)
+    return not any({name, method}.intersection(ir.dotted(call.callee).split(".")) for call in calls)
+
+
+def _has_open_field(instance: Instance) -> bool:
+    unknowns = [value for value in instance.fields.values() if all(type(one) is Unknown for one in options(value))]
+    return bool(unknown_from(join(unknowns)).origin) if unknowns else False
+
+
+def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
+    """One for each set of text fields: the rest would send the same requests."""
+    by_text = {
+        tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text): instance
+        for instance in reversed(instances)
+    }
+    return tuple(by_text.values())[:16]
+
+
+@query
+def _instances_made(analysis: Analysis, entry: EntryPoint) -> dict[Class, list[Instance]]:
+    run = Interpreter(analysis, Mode.VALUE, Anchor(entry.file, entry.unit, 0))
+    run.allowance = MAX_STEPS_QUICK if language_of(entry.file) == "typescript" else MAX_STEPS_ASIDE
+    finish(run, lambda: run_unit(run))
+    made: dict[Class, list[Instance]] = {}
+    for instance in run.instances:
+        made.setdefault(instance.cls, []).append(instance)
+    return made

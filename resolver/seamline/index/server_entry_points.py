@@ -1,0 +1,195 @@
+"""Finding the roots that register routes, and gathering their logs."""
+
+from __future__ import annotations
+
+from typing import get_args
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.facts import Application, Endpoint, Fact, Failure, Mount, Rewrite
+from seamline.domain.values import Class, Function, Handle, Instance, Record, Value, options
+from seamline.interpreter.engine import effects_of, name_value
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint, callers, name_users, names_held
+from seamline.rules.declarations import real_files
+from seamline.rules.definitions import definition_at
+from seamline.semantics.program import unit_order
+from seamline.semantics.symbols import Declared
+from seamline.semantics.users import Mention, mentions, mentions_of_imported
+from seamline.source.paths import Language, language_of
+from seamline.source.words import longest_word
+
+_ROUTING = (Application, Endpoint, Mount, Rewrite, Failure)
+
+
+Source = str | tuple[int, int]
+"""A file whose roots register routes, or the numbers of a library and of its source of declared ones."""
+
+
+@query
+def routing_facts(analysis: Analysis, group: tuple[Source, ...]) -> tuple[Fact, ...]:
+    """Of the real applications, in file order and within a file in statement order."""
+    return tuple(fact for source in group for fact in _source_facts(analysis, source))
+
+
+@query
+def routing_groups(analysis: Analysis) -> tuple[tuple[Source, ...], ...]:
+    """Sources that share no router are folded apart, so that an edit of one application leaves the others alone."""
+    sources: list[Source] = [*_server_entry_points(analysis), *_route_sources(analysis)]
+    leaders = list(range(len(sources)))
+
+    def leader(position: int) -> int:
+        while leaders[position] != position:
+            leaders[position] = position = leaders[leaders[position]]
+        return position
+
+    first_to_touch: dict[object, int] = {}
+    for position, source in enumerate(sources):
+        for tie in _ties(analysis, source):
+            first, last = sorted((leader(position), leader(first_to_touch.setdefault(tie, position))))
+            leaders[last] = first
+    groups: dict[int, list[Source]] = {}
+    for position, source in enumerate(sources):
+        groups.setdefault(leader(position), []).append(source)
+    return tuple(map(tuple, groups.values()))
+
+
+@query
+def _ties(analysis: Analysis, source: Source) -> frozenset[Anchor | str]:
+    """Where its routers are made, and the files that register their endpoints."""
+    found: set[Anchor | str] = set()
+    for fact in _source_facts(analysis, source):
+        if isinstance(fact, Mount):
+            found.update((fact.parent.at, fact.child.at))
+        elif isinstance(fact, Endpoint):
+            found.update((fact.router.at, fact.at.file))
+        elif isinstance(fact, Application):
+            found.add(fact.router.at)
+    return frozenset(found)
+
+
+@query
+def _source_facts(analysis: Analysis, source: Source) -> tuple[Fact, ...]:
+    if isinstance(source, str):
+        return _file_facts(analysis, source, _entry_points_in(analysis, source))
+    return analysis.collected(analysis.rules.libraries[source[0]].route_sources[source[1]])
+
+
+@query
+def test_routing_facts(analysis: Analysis, file: str) -> tuple[Fact, ...]:
+    """Of the applications that a test file builds for itself."""
+    words = [word for library in analysis.rules.of(language_of(file)) for word in library.server_words]
+    seeds = [entry for word in words for entry in mentions_of_imported(analysis, file, word)]
+    names = [name for entry in seeds for name in _router_names(analysis, entry)]
+    entries = {*seeds, *(entry for name in names for entry in mentions(analysis, file, name.name))}
+    return _file_facts(analysis, file, tuple(sorted(entries))) if seeds else ()
+
+
+def server_words(analysis: Analysis, language: Language) -> list[str]:
+    """Of the libraries that some file names: a word such as `Namespace` has other meanings."""
+    serving = (library for library in analysis.rules.of(language) if library.server_words)
+    used = (library for library in serving if real_files(analysis, language, *map(longest_word, library.packages)))
+    return [word for library in used for word in library.server_words]
+
+
+def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
+    return [
+        (at, source)
+        for at, library in enumerate(analysis.rules.libraries)
+        for source in range(len(library.route_sources))
+    ]
+
+
+def _file_facts(analysis: Analysis, file: str, entries: tuple[Mention, ...]) -> tuple[Fact, ...]:
+    order = unit_order(analysis, file)
+    in_body = {entry.unit for entry in entries if entry.in_body}
+    units = sorted({entry.unit for entry in entries}, key=lambda unit: order.get(unit, 0))
+    logs = (effects_of(analysis, Mention(file, unit, unit in in_body)) for unit in units)
+    return tuple(fact for log in logs for fact in log.facts if isinstance(fact, _ROUTING))
+
+
+@query
+def _entry_points_in(analysis: Analysis, file: str) -> tuple[Mention, ...]:
+    return _server_entry_points(analysis).get(file, ())
+
+
+@query
+def _server_entry_points(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
+    """Start from the libraries' words, and go up from whatever holds a router or registers on one."""
+    entries = [
+        entry
+        for language in get_args(Language)
+        for word in server_words(analysis, language)
+        for file in real_files(analysis, language, word)
+        for entry in mentions_of_imported(analysis, file, word)
+    ]
+    entries += _configured_entry_points(analysis)
+    seen = set(entries)
+    for entry in entries:
+        for user in _entry_points_above(analysis, _narrowed(analysis, entry)):
+            if user not in seen:
+                seen.add(user)
+                entries.append(user)
+    by_file: dict[str, list[Mention]] = {}
+    for entry in sorted({_narrowed(analysis, entry) for entry in seen}):
+        by_file.setdefault(entry.file, []).append(entry)
+    return {file: tuple(found) for file, found in by_file.items()}
+
+
+@query
+def _narrowed(analysis: Analysis, entry: Mention) -> Mention:
+    """A handler's body registers nothing, though it may mention its router."""
+    head = Mention(entry.file, entry.unit, False)
+    is_function = type(definition_at(analysis, entry.file, entry.unit)) is Function
+    return head if entry.in_body and is_function and effects_of(analysis, head).of(Endpoint) else entry
+
+
+def _configured_entry_points(analysis: Analysis) -> list[Mention]:
+    """The setting's `path` or `path:name` entries."""
+    found: list[Mention] = []
+    for entry in analysis.files.settings.entry_points:
+        path, _, name = entry.partition(":")
+        for file in (f"{root}/{path}" for root in analysis.files.roots):
+            found += (Mention(file, unit, True) for unit in unit_order(analysis, file) if name in ("", unit))
+    return found
+
+
+@query
+def _entry_points_above(analysis: Analysis, entry: Mention) -> tuple[Mention, ...]:
+    found = [user for name in _router_names(analysis, entry) for user in name_users(analysis, name, False)]
+    is_function = entry.in_body and type(definition_at(analysis, entry.file, entry.unit)) is Function
+    if is_function and effects_of(analysis, entry).handles_routers:
+        found += (
+            Mention(one.file, one.unit, True) for one in callers(analysis, EntryPoint(entry.file, entry.unit), "")
+        )
+    return tuple(found)
+
+
+def _router_names(analysis: Analysis, entry: Mention) -> list[Declared]:
+    """The names bound by this unit that hold a router, a subclass of one, or a function that builds one."""
+    if not entry.in_body:
+        return []
+    definition = definition_at(analysis, entry.file, entry.unit)
+    names = names_held(analysis, EntryPoint(entry.file, entry.unit))
+    if type(definition) is Class:
+        if _is_router_class(analysis, definition):
+            return list(names)
+    elif definition is not None:
+        return []
+    if effects_of(analysis, entry).handles_routers:
+        return list(names)
+    return [name for name in names if _holds_router(analysis, name_value(analysis, name), 0)]
+
+
+def _is_router_class(analysis: Analysis, cls: Class) -> bool:
+    return not analysis.rules.routers.isdisjoint(analysis.inspector(cls.at).info(cls).externals)
+
+
+def _holds_router(analysis: Analysis, value: Value, depth: int) -> bool:
+    for one in options(value):
+        if type(one) is Handle and one.kind in analysis.rules.routers:
+            return True
+        inside = one.fields.values() if isinstance(one, Record | Instance) else getattr(one, "items", ())
+        if depth < 3 and any(_holds_router(analysis, held, depth + 1) for held in inside):
+            return True
+    return False

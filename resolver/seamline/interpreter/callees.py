@@ -1,0 +1,174 @@
+"""What becomes of a call of the project's own function: entered under a budget, shared, or summarised."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
+
+from seamline.domain.classes import is_abstract
+from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
+from seamline.domain.facts import Called
+from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE
+from seamline.domain.invocations import Freezer, Invocation, adds_nothing
+from seamline.domain.values import (
+    RUNTIME,
+    Choice,
+    Class,
+    Function,
+    Handle,
+    Instance,
+    Record,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    join,
+    present,
+)
+from seamline.interpreter.entering import RECEIVER
+from seamline.interpreter.state import MAX_STEPS_ASIDE, MAX_STEPS_QUICK, State
+from seamline.rules.declarations import overrides
+from seamline.source.words import PATH_TEXT
+from seamline.syntax import ir
+
+_MAX_IMPLEMENTATIONS = 3
+_SCALAR_TYPES = frozenset(
+    {"bool", "int", "float", "bytes", "UUID", "Decimal", "date", "datetime", "timedelta"}
+    | {"boolean", "number", "void", "long"}
+)
+
+
+def call_function(
+    run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    is_own_closure = function.node is not None and function.scope is not None and function.scope.owner is run.token
+    if is_own_closure:
+        return run.enter(function, arguments, keywords, rest)
+    if run.mode not in (SUMMARY, RESULT) or _is_constructing(run, function):
+        return join([_budgeted(run, one, arguments, keywords, rest) for one in _implementations(run, function)])
+    is_unwanted = (run.site, function.at) == run.unwanted
+    if is_unwanted and run.quiet:
+        return RUNTIME
+    invocation = run.invocation(function, arguments, keywords)
+    this = function.this
+    run.emit(Called(invocation, run.site, "call", this.cls if type(this) is Instance and this.like else None))
+    if is_unwanted:
+        return RUNTIME
+    returns = run.node_of(function).returns
+    if _is_scalar(returns):
+        return RUNTIME
+    declared = run.typed(RUNTIME, returns, run.frame_at(function.at))
+    result = declared if _return_type_is_sufficient(run, run.refine(declared)) else run.result_of(invocation)
+    return declared if type(result) is Unknown else result
+
+
+def _return_type_is_sufficient(run: State, returned: Value) -> bool:
+    """Whether a declared result is data: a model, a library's data class, or a collection of such."""
+    if isinstance(returned, Seq | Record | Choice):
+        inside = (
+            returned.every
+            if type(returned) is Seq
+            else present(returned.rest if type(returned) is Record else returned)
+        )
+        return run.dialect.explicit_self and all(
+            type(one) is Unknown or _return_type_is_sufficient(run, one) for one in inside
+        )
+    if type(returned) is not Instance or not run.dialect.explicit_self:
+        return type(returned) is Text
+    return any(not base.startswith(("typing.", "abc.")) for base in run.info(returned.cls).externals)
+
+
+def _is_data(run: State, cls: Class) -> bool:
+    return not run.rules.data_bases.isdisjoint(run.info(cls).externals)
+
+
+def _implementations(run: State, function: Function) -> list[Function]:
+    """On a receiver known only by type: those of an abstract method, and any override that builds routes."""
+    this = function.this
+    if type(this) is not Instance or not this.like or run.mode is VALUE or run.quiet:
+        return [function]
+    node = run.node_of(function)
+    is_root = this.like.reason == RECEIVER.reason  # such a root runs once for each subclass anyway
+    if is_root or not node.name or not (is_abstract(node) or run.mode is EFFECTS):
+        return [function]
+    found = overrides(run.analysis, this.cls, node.name.id)
+    if not is_abstract(node):
+        found = tuple(one for one in found if run.mentions(one, *run.rules.server_words))
+    if not 0 < len(found) <= _MAX_IMPLEMENTATIONS:
+        return [function]
+    # An annotated Java interface may be a library's to implement, beside the project's own fallback.
+    is_supplied = run.mode is REQUESTS and node.decorators and dialect_of(function.at.file) is JAVA
+    return [function][is_abstract(node) and not is_supplied :] + [run.bound(one) for one in found]
+
+
+def _budgeted(
+    run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    is_plain = run.mode is REQUESTS and function.scope is None and function.this is None and not keywords
+    is_script = dialect_of(function.at.file) is SCRIPT
+    if run.mode is VALUE and "log" in run.wanted.lower() and run.mentions(function, "getLogger"):
+        return RUNTIME  # nearly every module makes a logger, and none leads to a route or a table
+    if is_plain and is_script and (shared := run.shared_call(function, arguments, rest)) is not None:
+        return shared
+    limit = run.limit
+    if run.mode is EFFECTS or (run.mode is VALUE and not is_script):
+        handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
+        routing = any(is_router(run, one) for one in handed) or run.mentions(
+            function, *run.rules.server_words, *run.rules.route_words
+        )
+        most = MAX_STEPS_ASIDE * (3 if is_script else 1)
+        if is_script and run.steps > MAX_STEPS_QUICK and not run.handles_routers:
+            most = -1
+        run.limit = run.allowance if routing else min(limit, run.steps + most)
+    elif run.mode is REQUESTS and not is_script and not run.mentions(function, PATH_TEXT, *run.rules.client_words):
+        run.limit = min(limit, run.steps + MAX_STEPS_ASIDE // 4)
+    result = run.enter(function, arguments, keywords, rest)
+    run.limit = limit
+    return result
+
+
+def is_router(run: State, value: Value | None) -> bool:
+    value = value.native if type(value) is Instance else value
+    return type(value) is Handle and value.kind in run.rules.routers
+
+
+def _is_constructing(run: State, function: Function) -> bool:
+    return type(function.this) is Instance and function.at.unit.partition("#")[0].endswith(
+        "." + dialect_of(function.at.file).constructor
+    )
+
+
+def invocation(
+    run: State,
+    callee: Function | Class,
+    arguments: Sequence[Value] = (),
+    keywords: dict[str, Value] | None = None,
+    via: str = "",
+) -> Invocation:
+    freezer = Freezer(run.refine, run.rules.query_keys, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
+    frozen = [freezer.freeze(argument) for argument in arguments]
+    named = freezer.fields(sorted((keywords or {}).items()))
+    # What a parameter's type says anyway need not tell calls apart.
+    if type(callee) is Function and not via and (named or any(frozen)):
+        params = run.node_of(callee).params[callee.this is not None and dialect_of(callee.at.file).explicit_self :]
+        types = {ir.dotted(param.target): param.type for param in params}
+        positional = [param.type for param in takewhile(lambda param: not param.kind, params)]
+        frozen = [
+            None if at < len(positional) and adds_nothing(one, positional[at], partial(_is_data, run)) else one
+            for at, one in enumerate(frozen)
+        ]
+        named = tuple(
+            [(name, one) for name, one in named if not adds_nothing(one, types.get(name), partial(_is_data, run))]
+        )
+    while frozen and frozen[-1] is None:
+        frozen.pop()
+    shape = freezer.function(callee) if isinstance(callee, Function) else Class(callee.at)
+    return Invocation(shape, tuple(frozen), named, via)
+
+
+def _is_scalar(declared: ir.Node | None) -> bool:
+    """A type whose values can be neither SQL nor an object that leads to a table."""
+    if type(declared) is ir.Binary and declared.op == "|":
+        return _is_scalar(declared.left) and _is_scalar(declared.right)
+    return declared.value is None if type(declared) is ir.Lit else ir.dotted(declared) in _SCALAR_TYPES

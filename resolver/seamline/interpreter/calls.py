@@ -1,0 +1,173 @@
+"""Calling any value: a function, a class, or something of a library's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from seamline.base.anchors import Anchor
+from seamline.domain.dialects import SCRIPT, dialect_of
+from seamline.domain.facts import Failure
+from seamline.domain.frames import EFFECTS
+from seamline.domain.values import (
+    NATIVE,
+    NOTHING,
+    RUNTIME,
+    Applied,
+    Choice,
+    Class,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Record,
+    Super,
+    Unknown,
+    Value,
+    is_path_text,
+    join,
+    origin_of,
+    present,
+    unwrapped,
+)
+from seamline.interpreter.callees import call_function
+from seamline.interpreter.declared_types import is_enum
+from seamline.interpreter.entering import note_missing_receiver
+from seamline.interpreter.overloads import chosen_overload
+from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, State
+from seamline.rules.call import Call, Rule
+from seamline.rules.library import CALLED
+from seamline.syntax import ir
+
+
+def call(
+    run: State,
+    callee: Value,
+    arguments: Sequence[Value] = (),
+    keywords: dict[str, Value] | None = None,
+    at: Anchor | None = None,
+    rest: Unknown | None = None,
+) -> Value:
+    """With `at`, the call goes on the stack. A rule that calls back leaves it out: its own call is there."""
+    stack, limit = run.stack, run.limit
+    if at is not None:
+        run.stack = (*stack, at)
+        if not stack:
+            share = run.steps + MAX_STEPS_PER_CALL * (4 if run.mode is EFFECTS else 1)
+            is_handed_path = run.steps > run.allowance - MAX_STEPS_ASIDE and any(map(is_path_text, arguments))
+            run.limit = min(share, MAX_STEPS if is_handed_path else run.allowance)
+    run.steps += 1
+    try:
+        result = _dispatch(run, callee, arguments, keywords or {}, rest)
+        if run.handed_over is not None and type(result) is Unknown:
+            run.handed_over += [one for given in arguments for one in present(given) if type(one) is Record]
+        return result
+    finally:
+        run.stack, run.limit = stack, limit
+
+
+def is_callable(run: State, value: Value) -> bool:
+    return any(isinstance(unwrapped(one), Function | External) for one in present(value))
+
+
+def _dispatch(
+    run: State, callee: Value, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    # The commonest kinds first: a `case` that fails costs more than this test does.
+    if type(callee) is External:
+        return _call_external(run, callee, arguments, keywords, rest)
+    if type(callee) is Function:
+        callee = callee if callee.owner is None else chosen_overload(run, callee, arguments)
+        return call_function(run, callee, arguments, keywords, rest)
+    if type(callee) is Unknown:
+        if callee.wraps is not None and type(unwrapped(callee)) is Function:
+            return _dispatch(run, callee.wraps, arguments, keywords, rest)
+        if callee.declared and type(refined := run.refine(callee)) in (Handle, Class):
+            return _dispatch(run, refined, arguments, keywords, rest)
+        note_missing_receiver(run, callee.origin, arguments)
+        return run.give_up(callee, arguments, keywords)
+    match callee:
+        case Class():
+            return run.construct(callee, arguments, keywords, rest)
+        case Choice():
+            return join([_dispatch(run, one, arguments, keywords, rest) for one in present(callee)])
+        case Handle():
+            return _call_external(run, External(f"{callee.kind}.{CALLED}", callee), arguments, keywords, rest)
+        case Instance():
+            name = "__call__" if run.has_member(callee, "__call__") else CALLED
+            return _dispatch(run, run.member(callee, name), arguments, keywords, rest)
+        case Super():
+            constructor = run.member(callee, dialect_of(callee.after.at.file).constructor)
+            return _dispatch(run, constructor, arguments, keywords, rest)
+        case Applied():
+            return _dispatch(run, callee.generic, arguments, keywords, rest)
+    return run.give_up(RUNTIME, arguments, keywords)
+
+
+def _call_external(
+    run: State, callee: External, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    path, receiver = callee.path, callee.receiver
+    base, _, name = path.rpartition(".")
+    if type(receiver) is Instance and name in ("__init__", "constructor") and base in run.rules.functions:
+        native = _call_external(run, External(base), arguments, keywords, rest)
+        run.set_member(receiver, NATIVE, native)
+        return NOTHING
+    if rule := run.rules.function(path):
+        run.handles_routers |= path in run.rules.routers or base in run.rules.routers
+        call = Call(run, path, receiver, arguments, keywords, run.site, rest)
+        if (result := _guarded(run, rule, call)) is not None:
+            return result
+    if name in ("bind", "call") and run.dialect is SCRIPT and base in run.rules.functions:
+        method = External(base, receiver)
+        if name == "call":
+            return _call_external(run, method, arguments[1:], keywords, rest)
+        if len(arguments) < 2:
+            return method
+    origin = origin_of(receiver or RUNTIME)
+    return run.give_up(Unknown(f"the result of `{name or path}`", origin), arguments, keywords)
+
+
+def apply(
+    run: State, rule: Rule, path: str, receiver: Value | None, at: Anchor | None, *arguments: Value
+) -> Value | None:
+    return _guarded(run, rule, Call(run, path, receiver, arguments, {}, at or run.site))
+
+
+def _guarded(run: State, rule: Rule, call: Call) -> Value | None:
+    try:
+        return rule(call)
+    except Exception as error:
+        if run.analysis.strict or isinstance(error, RecursionError):
+            raise
+        run.facts.append(Failure(f"the model of `{call.path}` failed: {error!r}", call.at))
+        return RUNTIME
+
+
+def construct(
+    run: State, cls: Class, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    dialect, info = dialect_of(cls.at.file), run.info(cls)
+    if is_enum(run, cls):
+        return arguments[0] if arguments and dialect.explicit_self else RUNTIME
+    instance = Instance(cls, run.token, run.identity(run.site))
+    run.instances.append(instance)
+    constructor = run.member(Super(instance, cls), dialect.constructor)
+    if dialect.constructor in info.members:
+        constructor = run.member(instance, dialect.constructor)
+    if isinstance(constructor, Function | External | Handle):
+        _dispatch(run, constructor, arguments, keywords, rest)
+    if type(constructor) is Handle:  # a generated one
+        run.escape(*arguments)
+    elif type(constructor) is not Function:  # a data class takes its fields as arguments
+        declared = [
+            name
+            for holder in (reversed(info.lineage) if arguments and dialect is not SCRIPT else ())
+            for name, (first, *_) in run.info(holder).members.items()
+            if type(first) is ir.Assign and first.type is not None and "static" not in first.modifiers
+        ]
+        instance.fields.update(zip(declared, arguments, strict=False))
+        instance.fields.update(keywords if instance.native is None else ())
+        run.escape(*arguments)
+        if run.declaration(cls, "__post_init__"):
+            _dispatch(run, run.member(instance, "__post_init__"), (), {}, RUNTIME)
+    return instance

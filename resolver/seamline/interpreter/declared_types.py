@@ -1,0 +1,209 @@
+"""From declared types to values that stand for any object of the type."""
+
+from __future__ import annotations
+
+import re
+
+from seamline.domain.classes import base_classes
+from seamline.domain.frames import Frame
+from seamline.domain.values import (
+    MAX_ALTERNATIVES,
+    NOTHING,
+    RUNTIME,
+    TYPE_ARGUMENTS,
+    UNION,
+    Applied,
+    Choice,
+    Class,
+    Const,
+    DeclaredType,
+    External,
+    Handle,
+    Instance,
+    Text,
+    Unknown,
+    Value,
+    is_nothing,
+    join,
+    present,
+)
+from seamline.interpreter.globals import UNDEFINED
+from seamline.interpreter.state import State
+from seamline.syntax import ir
+
+# By last name: each language's standard library and its typing modules agree on these.
+_TRANSPARENT = frozenset(
+    {"Optional", "Annotated", "Final", "ClassVar", "Awaitable", "Mapped", "Promise", "Readonly", "Partial", "Required"}
+    | {"NonNullable", "Pick", "Omit", "PropsWithChildren", "ContextManager", "AsyncContextManager"}
+)
+_COLLECTIONS = frozenset(
+    {"list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "Collection", "Generator"}
+    | {"AsyncIterator", "AsyncIterable", "AsyncGenerator", "Array", "ReadonlyArray", "Stream", "deque"}
+)
+_MAPPINGS = frozenset({"dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "Record"})
+_PRIMITIVES = frozenset(
+    {"str", "int", "bool", "float", "bytes", "dict", "UUID", "Any", "datetime", "string", "number", "boolean"}
+    | {"any", "void", "unknown", "String", "long", "Long", "Integer"}
+)
+_ENUMS = frozenset({"enum.Enum", "enum.StrEnum", "django.db.models.TextChoices"})
+_QUOTED_NAME = re.compile(r"[A-Za-z_][\w.]*")
+
+
+def typed(run: State, unknown: Unknown, node: ir.Node | None, frame: Frame) -> Unknown:
+    if node is None or _is_primitive(node):
+        return unknown
+    declared = DeclaredType(node, frame.file, frame.unit, frame.scope if frame.scope.parent else None)
+    return Unknown(unknown.reason, unknown.origin, declared, unknown.env, unknown.wraps)
+
+
+def refine(run: State, value: Value) -> Value:
+    """Look behind the declared type of an unknown."""
+    if type(value) is Choice:
+        return join(map(run.refine, value.options))
+    if type(value) is not Unknown or value.declared is None:
+        return value
+    if (cached := run.cache.get(id(value))) is None:
+        declared, bare = value.declared, Unknown(value.reason, value.origin, None, value.env)
+        run.cache[id(value)] = (bare, value)  # a type may be declared in terms of itself
+        frame = Frame(declared.file, declared.unit, declared.scope or run.module_scope(declared.file))
+        cached = run.cache[id(value)] = (run.instance_of(run.type_of(declared.node, frame), bare), value)
+    refined: Value = cached[0]
+    return refined
+
+
+def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
+    """An annotation as a value: a class, a library's path, a literal, or one of them `Applied`."""
+    if type(node) is ir.Name:
+        return run.evaluate(node, frame)
+    match node:
+        case ir.Index():
+            generic = run.type_of(node.obj, frame)
+            written = node.key.items if type(node.key) is ir.Items else (node.key,)
+            name = generic.path.rpartition(".")[2] if type(generic) is External else ""
+            types = {"Literal": 0, "Annotated": 1}.get(name, len(written))
+            arguments = [run.type_of(one, frame) for one in written[:types]]
+            return Applied(generic, (*arguments, *[run.evaluate(one, frame) for one in written[types:]]))
+        case ir.Binary(op="|" | "&"):
+            return Applied(UNION, (run.type_of(node.left, frame), run.type_of(node.right, frame)))
+        case ir.Str() if frame.dialect.language == "python":
+            return _quoted_type(run, node, frame)
+        case ir.ClassDef():
+            return Class(frame.at(node))
+        case ir.Member() | ir.Str() | ir.Lit() | ir.Call():
+            return run.evaluate(node, frame)
+    return RUNTIME
+
+
+def _quoted_type(run: State, node: ir.Str, frame: Frame) -> Value:
+    """Reads `A`, `A | None` and `Outer[A]`, which is what forward references mostly are."""
+    found: Value | None = None
+    for dotted in reversed([name for name in _QUOTED_NAME.findall(node.value) if name != "None"]):
+        head, *members = dotted.split(".")
+        value = run.evaluate(ir.Name(node.n, head), frame)
+        for name in members:
+            value = run.member(value, name)
+        is_generic = type(value) is External
+        found = value if found is None else Applied(value, (found,)) if is_generic else Applied(UNION, (value, found))
+    return found or RUNTIME
+
+
+def instance_of(run: State, declared: Value, like: Unknown = RUNTIME) -> Value:
+    """Any object of this type; `like` itself where the type tells nothing."""
+    if type(declared) is External:
+        if declared.path in run.rules.kinds:
+            return Handle(declared.path, {}, run.token, None)
+        return NOTHING if declared.path == UNDEFINED else like
+    match declared:
+        case Class():
+            return _enum_values(run, declared) or Instance(declared, run.token, None, like)
+        case Text():
+            return declared
+        case Const(value=None):
+            return Const(None)
+        case Choice():
+            return join([run.instance_of(one, like) for one in declared.options])
+        case Handle():
+            return run.instance_of(External(declared.kind), like)
+        case Applied(generic=External() as generic, arguments=(_, *_)):
+            return _applied_instance(run, generic, declared.arguments, like)
+        case Applied():
+            return run.instance_of(declared.generic, like)
+    return like
+
+
+def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...], like: Unknown) -> Value:
+    name = generic.path.rpartition(".")[2]
+    if name in ("Union", "Literal"):
+        found = present(join([run.instance_of(one, like) for one in arguments]))
+        return join(found) if found else like
+    if generic.path == "java.util.Optional" or name in _COLLECTIONS:
+        return run.seq((), run.instance_of(arguments[0], like))
+    if name in ("tuple", "Tuple"):
+        members = [run.instance_of(one, like) for one in arguments]
+        return run.seq((), members[0]) if len(members) == 2 and arguments[1] == RUNTIME else run.seq(members)
+    if name in _MAPPINGS:
+        return run.record({}, run.instance_of(arguments[-1], like))
+    if name in _TRANSPARENT:
+        return run.instance_of(arguments[0], like)
+    if name in ("type", "Type") and type(arguments[0]) is Class:
+        return arguments[0]
+    if generic.path in run.rules.kinds:
+        return Handle(generic.path, {TYPE_ARGUMENTS: run.seq(arguments)}, run.token, None)
+    return like
+
+
+def type_arguments(run: State, cls: Class, base: Class | str, given: tuple[Value, ...] = ()) -> tuple[Value, ...]:
+    """What a Java class passes to a generic ancestor. A type variable reads as a name that nothing declares."""
+    info = run.info(cls)
+    names = (f"java.lang.{ir.dotted(param.target)}" for param in info.node.type_params)
+    bound = dict(zip(names, given, strict=False))
+    for written in info.bases:
+        passed = written.arguments if type(written) is Applied else ()
+        passed = tuple([bound.get(one.path, one) if type(one) is External else one for one in passed])
+        for parent in base_classes(written):
+            if parent == base:
+                return passed
+            above = run.info(parent) if isinstance(parent, Class) else None
+            if above and cls not in above.lineage and (base in above.lineage or base in above.externals):
+                return run.type_arguments(above.lineage[0], base, passed)
+    return ()
+
+
+def type_variable(run: State, receiver: Value, name: str, frame: Frame) -> Value | None:
+    """A type parameter of the Java class being run: what the receiver's class makes it, or else its bound."""
+    cls = receiver.cls if type(receiver) is Instance else receiver
+    if type(cls) is not Class or not frame.dialect.implicit_this:
+        return None
+    for holder in (one for one in run.info(cls).lineage if one.at.file == frame.file):
+        for position, param in enumerate(run.info(holder).node.type_params):
+            if ir.dotted(param.target) != name:
+                continue
+            passed = run.type_arguments(cls, holder)[position : position + 1]
+            if passed and type(passed[0]) is not External:
+                return passed[0]
+            if (key := ("bound", cls, name)) not in run.cache:
+                run.cache[key] = None  # `T extends Comparable<T>`
+                run.cache[key] = param.type and run.type_of(param.type, frame)
+            bound: Value | None = run.cache[key]
+            return bound
+    return None
+
+
+def is_enum(run: State, cls: Class) -> bool:
+    info = run.info(cls)
+    return info.node.kind == "enum" or not _ENUMS.isdisjoint(info.externals)
+
+
+def _enum_values(run: State, cls: Class) -> Value | None:
+    if not is_enum(run, cls):
+        return None
+    names = [name for name, found in run.info(cls).members.items() if type(found[0]) is ir.Assign]
+    values = [run.class_field(cls, name) for name in names] if len(names) <= MAX_ALTERNATIVES // 2 else []
+    values = [value for value in values if not is_nothing(value)]
+    return join(values) if values and all(type(value) is Text for value in values) else RUNTIME
+
+
+def _is_primitive(declared: ir.Node) -> bool:
+    if type(declared) is ir.Binary and type(declared.right) is ir.Lit and declared.right.value is None:
+        declared = declared.left
+    return type(declared) is ir.Name and declared.id in _PRIMITIVES

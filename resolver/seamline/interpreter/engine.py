@@ -1,0 +1,367 @@
+"""The evaluator, and the memoised values that its runs share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import recursive_query
+from seamline.domain.classes import NO_CLASS, ClassInfo, base_classes, declarations
+from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
+from seamline.domain.facts import Assigned, Failure, Outcome, Request, SomeFact
+from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE, Frame, Mode
+from seamline.domain.invocations import Freezer, Invocation, Shape, thaw
+from seamline.domain.values import (
+    FALSE,
+    NOTHING,
+    RUNTIME,
+    TRUE,
+    Class,
+    External,
+    Function,
+    Handle,
+    Identity,
+    Instance,
+    Module,
+    Unknown,
+    Value,
+    holds,
+    is_blank,
+    is_placeholder,
+    join,
+    origin_of,
+)
+from seamline.interpreter import (
+    callees,
+    calls,
+    declared_types,
+    entering,
+    expressions,
+    members,
+    operators,
+    statements,
+)
+from seamline.interpreter.entry_points import finish, run_invocation, run_unit
+from seamline.interpreter.globals import (
+    UNDEFINED,
+    global_meaning,
+    imported_symbol,
+    java_member,
+    json_value,
+    member_symbol,
+)
+from seamline.interpreter.state import MAX_STEPS_PER_CALL, State
+from seamline.rules.analysis import Analysis
+from seamline.rules.context import Context
+from seamline.rules.definitions import definition_at, sole_definition
+from seamline.rules.library import BASE, OBJECT
+from seamline.rules.writers import assigners, is_reassigned, member_assigners, units_mentioning
+from seamline.semantics.names import lookup_import, module_scope
+from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
+from seamline.semantics.users import Mention
+from seamline.source.paths import language_of
+from seamline.syntax import ir
+from seamline.syntax.units import WHOLE_MODULE, Imported
+
+_CYCLIC = Unknown("a value that is defined in terms of itself")
+_READY = (Function, Class, External)
+
+
+class Interpreter(State):
+    """One run: the state, with the functions that work on it. Make a new one for each entry point."""
+
+    __slots__ = ()
+
+    typed = declared_types.typed
+    refine = declared_types.refine
+    type_of = declared_types.type_of
+    instance_of = declared_types.instance_of
+    type_arguments = declared_types.type_arguments
+    member = members.member
+    external_member = members.external_member
+    has_member = members.has_member
+    key = members.key
+    declaration = members.declaration
+    definition = members.definition
+    methods = members.methods
+    own_copy = members.own_copy
+    class_frame = members.class_frame
+    set_member = members.set_member
+    enter = entering.enter
+    bound = entering.bound
+    give_up = entering.give_up
+    escape = entering.escape
+    run_unrun = entering.run_unrun
+    invocation = callees.invocation
+    call = calls.call
+    is_callable = calls.is_callable
+    apply = calls.apply
+    construct = calls.construct
+    decide = operators.decide
+    equal = operators.equal
+    operate = operators.operate
+    textual = operators.textual
+    merged = operators.merged
+    spread_into = operators.spread_into
+    index = operators.index
+    execute = statements.execute
+    elements = statements.elements
+    bind = statements.bind
+    evaluate = expressions.evaluate
+    sliced = expressions.sliced
+    evaluate_arguments = expressions.evaluate_arguments
+    discard = expressions.discard
+
+    def global_value(self, file: str, name: str) -> Value:
+        if name == self.wanted and file == self.entry.file:
+            return self.module_scope(file).variables.get(name, _CYCLIC)
+        key = (file, name)
+        value: Value | None = self.cache.get(key)
+        if value is None:
+            meaning = global_meaning(self.analysis, file, name)
+            value = meaning if isinstance(meaning, _READY) else self._current_value(meaning)
+            if type(value) is External and (imported := java_member(self.analysis, file, name)):
+                value = reduce(self.member, imported[1], self.symbol_value(imported[0]))
+            self.cache[key] = value
+        return value
+
+    def _current_value(self, symbol: Symbol | None) -> Value:
+        if type(symbol) is not Declared:
+            return self.symbol_value(symbol)
+        value = name_value(self.analysis, symbol)
+        if is_placeholder(value) and is_reassigned(self.analysis, symbol):
+            later = self.assigned(symbol.file, symbol.name, symbol.file)
+            if self.mode not in (VALUE, EFFECTS):
+                return join(
+                    [*[one for one in later if not is_placeholder(one)], Unknown(f"`{symbol.name}`, which changes")]
+                )
+        return value
+
+    def symbol_value(self, symbol: Symbol | None) -> Value:
+        if type(symbol) is Foreign and symbol.path != UNDEFINED:
+            path, _, name = self.rules.canonical(symbol.path).rpartition(".")
+            return self.external_member(path, name, None, None) if path else External(name)
+        match symbol:
+            case Declared():
+                return name_value(self.analysis, symbol)
+            case ModuleSymbol():
+                if symbol.file.endswith(".json"):
+                    return json_value(self.analysis, symbol.file)
+                return Module(symbol.file, symbol.dotted)
+            case Foreign():
+                return NOTHING
+        return Unknown("a name that no module defines")
+
+    def imported_value(self, file: str, imported: Imported) -> Value:
+        return self.symbol_value(imported_symbol(self.analysis, file, imported))
+
+    def module_member(self, file: str, dotted: str, name: str) -> Value:
+        symbol = member_symbol(self.analysis, ModuleSymbol(file, dotted), name)
+        if symbol is None and language_of(file) == "typescript" and name != WHOLE_MODULE:
+            whole = self.module_member(file, dotted, WHOLE_MODULE)
+            return whole if name == "default" else self.member(whole, name)
+        return self._current_value(symbol)
+
+    def info(self, cls: Class) -> ClassInfo:
+        found: ClassInfo | None = self.cache.get(cls)
+        if found is None:
+            self.cache[cls] = NO_CLASS
+            found = self.cache[cls] = _class_info(self.analysis, cls) if cls.scope is None else self.describe(cls)
+        return found
+
+    def describe(self, cls: Class) -> ClassInfo:
+        node = self.analysis.node(cls.at)
+        if type(node) is not ir.ClassDef:
+            return NO_CLASS
+        frame = self.frame_at(cls.at, cls.scope)
+        if "." in cls.at.unit and not cls.at.node:  # an inner class sees its siblings
+            frame = self.class_frame(Class(Anchor(cls.at.file, cls.at.unit.rpartition(".")[0], 0)))
+            frame.unit = cls.at.unit
+        written = node.bases + (node.interfaces if frame.dialect.implicit_this else ())
+        bases = tuple(self.type_of(base, frame) for base in written if type(base) is not ir.Keyword)
+        bases += tuple(self._decorator_bases(node, frame)) if frame.dialect.explicit_self else ()
+        lineage: list[Class] = [cls]
+        externals: list[str] = []
+        for base in (one for value in bases for one in base_classes(value)):
+            info = self.info(base) if isinstance(base, Class) else ClassInfo(node, externals=(base,))
+            # A shared ancestor comes after all that inherit from it.
+            lineage = [known for known in lineage if known == cls or known not in info.lineage]
+            lineage += [ancestor for ancestor in info.lineage if ancestor != cls]
+            externals += info.externals
+        if frame.dialect is JAVA:
+            externals = [*(path for path in externals if path != OBJECT), OBJECT]
+        return ClassInfo(node, bases, tuple(lineage), tuple(dict.fromkeys(externals)), declarations(node.members))
+
+    def _decorator_bases(self, node: ir.ClassDef, frame: Frame) -> Iterator[Value]:
+        for decorator in node.decorators:
+            callee = self.evaluate(decorator.callee if type(decorator) is ir.Call else decorator, frame)
+            if type(callee) is External and (rule := self.rules.functions.get(path := f"{callee.path}.{BASE}")):
+                yield self.apply(rule, path, None, None) or RUNTIME
+
+    def class_field(self, cls: Class, name: str) -> Value:
+        return _class_field(self.analysis, cls, name) if cls.scope is None else self.evaluate_field(cls, name)
+
+    def evaluate_field(self, cls: Class, name: str) -> Value:
+        key = ("field", cls, name)
+        if key in self.cache:
+            return _CYCLIC
+        self.cache[key] = True
+        frame = self.class_frame(cls, cls)
+        self.frames.append(frame)
+        result: Value = RUNTIME
+        for declared in self.info(cls).members.get(name, ()):
+            if type(declared) is ir.Assign and declared.value is not None:
+                result = self.evaluate(declared.value, frame)
+                result = self.typed(result, declared.type, frame) if type(result) is Unknown else result
+        self.frames.pop()
+        del self.cache[key]
+        return result
+
+    def result_of(self, invocation: Invocation) -> Value:
+        shape = _result(self.analysis, invocation)
+        return RUNTIME if shape is None else thaw(shape, self.token)
+
+    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
+        if rest is not None or not all(map(is_blank, arguments)):
+            return None
+        # A counter would give a recursive function a new key at every turn.
+        given = tuple(
+            [one if one in (NOTHING, TRUE, FALSE) else Unknown("an argument", origin_of(one)) for one in arguments]
+        )
+        params = self.node_of(function).params
+        if any(
+            type(one) is Unknown and one.declared and not param.type
+            for one, param in zip(arguments, params, strict=False)
+        ):
+            return None
+        shared = _shared_call(self.analysis, function.at, given)
+        if shared is None:
+            return None
+        result, outcome = shared
+        for fact in outcome.facts:
+            self.emit(replace(fact, stack=self.stack + fact.stack) if type(fact) is Request else fact)
+        self.exhausted |= outcome.exhausted
+        return self.copy_of(result)
+
+    def assigned(self, target: Identity | Anchor | str, name: str, near: str) -> list[Value]:
+        last = name.rpartition(".")[2]
+        if target == near:
+            entries = assigners(self.analysis, near, last)
+        elif type(target) is Identity and self.analysis.files.is_test(target.at.file):
+            entries = ()  # assigners are sought in the application's code, which cannot reach a test's object
+        else:
+            entries = member_assigners(self.analysis, last) if language_of(near) == "typescript" else ()
+        found = self._logged(Assigned, entries)
+        return [fact.value for fact in found if fact.name == name and fact.target == target]
+
+    def effects(self, kind: type[SomeFact], word: str) -> list[SomeFact]:
+        """The facts of this kind that this run, and every root that mentions the word, has logged."""
+        return self._logged(kind, units_mentioning(self.analysis, self.dialect.language, word))
+
+    def _logged(self, kind: type[SomeFact], entries: tuple[Mention, ...]) -> list[SomeFact]:
+        own = [fact for fact in self.facts if isinstance(fact, kind)]
+        if self.mode in (VALUE, EFFECTS):  # these feed the logs, so they cannot read them
+            return own
+        return [fact for entry in entries for fact in effects_of(self.analysis, entry).of(kind)] + own
+
+
+@recursive_query(_CYCLIC)
+def name_value(analysis: Analysis, symbol: Declared) -> Value:
+    """A module-level name, from just the statements that bind or mutate it."""
+    file, name = symbol.file, symbol.name
+    if definition := sole_definition(analysis, symbol):
+        return definition
+    keys = module_scope(analysis, file).units.get(name, ())
+    run = Interpreter(analysis, VALUE, Anchor(file, keys[0], 0))
+    run.wanted, run.quiet = name, 1
+    variables = run.module_scope(file).variables
+    if inherited := lookup_import(analysis, file, name):
+        variables[name] = run.copy_of(run.symbol_value(inherited))
+
+    def work() -> None:
+        for key in keys:
+            frame = Frame(file, key, run.module_scope(file))
+            run.frames[:] = [frame]
+            node = analysis.unit(file, key)
+            if found := definition_at(analysis, file, key):
+                variables.setdefault(name, found)
+            elif name not in variables or type(node) is not ir.Assign or node.declares != "type":
+                run.execute((node,), frame)
+
+    if failures := finish(run, work).of(Failure):
+        return Unknown(f"lost to a fault: {failures[0].message}")
+    return variables.get(name) or Unknown(f"`{name}`, which is bound on no path that we follow")
+
+
+@recursive_query(NO_CLASS)
+def _class_info(analysis: Analysis, cls: Class) -> ClassInfo:
+    return Interpreter(analysis, VALUE, cls.at).describe(cls)
+
+
+@recursive_query(_CYCLIC)
+def _class_field(analysis: Analysis, cls: Class, name: str) -> Value:
+    run = Interpreter(analysis, VALUE, cls.at)
+    run.quiet = 1
+    return run.evaluate_field(cls, name)
+
+
+@recursive_query(Outcome())
+def effects_of(analysis: Analysis, entry: Mention) -> Outcome:
+    """A root's ordered log of registrations and changes."""
+    run = Interpreter(analysis, EFFECTS, Anchor(entry.file, entry.unit, 0))
+    return finish(run, lambda: run_unit(run, body=entry.in_body))
+
+
+@recursive_query(None)
+def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -> tuple[Value, Outcome] | None:
+    """None if the result holds an object that the caller might go on to configure: it needs its own."""
+    run, results = Interpreter(analysis, REQUESTS, Anchor(at.file, "", 0)), list[Value]()
+    run.stack, run.limit = (at,), MAX_STEPS_PER_CALL
+    outcome = finish(run, lambda: results.append(run.enter(Function(at), arguments, {}, None)))
+    if not results or holds(results[0], (Handle, Instance)):
+        return None
+    kept = (fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+    facts = tuple(replace(fact, stack=fact.stack[1:]) if type(fact) is Request else fact for fact in kept)
+    return results[0], Outcome(facts, 0, outcome.exhausted)
+
+
+@recursive_query(None)
+def _result(analysis: Analysis, invocation: Invocation) -> Shape | None:
+    run = Interpreter(analysis, RESULT, invocation.callee.at)
+    run.quiet = 1
+    found: list[Shape | None] = []
+    freezer = Freezer(run.refine, run.rules.query_keys, names=dialect_of(invocation.callee.at.file) is SCRIPT)
+    finish(run, lambda: found.append(freezer.freeze(run_invocation(run, invocation))))
+    return found[0] if found else None
+
+
+@recursive_query(Outcome())
+def summary(analysis: Analysis, invocation: Invocation) -> Outcome:
+    """The tables that a call uses directly, and the calls that it makes."""
+    run = Interpreter(analysis, SUMMARY, invocation.callee.at)
+    outcome = finish(run, lambda: run_invocation(run, invocation))
+    return Outcome(
+        tuple(dict.fromkeys(fact for fact in outcome.facts if type(fact) is not Assigned)), 0, outcome.exhausted
+    )
+
+
+class Engine(Analysis):
+    """A project with the interpreter that runs it."""
+
+    def new_run(self, mode: Mode, at: Anchor) -> Context:
+        return Interpreter(self, mode, at)
+
+    def inspector(self, at: Anchor) -> Context:
+        run = Interpreter(self, VALUE, at)
+        run.quiet = 1
+        run.frames.append(run.frame_at(at))
+        return run
+
+    def name_value(self, symbol: Declared) -> Value:
+        return name_value(self, symbol)
+
+    def effects_of(self, unit: Mention) -> Outcome:
+        return effects_of(self, unit)

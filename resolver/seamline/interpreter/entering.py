@@ -1,0 +1,241 @@
+"""Running a function's body: its frame, its parameters, and the closures that it lets escape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from seamline.domain.classes import is_abstract
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT
+from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame
+from seamline.domain.values import (
+    NOTHING,
+    RUNTIME,
+    Choice,
+    Class,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Origin,
+    Record,
+    Scope,
+    Seq,
+    Unknown,
+    Value,
+    is_nothing,
+    is_path_text,
+    is_placeholder,
+    join,
+    options,
+    origin_of,
+    unwrapped,
+)
+from seamline.interpreter.members import receiver_of
+from seamline.interpreter.state import EXHAUSTED, MAX_DEPTH, MAX_STEPS_PER_CALL, State
+from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
+from seamline.syntax import ir
+
+RECEIVER = Unknown("the receiver", Origin.RECEIVER)
+_MAY_HOLD_CLOSURES = frozenset({Function, Choice, Record, Seq})
+_RECURSIVE = Unknown("a recursive call")
+
+
+def enter(
+    run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    """Run a function's body, in any mode."""
+    at, frames = function.at, run.frames
+    if run.steps > run.limit or len(frames) > MAX_DEPTH:
+        run.exhausted |= run.steps > min(run.allowance, MAX_STEPS_PER_CALL)  # cutting a side call short is no news
+        return run.give_up(EXHAUSTED, arguments, keywords)
+    active = run.cache.get(at, 0)
+    if active > 1:
+        return _RECURSIVE
+    node = run.node_of(function)
+    if not run.quiet:
+        run.called.add((function.scope, at))
+    frame = _function_frame(run, function, node)
+    is_method = function.owner is not None and function.scope is function.owner.scope
+    if frame.dialect.explicit_self and function.this is not None and is_method:
+        arguments = (function.this, *arguments)
+    if is_abstract(node) or (not node.body and node.returns):
+        rule = run.rules.functions.get(ABSTRACT) if frame.dialect is JAVA else None
+        if rule and (supplied := run.apply(rule, ABSTRACT, function.this, None, function, *arguments)):
+            return run.typed(supplied, node.returns, frame) if type(supplied) is Unknown else supplied
+        like = function.this.like if type(function.this) is Instance else None
+        note_missing_receiver(run, like.origin if like else Origin.NOWHERE, arguments)
+        unknown = Unknown("the result of an abstract method", like.origin if like else Origin.NOWHERE)
+        run.escape(*arguments)
+        return run.typed(unknown, node.returns, frame)
+    run.cache[at] = active + 1
+    condition = run.condition
+    frames.append(frame)
+    try:
+        _bind_parameters(run, node, frame, arguments, keywords, rest)
+        if not run.execute(node.body, frame) and not frame.has_returned and frame.returns:
+            frame.returns.append(NOTHING)
+        if frame.escaped:
+            run.run_unrun(frame.escaped, RUNTIME)
+    finally:
+        frames.pop()
+        run.cache[at], run.condition = active, condition
+    result = frame.yields or (frame.returns[0] if len(frame.returns) == 1 else join(frame.returns))
+    if type(result) is Unknown and result.declared is None:
+        return run.typed(result, node.returns, frame)
+    return result
+
+
+def _function_frame(run: State, function: Function, node: ir.Func) -> Frame:
+    at, this = function.at, function.this
+    scope = run.inner_scope(function.scope or run.module_scope(at.file))
+    frame = Frame(at.file, at.unit, scope, this, function.owner)
+    if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
+        scope.implicit = this or function.owner
+    elif frame.dialect.implicit_this and function.node is None:  # a lambda from a summary's key
+        scope.parent = Scope(run.module_scope(at.file), run.token, this or function.owner)
+        scope.parent.variables = function.scope.variables if function.scope else {}
+    return frame
+
+
+def _bind_parameters(
+    run: State,
+    node: ir.Func,
+    frame: Frame,
+    arguments: Sequence[Value],
+    keywords: dict[str, Value],
+    rest: Unknown | None,
+) -> None:
+    position = 0
+    unused = dict(keywords) if keywords else keywords
+    # In Python, one parameter's name does not hide another's type.
+    around = run.frame_at(frame.at(node), frame.scope.parent) if frame.dialect is PYTHON and node.params else frame
+    for param in node.params:
+        name = param.target.id if type(param.target) is ir.Name else ""
+        value: Value | None = None
+        if param.kind == "*":
+            value, position = run.seq(arguments[position:], rest), len(arguments)
+        elif param.kind == "**":
+            value = run.record(dict(unused), rest)
+        elif name in unused:
+            value = unused.pop(name)
+        elif not param.kind and position < len(arguments):
+            value, position = arguments[position], position + 1
+            # `url(id: number = null)` tests whether it was given an argument, and it was.
+            is_plain = type(param.default) is ir.Lit and ir.dotted(param.type) in ("number", "string")
+            if is_plain and type(value) is Unknown and not value.env:
+                value = replace(value, not_null=True)
+        elif name == "this":
+            continue
+        if value is None and rest is not None:
+            value = Unknown(f"the parameter `{name}`" if name else "a parameter", rest.origin)
+        if type(value) is Unknown:
+            # In Java, an argument's own type is at least as narrow as its parameter's.
+            is_narrow = frame.dialect is JAVA and type(run.refine(value)) is Instance
+            # So is `Box<Book>` that is passed as a `Box<T>`.
+            given = value.declared.node if value.declared else None
+            if type(given) is ir.Index and type(param.type) is ir.Index and frame.dialect is SCRIPT:
+                is_narrow = ir.dotted(given.obj) == ir.dotted(param.type.obj)
+            if not is_narrow and (value.declared is None or param.type is not None):
+                value = run.typed(value, param.type, around)
+            if param.decorators or param.default:
+                value = _injected(run, param, frame) or or_default(run, value, param.default, frame)
+        elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):
+            value = run.evaluate(param.default, frame) if param.default else NOTHING
+        if name:
+            frame.scope.variables[name] = value
+        else:
+            run.bind(param.target, value, frame, True)
+        if param.modifiers and frame.dialect is SCRIPT and frame.this:
+            run.set_member(frame.this, name, value)
+
+
+def _injected(run: State, param: ir.Param, frame: Frame) -> Value | None:
+    for written in param.decorators:
+        if type(written) is ir.Call and type(callee := run.evaluate(written.callee, frame)) is External:
+            path = f"{callee.path}.{INJECTED}"
+            if rule := run.rules.functions.get(path):
+                return run.apply(rule, path, None, None, *[run.evaluate(one, frame) for one in written.args])
+    return None
+
+
+def or_default(run: State, unknown: Unknown, default: ir.Node | None, frame: Frame) -> Value:
+    """A default is one of the things that an unknown argument may be, if it says anything."""
+    if default is None or isinstance(default, ir.Lit | ir.Fields | ir.Items):
+        return unknown
+    if type(default) is ir.Call and frame.dialect is not SCRIPT:
+        return unknown
+    value = run.evaluate(default, frame)
+    return unknown if is_placeholder(value) else join((value, unknown))
+
+
+def bound(run: State, function: Function) -> Function:
+    """A method with any receiver of its class, for running it as a root."""
+    if function.this is not None or function.owner is None:
+        return function
+    node, cls = run.node_of(function), function.owner
+    this = cls if "static" in node.modifiers else Instance(cls, run.token, None, RECEIVER)
+    return replace(function, this=receiver_of(run, this, cls, node, cls))
+
+
+# Code that we cannot follow
+
+
+def note_missing_receiver(run: State, origin: Origin, arguments: Sequence[Value]) -> None:
+    """It matters who the receiver is only if it is handed what may be a URL."""
+    if origin > run.lacks and arguments and not run.quiet:
+        first = arguments[0]
+        given = first.fields.values() if type(first) is Record else options(first)
+        if any(map(is_path_text, given)) or (origin_of(first) == Origin.RECEIVER and len(run.frames) <= 2):
+            run.lacks = origin
+
+
+def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
+    if arguments or keywords:
+        run.escape(*arguments, *keywords.values())
+    origin, wraps = result.origin, None
+    for one in arguments:
+        if type(one) is Unknown and one.wraps is None:
+            origin = max(origin, one.origin)
+            continue
+        origin = max(origin, origin_of(one))
+        if wraps is None and _is_decorated(run, unwrapped(one)):
+            wraps = one
+    if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
+        return result
+    return Unknown(result.reason, origin, None, result.env, wraps)
+
+
+def _is_decorated(run: State, value: Value) -> bool:
+    if type(value) is Handle:
+        return f"{value.kind}.{DECORATED}" in run.rules.kinds
+    return type(value) is Function or type(value) is Class
+
+
+def escape(run: State, *values: Value) -> None:
+    """Closures among these may be called at any time: they run once, when the current call ends."""
+    if run.frames and run.mode is not VALUE and run.mode is not RESULT and not run.quiet:
+        _gather_closures(run, values, 0, run.frames[-1].escaped)
+
+
+def _gather_closures(run: State, values: Iterable[Value], depth: int, found: list[Function]) -> None:
+    for value in values:
+        if type(value) not in _MAY_HOLD_CLOSURES:
+            continue
+        if type(value) is Function:
+            is_own = value.scope is not None and value.scope.owner is run.token and value.node is not None
+            if is_own or run.mode is SUMMARY:
+                found.append(value)
+        elif type(value) is Choice:
+            _gather_closures(run, value.options, depth, found)
+        elif type(value) is Record and depth < 2 and value.owner is run.token:
+            _gather_closures(run, value.fields.values(), depth + 1, found)
+        elif type(value) is Seq and depth < 2 and value.owner is run.token:
+            _gather_closures(run, value.items, depth + 1, found)
+
+
+def run_unrun(run: State, closures: list[Function], rest: Unknown) -> None:
+    for closure in closures:  # the list may grow
+        if (closure.scope, closure.at) not in run.called:
+            run.call(*run.as_expected(closure), rest=rest)

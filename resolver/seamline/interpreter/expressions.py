@@ -1,0 +1,495 @@
+"""Evaluating expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT
+from seamline.domain.frames import EFFECTS, REQUESTS, VALUE, Frame
+from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, map_texts, traced
+from seamline.domain.values import (
+    NOTHING,
+    RUNTIME,
+    Choice,
+    Class,
+    Const,
+    External,
+    Function,
+    Instance,
+    Pattern,
+    Piece,
+    Record,
+    Scope,
+    Seq,
+    Super,
+    Text,
+    Unknown,
+    Value,
+    join,
+    key_name,
+    options,
+    present,
+    text,
+    unknown_from,
+    unwrapped,
+)
+from seamline.interpreter.declared_types import type_variable
+from seamline.interpreter.members import declared_member
+from seamline.interpreter.operators import fallback, overloaded
+from seamline.interpreter.state import State
+from seamline.interpreter.statements import explore, set_variable, test_key
+from seamline.rules.library import JSX, MEMBER, OBJECT, UNFOLLOWED
+from seamline.syntax import ir
+from seamline.syntax.units import Imported
+
+_ADDRESSES = (Text, Choice, Record)
+_TYPE_NAMES = {Text: "string", Function: "function", Class: "function", Record: "object", Seq: "object"}
+
+
+def evaluate(run: State, node: ir.Node, frame: Frame) -> Value:
+    if type(node) is ir.Name:
+        value = frame.scope.variables.get(node.id) or _name(run, node, frame)
+    elif type(node) is ir.Str:  # its piece says where it came from, so it needs no trail
+        return Text((Piece(node.value, Anchor(frame.file, frame.unit, node.n)),))
+    else:
+        value = _EXPRESSIONS[type(node)](run, node, frame)
+    if run.traces and (type(value) is Text or type(value) is Choice):
+        value = traced(value, Anchor(frame.file, frame.unit, node.n))
+    if run.watched is not None and run.watched == frame.at(node):
+        for function in present(value):
+            if type(unwrapped(function)) is Function:
+                run.call(function, at=run.watched, rest=RUNTIME)
+    return value
+
+
+def _name(run: State, node: ir.Name, frame: Frame) -> Value:
+    name = node.id
+    scope: Scope | None = frame.scope
+    while scope is not None:
+        if name in scope.variables:
+            return scope.variables[name]
+        if scope.implicit is not None:
+            if holder := _holder(run, scope.implicit, name):
+                return run.member(holder, name, frame.at(node))
+            if variable := type_variable(run, scope.implicit, name, frame):
+                return variable
+        scope = scope.parent
+    if name == "this" and frame.dialect is not PYTHON:
+        return frame.this or Unknown("`this`")
+    if name == "super" and frame.dialect is not PYTHON:
+        return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
+    return run.global_value(frame.file, name)
+
+
+def _holder(run: State, implicit: Value, name: str) -> Value | None:
+    """Which of an object and the classes around its class has this member."""
+    cls = implicit.cls if type(implicit) is Instance else implicit
+    if type(cls) is Class and run.dialect is PYTHON:  # a class body sees only its own earlier names
+        return cls if name in run.info(cls).members and ("field", cls, name) not in run.cache else None
+    if run.has_member(implicit, name):
+        return implicit
+    if type(cls) is not Class:
+        return None
+    if any(run.rules.functions.get(f"{base}.{name}") for base in run.info(cls).externals):
+        return implicit
+    generates = run.rules.attributes.get(f"{OBJECT}.{MEMBER}") if run.dialect is JAVA else None
+    if generates and name[0].islower() and run.apply(generates, f"{OBJECT}.{name}", implicit, None):
+        return implicit
+    outer = cls.at.unit.rpartition(".")[0]
+    return _holder(run, Class(Anchor(cls.at.file, outer, 0)), name) if outer and not cls.at.node else None
+
+
+def _lit(run: State, node: ir.Lit, frame: Frame) -> Value:
+    return Const(node.value)
+
+
+def _regex(run: State, node: ir.Regex, frame: Frame) -> Value:
+    return Pattern(node.pattern, node.flags)
+
+
+def _template(run: State, node: ir.Template, frame: Frame) -> Value:
+    return concat([run.textual(evaluate(run, part, frame)) for part in node.parts])
+
+
+def _member(run: State, node: ir.Member, frame: Frame) -> Value:
+    owner = evaluate(run, node.obj, frame)
+    if type(owner) is Unknown and owner.declared is None and owner.wraps is None:
+        return owner
+    return run.member(owner, node.name, Anchor(frame.file, frame.unit, node.n))
+
+
+def _index(run: State, node: ir.Index, frame: Frame) -> Value:
+    container = evaluate(run, node.obj, frame)
+    if type(node.key) is not ir.Slice:
+        return run.index(container, evaluate(run, node.key, frame))
+    start, stop = (evaluate(run, one, frame) if one else NOTHING for one in (node.key.start, node.key.stop))
+    return run.sliced(container, start, stop)
+
+
+def sliced(run: State, container: Value, start: Value, stop: Value) -> Value:
+    bounds = [one.value for one in (start, stop) if type(one) is Const and not isinstance(one.value, float)]
+    if len(bounds) < 2:
+        return (
+            run.seq((), join(container.every))
+            if type(container) is Seq and container.every
+            else unknown_from(container)
+        )
+    cut = slice(*bounds)
+    if type(container) is Seq:
+        return run.seq(container.items[cut], container.more)
+
+    def cut_text(one: Text) -> Value:
+        flat = Flat(one)
+        head = flat.string[: max(cut.start or 0, cut.stop or 0)]
+        tail = flat.string[min(cut.start or 0, cut.stop or 0, 0) or len(flat.string) :]
+        return unknown_from(one) if any(map(is_hole, head + tail)) else flat.restore(flat.string[cut])
+
+    return map_texts(container, cut_text)
+
+
+def evaluate_arguments(
+    run: State, nodes: ir.Nodes, frame: Frame
+) -> tuple[list[Value], dict[str, Value], Unknown | None]:
+    arguments: list[Value] = []
+    keywords: dict[str, Value] = {}
+    rest: Unknown | None = None
+    for node in nodes:
+        if type(node) is ir.Keyword:
+            keywords[node.name] = evaluate(run, node.value, frame)
+        elif type(node) is not ir.Spread:
+            arguments.append(evaluate(run, node, frame))
+        elif node.keyed:
+            spread = run.merged(evaluate(run, node.value, frame))
+            keywords.update(spread.fields)
+            rest = unknown_from(spread.rest) if spread.rest else rest
+        else:
+            known, more = run.elements(evaluate(run, node.value, frame))
+            arguments += known
+            arguments += [more] if more and type(more) is not Unknown else []
+            rest = unknown_from(more) if more else rest
+    return arguments, keywords, rest
+
+
+def _call(run: State, node: ir.Call, frame: Frame, discarded: bool = False) -> Value:
+    if frame.dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
+        return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
+    callee = evaluate(run, node.callee, frame)
+    arguments, keywords, rest = run.evaluate_arguments(node.args, frame) if node.args else ([], {}, None)
+    if frame.dialect is JAVA and not node.new:
+        if ir.dotted(node.callee) == "this" and frame.owner:
+            callee = declared_member(run, callee, frame.owner, JAVA.constructor, None) or RUNTIME
+        elif not arguments and _is_data(callee):  # a record's accessor has its field's name
+            return callee
+    at = Anchor(frame.file, frame.unit, node.n)
+    if discarded and type(callee) is Function:
+        run.unwanted = (at, callee.at)
+        if run.mode in (EFFECTS, VALUE) and _cannot_register(run, callee, [*arguments, *keywords.values()]):
+            return RUNTIME
+    may_send = frame.dialect is SCRIPT and run.mode is REQUESTS and arguments and type(arguments[0]) in _ADDRESSES
+    if may_send and _is_unfollowed(run, callee):
+        name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
+        run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
+    return run.call(callee, arguments, keywords, at, rest)
+
+
+def _is_unfollowed(run: State, callee: Value) -> bool:
+    if type(callee) is External:
+        return callee.receiver is None and run.rules.function(callee.path) is None
+    return type(callee) is Unknown and callee.wraps is None and callee.declared is None
+
+
+def discard(run: State, node: ir.Call, frame: Frame) -> None:
+    """Make a call whose result is not used."""
+    _call(run, node, frame, True)
+
+
+def _cannot_register(run: State, callee: Function, arguments: list[Value]) -> bool:
+    """A call that is handed no object can change only globals, and it is a root of its own for that."""
+    if callee.scope is not None or callee.this is not None:
+        return False
+    return all(isinstance(one, Text | Const | Unknown) for argument in arguments for one in options(argument))
+
+
+def _binary(run: State, node: ir.Binary, frame: Frame) -> Value:
+    return _combine(run, node.op, evaluate(run, node.left, frame), node.right, frame)
+
+
+def _combine(run: State, op: str, left: Value, right: ir.Node, frame: Frame) -> Value:
+    if op in ("or", "??"):
+        return fallback(run, op, left, partial(run.evaluate, right, frame))
+    if op != "and":
+        return run.operate(op, left, evaluate(run, right, frame))
+    holds, setting = run.decide(left)
+    if holds is False and not setting and not run.explores:
+        return left
+    value = evaluate(run, right, frame)
+    if holds is None:
+        return value if run.decide(value) == (False, "") else join((value, NOTHING))
+    return left if not holds else as_setting(value, setting) if setting and type(value) is Const else value
+
+
+def _unary(run: State, node: ir.Unary, frame: Frame) -> Value:
+    value = evaluate(run, node.operand, frame)
+    match node.op:
+        case "not":
+            holds, setting = run.decide(value)
+            return RUNTIME if holds is None else Const(not holds, setting)
+        case "-" if type(value) is Const and value.value is not None:
+            return Const(-value.value)
+        case "typeof":
+            return (
+                text("undefined")
+                if value == NOTHING
+                else text(name)
+                if (name := _TYPE_NAMES.get(type(value)))
+                else RUNTIME
+            )
+        case "with":
+            value = run.refine(value)
+            if type(value) is Seq:  # a generator that is a context manager
+                return join(value.every)
+            entering = next((name for name in ("__enter__", "__aenter__") if run.has_member(value, name)), None)
+            return run.call(run.member(value, entering), at=frame.at(node)) if entering else value
+        case "::":
+            return value
+    return overloaded(run, value) or RUNTIME
+
+
+def _cond(run: State, node: ir.Cond, frame: Frame) -> Value:
+    holds, setting = run.decide(evaluate(run, node.test, frame))
+    if holds is None or (setting and run.explores):
+        key, sense = test_key(node.test, frame)
+        then, otherwise = evaluate(run, node.then, frame), evaluate(run, node.otherwise, frame)
+        if holds is None or not present(then if holds else otherwise):
+            return join((guarded(then, key, sense), guarded(otherwise, key, not sense)))
+        return then if holds else otherwise
+    if run.explores:
+        explore(run, (node.otherwise if holds else node.then,), frame, "")
+    value = evaluate(run, node.then if holds else node.otherwise, frame)
+    return as_setting(value, setting) if setting else value
+
+
+def _items(run: State, node: ir.Items, frame: Frame) -> Value:
+    result = run.seq()
+    for item in node.items:
+        if type(item) is ir.Spread:
+            run.extend(result, evaluate(run, item.value, frame))
+        else:
+            result.items.append(evaluate(run, item, frame))
+    return result
+
+
+def _fields(run: State, node: ir.Fields, frame: Frame) -> Value:
+    record = Record({}, run.token, None, run.identity(frame.at(node)) if run.mode is VALUE else None)
+    for entry in node.entries:
+        if type(entry) is ir.Spread:
+            run.spread_into(record, evaluate(run, entry.value, frame))
+        elif type(entry) is ir.Entry:
+            key = entry.key
+            name = key.value if type(key) is ir.Str else key_name(evaluate(run, key, frame))
+            made = len(run.unrun)
+            value = evaluate(run, entry.value, frame)
+            if type(value) is Function and value.this is None and len(run.unrun) == made + 1:
+                run.unrun[made] = replace(value, this=record)
+            if name is None:
+                record.rest = join([record.rest, value]) if record.rest else value
+            else:
+                record.fields[name] = value
+    return record
+
+
+def _captured(run: State, frame: Frame) -> Scope | None:
+    """At a module's top level there is nothing to capture, unless a loop binds something."""
+    is_top = frame.scope.parent is None and not run.iterations
+    return None if is_top and run.mode is VALUE else frame.scope
+
+
+def _func(run: State, node: ir.Func, frame: Frame) -> Value:
+    keeps_this = "arrow" in node.modifiers or frame.dialect is PYTHON
+    this, owner = (frame.this, frame.owner) if keeps_this else (None, None)
+    function = Function(frame.at(node), _captured(run, frame), this, owner, node)
+    entry = run.entry
+    if entry is not None and entry.unit == frame.unit and entry.file == frame.file and not run.quiet:
+        run.unrun.append(function)
+    return _defined(run, node, function, frame)
+
+
+def _class(run: State, node: ir.ClassDef, frame: Frame) -> Value:
+    cls = Class(frame.at(node), frame.scope if frame.scope.parent else None)
+    _defined(run, node, cls, frame)
+    if run.entry is not None and (run.entry.file, run.entry.unit) == (frame.file, frame.unit) and not run.stack:
+        for _, method in run.methods(cls):
+            run.unrun.append(run.bound(method))
+            decorate(run, run.node_of(method), method, run.class_frame(cls))
+    return cls
+
+
+def _defined(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> Value:
+    if node.name is not None and "declared" in node.modifiers:
+        run.bind(node.name, value, frame, True)
+    decorate(run, node, value, frame)
+    return value
+
+
+def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> None:
+    """Python's decorators run for what they register. The name keeps the function that was written."""
+    if node.decorators and frame.dialect is PYTHON and run.mode is EFFECTS:
+        for decorator in reversed(node.decorators):
+            run.call(evaluate(run, decorator, frame), (value,), at=frame.at(decorator))
+
+
+def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
+    if node.declares == "type":
+        value = run.type_of(node.type, frame) if node.type else RUNTIME
+    elif node.value is None:
+        if frame.dialect is PYTHON:
+            return NOTHING
+        value = NOTHING
+    elif node.op:
+        value = evaluate(run, node.target, frame)
+        if node.op == "+" and type(value) is Seq and value.owner is run.token:
+            run.extend(value, evaluate(run, node.value, frame))
+            return value
+        value = _combine(run, node.op, value, node.value, frame)
+    else:
+        value = evaluate(run, node.value, frame)
+    if type(value) is Unknown and node.type is not None and node.declares != "type":
+        value = run.typed(value, node.type, frame)
+    scope = frame.scope
+    if type(node.target) is ir.Name and node.declares != "var":
+        set_variable(run, node.target.id, value, frame, node.declares != "")
+        return value
+    if node.declares == "var":  # it belongs to its function, whichever block declares it
+        frame.scope = frame.top
+    run.bind(node.target, value, frame, bool(node.declares))
+    frame.scope = scope
+    return value
+
+
+def _comprehension(run: State, node: ir.Comprehension, frame: Frame) -> Value:
+    saved = frame.yields, frame.scope
+    result = frame.yields = run.seq()
+    frame.scope = run.inner_scope(frame.scope)
+    wanted, run.wanted = run.wanted, ""
+    run.execute((node.loop,), frame)
+    run.wanted, (frame.yields, frame.scope) = wanted, saved
+    if not node.keyed:
+        return result
+    record = run.record({})
+    for pair in result.items:
+        assert type(pair) is Seq
+        if (name := key_name(pair.items[0])) is None:
+            record.rest = pair.items[1]
+        else:
+            record.fields[name] = pair.items[1]
+    return record
+
+
+def _yield(run: State, node: ir.Yield, frame: Frame) -> Value:
+    if frame.yields is None:
+        frame.yields = run.seq()
+    if type(node.value) is ir.Spread:
+        run.extend(frame.yields, evaluate(run, node.value.value, frame))
+    else:
+        run.append(frame.yields, evaluate(run, node.value, frame) if node.value else NOTHING)
+    return RUNTIME
+
+
+def _entry_pair(run: State, node: ir.Entry, frame: Frame) -> Value:
+    return run.seq((evaluate(run, node.key, frame), evaluate(run, node.value, frame)))
+
+
+def _jsx(run: State, node: ir.Jsx, frame: Frame) -> Value:
+    props = run.record({})
+    for prop in node.props:
+        if type(prop) is ir.Keyword:
+            if prop.name != "className":
+                props.fields[prop.name] = evaluate(run, prop.value, frame)
+        elif type(prop) is ir.Spread:
+            run.spread_into(props, evaluate(run, prop.value, frame))
+    children = [evaluate(run, child, frame) for child in node.children]
+    if type(node.tag) is not ir.Str and (rule := run.rules.functions.get(JSX)):
+        props.fields.setdefault("children", children[0] if len(children) == 1 else RUNTIME)
+        written = node.tag.value if type(node.tag) is ir.Cast else node.tag
+        tag = Function(frame.at(node), frame.scope, frame.this, frame.owner, _thunk(written))
+        run.apply(rule, JSX, None, frame.at(node), tag, props)
+    run.escape(props, *children)
+    return RUNTIME
+
+
+def _cast(run: State, node: ir.Cast, frame: Frame) -> Value:
+    value = evaluate(run, node.value, frame)
+    return run.typed(value, node.type, frame) if type(value) is Unknown and value.declared is None else value
+
+
+def _import(run: State, node: ir.Import, frame: Frame) -> Value:
+    if node.local and frame.scope.parent is not None:
+        value = run.imported_value(frame.file, Imported(node.module, node.name, node.local))
+        run.bind(ir.Name(node.n, node.local), value, frame, True)
+    return NOTHING
+
+
+def _other(run: State, node: ir.Other, frame: Frame) -> Value:
+    if node.kind in ("global_statement", "nonlocal_statement"):
+        frame.outer += tuple(map(ir.dotted, node.children))
+        return NOTHING
+    values = [evaluate(run, child, frame) for child in node.children] if node.kind != "type" else []
+    return values[-1] if node.kind == "sequence_expression" and values else unknown_from(*values)
+
+
+def _statement(run: State, node: ir.Node, frame: Frame) -> Value:
+    run.execute((node,), frame)
+    return RUNTIME
+
+
+def _wrapper(run: State, node: ir.Keyword | ir.Spread | ir.Default, frame: Frame) -> Value:
+    return evaluate(run, node.value, frame)
+
+
+def _meaningless(run: State, node: ir.Node, frame: Frame) -> Value:
+    return RUNTIME
+
+
+def _is_data(value: Value) -> bool:
+    return any(
+        bool(one.declared) if type(one) is Unknown else isinstance(one, Text | Instance | Seq | Record)
+        for one in options(value)
+    )
+
+
+def _thunk(node: ir.Node) -> ir.Func:
+    """A tag is handed over unevaluated: most components are never entered, so their files need not be read."""
+    return ir.Func(node.n, None, (), (ir.Return(node.n, node),), modifiers=("arrow",))
+
+
+_EXPRESSIONS: dict[type, Callable[[State, Any, Frame], Value]] = {
+    ir.Lit: _lit,
+    ir.Regex: _regex,
+    ir.Template: _template,
+    ir.Member: _member,
+    ir.Index: _index,
+    ir.Call: _call,
+    ir.Binary: _binary,
+    ir.Unary: _unary,
+    ir.Cond: _cond,
+    ir.Items: _items,
+    ir.Fields: _fields,
+    ir.Entry: _entry_pair,
+    ir.Func: _func,
+    ir.ClassDef: _class,
+    ir.Assign: _assign,
+    ir.Comprehension: _comprehension,
+    ir.Yield: _yield,
+    ir.Jsx: _jsx,
+    ir.Cast: _cast,
+    ir.Import: _import,
+    ir.Other: _other,
+    **dict.fromkeys((ir.Keyword, ir.Spread, ir.Default), _wrapper),
+    **dict.fromkeys((ir.Slice, ir.Param, ir.Deferred), _meaningless),
+    **dict.fromkeys((ir.Return, ir.Jump, ir.If, ir.Loop, ir.Try, ir.Block), _statement),
+}

@@ -1,0 +1,391 @@
+"""Reading and writing members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
+from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
+from seamline.domain.facts import Assigned
+from seamline.domain.frames import EFFECTS, REQUESTS, Frame
+from seamline.domain.values import (
+    NOTHING,
+    RUNTIME,
+    Applied,
+    Choice,
+    Class,
+    Const,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Module,
+    Origin,
+    Pattern,
+    Record,
+    Scope,
+    Seq,
+    Super,
+    Text,
+    Unknown,
+    Value,
+    is_placeholder,
+    join,
+    present,
+    text,
+)
+from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, State
+from seamline.rules.library import ANY_BASE, FUNCTION, SET
+from seamline.rules.writers import assigning_methods, only_resets
+from seamline.syntax import ir
+
+_PROMISE_METHODS = ("then", "catch", "finally")
+
+
+def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Value:
+    if type(value) is Unknown:
+        if value.declared is None:
+            return value if value.wraps is None else _wrapped_member(run, value.wraps, name, at)
+        refined = run.refine(value)
+        return refined if type(refined) is Unknown else run.member(refined, name, at)
+    if name in _PROMISE_METHODS and run.dialect is SCRIPT and not run.has_member(value, name):
+        return External("Promise." + name, value)  # `await` is dropped, so any value may be a promise
+    if type(value) is Instance:
+        return _instance_member(run, value, name, at)
+    if type(value) is External:
+        return run.external_member(value.path, name, value.receiver, at)
+    if type(value) is Record:
+        return _record_member(run, value, name, at)
+    if type(value) is Choice:
+        return join([run.member(one, name, at) for one in present(value)])
+    if type(value) is Handle:
+        return value.fields.get(name) or run.external_member(value.kind, name, value, at)
+    if type(value) is Class:
+        return declared_member(run, value, value, name, at) or _inherited(run, value, value, name, at)
+    if type(value) is Module:
+        return run.module_member(value.file, value.dotted, name)
+    if type(value) is Text:
+        return run.external_member(run.dialect.text, name, value, at)
+    if type(value) is Seq:
+        return run.external_member(run.dialect.list, name, value, at)
+    if type(value) is Super:
+        this, after = value.this, value.after
+        cls = this.cls if type(this) is Instance else this if type(this) is Class else after
+        return declared_member(run, this, cls, name, at, after) or _inherited(run, this, cls, name, at)
+    if type(value) is Function:
+        return run.external_member(FUNCTION, name, value, at)
+    if type(value) is Pattern:
+        return External("RegExp." + name, value)
+    if type(value) is Applied:
+        return run.member(value.generic, name, at)
+    if type(value) is Const and value.value is None:
+        return value if run.dialect is SCRIPT else RUNTIME
+    return RUNTIME
+
+
+def _wrapped_member(run: State, wrapped: Value, name: str, at: Anchor | None) -> Value:
+    return run.member(wrapped, name, at) if run.has_member(wrapped, name) else RUNTIME
+
+
+def external_member(run: State, path: str, name: str, receiver: Value | None, at: Anchor | None) -> Value:
+    full, rule = run.rules.member(path, name)
+    return (rule and run.apply(rule, full, receiver, at)) or External(full, receiver)
+
+
+def has_member(run: State, value: Value, name: str) -> bool:
+    if isinstance(value, Record | Instance | Handle) and name in value.fields:
+        return True
+    cls = value.cls if type(value) is Instance else value
+    return type(cls) is Class and run.declaration(cls, name) is not None
+
+
+# Records
+
+
+def key(run: State, record: Record, name: str) -> Value:
+    found = record.fields.get(name)
+    if record.owner is not run.token and record.identity and (found is None or is_placeholder(found)):
+        later = run.assigned(record.identity, name, record.identity.at.file)
+        found = join(later) if later else found
+    return found or record.rest or NOTHING
+
+
+def _record_member(run: State, record: Record, name: str, at: Anchor | None) -> Value:
+    dialect = run.dialect
+    if not dialect.records_have_members or (name == "hasOwnProperty" and name not in record.fields):
+        return run.external_member(dialect.record, name, record, at)
+    found = run.key(record, name)
+    if type(found) is Function and found.this is None and found.node and "arrow" not in found.node.modifiers:
+        method = replace(found, this=record)
+        return run.call(method, at=at) if "get" in found.node.modifiers else method
+    return found
+
+
+# Classes and instances
+
+
+def declaration(run: State, cls: Class, name: str, after: Class | None = None) -> tuple[Class, Declaration] | None:
+    """The class in the lineage that declares a member, and how. A bare annotation yields to a value."""
+    key = ("declaration", cls, name, after)
+    found: tuple[Class, Declaration] | None = run.cache.get(key)
+    if found is None and (found := _search_lineage(run, cls, name, after)):
+        run.cache[key] = found
+    return found
+
+
+def _search_lineage(run: State, cls: Class, name: str, after: Class | None) -> tuple[Class, Declaration] | None:
+    lineage, weak = run.info(cls).lineage, None
+    if after is not None:
+        lineage = lineage[lineage.index(after) + 1 :] if after in lineage else run.info(after).lineage[1:]
+    for holder in lineage:
+        for found in reversed(run.info(holder).members.get(name, ())):
+            node = run.definition(holder, found)[1]
+            if type(node) is ir.Func and is_setter(node):
+                continue
+            if (type(node) is ir.Assign and node.value is None) or (type(node) is ir.Func and is_abstract(node)):
+                weak = weak or (holder, found)
+            else:
+                return holder, found
+    return weak
+
+
+def definition(run: State, holder: Class, declared: Declaration) -> tuple[Anchor, ir.Node]:
+    if type(declared) is ir.Deferred:
+        return Anchor(holder.at.file, declared.unit, 0), run.analysis.unit(holder.at.file, declared.unit)
+    return Anchor(holder.at.file, holder.at.unit, declared.n), declared
+
+
+def methods(run: State, holder: Class, this: Value | None = None) -> Iterator[tuple[str, Function]]:
+    """Those that this very class declares, overloads included."""
+    for name, found in run.info(holder).members.items():
+        for declared in found:
+            at, node = run.definition(holder, declared)
+            if type(node) is ir.Func:
+                yield name, Function(at, holder.scope, this, holder, node if node is declared else None)
+
+
+def _instance_member(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
+    found = instance.fields.get(name)
+    if found is None and instance.like and not instance.built and not _is_method(run, instance, name):
+        instance = _built(run, instance)
+        found = instance.fields.get(name)
+    if found is not None:
+        return _current(run, instance, name, found) if is_placeholder(found) else found
+    return (
+        declared_member(run, instance, instance.cls, name, at)
+        or _assigned_by_methods(run, instance, name)
+        or _inherited(run, instance, instance.cls, name, at)
+    )
+
+
+def _is_method(run: State, instance: Instance, name: str) -> bool:
+    found = run.declaration(instance.cls, name)
+    return found is not None and isinstance(found[1], ir.Deferred | ir.Func)
+
+
+def own_copy(run: State, instance: Instance) -> Instance:
+    """One that this run may change."""
+    if instance.owner is run.token:
+        return instance
+    key = ("copy", instance)
+    if key not in run.cache:
+        copy = run.cache[key] = Instance(instance.cls, run.token, instance.identity, instance.like)
+        copy.fields, copy.built = dict(instance.fields), instance.built
+    found: Instance = run.cache[key]
+    return found
+
+
+def _built(run: State, instance: Instance) -> Instance:
+    """An instance known only by type runs its own constructor when a field is first needed."""
+    instance = run.own_copy(instance)
+    if not instance.built:
+        instance.built, given = True, dict(instance.fields)
+        name = dialect_of(instance.cls.at.file).constructor
+        found = run.declaration(instance.cls, name)
+        # Of a Java class's several constructors, none is known to have run.
+        if found and (name != JAVA.constructor or len(run.info(found[0]).members[name]) == 1):
+            origin = Origin.RECEIVER if instance.like and instance.like.origin else Origin.NOWHERE
+            constructor = declared_member(run, instance, instance.cls, name, None) or RUNTIME
+            run_for_fields(run, constructor, Unknown("an argument of the constructor", origin))
+        instance.fields.update(given)
+    return instance
+
+
+def run_for_fields(run: State, function: Value, rest: Unknown) -> None:
+    """Run for what it assigns, as if it had happened before the root began."""
+    saved = run.journal, run.stack, run.doubt, run.allowance, run.limit
+    run.journal, run.stack, run.doubt = None, (), 0
+    run.allowance = run.limit = min(run.allowance, run.steps + MAX_STEPS_ASIDE)
+    run.quiet += 1
+    if type(function) is Function:
+        run.enter(function, (), {}, rest)
+    run.quiet -= 1
+    run.journal, run.stack, run.doubt, run.allowance, run.limit = saved
+
+
+def declared_member(
+    run: State, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None
+) -> Value | None:
+    for base, rule in run.rules.asked_first(run.info(cls).externals):
+        if answer := run.apply(rule, f"{base}.{name}", this, at):
+            return answer
+    found = run.declaration(cls, name, after)
+    if found is None:
+        return None
+    holder, declared = found
+    where, node = run.definition(holder, declared)
+    if type(node) is ir.Assign:
+        return _field(run, this, holder, name, node)
+    if type(node) is not ir.Func:
+        return Class(where, holder.scope)
+    method = Function(
+        where, holder.scope, receiver_of(run, this, cls, node, holder), holder, node if node is declared else None
+    )
+    return run.call(method, at=at) if type(this) is Instance and is_getter(node) else method
+
+
+def receiver_of(run: State, this: Value, cls: Class, node: ir.Func, holder: Class) -> Value | None:
+    if not dialect_of(holder.at.file).explicit_self:
+        return this
+    if is_decorated(node, "classmethod"):
+        return cls
+    return None if type(this) is Class or is_decorated(node, "staticmethod") else this
+
+
+def class_frame(run: State, holder: Class, this: Value | None = None) -> Frame:
+    """Where a class's fields and its members' decorators are evaluated."""
+    at, dialect = holder.at, dialect_of(holder.at.file)
+    sees_members = dialect is not SCRIPT or run.info(holder).node.kind != "class"
+    implicit = (this if dialect.implicit_this and this else holder) if sees_members else None
+    return Frame(at.file, at.unit, Scope(holder.scope or run.module_scope(at.file), run.token, implicit), this, holder)
+
+
+def _field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -> Value:
+    dialect = dialect_of(holder.at.file)
+    if type(this) is not Instance or "static" in node.modifiers:
+        value = run.class_field(holder, name) if node.value else Unknown(f"the field `{name}`")
+        later = run.assigned(holder.at, name, holder.at.file) if is_placeholder(value) or not node.value else ()
+        return join(later) if later else value
+    key = (this, name)
+    if key not in run.cache:
+        frame = run.class_frame(holder, this)
+        origin = this.like.origin if this.like else Origin.NOWHERE
+        unknown = run.cache[key] = run.typed(Unknown(f"the field `{name}`", origin), node.type, frame)
+        if node.value is None:
+            is_primitive = unknown.declared is None or type(run.refine(unknown)) is Unknown
+            value = (_assigned_by_methods(run, this, name) if is_primitive else None) or unknown
+        elif dialect.explicit_self:
+            value = run.class_field(holder, name)
+            # An annotated default says little about an object that was filled from outside.
+            if node.type is not None and (
+                type(value) in (Unknown, Const)
+                or (this.like and type(value) is not Class and (unknown.declared or is_placeholder(value)))
+            ):
+                value = unknown
+        else:
+            value = _initial(run, this, node.value, frame)
+            if type(value) is Unknown and value.wraps is None and unknown.declared:
+                value = unknown
+            elif is_placeholder(value) and not {"readonly", "final"}.intersection(node.modifiers):
+                value = unknown if node.decorators or type(value) is Const else value
+                value = _assigned_by_methods(run, this, name) or value
+        run.cache[key] = value
+    cached: Value = run.cache[key]
+    return cached
+
+
+def _initial(run: State, this: Instance, initialiser: ir.Node, frame: Frame) -> Value:
+    """Evaluated on first access, yet with the identity that it would have had at construction."""
+    saved, quiet = (run.stack, run.iterations), run.mode is not EFFECTS
+    made = this.identity
+    run.stack, run.iterations = ((*made.stack, made.at), made.iterations) if made else ((), ())
+    run.quiet += quiet
+    run.frames.append(frame)
+    value = run.evaluate(initialiser, frame)
+    run.frames.pop()
+    run.quiet -= quiet
+    run.stack, run.iterations = saved
+    return value
+
+
+def _current(run: State, instance: Instance, name: str, initial: Value) -> Value:
+    if run.frames and run.frames[-1].unit.endswith(run.dialect.constructor):
+        return initial
+    return _assigned_by_methods(run, instance, name) or initial
+
+
+def _assigned_by_methods(run: State, instance: Instance, name: str) -> Value | None:
+    """What methods other than the constructor store in a field."""
+    key = ("stored", instance.cls, name)
+    if key not in run.cache:
+        run.cache[key] = None
+        stored: list[Value] = []
+        for holder in run.info(instance.cls).lineage:
+            for method in assigning_methods(run.analysis, holder.at.file).get((holder.at.unit, name), ()):
+                if only_resets(run.analysis, method, name):
+                    stored += [] if RUNTIME in stored else [RUNTIME]
+                elif len(stored) < 4:
+                    scratch = Instance(instance.cls, run.token, instance.identity, instance.like)
+                    scratch.fields.update(instance.fields)
+                    run_for_fields(run, Function(method, None, scratch, holder), RUNTIME)
+                    value = scratch.fields.get(name, RUNTIME)
+                    stored += [RUNTIME if is_placeholder(one) else one for one in present(value) or [RUNTIME]]
+        run.cache[key] = join(stored) if stored else None
+    found: Value | None = run.cache[key]
+    return found
+
+
+def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None) -> Value:
+    """A member that no class of the project declares: a library base's, or unknown."""
+    info, rules = run.info(cls), run.rules
+    if name in ("__name__", "name") and type(this) is Class and (name == "__name__" or run.dialect is SCRIPT):
+        return text(info.name, info.name_at(cls))
+    if name in ("__class__", "class"):
+        return cls
+    native = this.native if type(this) is Instance else None
+    if type(native) is Handle and name in native.fields:
+        return native.fields[name]
+    for base in (native.kind, *info.externals) if type(native) is Handle else info.externals:
+        path = f"{base}.{name}"
+        if name == dialect_of(cls.at.file).constructor and base in rules.functions:
+            return External(path, this)
+        if rules.function(path) or path in rules.attributes or base + ".*" in rules.attributes:
+            return run.external_member(base, name, this, at)
+    rule = rules.attributes.get(ANY_BASE + ".*") if info.externals else None
+    if rule and (answer := run.apply(rule, f"{ANY_BASE}.{name}", this, at)):
+        return answer
+    if type(this) is Instance and not name.startswith("_") and run.declaration(cls, "__getattr__"):
+        if run.allowance == MAX_STEPS:
+            return run.call(run.member(this, "__getattr__"), (text(name),), at=at)
+        run.exhausted |= run.mode is REQUESTS  # the background search leaves proxies to a cursor
+    like = this.like if type(this) is Instance else None
+    return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
+
+
+# Writing
+
+
+def set_member(run: State, target: Value, name: str, value: Value) -> bool:
+    """Returns whether the value went somewhere that we follow."""
+    if type(target) is Choice:
+        return all([run.set_member(one, name, value) for one in present(target)])  # noqa: C419
+    if type(target) is External and type(target.receiver) is Handle:
+        inner = target.path.removeprefix(target.receiver.kind + ".")
+        return run.set_member(target.receiver, f"{inner}.{name}", value)
+    for base in run.info(target.cls).externals if type(target) is Instance else ():
+        if rule := run.rules.functions.get(f"{base}.{SET}"):
+            run.apply(rule, f"{base}.{SET}", target, None, text(name), value)
+    if isinstance(target, Record | Instance | Handle):
+        if type(target) is Handle and (rule := run.rules.functions.get(f"{target.kind}.{name}=")):
+            run.apply(rule, f"{target.kind}.{name}=", target, None, value)
+        elif target.owner is run.token:
+            run.write(target.fields, name, value)
+        elif target.identity:
+            run.emit(Assigned(target.identity, name, value))
+        return type(target) is not Handle
+    if isinstance(target, External | Class):
+        run.emit(Assigned(target.path if isinstance(target, External) else target.at, name, value))
+    return False

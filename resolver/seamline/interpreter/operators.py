@@ -1,0 +1,247 @@
+"""Truth and binary operators."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+from seamline.domain.texts import Flat, as_setting, concat, map_texts, setting_of
+from seamline.domain.values import (
+    RUNTIME,
+    UNION,
+    Applied,
+    Choice,
+    Class,
+    Const,
+    Decision,
+    External,
+    Handle,
+    Piece,
+    Record,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    is_nothing,
+    join,
+    key_name,
+    options,
+    present,
+    unknown_from,
+)
+from seamline.interpreter.state import State
+from seamline.rules.library import OPERATOR
+
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
+_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.]*([sdrif%])")
+
+
+_UNDECIDED: Decision = (None, "")
+
+
+def decide(run: State, value: Value) -> Decision:
+    if type(value) is Unknown:
+        return (False, value.env) if value.env else _UNDECIDED
+    if type(value) is Const:
+        return bool(value.value), value.setting
+    if type(value) is Text:
+        if any(type(part) is Piece and part.text for part in value.parts):
+            return True, setting_of(value)
+        return (False, setting_of(value)) if value.literal == "" or setting_of(value) else _UNDECIDED
+    if type(value) is Choice:
+        return _agreed(list(map(run.decide, value.options)))
+    if type(value) is Seq and run.dialect.empty_is_false:
+        return (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
+    if type(value) is Record and run.dialect.empty_is_false:
+        return (True, "") if value.fields else _UNDECIDED if value.rest else (False, "")
+    if type(value) is External:
+        return _UNDECIDED
+    if type(value) is Handle:
+        return (True, "") if value.identity and not run.dialect.empty_is_false else _UNDECIDED
+    return _UNDECIDED if getattr(value, "like", None) else (True, "")
+
+
+def equal(run: State, left: Value, right: Value) -> Decision:
+    if type(left) is Choice or type(right) is Choice:
+        return _agreed([run.equal(one, other) for one in options(left) for other in options(right)])
+    for one, other in ((left, right), (right, left)):
+        if type(one) is Unknown:
+            if one.not_null and is_nothing(other):
+                return False, ""
+            return (is_nothing(other), one.env) if one.env and type(other) in (Const, Text) else _UNDECIDED
+        if type(one) in (External, Handle) or getattr(one, "like", None):
+            return _UNDECIDED
+    setting = setting_of(left) or setting_of(right)
+    if type(left) is Text and type(right) is Text:
+        first, second = left.literal, right.literal
+        return _UNDECIDED if first is None or second is None else (first == second, setting)
+    if type(left) is Const and type(right) is Const:
+        return left.value == right.value, setting
+    if type(left) is Class and type(right) is Class:
+        return left == right, ""
+    return (False, setting) if is_nothing(left) or is_nothing(right) else _UNDECIDED
+
+
+def contains(run: State, container: Value, item: Value) -> Decision:
+    key = item.literal if type(item) is Text else None
+    if type(container) is Seq:
+        decisions = [run.equal(one, item) for one in container.items]
+        if (hit := next((one for one in decisions if one[0]), None)) and not container.doubtful:
+            return hit
+        return _agreed([(False, ""), *decisions]) if container.more is None else _UNDECIDED
+    if type(container) is Record and key is not None:
+        return (True, "") if key in container.fields else _UNDECIDED if container.rest else (False, "")
+    if type(container) is Text and key is not None:
+        found = key in Flat(container).string
+        return (found, setting_of(container)) if found or container.literal is not None else _UNDECIDED
+    return _UNDECIDED
+
+
+def operate(run: State, op: str, left: Value, right: Value) -> Value:
+    may_overload = type(left) in (Handle, Choice) or type(right) in (Handle, Choice)
+    if may_overload and (result := overloaded(run, left, right) or overloaded(run, right, left)):
+        return result
+    if op in ("==", "!=", "in", "among", "not in"):
+        holds, setting = run.equal(left, right) if op in ("==", "!=") else contains(run, right, left)
+        return RUNTIME if holds is None else Const(holds != (op in ("!=", "not in")), setting)
+    if type(left) is Const and type(right) is Const and op in _ARITHMETIC and None not in (left.value, right.value):
+        return Const(_ARITHMETIC[op](left.value, right.value), left.setting or right.setting)
+    kinds = {type(one) for one in (*options(left), *options(right))}
+    if op == "+" and Text in kinds:
+        return concat((run.textual(left), run.textual(right)))
+    if op == "+" and Seq in kinds:
+        both = run.seq()
+        run.extend(both, left)
+        run.extend(both, right)
+        return both
+    if op == "+" and kinds == {Unknown} and type(left) is Unknown and (left.env or left.origin):
+        return concat((left, right))
+    if op == "%" and Text in kinds:
+        return map_texts(left, lambda template: _percent(run, template, right))
+    if op == "|" and type(left) is Record:
+        return run.merged(left, right)
+    if op == "|" and kinds <= {Class, External, Applied, Const}:
+        return Applied(UNION, (left, right))
+    return unknown_from(left, right)
+
+
+def overloaded(run: State, operand: Value, *other: Value) -> Value | None:
+    """What a library's object makes of an operator."""
+    for one in options(operand):
+        if type(one) is Handle and (rule := run.rules.functions.get(f"{one.kind}.{OPERATOR}")):
+            return run.apply(rule, f"{one.kind}.{OPERATOR}", one, None, *other)
+    return None
+
+
+def textual(run: State, value: Value) -> Value:
+    """A value as it appears inside a string."""
+    if type(value) is Choice:
+        return join(map(run.textual, present(value)))
+    if type(value) is Unknown and value.declared:
+        refined = run.refine(value)
+        return refined if all(type(one) is Text for one in options(refined)) else value
+    if type(value) is Handle and (rule := run.rules.functions.get(value.kind + ".toString")):
+        return run.apply(rule, value.kind + ".toString", value, None) or value
+    return value
+
+
+def fallback(run: State, op: str, left: Value, right: Callable[[], Value]) -> Value:
+    """`or` and `??`."""
+    kept: list[Value] = []
+    needed, setting = False, ""
+    for one in options(left):
+        holds, cause = decide(run, one)
+        if op == "??" and not (type(one) is Unknown and one.env):
+            holds = None if type(one) in (Unknown, External) else not is_nothing(one)
+        kept += [one] if holds is not False else []
+        needed, setting = needed or not holds, setting or (cause if holds is False else "")
+    if not needed:
+        return left
+    other = right()
+    return join([*kept, as_setting(other, setting) if setting else other])
+
+
+def merged(run: State, *sources: Value) -> Record:
+    """As by spreading. A source that is unknown may add keys, but erases none."""
+    result = run.record({})
+    for source in sources:
+        run.spread_into(result, source)
+    return result
+
+
+def spread_into(run: State, result: Record, source: Value) -> None:
+    alternatives = options(source)
+    records = [one for one in alternatives if type(one) is Record]
+    for name in dict.fromkeys(name for record in records for name in record.fields):
+        found = [run.key(record, name) for record in records if name in record.fields]
+        if len(found) < len(alternatives):
+            found.append(result.fields.get(name) or result.rest or Const(None))
+        run.write(result.fields, name, found[0] if len(found) == 1 else join(found))
+    for one in alternatives:
+        rest = one.rest if type(one) is Record else None if type(one) in (Const, Text) else unknown_from(one)
+        if rest is not None:
+            result.rest = join([result.rest, rest]) if result.rest else rest
+
+
+def _percent(run: State, template: Text, values: Value) -> Value:
+    flat = Flat(template)
+    positional = iter(values.items if type(values) is Seq else [values])
+
+    def filled(field: re.Match[str]) -> str:
+        if field[2] == "%":
+            return "%"
+        named = run.key(values, field[1]) if field[1] and type(values) is Record else None
+        return flat.add(run.textual(named or next(positional, unknown_from(values))))
+
+    return flat.restore(_PERCENT_FIELD.sub(filled, flat.string))
+
+
+def index(run: State, container: Value, key: Value) -> Value:
+    if type(container) is Choice:
+        return join([run.index(one, key) for one in present(container)])
+    if type(container) is Unknown and container.declared:
+        return run.index(run.refine(container), key)
+    if type(container) is Seq:
+        position = key.value if type(key) is Const and type(key.value) is int else None
+        known = container.items if container.more is None or (position or 0) >= 0 else []
+        if position is not None and -len(known) <= position < len(known) and not container.doubtful:
+            return known[position]
+        return join(container.every) if container.every else unknown_from()
+    if type(container) is Text:
+        return unknown_from(container)
+    if isinstance(container, (Class, External)) and run.dialect.explicit_self and not _has_item_rule(run, container):
+        return Applied(container, tuple(key.items) if type(key) is Seq else (key,))
+    if type(container) is Handle and (rule := run.rules.functions.get(container.kind + ".[]")):
+        return run.apply(rule, container.kind + ".[]", container, None, key) or unknown_from()
+    if type(container) is External and (rule := run.rules.functions.get(container.path + ".[]")):
+        return run.apply(rule, container.path + ".[]", container.receiver, None, key) or unknown_from()
+    return join([_entry(run, container, one) for one in present(run.textual(key))] or [unknown_from()])
+
+
+def _has_item_rule(run: State, container: Class | External) -> bool:
+    return type(container) is External and container.path + ".[]" in run.rules.functions
+
+
+def _entry(run: State, container: Value, key: Value) -> Value:
+    name = key_name(key)
+    if type(container) is not Record:
+        return run.member(container, name) if name and not run.dialect.explicit_self else unknown_from(container, key)
+    if name is None:  # any entry, if they are few enough to mean something
+        known = list(container.fields.values()) if len(container.fields) <= 12 else []
+        return join([*known, *present(container.rest), unknown_from(key)])
+    return run.member(container, name) if run.dialect.records_have_members else run.key(container, name)
+
+
+def _agreed(decisions: list[Decision]) -> Decision:
+    if len({holds for holds, _ in decisions}) != 1:
+        return _UNDECIDED
+    return decisions[0][0], next((setting for _, setting in decisions if setting), "")

@@ -1,0 +1,250 @@
+"""The state of one run: its frames, budget, log and undo journal."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.domain.dialects import Dialect, dialect_of
+from seamline.domain.facts import Fact
+from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, Frame, Mode
+from seamline.domain.values import Class, Function, Handle, Identity, Instance, Record, Scope, Seq, Unknown, Value
+from seamline.rules.analysis import Analysis
+from seamline.rules.call import Rule
+from seamline.rules.context import Context
+from seamline.rules.definitions import mentions_any
+from seamline.syntax import ir
+
+MAX_STEPS = 50_000
+MAX_STEPS_PER_CALL = 6_000  # of a call that the root makes, so that one cannot starve the next
+MAX_STEPS_QUICK = 1_500  # of a root that is run in the background; a cursor in it gets the whole budget
+MAX_STEPS_ASIDE = 400  # of a call that has nothing to do with routers, in a search for routes
+MAX_DEPTH = 30
+EXHAUSTED = Unknown("the evaluation budget ran out")
+
+
+class State(Context):
+    """What a run knows and has found. The other modules of this package are functions over it."""
+
+    # With this many attributes, each run would get a dictionary of its own, and every method call would be slower.
+    __slots__ = (
+        "_expected", "_module_scopes", "allowance", "analysis", "arm", "cache", "called", "condition", "doubt",
+        "entry", "exhausted", "facts", "frames", "handed_over", "handles_routers", "instances", "iterations",
+        "journal", "lacks", "limit", "mode", "project", "quiet", "rules", "stack", "steps", "token", "traces",
+        "unrun", "unwanted", "wanted", "watched",
+    )  # fmt: skip
+
+    def __init__(self, analysis: Analysis, mode: Mode, entry: Anchor) -> None:
+        self.analysis, self.rules, self.mode = analysis, analysis.rules, mode
+        self.project, self.entry = analysis, entry
+        self.handed_over: list[Record] | None = None
+        self.traces = mode not in (SUMMARY, RESULT)  # text remembers what it flowed through
+        self.token = object()  # marks what this run made, and so may mutate
+        self.facts: list[Fact] = []
+        self.stack: tuple[Anchor, ...] = ()
+        self.iterations: tuple[int, ...] = ()
+        self.condition = ""  # the setting that the code being run depends on
+        self.doubt = 0  # how many undecided branches enclose it
+        self.arm = 0  # tells the innermost of them from all others
+        self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
+        self.quiet = 0  # it runs only for its value
+        self.steps = 0
+        self.limit = MAX_STEPS
+        self.allowance = MAX_STEPS  # once it is used up, only the root's own code still runs
+        self.exhausted = False
+        self.handles_routers = False  # it made a router, or called one's method
+        self.lacks = 0  # the `Origin` of a call's receiver that could not be known
+        self.watched: Anchor | None = None  # a function that this expression yields counts as called
+        self.unwanted: tuple[Anchor, ...] = ()  # the last call whose result nobody reads, and its function
+        self.instances: list[Instance] = []
+        self.frames: list[Frame] = []
+        self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
+        self._module_scopes: dict[str, Scope] = {}
+        self.unrun: list[Function] = []  # the root's own closures
+        self.called: set[tuple[Scope | None, Anchor]] = set()
+        self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
+        self.cache: dict[Any, Any] = {}
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.frames[-1] if self.frames else None
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.frames[-1].dialect if self.frames else dialect_of(self.entry.file)
+
+    @property
+    def site(self) -> Anchor:
+        """The call being made; outside any call, the statement being run."""
+        if self.stack:
+            return self.stack[-1]
+        frame = self.frame
+        return frame.at(frame.statement) if frame and frame.statement else self.entry
+
+    @property
+    def explores(self) -> bool:
+        """The entry point's own code all runs: a variable that looks constant here may be changed by a callback."""
+        return not self.stack and (self.mode is REQUESTS or self.mode is SUMMARY)
+
+    @property
+    def call_stack(self) -> tuple[Anchor, ...]:
+        return self.stack
+
+    @property
+    def is_recording(self) -> bool:
+        return not self.quiet
+
+    @property
+    def recorded(self) -> Sequence[Fact]:
+        return self.facts
+
+    def emit(self, *facts: Fact) -> None:
+        if not self.quiet:
+            self.facts += facts
+
+    def revise(self, change: Callable[[Fact], Fact | None], since: int = 0) -> None:
+        self.facts[since:] = filter(None, map(change, self.facts[since:]))
+
+    @contextmanager
+    def silently(self) -> Iterator[None]:
+        self.quiet += 1
+        try:
+            yield
+        finally:
+            self.quiet -= 1
+
+    @contextmanager
+    def within(self, frame: Frame) -> Iterator[None]:
+        self.frames.append(frame)
+        try:
+            yield
+        finally:
+            self.frames.pop()
+
+    @contextmanager
+    def iteration(self, number: int) -> Iterator[None]:
+        outer, self.iterations = self.iterations, (*self.iterations, number)
+        try:
+            yield
+        finally:
+            self.iterations = outer
+
+    @contextmanager
+    def called_through(self, calls: tuple[Anchor, ...]) -> Iterator[None]:
+        outer, self.stack = self.stack, calls
+        try:
+            yield
+        finally:
+            self.stack = outer
+
+    def is_running(self, file: str) -> bool:
+        return any(frame.file == file for frame in self.frames)
+
+    def watch_handovers(self) -> list[Record]:
+        self.handed_over = []
+        return self.handed_over
+
+    def canonical(self, path: str) -> str:
+        return self.rules.canonical(path)
+
+    def owns(self, value: Record | Seq | Instance | Handle) -> bool:
+        return value.owner is self.token
+
+    def new_handle(self, kind: str, fields: dict[str, Value], state: Any = None, at: Anchor | None = None) -> Handle:
+        return Handle(kind, fields, self.token, self.identity(at) if at else None, state)
+
+    def new_instance(self, cls: Class, like: Unknown | None = None, at: Anchor | None = None) -> Instance:
+        return Instance(cls, self.token, self.identity(at) if at else None, like)
+
+    def store(self, holder: Record | Instance | Handle, name: str, value: Value) -> None:
+        self.write(holder.fields, name, value)
+
+    def copy_of(self, value: Value) -> Value:
+        if type(value) is Seq:
+            return self.seq(value.items, value.more)
+        return self.merged(value) if type(value) is Record else value
+
+    def mentions(self, function: Function, *wanted: str) -> bool:
+        return mentions_any(self.analysis, function.at.file, function.at.unit, wanted)
+
+    def identity(self, at: Anchor) -> Identity:
+        stack = self.stack
+        return Identity(at, stack[:-1] if stack and stack[-1] == at else stack, self.iterations)
+
+    def seq(self, items: Sequence[Value] = (), more: Value | None = None) -> Seq:
+        return Seq(list(items), self.token, more, self.doubt)
+
+    def record(self, fields: dict[str, Value], rest: Value | None = None) -> Record:
+        return Record(fields, self.token, rest)
+
+    def append(self, seq: Seq, value: Value) -> None:
+        if seq.owner is self.token and len(seq.items) < 2_000:
+            if self.doubt > seq.depth:
+                seq.doubtful |= {len(seq.items)}
+            seq.items.append(value)
+
+    def extend(self, seq: Seq, other: Value) -> None:
+        known, more = self.elements(other)
+        for item in list(known):
+            self.append(seq, item)
+        if more is not None and seq.owner is self.token:
+            seq.more = seq.more or more
+
+    def write(self, slots: dict[str, Value], name: str, value: Value) -> None:
+        """Every change goes through here, so that a branch can be undone and joined."""
+        if self.journal is not None:
+            self.journal.append((slots, name, slots.get(name)))
+        slots[name] = value
+
+    def inner_scope(self, parent: Scope | None) -> Scope:
+        return Scope(parent, self.token, None, self.arm)
+
+    def module_scope(self, file: str) -> Scope:
+        scope = self._module_scopes.get(file)
+        if scope is None:
+            scope = self._module_scopes[file] = Scope(None, self.token)
+        return scope
+
+    def frame_at(self, at: Anchor, scope: Scope | None = None) -> Frame:
+        return Frame(at.file, at.unit, scope or self.module_scope(at.file))
+
+    def consume(self, function: Value) -> None:
+        if type(function) is Function:
+            self.called.add((function.scope, function.at))
+
+    def expect(self, function: Value, this: Value | None, *arguments: Value) -> None:
+        if type(function) is Function:
+            self._expected[function.at] = (None if "arrow" in self.node_of(function).modifiers else this, arguments)
+
+    def as_expected(self, function: Function) -> tuple[Function, tuple[Value, ...]]:
+        this, arguments = self._expected.get(function.at, (None, ()))
+        return replace(function, this=this) if this else function, arguments
+
+    def node_of(self, function: Function) -> ir.Func:
+        node = function.node or self.analysis.node(function.at)
+        return node if type(node) is ir.Func else ir.Func(0, None, (), ())
+
+    # What the interpreter's parts need from each other, and libraries may not use
+
+    @abstractmethod
+    def bind(self, target: ir.Node, value: Value, frame: Frame, declares: bool) -> None:
+        """Assign a value to a name, a member or a pattern."""
+
+    @abstractmethod
+    def discard(self, node: ir.Call, frame: Frame) -> None:
+        """Make a call whose result is not used."""
+
+    @abstractmethod
+    def apply(
+        self, rule: Rule, path: str, receiver: Value | None, at: Anchor | None, *arguments: Value
+    ) -> Value | None:
+        """Ask a library's rule."""
+
+    @abstractmethod
+    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
+        """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""

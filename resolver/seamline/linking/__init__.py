@@ -1,3 +1,0 @@
-"""Requests joined to routes, and handlers to tables. Private."""
-
-__all__: list[str] = []

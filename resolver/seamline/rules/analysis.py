@@ -1,0 +1,113 @@
+"""All libraries' rules in one table, and the project that is read with them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import get_args
+
+from seamline.base.anchors import Anchor
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
+from seamline.domain.facts import Fact, Failure
+from seamline.rules.call import Rule
+from seamline.rules.context import Project
+from seamline.rules.library import ANY_BASE, MEMBER, Library
+from seamline.semantics.symbols import Symbol
+from seamline.source.paths import Language
+
+
+class Rules:
+    """All libraries together. Where several have a rule for one path, each is asked until one answers."""
+
+    def __init__(self, libraries: Sequence[Library]) -> None:
+        self.libraries = libraries
+        self.functions = _merged(library.functions for library in libraries)
+        self.attributes = _merged(library.attributes for library in libraries)
+        self.aliases = {other: to for library in libraries for other, to in library.aliases.items()}
+        self.kinds = {path.rpartition(".")[0] for path in (*self.functions, *self.attributes)}
+        self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
+        self.query_keys = frozenset(key for library in libraries for key in library.query_keys)
+        self.data_bases = frozenset(base for library in libraries for base in library.data_bases)
+        self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
+        self.ambient_names = {
+            language: [one for library in self.of(language) for one in library.ambient_names]
+            for language in get_args(Language)
+        }
+        back_end = (library for library in libraries if library.language != "typescript")
+        self.client_words = tuple(sorted({word for library in back_end for word in library.client_words}))
+        self.route_words = tuple(sorted({word for library in libraries for word in library.route_words}))
+        self.routers = frozenset(kind for library in libraries for kind in library.routers)
+        self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
+        self.kinds.update(path for library in libraries for path in library.declared)
+        self.canonical = lru_cache(maxsize=20_000)(self._canonical)
+        self.function = lru_cache(maxsize=20_000)(self._function)
+        self.asked_first = lru_cache(maxsize=20_000)(self._asked_first)
+        self.member = lru_cache(maxsize=20_000)(self._member)
+
+    def of(self, language: Language | None) -> list[Library]:
+        return [library for library in self.libraries if library.language == language]
+
+    def _member(self, owner: str, name: str) -> tuple[str, Rule | None]:
+        """The path of a library's member, and the rule for reading it."""
+        path = self.aliases.get(f"{owner}.{name}", f"{owner}.{name}")
+        return path, self.attributes.get(path) or (
+            None if path in self.functions else self.attributes.get(owner + ".*")
+        )
+
+    def _canonical(self, path: str) -> str:
+        built = ""
+        for part in path.split("."):
+            built = f"{built}.{part}" if built else part
+            built = self.aliases.get(built) or self.aliases.get("*." + part, built)
+        return built
+
+    def _asked_first(self, bases: tuple[str, ...]) -> list[tuple[str, Rule]]:
+        """The rules for any member of a class with these library bases."""
+        rules = ((base, self.attributes.get(f"{base}.{MEMBER}")) for base in (*bases, ANY_BASE) if bases)
+        return [(base, rule) for base, rule in rules if rule]
+
+    def _function(self, path: str) -> Rule | None:
+        return self.functions.get(path) or self.functions.get(path.rpartition(".")[0] + ".*")
+
+    def knows(self, path: str) -> bool:
+        path = self.canonical(path)
+        return path in self.kinds or path in self.functions or path in self.attributes
+
+
+def _merged(tables: Iterable[dict[str, Rule]]) -> dict[str, Rule]:
+    merged: dict[str, Rule] = {}
+    for rules in tables:
+        for path, rule in rules.items():
+            merged[path] = _either(merged[path], rule) if path in merged else rule
+    return merged
+
+
+def _either(first: Rule, second: Rule) -> Rule:
+    return lambda call: first(call) or second(call)
+
+
+class Analysis(Project):
+    """A project, and the libraries to read it with. The interpreter's `Engine` completes it."""
+
+    def __init__(self, roots: Sequence[str], rules: Rules) -> None:
+        super().__init__(roots)
+        self.rules = rules
+        self.trusts_stored_routes = True
+        self.strict = bool(os.environ.get("SEAMLINE_STRICT"))  # tests want our faults raised, not reported
+
+    def ambient_symbol(self, file: str, name: str) -> Symbol | None:
+        found = (resolve(self, file, name) for resolve in self.rules.ambient_names[dialect_of(file).language])
+        return next(filter(None, found), None)
+
+    def collected(self, source: Callable[[Analysis], Iterable[Fact]]) -> tuple[Fact, ...]:
+        """What a library's source yields. If it fails, what came before, and the failure."""
+        found: list[Fact] = []
+        try:
+            for fact in source(self):
+                found.append(fact)
+        except Exception as error:
+            if self.strict:
+                raise
+            found.append(Failure(f"`{source.__module__}` failed: {error!r}", Anchor.in_text(self.files.roots[0])))
+        return tuple(found)

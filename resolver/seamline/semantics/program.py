@@ -1,0 +1,114 @@
+"""A workspace's files as units of IR, and the way between anchors and positions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from seamline.base.anchors import TEXT_UNIT, Anchor, Place
+from seamline.base.memo import Memo, firewall_query, query
+from seamline.source.cache import DiskCache
+from seamline.source.files import Files
+from seamline.source.paths import language_of
+from seamline.syntax import ir, units
+from seamline.syntax.store import ParseStore
+from seamline.syntax.units import Header, Parsed
+
+_MISSING = units.pack(ir.Other(0, "missing"))
+
+
+class Program:
+    def __init__(self, roots: Sequence[str]) -> None:
+        self.memo = Memo()
+        self.cache = DiskCache()
+        self.files = Files(self.memo, roots, self.cache)
+        self.store = ParseStore(self.cache)
+
+    def unit(self, file: str, key: str) -> ir.Node:
+        return units.unpack(_packed(self, file, key))
+
+    def node(self, at: Anchor) -> ir.Node | None:
+        packed = _packed(self, at.file, at.unit)
+        top = units.unpack(packed)
+        if top.n == at.node:
+            return top
+        placed = units.numbered(packed).get(at.node)
+        return placed[0] if placed else None
+
+    def nodes_down_to(self, at: Anchor) -> list[ir.Node]:
+        """From its unit to the anchor's node."""
+        path, placed = [], units.numbered(_packed(self, at.file, at.unit)).get(at.node)
+        while placed:
+            node, placed = placed
+            path.append(node)
+        return path[::-1]
+
+    def span(self, at: Anchor) -> tuple[int, int]:
+        """Byte offsets. Nothing memoised may keep them."""
+        spans = memoryview(parsed(self, at.file).spans.get(at.unit, b"")).cast("I")
+        return (spans[2 * at.node], spans[2 * at.node + 1]) if 2 * at.node < len(spans) else (0, 0)
+
+    def place(self, at: Anchor) -> Place:
+        if at.unit != TEXT_UNIT:
+            return self.place_between(at.file, *self.span(at))
+        line = self.files.lines(at.file).line(at.node)
+        return Place(at.file, at.node, len(line) - len(line.lstrip()), at.node, len(line))
+
+    def place_between(self, file: str, start: int, end: int) -> Place:
+        lines = self.files.lines(file)
+        return Place(file, *lines.position(start), *lines.position(end))
+
+    def path_to(self, file: str, offset: int) -> tuple[str, list[ir.Node]]:
+        """The unit at an offset, and its nodes from the outermost to the innermost that holds the offset."""
+        best: Anchor | None = None
+        narrowest = (True, 1 << 40)
+        for key, table in parsed(self, file).spans.items():
+            spans = memoryview(table).cast("I")
+            if not spans or not min(spans) <= offset <= max(spans):
+                continue
+            if found := _innermost(self.unit(file, key), spans, offset):
+                fit, node = found
+                if fit <= narrowest:
+                    best, narrowest = Anchor(file, key, node.n), fit
+        return (best.unit, self.nodes_down_to(best)) if best else ("", [])
+
+
+def _innermost(top: ir.Node, spans: Sequence[int], offset: int) -> tuple[tuple[bool, int], ir.Node] | None:
+    """A node that holds the offset wins over one that only ends there; then the narrower, then the deeper."""
+    best = None
+    for node in ir.walk(top):
+        start, end = spans[2 * node.n], spans[2 * node.n + 1]
+        if start <= offset <= end and start < end and not _is_synthetic(node):
+            fit = (offset == end and not isinstance(node, ir.Name | ir.Member), end - start)
+            if best is None or fit <= best[0]:
+                best = (fit, node)
+    return best
+
+
+def _is_synthetic(node: ir.Node) -> bool:
+    return isinstance(node, ir.Deferred) or (isinstance(node, ir.Name) and node.id.startswith("<"))
+
+
+@query
+def parsed(program: Program, file: str) -> Parsed:
+    """Changes with every edit, as it holds positions: read it through a narrower query."""
+    text = program.files.text(file) if language_of(file) else None
+    result = program.store.parsed(file, text, keep=not program.files.is_open(file)) if text else Parsed()
+    if result.refusal:
+        program.files.skipped[file] = result.refusal
+    return result
+
+
+@firewall_query
+def headers(program: Program, file: str) -> dict[str, Header]:
+    """By unit key, in the file's order."""
+    return {header.key: header for header in parsed(program, file).headers}
+
+
+@firewall_query
+def unit_order(program: Program, file: str) -> dict[str, int]:
+    return {key: position for position, key in enumerate(headers(program, file))}
+
+
+@firewall_query
+def _packed(program: Program, file: str, key: str) -> bytes:
+    return parsed(program, file).units.get(key, _MISSING)
