@@ -11,7 +11,7 @@ from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access
 from seamline.domain.invocations import Invocation
 from seamline.domain.patterns import RoutePattern
-from seamline.domain.values import Class, Identity, Origin, Piece, Unknown, Value
+from seamline.domain.values import Cause, Class, Identity, Origin, Piece, Unknown, Value
 
 ANY_METHOD = "*"
 WEBSOCKET = "WEBSOCKET"
@@ -141,6 +141,21 @@ class Mount(Fact, frozen=True):
     condition: str = ""
     injects: tuple[Invocation, ...] = ()
     strip_slash: bool = False
+
+
+class Loss(Fact, frozen=True):
+    """Something that bears on `subject` and could not be followed. `message` says what, as a clause.
+
+    Lost routes lie under `prefix` of `router`, where these are known. The loss is void if another run, which
+    knew more, made the registration `at`.
+    """
+
+    subject: Literal["routes", "requests", "tables"]
+    cause: Cause
+    message: str
+    at: Anchor
+    router: Identity | None = None
+    prefix: Path = Path()
 
 
 class Rewrite(Fact, frozen=True):

@@ -8,6 +8,7 @@ from seamline.base.anchors import Anchor
 from seamline.domain.values import (
     MAX_ALTERNATIVES,
     RUNTIME,
+    Cause,
     Choice,
     Const,
     Piece,
@@ -24,7 +25,7 @@ MAX_PARTS = 200
 MAX_LENGTH = 20_000
 EMPTY = Text(())
 _FIRST_HOLE = 0xF0000  # a private-use plane, in which no source is written
-_TOO_LONG = Unknown("text that grew past the limit")
+_TOO_LONG = Unknown("text that grew past the limit", cause=Cause.BUDGET)
 
 
 def as_text(value: Value) -> Text:
@@ -32,7 +33,7 @@ def as_text(value: Value) -> Text:
         return value
     if type(value) is Const and type(value.value) is int:
         return Text((Piece(str(value.value), None, value.setting),))
-    return Text((Unknown(value.reason, value.origin, None, value.env) if type(value) is Unknown else RUNTIME,))
+    return Text((value.bare() if type(value) is Unknown else RUNTIME,))
 
 
 def concat(values: Iterable[Value]) -> Value:

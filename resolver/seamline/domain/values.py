@@ -22,6 +22,18 @@ class Origin(IntEnum):
     RECEIVER = 2
 
 
+class Cause(IntEnum):
+    """Why something is unknown. Only `INPUT` is unknowable; the others are shortcomings of the analysis."""
+
+    INPUT = 0
+    UNMODELLED_CALL = 1
+    UNMODELLED_SYNTAX = 2
+    BUDGET = 3
+    CYCLE = 4
+    FAULT = 5
+    UNKNOWN_CLIENT = 6  # the base URL of a call that only looks like a request
+
+
 class Identity(Struct, frozen=True, gc=False):
     """An object is the call that made it, with the calls and loop turns that led there."""
 
@@ -53,7 +65,11 @@ class DeclaredType(Struct, frozen=True):
 
 
 class Unknown(Struct, frozen=True):
-    """`env` names an unset variable. `wraps` is a function or class that went into a call we cannot follow."""
+    """A value that could not be worked out. `reason` is for people: code goes by `cause`.
+
+    `at` is where it arose, and `library` the import path of the call with no model that returned it.
+    `env` names an unset variable. `wraps` is a function or class that went into a call we cannot follow.
+    """
 
     reason: str
     origin: Origin = Origin.NOWHERE
@@ -61,6 +77,15 @@ class Unknown(Struct, frozen=True):
     env: str = ""
     wraps: Value | None = None
     not_null: bool = False
+    cause: Cause = Cause.INPUT
+    at: Anchor | None = None
+    library: str = ""
+
+    def bare(self) -> Unknown:
+        """The same unknown without its type or wrapped function, which do not survive an operation on it."""
+        if self.declared is None and self.wraps is None and not self.not_null:
+            return self
+        return Unknown(self.reason, self.origin, None, self.env, None, False, self.cause, self.at, self.library)
 
 
 class Const(Struct, frozen=True, gc=False):
@@ -297,7 +322,10 @@ def join(values: Iterable[Value]) -> Value:
             elif one not in known:
                 known.append(one)
     if len(known) > MAX_ALTERNATIVES:
-        known, unknown = known[:MAX_ALTERNATIVES], unknown or Unknown("too many alternatives")
+        known, unknown = (
+            known[:MAX_ALTERNATIVES],
+            unknown or Unknown("one of too many alternatives", cause=Cause.BUDGET),
+        )
     if unknown is not None:
         known.append(unknown)
     return known[0] if len(known) == 1 else Choice(tuple(known)) if known else NOTHING
@@ -331,7 +359,7 @@ def unknown_from(*values: Value) -> Unknown:
     """The result of an operation that we do not follow."""
     for value in values:
         if type(value) is Unknown and (value.origin or value.env):
-            return Unknown(value.reason, value.origin, None, value.env)
+            return value.bare()
     origin = origin_of(*values)
     return Unknown(RUNTIME.reason, origin) if origin else RUNTIME
 

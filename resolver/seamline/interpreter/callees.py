@@ -16,7 +16,6 @@ from seamline.domain.values import (
     Choice,
     Class,
     Function,
-    Handle,
     Instance,
     Record,
     Seq,
@@ -114,7 +113,7 @@ def _budgeted(
     limit = run.limit
     if run.mode is EFFECTS or (run.mode is VALUE and not is_script):
         handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
-        routing = any(is_router(run, one) for one in handed) or run.mentions(
+        routing = any(map(run.is_router, handed)) or run.mentions(
             function, *run.rules.server_words, *run.rules.route_words
         )
         most = MAX_STEPS_ASIDE * (3 if is_script else 1)
@@ -126,11 +125,6 @@ def _budgeted(
     result = run.enter(function, arguments, keywords, rest)
     run.limit = limit
     return result
-
-
-def is_router(run: State, value: Value | None) -> bool:
-    value = value.native if type(value) is Instance else value
-    return type(value) is Handle and value.kind in run.rules.routers
 
 
 def _is_constructing(run: State, function: Function) -> bool:

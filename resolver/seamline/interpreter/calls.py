@@ -13,6 +13,7 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Applied,
+    Cause,
     Choice,
     Class,
     External,
@@ -124,7 +125,8 @@ def _call_external(
         if len(arguments) < 2:
             return method
     origin = origin_of(receiver or RUNTIME)
-    return run.give_up(Unknown(f"the result of `{name or path}`", origin), arguments, keywords)
+    result = Unknown(f"the result of `{name or path}`", origin, cause=Cause.UNMODELLED_CALL, at=run.site, library=path)
+    return run.give_up(result, arguments, keywords)
 
 
 def apply(
@@ -140,7 +142,7 @@ def _guarded(run: State, rule: Rule, call: Call) -> Value | None:
         if run.analysis.strict or isinstance(error, RecursionError):
             raise
         run.facts.append(Failure(f"the model of `{call.path}` failed: {error!r}", call.at))
-        return RUNTIME
+        return Unknown(f"the result of `{call.name}`, whose model failed", cause=Cause.FAULT, at=call.at)
 
 
 def construct(

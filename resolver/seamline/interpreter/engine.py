@@ -19,6 +19,7 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TRUE,
+    Cause,
     Class,
     External,
     Function,
@@ -66,7 +67,7 @@ from seamline.source.paths import language_of
 from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
-_CYCLIC = Unknown("a value that is defined in terms of itself")
+_CYCLIC = Unknown("a value that is defined in terms of itself", cause=Cause.CYCLE)
 _READY = (Function, Class, External)
 
 
@@ -292,7 +293,7 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
                 run.execute((node,), frame)
 
     if failures := finish(run, work).of(Failure):
-        return Unknown(f"lost to a fault: {failures[0].message}")
+        return Unknown(f"lost to a fault: {failures[0].message}", cause=Cause.FAULT)
     return variables.get(name) or Unknown(f"`{name}`, which is bound on no path that we follow")
 
 

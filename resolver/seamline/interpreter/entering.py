@@ -12,6 +12,7 @@ from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
+    Cause,
     Choice,
     Class,
     External,
@@ -39,7 +40,7 @@ from seamline.syntax import ir
 
 RECEIVER = Unknown("the receiver", Origin.RECEIVER)
 _MAY_HOLD_CLOSURES = frozenset({Function, Choice, Record, Seq})
-_RECURSIVE = Unknown("a recursive call")
+_RECURSIVE = Unknown("a recursive call", cause=Cause.CYCLE)
 
 
 def enter(
@@ -204,7 +205,7 @@ def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: d
             wraps = one
     if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
         return result
-    return Unknown(result.reason, origin, None, result.env, wraps)
+    return Unknown(result.reason, origin, None, result.env, wraps, False, result.cause, result.at, result.library)
 
 
 def _is_decorated(run: State, value: Value) -> bool:

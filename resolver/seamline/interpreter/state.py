@@ -13,7 +13,19 @@ from seamline.base.anchors import Anchor
 from seamline.domain.dialects import Dialect, dialect_of
 from seamline.domain.facts import Fact
 from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, Frame, Mode
-from seamline.domain.values import Class, Function, Handle, Identity, Instance, Record, Scope, Seq, Unknown, Value
+from seamline.domain.values import (
+    Cause,
+    Class,
+    Function,
+    Handle,
+    Identity,
+    Instance,
+    Record,
+    Scope,
+    Seq,
+    Unknown,
+    Value,
+)
 from seamline.rules.analysis import Analysis
 from seamline.rules.call import Rule
 from seamline.rules.context import Context
@@ -25,7 +37,7 @@ MAX_STEPS_PER_CALL = 6_000  # of a call that the root makes, so that one cannot 
 MAX_STEPS_QUICK = 1_500  # of a root that is run in the background; a cursor in it gets the whole budget
 MAX_STEPS_ASIDE = 400  # of a call that has nothing to do with routers, in a search for routes
 MAX_DEPTH = 30
-EXHAUSTED = Unknown("the evaluation budget ran out")
+EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
 
 
 class State(Context):
@@ -151,6 +163,10 @@ class State(Context):
 
     def canonical(self, path: str) -> str:
         return self.rules.canonical(path)
+
+    def is_router(self, value: Value | None) -> bool:
+        value = value.native if type(value) is Instance else value
+        return type(value) is Handle and value.kind in self.rules.routers
 
     def owns(self, value: Record | Seq | Instance | Handle) -> bool:
         return value.owner is self.token

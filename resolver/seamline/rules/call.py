@@ -43,13 +43,13 @@ class Call:
         return Handle(self.path.rpartition(".")[0], {}, None, None)
 
     def argument(self, position: int | None, name: str = "") -> Value:
-        """By position or by keyword; `NOTHING` if it was not given."""
+        """By position or by keyword. It is `NOTHING` if absent, and unknown if an unknown spread may hold it."""
         if position is not None and position < len(self.arguments):
             return self.arguments[position]
-        return self.keywords.get(name, NOTHING)
+        return self.keyword(name)
 
     def keyword(self, name: str) -> Value:
-        return self.keywords.get(name, NOTHING)
+        return self.keywords.get(name) or self.rest or NOTHING
 
     def make(self, kind: str, state: Any = None, /, **fields: Value) -> Handle:
         """A library object, identified by this call."""

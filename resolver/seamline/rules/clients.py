@@ -23,7 +23,6 @@ from seamline.domain.values import (
 from seamline.rules.call import Call
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
-UNKNOWN_CLIENT = "that of a client that could not be followed"
 _EMPTY_URL = Unknown("empty until something sets it")
 _CREDENTIALS = re.compile(r"[^/]*//([^/]*@)")
 _SECRET_CREDENTIALS = re.compile(r"[^/]*//(.*@)")

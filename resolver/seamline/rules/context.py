@@ -179,6 +179,10 @@ class Context(ABC):
         """A library's path, with its aliases resolved."""
 
     @abstractmethod
+    def is_router(self, value: Value | None) -> bool:
+        """Whether it is a library's router or application, or an instance of a subclass of one."""
+
+    @abstractmethod
     def key(self, record: Record, name: str) -> Value:
         """What a record holds under a key, with what other units put there."""
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import Application, Endpoint, Fact, Handler, Matching, Mount, Path
+from seamline.domain.facts import Application, Endpoint, Fact, Handler, Loss, Matching, Mount, Path
 from seamline.domain.invocations import Invocation
 from seamline.domain.patterns import Gap, Parameter, RoutePattern, Segment
-from seamline.domain.values import Identity
+from seamline.domain.values import Cause, Identity
 
 _MAX_ROUTES = 50_000
 _MAX_MOUNT_DEPTH = 12
@@ -58,8 +59,25 @@ class Route(Struct, frozen=True):
         return own if own and own.framework != outer.framework else outer
 
 
-def folded(facts: Iterable[Fact]) -> list[Route]:
-    return list(_Fold(facts).routes())
+class LostRoutes(Struct, frozen=True):
+    """A loss, placed: the routes would lie under `prefix` of `application`. Without one they may lie anywhere."""
+
+    loss: Loss
+    prefix: RoutePattern = RoutePattern()
+    application: Application | None = None
+
+    @property
+    def static_prefix(self) -> list[str]:
+        """The prefix's leading segments that are plain text."""
+        plain = takewhile(lambda one: len(one) == 1 and isinstance(one[0], str), self.prefix.segments())
+        return [] if self.prefix.gap else [str(segment[0]) for segment in plain]
+
+
+def folded(facts: Iterable[Fact]) -> tuple[list[Route], list[LostRoutes]]:
+    """The routes that the facts register, and where further ones may have been lost."""
+    fold = _Fold(facts)
+    routes = list(fold.routes())
+    return routes, fold.placed_losses()
 
 
 @lru_cache(maxsize=20_000)
@@ -79,10 +97,14 @@ class _Fold:
         self.entries: dict[Identity, dict[object, Endpoint | Mount]] = {}
         self.mounted: set[Identity] = set()
         self.count = 0
+        self.losses: dict[Loss, None] = {}
+        self.placements: dict[Identity, list[tuple[Application, RoutePattern]]] = {}
         self.branches: dict[tuple[Identity, object], int] = {}
         for fact in facts:
             if isinstance(fact, Application):
                 self.applications[fact.router] = fact
+            elif isinstance(fact, Loss):
+                self.losses[fact] = None
             elif isinstance(fact, Endpoint):
                 key = (fact.at, fact.methods, fact.path.pattern, fact.handler and fact.handler.at)
                 self.entries.setdefault(fact.router, {}).setdefault(key, fact)
@@ -103,6 +125,22 @@ class _Fold:
             for route in self._expand(Application(orphan, _ANY_FRAMEWORK), orphan, _UNMOUNTED):
                 if route.endpoint.at not in served:
                     yield route
+
+    def placed_losses(self) -> list[LostRoutes]:
+        """Call it after `routes`. A function that is handed its router loses nothing if a caller supplied one."""
+        registered = {entry.at for entries in self.entries.values() for entry in entries.values()}
+        placed: dict[object, LostRoutes] = {}
+        for loss in self.losses:
+            if loss.at in registered and (loss.router is None or loss.cause is Cause.INPUT):
+                continue
+            if loss.router is None:
+                placed[loss.at] = LostRoutes(loss)
+                continue
+            for application, prefix in self.placements.get(loss.router, ()):
+                placed[loss.at, prefix, loss.prefix.pattern] = LostRoutes(
+                    loss, prefix + loss.prefix.pattern, application
+                )
+        return list(placed.values())
 
     def _outermost(self, routers: Iterable[Identity]) -> list[Identity]:
         """A factory's router, as run on its own, gives way to the ones that its callers get."""
@@ -138,12 +176,16 @@ class _Fold:
         entries = sorted(self.entries.get(router, {}).values(), key=lambda entry: entry.at.file != router.at.file)
         condition = next((mount.condition for mount in above if mount.condition), "")
         injects = application.injects + tuple(one for mount in above for one in mount.injects)
+        self.placements.setdefault(router, []).append((application, prefix.pattern))
         for entry in entries:
-            if self.count > _MAX_ROUTES:
+            if self.count > _MAX_ROUTES or len(above) > _MAX_MOUNT_DEPTH:
+                self.losses[
+                    Loss("routes", Cause.BUDGET, "the routes are too many, or nested too deep", entry.at, router)
+                ] = None
                 return
             self.count += 1
             if isinstance(entry, Mount):
-                if len(above) < _MAX_MOUNT_DEPTH and all(entry.child != mount.parent for mount in above):
+                if all(entry.child != mount.parent for mount in above):
                     yield from self._expand(
                         application, entry.child, _joined(prefix, entry.prefix, above), (*above, entry)
                     )

@@ -19,12 +19,21 @@ from seamline.domain.confidence import EvidenceClass, weakest
 from seamline.domain.edges import Status
 from seamline.domain.facts import Variant
 from seamline.domain.patterns import Parameter
-from seamline.domain.values import Identity, Piece
+from seamline.domain.values import Cause, Identity, Piece
 from seamline.rules.analysis import Analysis
-from seamline.rules.clients import UNKNOWN_CLIENT
 from seamline.source.paths import folder_of, language_of, name_of, shared_depth
 
-Cause = Literal["", "no-route", "wrong-method", "foreign-host", "library-route", "unknown-url", "unknown-base", "tie"]
+Miss = Literal[
+    "",
+    "no-route",
+    "wrong-method",
+    "foreign-host",
+    "library-route",
+    "unknown-url",
+    "unknown-base",
+    "unknown-route",
+    "tie",
+]
 _HOSTS_HINT = "if that host is yours, add it to the setting `hosts`"
 _DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
 
@@ -37,7 +46,7 @@ class Link(Struct, frozen=True):
     route: Route | None = None
     evidence: EvidenceClass = EvidenceClass.LITERAL
     clues: tuple[Clue, ...] = ()
-    cause: Cause = ""
+    cause: Miss = ""
     reason: str = ""
     candidates: tuple[Route, ...] = ()
     may_be_resolved: bool = False  # knowing its holes could give it a route
@@ -53,7 +62,7 @@ class Link(Struct, frozen=True):
 
     @property
     def has_unknown_client(self) -> bool:
-        return self.address.unknown is not None and self.address.unknown.reason == UNKNOWN_CLIENT
+        return self.address.unknown is not None and self.address.unknown.cause is Cause.UNKNOWN_CLIENT
 
     @property
     def is_guess(self) -> bool:
@@ -124,7 +133,7 @@ class _Linker:
         hint = f"; give `{unknown.env}` a value in the setting `env`" if unknown and unknown.env else ""
         return (unknown.reason if unknown else "not known") + hint
 
-    def _refused(self, cause: Cause, reason: str, candidates: Sequence[Route] = ()) -> Link:
+    def _refused(self, cause: Miss, reason: str, candidates: Sequence[Route] = ()) -> Link:
         may_be_resolved = cause in ("tie", "unknown-url", "unknown-base")
         return replace(
             self.blank, cause=cause, reason=reason, candidates=tuple(candidates), may_be_resolved=may_be_resolved
@@ -327,10 +336,16 @@ class _Linker:
         if same_length := tuple(one for one in possible if len(one.outline.segments) == len(segments)):
             reason = f"an unknown segment of `{shown(miss.path)}` chooses the route"
             return replace(miss, cause="tie", reason=reason, candidates=same_length)
-        if any(fit.route.endpoint.hidden for fit in matching.fits_in(self.table, miss.path)):
+        lost = self.table.losses_over(segments)
+        if covering := next((one for one in lost if any(one.static_prefix)), None):
             reason = (
-                f"no route that could be read serves `{shown(miss.path)}`; a library's routes lie under that prefix"
+                f"no route that could be read serves `{shown(miss.path)}`; under that prefix, {covering.loss.message}"
             )
+            return replace(
+                miss, cause="unknown-route", reason=reason, clues=(Clue(covering.loss.message, covering.loss.at),)
+            )
+        if any(fit.route.endpoint.hidden for fit in matching.fits_in(self.table, miss.path)):
+            reason = f"no route that could be read serves `{shown(miss.path)}`; a library is mounted under that prefix"
             return replace(miss, cause="library-route", reason=reason)
         if has_loose_end(miss.path):
             return replace(miss, cause="unknown-url", reason=f"the end of `{shown(miss.path)}` is not known")
@@ -341,9 +356,11 @@ class _Linker:
                 prefix = shown("/" + "/".join(segments[:cut]))
                 hint = f"; if a gateway strips `{prefix}`, say so in the setting `rewrites`"
                 return replace(miss, reason=miss.reason + hint, candidates=(behind.route,))
+        if lost:
+            return replace(miss, reason=f"{miss.reason}, unless it was lost where {lost[0].loss.message}")
         if self.table.routes:
             return miss
-        return replace(miss, reason="no routes were found in this workspace; open the back end's folder too")
+        return replace(miss, reason="no routes were found in this workspace; `seamline doctor` says why")
 
 
 def _no_route(path: str) -> str:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.boundaries.http.folding import Route, folded
+from seamline.boundaries.http.folding import LostRoutes, Route, folded
 from seamline.domain.facts import Fact, Failure, Rewrite
 from seamline.domain.values import Identity
 from seamline.index.server_entry_points import Source, routing_facts, routing_groups, test_routing_facts
@@ -33,7 +33,7 @@ class _Part:
     """The routes of one group of sources."""
 
     def __init__(self, facts: tuple[Fact, ...]) -> None:
-        self.routes = folded(facts)
+        self.routes, self.losses = folded(facts)
         self.rewrites = [fact for fact in facts if isinstance(fact, Rewrite)]
         self.failures = [fact for fact in facts if isinstance(fact, Failure)]
         self.by_word: dict[str, list[Route]] = {}
@@ -60,6 +60,7 @@ class RouteTable:
         self._parts = [part for part in parts if part.routes]
         self.rewrites = [rewrite for part in parts for rewrite in part.rewrites]
         self.failures = [failure for part in parts for failure in part.failures]
+        self.losses = [loss for part in parts for loss in part.losses]
         self.asked: dict[str, list[Fit]] = {}
 
     @cached_property
@@ -89,6 +90,10 @@ class RouteTable:
             counts.update((route.application.router, words[:length]) for length in range(1, len(words) + 1))
         common = {words for (router, words), count in counts.items() if count * 5 >= self.sizes[router]}
         return [sorted("/" + "/".join(words) for words in common if len(words) == length) for length in range(1, 5)]
+
+    def losses_over(self, segments: list[str]) -> list[LostRoutes]:
+        """The losses that may have held a route for this path."""
+        return [one for one in self.losses if segments[: len(one.static_prefix)] == one.static_prefix]
 
     def knows_any(self, segments: list[str]) -> bool:
         return any(segment and segment.lower() in part.by_word for segment in segments for part in self._parts)

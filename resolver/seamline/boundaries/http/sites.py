@@ -52,9 +52,16 @@ def linked(analysis: Analysis, entry: EntryPoint, request: Request, variants: Se
 
 
 def _least_telling_last(refusal: Link) -> int:
-    return ("tie", "library-route", "wrong-method", "no-route", "foreign-host", "unknown-base", "unknown-url").index(
-        refusal.cause
-    )
+    return (
+        "tie",
+        "library-route",
+        "unknown-route",
+        "wrong-method",
+        "no-route",
+        "foreign-host",
+        "unknown-base",
+        "unknown-url",
+    ).index(refusal.cause)
 
 
 def selected(analysis: Analysis, entry: EntryPoint, requests: Iterable[Request], select: Selector) -> list[Linked]:

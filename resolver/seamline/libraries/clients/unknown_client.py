@@ -12,6 +12,8 @@ from seamline.domain.texts import concat, transformed
 from seamline.domain.values import (
     INERT,
     NOTHING,
+    Cause,
+    External,
     Function,
     Record,
     Unknown,
@@ -19,11 +21,12 @@ from seamline.domain.values import (
     is_path_text,
     join,
     literal,
+    origin_of,
     present,
     text,
 )
 from seamline.rules.call import Call
-from seamline.rules.clients import UNKNOWN_CLIENT, send
+from seamline.rules.clients import send
 from seamline.rules.library import UNFOLLOWED, Library
 
 library = Library("typescript")
@@ -52,7 +55,9 @@ def _send_if_shaped_like_request(call: Call) -> None:
     written, callee, first, *others = call.arguments
     receiver, _, name = (literal(written) or "").rpartition(".")
     verb = name.removeprefix("$")
-    base = Unknown(UNKNOWN_CLIENT, callee.origin) if type(callee) is Unknown else Unknown(UNKNOWN_CLIENT)
+    library_path = callee.library if type(callee) is Unknown else callee.path if type(callee) is External else ""
+    reason = "that of a client that could not be followed"
+    base = Unknown(reason, origin_of(callee), cause=Cause.UNKNOWN_CLIENT, at=call.at, library=library_path)
     if any(type(one) is Function for one in others):  # a router or a mock, given a handler
         return
     if type(first) is Record and "method" in first.fields and _NAMED_LIKE_CLIENT(name):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import product
 
 from msgspec import Struct
 
@@ -14,7 +15,6 @@ from seamline.domain.facts import (
     Endpoint,
     Handler,
     Matching,
-    Mount,
     Path,
     Rewrite,
 )
@@ -27,7 +27,6 @@ from seamline.domain.values import (
     Class,
     Handle,
     Identity,
-    Instance,
     Value,
     items,
     literal,
@@ -36,6 +35,7 @@ from seamline.domain.values import (
     unwrapped,
 )
 from seamline.libraries.wiring.fastapi_depends import SERVE, providers
+from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
 from seamline.rules.routers import handler, paths, split_pattern
@@ -130,9 +130,9 @@ def add_route(call: Call) -> Value:
 @library.method(ROUTERS, "include_router")
 def include_router(call: Call) -> Value:
     injects = _state(call.handle).injects + providers(call.run, call.keyword("dependencies"))
-    for own in _state(call.handle).prefixes:
-        for prefix in paths(call.keyword("prefix"), starlette_pattern):
-            _mount(call, call.handle.identity, call.argument(0, "router"), own + prefix, call.at, injects)
+    given = paths(call.keyword("prefix"), starlette_pattern)
+    prefixes = [own + prefix for own in _state(call.handle).prefixes for prefix in given]
+    routers.mount(call, call.receiver, call.argument(0, "router"), prefixes, injects=injects)
     return NOTHING
 
 
@@ -140,14 +140,13 @@ def include_router(call: Call) -> Value:
 def include_versioned(call: Call) -> Value:
     """Cadwyn picks the version by a header, so every version has the same paths."""
     for router in call.arguments:
-        _mount(call, call.handle.identity, router, Path(), call.at)
+        routers.mount(call, call.receiver, router, [Path()])
     return NOTHING
 
 
 @library.method(ROUTERS, "mount")
 def mount(call: Call) -> Value:
-    for prefix in paths(call.argument(0, "path"), _mount_pattern):
-        _mount(call, call.handle.identity, call.argument(1, "app"), prefix, call.at)
+    _mount(call, call.receiver, call.argument(1, "app"), paths(call.argument(0, "path"), _mount_pattern), call.at)
     return NOTHING
 
 
@@ -170,8 +169,8 @@ def _add_entries(call: Call, router: Identity, entries: Value) -> None:
             _add(call, Handle(ROUTER, {}, None, router), one.state, given["path"], given["endpoint"], NOTHING, at)
             continue
         _add_entries(call, one.identity, given["routes"])
-        for prefix in paths(given["path"], _mount_pattern):
-            _mount(call, router, given["app"] if present(given["app"]) else one, prefix, at)
+        child = given["app"] if present(given["app"]) else Handle(ROUTER, {}, None, one.identity)
+        _mount(call, Handle(ROUTER, {}, None, router), child, paths(given["path"], _mount_pattern), at)
 
 
 def _mount_pattern(path: str) -> RoutePattern:
@@ -199,30 +198,28 @@ def _add(
     call: Call, router: Value, methods: tuple[str, ...], path: Value, endpoint: Value, dependencies: Value, at: Anchor
 ) -> None:
     run = call.run
-    if run.mode is not Mode.EFFECTS or type(router) is not Handle or router.identity is None:
+    if run.mode is not Mode.EFFECTS:
         return
-    injects = _state(router).injects + providers(run, dependencies)
+    state = _state(router) if type(router) is Handle else Router()
+    injects = state.injects + providers(run, dependencies)
     served: dict[tuple[str, ...], Handler | None] = {methods: handler(run, endpoint, SERVE)}
     if type(view := unwrapped(endpoint)) is Class and methods != (WEBSOCKET,):  # an HTTPEndpoint
         instance = run.instance_of(view)
         verbs = [verb for verb in _VERBS if run.has_member(instance, verb)]
         served = {(verb.upper(),): handler(run, run.member(instance, verb)) for verb in verbs} or served
-    for prefix in _state(router).prefixes:
-        for own in paths(path, starlette_pattern):
-            for names, target in served.items():
-                run.emit(Endpoint(router.identity, names, prefix + own, target, at, run.condition, injects, MATCHING))
+    full = [prefix + own for prefix in state.prefixes for own in paths(path, starlette_pattern)]
+    for names, target in served.items():
+        routers.add_route(call, router, names, full, target, at=at, injects=injects, matching=MATCHING)
 
 
-def _mount(
-    call: Call, parent: Identity | None, child: Value, prefix: Path, at: Anchor, injects: tuple[Invocation, ...] = ()
-) -> None:
-    run = call.run
-    for one in present(child) if parent else ():
-        assert parent
-        router = one.native if type(one) is Instance else one
-        if type(router) is Handle and router.identity:
-            mounted = prefix + Path(clues=(Clue("mounted here", at),))
-            run.emit(Mount(parent, router.identity, mounted, at, run.condition, injects))
-        elif prefix.pattern.tokens:  # routes that we cannot see lie under this prefix
-            below = Path(RoutePattern.of("/", Parameter("rest", None, True)))
-            run.emit(Endpoint(parent, (ANY_METHOD,), prefix + below, None, at, run.condition, hidden=True))
+def _mount(call: Call, parent: Value, child: Value, prefixes: list[Path], at: Anchor) -> None:
+    """Any ASGI application can be mounted. One that is no router keeps its routes to itself."""
+    if routers.routers_in(call.run, child):
+        routers.mount(call, parent, child, prefixes, at=at)
+        return
+    below = Path(RoutePattern.of("/", Parameter("rest", None, True)))
+    for router, prefix in product(routers.routers_in(call.run, parent), prefixes):
+        if router.identity and prefix.pattern.tokens:
+            call.run.emit(
+                Endpoint(router.identity, (ANY_METHOD,), prefix + below, None, at, call.run.condition, hidden=True)
+            )
