@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from fixtures import check_handler, check_routes
-from seamline.libraries.servers.django.regex_routes import regex_patterns
+from seamline.libraries.servers.regex_routes import regex_patterns
 
 PROJECT = """
 --- mysite/__init__.py

@@ -133,3 +133,38 @@ def test_a_look_alike_is_no_router():
         """,
         [],
     )
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        'app.use("/api", (req, res) => { res.status(404).json({}) })',
+        'app.use("/api", (req, res, next) => next(new Error("no such path")))',
+        'app.all("/api/*", (req, res) => { res.status(404); if (req.accepts("html")) return res.render("404") })',
+    ],
+)
+def test_a_closing_404_is_no_handler(closing):
+    check_routes(
+        f"""
+        --- server.js
+        const app = require("express")()
+        app.use("/api/files", function files(req, res) {{ if (req.file) return res.send(""); res.sendStatus(404) }})
+        {closing}
+        """,
+        ["* /api/files/{rest:path} files"],
+    )
+
+
+def test_a_router_that_could_not_be_followed_is_a_loss():
+    answer = check_handler(
+        """
+        --- server.js
+        const app = require("express")()
+        app.get("/up", (req, res) => {})
+        app.use("/books", require(process.argv[2].trim()).router)
+        app.use("/maps", JSON.parse(process.argv[3]).router)
+        --- public/a.js
+        fetch("/bo$0oks/7")
+        """
+    )
+    assert "could not be followed" in answer.reason

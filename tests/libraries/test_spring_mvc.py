@@ -149,3 +149,24 @@ def test_the_best_score_wins(winner, rival, url):
         --- web/a.js
         fetch("$0{url}")
     """)
+
+
+def test_a_wildcard_before_an_unread_predicate_leaves_other_requests_alone():
+    check_handler(
+        """
+        --- web/a.ts
+        fetch("$0/")
+        --- src/Pages.java
+        import static org.springframework.web.servlet.function.RequestPredicates.*;
+        import org.springframework.context.annotation.*;
+        import org.springframework.web.bind.annotation.*;
+        import org.springframework.web.servlet.function.*;
+        @Configuration @RestController
+        public class Pages {
+          @Bean RouterFunction<ServerResponse> shell() {
+            return RouterFunctions.route().GET(path("/ui/**").and(request -> true), request -> null).build();
+          }
+          @GetMapping("/") String home() { return ""; } // <- target
+        }
+        """
+    )

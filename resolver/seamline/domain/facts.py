@@ -87,6 +87,7 @@ class Matching(Struct, frozen=True):
     `slashes`: a path that differs by a trailing slash does not match (`strict`), matches (`ignored`), is
     redirected either way (`redirect`), or is redirected only to gain one (`append`).
     `method_first`: a route with another method is passed over; otherwise the path alone picks the view.
+    `head`: a GET route takes HEAD like its own method (`as-get`), only if no route names HEAD (`fallback`), or `never`.
     `by_branch`: of two equally specific segments, the one that any route used first is tried first.
     """
 
@@ -97,6 +98,7 @@ class Matching(Struct, frozen=True):
     ignore_case: bool = False
     by_branch: bool = False
     shares_paths: bool = False  # parameters or media types may choose among handlers of one path and method
+    head: Literal["as-get", "fallback", "never"] = "as-get"
 
 
 class Handler(Struct, frozen=True):
@@ -105,6 +107,18 @@ class Handler(Struct, frozen=True):
     name: str
     at: Anchor
     runs: tuple[Invocation, ...] = ()
+
+
+class Guard(Struct, frozen=True):
+    """Code that runs before a handler and may refuse the request. `at` is where it is applied.
+
+    `check` is the project's code, and `library` the import path of a library's. With neither, it could not be read.
+    """
+
+    at: Anchor
+    check: Invocation | None = None
+    library: str = ""
+    is_certain: bool = True  # false if it applies only under some condition
 
 
 class Application(Fact, frozen=True):
@@ -129,6 +143,10 @@ class Endpoint(Fact, frozen=True):
     injects: tuple[Invocation, ...] = ()
     matching: Matching | None = None  # where this route differs from its application, or that is never found
     hidden: bool = False  # it only marks where routes may lie that could not be read, and takes no request
+    guards: tuple[Guard, ...] = ()
+    defers: bool = False  # its handler may pass the request on, so any later route that matches is preferred
+    is_lost: bool = False  # its handler is the project's, and could not be followed
+    entry: Anchor | None = None  # the entry point whose run registered it
 
 
 class Mount(Fact, frozen=True):
@@ -141,6 +159,35 @@ class Mount(Fact, frozen=True):
     condition: str = ""
     injects: tuple[Invocation, ...] = ()
     strip_slash: bool = False
+    guards: tuple[Guard, ...] = ()
+    entry: Anchor | None = None
+
+
+Reach = Literal["router", "later-in-router", "later"]
+
+
+class Middleware(Fact, frozen=True):
+    """A guard for a router's routes under `path`, or if `is_exact` for those that `path` matches whole.
+
+    It reaches all of the `router`'s routes, those added to it later, or all that the application adds `later`.
+    """
+
+    router: Identity
+    guard: Guard
+    at: Anchor
+    reach: Reach
+    path: Path = Path()
+    methods: tuple[str, ...] = (ANY_METHOD,)
+    is_exact: bool = False
+    entry: Anchor | None = None
+
+
+class RouterOption(Fact, frozen=True):
+    """A field of `Matching` that one router sets for its own routes."""
+
+    router: Identity
+    name: str
+    value: str | bool
 
 
 class Loss(Fact, frozen=True):

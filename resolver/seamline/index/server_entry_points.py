@@ -6,7 +6,7 @@ from typing import get_args
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import Application, Endpoint, Fact, Failure, Loss, Mount, Rewrite
+from seamline.domain.facts import Application, Endpoint, Fact, Failure, Loss, Middleware, Mount, Rewrite, RouterOption
 from seamline.domain.values import Class, Function, Handle, Instance, Record, Value, options
 from seamline.interpreter.engine import effects_of, name_value
 from seamline.rules.analysis import Analysis
@@ -19,7 +19,7 @@ from seamline.semantics.users import Mention, mentions, mentions_of_imported
 from seamline.source.paths import Language, language_of
 from seamline.source.words import longest_word
 
-_ROUTING = (Application, Endpoint, Mount, Rewrite, Loss, Failure)
+_ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, Rewrite, Loss, Failure)
 
 
 Source = str | tuple[int, int]
@@ -63,7 +63,7 @@ def _ties(analysis: Analysis, source: Source) -> frozenset[Anchor | str]:
             found.update((fact.parent.at, fact.child.at, fact.at.file))
         elif isinstance(fact, Endpoint):
             found.update((fact.router.at, fact.at.file))
-        elif isinstance(fact, Application):
+        elif isinstance(fact, Application | Middleware | RouterOption):
             found.add(fact.router.at)
         elif isinstance(fact, Loss):
             found.update((fact.at.file, fact.router.at if fact.router else fact.at.file))

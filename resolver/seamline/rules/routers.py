@@ -10,12 +10,26 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
+from msgspec.structs import replace
+
 from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import Endpoint, Handler, Loss, Matching, Mount, Path
+from seamline.domain.facts import (
+    ANY_METHOD,
+    Application,
+    Endpoint,
+    Guard,
+    Handler,
+    Loss,
+    Matching,
+    Mount,
+    Path,
+    RouterOption,
+)
 from seamline.domain.invocations import Invocation
 from seamline.domain.patterns import Gap, Parameter, RoutePattern, Token
 from seamline.domain.texts import as_text
 from seamline.domain.values import (
+    NOTHING,
     Cause,
     Class,
     External,
@@ -27,6 +41,9 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    items,
+    join,
+    literal,
     present,
     unwrapped,
 )
@@ -36,6 +53,11 @@ from seamline.rules.declarations import name_of
 
 PathSyntax = Callable[[str], RoutePattern | Iterable[RoutePattern]]
 """Reads a framework's path syntax. Optional parts give several patterns."""
+
+# What these return is the project's own value, reached in a way that could not be followed.
+_LANGUAGE = ("globalThis.", "builtins.", "importlib.", "pkgutil.", "functools.", "sys.modules")
+BELOW = Path(RoutePattern.of("/", Parameter("rest", None, True)))
+"""Whatever lies under a prefix."""
 
 
 def paths(value: Value, syntax: PathSyntax) -> list[Path]:
@@ -85,17 +107,31 @@ def add_route(
     route_paths: Iterable[Path],
     target: Handler | None,
     *,
+    given: Value = NOTHING,
     at: Anchor | None = None,
     injects: tuple[Invocation, ...] = (),
+    guards: tuple[Guard, ...] = (),
     matching: Matching | None = None,
+    defers: bool = False,
 ) -> None:
-    """Register a handler under each of the paths. `at` is the registration, if that is not this call."""
+    """Register a handler under each of the paths. `at` is the registration, if that is not this call.
+
+    `given` is the value that `target` was read from. With no target, it tells a library's handler from a lost one.
+    """
     run, at = call.run, at or call.at
     identities = _identities(run, router)
     if not identities:
         lose_routes(call, "a route is added to a router whose making was not found", router, at=at)
+    is_lost = target is None and is_unread(given)
     for identity, path in product(identities, route_paths):
-        run.emit(Endpoint(identity, methods, path, target, at, run.condition, injects, matching))
+        run.emit(
+            Endpoint(
+                identity, methods, path, target, at, run.condition, injects, matching,
+                guards=guards, defers=defers, is_lost=is_lost, entry=run.entry,
+            )
+        )  # fmt: skip
+        if is_lost:
+            lose_routes(call, "the handler of a route could not be followed", given, identity, path, at=at)
 
 
 def mount(
@@ -106,6 +142,7 @@ def mount(
     *,
     at: Anchor | None = None,
     injects: tuple[Invocation, ...] = (),
+    guards: tuple[Guard, ...] = (),
     strip_slash: bool = False,
 ) -> None:
     """Serve the child's routes under each of the parent's prefixes."""
@@ -115,9 +152,76 @@ def mount(
         lose_routes(call, "a router is mounted on one whose making was not found", parent, at=at)
     for identity, prefix in product(parents, prefixes):
         mounted = prefix + Path(clues=(Clue("mounted here", at),))
-        run.emit(*(Mount(identity, one, mounted, at, run.condition, injects, strip_slash) for one in children))
-        if not children:
+        for one in children:
+            run.emit(Mount(identity, one, mounted, at, run.condition, injects, strip_slash, guards, run.entry))
+        if not children or is_unread(child):
             lose_routes(call, "what is mounted here could not be followed", child, identity, prefix, at=at)
+
+
+def mount_foreign(call: Call, parent: Value, child: Value, prefixes: Sequence[Path], at: Anchor | None = None) -> None:
+    """Mount something that is no router. A library's keeps its routes to itself; anything unread is a loss."""
+    if is_unread(child):
+        mount(call, parent, child, prefixes, at=at)
+        return
+    run = call.run
+    for identity, prefix in product(_identities(run, parent), prefixes):
+        if has_text(prefix):
+            run.emit(Endpoint(identity, (ANY_METHOD,), prefix + BELOW, None, at or call.at, run.condition, hidden=True))
+
+
+def serve(call: Call, router: Value, matching: Matching) -> None:
+    """Make a router an application: one that takes requests with no prefix."""
+    call.run.emit(*(Application(identity, matching) for identity in _identities(call.run, router)))
+
+
+def set_option(call: Call, router: Value, name: str, value: str | bool) -> None:
+    """Change a field of `Matching` for the router's own routes."""
+    call.run.emit(*(RouterOption(identity, name, value) for identity in _identities(call.run, router)))
+
+
+def part_of(router: Value, number: int = 1) -> Value:
+    """A further router that belongs to this one, such as its inside, below a prefix that a mount may replace."""
+
+    def part(one: Value) -> Value:
+        held = unwrapped(one)
+        held = held.native or held if type(held) is Instance else held
+        if type(held) is not Handle or held.identity is None:
+            return one
+        identity = replace(held.identity, iterations=(*held.identity.iterations, -number))
+        return Handle(held.kind, {}, None, identity, held.state)
+
+    return join(map(part, present(router)))
+
+
+def method_names(given: Value) -> tuple[str, ...]:
+    """The HTTP methods that text, `HTTPMethod` members or a list of them name. An unknown one may be any."""
+
+    def name(one: Value) -> str:
+        if type(one) is External and "HTTPMethod." in one.path:
+            return one.path.removesuffix(".value").removesuffix(".name").rpartition(".")[2]
+        return (literal(one) or "").upper()
+
+    known = [name(one) for item in items(given) for one in present(item)]
+    return tuple(dict.fromkeys(filter(None, known))) or ((ANY_METHOD,) if present(given) else ())
+
+
+def has_text(path: Path) -> bool:
+    """Whether a prefix is known, and is more than slashes."""
+    return not path.pattern.gap and any(str(token).strip("/") for token in path.pattern.tokens)
+
+
+def is_unread(value: Value) -> bool:
+    """Whether it may be something of the project's own that could not be evaluated."""
+    return any(type(one) is Unknown and not library_of(one) and one.wraps is None for one in present(value))
+
+
+def library_of(value: Value) -> str:
+    """The import path of a library's value, or of the call that returned it."""
+    for one in present(value):
+        path = one.path if type(one) is External else one.library if type(one) is Unknown else ""
+        if path and not path.startswith(_LANGUAGE):
+            return path
+    return ""
 
 
 def lose_routes(
@@ -132,10 +236,7 @@ def lose_routes(
     """Record that routes may be missing. `culprit` is the value that should have been known."""
     unknown = next((one for one in present(culprit) if type(one) is Unknown), None)
     cause, detail = (unknown.cause, f": it is {unknown.reason}") if unknown else (Cause.UNMODELLED_CALL, "")
-    named = (
-        one.path if type(one) is External else one.library if type(one) is Unknown else "" for one in present(culprit)
-    )
-    if library := next(filter(None, named), ""):
+    if library := library_of(culprit):
         cause, detail = Cause.UNMODELLED_CALL, f": it comes from `{library}`, a library with no model"
     call.run.emit(Loss("routes", cause, message + detail, at or call.at, router, prefix or Path()))
 

@@ -7,9 +7,21 @@ from functools import lru_cache
 from itertools import takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import Application, Endpoint, Fact, Handler, Loss, Matching, Mount, Path
+from seamline.domain.facts import (
+    Application,
+    Endpoint,
+    Fact,
+    Handler,
+    Loss,
+    Matching,
+    Middleware,
+    Mount,
+    Path,
+    RouterOption,
+)
 from seamline.domain.invocations import Invocation
 from seamline.domain.patterns import Gap, Parameter, RoutePattern, Segment
 from seamline.domain.values import Cause, Identity
@@ -18,6 +30,7 @@ _MAX_ROUTES = 50_000
 _MAX_MOUNT_DEPTH = 12
 _UNMOUNTED = Path(RoutePattern((Gap("a router whose mount was not found"),)))
 _ANY_FRAMEWORK = Matching("", "registration", "ignored")
+_Entry = Endpoint | Mount | Middleware
 
 
 class Outline(Struct, frozen=True):
@@ -29,6 +42,14 @@ class Outline(Struct, frozen=True):
     stretches: bool  # it has a parameter that spans slashes
     has_gap: bool
     last_static: str
+
+
+class PlacedMiddleware(Struct, frozen=True):
+    """Middleware with its whole path. `comes_first`: it is known to run before what other files add to its router."""
+
+    middleware: Middleware
+    pattern: RoutePattern
+    comes_first: bool
 
 
 class Route(Struct, frozen=True):
@@ -44,6 +65,9 @@ class Route(Struct, frozen=True):
     injects: tuple[Invocation, ...]
     alias: bool = False
     branches: tuple[int, ...] = ()  # for each segment, the rank of the first route that is the same up to there
+    mounts: tuple[Mount, ...] = ()  # outermost first
+    middleware: tuple[PlacedMiddleware, ...] = ()  # all that is in force where it is registered, whatever its path
+    options: tuple[RouterOption, ...] = ()
 
     @property
     def handler(self) -> Handler | None:
@@ -56,7 +80,8 @@ class Route(Struct, frozen=True):
     @property
     def matching(self) -> Matching:
         own, outer = self.endpoint.matching, self.application.matching
-        return own if own and own.framework != outer.framework else outer
+        matching = own if own and own.framework != outer.framework else outer
+        return replace(matching, **{one.name: one.value for one in self.options}) if self.options else matching
 
 
 class LostRoutes(Struct, frozen=True):
@@ -86,7 +111,7 @@ def outline_of(pattern: RoutePattern) -> Outline:
     slash = not segments[-1]
     segments = segments[:-1] if slash else segments
     statics = [one[0].lower() for one in segments if len(one) == 1 and isinstance(one[0], str)]
-    stretches = any(isinstance(token, Parameter) and token.rest for token in pattern.tokens)
+    stretches = any(isinstance(token, Parameter) and token.rest for segment in segments for token in segment)
     last = statics[-1] if statics else ""
     return Outline(segments, slash and bool(segments), frozenset(statics), stretches, pattern.gap is not None, last)
 
@@ -94,7 +119,9 @@ def outline_of(pattern: RoutePattern) -> Outline:
 class _Fold:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.applications: dict[Identity, Application] = {}
-        self.entries: dict[Identity, dict[object, Endpoint | Mount]] = {}
+        self.entries: dict[Identity, dict[object, _Entry]] = {}
+        self.options: dict[Identity, tuple[RouterOption, ...]] = {}
+        self.onward: dict[Identity, tuple[PlacedMiddleware, ...]] = {}
         self.mounted: set[Identity] = set()
         self.count = 0
         self.losses: dict[Loss, None] = {}
@@ -111,6 +138,10 @@ class _Fold:
             elif isinstance(fact, Mount) and fact.child != fact.parent:
                 self.entries.setdefault(fact.parent, {}).setdefault((fact.at, fact.child, fact.prefix.pattern), fact)
                 self.mounted.add(fact.child)
+            elif isinstance(fact, Middleware):
+                self.entries.setdefault(fact.router, {}).setdefault((fact.guard, fact.path.pattern, fact.methods), fact)
+            elif isinstance(fact, RouterOption):
+                self.options[fact.router] = (*self.options.get(fact.router, ()), fact)
 
     def routes(self) -> Iterator[Route]:
         served: set[Anchor] = set()
@@ -128,10 +159,11 @@ class _Fold:
 
     def placed_losses(self) -> list[LostRoutes]:
         """Call it after `routes`. A function that is handed its router loses nothing if a caller supplied one."""
-        registered = {entry.at for entries in self.entries.values() for entry in entries.values()}
+        entries = [entry for added in self.entries.values() for entry in added.values()]
+        registered, complete = {one.at for one in entries}, {one.at for one in entries if _is_complete(one)}
         placed: dict[object, LostRoutes] = {}
         for loss in self.losses:
-            if loss.at in registered and (loss.router is None or loss.cause is Cause.INPUT):
+            if loss.at in (registered if loss.router is None else complete if loss.cause is Cause.INPUT else ()):
                 continue
             if loss.router is None:
                 placed[loss.at] = LostRoutes(loss)
@@ -165,19 +197,29 @@ class _Fold:
             kept.setdefault(router.at, []).append(own)
         return [one for one in applications if one not in dropped]
 
+    def _in_order(self, router: Identity) -> list[_Entry]:
+        """What the router's own file registers comes first: other modules must import it to add theirs.
+
+        A helper that is run on its own does not know its arguments, so its registrations give way to its callers'.
+        """
+        entries = self.entries.get(router, {}).values()
+        complete = {entry.at: entry.entry for entry in entries if _is_complete(entry)}
+        kept = (entry for entry in entries if _is_complete(entry) or complete.get(entry.at, entry.entry) == entry.entry)
+        return sorted(kept, key=lambda entry: not _is_by_maker(entry, router))
+
     def _expand(
         self,
         application: Application,
         router: Identity,
         prefix: Path,
         above: tuple[Mount, ...] = (),
+        middleware: tuple[PlacedMiddleware, ...] = (),
     ) -> Iterator[Route]:
-        # What the router's own file registers comes first: other modules must import it to add theirs.
-        entries = sorted(self.entries.get(router, {}).values(), key=lambda entry: entry.at.file != router.at.file)
+        entries = self._in_order(router)
         condition = next((mount.condition for mount in above if mount.condition), "")
         injects = application.injects + tuple(one for mount in above for one in mount.injects)
         self.placements.setdefault(router, []).append((application, prefix.pattern))
-        for entry in entries:
+        for entry in sorted(entries, key=lambda one: not (isinstance(one, Middleware) and one.reach == "router")):
             if self.count > _MAX_ROUTES or len(above) > _MAX_MOUNT_DEPTH:
                 self.losses[
                     Loss("routes", Cause.BUDGET, "the routes are too many, or nested too deep", entry.at, router)
@@ -186,11 +228,18 @@ class _Fold:
             self.count += 1
             if isinstance(entry, Mount):
                 if all(entry.child != mount.parent for mount in above):
-                    yield from self._expand(
-                        application, entry.child, _joined(prefix, entry.prefix, above), (*above, entry)
-                    )
+                    inside = _joined(prefix, entry.prefix, above)
+                    yield from self._expand(application, entry.child, inside, (*above, entry), middleware)
                 continue
-            path = _joined(prefix, entry.path, above)
+            path, onward = _joined(prefix, entry.path, above), self.onward.get(application.router, ())
+            if isinstance(entry, Middleware):
+                placed = PlacedMiddleware(entry, path.pattern, entry.reach == "router" or _is_by_maker(entry, router))
+                middleware += (placed,)
+                if entry.reach == "later" and above and not condition:
+                    self.onward[application.router] = (*onward, replace(placed, comes_first=False))
+                continue
+            # However strict a router is, its own root is reached with or without a slash.
+            is_root = bool(above) and above[-1].strip_slash and entry.path.pattern.tokens == ("/",)
             yield Route(
                 entry,
                 path.pattern,
@@ -202,6 +251,9 @@ class _Fold:
                 injects + entry.injects,
                 path.alias,
                 tuple(self._branches(application.router, path.pattern)) if application.matching.by_branch else (),
+                above,
+                middleware + onward,
+                tuple(one for one in self.options.get(router, ()) if not (is_root and one.name == "slashes")),
             )
 
     def _branches(self, router: Identity, pattern: RoutePattern) -> Iterator[int]:
@@ -210,6 +262,21 @@ class _Fold:
             walked += (tuple(one.regex if isinstance(one, Parameter) else (one,) for one in segment),)
             ends_apart = outline.slash and any(isinstance(one, Parameter) and one.rest for one in segment)
             yield self.branches.setdefault((router, (walked, ends_apart)), self.count)
+
+
+def _is_by_maker(entry: _Entry, router: Identity) -> bool:
+    """Whether it is registered while the file that makes the router runs."""
+    if entry.entry is None:
+        return entry.at.file == router.at.file
+    return entry.entry.file in (router.at.file, (*router.stack, router.at)[0].file)
+
+
+def _is_complete(entry: _Entry) -> bool:
+    if isinstance(entry, Mount):
+        return not entry.prefix.pattern.gap
+    if isinstance(entry, Middleware):
+        return bool(entry.guard.check or entry.guard.library) and not entry.path.pattern.gap
+    return not entry.is_lost and not entry.path.pattern.gap
 
 
 def _joined(prefix: Path, path: Path, above: tuple[Mount, ...]) -> Path:

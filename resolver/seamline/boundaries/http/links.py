@@ -92,7 +92,13 @@ class Link(Struct, frozen=True):
 @query
 def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     """`client` is the file that sends it."""
-    found = _Linker(analysis, variant, client, direct).link()
+    linker = _Linker(analysis, variant, client, direct)
+    try:
+        found = linker.link()
+    except Exception as error:
+        if analysis.strict:
+            raise
+        return replace(linker.blank, cause="unknown-route", reason=f"a fault of ours stopped the matching: {error!r}")
     return replace(found, evidence=EvidenceClass.UNKNOWN_CLIENT) if found.has_unknown_client else found
 
 
@@ -221,6 +227,8 @@ class _Linker:
             why = "several applications serve the path" if method else "its method is unknown, and several are served"
             return self._refused("tie", why + ("; the setting `exclude` can leave one out" if method else ""), routes)
         route = routes[0]
+        if route.endpoint.is_lost:
+            return self._refused("unknown-route", f"`{route.pattern}` serves it, and its handler could not be followed")
         if route.handler is None:
             return self._refused("library-route", f"a library serves `{route.pattern}`: it has no handler here")
         has_parameters = any(isinstance(token, Parameter) for token in route.pattern.tokens)

@@ -91,6 +91,8 @@ def choose(found: Sequence[Fit], method: str | None) -> Verdict:
         best = [fit for fit in ranked if fit.route.outline.statics == ranked[0].route.outline.statics]
         return Verdict(tuple({fit.route.methods: fit for fit in reversed(best)}.values()))
     taken = [fit for fit in ranked if _takes(fit.route, method)]
+    if taken and method == "HEAD":
+        taken = _explicit_head(taken) or taken
     if taken and matching.shares_paths:
         # Of mappings with one path and method, parameters or media types choose, and a request shows neither.
         first = taken[0].route
@@ -98,13 +100,27 @@ def choose(found: Sequence[Fit], method: str | None) -> Verdict:
     return Verdict(tuple(taken[:1]), () if taken else tuple(ranked))
 
 
-def _registration(fit: Fit) -> tuple[bool, int]:
-    return fit.route.outline.stretches and not fit.route.outline.statics, fit.route.rank
+def _registration(fit: Fit) -> tuple[bool, bool, int]:
+    route = fit.route
+    return route.outline.stretches and not route.outline.statics, route.endpoint.defers, route.rank
+
+
+def _explicit_head(taken: list[Fit]) -> list[Fit]:
+    """The routes that name HEAD and so displace the best GET route: on its path, or in its own registration."""
+    best = taken[0].route
+    return [
+        fit
+        for fit in taken
+        if "HEAD" in fit.route.methods and fit.route.pattern == best.pattern
+        if best.matching.head == "fallback" or fit.route.endpoint.at == best.endpoint.at
+    ]
 
 
 def _takes(route: Route, method: str) -> bool:
     methods = route.methods
-    return method in methods or ANY_METHOD in methods or (method == "HEAD" and "GET" in methods)
+    if method in methods or ANY_METHOD in methods:
+        return True
+    return method == "HEAD" and "GET" in methods and (route.endpoint.matching or route.matching).head != "never"
 
 
 def _specificity(route: Route) -> tuple[tuple[int, ...], ...]:

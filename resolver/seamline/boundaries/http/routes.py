@@ -12,7 +12,7 @@ from msgspec import Struct
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.http.folding import LostRoutes, Route, folded
-from seamline.domain.facts import Fact, Failure, Rewrite
+from seamline.domain.facts import Endpoint, Fact, Failure, Rewrite
 from seamline.domain.values import Identity
 from seamline.index.server_entry_points import Source, routing_facts, routing_groups, test_routing_facts
 from seamline.index.stored_routes import stored_facts
@@ -32,8 +32,18 @@ class Fit(Struct, frozen=True):
 class _Part:
     """The routes of one group of sources."""
 
-    def __init__(self, facts: tuple[Fact, ...]) -> None:
-        self.routes, self.losses = folded(facts)
+    def __init__(self, analysis: Analysis, facts: tuple[Fact, ...]) -> None:
+        self.routes: list[Route] = []
+        self.losses: list[LostRoutes] = []
+        try:
+            self.routes, self.losses = folded(facts)
+        except Exception as error:
+            if analysis.strict:
+                raise
+            at = next(
+                (fact.at for fact in facts if isinstance(fact, Endpoint)), Anchor.in_text(analysis.files.roots[0])
+            )
+            facts += (Failure(f"the routes of this application could not be put together: {error!r}", at),)
         self.rewrites = [fact for fact in facts if isinstance(fact, Rewrite)]
         self.failures = [fact for fact in facts if isinstance(fact, Failure)]
         self.by_word: dict[str, list[Route]] = {}
@@ -112,16 +122,16 @@ class RouteTable:
 @query
 def route_table(analysis: Analysis) -> RouteTable:
     if (stored := stored_facts(analysis)) is not None:
-        return RouteTable(list(map(_Part, stored)))
+        return RouteTable([_Part(analysis, facts) for facts in stored])
     return RouteTable([_part(analysis, group) for group in routing_groups(analysis)])
 
 
 @query
 def _part(analysis: Analysis, group: tuple[Source, ...]) -> _Part:
-    return _Part(routing_facts(analysis, group))
+    return _Part(analysis, routing_facts(analysis, group))
 
 
 @query
 def test_route_table(analysis: Analysis, file: str) -> RouteTable | None:
     facts = test_routing_facts(analysis, file)
-    return RouteTable([_Part(facts)]) if facts else None
+    return RouteTable([_Part(analysis, facts)]) if facts else None

@@ -2,46 +2,58 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
-from seamline.base.anchors import Clue
-from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Handler, Matching, Mount, Path
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Guard, Handler, Matching, Path
 from seamline.domain.frames import Mode
-from seamline.domain.invocations import Invocation
-from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.patterns import Parameter
 from seamline.domain.values import (
+    FALSE,
     RUNTIME,
+    TRUE,
     External,
     Handle,
-    Identity,
-    Instance,
     Pattern,
-    Seq,
+    Record,
     Text,
     Unknown,
     Value,
+    join,
+    literal,
     literals,
     present,
-    text,
 )
 from seamline.libraries.proxies.dev_servers import MIDDLEWARE as PROXY
 from seamline.libraries.proxies.dev_servers import mounted_rewrites
-from seamline.libraries.servers import path_to_regexp
+from seamline.libraries.servers.path_to_regexp import script_paths
+from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.handlers import function_in, wrapped_handler
 from seamline.rules.library import Library
-from seamline.rules.routers import paths
+from seamline.rules.middleware import add_middleware, checks_of, conduct_of, flattened, guards_of
+from seamline.rules.routers import BELOW, has_text, is_unread, library_of, routers_in
 from seamline.syntax import ir
 
 APP, ROUTER, ROUTE = "express.Application", "express.Router", "express.IRoute"
 ROUTERS = (APP, ROUTER)
 _SERVICE = "express.<middleware that answers>"
 _TRPC = "@trpc/server/adapters/express.createExpressMiddleware"
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "all")
-_MAX_NESTING = 4
-_ERROR_HANDLER_ARITY, _MIDDLEWARE_ARITY = 4, 3
-_BELOW = Path(RoutePattern.of("/", Parameter("rest", None, True)))
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "all")
+_RARE_VERBS = ("trace", "search", "query", "purge", "copy", "move", "lock", "unlock", "propfind", "report", "mkcol")
+_NEXT, _ERROR_HANDLER_ARITY = 2, 4
+_STRICT, _CASE = ("slashes", "strict"), ("ignore_case", False)
+_OPTIONS: dict[str, tuple[str, str | bool]] = {
+    "strict": _STRICT,
+    "strict routing": _STRICT,
+    "caseSensitive": _CASE,
+    "case sensitive routing": _CASE,
+}
+# These only prepare a request, so a path under them that has no route is still missing.
+_PREPARING = (
+    "express.json", "express.urlencoded", "express.text", "express.raw", "body-parser", "cors", "helmet", "morgan",
+    "compression", "cookie-parser", "express-session", "cookie-session", "express-rate-limit", "passport", "multer",
+)  # fmt: skip
 
 library = Library("typescript", server_words=("express",), routers=(*ROUTERS, "express"))
 library.alias(APP, "express.Express")
@@ -52,8 +64,12 @@ MATCHING = Matching("Express", "registration", "ignored", ignore_case=True)
 @library.function("express", ROUTER)
 def create(call: Call) -> Value:
     router = call.make(ROUTER if call.path == ROUTER else APP)
-    if router.kind == APP and router.identity:
-        call.run.emit(Application(router.identity, MATCHING))
+    if router.kind == APP:
+        routers.serve(call, router, MATCHING)
+    if type(given := call.argument(0)) is Record:
+        for name in _OPTIONS:
+            if given.fields.get(name) == TRUE:
+                routers.set_option(call, router, *_OPTIONS[name])
     return router
 
 
@@ -63,16 +79,24 @@ def create(call: Call) -> Value:
 @library.function("@apollo/server/express4.expressMiddleware", "@as-integrations/express5.expressMiddleware", _TRPC)
 def service(call: Call) -> Value:
     """It answers with the project's schema or procedures, so the call that sets it up stands for the handler."""
-    return call.make(_SERVICE, (Handler(call.name, call.at), _BELOW if call.path == _TRPC else Path()))
+    return call.make(_SERVICE, (Handler(call.name, call.at), BELOW if call.path == _TRPC else Path()))
 
 
 @library.function("swagger-ui-express.setup")
 def documentation(call: Call) -> Value:
-    return call.make(_SERVICE, (None, _BELOW))
+    return call.make(_SERVICE, (None, BELOW))
 
 
 @library.method(ROUTERS, "set", "enable", "disable", "engine", "param")
 def configure(call: Call) -> Value:
+    option = _OPTIONS.get(literal(call.argument(0)) or "")
+    if option and (call.name == "enable" or (call.name == "set" and call.argument(1) != FALSE)):
+        routers.set_option(call, call.receiver, *option)
+    return call.receiver
+
+
+@library.attribute(APP, "router", "_router")
+def own_router(call: Call) -> Value:
     return call.receiver
 
 
@@ -81,88 +105,111 @@ def route(call: Call) -> Value:
     return call.make(ROUTE, router=call.receiver, path=call.argument(0))
 
 
-@library.method(ROUTERS, *_VERBS)
+@library.method(ROUTERS, *VERBS, *_RARE_VERBS, "del", "ws")
 def add_route(call: Call) -> Value:
     if len(call.arguments) < 2 and call.rest is None:  # reading a setting
         return RUNTIME
-    _add(call, call.handle, call.argument(0), call.arguments[1:])
+    _add(call, call.receiver, call.argument(0), call.arguments[1:], call.at)
     return call.receiver
 
 
-@library.method(ROUTE, *_VERBS)
+@library.method(ROUTE, *VERBS, *_RARE_VERBS)
 def add_to_route(call: Call) -> Value:
-    router = call.handle.fields.get("router")
-    if type(router) is Handle:
-        _add(call, router, call.handle.fields["path"], call.arguments)
+    given = call.handle.fields
+    _add(call, given.get("router", RUNTIME), given.get("path", RUNTIME), call.arguments, call.at)
     return call.receiver
 
 
-def _add(call: Call, router: Handle, path: Value, given: Sequence[Value]) -> None:
+def _add(call: Call, router: Value, path: Value, given: Sequence[Value], at: Anchor) -> None:
     run = call.run
-    if run.mode is not Mode.EFFECTS or router.identity is None:
+    if run.mode is not Mode.EFFECTS:
         return
-    *before, last = [one for one in _flattened(given) if _arity(call, one) != _ERROR_HANDLER_ARITY] or [RUNTIME]
-    is_broad = call.name == "all" or (type(path) is Pattern and not path.source.endswith("$"))
+    stack = [one for one in flattened(given) if not _handles_errors(call, one)]
+    *before, last = stack or [RUNTIME]
+    methods = ({"all": ANY_METHOD, "del": "DELETE", "ws": WEBSOCKET}.get(call.name, call.name.upper()),)
+    own, guards = script_paths(path), guards_of(run, before, at)
     if type(last) is Handle and last.kind == _SERVICE:
-        handler = last.state[0]
-    elif is_broad and (function_in(last) is None or _arity(call, last) == _MIDDLEWARE_ARITY):
-        return  # it guards the routes after it
-    else:
-        handler = wrapped_handler(run, last, call.at)
-    methods = (ANY_METHOD if call.name == "all" else call.name.upper(),)
-    injects = _injects(call, before)
-    for one in _paths(path):
-        run.emit(Endpoint(router.identity, methods, one, handler, call.at, run.condition, injects, MATCHING))
+        routers.add_route(call, router, methods, own, last.state[0], guards=guards, matching=MATCHING)
+        return
+    if routers_in(run, last):  # as a route's handler, a router sees the whole path
+        routers.mount(call, router, last, [Path()], guards=guards, injects=checks_of(guards), strip_slash=True)
+        return
+    conduct = conduct_of(run, last, at, _NEXT)
+    is_broad = call.name == "all" or any(map(_is_wildcard, own))
+    defers = conduct.passes_on if conduct else is_broad
+    if defers:
+        add_middleware(call, router, guards_of(run, stack, at), "later", own, methods=methods, is_exact=True)
+    if is_broad and ((defers and not conduct.answers) or conduct.finds_nothing if conduct else call.name == "all"):
+        return
+    target, injects = wrapped_handler(run, last, at), checks_of(guards)
+    routers.add_route(
+        call, router, methods, own, target, given=last, injects=injects, guards=guards, matching=MATCHING, defers=defers
+    )
 
 
 @library.method(ROUTERS, "use")
 def use(call: Call) -> Value:
-    run, parent, first = call.run, call.handle.identity, call.argument(0)
-    if run.mode is not Mode.EFFECTS or parent is None:
-        return call.receiver
-    has_path = _is_path(first) or (len(call.arguments) > 1 and _may_be_path(call))
-    prefixes = _paths(first) if has_path else [Path()]
-    stack = list(_flattened(call.arguments[has_path:]))
-    for position, layer in enumerate(stack):
-        for one in present(layer):
-            held = one.native if type(one) is Instance else one
-            if type(held) is Handle and held.kind in ROUTERS and held.identity:
-                injects = _injects(call, stack[:position])
-                for prefix in prefixes:
-                    mounted = prefix + Path(clues=(Clue("mounted here", call.at),))
-                    run.emit(Mount(parent, held.identity, mounted, call.at, run.condition, injects, strip_slash=True))
-            elif type(held) is Handle and held.kind == PROXY and call.handle.kind == APP:
-                for mount in literals(first) or [""]:
-                    run.emit(*mounted_rewrites(run, mount, held, ""))
-            elif has_path and layer is stack[-1]:
-                _serve_below(call, parent, prefixes, one)
-    return call.receiver
+    run, parent, first = call.run, call.receiver, call.argument(0)
+    if run.mode is not Mode.EFFECTS:
+        return parent
+    has_path = is_path(first) or (len(call.arguments) > 1 and _may_be_path(call))
+    prefixes = script_paths(first, is_prefix=True) if has_path else [Path()]
+    stack = [one for one in flattened(call.arguments[has_path:]) if not _handles_errors(call, one)]
+    before: tuple[Guard, ...] = ()
+    for layer in stack:
+        if children := routers_in(run, layer) or list(_delegates(call, layer)):
+            routers.mount(call, parent, join(children), prefixes, injects=checks_of(before), strip_slash=True)
+        elif proxies := [one for one in present(layer) if type(one) is Handle and one.kind == PROXY]:
+            for mount in (literals(first) or [""]) if call.handle.kind == APP else ():
+                run.emit(*mounted_rewrites(run, mount, proxies[0], ""))
+        elif layer is not stack[-1] or not _serve_below(call, prefixes, layer):
+            guards = guards_of(run, [layer], call.at)
+            add_middleware(call, parent, guards, "later", prefixes)
+            before += guards
+    return parent
 
 
-def _serve_below(call: Call, router: Identity, prefixes: list[Path], last: Value) -> None:
-    """What is mounted last may answer for a whole prefix: a function that has no `next`, or a library."""
-    run, is_unread = call.run, type(last) is Unknown and not function_in(last)
+def _serve_below(call: Call, prefixes: list[Path], last: Value) -> bool:
+    """What is mounted last may answer for a whole prefix. Returns whether it surely ends the request."""
+    run, named = call.run, [prefix for prefix in prefixes if has_text(prefix)]
     if type(last) is Handle and last.kind == _SERVICE:
-        handler, below = last.state
-    elif is_unread or _arity(call, last) == _MIDDLEWARE_ARITY - 1:
-        handler, below = wrapped_handler(run, last, call.at), _BELOW
+        target, below = last.state
+    elif conduct := conduct_of(run, last, call.at, _NEXT):
+        if conduct.passes_on or conduct.finds_nothing:
+            return not conduct.passes_on
+        target, below = wrapped_handler(run, last, call.at), BELOW
     else:
+        if is_unread(last) or (type(last) is Unknown and not library_of(last).startswith(_PREPARING)):
+            routers.mount_foreign(call, call.receiver, last, prefixes)
+        return False
+    if named:
+        routers.add_route(call, call.receiver, (ANY_METHOD,), [prefix + below for prefix in named], target)
+    return bool(named)
+
+
+def _delegates(call: Call, middleware: Value) -> Iterator[Handle]:
+    """The routers to which a function hands its request: `(req, res, next) => router(req, res, next)`."""
+    run, function = call.run, function_in(middleware)
+    node = run.node_of(function) if function else None
+    if function is None or node is None or len(node.params) != _NEXT + 1:
         return
-    for prefix in prefixes:
-        if any(str(token).strip("/") for token in prefix.pattern.tokens) and not prefix.pattern.gap:
-            run.emit(Endpoint(router, (ANY_METHOD,), prefix + below, handler, call.at, run.condition, hidden=is_unread))
+    own = [ir.dotted(param.target) for param in node.params]
+    for one in ir.walk(node):
+        if type(one) is ir.Call and list(map(ir.dotted, one.args)) == own:
+            callee = one.callee.obj if type(one.callee) is ir.Member and one.callee.name == "handle" else one.callee
+            frame = run.frame_at(function.at, function.scope)
+            frame.this = function.this
+            with run.silently():
+                value = run.evaluate(callee, frame)
+            yield from routers_in(run, value)
 
 
-def _flattened(values: Sequence[Value], depth: int = 0) -> Iterator[Value]:
-    for value in values:
-        if type(value) is not Seq:
-            yield value
-        elif depth < _MAX_NESTING:
-            yield from _flattened(value.every, depth + 1)
+def _is_wildcard(path: Path) -> bool:
+    return any(isinstance(token, Parameter) and token.rest for token in path.pattern.tokens)
 
 
-def _is_path(value: Value) -> bool:
-    return any(isinstance(one, Text | Pattern) for item in _flattened([value]) for one in present(item))
+def is_path(value: Value) -> bool:
+    return any(isinstance(one, Text | Pattern) for item in flattened([value]) for one in present(item))
 
 
 def _may_be_path(call: Call) -> bool:
@@ -176,20 +223,6 @@ def _may_be_path(call: Call) -> bool:
     return type(value) is Unknown and bool(value.env or value.origin)
 
 
-def _paths(value: Value) -> list[Path]:
-    written = [text(_as_path(one.source)) if type(one) is Pattern else one for one in _flattened([value])]
-    return [path for one in written for path in paths(one, path_to_regexp.patterns)]
-
-
-def _as_path(regex: str) -> str:
-    """Text around groups reads the same in both syntaxes."""
-    return re.sub(r"(?<!\()\.[*+]", "*", regex.removeprefix("^").removesuffix("$").replace("\\/", "/"))
-
-
-def _arity(call: Call, value: Value) -> int:
+def _handles_errors(call: Call, value: Value) -> bool:
     function = function_in(value)
-    return len(call.run.node_of(function).params) if function else 0
-
-
-def _injects(call: Call, middleware: Sequence[Value]) -> tuple[Invocation, ...]:
-    return tuple(call.run.invocation(function) for one in middleware if (function := function_in(one)))
+    return function is not None and len(call.run.node_of(function).params) == _ERROR_HANDLER_ARITY

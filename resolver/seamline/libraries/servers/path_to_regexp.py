@@ -3,8 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
+from seamline.domain.facts import Path
 from seamline.domain.patterns import Parameter, RoutePattern, Token
+from seamline.domain.values import Pattern, Value
+from seamline.libraries.servers.regex_routes import regex_patterns
+from seamline.rules.middleware import flattened
+from seamline.rules.routers import BELOW, PathSyntax, paths
 
 _MAX_VARIANTS = 16
 _GROUP = r"\((?:\\.|[^()\\]|\([^()]*\))*\)"
@@ -22,6 +28,26 @@ def patterns(path: str) -> list[RoutePattern]:
     for token in _TOKEN.finditer(path):
         found = [head + tail for head in found for tail in _alternatives(token)][:_MAX_VARIANTS]
     return found
+
+
+def script_paths(value: Value, syntax: PathSyntax = patterns, *, is_prefix: bool = False) -> list[Path]:
+    """Of a path, a regular expression, or nested lists of them."""
+    return [
+        path
+        for one in flattened([value])
+        for path in (_regex_paths(one, is_prefix) if type(one) is Pattern else paths(one, syntax))
+    ]
+
+
+def _regex_paths(regex: Pattern, is_prefix: bool) -> Iterator[Path]:
+    """A regular expression that is not anchored also matches inside a longer path."""
+    starts_at_root = regex.source.lstrip("(?:").startswith(("^", "\\/"))
+    head = RoutePattern() if starts_at_root else BELOW.pattern
+    for pattern, is_closed in regex_patterns(regex.source):
+        yield Path(head + pattern)
+        ends_open = any(isinstance(token, Parameter) and token.rest for token in pattern.tokens[-1:])
+        if not (is_closed or is_prefix or ends_open):
+            yield Path(head + pattern + RoutePattern.of(Parameter("rest", None, True)), alias=True)
 
 
 def _alternatives(token: re.Match[str]) -> list[RoutePattern]:

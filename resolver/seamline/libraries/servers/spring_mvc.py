@@ -73,7 +73,9 @@ def routes(project: Project) -> Iterator[Fact]:
     others = (*openapi_operations.endpoints(project, "spring-delegate"), *spring_functions.endpoints(project))
     for application, endpoints in by_application(project, marked, _endpoints, others).items():
         is_strict = _is_strict(project, application)
-        matching = Matching(_FRAMEWORK, "score", "strict" if is_strict else "ignored", shares_paths=True)
+        matching = Matching(
+            _FRAMEWORK, "score", "strict" if is_strict else "ignored", shares_paths=True, head="fallback"
+        )
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
         yield from served(application, matching, base_path(project, application), ordered)
 

@@ -10,7 +10,7 @@ from seamline.base.memo import recursive_query
 from seamline.domain.facts import Fact, Matching, Path
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import NOTHING, Value, literal
-from seamline.libraries.servers.django.regex_routes import regex_patterns, spans_slashes
+from seamline.libraries.servers.regex_routes import regex_patterns, spans_slashes
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.library import Library

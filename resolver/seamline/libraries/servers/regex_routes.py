@@ -54,7 +54,7 @@ class _Atom(Struct, frozen=True):
 @lru_cache(maxsize=4096)
 def regex_patterns(source: str) -> tuple[tuple[RoutePattern, bool], ...]:
     """Each pattern, and whether it is anchored at its end. All are taken as anchored at their start."""
-    source = _FLAGS.sub("", source)
+    source = re.sub(r"\(\?<(?=\w)", "(?P<", _FLAGS.sub("", source))
     if source.count("(") > 50:
         return ((RoutePattern((Gap("a regular expression that is too intricate"),)), True),)
     found = [(RoutePattern.of(*way), _is_closed(branch)) for branch in _branches(source, 0)[0] for way in _ways(branch)]

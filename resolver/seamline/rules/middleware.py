@@ -1,0 +1,145 @@
+"""The kit for middleware: recording guards, and telling a function that answers from one that passes a request on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import ANY_METHOD, Guard, Middleware, Path, Reach
+from seamline.domain.invocations import Invocation
+from seamline.domain.values import (
+    Class,
+    Function,
+    Handle,
+    Instance,
+    Seq,
+    Value,
+    is_nothing,
+    options,
+    present,
+    unwrapped,
+)
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.handlers import layers
+from seamline.rules.routers import library_of, routers_in
+from seamline.syntax import ir
+
+_MAX_NESTING = 4
+_NO_SUCH_ROUTE = (404, 405, 501)
+_NO_SUCH_ROUTE_NAMES = ("NOT_FOUND", "HTTP_STATUS_NOT_FOUND", "NotFound", "notFound", "callNotFound")
+_ANSWERS = frozenset({"json", "jsonp", "send", "sendFile", "render", "download", "end", "text", "html", "pipe"})
+
+
+def flattened(values: Sequence[Value], depth: int = 0) -> Iterator[Value]:
+    """The values, with nested lists opened."""
+    for value in values:
+        if type(value) is not Seq:
+            yield value
+        elif depth < _MAX_NESTING:
+            yield from flattened(value.every, depth + 1)
+
+
+def guards_of(run: Context, values: Iterable[Value], at: Anchor, via: str = "") -> tuple[Guard, ...]:
+    """One guard for each function, class or library's value. Of alternatives, none is certain to apply."""
+    return tuple(
+        _guard(run, one, at, via, is_certain=len(options(value)) == 1 and not run.condition)
+        for value in flattened(list(values))
+        for one in present(value)
+    )
+
+
+def _guard(run: Context, value: Value, at: Anchor, via: str, *, is_certain: bool) -> Guard:
+    target = unwrapped(value)
+    if type(target) is Instance and run.has_member(target, "__call__"):
+        target = unwrapped(run.member(target, "__call__"))
+    held = target.native if type(target) is Instance else target
+    check = run.invocation(target, via=via) if isinstance(target, Function | Class) else None
+    return Guard(at, check, held.kind if type(held) is Handle else library_of(value), is_certain)
+
+
+def checks_of(guards: Iterable[Guard]) -> tuple[Invocation, ...]:
+    """The project's code among the guards, whose tables count as a route's dependencies."""
+    return tuple(guard.check for guard in guards if guard.check)
+
+
+def add_middleware(
+    call: Call,
+    router: Value,
+    guards: Iterable[Guard],
+    reach: Reach,
+    prefixes: Sequence[Path] = (Path(),),
+    *,
+    methods: tuple[str, ...] = (ANY_METHOD,),
+    is_exact: bool = False,
+) -> None:
+    run = call.run
+    for one, guard, prefix in product(routers_in(run, router), guards, prefixes):
+        assert one.identity
+        run.emit(Middleware(one.identity, guard, guard.at, reach, prefix, methods, is_exact, run.entry))
+
+
+class Conduct(Struct, frozen=True):
+    """What a script's function does with a request, as far as its own text shows."""
+
+    passes_on: bool = False
+    answers: bool = False  # it may send something other than an error
+    finds_nothing: bool = False  # it always says that there is no such route
+
+
+def conduct_of(run: Context, value: Value, registered: Anchor, next_position: int) -> Conduct | None:
+    """Of the function behind any wrappers. `next_position` is where the framework passes `next`."""
+    functions = layers(run, value, registered)
+    if is_nothing(value) or not functions:
+        return None
+    node = run.node_of(functions[-1])
+    parameters = [param for param in node.params if ir.dotted(param.target) != "this"]
+    name = ir.dotted(parameters[next_position].target) if len(parameters) > next_position else ""
+    calls = [one for one in ir.walk(node) if type(one) is ir.Call]
+    refuses = any(type(one) is ir.Lit and one.value in (401, 403) for one in ir.walk(node))
+    return Conduct(
+        bool(name) and any(_continues(one, name) for one in calls),
+        not refuses and any(map(_sends_success, calls)),
+        _always_finds_nothing(node.body, name),
+    )
+
+
+def _continues(call: ir.Call, name: str) -> bool:
+    """`next()` and `next("route")` do, and whoever is handed `next` may. `next(error)` and `.catch(next)` do not."""
+    if ir.dotted(call.callee) == name:
+        return all(isinstance(one, ir.Str | ir.Lit) for one in call.args)
+    is_catch = type(call.callee) is ir.Member and call.callee.name in ("catch", "on", "once")
+    is_then = type(call.callee) is ir.Member and call.callee.name == "then"
+    return not is_catch and any(ir.dotted(one) == name for one in call.args[: 1 if is_then else None])
+
+
+def _sends_success(call: ir.Call) -> bool:
+    if type(call.callee) is not ir.Member or call.callee.name not in _ANSWERS:
+        return False
+    return not any(type(one) is ir.Lit and type(one.value) is int and 400 <= one.value < 600 for one in ir.walk(call))
+
+
+def _always_finds_nothing(body: ir.Nodes, next_name: str) -> bool:
+    """It sets the status, or raises an error, before any branch could answer otherwise."""
+    for statement in body:
+        nodes = ir.walk(statement)
+        if any(isinstance(one, ir.If | ir.Try | ir.Loop | ir.Cond | ir.Func) for one in nodes):
+            if any(type(one) is ir.Return or (type(one) is ir.Call and _sends_success(one)) for one in nodes):
+                return False
+            continue
+        for one in nodes:
+            if (
+                (type(one) is ir.Lit and one.value in _NO_SUCH_ROUTE)
+                or (type(one) is ir.Member and one.name in _NO_SUCH_ROUTE_NAMES)
+                or (type(one) is ir.Jump and one.kind == "raise")
+                or (type(one) is ir.Call and _fails(one, next_name))
+            ):
+                return True
+    return False
+
+
+def _fails(call: ir.Call, next_name: str) -> bool:
+    return bool(next_name) and ir.dotted(call.callee) == next_name and not _continues(call, next_name)
