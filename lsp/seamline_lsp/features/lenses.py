@@ -60,8 +60,9 @@ def _resolved(session: Session, shows: str, at: Position) -> tuple[str, str, dic
         title = counted(len(callers) - tests, "caller") + (f", {counted(tests, 'test')}" if tests else "")
         return title, "seamline.showCallers", {}
     if shows == "tables":
-        tables = overviews.route_tables(workspace.analysis, subjects.routes_named_at(*workspace.locate(at))).tables
-        return table_access(tables, lambda table: table.name, _MOST) or "no tables", "seamline.findTables", {}
+        tables = overviews.route_tables(workspace.analysis, subjects.routes_named_at(*workspace.locate(at)))
+        none = "tables unknown" if tables.caveats else "no tables"
+        return table_access(tables.tables, lambda table: table.name, _MOST) or none, "seamline.findTables", {}
     mapped = overviews.mapped_at(*workspace.locate(at))
     title = "no routes"  # the model moved since the lens was listed
     if mapped and mapped.table:

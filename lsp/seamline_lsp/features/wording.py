@@ -18,6 +18,10 @@ def some_of(items: Sequence[str], most: int, joint: str = ", ") -> str:
 
 
 def table_access(tables: Sequence[Table], show: Callable[[Table], str], most: int) -> str:
-    """As in "writes item · reads user"."""
-    by_verb = {verb: [show(one) for one in tables if one.access == access] for access, verb in _VERBS.items()}
+    """As in "writes item · reads user · implicitly writes tag"."""
+    by_verb = {
+        adverb + verb: [show(one) for one in tables if one.access == access and one.implicit == bool(adverb)]
+        for adverb in ("", "implicitly ")
+        for access, verb in _VERBS.items()
+    }
     return " · ".join(f"{verb} {some_of(names, most)}" for verb, names in by_verb.items() if names)

@@ -47,6 +47,14 @@ class Table(Data, frozen=True):
     injected: bool
     deferred: bool
     path: tuple[Edge, ...]
+    implicit: bool = False  # only the ORM adds it: by a cascade, an eager load, a join table or the like
+
+    @property
+    def remark(self) -> str:
+        """How it is reached, where that is not directly."""
+        if self.injected:
+            return "through a dependency"
+        return "deferred" if self.deferred else "implicit" if self.implicit else ""
 
 
 class TablesAnswer(Answer, frozen=True):

@@ -15,16 +15,18 @@ from seamline.boundaries.http.clients import owning_site
 from seamline.boundaries.http.cursor import select
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked
-from seamline.boundaries.sql.tables import Hop, Step, doubts, has_findings, models, reach, uses
+from seamline.boundaries.sql.tables import Cuts, Hop, Step, losses, models, reach, uses
+from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access, Edge, combined
-from seamline.domain.facts import Model, Use
+from seamline.domain.facts import Loss, Model, Use
+from seamline.domain.values import Cause
 from seamline.rules.analysis import Analysis
 
 _MAX_CAVEATS = 8
 
 
 class Touch(Struct):
-    """A table, with the first use that was found of each kind of access."""
+    """A table, with the first use that was found of each kind of access; a direct one, if there is any."""
 
     name: str
     model: Model | str
@@ -33,8 +35,16 @@ class Touch(Struct):
 
     @property
     def first(self) -> tuple[Step, Use]:
-        """A write tells more than a read, unless only a dependency makes it."""
-        return min(self.uses.values(), key=lambda one: (one[0].injected, one[0].deferred, one[1].access == "read"))
+        """A write tells more than a read, unless only a dependency or the ORM makes it."""
+        return min(self.uses.values(), key=lambda one: (*_remoteness(*one), one[1].access == "read"))
+
+
+def _remoteness(step: Step, use: Use) -> tuple[bool, ...]:
+    return step.injected, step.deferred, use.implicit, use.evidence is EvidenceClass.UNKNOWN_RECEIVER
+
+
+def _rank(table: Table) -> tuple[bool, ...]:
+    return table.injected, table.deferred, table.implicit
 
 
 class Start(Struct, frozen=True):
@@ -81,22 +91,33 @@ def starts_at(graph: GraphBuilder, file: str, offset: int) -> list[Start]:
 
 
 def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] | None = None) -> list[Touch]:
-    known, found = models(analysis), dict[str, Touch]()
-    for step in reach(analysis, steps):
-        if not has_findings(analysis, step.invocation):
-            continue
-        for use in uses(analysis, step):
+    """The tables that these steps lead to. `caveats` is told what may be missing."""
+    known, by_table = models(analysis), dict[str, Touch]()
+    cuts, lost = Cuts(), list[Loss]()
+    for step in reach(analysis, steps, cuts):
+        for use in uses(analysis, step.invocation):
             for model in known.of(use):
                 name = model if isinstance(model, str) else model.table
                 if name is None:
+                    assert isinstance(model, Model)
+                    message = f"the name of the table of `{model.name}` could not be evaluated"
+                    lost.append(Loss("tables", Cause.UNMODELLED_CALL, message, model.at))
                     continue
-                touch = found.get(name) or found.setdefault(name, Touch(name, model, use.access, {}))
-                if use.access not in touch.uses:
+                touch = by_table.get(name) or by_table.setdefault(name, Touch(name, model, use.access, {}))
+                if use.access not in touch.uses or _remoteness(step, use) < _remoteness(*touch.uses[use.access]):
                     touch.access, touch.uses[use.access] = combined(touch.access, use.access), (step, use)
-        for message, at in doubts(analysis, step) if caveats is not None and len(caveats) < _MAX_CAVEATS else ():
-            if caveats is not None and len(caveats) < _MAX_CAVEATS:
-                caveats[caveat(analysis, message, at)] = None
-    return list(found.values())
+        lost += losses(analysis, step.invocation) if caveats is not None else ()
+    if caveats is not None:
+        _note(analysis, caveats, list(dict.fromkeys([*cuts.losses(has_tables=bool(by_table)), *lost])))
+    return list(by_table.values())
+
+
+def _note(analysis: Analysis, caveats: dict[str, None], lost: list[Loss]) -> None:
+    for loss in lost:
+        if len(caveats) >= _MAX_CAVEATS:
+            caveats["more calls that may use tables could not be followed"] = None
+            return
+        caveats[caveat(analysis, loss.message, loss.at)] = None
 
 
 def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[tuple[Touch, tuple[Edge, ...]]]:
@@ -117,7 +138,8 @@ def _table(analysis: Analysis, touch: Touch, path: tuple[Edge, ...]) -> Table:
     (step, use), model = touch.first, touch.model
     name, at = (None, use.clue.at) if isinstance(model, str) else (model.name, model.at)
     confidence = min(edge.confidence for edge in path)
-    return Table(touch.name, touch.access, name, analysis.place(at), confidence, step.injected, step.deferred, path)
+    place = analysis.place(at)
+    return Table(touch.name, touch.access, name, place, confidence, step.injected, step.deferred, path, use.implicit)
 
 
 def tables_from(graph: GraphBuilder, starts: Iterable[Start]) -> TablesAnswer:
@@ -126,10 +148,10 @@ def tables_from(graph: GraphBuilder, starts: Iterable[Start]) -> TablesAnswer:
         for touch, path in draw_touches(graph, start):
             table = _table(graph.analysis, touch, path)
             known = found.get(table.name, table)
-            best = min(known, table, key=lambda one: (one.injected, one.deferred, -one.confidence))
+            best = min(known, table, key=lambda one: (*_rank(one), -one.confidence))
             found[table.name] = replace(best, access=combined(known.access, table.access))
     graph.caveats.update((caveat(graph.analysis, one.message, one.at), None) for one in models(graph.analysis).failures)
-    ranked = sorted(found.values(), key=lambda one: (one.injected, one.deferred, one.access == "read", len(one.path)))
+    ranked = sorted(found.values(), key=lambda one: (*_rank(one), one.access == "read", len(one.path)))
     return TablesAnswer(tuple(ranked), caveats=tuple(graph.caveats))
 
 

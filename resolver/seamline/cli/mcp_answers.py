@@ -65,7 +65,7 @@ class Answers:
             answer = self._workspace.tables(self._position(at))
         rows = [
             f"{one.name} {one.access} {one.model or 'SQL'} {self._at(one.location)} confidence {one.confidence:.2f}"
-            + (" (through a dependency)" if one.injected else " (deferred)" if one.deferred else "")
+            + (f" ({one.remark})" if one.remark else "")
             for one in answer.tables
         ]
         return Result(rows, [*refusals, *answer.caveats], "No table is reached from here.")

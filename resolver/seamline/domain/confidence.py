@@ -25,6 +25,11 @@ class EvidenceClass(Enum):
     SQL_TEXT = ("sql-text", 0.95, "named in SQL that is run")
     CONVENTION = ("convention", 0.93, "follows from the framework's documented behaviour")
     SOLE_IMPLEMENTATION = ("sole-implementation", 0.90, "the only implementation, or the one that is injected")
+    UNKNOWN_RECEIVER = (
+        "unknown-receiver",
+        0.75,
+        "the receiver is unknown, and the call fits an ORM and one of its models",
+    )
     ONE_OF_SEVERAL = ("one-of-several", 0.60, "one of several implementations")
     # References
     SCOPE = ("scope", 0.99, "bound through scopes and imports")

@@ -235,18 +235,18 @@ class Model(Fact, frozen=True):
 
 
 class Use(Fact, frozen=True):
-    """A model, or a table named in SQL, reaches an operation."""
+    """A model, or a table named in SQL, reaches an operation.
+
+    An `implicit` use is one that the ORM adds, such as a cascade or an eager load. `query` is where the query began
+    whose building made this a read; it is none after all if that query goes on to change its rows.
+    """
 
     target: Anchor | str
     access: Access
     clue: Clue
     evidence: EvidenceClass = EvidenceClass.BOUND
-
-
-class Refusal(Fact, frozen=True):
-    """Something that may touch tables and could not be followed."""
-
-    clue: Clue
+    implicit: bool = False
+    query: Anchor | None = None
 
 
 class Called(Fact, frozen=True):

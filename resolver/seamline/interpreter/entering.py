@@ -35,7 +35,9 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import EXHAUSTED, MAX_DEPTH, MAX_STEPS_PER_CALL, State
+from seamline.rules.call import Call
 from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
+from seamline.rules.queries import unfollowed_call
 from seamline.syntax import ir
 
 RECEIVER = Unknown("the receiver", Origin.RECEIVER)
@@ -193,6 +195,10 @@ def note_missing_receiver(run: State, origin: Origin, arguments: Sequence[Value]
 
 
 def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
+    if run.mode is SUMMARY or run.mode is RESULT:
+        call = Call(run, result.library, None, arguments, keywords, run.site)
+        if (query := unfollowed_call(call, run.rules, result)) is not None:
+            return query
     if arguments or keywords:
         run.escape(*arguments, *keywords.values())
     origin, wraps = result.origin, None

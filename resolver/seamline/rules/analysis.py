@@ -29,6 +29,7 @@ class Rules:
         self.server_words = tuple(sorted({word for library in libraries for word in library.server_words}))
         self.query_keys = frozenset(key for library in libraries for key in library.query_keys)
         self.data_bases = frozenset(base for library in libraries for base in library.data_bases)
+        self.databases = {kind: noun for library in libraries for kind, noun in library.databases.items()}
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
         self.ambient_names = {
             language: [one for library in self.of(language) for one in library.ambient_names]

@@ -56,6 +56,7 @@ class Library:
     test_words: tuple[str, ...] = ()  # further `client_words`, for test files alone
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
     data_bases: tuple[str, ...] = ()  # their subclasses only carry data, and map no table
+    databases: dict[str, str] = field(default_factory=dict)  # the kinds that run queries, and how to name each
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)

@@ -13,14 +13,15 @@ from seamline.base.memo import query
 from seamline.domain.classes import is_abstract
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import EdgeKind
-from seamline.domain.facts import Called, Failure, Model, Refusal, Use
+from seamline.domain.facts import Called, Failure, Loss, Model, Use
 from seamline.domain.invocations import FunctionShape, Invocation, ObjectShape
-from seamline.domain.values import Class, Function
+from seamline.domain.values import Cause, Class, Function
 from seamline.index.containers import injected_receiver, may_be_replaced
 from seamline.index.overriding import implementation_in, implementations
 from seamline.interpreter.engine import summary
 from seamline.rules.analysis import Analysis
 from seamline.rules.declarations import direct_subclasses, supertypes
+from seamline.rules.queries import ClassHandedOver
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
@@ -91,7 +92,8 @@ _CHOSEN = "<chosen>"  # a field of a receiver: the class that a container put be
 def hops(analysis: Analysis, invocation: Invocation) -> tuple[Hop, ...]:
     outcome = summary(analysis, invocation)
     listeners = [listener for library in analysis.rules.libraries for listener in library.use_listeners]
-    signalled = (one for use in outcome.of(Use) for listener in listeners for one in listener(analysis, use))
+    direct = (use for use in outcome.of(Use) if not use.implicit)
+    signalled = (one for use in direct for listener in listeners for one in listener(analysis, use))
     made = (_hop(analysis, invocation, one) for one in (*outcome.of(Called), *signalled))
     return tuple(
         replace(hop, target=_shared(analysis, hop.target)) for hop in (*made, *_dispatched(analysis, invocation))
@@ -159,57 +161,87 @@ def _redirected(invocation: Invocation, method: Function) -> Invocation:
     return replace(invocation, callee=FunctionShape(method.at, holder, ObjectShape(method.owner)))
 
 
-def _dispatched(analysis: Analysis, invocation: Invocation) -> Iterator[Hop]:
-    """From a method with no body of its own, on a receiver known only by type, to its implementations."""
+def _bodies(analysis: Analysis, invocation: Invocation) -> tuple[tuple[Function, ...], bool]:
+    """The implementations of a method with no body, on a receiver known only by type; and whether one is injected."""
     callee = invocation.callee
     this = callee.this if isinstance(callee, FunctionShape) else None
     if not isinstance(this, ObjectShape) or this.exact or not isinstance(this.kind, Class):
-        return
+        return (), False
     if not _has_no_body(analysis, callee):
-        return
+        return (), False
     chosen = dict(this.fields).get(_CHOSEN)
     method = implementation_in(analysis, chosen, callee.at) if isinstance(chosen, Class) else None
-    found = (method,) if method else implementations(analysis, this.kind, callee.at)
-    grade = EvidenceClass.SOLE_IMPLEMENTATION if len(found) == 1 else EvidenceClass.ONE_OF_SEVERAL
-    why = "the container injects this implementation" if method else grade.meaning
-    for one in found if len(found) <= MAX_IMPLEMENTATIONS else ():
-        yield Hop("dispatch", _redirected(invocation, one), Clue(why, one.at), grade)
+    return ((method,), True) if method else (tuple(implementations(analysis, this.kind, callee.at)), False)
 
 
-def reach(analysis: Analysis, starts: Iterable[Step]) -> Iterator[Step]:
-    """Breadth first, so that paths are short; what only a dependency or an event leads to comes last."""
+def _dispatched(analysis: Analysis, invocation: Invocation) -> Iterator[Hop]:
+    bodies, is_injected = _bodies(analysis, invocation)
+    grade = EvidenceClass.SOLE_IMPLEMENTATION if len(bodies) == 1 else EvidenceClass.ONE_OF_SEVERAL
+    why = "the container injects this implementation" if is_injected else grade.meaning
+    for body in bodies if len(bodies) <= MAX_IMPLEMENTATIONS else ():
+        yield Hop("dispatch", _redirected(invocation, body), Clue(why, body.at), grade)
+
+
+class Cuts(Struct):
+    """Where a walk left calls unfollowed: at its limit, and too far below a dependency."""
+
+    stopped_before: Anchor | None = None
+    too_deep: Anchor | None = None
+
+    def losses(self, *, has_tables: bool) -> Iterator[Loss]:
+        """Signing in nearly always goes too deep, so that is news only if it would pass for "no tables"."""
+        if self.stopped_before:
+            message = f"the search for tables stopped after {MAX_CALLS:,} calls, before this one"
+            yield Loss("tables", Cause.BUDGET, message, self.stopped_before)
+        if self.too_deep and not has_tables:
+            message = f"a dependency was followed only {MAX_CALLS_BELOW_PROVIDER} calls deep"
+            yield Loss("tables", Cause.BUDGET, message, self.too_deep)
+
+
+def reach(analysis: Analysis, starts: Iterable[Step], cuts: Cuts | None = None) -> Iterator[Step]:
+    """Breadth first, so that paths are short; what only a dependency or an event leads to comes last.
+
+    If the walk is cut short, `cuts` is told where.
+    """
     queues: list[deque[Step]] = [deque(), deque(), deque()]
     for start in starts:
         queues[2 * start.injected].append(start)
     seen: set[Invocation] = set()
-    while (queue := queues[0] or queues[1] or queues[2]) and len(seen) < MAX_CALLS:
+    while queue := queues[0] or queues[1] or queues[2]:
         step = queue.popleft()
         if step.invocation in seen:
             continue
+        if len(seen) == MAX_CALLS:
+            if cuts is not None:
+                cuts.stopped_before = step.invocation.callee.at
+            return
         seen.add(step.invocation)
         yield step
         for hop in hops(analysis, step.invocation):
             below = step.below_provider + (hop.kind == "call") if step.injected and hop.kind != "inject" else 0
-            if below <= MAX_CALLS_BELOW_PROVIDER and hop.target not in seen:
+            if below > MAX_CALLS_BELOW_PROVIDER:
+                if cuts is not None:
+                    cuts.too_deep = cuts.too_deep or hop.clue.at
+            elif hop.target not in seen:
                 injected, deferred = step.injected or hop.kind == "inject", step.deferred or hop.kind == "event"
                 queues[2 if injected else deferred].append(Step(hop.target, hop, step, injected, deferred, below))
 
 
-def uses(analysis: Analysis, step: Step) -> list[Use]:
-    return summary(analysis, step.invocation).of(Use)
-
-
-def doubts(analysis: Analysis, step: Step) -> Iterator[tuple[str, Anchor]]:
-    """What could not be followed in a function."""
-    outcome = summary(analysis, step.invocation)
-    yield from ((fact.clue.text, fact.clue.at) for fact in outcome.of(Refusal))
-    yield from ((fact.message, fact.at) for fact in outcome.of(Failure))
-    if outcome.exhausted:
-        yield "the evaluation budget ran out", step.invocation.callee.at
+@query
+def uses(analysis: Analysis, invocation: Invocation) -> tuple[Use, ...]:
+    """A function's own uses of tables."""
+    return tuple(summary(analysis, invocation).of(Use))
 
 
 @query
-def has_findings(analysis: Analysis, invocation: Invocation) -> bool:
-    """Whether it has uses or doubts of its own. Most functions only call others."""
-    outcome = summary(analysis, invocation)
-    return outcome.exhausted or any(type(fact) in (Use, Refusal, Failure) for fact in outcome.facts)
+def losses(analysis: Analysis, invocation: Invocation) -> tuple[Loss, ...]:
+    """What could not be followed in a function, and may have led to tables."""
+    outcome, at = summary(analysis, invocation), invocation.callee.at
+    lost = [fact for fact in outcome.of(Loss) if fact.subject == "tables"]
+    lost += [fact.loss for fact in outcome.of(ClassHandedOver) if fact.key in models(analysis).by_key]
+    lost += [Loss("tables", Cause.FAULT, fact.message, fact.at) for fact in outcome.of(Failure)]
+    if outcome.exhausted:
+        lost.append(Loss("tables", Cause.BUDGET, "the evaluation budget ran out", at))
+    if (count := len(_bodies(analysis, invocation)[0])) > MAX_IMPLEMENTATIONS:
+        lost.append(Loss("tables", Cause.BUDGET, f"this method has {count} implementations, too many to follow", at))
+    return tuple(lost)

@@ -83,5 +83,5 @@ def _row(table: Table, locations: Locations) -> Line:
         (table.model or "SQL", ""),
         (locations.text(table.location), PLACE),
         (f"{table.confidence:.2f}", QUIET),
-        ("through a dependency" if table.injected else "deferred" if table.deferred else "", QUIET),
+        (table.remark, QUIET),
     ]

@@ -13,7 +13,7 @@ from seamline.rules.library import Library
 
 CONNECTION = "sqlite3.Connection"  # also stands for cursors and pools: each runs SQL, or hands out what does
 
-library = Library("python")
+library = Library("python", databases={CONNECTION: "a database connection"})
 library.alias("sqlite3", "sqlite3.dbapi2")
 library.alias("psycopg.sql", "psycopg2.sql")
 library.alias("asyncpg", "asyncpg.pool", "asyncpg.connection")

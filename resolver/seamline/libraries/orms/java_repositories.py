@@ -21,7 +21,7 @@ from seamline.domain.values import (
 from seamline.libraries.languages.java_collections import contents
 from seamline.libraries.orms import jpa
 from seamline.libraries.orms.jpa_entities import mapping_of, model_of, snake_case
-from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, refuse, use
+from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.wiring.java_annotations import find, is_concrete
@@ -29,6 +29,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import annotation, with_subclasses
 from seamline.rules.library import ABSTRACT, CALLED, MEMBER, OBJECT, Library
+from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
 library = Library("java")
@@ -89,7 +90,7 @@ def _operate(call: Call, entity: Class, name: str, *, is_mapper: bool = False) -
     elif operation:
         change(call, entity, operation, f"{why} writes it")
     else:
-        refuse(call, f"the repository method {why}, whose query is not known")
+        lose_tables(call, f"the repository method {why}, whose query is not known")
 
 
 @library.attribute(OBJECT, MEMBER)

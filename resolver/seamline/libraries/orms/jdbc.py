@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from seamline.domain.values import Function, Text, Value, literal
-from seamline.libraries.orms.jpa_uses import refuse, use
+from seamline.libraries.orms.jpa_uses import use
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 
 library = Library("java")
 
@@ -79,4 +80,4 @@ def insert(call: Call) -> None:
     if call.handle.state:
         use(call, call.handle.state, "write", "`SimpleJdbcInsert` writes it")
     else:
-        refuse(call, "a `SimpleJdbcInsert` whose table is not known")
+        lose_tables(call, "a `SimpleJdbcInsert` whose table is not known")

@@ -5,11 +5,12 @@ from __future__ import annotations
 from seamline.domain.values import RUNTIME, Class, External, Handle, Value, join, literal
 from seamline.libraries.orms.jdbc import CONNECTION
 from seamline.libraries.orms.jpa_entities import JPA, entity_named, mapping_of, model_of, target_of
-from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, refuse, use
+from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 
 library = Library("java")
 
@@ -24,6 +25,7 @@ _FACTORY, _CONFIGURATION = f"{JPA}.EntityManagerFactory", "org.hibernate.cfg.Con
 _FACTORIES = (_FACTORY, "org.hibernate.SessionFactory")
 _PATH = f"{JPA}.criteria.<association>"
 _QUERIES = (QUERY, f"{JPA}.TypedQuery", *(f"org.hibernate.query.{kind}Query" for kind in ("", "Selection", "Native")))
+library.databases.update(dict.fromkeys(_MANAGERS, "an entity manager"))
 library.alias(QUERY, "org.hibernate.Criteria", "org.hibernate.Query")
 _GIVE_ONE = ("getSingleResult", "getSingleResultOrNull", "uniqueResult", "firstResult", "singleResult", "load")
 _GIVE_OPTIONAL = ("uniqueResultOptional", "firstResultOptional", "singleResultOptional", "loadOptional")
@@ -36,7 +38,7 @@ def entities_of(call: Call, value: Value) -> list[Class]:
     named = entity_named(call.run.project, name.rpartition(".")[2], call.at.file) if name else None
     found = [named] if named else [cls for cls in classes_of(call, value) if model_of(call.run.project, cls)]
     if not found:
-        refuse(call, f"`{call.name}` of an entity whose class is not known")
+        lose_tables(call, f"`{call.name}` of an entity whose class is not known")
     return found
 
 
@@ -139,7 +141,7 @@ def create_native_query(call: Call) -> Value:
 @library.method(_MANAGERS, "createNamedSelectionQuery", "createNamedMutationQuery")
 def create_named_query(call: Call) -> Value:
     if not run_named(call, literal(call.argument(0)) or ""):
-        refuse(call, "a named query that was not found")
+        lose_tables(call, "a named query that was not found")
     return call.make(QUERY, next(iter(classes_of(call, call.argument(1))), None))
 
 

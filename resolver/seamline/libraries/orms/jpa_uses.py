@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from seamline.base.anchors import Anchor, Clue
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access
-from seamline.domain.facts import Refusal, Use
+from seamline.domain.facts import Use
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     RUNTIME,
@@ -36,11 +36,6 @@ def use(call: Call, target: Class | str, access: Access, why: str, at: Anchor | 
     if call.run.mode is Mode.SUMMARY:
         key = target if isinstance(target, str) else target.at
         call.run.emit(Use(key, access, Clue(why, at or call.at)))
-
-
-def refuse(call: Call, why: str) -> None:
-    if call.run.mode is Mode.SUMMARY:
-        call.run.emit(Refusal(Clue(why, call.at)))
 
 
 def classes_of(call: Call, value: Value) -> list[Class]:

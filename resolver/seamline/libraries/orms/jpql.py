@@ -10,11 +10,12 @@ from seamline.domain.frames import Mode
 from seamline.domain.texts import Flat, as_text, is_hole
 from seamline.domain.values import Class, Piece, Value, literal, present
 from seamline.libraries.orms.jpa_entities import entity_named, target_of
-from seamline.libraries.orms.jpa_uses import compare_path, join_path, load, refuse, use
+from seamline.libraries.orms.jpa_uses import compare_path, join_path, load, use
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import annotation, classes_in, real_files
+from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
 _INERT = re.compile(r"'[^']*'|[:?]#\{[^}]*\}|:\w+|\b(?:extract|trim|substring)\s*\([^()]*\)", re.IGNORECASE)
@@ -50,7 +51,7 @@ def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | 
             elif word and head in aliases:
                 entity = join_path(call, aliases[head], path, f"JPQL joins `{source['path']}`", at)
             elif word and any(map(is_hole, source["path"])):
-                refuse(call, "JPQL whose entity could not be evaluated")
+                lose_tables(call, "JPQL whose entity could not be evaluated")
             if entity and source["alias"]:
                 aliases[source["alias"]] = entity
         for head, *path in (found.split(".") for found in _PATH.findall(written)):
@@ -60,7 +61,7 @@ def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | 
             elif len(named) == 1:  # HQL lets the attributes of a single root go unqualified
                 compare_path(call, named[0], [head, *path], why, at)
         if not named:
-            refuse(call, "JPQL that names no known entity")
+            lose_tables(call, "JPQL that names no known entity")
         selected = _selected(call, written, aliases, at) if _SELECTS.match(written) else next(iter(named), None)
         first = first or selected
     return first

@@ -11,7 +11,7 @@ from seamline.base.anchors import Anchor
 from seamline.domain.frames import Mode
 from seamline.domain.texts import interleaved
 from seamline.domain.values import Class, Function, Instance, Value, items, literal, literals, text
-from seamline.libraries.orms.jpa_uses import classes_of, refuse
+from seamline.libraries.orms.jpa_uses import classes_of
 from seamline.libraries.orms.mybatis_xml import KINDS, lookup, mapper_files, renderings
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.wiring.java_annotations import find
@@ -19,6 +19,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import classes_in, header_frame, real_files
 from seamline.rules.library import ABSTRACT, Library
+from seamline.rules.queries import lose_tables
 from seamline.semantics.java.names import file_scope
 from seamline.syntax import ir
 
@@ -102,7 +103,7 @@ def _annotated(run: Context, reference: _Reference) -> Iterator[tuple[Function, 
 def _run_annotated(call: Call, method: Function, home: str) -> list[_Reference]:
     run = call.run
     if find(run, method, *_PROVIDERS):
-        refuse(call, "SQL that a MyBatis provider builds")
+        lose_tables(call, "SQL that a MyBatis provider builds")
     for found in filter(None, (find(run, method, *_ANNOTATIONS), find(run, method, _SELECT_KEY))):
         statement = interleaved(items(found.argument(0, "value", "statement")), text(" "))
         written = (literal(statement) or "").strip()
@@ -112,7 +113,7 @@ def _run_annotated(call: Call, method: Function, home: str) -> list[_Reference]:
         try:
             _run_element(call, fromstring(written), found.at, home)
         except ParseError as error:
-            refuse(call, f"a MyBatis script that is not XML: {error}")
+            lose_tables(call, f"a MyBatis script that is not XML: {error}")
     shared = find(run, method, _RESULT_MAP)
     maps = literals(shared.argument(0, "value")) if shared else []
     return [*(_Reference("resultMap", home, name) for name in maps), *_nested(run, method, home)]
@@ -136,7 +137,7 @@ def _namespace(project: Project, mapper: Class) -> str:
 @library.method(_SESSIONS, "selectOne", "selectList", "selectMap", "selectCursor", "insert", "update", "delete")
 def session_statement(call: Call) -> None:
     if call.run.mode is Mode.SUMMARY and not _follow(call, [_Reference("select", "", literal(call.argument(0)) or "")]):
-        refuse(call, "a MyBatis statement that was not found")
+        lose_tables(call, "a MyBatis statement that was not found")
 
 
 @library.method(_SESSIONS, "getMapper")

@@ -8,8 +8,8 @@ from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
 
-library = Library("typescript")
 _CONNECTION, _TAG = "pg.Client", "postgres.Sql"
+library = Library("typescript", databases={_CONNECTION: "a database connection", _TAG: "a database connection"})
 library.alias("mysql2", "mysql2/promise", "mysql")
 library.alias(_CONNECTION, "pg.Pool", "pg.PoolClient", "pg.ClientBase", "sqlite3.Database", "better-sqlite3.Database")
 library.alias(_CONNECTION, "mysql2.Pool", "mysql2.Connection", "mysql2.PoolConnection")

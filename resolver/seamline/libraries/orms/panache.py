@@ -8,10 +8,11 @@ from seamline.domain.edges import Access
 from seamline.domain.texts import Flat, concat
 from seamline.domain.values import RUNTIME, Class, Instance, Text, Value, present, text
 from seamline.libraries.orms.jpa import MANAGER, QUERY
-from seamline.libraries.orms.jpa_uses import change, classes_of, load, loaded, refuse, use
+from seamline.libraries.orms.jpa_uses import change, classes_of, load, loaded, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
 from seamline.rules.call import Call
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 
 library = Library("java")
 
@@ -43,7 +44,7 @@ def _entity(call: Call) -> Value | None:
 def operate(call: Call) -> Value:
     entity, name = _entity(call), call.name
     if type(entity) is not Class:
-        refuse(call, f"`{name}` of an entity whose class is not known")
+        lose_tables(call, f"`{name}` of an entity whose class is not known")
         return RUNTIME
     queries = [one for one in present(call.argument(0)) if type(one) is Text and name in _TAKE_QUERY]
     if queries:
@@ -68,7 +69,7 @@ def _run_query(call: Call, entity: Class, name: str, query: Text) -> Class | Non
     written = Flat(query).string.strip()
     if written.startswith("#"):
         if not run_named(call, written[1:]):
-            refuse(call, "a named query that was not found")
+            lose_tables(call, "a named query that was not found")
         return None
     verb = name if name in ("update", "delete") else ""
     if _WHOLE.match(written):

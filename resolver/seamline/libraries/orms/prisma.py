@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from seamline.base.anchors import Clue
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access
-from seamline.domain.facts import Model, Refusal, Use
+from seamline.domain.facts import Model, Use
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     FALSE,
@@ -28,6 +28,7 @@ from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 
 CLIENT, _NAMESPACE, _DELEGATE = "@prisma/client.PrismaClient", "@prisma/client.Prisma", "@prisma/client.<delegate>"
 _READS = (
@@ -49,6 +50,7 @@ _PAYLOADS = frozenset({"data", "create", "update"})
 _MAX_DEPTH = 12
 
 library = Library("typescript", query_keys=("include", "select", "where", "data"))
+library.databases.update({CLIENT: "a Prisma client", _DELEGATE: "a Prisma model"})
 # The client is generated into a folder of the project's choosing, which is seldom committed.
 library.alias(CLIENT, "*.PrismaClient", f"{_NAMESPACE}.TransactionClient")
 library.alias(_NAMESPACE, "*.Prisma")
@@ -117,7 +119,7 @@ def delegate(call: Call) -> Value | None:
 def indexed(call: Call) -> Value:
     names = literals(call.run.textual(call.argument(0)))
     if not names and call.run.mode is Mode.SUMMARY:
-        call.run.emit(Refusal(Clue("a Prisma model whose name could not be evaluated", call.at)))
+        lose_tables(call, "a Prisma model whose name could not be evaluated")
     return join([_delegate(call, name) or RUNTIME for name in names] or [RUNTIME])
 
 

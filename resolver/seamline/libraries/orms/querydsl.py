@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from seamline.domain.frames import Mode
 from seamline.domain.values import Class, External, Instance, Unknown, Value, present
 from seamline.libraries.orms.jpa_entities import entity_named, target_of
-from seamline.libraries.orms.jpa_uses import classes_of, compare_path, join_path, load, loaded, refuse, use
+from seamline.libraries.orms.jpa_uses import classes_of, compare_path, join_path, load, loaded, use
 from seamline.rules.call import Call
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
 library = Library("java")
@@ -73,7 +74,7 @@ def select_from(call: Call) -> Value:
         load(call, entity, "a query selects from it")
         join_path(call, entity, path, f"a query selects from `{'.'.join(path)}`")
     if not sources:
-        refuse(call, "a QueryDSL query whose entity is not known")
+        lose_tables(call, "a QueryDSL query whose entity is not known")
     return _query(call, sources[0][0] if sources and call.name == "selectFrom" else None)
 
 
@@ -98,7 +99,7 @@ def joined(call: Call) -> Value:
         else:
             use(call, entity, "read", "a query joins it")
     if not targets:
-        refuse(call, "a QueryDSL join whose entity is not known")
+        lose_tables(call, "a QueryDSL join whose entity is not known")
     return _query(call)
 
 
@@ -124,4 +125,4 @@ def changed(call: Call) -> None:
     for entity, _ in targets:
         use(call, entity, "write", "a QueryDSL clause changes it")
     if not targets:
-        refuse(call, "a QueryDSL clause whose entity is not known")
+        lose_tables(call, "a QueryDSL clause whose entity is not known")

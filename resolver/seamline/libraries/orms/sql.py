@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from seamline.base.anchors import Anchor, Clue
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access
-from seamline.domain.facts import Refusal, Use
-from seamline.domain.frames import Mode
+from seamline.domain.facts import Loss, Use
 from seamline.domain.texts import as_text
-from seamline.domain.values import Piece, Text, Value, present
+from seamline.domain.values import Cause, Piece, Text, Value, present
 from seamline.rules.call import Call
+from seamline.rules.queries import lose_tables, records_tables
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -35,27 +35,43 @@ _OPERAND_EXPECTED = (
 _CLAUSE_HOLE = re.compile(rf"(\w+|[)'\"`])((?:\s+{_HOLE})+)(?=[\s;)]|$)")
 _NO_TABLES = re.compile(r"\s*(set|show|reset|begin|commit|rollback|savepoint|release|pragma|listen|notify)\b", re.I)
 _REPLACE = re.compile(r"^\s*replace\s+into\b", re.I)  # sqlglot reads it in no dialect
+_NAMES_TABLES = re.compile(r"\bselect\b.*\bfrom\b|\bjoin\s|^\s*(insert|update|delete)\s", re.I | re.S)
+_OUTER = "seamline_outer"  # stands for the table of the statement that a fragment goes into
+_BEFORE_FRAGMENT = ("", "select ", f"select 1 from {_OUTER} ", "select 1 order by ", "select 1 ")
 _CATALOGUES = frozenset({"information_schema", "pg_catalog"})
 
 
 def run_sql(call: Call, statement: Value) -> None:
     """Record the tables of a statement that this call executes."""
-    if call.run.mode is Mode.SUMMARY and call.run.is_recording:
+    if records_tables(call):
         for one in present(statement):
             for fact in sql_uses(as_text(one), call.at):
                 call.run.emit(fact)
 
 
-def sql_uses(statement: Text, at: Anchor) -> Iterator[Use | Refusal]:
+def run_fragment(call: Call, fragment: Value) -> None:
+    """Record the tables of a part of a statement: those of its subqueries and joins."""
+    for one in map(as_text, present(fragment)) if records_tables(call) else ():
+        written = "".join(part.text if type(part) is Piece else _HOLE for part in one.parts)
+        if not _NAMES_TABLES.search(written):
+            continue
+        readings = (list(sql_uses(Text((Piece(before), *one.parts)), call.at)) for before in _BEFORE_FRAGMENT)
+        parsed = next((facts for facts in readings if any(type(fact) is Use for fact in facts)), None)
+        if parsed is None:
+            lose_tables(call, "a subquery whose tables could not be read")
+        call.run.emit(*(fact for fact in parsed or () if type(fact) is not Use or fact.target != _OUTER))
+
+
+def sql_uses(statement: Text, at: Anchor) -> Iterator[Use | Loss]:
     """Each use is located at the piece of text that names its table. Text from a `.env` file is never shown."""
     known = [part if type(part) is Piece and not part.secret else None for part in statement.parts]
     pieces = list(filter(None, known))
     found = tables_in("".join(piece.text if piece else _HOLE for piece in known)) if pieces else None
     if found is None:
-        yield Refusal(Clue("SQL that could not be read", at))
+        yield Loss("tables", Cause.UNMODELLED_SYNTAX, "SQL that could not be read", at)
     for name, access in found or ():
         if _HOLE in name:
-            yield Refusal(Clue("SQL whose table name could not be evaluated", at))
+            yield Loss("tables", Cause.INPUT, "SQL whose table name could not be evaluated", at)
             continue
         word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
         where = next((piece.at for piece in pieces if piece.at and word.search(piece.text)), at)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from seamline.base.anchors import Clue
-from seamline.domain.facts import Refusal
 from seamline.domain.frames import Mode
 from seamline.domain.values import NOTHING, RUNTIME, External, Handle, Text, Unknown, Value, join, literals, present
 from seamline.libraries.orms.dbapi import CONNECTION
@@ -26,10 +24,11 @@ from seamline.libraries.orms.sqlalchemy_statements import (
 )
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
+from seamline.rules.queries import lose_tables
 
 SESSION, _EXTENSION = "sqlalchemy.Session", "flask_sqlalchemy.SQLAlchemy"
 
-library = Library("python")
+library = Library("python", databases={SESSION: "a session"})
 # For tables they are all alike: something that executes, or that hands out something that does.
 _LIKE_SESSIONS = (
     "AsyncSession sessionmaker async_sessionmaker scoped_session async_scoped_session "
@@ -84,7 +83,7 @@ def execute(call: Call) -> Value:
         scalar = call.name not in ("execute", "stream")
         results.append(call.make(STATEMENT, replace(state, columns=columns, scalar=scalar, unrecorded=())))
     if call.run.mode is Mode.SUMMARY and all(type(one) is Unknown for one in present(given)):
-        call.run.emit(Refusal(Clue("a statement that could not be evaluated", call.at)))
+        lose_tables(call, "a statement that could not be evaluated")
     return join({statement_of(one): one for one in results}.values()) if results else RUNTIME
 
 
@@ -105,7 +104,7 @@ def write_objects(call: Call) -> Value:
         else:
             cascade_from(call, one)
     if not objects and call.run.mode is Mode.SUMMARY:
-        call.run.emit(Refusal(Clue(f"`{call.name}` of an object whose class is not known", call.at)))
+        lose_tables(call, f"`{call.name}` of an object whose class is not known")
     return loaded(call, [one.cls for one in objects]) if call.name == "merge" else NOTHING
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.domain.edges import Access
-from seamline.domain.facts import Refusal, Use
+from seamline.domain.facts import Use
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     FALSE,
@@ -31,10 +31,12 @@ from seamline.libraries.orms.typeorm_entities import SCHEMA, entities, relations
 from seamline.rules.call import Call
 from seamline.rules.declarations import annotations_of
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 
 library = Library("typescript", query_keys=("relations",))
 REPOSITORY, MANAGER, BUILDER = "typeorm.Repository", "typeorm.EntityManager", "typeorm.SelectQueryBuilder"
 RECORD = "typeorm.BaseEntity"
+library.databases.update({REPOSITORY: "a repository", MANAGER: "an entity manager"})
 library.alias(REPOSITORY, "typeorm.TreeRepository", "typeorm.MongoRepository")
 # A data source and a query runner offer nothing that bears on tables and that a manager does not.
 library.alias(MANAGER, "typeorm.DataSource", "typeorm.Connection", "typeorm.QueryRunner")
@@ -173,7 +175,7 @@ def _use(call: Call, entity: Value, access: Access) -> list[Anchor]:
     if not keys and (table := literal(entity)):
         call.run.emit(Use(table, access, Clue(f"`{call.name}` names `{table}`", call.at)))
     elif not keys:
-        call.run.emit(Refusal(Clue(f"the entity of `{call.name}` could not be evaluated", call.at)))
+        lose_tables(call, f"the entity of `{call.name}` could not be evaluated")
     return keys
 
 

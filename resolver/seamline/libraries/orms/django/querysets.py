@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import Refusal, Use
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import Use
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     NATIVE,
@@ -32,6 +32,7 @@ from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.library import OPERATOR, Library
+from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
 library = Library("python")
@@ -139,7 +140,7 @@ def _library_method(call: Call, query: Query) -> Value:
         run_sql(call, call.argument(0, "raw_query"))
         return run.seq((), row(run, query.model))
     if query.model is None and name in _FILTERS | _CHANGES | _CREATES and run.mode is Mode.SUMMARY:
-        run.emit(Refusal(Clue(f"`{call.name}` on a queryset whose model is not known", call.at)))
+        lose_tables(call, f"`{call.name}` on a queryset whose model is not known")
     if query.model is None:
         return queryset(query) if name not in _KNOWN else RUNTIME
     if name in _CHANGES | _CREATES | _LINKS:

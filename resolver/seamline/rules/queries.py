@@ -1,0 +1,192 @@
+"""The kit for databases: recording the tables that a call uses, and those that it may use out of our sight.
+
+`use` and `lose_tables` may be called in any mode, and record only in a summary. `unfollowed_call` is the
+interpreter's way in: whatever leads to tables and goes into code that we cannot follow becomes a `Loss`.
+`rules/builders.py` builds on this for libraries whose queries are chains of calls.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor, Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.edges import Access
+from seamline.domain.facts import Called, Fact, Loss, Use
+from seamline.domain.frames import Mode
+from seamline.domain.values import (
+    RUNTIME,
+    Cause,
+    Class,
+    Function,
+    Handle,
+    Instance,
+    Piece,
+    Record,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    present,
+)
+from seamline.rules.analysis import Rules
+from seamline.rules.call import Call
+from seamline.syntax import ir
+
+Target = Anchor | str
+"""A model's key, or a table's name."""
+
+UNTRACED = "<untraced>"
+"""`library.method(UNTRACED, name)`: this method is called on an unknown receiver. The rule answers None unless the
+arguments, or the members on the way to it, show that the receiver is the library's."""
+
+_STATEMENT = re.compile(r"\s*(select\s.*\sfrom|insert\s+into|update\s+\S+\s+set|delete\s+from)\s", re.I | re.S)
+_LOGGERS = ("debug", "pino", "winston", "@nestjs/common.Logger", "loguru", "structlog", "org.slf4j")
+_SCRIPT_BUILTINS = frozenset({"console", "JSON", "Object", "Array", "Promise", "Reflect", "Map", "Set", "Error"})
+
+
+class ClassHandedOver(Fact, frozen=True):
+    """A class went into code that we cannot follow. That is a loss if the class turns out to be a model."""
+
+    key: Anchor
+    loss: Loss
+
+
+def records_tables(call: Call) -> bool:
+    return call.run.mode is Mode.SUMMARY and call.run.is_recording
+
+
+def is_summarised(call: Call) -> bool:
+    """Whether this call's uses are recorded, by this run or another. At a module's top level they are not."""
+    return call.run.mode is Mode.RESULT or records_tables(call)
+
+
+def use(
+    call: Call,
+    targets: Iterable[Target],
+    access: Access,
+    why: str = "",
+    *,
+    implicit: bool = False,
+    query: Handle | None = None,
+) -> None:
+    """Record that this call reads or writes tables. A read of the `query` being built is void if that query writes."""
+    if records_tables(call):
+        clue = Clue(why or f"`{call.name}` {access}s it", call.at)
+        begun = query.identity.at if query and query.identity else None
+        call.run.emit(*(Use(target, access, clue, implicit=implicit, query=begun) for target in targets))
+
+
+def change_matching_rows(call: Call, query: Handle, targets: Sequence[Target]) -> None:
+    """Record a bulk update or deletion. The query so far only chose its rows, so it was no read of these tables."""
+    if records_tables(call) and query.identity:
+        begun = query.identity.at
+        call.run.revise(
+            lambda fact: None if type(fact) is Use and fact.query == begun and fact.target in targets else fact
+        )
+    use(call, targets, "write")
+
+
+def next_step(call: Call, kind: str, state: object, query: Handle | None = None) -> Handle:
+    """A query after one more call. It keeps the identity of the call that began it."""
+    identity = query.identity if query else None
+    made = call.make(kind, state)
+    made.identity = identity or made.identity
+    return made
+
+
+def lose_tables(call: Call, message: str, culprit: Value = RUNTIME) -> None:
+    """Record that tables may be missing. `culprit` is the value that should have been known."""
+    if records_tables(call):
+        cause = next((one.cause for one in present(culprit) if type(one) is Unknown), Cause.UNMODELLED_CALL)
+        call.run.emit(Loss("tables", cause, message, call.at))
+
+
+# Calls that cannot be followed
+
+
+def receiver_names(call: Call) -> list[str]:
+    """The names that lead to a called method, innermost last: `db` and `user` in `context().db.user.count()`."""
+    node = call.run.project.node(call.at)
+    written = node.callee.obj if type(node) is ir.Call and type(node.callee) is ir.Member else None
+    names = []
+    while type(written) is ir.Member:
+        names.append(written.name)
+        written = written.obj
+    return ([*names, written.id] if type(written) is ir.Name else names)[::-1]
+
+
+def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
+    """The result of a call that a library recognises after all. For any other, records what may be lost in it."""
+    run, node = call.run, call.run.project.node(call.at)
+    if type(node) is not ir.Call or _is_accounted_for(call):
+        return None
+    name = node.callee.name if type(node.callee) is ir.Member else ir.dotted(node.callee)
+    given = [one for value in (*call.arguments, *call.keywords.values()) for one in _contents(call, value)]
+    if _is_harmless(call, result.library, given):
+        return None
+    if type(node.callee) is ir.Member and (rule := rules.functions.get(f"{UNTRACED}.{name}")):
+        before = len(run.recorded)
+        answer = rule(Call(run, f"{UNTRACED}.{name}", None, call.arguments, call.keywords, call.at))
+        if answer is not None:
+            run.revise(lambda fact: _doubted(fact, call.at), before)
+            return answer
+    if records_tables(call):
+        _lose_handed_over(call, rules, result, name, given)
+    return None
+
+
+def _is_accounted_for(call: Call) -> bool:
+    """The callee had a known alternative, which has just run."""
+    last = call.run.recorded[-1] if call.run.recorded else None
+    return (type(last) is Use and last.clue.at == call.at) or (type(last) is Called and last.at == call.at)
+
+
+def _contents(call: Call, value: Value, depth: int = 0) -> Iterator[Value]:
+    for one in present(call.run.refine(value)):
+        if isinstance(one, Seq | Record):
+            inside = one.every if isinstance(one, Seq) else one.fields.values()
+            yield from (held for item in (inside if depth == 0 else ()) for held in _contents(call, item, 1))
+        else:
+            yield one
+
+
+def _is_harmless(call: Call, path: str, given: list[Value]) -> bool:
+    """A language's own library runs no query, but it may pass its arguments to a function that does."""
+    package = path.partition(".")[0]
+    if path.startswith(_LOGGERS):
+        return True
+    if call.run.dialect.language == "python":
+        is_standard = package in sys.stdlib_module_names
+    else:
+        is_standard = package == "java" or package in _SCRIPT_BUILTINS
+    return is_standard and not any(type(one) is Function for one in given)
+
+
+def _doubted(fact: Fact, at: Anchor) -> Fact:
+    is_own = type(fact) is Use and fact.clue.at == at
+    return replace(fact, evidence=EvidenceClass.UNKNOWN_RECEIVER) if is_own else fact
+
+
+def _lose_handed_over(call: Call, rules: Rules, result: Unknown, name: str, given: list[Value]) -> None:
+    callee = f"`{result.library}`, which has no model" if result.library else f"`{name or '…'}`, which was not followed"
+    cause = result.cause if result.cause is not Cause.INPUT else Cause.UNMODELLED_CALL
+
+    def loss(what: str) -> Loss:
+        return Loss("tables", cause, f"{what} is handed to {callee}", call.at)
+
+    for value in given:
+        held = value.native if type(value) is Instance else value
+        if type(held) is Handle and held.kind in rules.databases:
+            call.run.emit(loss(rules.databases[held.kind]))
+        elif type(value) is Text and _STATEMENT.match(
+            "".join(p.text if type(p) is Piece else "x" for p in value.parts)
+        ):
+            call.run.emit(loss("SQL"))
+        # In scripts and Java, libraries take an entity's class to convert data, and have no connection of their own.
+        elif type(value) is Class and (not result.library or call.run.dialect.language == "python"):
+            call.run.emit(ClassHandedOver(value.at, loss(f"the model `{call.run.info(value).name}`")))

@@ -1,0 +1,56 @@
+import pytest
+
+from seamline.boundaries.sql import tables
+from tests.fixtures import check_tables
+
+SHOP = """
+--- models.py
+from sqlalchemy.orm import DeclarativeBase
+class Base(DeclarativeBase): ...
+class Book(Base):
+    __tablename__ = "books"
+class Plain: ...
+--- main.py
+import logging
+import acme
+from sqlalchemy.orm import Session
+from models import Book, Plain
+def count(db): return db.query(Book).count()
+def total(db): return count(db)
+def han$0dle(db: Session, service):
+    """
+
+
+@pytest.mark.parametrize(
+    ("statement", "said"),
+    [
+        ("acme.audit(db)", "a session is handed to `acme.audit`, which has no model"),
+        ("service.run(session=db)", "a session is handed to `run`, which was not followed"),
+        ("service.fetch_every([Book])", "the model `Book` is handed to `fetch_every`"),
+        ("acme.run(f'select id from books where id = {service}')", "SQL is handed to `acme.run`"),
+    ],
+)
+def test_what_leads_to_tables_is_not_lost_in_silence(statement, said):
+    (caveat,) = check_tables(SHOP + statement, {}).caveats
+    assert said in caveat
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["db.commit()", "isinstance(service, Book)", "logging.info('%s', db)", "acme.run(Plain, 'Update failed')"],
+)
+def test_harmless_calls_give_no_caveat(statement):
+    assert not check_tables(SHOP + statement, {}).caveats
+
+
+def test_a_walk_that_is_cut_says_so(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CALLS", 2)
+    (caveat,) = check_tables(SHOP + "total(db)", {}).caveats
+    assert "stopped after 2 calls" in caveat
+
+
+def test_too_many_implementations_are_named():
+    stores = "".join(f"class Store{number}(Store):\n    def load(self): print()\n" for number in range(9))
+    source = f"--- main.py\nclass Store:\n    def load(self): raise NotImplementedError\n{stores}"
+    (caveat,) = check_tables(source + "def han$0dle(store: Store): store.load()", {}).caveats
+    assert "9 implementations" in caveat
