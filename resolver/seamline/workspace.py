@@ -31,6 +31,7 @@ from seamline.base.stack import run_deep
 from seamline.boundaries.http import clients, cursor
 from seamline.boundaries.http.folding import outline_of
 from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.named.sites import named_files, named_sites
 from seamline.boundaries.sql.tables import models
 from seamline.index.client_entry_points import client_files_in_turn, likely_test_clients, real_client_files
 from seamline.index.prefetch import other_scripts, prefetch_servers, prefetch_tests
@@ -150,6 +151,9 @@ class Workspace:
                 if analysis.strict:
                     raise
                 faults[file] = f"its requests could not be analysed: {error!r}"
+        for file in named_files(analysis):
+            yield Progress("requests", total, total)
+            counts.update((site.at, site.linked.links[0].status) for site in named_sites(analysis, file))
         for file in other_scripts(analysis) if self._is_lasting else ():  # to list those that the parser refuses
             yield Progress("requests", total, total)
             parsed(analysis, file)

@@ -34,6 +34,8 @@ def is_broken(analysis: Analysis, site: Site) -> bool:
         return False
     if analysis.files.is_test(site.at.file) or analysis.files.is_test(sent.entry.file):
         return False
+    if sent.links[0].is_named:
+        return True
     # Generated clients let a caller override the base. That does not excuse the path under the default one.
     based = [link for link in sent.links if link.address.base != "unknown"]
     requests = {(link.method, link.address.path) for link in based}
@@ -75,7 +77,7 @@ def _destination(link: Link) -> _Destination:
 def _traffic(analysis: Analysis) -> tuple[Counter[_Destination], Counter[_Destination]]:
     """For each host or first segment, how many sites reach a route and how many fail to."""
     real = (sites for file, sites in sites_by_file(analysis).items() if not analysis.files.is_test(file))
-    links = [site.linked.links[0] for sites in real for site in sites]
+    links = [site.linked.links[0] for sites in real for site in sites if not site.linked.links[0].is_named]
     return (
         Counter(_destination(link) for link in links if link.route),
         Counter(_destination(link) for link in links if link.cause in _MISSES),

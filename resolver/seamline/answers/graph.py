@@ -17,6 +17,7 @@ from seamline.domain.edges import Edge, EdgeKind, Evidence, Node, NodeKind
 from seamline.domain.facts import Model, Use
 from seamline.domain.values import Piece
 from seamline.rules.analysis import Analysis
+from seamline.rules.handlers import function_given_to
 from seamline.semantics.program import headers
 from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
@@ -65,7 +66,7 @@ class GraphBuilder:
 
     def holder(self, at: Anchor) -> str:
         """The outermost named function around an anchor; failing that, its class or module."""
-        return self._node(at, exact=False)
+        return self._node(self.analysis.enclosing(at), exact=False)
 
     def _node(self, at: Anchor, *, exact: bool) -> str:
         if (at, exact) not in self._ids:
@@ -191,6 +192,8 @@ def _named_around(analysis: Analysis, at: Anchor, exact: bool) -> tuple[str, int
     path = [top, held] if type(held) is ir.Func and not exact else analysis.nodes_down_to(at) or [top]
     if len(path) > 1 and isinstance(parent := path[-2], ir.Assign | ir.Entry) and parent.value is not path[-1]:
         path[-1] = parent.value or path[-1]  # the anchor is the name that holds the function
+        if exact:  # a procedure's or an action's function lies inside calls
+            path[-1] = function_given_to(path[-1]) or path[-1]
     for node in path:
         if isinstance(node, ir.Assign | ir.Entry):
             label = node.target if isinstance(node, ir.Assign) else node.key

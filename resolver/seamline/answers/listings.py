@@ -24,7 +24,8 @@ def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, .
             assert route.handler
             path, place = str(route.pattern), analysis.place(route.handler.at)
             rows.setdefault(
-                (method, path, place), RouteRow(method, path, route.handler.name, place, route.condition or None)
+                (method, path, place),
+                RouteRow(method, path, route.handler.name, place, route.condition or None, protocol=route.protocol),
             )
     return tuple(sorted(rows.values(), key=lambda row: (row.path, row.method, row.location)))
 

@@ -67,6 +67,7 @@ class RouteRow(Data, frozen=True):
     name: str
     location: Place
     condition: str | None = None
+    protocol: str = "http"
 
 
 class RoutesAnswer(Answer, frozen=True):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from seamline.answers.shapes import Table, TablesAnswer
 from seamline.base.anchors import Clue
 from seamline.boundaries.http.clients import owning_site
 from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked
 from seamline.boundaries.sql.tables import Cuts, Hop, Step, losses, models, reach, uses
@@ -73,8 +74,14 @@ def request_starts(graph: GraphBuilder, requests: Iterable[Linked]) -> list[Star
         for link in sent.links:
             if link.route and link.route.handler:
                 edges = graph.request(sent, site, link)
-                starts.append(Start(tuple(edges), edges[-1].target, route_steps(link.route)))
+                starts.append(Start(tuple(edges), edges[-1].target, (*route_steps(link.route), *_selected_steps(link))))
     return starts
+
+
+def _selected_steps(link: Link) -> Iterator[Step]:
+    for resolver, clue in link.selects:
+        for invocation in resolver.handler.runs if resolver.handler else ():
+            yield Step(invocation, Hop("call", invocation, clue, EvidenceClass.CONVENTION))
 
 
 def starts_at(graph: GraphBuilder, file: str, offset: int) -> list[Start]:

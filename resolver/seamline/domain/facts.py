@@ -70,14 +70,19 @@ class Stored(Fact, frozen=True):
 
 
 class Path(Struct, frozen=True):
-    """A route's path or prefix, and where its pieces were written. An `alias` takes requests, but is not listed."""
+    """A route's path or prefix, and where its pieces were written. An `alias` takes requests, but is not listed.
+
+    `names` are the ways to write its part of a route's name: a prefix has `shelves:`, and the rest `detail`.
+    """
 
     pattern: RoutePattern = RoutePattern()
     clues: tuple[Clue, ...] = ()
     alias: bool = False
+    names: tuple[str, ...] = ()
 
     def __add__(self, other: Path) -> Path:
-        return Path(self.pattern + other.pattern, self.clues + other.clues, self.alias or other.alias)
+        names = tuple([head + tail for head in self.names for tail in other.names]) or self.names or other.names
+        return Path(self.pattern + other.pattern, self.clues + other.clues, self.alias or other.alias, names)
 
 
 class Matching(Struct, frozen=True):

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
+
+Protocol = Literal["http", "trpc", "graphql", "action"]
 
 
 class Parameter(Struct, frozen=True, gc=False):
@@ -54,6 +57,10 @@ class RoutePattern(Struct, frozen=True, gc=False):
     def __str__(self) -> str:
         text = "".join(map(str, self.tokens))
         return text if text.startswith("/") else "/" + text
+
+    @property
+    def protocol(self) -> Protocol:
+        return "http"
 
     @property
     def gap(self) -> Gap | None:

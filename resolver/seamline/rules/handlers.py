@@ -18,6 +18,14 @@ def function_in(value: Value) -> Function | None:
     return next((one for one in map(unwrapped, present(value)) if type(one) is Function), None)
 
 
+def function_given_to(node: ir.Node) -> ir.Func | None:
+    """The last function that is written among a call's arguments, or among those of the calls inside them."""
+    for argument in reversed(node.args if type(node) is ir.Call else (node.value,) if type(node) is ir.Cast else ()):
+        if function := argument if type(argument) is ir.Func else function_given_to(argument):
+            return function
+    return None
+
+
 def layers(run: Context, value: Value, registered: Anchor) -> list[Function]:
     """From the function that the framework calls to the one that does the work."""
     outer = function_in(value)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Bypass, Called, Fact, Injection, Model, Rewrite, Use
+from seamline.domain.operations import NamedCall
 from seamline.domain.values import Class
 from seamline.rules.call import Rule
 from seamline.rules.context import Project
@@ -36,6 +37,8 @@ FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 
 
 AnyRule = TypeVar("AnyRule", bound=Rule)
+CallingFiles = Callable[[Project], Iterable[str]]
+NamedCalls = Callable[[Project, str], Iterable[NamedCall]]
 
 
 @dataclass
@@ -75,6 +78,7 @@ class Library:
     use_listeners: list[Callable[[Project, Use], Iterable[Called]]] = field(default_factory=list)
     name_sources: list[Callable[[Project, str], Iterable[str]]] = field(default_factory=list)
     bypass_sources: list[Callable[[Project], Iterable[Bypass]]] = field(default_factory=list)
+    named_call_sources: list[tuple[CallingFiles, NamedCalls]] = field(default_factory=list)
     event_senders: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)
 
     @property
@@ -123,6 +127,10 @@ class Library:
     def senders(self, source: Callable[[Project], Iterable[Anchor]]) -> None:
         """The units that send requests yet mention no client: the callers of a declared client's methods."""
         self.sender_sources.append(source)
+
+    def named_calls(self, files: CallingFiles, calls: NamedCalls) -> None:
+        """For calls that have no URL: the files that may hold one, and those in a file."""
+        self.named_call_sources.append((files, calls))
 
     def swaps(self, swap: Callable[[Project, str], str | None]) -> None:
         """Names the file that a build tool serves in place of an imported one."""

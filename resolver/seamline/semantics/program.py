@@ -44,8 +44,15 @@ class Program:
 
     def span(self, at: Anchor) -> tuple[int, int]:
         """Byte offsets. Nothing memoised may keep them."""
+        if span := at.span:
+            return span
         spans = memoryview(parsed(self, at.file).spans.get(at.unit, b"")).cast("I")
         return (spans[2 * at.node], spans[2 * at.node + 1]) if 2 * at.node < len(spans) else (0, 0)
+
+    def enclosing(self, at: Anchor) -> Anchor:
+        """For a span, the innermost node that holds it, if its file has any. Any other anchor is itself."""
+        unit, path = self.path_to(at.file, at.node) if at.span else ("", [])
+        return Anchor(at.file, unit, path[-1].n) if path else at
 
     def place(self, at: Anchor) -> Place:
         if at.unit != TEXT_UNIT:

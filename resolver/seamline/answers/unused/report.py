@@ -78,7 +78,9 @@ def _uncalled(analysis: Analysis) -> tuple[tuple[UncalledRoute, ...], int]:
         fitting = (analysis.place(at) for link, at in open_ended if _could_reach(link, row))
         spelled = next(fitting, None) or _spelled(analysis, row.path)
         rows.append(
-            UncalledRoute(row.method, row.path, row.name, row.location, row.condition, row in in_tests, spelled)
+            UncalledRoute(
+                row.method, row.path, row.name, row.location, row.condition, row.protocol, row in in_tests, spelled
+            )
         )
     return tuple(rows), len(unresolved)
 

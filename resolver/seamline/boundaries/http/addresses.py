@@ -22,9 +22,12 @@ _PORT = re.compile(r":[\d\0]*$")
 
 
 class Address(Struct, frozen=True):
-    """`base` is what comes before the path: the page's own origin, one of our hosts, a foreign one, or an unknown."""
+    """`base` is what comes before the path: the page's own origin, one of our hosts, a foreign one, or an unknown.
 
-    base: Literal["page", "relative", "own", "foreign", "unknown"]
+    A `named` call has no URL: its `path` is the name of an operation or of a route.
+    """
+
+    base: Literal["page", "relative", "own", "foreign", "unknown", "named"]
     path: str
     host: str = ""
     unknown: Unknown | None = None

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
+from seamline.boundaries.named.sites import all_named_sites, named_sites_reaching
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Piece
 from seamline.index.client_entry_points import client_entry_points, client_files
@@ -108,6 +110,9 @@ def _is_child_component(entry: EntryPoint, inner: EntryPoint) -> bool:
 
 def owning_site(analysis: Analysis, sent: Linked) -> Linked:
     """The same request, as the function that holds its site sends it."""
+    if sent.links[0].is_named:
+        at = sent.request.stack[-1]
+        return Linked(EntryPoint(at.file, analysis.enclosing(at).unit), replace(sent.request, stack=(at,)), sent.links)
     below = _resolving_callee(analysis, sent.entry, sent.request)
     return linked(analysis, *below, below[1].variants) if below else sent
 
@@ -148,6 +153,7 @@ def sites_reaching(analysis: Analysis, routes: list[Route]) -> list[Site]:
         for site in sites_of(analysis, entry)
         if any(link.route and link.route.handler and link.route.handler.at in wanted for link in site.linked.links)
     }
+    found.update((site.at, Site(site.at, site.linked)) for site in named_sites_reaching(analysis, routes))
     return sorted(found.values(), key=lambda site: (analysis.files.is_test(site.at.file), site.at.file))
 
 
@@ -159,3 +165,4 @@ def all_sites(analysis: Analysis) -> Iterator[Site]:
             if key not in seen:
                 seen.add(key)
                 yield site
+    yield from (Site(site.at, site.linked) for site in all_named_sites(analysis))

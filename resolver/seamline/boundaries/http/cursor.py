@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.boundaries.http.sites import Linked, resolve_in_callers, resolved, selected, through
+from seamline.boundaries.named.sites import named_sites_at, sent_beneath
 from seamline.domain.facts import Failure, Outcome, Request, Variant
 from seamline.index.requests import all_requests_of, requests_handing_over, requests_of
 from seamline.rules.analysis import Analysis
@@ -30,6 +31,17 @@ class Selection(Struct, frozen=True):
 
 
 def select(analysis: Analysis, file: str, offset: int) -> Selection:
+    if named := named_sites_at(analysis, file, offset):
+        return Selection(tuple(site.linked for site in named), named[0].at.span is not None)
+    selection = _select_by_url(analysis, file, offset)
+    unit, path = analysis.path_to(file, offset)
+    if path and isinstance(path[-1], ir.Name | ir.Member) and (call := _called_at(path)) and call.callee is path[-1]:
+        beneath = sent_beneath(analysis, Anchor(file, unit, call.callee.n))
+        return replace(selection, requests=(*selection.requests, *beneath))
+    return selection
+
+
+def _select_by_url(analysis: Analysis, file: str, offset: int) -> Selection:
     unit, path = analysis.path_to(file, offset)
     if not path:
         return Selection()

@@ -23,7 +23,7 @@ from seamline.domain.facts import (
     RouterOption,
 )
 from seamline.domain.invocations import Invocation
-from seamline.domain.patterns import Gap, Parameter, RoutePattern, Segment
+from seamline.domain.patterns import Gap, Parameter, Protocol, RoutePattern, Segment
 from seamline.domain.values import Cause, Identity
 
 _MAX_ROUTES = 50_000
@@ -68,10 +68,15 @@ class Route(Struct, frozen=True):
     mounts: tuple[Mount, ...] = ()  # outermost first
     middleware: tuple[PlacedMiddleware, ...] = ()  # all that is in force where it is registered, whatever its path
     options: tuple[RouterOption, ...] = ()
+    names: tuple[str, ...] = ()  # by which a template or `reverse` finds it
 
     @property
     def handler(self) -> Handler | None:
         return self.endpoint.handler
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.pattern.protocol
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -254,6 +259,7 @@ class _Fold:
                 above,
                 middleware + onward,
                 tuple(one for one in self.options.get(router, ()) if not (is_root and one.name == "slashes")),
+                names=path.names if entry.path.names else (),
             )
 
     def _branches(self, router: Identity, pattern: RoutePattern) -> Iterator[int]:
@@ -287,4 +293,4 @@ def _joined(prefix: Path, path: Path, above: tuple[Mount, ...]) -> Path:
     first = path.pattern.tokens[:1]
     starts_bare = bool(first) and not (isinstance(first[0], str) and first[0].startswith("/"))
     tail = RoutePattern() if path.pattern.tokens == ("/",) else RoutePattern.of("/" * starts_bare, *path.pattern.tokens)
-    return Path(trimmed + tail, prefix.clues + path.clues, prefix.alias or path.alias)
+    return replace(prefix + path, pattern=trimmed + tail)

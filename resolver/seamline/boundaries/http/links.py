@@ -51,6 +51,12 @@ class Link(Struct, frozen=True):
     candidates: tuple[Route, ...] = ()
     may_be_resolved: bool = False  # knowing its holes could give it a route
     path: str = ""  # what the application is asked for, behind any proxy
+    selects: tuple[tuple[Route, Clue], ...] = ()  # the resolvers beneath a GraphQL field, which run as well
+
+    @property
+    def is_named(self) -> bool:
+        """It has no URL. Its `reason` is final, and `no-route` or `wrong-method` means that it is sure to fail."""
+        return self.address.base == "named"
 
     @property
     def method(self) -> str | None:
@@ -85,7 +91,7 @@ class Link(Struct, frozen=True):
     @property
     def status(self) -> Status:
         if self.route:
-            return "exact" if self.evidence in (EvidenceClass.LITERAL, EvidenceClass.PARAMETERS) else "strong"
+            return "exact" if weakest(self.evidence, EvidenceClass.NAMED) is EvidenceClass.NAMED else "strong"
         return "ambiguous" if self.cause == "tie" else "unsupported" if self.cause.startswith("unknown") else "no-match"
 
 

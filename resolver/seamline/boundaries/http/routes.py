@@ -47,17 +47,18 @@ class _Part:
         self.rewrites = [fact for fact in facts if isinstance(fact, Rewrite)]
         self.failures = [fact for fact in facts if isinstance(fact, Failure)]
         self.by_word: dict[str, list[Route]] = {}
-        for route in self.routes:
+        self.by_url = [route for route in self.routes if route.protocol == "http"]
+        for route in self.by_url:
             self.by_word.setdefault(route.outline.last_static, []).append(route)
 
     @cached_property
     def sizes(self) -> Counter[Identity]:
-        return Counter(route.application.router for route in self.routes)
+        return Counter(route.application.router for route in self.by_url)
 
     @cached_property
     def by_static(self) -> dict[str, list[Route]]:
         found: dict[str, list[Route]] = {}
-        for route in self.routes:
+        for route in self.by_url:
             for word in route.outline.statics:
                 found.setdefault(word, []).append(route)
         return found

@@ -26,13 +26,20 @@ def _akin(table: RouteTable, words: set[str]) -> list[Route]:
 
 def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route, ...]:
     """By spelling, among those whose static segments differ least; of equals, one that takes the method."""
+    if miss.is_named:
+        return miss.candidates[:most]
     segments, _ = split(miss.path)
     matcher = SequenceMatcher(b="/".join(segments), autojunk=False)
     scored = []
     given = {segment.lower() for segment in segments}
     for route in nsmallest(_MOST_COMPARED, _akin(table, given), key=lambda one: len(one.outline.statics ^ given)):
         outline = route.outline
-        if route.handler is None or route.alias or abs(len(outline.segments) - len(segments)) > 2:
+        if (
+            route.handler is None
+            or route.alias
+            or route.protocol != "http"
+            or abs(len(outline.segments) - len(segments)) > 2
+        ):
             continue
         matcher.set_seq1(
             "/".join("".join(one if isinstance(one, str) else HOLE for one in part) for part in outline.segments)

@@ -25,6 +25,7 @@ from seamline.domain.values import (
     FALSE,
     NOTHING,
     Class,
+    Function,
     Handle,
     Identity,
     Value,
@@ -37,6 +38,7 @@ from seamline.domain.values import (
 from seamline.libraries.wiring.fastapi_depends import SERVE, providers
 from seamline.rules import routers
 from seamline.rules.call import Call
+from seamline.rules.declarations import name_of
 from seamline.rules.library import CALLED, Library
 from seamline.rules.routers import handler, paths, split_pattern
 
@@ -104,6 +106,7 @@ def route_decorator(call: Call) -> Value:
         "router": _routed_by(call),
         "path": call.argument(0, "path"),
         "dependencies": call.keyword("dependencies"),
+        "name": call.keyword("name"),
     }
     return call.make(
         _DECORATOR, _methods(call, call.argument(1 if call.name == "route" else None, "methods")), **fields
@@ -115,7 +118,16 @@ def decorate(call: Call) -> Value:
     given = call.handle.fields
     if call.handle.identity and "router" in given:
         at = call.handle.identity.at
-        _add(call, given["router"], call.handle.state, given["path"], call.argument(0), given["dependencies"], at)
+        _add(
+            call,
+            given["router"],
+            call.handle.state,
+            given["path"],
+            call.argument(0),
+            given["dependencies"],
+            at,
+            given["name"],
+        )
     return call.argument(0)
 
 
@@ -123,7 +135,16 @@ def decorate(call: Call) -> Value:
 def add_route(call: Call) -> Value:
     methods = _methods(call, call.argument(2 if call.name == "add_route" else None, "methods"))
     endpoint = call.arguments[1] if len(call.arguments) > 1 else call.keywords.get("endpoint") or call.keyword("route")
-    _add(call, _routed_by(call), methods, call.argument(0, "path"), endpoint, call.keyword("dependencies"), call.at)
+    _add(
+        call,
+        _routed_by(call),
+        methods,
+        call.argument(0, "path"),
+        endpoint,
+        call.keyword("dependencies"),
+        call.at,
+        call.keyword("name"),
+    )
     return NOTHING
 
 
@@ -146,7 +167,13 @@ def include_versioned(call: Call) -> Value:
 
 @library.method(ROUTERS, "mount")
 def mount(call: Call) -> Value:
-    _mount(call, call.receiver, call.argument(1, "app"), paths(call.argument(0, "path"), _mount_pattern), call.at)
+    _mount(
+        call,
+        call.receiver,
+        call.argument(1, "app"),
+        _mount_paths(call.argument(0, "path"), call.argument(2, "name")),
+        call.at,
+    )
     return NOTHING
 
 
@@ -156,8 +183,10 @@ def entry(call: Call) -> Value:
     path = call.argument(0, "path")
     if call.name != "Mount":
         methods = _methods(call, call.keyword("methods"))
-        return call.make(_ENTRY, methods, path=path, endpoint=call.argument(1, "endpoint"))
-    return call.make(_ENTRY, path=path, app=call.argument(1, "app"), routes=call.argument(2, "routes"))
+        return call.make(_ENTRY, methods, path=path, endpoint=call.argument(1, "endpoint"), name=call.keyword("name"))
+    return call.make(
+        _ENTRY, path=path, app=call.argument(1, "app"), routes=call.argument(2, "routes"), name=call.argument(3, "name")
+    )
 
 
 def _add_entries(call: Call, router: Identity, entries: Value) -> None:
@@ -166,11 +195,25 @@ def _add_entries(call: Call, router: Identity, entries: Value) -> None:
             continue
         given, at = one.fields, one.identity.at
         if "endpoint" in given:
-            _add(call, Handle(ROUTER, {}, None, router), one.state, given["path"], given["endpoint"], NOTHING, at)
+            _add(
+                call,
+                Handle(ROUTER, {}, None, router),
+                one.state,
+                given["path"],
+                given["endpoint"],
+                NOTHING,
+                at,
+                given["name"],
+            )
             continue
         _add_entries(call, one.identity, given["routes"])
         child = given["app"] if present(given["app"]) else Handle(ROUTER, {}, None, one.identity)
-        _mount(call, Handle(ROUTER, {}, None, router), child, paths(given["path"], _mount_pattern), at)
+        _mount(call, Handle(ROUTER, {}, None, router), child, _mount_paths(given["path"], given["name"]), at)
+
+
+def _mount_paths(path: Value, name: Value) -> list[Path]:
+    namespace = Path(names=tuple(f"{one}:" for one in literals(name)))
+    return [prefix + namespace for prefix in paths(path, _mount_pattern)]
 
 
 def _mount_pattern(path: str) -> RoutePattern:
@@ -195,7 +238,14 @@ def _state(router: Handle) -> Router:
 
 
 def _add(
-    call: Call, router: Value, methods: tuple[str, ...], path: Value, endpoint: Value, dependencies: Value, at: Anchor
+    call: Call,
+    router: Value,
+    methods: tuple[str, ...],
+    path: Value,
+    endpoint: Value,
+    dependencies: Value,
+    at: Anchor,
+    name: Value,
 ) -> None:
     run = call.run
     if run.mode is not Mode.EFFECTS:
@@ -209,7 +259,9 @@ def _add(
         served = {(verb.upper(),): handler(run, run.member(instance, verb)) for verb in verbs} or served
     full = [prefix + own for prefix in state.prefixes for own in paths(path, starlette_pattern)]
     for names, target in served.items():
-        routers.add_route(call, router, names, full, target, at=at, injects=injects, matching=MATCHING)
+        default = name_of(run, view)[0] if isinstance(view, Function | Class) else ""
+        named = [one + Path(names=(literal(name) or default,)) for one in full]
+        routers.add_route(call, router, names, named, target, at=at, injects=injects, matching=MATCHING)
 
 
 def _mount(call: Call, parent: Value, child: Value, prefixes: list[Path], at: Anchor) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Handler, Matching, Mount, Path
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Fact, Handler, Matching, Mount, Path
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
@@ -24,6 +24,7 @@ from seamline.domain.values import (
     Record,
     Value,
     is_nothing,
+    literal,
     literals,
     present,
     text,
@@ -33,7 +34,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import annotations_of
 from seamline.rules.library import CALLED, Library
-from seamline.rules.routers import handler, paths, split_pattern
+from seamline.rules.routers import handler, paths, routers_in, split_pattern
 
 APP, BLUEPRINT, METHOD_VIEW = "flask.Flask", "flask.Blueprint", "flask.views.MethodView"
 _ROUTERS, _VIEW, _DECORATOR, _URL_MAP = (APP, BLUEPRINT), "flask.views.View", "flask.<route>", "werkzeug.routing.Map"
@@ -87,8 +88,8 @@ def below_prefix(router: Identity) -> Identity:
     return replace(router, iterations=(*router.iterations, -1))
 
 
-def make_router(call: Call, kind: str, prefix: Value) -> Handle:
-    router = call.make(kind)
+def make_router(call: Call, kind: str, prefix: Value, name: Value = NOTHING) -> Handle:
+    router = call.make(kind, name=name)
     assert router.identity
     for path in paths(prefix, prefix_pattern):
         call.run.emit(Mount(router.identity, below_prefix(router.identity), _rooted(path), call.at))
@@ -104,7 +105,9 @@ def identities(value: Value) -> Iterator[Identity]:
 
 def attach(call: Call, parent: Value, child: Value, prefix: Value = NOTHING, *, replaces: bool = True) -> None:
     """A prefix that is given here usually replaces the child's own."""
-    clue = Path(clues=(Clue("registered here", call.at),))
+    named = present(call.keyword("name")) or [one.fields.get("name") for one in routers_in(call.run, child)]
+    names = tuple(f"{name}." for name in map(literal, named[:1]) if name)
+    clue = Path(clues=(Clue("registered here", call.at),), names=names)
     for above in identities(parent):
         for router in identities(child):
             entered = below_prefix(router) if replaces and not is_nothing(prefix) else router
@@ -122,7 +125,7 @@ def application(call: Call) -> Value:
 
 @library.function(BLUEPRINT)
 def blueprint(call: Call) -> Value:
-    return make_router(call, BLUEPRINT, call.argument(5, "url_prefix"))
+    return make_router(call, BLUEPRINT, call.argument(5, "url_prefix"), call.argument(0, "name"))
 
 
 @library.method(_ROUTERS, "register_blueprint")
@@ -187,9 +190,8 @@ def decorate(call: Call) -> Value:
 
 @library.method(_ROUTERS, "add_url_rule")
 def add_url_rule(call: Call) -> Value:
-    add_rules(
-        call.run, call.receiver, [call.argument(0, "rule")], call.argument(2, "view_func"), call.keywords, call.at
-    )
+    options = call.keywords | {"endpoint": call.argument(1, "endpoint")}
+    add_rules(call.run, call.receiver, [call.argument(0, "rule")], call.argument(2, "view_func"), options, call.at)
     return NOTHING
 
 
@@ -205,16 +207,33 @@ def add_rules(
     for identity in identities(router):
         for path in (_rooted(path) for rule in rules for path in paths(rule, werkzeug_pattern)):
             for names, target in served.items():
-                run.emit(Endpoint(below_prefix(identity), names, path, target, at, run.condition, matching=matching))
+                name = literal(options.get("endpoint")) or _view_name(run, view) or (target.name if target else "")
+                named = replace(path, names=(name,))
+                run.emit(Endpoint(below_prefix(identity), names, named, target, at, run.condition, matching=matching))
 
 
 # Views
+
+
+class _ViewNamed(Fact, frozen=True):
+    """The name that `as_view` gave to the view of a class."""
+
+    view_class: Anchor
+    name: str
+
+
+def _view_name(run: Context, view: Value) -> str | None:
+    cls = view.cls if type(view) is Instance else view
+    named = (fact for fact in reversed(run.recorded) if type(fact) is _ViewNamed) if type(cls) is Class else ()
+    return next((fact.name for fact in named if type(cls) is Class and fact.view_class == cls.at), None)
 
 
 @library.method((_VIEW, METHOD_VIEW), "as_view")
 def as_view(call: Call) -> Value:
     """The class stands for its view, unless its objects are built with arguments."""
     keywords = {name: value for name, value in call.keywords.items() if name != "name"}
+    if type(call.this) is Class and (endpoint := literal(call.argument(0, "name"))):
+        call.run.emit(_ViewNamed(call.this.at, endpoint))
     return view_of(call.run, call.this, call.arguments[1:], keywords)
 
 

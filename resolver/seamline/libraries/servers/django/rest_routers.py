@@ -220,7 +220,7 @@ def register(call: Call) -> Value:
     if type(registered := router.fields.get(_ROWS)) is Seq:
         run.append(registered, run.seq((prefix, viewset, call.argument(2, "basename"))))
     if run.mode is Mode.EFFECTS:
-        _add_routes(call, prefix, viewset)
+        _add_routes(call, prefix, viewset, call.argument(2, "basename"))
     return call.make(_ITEM, router=call.this, prefix=prefix, viewset=viewset)
 
 
@@ -239,7 +239,7 @@ def register_below(call: Call) -> Value:
     return call.make(_ITEM, router=router, prefix=prefix, viewset=viewset, above=run.seq(levels))
 
 
-def _add_routes(call: Call, prefix: Value, viewset: Value) -> None:
+def _add_routes(call: Call, prefix: Value, viewset: Value, basename: Value) -> None:
     run, router = call.run, call.handle
     if router.identity is None:
         return
@@ -250,7 +250,8 @@ def _add_routes(call: Call, prefix: Value, viewset: Value) -> None:
     has_suffixes = "Default" in router.kind and run.member(call.this, "include_format_suffixes") != FALSE
     for one in _templates(run, call.this, viewset):
         served: tuple[Served, ...] = class_served(run, viewset, one.actions)
-        own = _paths(run, call.this, prefix, viewset, one.url)
+        names = (one.name.replace("{basename}", _basename(run, viewset, basename)),)
+        own = [replace(path, names=names) for path in _paths(run, call.this, prefix, viewset, one.url)]
         for path in own + [with_format_suffix(path) for path in own if has_suffixes and not path.alias]:
             for each in served:
                 run.emit(
@@ -265,12 +266,16 @@ def urls(call: Call) -> Value | None:
     return router_urls(call, identity) if identity else None
 
 
+def _basename(run: Context, viewset: Class, given: Value) -> str:
+    model = None if present(given) else model_of(run, run.member(viewset, "queryset"))
+    default = model.at.unit if isinstance(model, Class) else model or ""
+    return literal(given) or default.rpartition(".")[2].lower()
+
+
 def router_names(run: Context, router: Value, near: str) -> Iterator[Named]:
     for prefix, viewset, given in _registered(run, router, near):
         if type(viewset) is Class:
-            model = None if present(given) else model_of(run, run.member(viewset, "queryset"))
-            default = model.at.unit if isinstance(model, Class) else model or ""
-            basename = literal(given) or default.rpartition(".")[2].lower()
+            basename = _basename(run, viewset, given)
             for one in _templates(run, router, viewset):
                 name = one.name.replace("{basename}", basename)
                 yield from (Named(name, path) for path in _paths(run, router, prefix, viewset, one.url))

@@ -164,6 +164,7 @@ class _Reader:
             return
         if name := literal(entry.fields["name"]):
             self.names += (Named(place.namespace + name, place.prefix + one) for one in own)
+            own = [replace(one, names=(name,)) for one in own]
         own += [with_format_suffix(one) for one in own if place.suffixes and not one.alias]
         for served in served_by(self.run, view):
             for path in (place.prefix + one + Path(alias=served.guess) for one in own):
@@ -177,19 +178,23 @@ class _Reader:
         is_include = type(view) is Handle and "target" in view.fields
         target = view.fields["target"] if is_include and type(view) is Handle else view
         namespace = literal(view.fields.get("namespace")) if type(view) is Handle else None
+        app_name = None
         for one in present(target):
             parts = one.items if type(one) is Seq else []
             if len(parts) in (2, 3) and literal(parts[-1]):  # (patterns, app name)
-                one, namespace = parts[0], namespace or literal(parts[-1])
+                one, app_name = parts[0], literal(parts[-1])
             if dotted := literal(one):
                 one = self.run.symbol_value(resolve_module(self.run.project, place.at.file, dotted))
             if type(one) is Module:
-                namespace = namespace or literal(self.run.member(one, "app_name"))
+                app_name = literal(self.run.member(one, "app_name")) or app_name
+            namespace = namespace or app_name
+            names = tuple(f"{name}:" for name in dict.fromkeys((namespace, app_name)) if name)
             inside = replace(place, namespace=place.namespace + (f"{namespace}:" if namespace else ""))
+            inside = replace(inside, prefix=place.prefix + Path(names=names))
             if type(one) is Module:
                 self.included.append(one.file)
                 self.names.append(Named(inside.namespace, place.prefix, one))
-                self._mount(_module_router(one.file), place)
+                self._mount(_module_router(one.file), inside)
             else:
                 self.read(one, inside)
 

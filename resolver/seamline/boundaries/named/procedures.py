@@ -1,0 +1,76 @@
+"""tRPC's procedures and server actions: the libraries find the calls, and a name picks the operation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from seamline.base.anchors import Clue
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.named.links import (
+    Boundary,
+    NamedSite,
+    accepted,
+    losses,
+    named_site,
+    nearest_to,
+    operations,
+    per_handler,
+    refused,
+    spelled_like,
+    unlinked,
+)
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.operations import NamedCall
+from seamline.rules.analysis import Analysis
+
+
+def _files(analysis: Analysis) -> Iterator[str]:
+    for library in analysis.rules.libraries:
+        yield from (file for files, _ in library.named_call_sources for file in files(analysis))
+
+
+def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:
+    for library in analysis.rules.libraries:
+        for call in (call for _, calls in library.named_call_sources for call in calls(analysis, file)):
+            link = _link(analysis, call)
+            if not call.is_guess or link.route or link.cause == "tie":
+                yield named_site(analysis, call.at, call.extent, [link])
+
+
+def _link(analysis: Analysis, call: NamedCall) -> Link:
+    link = unlinked(call.method, call.name, call.at, call.clues)
+    routes = operations(analysis, call.protocol).get(call.name, [])
+    routes = [route for route in routes if call.server in (None, route.application.router)]
+    if not routes:
+        return _missing(analysis, call, link)
+    fitting = per_handler(route for route in routes if call.method in (None, *route.methods))
+    if not fitting:
+        reason = f"`{call.name}` takes {routes[0].methods[0]}, not {call.method}"
+        return refused(link, "wrong-method" if call.server else "unknown-route", reason, routes)
+    evidence = EvidenceClass.UNKNOWN_CLIENT if call.is_guess else EvidenceClass.NAMED
+    if len(fitting) == 1:
+        return accepted(link, fitting[0], evidence)
+    nearest = nearest_to(call.at.file, fitting)
+    if len(nearest) > 1:
+        return refused(link, "tie", "several routers have it, and which one the client is for was not found", fitting)
+    clue = Clue("of several routers that have it, this is the nearest", nearest[0].application.router.at)
+    return accepted(link, nearest[0], evidence if call.is_guess else EvidenceClass.NEAREST_SERVER, clue)
+
+
+def _missing(analysis: Analysis, call: NamedCall, link: Link) -> Link:
+    """It is sure to fail only if the client's own router was found, and read in full where the name would lie."""
+    own = {
+        name: served
+        for name, routes in operations(analysis, call.protocol).items()
+        if (served := [route for route in routes if call.server in (None, route.application.router)])
+    }
+    reason, near = f"nothing serves `{call.name}`", spelled_like(call.name, own)
+    if call.server is None or not own:
+        return refused(link, "unknown-route", f"{reason} here, and the client's router was not found", near)
+    for loss in losses(analysis, call.protocol):
+        if loss.router == call.server and call.name.startswith(str(loss.prefix.pattern).removesuffix("*")):
+            return refused(link, "unknown-route", f"{reason}, unless it was lost where {loss.message}", near)
+    return refused(link, "no-route", reason, near)
+
+
+PROCEDURES = Boundary(_files, _sites)
