@@ -7,6 +7,8 @@ from lsprotocol import types
 
 from seamline.answers.extension_points.ranking import extension_points
 from seamline.answers.findings import findings
+from seamline.answers.gaps.report import doctor
+from seamline.answers.gaps.requests import requests_answer
 from seamline.answers.requests_shown import CurlAnswer, curl_at
 from seamline.answers.shapes import Answer, Caller
 from seamline.answers.unused.report import unused
@@ -49,6 +51,11 @@ class Name:
     name: str
 
 
+@attrs.define
+class Requests:
+    unresolved: bool = False
+
+
 class CallersAnswer(Answer, frozen=True):
     callers: tuple[Caller, ...] = ()
 
@@ -59,6 +66,10 @@ def _callers(session: Session, at: At) -> CallersAnswer:
 
 def _curl(session: Session, at: Curl) -> CurlAnswer:
     return curl_at(*session.workspace.locate(at.within(session)), at.origin)
+
+
+def _requests(session: Session, params: Requests) -> Answer:
+    return requests_answer(session.workspace.analysis, only_unresolved=params.unresolved)
 
 
 FEATURES = [
@@ -73,5 +84,7 @@ FEATURES = [
     Feature("seamline/curl", _curl, Curl),
     Feature("seamline/extensionPoints", lambda session, _: extension_points(session.workspace.analysis), NoParams),
     Feature("seamline/unused", lambda session, _: unused(session.workspace.analysis), NoParams),
+    Feature("seamline/doctor", lambda session, _: doctor(session.workspace.analysis), NoParams, patient=True),
+    Feature("seamline/requests", _requests, Requests, patient=True),
     Feature("seamline/findings", lambda session, _: findings(session.workspace.analysis), NoParams),
 ]

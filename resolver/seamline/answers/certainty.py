@@ -47,7 +47,7 @@ def _is_sure_miss(analysis: Analysis, link: Link) -> bool:
     table, address = route_table(analysis), link.address
     if link.method in (None, WEBSOCKET, "HEAD", "OPTIONS"):
         return False  # frameworks answer the last two by themselves, and sockets are often served apart
-    if not address.path.strip("/" + HOLE) or (link.method == "GET" and _FILE_NAME.search(address.path)):
+    if not address.path.strip("/" + HOLE) or fetches_file(link):
         return False
     if link.cause == "no-route" and link.candidates:
         return False  # it has a route behind a gateway that is not in the workspace
@@ -60,6 +60,11 @@ def _is_sure_miss(analysis: Analysis, link: Link) -> bool:
     if address.base == "page" or address.host.partition(":")[0] in analysis.files.settings.hosts:
         return misses < _MANY_MISSES or hits >= misses
     return hits >= misses  # another port may be another program, and a relative URL depends on its page
+
+
+def fetches_file(link: Link) -> bool:
+    """Static files are served from a folder, with no route."""
+    return link.method == "GET" and bool(_FILE_NAME.search(link.address.path))
 
 
 def _is_our_ground(table: RouteTable, link: Link, paths: Sequence[list[str]]) -> bool:

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from typing import Literal, get_args
 
 from seamline.answers.certainty import is_broken, shadowing
+from seamline.answers.gaps.caveats import route_caveats
 from seamline.answers.graph import evidence
-from seamline.answers.listings import route_caveats
 from seamline.answers.shapes import Answer
 from seamline.answers.site_index import sites_by_file
 from seamline.base.anchors import Place

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
 from seamline.answers.shapes import Caller, HandlerAnswer, Target
 from seamline.base.anchors import Clue
@@ -25,6 +26,7 @@ def handler_answer(analysis: Analysis, selection: Selection) -> HandlerAnswer:
     accepted = best_links(links)
     if not accepted:
         first = links[0]
+        caveats += library_caveats(analysis, "server") if first.cause != "foreign-host" else ()
         near = first.candidates or (nearest_routes(route_table(analysis), first) if first.cause == "no-route" else ())
         candidates = tuple(_candidate(analysis, route) for route in near if route.handler)
         return HandlerAnswer(

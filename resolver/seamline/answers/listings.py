@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from seamline.answers.gaps.caveats import library_caveats, route_caveats
 from seamline.answers.graph import caveat
 from seamline.answers.shapes import ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
 from seamline.boundaries.http.links import Link, link
@@ -30,11 +31,6 @@ def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, .
     return tuple(sorted(rows.values(), key=lambda row: (row.path, row.method, row.location)))
 
 
-def route_caveats(analysis: Analysis) -> tuple[str, ...]:
-    """What may be missing from the route table."""
-    return tuple(dict.fromkeys(caveat(analysis, one.message, one.at) for one in route_table(analysis).failures))
-
-
 def routes_answer(analysis: Analysis) -> RoutesAnswer:
     return RoutesAnswer(route_rows(analysis, route_table(analysis).routes), caveats=route_caveats(analysis))
 
@@ -43,6 +39,7 @@ def models_answer(analysis: Analysis) -> ModelsAnswer:
     known = models(analysis)
     rows = (ModelRow(model.name, model.table, analysis.place(model.at)) for model in known.by_key.values())
     caveats = tuple(caveat(analysis, failure.message, failure.at) for failure in known.failures)
+    caveats += library_caveats(analysis, "orm")
     return ModelsAnswer(tuple(sorted(rows, key=lambda row: row.location)), caveats=caveats)
 
 

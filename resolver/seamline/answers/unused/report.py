@@ -6,7 +6,8 @@ import re
 from collections.abc import Collection
 from typing import Literal, get_args
 
-from seamline.answers.listings import models_answer, route_caveats, route_rows
+from seamline.answers.gaps.caveats import request_caveats, route_caveats
+from seamline.answers.listings import models_answer, route_rows
 from seamline.answers.shapes import Answer, ModelRow, RouteRow
 from seamline.answers.unused.declarations import Declaration, unreferenced
 from seamline.answers.unused.tables import untouched
@@ -47,6 +48,7 @@ def unused(analysis: Analysis, kinds: Collection[Kind] = KINDS) -> UnusedAnswer:
         routes, unresolved = _uncalled(analysis)
         counted = "1 request was" if unresolved == 1 else f"{unresolved} requests were"
         caveats.insert(0, f"{counted} unresolved" + ("; each may hide a caller" if unresolved else ""))
+        caveats += request_caveats(analysis)
     if "tables" in kinds:
         rows = (ModelRow(model.name, model.table, analysis.place(model.at)) for model in untouched(analysis))
         tables = tuple(sorted(rows, key=lambda row: row.location))

@@ -1,0 +1,131 @@
+import pytest
+
+from fixtures import opened
+from seamline.answers.gaps import libraries
+from seamline.answers.gaps.report import doctor
+from seamline.answers.gaps.requests import requests_answer
+from seamline.rules.analysis import Rules
+from seamline.rules.library import Library
+
+API = """
+--- api/main.py
+from fastapi import APIRouter, FastAPI
+app = FastAPI()
+@app.get("/api/books")
+def books(): ...
+"""
+CALLED = '\n--- web/books.ts\nexport const all = () => fetch("/api/books")\n'
+
+
+def gaps(text):
+    """Each as its code, line, count and message."""
+    with opened(text) as fixture:
+        answer = doctor(fixture.workspace.analysis)
+        return [
+            (gap.code, gap.location and fixture.line_of(gap.location), gap.count, gap.message) for gap in answer.gaps
+        ]
+
+
+def test_an_application_that_was_read_in_full_has_no_gaps():
+    others = """
+export const send = (url: string) => fetch(url)
+export const weather = () => fetch("https://weather.example/today")
+export const words = () => fetch("/locales/en.json")
+--- web/books.test.ts
+fetch("/api/nowhere")
+"""
+    with opened(API + CALLED + others) as fixture:
+        answer = doctor(fixture.workspace.analysis)
+    coverage = answer.coverage
+    assert answer.gaps == ()
+    assert (coverage.routes, coverage.resolved, coverage.external, coverage.unresolved) == (1, 1, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "place", "word"),
+    [
+        ("--- notes.txt\n", "no-server", None, "no Python"),
+        (CALLED, "no-server", None, "another folder"),
+        (CALLED + "--- app.py\nimport os\nimport cherrypy\n", "unmodelled-library", ("app.py", 2), "CherryPy"),
+        (API + "--- db.js\nconst shelf = require('bookshelf')", "unmodelled-library", ("db.js", 1), "Bookshelf"),
+        (API + "--- A.java\nimport io.ebean.DB;\nclass A {}", "unmodelled-library", ("A.java", 1), "Ebean"),
+        ("--- app.py\nfrom flask import Flask\n", "no-routes", ("app.py", 1), "Flask"),
+        (API + "lost = APIRouter()\n@lost.get('/a')\ndef a(): ...", "unmounted-router", ("api/main.py", 6), "/a"),
+        (API + "import kit\napp.include_router(kit.router, prefix='/k')", "unread-routes", ("api/main.py", 6), "`/k`"),
+        (API + CALLED + "--- web/blob.js\n\0", "skipped-file", ("web/blob.js", 1), "binary"),
+        (API + CALLED + "--- web/package.json\n{", "unreadable-config", ("web/package.json", 1), "package.json"),
+        (API + "--- seamline.toml\nhost = 1", "unreadable-config", ("seamline.toml", 1), "`host`"),
+    ],
+)
+def test_a_gap_names_its_cause_and_place(text, code, place, word):
+    [(found_code, found_place, _, message)] = gaps(text)
+    assert (found_code, found_place) == (code, place) and word in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "--- api/jobs.py\n# we left cherrypy behind\n",
+        "--- api/jobs.py\nimport cherrypy\n--- api/cherrypy.py\n",
+        "--- tests/test_old.py\nimport cherrypy\n",
+        "--- web/types.ts\nimport type { Model } from 'bookshelf'\n",
+        "--- db.js\nrequire('bookshelf')\n--- seamline.toml\nignoreFindings = ['unmodelled-library']",
+    ],
+)
+def test_a_library_that_is_only_named_is_no_gap(text):
+    assert gaps(API + text) == []
+
+
+def test_the_list_of_libraries_yields_to_the_catalogue():
+    def names(*declared):
+        model = Library("typescript")
+        model.declare(*declared)
+        return {known.name for known in libraries._without_model(Rules([model]), "server")}
+
+    assert names() - names("restify.createServer") == {"restify"}
+    assert names() - names("polka/router", "restify-errors") == {"Polka"}
+
+
+def test_unresolved_requests_are_grouped_by_cause_and_the_costliest_comes_first():
+    client = """
+export const lost = () => fetch("/other/page")
+const base = process.env.BILLING_URL
+export const a = () => fetch(`${base}/invoices`)
+export const b = () => fetch(`${base}/refunds`)
+"""
+    first, second = [gap for gap in gaps(API + CALLED + client) if gap[0] == "unresolved-requests"]
+    assert first[2] == 2 and "BILLING_URL" in first[3]
+    assert second[1:3] == (("web/books.ts", 3), 1)
+
+
+def test_paths_that_reach_no_known_client_are_noticed():
+    names = ("loans", "fines", "holds")
+    api = "".join(f'@app.get("/api/{name}/{{id}}")\ndef {name}(id): ...\n' for name in names)
+    calls = "".join(f"export const {name} = (id) => courier.ask(`/{name}/${{id}}`)\n" for name in names)
+    [(code, place, count, _)] = gaps(f"{API}{api}--- web/desk.ts\nimport courier from 'courier'\n{calls}")
+    assert (code, place, count) == ("unfollowed-urls", ("web/desk.ts", 2), 3)
+
+
+def test_requests_are_listed_with_their_route_or_reason():
+    with opened(API + CALLED + 'fetch("/api/boks")\nfetch("https://other.example/a")') as fixture:
+        every = requests_answer(fixture.workspace.analysis).requests
+        [unresolved] = requests_answer(fixture.workspace.analysis, only_unresolved=True).requests
+    assert [(row.status, row.route, row.external) for row in every] == [
+        ("exact", "/api/books", False),
+        ("no-match", None, False),
+        ("no-match", None, True),
+    ]
+    assert unresolved.url == "/api/boks" and "no route serves" in unresolved.reason
+
+
+def test_a_gap_is_a_caveat_of_the_answers_that_it_bears_on():
+    text = API + '--- old.py\nimport cherrypy\nimport pony.orm\n--- web/a.ts\nfetch("/api/$0old")'
+    with opened(text) as fixture:
+        workspace = fixture.workspace
+        for answer, name in [
+            (workspace.routes(), "CherryPy"),
+            (workspace.handler(fixture.cursor), "CherryPy"),
+            (workspace.models(), "Pony"),
+        ]:
+            [caveat] = answer.caveats
+            assert name in caveat and "old.py" in caveat
