@@ -19,7 +19,18 @@ import seamline
 from seamline.workspace import analysis_thread
 from seamline_lsp.background import Background
 from seamline_lsp.client import Client
-from seamline_lsp.features import completion, custom, diagnostics, hierarchy, hover, impact, lenses, navigation, symbols
+from seamline_lsp.features import (
+    completion,
+    custom,
+    diagnostics,
+    hierarchy,
+    hover,
+    impact,
+    lenses,
+    navigation,
+    rename,
+    symbols,
+)
 from seamline_lsp.features.feature import Feature, Later
 from seamline_lsp.folders import Folders
 from seamline_lsp.process import when_gone
@@ -28,7 +39,7 @@ from seamline_lsp.scheduler import Scheduler
 from seamline_lsp.session import Session
 from seamline_lsp.watching import Watcher, matters
 
-_MODULES = (completion, custom, diagnostics, hierarchy, hover, impact, lenses, navigation, symbols)
+_MODULES = (completion, custom, diagnostics, hierarchy, hover, impact, lenses, navigation, rename, symbols)
 _FEATURES = [feature for module in _MODULES for feature in module.FEATURES]
 _SECTION = "seamline"
 _CLOSING_SECONDS = 5
@@ -118,6 +129,7 @@ class Server(LanguageServer):
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
         self._session = Session(params.capabilities, getattr(encoding, "value", encoding), self._scheduler)
         self._client = Client(self, shows_progress=self._session.supports("window.work_done_progress"))
+        self._session.warn = self._client.warn
         self._background = Background(self._session, self._client)
         named = [folder.uri for folder in params.workspace_folders or ()] or [self.workspace.root_uri or ""]
         self._load(Folders(named), _ours(params.initialization_options) or {})

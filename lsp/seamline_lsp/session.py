@@ -34,6 +34,7 @@ class Session:
         self.diagnostics: dict[str, list[types.Diagnostic]] = {}  # as last published, by URI
         self.folders = Folders(())
         self.is_loaded = False
+        self.warn: Callable[[str], None] = lambda _: None  # shows a message in the editor
         self._encoding = Encoding(encoding)
         self._scheduler = scheduler
         self._settings: Mapping[str, Any] = {}

@@ -24,11 +24,14 @@ class Locations:
         root = max((root for root in self.roots if file.startswith(root + "/")), key=len, default="")
         return root, file[len(root) + 1 :] if root else file
 
+    def file(self, file: str) -> str:
+        """With several roots, it starts with its root's name."""
+        root, relative = self.split(file)
+        return f"{root_name(root, self.roots)}/{relative}" if root and len(self.roots) > 1 else relative
+
     def text(self, place: Place) -> str:
         """In the form that commands take."""
-        root, relative = self.split(place.file)
-        folder = f"{root_name(root, self.roots)}/" if root and len(self.roots) > 1 else ""
-        return f"{folder}{relative}:{place.line + 1}:{place.column + 1}"
+        return f"{self.file(place.file)}:{place.line + 1}:{place.column + 1}"
 
     def data(self, value: object) -> Any:
         """Any answer, or part of one, as the dicts and lists of its JSON."""
