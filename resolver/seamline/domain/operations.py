@@ -5,11 +5,13 @@ from __future__ import annotations
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import Path
+from seamline.domain.facts import Matching, Path
 from seamline.domain.patterns import Protocol, RoutePattern
 from seamline.domain.values import Identity
 
 QUERY, MUTATION, SUBSCRIPTION, ACTION = "QUERY", "MUTATION", "SUBSCRIPTION", "ACTION"
+UNKNOWN_PART = "{…}"  # of a name
+BY_NAME = Matching("names", "specificity", "strict")
 
 
 class OperationName(RoutePattern, frozen=True, gc=False):

@@ -20,7 +20,7 @@ from seamline.boundaries.named.links import (
     unlinked,
 )
 from seamline.domain.confidence import EvidenceClass
-from seamline.domain.operations import NamedCall
+from seamline.domain.operations import UNKNOWN_PART, NamedCall
 from seamline.rules.analysis import Analysis
 
 
@@ -39,6 +39,8 @@ def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:
 
 def _link(analysis: Analysis, call: NamedCall) -> Link:
     link = unlinked(call.method, call.name, call.at, call.clues)
+    if UNKNOWN_PART in call.name:
+        return refused(link, "unknown-url", f"a part of `{call.name}` is known only at run time")
     routes = operations(analysis, call.protocol).get(call.name, [])
     routes = [route for route in routes if call.server in (None, route.application.router)]
     if not routes:

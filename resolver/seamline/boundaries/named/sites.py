@@ -10,33 +10,30 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked
-from seamline.boundaries.named.links import NamedSite
+from seamline.boundaries.named.links import NamedSite, operations
 from seamline.boundaries.named.procedures import PROCEDURES
+from seamline.domain.patterns import Protocol
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.rules.slices import referenced_unit
+from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 _BOUNDARIES = (PROCEDURES,)
+_RPC: tuple[Protocol, ...] = ("trpc", "graphql", "action")
 _MAX_WRAPPERS = 3
-
-
-@query
-def _files_of(analysis: Analysis, boundary: int) -> frozenset[str]:
-    return frozenset(_BOUNDARIES[boundary].files(analysis))
 
 
 @query
 def named_files(analysis: Analysis) -> tuple[str, ...]:
     """The files that may hold a site. Tests come last."""
-    files = {file for boundary in range(len(_BOUNDARIES)) for file in _files_of(analysis, boundary)}
+    files = {file for boundary in _BOUNDARIES for file in boundary.files(analysis)}
     return tuple(sorted(files, key=lambda file: (analysis.files.is_test(file), file)))
 
 
 @query
 def named_sites(analysis: Analysis, file: str) -> tuple[NamedSite, ...]:
-    holding = (boundary for number, boundary in enumerate(_BOUNDARIES) if file in _files_of(analysis, number))
-    return tuple(site for boundary in holding for site in boundary.sites(analysis, file))
+    return tuple(site for boundary in _BOUNDARIES for site in boundary.sites(analysis, file))
 
 
 def all_named_sites(analysis: Analysis) -> Iterator[NamedSite]:
@@ -67,7 +64,7 @@ def named_sites_at(analysis: Analysis, file: str, offset: int) -> list[NamedSite
 
 def sent_beneath(analysis: Analysis, called: Anchor) -> list[Linked]:
     """The named calls in the function that a name refers to, and in the functions that this one calls."""
-    if not named_files(analysis):
+    if language_of(called.file) != "typescript" or not any(operations(analysis, one) for one in _RPC):
         return []
     entry, sent = EntryPoint(called.file, called.unit), list[Linked]()
     frontier: list[tuple[Anchor, ...]] = [(called,)]

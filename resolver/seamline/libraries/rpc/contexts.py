@@ -1,0 +1,92 @@
+"""The `ctx` that tRPC and next-safe-action hand to a resolver, which often holds the database client.
+
+It starts as the declared context, and each middleware adds to it with `next({ ctx })`. It is worked out only when
+a resolver's tables are asked for.
+"""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import recursive_query
+from seamline.domain.invocations import FunctionShape, Invocation, thaw
+from seamline.domain.values import RUNTIME, Function, Handle, Instance, Record, Value, present
+from seamline.libraries.rpc.script_types import type_argument
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.handlers import function_in
+from seamline.rules.library import CALLED, Library
+
+library = Library("typescript")
+_SERVE, _CHAIN, _NEXT, _PASSED = (f"rpc.<{name}>" for name in ("serve", "chain", "next", "passed"))
+
+
+class Chain(Struct, frozen=True):
+    """What runs before a resolver. `declared_at` is the call whose type argument is the first context."""
+
+    declared_at: Anchor | None = None
+    middleware: tuple[FunctionShape, ...] = ()
+
+    def followed_by(self, run: Context, added: Value) -> Chain:
+        """With a middleware function, or with all those of another builder."""
+        if type(added) is Handle and isinstance(added.state, Chain):
+            return Chain(self.declared_at, self.middleware + added.state.middleware)
+        function = function_in(added)
+        shape = run.invocation(function).callee if function else None
+        return Chain(self.declared_at, (*self.middleware, shape)) if type(shape) is FunctionShape else self
+
+    def serving(self, run: Context, resolver: Function) -> Invocation:
+        return run.invocation(resolver, [Handle(_CHAIN, {}, None, None, self)], via=_SERVE)
+
+    def injects(self, run: Context) -> tuple[Invocation, ...]:
+        """Each middleware, with the context that it gets."""
+        return tuple(
+            Chain(self.declared_at, self.middleware[:position]).serving(run, function)
+            for position, shape in enumerate(self.middleware)
+            if type(function := thaw(shape, None)) is Function
+        )
+
+
+def chain_of(value: Value) -> Chain:
+    chains = (one.state for one in present(value) if type(one) is Handle and isinstance(one.state, Chain))
+    return next(chains, Chain())
+
+
+@library.function(_SERVE)
+def serve(call: Call) -> Value:
+    run, resolver = call.run, call.argument(0)
+    if type(resolver) is not Function:
+        return RUNTIME
+    context = _context(run.project, chain_of(call.argument(1)))
+    # With no context, the parameter's own annotation says more than an empty record.
+    arguments = [run.record({"ctx": context}, RUNTIME)] if context else []
+    return run.enter(run.bound(resolver), arguments, {}, RUNTIME)
+
+
+@library.method(_NEXT, CALLED)
+def pass_on(call: Call) -> Value:
+    return call.make(_PASSED, ctx=call.run.member(call.argument(0), "ctx"))
+
+
+@recursive_query(None)
+def _context(project: Project, chain: Chain) -> Value | None:
+    if not chain.middleware:
+        declared = type_argument(project.inspector(chain.declared_at), chain.declared_at) if chain.declared_at else None
+        return declared if any(isinstance(one, Record | Instance) for one in present(declared)) else None
+    before, last = _context(project, Chain(chain.declared_at, chain.middleware[:-1])), chain.middleware[-1]
+    run = project.inspector(last.at)
+    options = run.record({"ctx": before or RUNTIME, "next": Handle(_NEXT, {}, None, None)}, RUNTIME)
+    results = (one for one in present(run.call(thaw(last, None), [options])) if type(one) is Handle)
+    added = [record for one in results for record in present(one.fields.get("ctx")) if type(record) is Record]
+    if not added:
+        return before
+    return run.merged(*(_as_record(run, one) for one in present(before)), *added, RUNTIME)
+
+
+def _as_record(run: Context, context: Value) -> Value:
+    """A context that is known by its interface has the members that this declares."""
+    if type(context) is not Instance:
+        return context
+    names = (name for holder in run.info(context.cls).lineage for name in run.info(holder).members)
+    return run.record({name: run.member(context, name) for name in names})
