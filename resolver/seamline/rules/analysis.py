@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import get_args
 
 from seamline.base.anchors import Anchor
@@ -20,8 +20,8 @@ from seamline.source.paths import Language
 class Rules:
     """All libraries together. Where several have a rule for one path, each is asked until one answers."""
 
-    def __init__(self, libraries: Sequence[Library]) -> None:
-        self.libraries = libraries
+    def __init__(self, libraries: Sequence[Library], load_schema_libraries: Callable[[], list[Library]] = list) -> None:
+        self.libraries, self._load_schema_libraries = libraries, load_schema_libraries
         self.functions = _merged(library.functions for library in libraries)
         self.attributes = _merged(library.attributes for library in libraries)
         self.aliases = {other: to for library in libraries for other, to in library.aliases.items()}
@@ -45,6 +45,11 @@ class Rules:
         self.function = lru_cache(maxsize=20_000)(self._function)
         self.asked_first = lru_cache(maxsize=20_000)(self._asked_first)
         self.member = lru_cache(maxsize=20_000)(self._member)
+
+    @cached_property
+    def with_schemas(self) -> Rules:
+        """The rules of a field run: the schema libraries', and then these."""
+        return Rules([*self._load_schema_libraries(), *self.libraries])
 
     def of(self, language: Language | None) -> list[Library]:
         return [library for library in self.libraries if library.language == language]

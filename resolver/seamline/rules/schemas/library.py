@@ -1,0 +1,94 @@
+"""The interface that modules under `libraries/schemas` implement, and the run that they are given."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import Handler
+from seamline.domain.invocations import Invocation, thaw
+from seamline.domain.patterns import Parameter, RoutePattern
+from seamline.domain.schemas import Contract, Schema
+from seamline.domain.values import Class, Function, Value
+from seamline.rules.analysis import Analysis
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.definitions import definition_at
+from seamline.rules.library import Library
+from seamline.syntax import ir
+
+
+class FieldContext(Context):
+    """A run in which the rules of schema libraries come before the ordinary ones."""
+
+    __slots__ = ()
+
+    analysis: Analysis
+
+    @abstractmethod
+    def expand(self, schema: Schema) -> Schema:
+        """What a named schema stands for. Any other is returned as it is."""
+
+
+class Operation(Struct, frozen=True):
+    """One method of one route. `at` is its registration, and `injects` what runs before its handler."""
+
+    framework: str
+    method: str
+    pattern: RoutePattern
+    handler: Handler
+    at: Anchor
+    injects: tuple[Invocation, ...] = ()
+
+    @property
+    def path_names(self) -> list[str]:
+        return [token.name for token in self.pattern.tokens if isinstance(token, Parameter)]
+
+    def function(self, run: Context) -> Function | None:
+        """The handler as it is written, inside any decorators and wrappers."""
+        at = self.handler.at
+        path = run.project.nodes_down_to(at)
+        written = next((node for node in reversed(path[-2:]) if type(node) is ir.Func), None)
+        callees = [thaw(invocation.callee, None) for invocation in self.handler.runs]
+        functions = [callee for callee in callees if type(callee) is Function]
+        if written is None:
+            return functions[0] if functions else None
+        defined = Anchor(at.file, at.unit, written.n)
+        top = definition_at(run.project, at.file, at.unit)
+        fallback = top if type(top) is Function and top.at == defined else Function(defined)
+        return next((function for function in functions if function.at == defined), fallback)
+
+
+ContractReader = Callable[[FieldContext, Operation], Contract | None]
+
+
+@dataclass
+class SchemaLibrary(Library):
+    """`rereads`: a module-level name that holds the result of one of these packages' calls is evaluated anew."""
+
+    rereads: tuple[str, ...] = ()
+    contract_readers: list[ContractReader] = field(default_factory=list)
+
+    def contracts(self, reader: ContractReader) -> ContractReader:
+        """Reads the contract of an operation whose handler is in this language. None means: not my framework."""
+        self.contract_readers.append(reader)
+        return reader
+
+
+def field_run(call: Call) -> FieldContext:
+    assert isinstance(call.run, FieldContext)
+    return call.run
+
+
+def ordinary_result(call: Call) -> Value | None:
+    """Apply the rule that this call has outside field runs."""
+    rule = field_run(call).analysis.rules.function(call.path)
+    return rule(call) if rule else None
+
+
+def class_name(cls: Class) -> str:
+    return cls.at.unit.rpartition(".")[2].partition("#")[0]

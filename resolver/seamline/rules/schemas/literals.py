@@ -1,0 +1,69 @@
+"""The schema of a value that code builds, such as the dict or object literal that a handler returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from seamline.base.anchors import Anchor
+from seamline.domain.schemas import ANY, STRING, Field, ListOf, MapOf, Object, Scalar, Schema, constant, one_of
+from seamline.domain.values import NOTHING, Choice, Const, Record, Seq, Text, Value, options
+from seamline.rules.context import Project
+from seamline.syntax import ir
+
+_MAX_DEPTH = 5
+WrittenKeys = list[dict[str, Anchor]]
+
+
+def written_keys(project: Project, *places: Anchor) -> WrittenKeys:
+    """For each object literal in the units of these places, where each of its keys is written."""
+    literals: WrittenKeys = []
+    for file, unit in dict.fromkeys((at.file, at.unit) for at in places):
+        nodes = ir.walk(project.unit(file, unit))
+        patterns = {
+            inner.n
+            for node in nodes
+            if isinstance(node, ir.Assign | ir.Param) and node.target
+            for inner in ir.walk(node.target)
+        }
+        for node in nodes:
+            if type(node) is ir.Fields and node.n not in patterns:
+                keys = [entry.key for entry in node.entries if type(entry) is ir.Entry]
+                literals.append({key.value: Anchor(file, unit, key.n) for key in keys if type(key) is ir.Str})
+    return literals
+
+
+def key_places(record: Record, literals: WrittenKeys) -> dict[str, Anchor]:
+    """Where a record's keys are written. A key that two literals could equally have given has no place."""
+    fitting = sorted((keys for keys in literals if keys.keys() <= record.fields.keys()), key=len, reverse=True)
+    places = {}
+    for name in record.fields:
+        holders = [keys for keys in fitting if name in keys]
+        if holders and (len(holders) == 1 or len(holders[0]) > len(holders[1])):
+            places[name] = holders[0][name]
+    return places
+
+
+def schema_of_value(value: Value, literals: WrittenKeys, other: Callable[[Value], Schema], depth: int = 0) -> Schema:
+    """`other` gives the schema of what is no plain data, such as an instance."""
+
+    def inner(held: Value) -> Schema:
+        return schema_of_value(held, literals, other, depth + 1) if depth < _MAX_DEPTH else ANY
+
+    match value:
+        case Text():
+            return STRING
+        case Const():
+            return Scalar(constant(value.value).type)
+        case Choice():
+            return one_of(map(inner, value.options))
+        case Seq():
+            return ListOf(one_of(map(inner, value.every)))
+        case Record(fields=held) if held:
+            places = key_places(value, literals)
+            fields = (
+                Field(name, inner(item), NOTHING not in options(item), places.get(name)) for name, item in held.items()
+            )
+            return Object(tuple(fields), "ignored" if value.rest is None else "open")
+        case Record():  # an empty one is mostly filled where we do not look
+            return MapOf(ANY)
+    return other(value)
