@@ -166,6 +166,7 @@ class Mount(Fact, frozen=True):
     strip_slash: bool = False
     guards: tuple[Guard, ...] = ()
     entry: Anchor | None = None
+    is_own: bool = False  # the child is the parent's inside, under a prefix that a later statement may replace
 
 
 Reach = Literal["router", "later-in-router", "later"]
@@ -208,6 +209,7 @@ class Loss(Fact, frozen=True):
     at: Anchor
     router: Identity | None = None
     prefix: Path = Path()
+    entry: Anchor | None = None
 
 
 class Rewrite(Fact, frozen=True):
@@ -222,6 +224,10 @@ class Rewrite(Fact, frozen=True):
     clue: Clue
     group: str
     home: str = ""
+
+
+ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, Rewrite, Loss, Failure)
+"""The facts that a route table is made of."""
 
 
 # Data

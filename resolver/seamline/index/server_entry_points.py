@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from typing import get_args
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import Application, Endpoint, Fact, Failure, Loss, Middleware, Mount, Rewrite, RouterOption
+from seamline.domain.facts import (
+    ROUTING,
+    Application,
+    Endpoint,
+    Fact,
+    Loss,
+    Middleware,
+    Mount,
+    RouterOption,
+)
 from seamline.domain.values import Class, Function, Handle, Instance, Record, Value, options
 from seamline.interpreter.engine import effects_of, name_value
 from seamline.rules.analysis import Analysis
@@ -17,10 +27,6 @@ from seamline.semantics.program import unit_order
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention, mentions, mentions_of_imported
 from seamline.source.paths import Language, language_of
-from seamline.source.words import longest_word
-
-_ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, Rewrite, Loss, Failure)
-
 
 Source = str | tuple[int, int]
 """A file whose roots register routes, or the numbers of a library and of its source of declared ones."""
@@ -90,8 +96,18 @@ def test_routing_facts(analysis: Analysis, file: str) -> tuple[Fact, ...]:
 def server_words(analysis: Analysis, language: Language) -> list[str]:
     """Of the libraries that some file names: a word such as `Namespace` has other meanings."""
     serving = (library for library in analysis.rules.of(language) if library.server_words)
-    used = (library for library in serving if real_files(analysis, language, *map(longest_word, library.packages)))
+    used = (
+        library
+        for library in serving
+        if any(_files_naming(analysis, language, one) for one in sorted(library.packages))
+    )
     return [word for library in used for word in library.server_words]
+
+
+def _files_naming(analysis: Analysis, language: Language, name: str) -> list[str]:
+    """Those that hold every word of a name such as `@koa/router`."""
+    first, *others = (real_files(analysis, language, word) for word in re.findall(r"[\w$]+", name))
+    return sorted(set(first).intersection(*others))
 
 
 def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
@@ -107,7 +123,7 @@ def _file_facts(analysis: Analysis, file: str, entries: tuple[Mention, ...]) -> 
     in_body = {entry.unit for entry in entries if entry.in_body}
     units = sorted({entry.unit for entry in entries}, key=lambda unit: order.get(unit, 0))
     logs = (effects_of(analysis, Mention(file, unit, unit in in_body)) for unit in units)
-    return tuple(fact for log in logs for fact in log.facts if isinstance(fact, _ROUTING))
+    return tuple(fact for log in logs for fact in log.facts if isinstance(fact, ROUTING))
 
 
 @query
@@ -122,7 +138,7 @@ def _server_entry_points(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
         entry
         for language in get_args(Language)
         for word in server_words(analysis, language)
-        for file in real_files(analysis, language, word)
+        for file in _files_naming(analysis, language, word)
         for entry in mentions_of_imported(analysis, file, word)
     ]
     entries += _configured_entry_points(analysis)

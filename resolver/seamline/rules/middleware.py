@@ -8,14 +8,19 @@ from itertools import product
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
-from seamline.domain.facts import ANY_METHOD, Guard, Middleware, Path, Reach
+from seamline.domain.facts import ANY_METHOD, Guard, Matching, Middleware, Path, Reach
+from seamline.domain.frames import Mode
 from seamline.domain.invocations import Invocation
+from seamline.domain.patterns import Parameter
 from seamline.domain.values import (
+    RUNTIME,
     Class,
     Function,
     Handle,
     Instance,
+    Pattern,
     Seq,
+    Text,
     Value,
     is_nothing,
     options,
@@ -24,8 +29,8 @@ from seamline.domain.values import (
 )
 from seamline.rules.call import Call
 from seamline.rules.context import Context
-from seamline.rules.handlers import layers
-from seamline.rules.routers import library_of, routers_in
+from seamline.rules.handlers import layers, wrapped_handler
+from seamline.rules.routers import add_route, library_of, routers_in
 from seamline.syntax import ir
 
 _MAX_NESTING = 4
@@ -82,6 +87,48 @@ def add_middleware(
         run.emit(Middleware(one.identity, guard, guard.at, reach, prefix, methods, is_exact, run.entry))
 
 
+def add_chain(
+    call: Call,
+    router: Value,
+    methods: tuple[str, ...],
+    route_paths: Sequence[Path],
+    stack: Sequence[Value],
+    *,
+    next_position: int,
+    matching: Matching,
+) -> None:
+    """Register a route whose functions each call the next. The last is the handler, unless it only passes on.
+
+    `next_position` is the parameter in which the framework passes `next`.
+    """
+    run, at = call.run, call.at
+    if run.mode is not Mode.EFFECTS:
+        return
+    *before, last = list(flattened(stack)) or [RUNTIME]
+    conduct = conduct_of(run, last, at, next_position)
+    is_broad = methods == (ANY_METHOD,) or any(map(_is_wildcard, route_paths))
+    defers = conduct.passes_on and not conduct.answers if conduct else is_broad
+    if defers:
+        guards = guards_of(run, [*before, last], at)
+        add_middleware(call, router, guards, "later", route_paths, methods=methods, is_exact=True)
+    if is_broad and (defers or conduct.finds_nothing if conduct else methods == (ANY_METHOD,)):
+        return
+    guards, target = guards_of(run, before, at), wrapped_handler(run, last, at)
+    add_route(
+        call, router, methods, route_paths, target,
+        given=last, injects=checks_of(guards), guards=guards, matching=matching, defers=defers,
+    )  # fmt: skip
+
+
+def _is_wildcard(path: Path) -> bool:
+    return any(isinstance(token, Parameter) and token.rest for token in path.pattern.tokens)
+
+
+def is_path(value: Value) -> bool:
+    """Whether an argument is a path, or a list of them, and not middleware."""
+    return any(isinstance(one, Text | Pattern) for item in flattened([value]) for one in present(item))
+
+
 class Conduct(Struct, frozen=True):
     """What a script's function does with a request, as far as its own text shows."""
 
@@ -100,9 +147,12 @@ def conduct_of(run: Context, value: Value, registered: Anchor, next_position: in
     name = ir.dotted(parameters[next_position].target) if len(parameters) > next_position else ""
     calls = [one for one in ir.walk(node) if type(one) is ir.Call]
     refuses = any(type(one) is ir.Lit and one.value in (401, 403) for one in ir.walk(node))
+    # Where `next` comes second, the first parameter is a context, whose body is the response's.
+    body = f"{ir.dotted(parameters[0].target)}.body" if next_position == 1 and parameters else None
+    sets_body = any(type(one) is ir.Assign and ir.dotted(one.target) == body for one in ir.walk(node))
     return Conduct(
         bool(name) and any(_continues(one, name) for one in calls),
-        not refuses and any(map(_sends_success, calls)),
+        not refuses and (sets_body or any(map(_sends_success, calls))),
         _always_finds_nothing(node.body, name),
     )
 

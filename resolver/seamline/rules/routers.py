@@ -179,6 +179,16 @@ def set_option(call: Call, router: Value, name: str, value: str | bool) -> None:
     call.run.emit(*(RouterOption(identity, name, value) for identity in _identities(call.run, router)))
 
 
+def set_prefix(call: Call, router: Value, prefixes: Sequence[Path], *, strip_slash: bool = False) -> None:
+    """Give a router a prefix of its own, in place of any earlier one. Its routes go on `part_of(router)`."""
+    run = call.run
+    for outside in routers_in(run, router):
+        for (inside, outer), prefix in product(
+            zip(_identities(run, part_of(outside)), _identities(run, outside), strict=True), prefixes
+        ):
+            run.emit(Mount(outer, inside, prefix, call.at, strip_slash=strip_slash, entry=run.entry, is_own=True))
+
+
 def part_of(router: Value, number: int = 1) -> Value:
     """A further router that belongs to this one, such as its inside, below a prefix that a mount may replace."""
 
@@ -238,7 +248,7 @@ def lose_routes(
     cause, detail = (unknown.cause, f": it is {unknown.reason}") if unknown else (Cause.UNMODELLED_CALL, "")
     if library := library_of(culprit):
         cause, detail = Cause.UNMODELLED_CALL, f": it comes from `{library}`, a library with no model"
-    call.run.emit(Loss("routes", cause, message + detail, at or call.at, router, prefix or Path()))
+    call.run.emit(Loss("routes", cause, message + detail, at or call.at, router, prefix or Path(), call.run.entry))
 
 
 def _identities(run: Context, value: Value) -> list[Identity]:

@@ -141,6 +141,9 @@ class _Fold:
                 key = (fact.at, fact.methods, fact.path.pattern, fact.handler and fact.handler.at)
                 self.entries.setdefault(fact.router, {}).setdefault(key, fact)
             elif isinstance(fact, Mount) and fact.child != fact.parent:
+                if fact.is_own:
+                    added = self.entries.get(fact.parent, {})
+                    self.entries[fact.parent] = {key: one for key, one in added.items() if one.at == fact.at}
                 self.entries.setdefault(fact.parent, {}).setdefault((fact.at, fact.child, fact.prefix.pattern), fact)
                 self.mounted.add(fact.child)
             elif isinstance(fact, Middleware):
@@ -165,10 +168,11 @@ class _Fold:
     def placed_losses(self) -> list[LostRoutes]:
         """Call it after `routes`. A function that is handed its router loses nothing if a caller supplied one."""
         entries = [entry for added in self.entries.values() for entry in added.values()]
-        registered, complete = {one.at for one in entries}, {one.at for one in entries if _is_complete(one)}
+        registered = {one.at for one in entries}
+        complete = {one.at: one.entry for one in entries if _is_complete(one)}
         placed: dict[object, LostRoutes] = {}
         for loss in self.losses:
-            if loss.at in (registered if loss.router is None else complete if loss.cause is Cause.INPUT else ()):
+            if loss.at in registered if loss.router is None else complete.get(loss.at, loss.entry) != loss.entry:
                 continue
             if loss.router is None:
                 placed[loss.at] = LostRoutes(loss)
@@ -244,7 +248,9 @@ class _Fold:
                     self.onward[application.router] = (*onward, replace(placed, comes_first=False))
                 continue
             # However strict a router is, its own root is reached with or without a slash.
-            is_root = bool(above) and above[-1].strip_slash and entry.path.pattern.tokens == ("/",)
+            is_root = (
+                bool(above) and above[-1].strip_slash and not above[-1].is_own and entry.path.pattern.tokens == ("/",)
+            )
             yield Route(
                 entry,
                 path.pattern,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from seamline.base import regexes
@@ -56,7 +57,9 @@ def environment(call: Call) -> Value | None:
 
 @library.function("globalThis.require", "globalThis.import")
 def require(call: Call) -> Value | None:
-    name = literal(call.argument(0))
+    name = literal(call.run.textual(call.argument(0)))
+    if name and call.run.project.files.root_of(name):
+        name = "./" + posixpath.relpath(name, posixpath.dirname(call.at.file))
     whole = WHOLE_MODULE if call.name == "require" else ""
     return call.run.imported_value(call.at.file, Imported(name, whole, "")) if name else None
 

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from seamline.base.anchors import Anchor
 from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Guard, Handler, Matching, Path
 from seamline.domain.frames import Mode
-from seamline.domain.patterns import Parameter
 from seamline.domain.values import (
     FALSE,
     RUNTIME,
     TRUE,
     External,
     Handle,
-    Pattern,
     Record,
-    Text,
     Unknown,
     Value,
     join,
@@ -31,7 +27,7 @@ from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.handlers import function_in, wrapped_handler
 from seamline.rules.library import Library
-from seamline.rules.middleware import add_middleware, checks_of, conduct_of, flattened, guards_of
+from seamline.rules.middleware import add_chain, add_middleware, checks_of, conduct_of, flattened, guards_of, is_path
 from seamline.rules.routers import BELOW, has_text, is_unread, library_of, routers_in
 from seamline.syntax import ir
 
@@ -109,42 +105,31 @@ def route(call: Call) -> Value:
 def add_route(call: Call) -> Value:
     if len(call.arguments) < 2 and call.rest is None:  # reading a setting
         return RUNTIME
-    _add(call, call.receiver, call.argument(0), call.arguments[1:], call.at)
+    _add(call, call.receiver, call.argument(0), call.arguments[1:])
     return call.receiver
 
 
 @library.method(ROUTE, *VERBS, *_RARE_VERBS)
 def add_to_route(call: Call) -> Value:
     given = call.handle.fields
-    _add(call, given.get("router", RUNTIME), given.get("path", RUNTIME), call.arguments, call.at)
+    _add(call, given.get("router", RUNTIME), given.get("path", RUNTIME), call.arguments)
     return call.receiver
 
 
-def _add(call: Call, router: Value, path: Value, given: Sequence[Value], at: Anchor) -> None:
+def _add(call: Call, router: Value, path: Value, given: Sequence[Value]) -> None:
     run = call.run
     if run.mode is not Mode.EFFECTS:
         return
     stack = [one for one in flattened(given) if not _handles_errors(call, one)]
     *before, last = stack or [RUNTIME]
     methods = ({"all": ANY_METHOD, "del": "DELETE", "ws": WEBSOCKET}.get(call.name, call.name.upper()),)
-    own, guards = script_paths(path), guards_of(run, before, at)
     if type(last) is Handle and last.kind == _SERVICE:
-        routers.add_route(call, router, methods, own, last.state[0], guards=guards, matching=MATCHING)
-        return
-    if routers_in(run, last):  # as a route's handler, a router sees the whole path
-        routers.mount(call, router, last, [Path()], guards=guards, injects=checks_of(guards), strip_slash=True)
-        return
-    conduct = conduct_of(run, last, at, _NEXT)
-    is_broad = call.name == "all" or any(map(_is_wildcard, own))
-    defers = conduct.passes_on if conduct else is_broad
-    if defers:
-        add_middleware(call, router, guards_of(run, stack, at), "later", own, methods=methods, is_exact=True)
-    if is_broad and ((defers and not conduct.answers) or conduct.finds_nothing if conduct else call.name == "all"):
-        return
-    target, injects = wrapped_handler(run, last, at), checks_of(guards)
-    routers.add_route(
-        call, router, methods, own, target, given=last, injects=injects, guards=guards, matching=MATCHING, defers=defers
-    )
+        guards = guards_of(run, before, call.at)
+        routers.add_route(call, router, methods, script_paths(path), last.state[0], guards=guards, matching=MATCHING)
+    elif routers_in(run, last):  # as a route's handler, a router sees the whole path
+        routers.mount(call, router, last, [Path()], guards=guards_of(run, before, call.at), strip_slash=True)
+    else:
+        add_chain(call, router, methods, script_paths(path), stack, next_position=_NEXT, matching=MATCHING)
 
 
 @library.method(ROUTERS, "use")
@@ -202,14 +187,6 @@ def _delegates(call: Call, middleware: Value) -> Iterator[Handle]:
             with run.silently():
                 value = run.evaluate(callee, frame)
             yield from routers_in(run, value)
-
-
-def _is_wildcard(path: Path) -> bool:
-    return any(isinstance(token, Parameter) and token.rest for token in path.pattern.tokens)
-
-
-def is_path(value: Value) -> bool:
-    return any(isinstance(one, Text | Pattern) for item in flattened([value]) for one in present(item))
 
 
 def _may_be_path(call: Call) -> bool:

@@ -17,7 +17,7 @@ _GROUP = r"\((?:\\.|[^()\\]|\([^()]*\))*\)"
 _TOKEN = re.compile(
     rf"\\(?P<escaped>.)|\{{(?P<optional>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}\??"
     rf"|(?P<lead>[/.]?)(?::(?P<name>[A-Za-z_$][\w$]*)(?P<regex>{_GROUP})?|(?P<unnamed>{_GROUP}))(?P<repeat>[?*+]?)"
-    rf"|\*(?P<wildcard>\w*)|(?P<text>[^?])"
+    rf"|\*(?P<wildcard>\w*)|(?P<text>[^?])(?P<maybe>\??)"
 )
 _ANYTHING = ("*", ".*", ".+")
 
@@ -56,7 +56,7 @@ def _alternatives(token: re.Match[str]) -> list[RoutePattern]:
     if token["wildcard"] is not None:
         return [RoutePattern.of(Parameter(token["wildcard"] or "rest", ".+" if token["wildcard"] else None, True))]
     if token["lead"] is None:
-        return [RoutePattern.of(token["escaped"] or token["text"])]
+        return [RoutePattern.of(token["escaped"] or token["text"]), *[RoutePattern()] * bool(token["maybe"])]
     regex, repeat = (token["regex"] or token["unnamed"] or "")[1:-1], token["repeat"]
     if repeat in ("*", "+") or regex in _ANYTHING:
         parameter = Parameter(token["name"] or "rest", None if regex in ("*", ".*") else ".+", True)

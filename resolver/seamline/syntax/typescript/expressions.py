@@ -66,7 +66,7 @@ class ScriptExpressions(Lowering):
             return callee
         args = self.each(arguments.named_children if arguments.type == "arguments" else (arguments,))
         if ir.dotted(callee) == "require":  # as an import does, it brings its package's name into the unit
-            self.words.update(one.value for one in args if type(one) is ir.Str and one.value.isidentifier())
+            self.words.update(one.value for one in args if type(one) is ir.Str and " " not in one.value)
         types = self.type_arguments(syntax)
         if types and type(callee) is ir.Unary:  # the grammar reads `!f<T>()` as `(!f)<T>()`
             return ir.Unary(callee.n, callee.op, ir.Call(self.at(syntax), callee.operand, args, False, types))

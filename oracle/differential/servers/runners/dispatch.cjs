@@ -1,0 +1,54 @@
+// Sends requests to a fixture's application, on a loopback port of its own, and prints the handler that each reached.
+const fs = require("node:fs");
+const http = require("node:http");
+const path = require("node:path");
+
+const [main, ...requests] = process.argv.slice(2);
+let reached = null;
+globalThis.hit = (name) => (reached = name);
+
+require.extensions[".ts"] = (module, file) => {
+  const compilerOptions = { module: "commonjs", target: "es2022", experimentalDecorators: true, esModuleInterop: true };
+  const { outputText } = require("typescript").transpileModule(fs.readFileSync(file, "utf8"), { compilerOptions });
+  module._compile(outputText, file);
+};
+
+/** The application as a listener of Node's own server. */
+async function listenerOf(app) {
+  if (app.getHttpAdapter) return listenerOf((await app.init()).getHttpAdapter().getInstance());
+  if (app.inject) return (await app.ready()).routing;
+  if (app.fetch) return require("@hono/node-server").getRequestListener(app.fetch);
+  return app.callback ? app.callback() : app;
+}
+
+async function nextListener() {
+  process.env.NEXT_TELEMETRY_DISABLED = "1";
+  const app = require("next")({ dev: true, dir: process.cwd(), webpack: true, hostname: "127.0.0.1" });
+  await app.prepare();
+  return app.getRequestHandler();
+}
+
+async function send(port, method, url, headers, redirects = 3) {
+  const options = { method, headers, redirect: "manual" };
+  const response = await fetch(`http://127.0.0.1:${port}${url}`, options);
+  await response.arrayBuffer();
+  const location = response.headers.get("location");
+  if (location && redirects && !reached) {
+    await send(port, method, new URL(location, response.url).pathname, headers, redirects - 1);
+  }
+}
+
+(async () => {
+  const listener = await (main ? listenerOf(await require(path.resolve(main)).app) : nextListener());
+  const server = http.createServer(listener);
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const results = {};
+  for (const request of requests) {
+    const [method, url, ...headers] = request.split(" ");
+    reached = null;
+    await send(server.address().port, method, url, Object.fromEntries(headers.map((header) => header.split(":"))));
+    results[request] = reached;
+  }
+  console.log(JSON.stringify(results));
+  process.exit();
+})();
