@@ -71,14 +71,14 @@ def test_references_follow_the_setting(start):
 def test_hovers(start):
     editor = start(SHOP)
     editor.await_notification("seamline/graphChanged", bool)
-    heading, tables, confidence, evidence = hover(editor, *URL).split("  \n")
+    heading, tables, confidence, evidence = re.split(r"\s*\n", hover(editor, *URL))
     assert heading == "**DELETE /api/books/{id}** → `delete_book` · main.py:21"
-    assert "writes `books`" in tables
-    assert confidence.startswith("confidence 0.99 (measured) · method and static segments equal")
+    assert tables == "**Writes:** `books`"
+    assert confidence.startswith("**Confidence:** 0.99 (measured) · method and static segments equal")
     assert "`/api` from main.py:7" in evidence
-    assert "called from `deleteBook` books.ts:5" in hover(editor, *HANDLER)
+    assert "**Callers:** `deleteBook` books.ts:5" in hover(editor, *HANDLER)
     assert hover(editor, "api/main.py", 'delete("/bo|oks') == hover(editor, *HANDLER)
-    assert "written by `DELETE /api/books/{id}`  \nread by `GET /api/books` · " in hover(editor, *MODEL)
+    assert "**Written by:** `DELETE /api/books/{id}`  \n**Read by:** `GET /api/books` · " in hover(editor, *MODEL)
     assert (
         hover(editor, "api/main.py", "from bo|oks")
         == hover(editor, "api/models.py", '"bo|oks"')
@@ -89,6 +89,43 @@ def test_hovers(start):
     refusal = hover(editor, "web/books.ts", "boo|oks")
     assert "no route serves `/api/boooks`" in refusal
     assert "nearest: **GET /api/books** → `list_books`" in refusal
+
+
+def test_a_name_inside_a_url_keeps_its_own_hover_and_files_are_told_apart(start):
+    editor = start(
+        SHOP
+        + """--- web/admin/books.ts
+const urls = { one: (id) => "/api/books/" + id }
+export const read = (book) => fetch(urls.one(book.id))
+export const peek = (key) => fetch(`/api/books/${encodeURIComponent(key)}`)
+"""
+    )
+    editor.await_notification("seamline/graphChanged", bool)
+    marks = ("+ i|d", "(bo|ok.id", "encode|URI", "Component(k|ey", "urls.o|ne(", "fet|ch(`")
+    assert [bool(hover(editor, "web/admin/books.ts", mark)) for mark in marks] == [False] * 4 + [True] * 2
+    assert "admin/books.ts:3" in hover(editor, "api/main.py", "def read_bo|ok")
+
+
+def test_the_evidence_of_a_hover_is_given_in_full(start):
+    editor = start(SHOP)
+    for at in (URL, HANDLER):
+        claims = editor.request("seamline/evidence", editor.at(*at))["claims"]
+        assert claims[0]["title"].startswith("DELETE /api/books/{id}")
+        assert claims[-1]["title"] == "table books · read-write"
+        assert ("api/main.py", 22) in editor.places(step["location"] for step in claims[-1]["evidence"])
+
+
+def test_finding_routes(start):
+    editor = start(SHOP)
+
+    def found(query):
+        answer = editor.request("seamline/findRoutes", {"query": query})
+        return [route["name"] for route in answer["routes"]] or answer["reason"]
+
+    assert found("https://shop.example/api/books/42") == ["read_book", "delete_book"]
+    assert found("/api/books/42 delete") == found("DELETE …/books/<id>") == found("books delete") == ["delete_book"]
+    assert found("PUT /api/books/42").endswith("not PUT")
+    assert found("authors") == "no route has all these words"
 
 
 def test_source_text_in_a_hover_stays_text(start):
@@ -145,6 +182,55 @@ export const label = "/bo"
     assert list(offered("`/api/books/|`")) == ["/api/books/{id}"]
     assert list(offered("8000/a|")) == ["/api/books", "/api/books/{id}"]
     assert offered('label = "/bo|') == offered("ht|tp.get") == {}
+
+
+def test_completion_makes_plain_quotes_take_a_parameter(start):
+    editor = start(
+        SHOP
+        + """--- web/a.ts
+export const read = () => fetch('/api/b')
+--- api/test_books.py
+from fastapi.testclient import TestClient
+from main import app
+def test_read():
+    TestClient(app).get("/api/b")
+"""
+    )
+
+    def accepted(file, label):
+        items = editor.request("textDocument/completion", editor.at(file, "/api/b|"))
+        [item] = [item for item in items if item["label"] == label]
+        edits = [item["textEdit"], *item.get("additionalTextEdits", ())]
+        line = editor.text(file).split("\n")[edits[0]["range"]["start"]["line"]]
+        for edit in sorted(edits, key=lambda edit: -edit["range"]["start"]["character"]):
+            start, end = (edit["range"][side]["character"] for side in ("start", "end"))
+            line = line[:start] + edit["newText"] + line[end:]
+        return line
+
+    assert accepted("web/a.ts", "/api/books/{id}").endswith("fetch(`/api/books/${id}`)")
+    assert accepted("web/a.ts", "/api/books").endswith("fetch('/api/books')")
+    assert accepted("api/test_books.py", "/api/books/{id}").endswith('get(f"/api/books/{id}")')
+
+
+def test_completion_in_a_new_entry_of_a_table_of_urls(start):
+    editor = start(
+        SHOP
+        + """--- web/urls.ts
+const prefix = "/api"
+const urls = {
+  all: `${prefix}/books`,
+  one: (id) => `${prefix}/b`,
+  title: "bo",
+}
+export const all = () => fetch(urls.all)
+"""
+    )
+    items = editor.request("textDocument/completion", editor.at("web/urls.ts", "/b|`"))
+    assert {item["label"]: item["detail"].partition(" /")[0] for item in items} == {
+        "/books": "GET",
+        "/books/{id}": "GET DELETE",
+    }
+    assert editor.request("textDocument/completion", editor.at("web/urls.ts", '"bo|"')) is None
 
 
 def test_completion_adds_a_proxys_prefix(start):

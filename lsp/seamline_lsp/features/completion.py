@@ -19,13 +19,15 @@ def completion(session: Session, params: types.CompletionParams) -> list[types.C
     if found is None:
         return None
     as_snippets = session.supports("text_document.completion.completion_item.snippet_support")
-    span, opening = session.range(found.location), "${" if found.in_template else "{"
+    span = session.range(found.location)
+    requoting = [types.TextEdit(session.range(place), text) for place, text in found.requoting]
     return [
         types.CompletionItem(
             label=_written(offer.tokens, "{"),
             kind=types.CompletionItemKind.Reference,
             detail=f"{' '.join(offer.methods)} {offer.route} → {offer.handler}",
-            text_edit=types.TextEdit(span, (_snippet if as_snippets else _written)(offer.tokens, opening)),
+            text_edit=types.TextEdit(span, (_snippet if as_snippets else _written)(offer.tokens, found.opening)),
+            additional_text_edits=(requoting or None) if Parameter in map(type, offer.tokens) else None,
             insert_text_format=types.InsertTextFormat.Snippet if as_snippets else types.InsertTextFormat.PlainText,
         )
         for offer in found.offers

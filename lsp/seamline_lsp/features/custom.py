@@ -5,11 +5,13 @@ from typing import Literal
 import attrs
 from lsprotocol import types
 
+from seamline.answers.explanations import evidence_at
 from seamline.answers.extension_points.ranking import extension_points
 from seamline.answers.findings import findings
 from seamline.answers.gaps.report import doctor
 from seamline.answers.gaps.requests import requests_answer
 from seamline.answers.requests_shown import CurlAnswer, curl_at
+from seamline.answers.search import find_routes
 from seamline.answers.shapes import Answer, Caller
 from seamline.answers.unused.report import unused
 from seamline.workspace import Position
@@ -47,6 +49,11 @@ class Url:
 
 
 @attrs.define
+class Query:
+    query: str = ""
+
+
+@attrs.define
 class Name:
     name: str
 
@@ -79,6 +86,10 @@ FEATURES = [
     Feature("seamline/traceUrl", lambda session, params: session.workspace.trace_url(params.url), Url),
     Feature("seamline/traceTable", lambda session, params: session.workspace.trace_table(params.name), Name),
     Feature("seamline/routes", lambda session, _: session.workspace.routes(), NoParams),
+    Feature(
+        "seamline/findRoutes", lambda session, sought: find_routes(session.workspace.analysis, sought.query), Query
+    ),
+    Feature("seamline/evidence", lambda session, at: evidence_at(*session.workspace.locate(at.within(session))), At),
     Feature("seamline/models", lambda session, _: session.workspace.models(), NoParams),
     Feature("seamline/callers", _callers, At),
     Feature("seamline/curl", _curl, Curl),

@@ -7,22 +7,26 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from seamline.answers import overviews, subjects
-from seamline.answers.handler import callers_of
-from seamline.answers.shapes import HandlerAnswer, RouteRow, TablesAnswer, Target
-from seamline.base.anchors import Place
+from seamline.answers.file_names import short_name
+from seamline.answers.handler import callers_of, handler_answer
+from seamline.answers.shapes import HandlerAnswer, RouteRow, Table, TablesAnswer, Target
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http import cursor
 from seamline.boundaries.http.routes import Route
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Evidence
-from seamline.source.paths import name_of
+from seamline.rules.analysis import Analysis
+from seamline.syntax import ir
 from seamline.workspace import Position
 from seamline_lsp.features.feature import Feature
-from seamline_lsp.features.wording import counted, some_of, table_access
+from seamline_lsp.features.wording import counted, some_of
 from seamline_lsp.markdown import Markdown, PlainText
 from seamline_lsp.session import Session
 
 _CLASSES = {grade.label: grade for grade in EvidenceClass}
 _REFUSALS = {"ambiguous": "ambiguous", "no-match": "no handler", "unsupported": "not followed"}
-_MOST = 4
+_JOINS_TEXT = (ir.Template, ir.Binary, ir.Call)
+_FEW, _MOST = 3, 4
 _Paragraphs = list[list[str]]
 
 
@@ -36,6 +40,23 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     return types.Hover(types.MarkupContent(kind, style.paragraphs(paragraphs))) if paragraphs else None
 
 
+def _is_name_inside_url(analysis: Analysis, file: str, offset: int, selection: cursor.Selection) -> bool:
+    """Such a name is the language's own to explain. One that stands for the whole URL, or that sends it, is ours."""
+    unit, path = analysis.path_to(file, offset)
+    if not selection.requests or not isinstance(path[-1], ir.Name | ir.Member):
+        return False
+    depth = len(path) - 1
+    while depth and (
+        type(outer := path[depth - 1]) is ir.Member or (type(outer) is ir.Call and outer.callee is path[depth])
+    ):
+        depth -= 1
+    anchors = [Anchor(file, unit, node.n) for node in path]
+    calls = {at for sent in selection.requests for at in sent.request.stack}
+    url = {at for sent in selection.requests for link in sent.links for at in link.variant.provenance}
+    around = (at for at, node in zip(anchors, path[:depth], strict=False) if isinstance(node, _JOINS_TEXT))
+    return calls.isdisjoint(anchors[depth:]) and not url.isdisjoint(around)
+
+
 class _Writer:
     def __init__(self, session: Session, style: Markdown) -> None:
         self.session, self.style = session, style
@@ -45,7 +66,10 @@ class _Writer:
         located = self.workspace.locate(at)
         if routes := subjects.routes_named_at(*located):
             return self._handler(routes)
-        answer = self.workspace.handler(at)
+        selection = cursor.select(*located)
+        if _is_name_inside_url(*located, selection):
+            return []
+        answer = handler_answer(self.analysis, selection)
         if answer.status != "not-a-request":
             return self._request(answer, at) if answer.targets else self._refusal(answer)
         mapped = overviews.mapped_at(*located)
@@ -59,11 +83,13 @@ class _Writer:
         first, *others = answer.targets
         if not others:
             meaning = self.style.text(_CLASSES[first.evidence_class].meaning)
-            confidence = f"{_confidence(first.evidence_class)} · {meaning}"
-            return [[self._heading(first), tables, confidence, self._evidence(first.evidence)], caveats]
-        lines = [f"{self._heading(one)} · {_confidence(one.evidence_class)}" for one in answer.targets[:_MOST]]
+            confidence = self._labelled("Confidence", f"{_confidence(first.evidence_class)} · {meaning}")
+            return [[self._heading(first)], tables, [confidence, self._evidence(first.evidence), caveats]]
+        lines = [
+            f"{self._heading(one)} · confidence {_confidence(one.evidence_class)}" for one in answer.targets[:_MOST]
+        ]
         more = f"and {counted(len(answer.targets) - _MOST, 'more handler')}" if len(answer.targets) > _MOST else ""
-        return [[*lines, more, tables], caveats]
+        return [[*lines, more], tables, [caveats]]
 
     def _refusal(self, answer: HandlerAnswer) -> _Paragraphs:
         sent = self.style.strong(f"{answer.method or 'request to'} {answer.url}")
@@ -72,7 +98,7 @@ class _Writer:
         return [
             reason,
             [f"{label}: {self._heading(one)}" for one in answer.candidates[:_MOST]],
-            self._caveats(answer.caveats),
+            [self._caveats(answer.caveats)],
         ]
 
     def _handler(self, routes: list[Route]) -> _Paragraphs:
@@ -86,9 +112,9 @@ class _Writer:
         tables = self.session.unless_slow(lambda: overviews.route_tables(self.analysis, routes))
         callers = self.session.unless_slow(lambda: callers_of(self.analysis, routes))
         names = [f"{style.code(one.node.name)} {self._place(one.location)}" for one in callers or ()]
-        called = f"called from {some_of(names, _MOST, ' · ')}" if names else "no request to it was found"
-        lines += [self._tables(tables), "still looking for callers" if callers is None else called]
-        return [[*lines, self._evidence(served.evidence)], self._caveats(tables.caveats if tables else ())]
+        called = "still looking" if callers is None else some_of(names, _FEW, " · ") or "no request to it was found"
+        grounds = [self._evidence(served.evidence), self._caveats(tables.caveats if tables else ())]
+        return [lines, [*self._tables(tables), self._labelled("Callers", called)], grounds]
 
     def _table(self, mapped: overviews.Mapped) -> _Paragraphs:
         style, table = self.style, mapped.table
@@ -100,13 +126,10 @@ class _Writer:
         users = self.session.unless_slow(lambda: overviews.table_users(self.analysis, table))
         lines = ["still looking for the routes that use it"]
         if users is not None:
-            lines = [self._users("written", users.writers), self._users("read", users.readers)]
-        grounds = [
-            f"confidence {mapped.confidence:.2f} (prior)" if mapped.confidence else "",
-            self._evidence(mapped.evidence),
-        ]
+            lines = [self._users("Written by", users.writers), self._users("Read by", users.readers)]
+        confidence = self._labelled("Confidence", f"{mapped.confidence:.2f} (prior)" if mapped.confidence else "")
         used = lines if any(lines) else ["no route was found that uses it"]
-        return [[f"table {style.strong(table)} · {model}", *used, " · ".join(filter(None, grounds))]]
+        return [[f"table {style.strong(table)} · {model}"], used, [confidence, self._evidence(mapped.evidence)]]
 
     # Lines
 
@@ -116,38 +139,51 @@ class _Writer:
     def _route(self, method: str, path: str, name: str, place: Place) -> str:
         return f"{self.style.strong(f'{method} {path}')} → {self.style.code(name)} · {self._place(place)}"
 
-    def _tables(self, found: TablesAnswer | None) -> str:
-        if found is None:
-            return "still looking for tables"
-        return table_access(found.tables, lambda one: self._link(self.style.code(one.name), one.location), _MOST + 2)
+    def _labelled(self, label: str, line: str) -> str:
+        return line and f"{self.style.strong(label + ':')} {line}"
 
-    def _users(self, verb: str, rows: Sequence[RouteRow]) -> str:
+    def _tables(self, found: TablesAnswer | None) -> list[str]:
+        """The main table comes first. What only a dependency, an event or the ORM adds is kept to one line."""
+        if found is None:
+            return [self._labelled("Tables", "still looking")]
+        by_label: dict[str, list[str]] = {label: [] for label in ("Writes", "Reads", "Uses", "Indirectly")}
+        for table in found.tables:
+            by_label[_label_of(table)].append(self._link(self.style.code(table.name), table.location))
+        return [self._labelled(label, some_of(names, _FEW)) for label, names in by_label.items()]
+
+    def _users(self, label: str, rows: Sequence[RouteRow]) -> str:
         routes = [self._link(self.style.code(f"{row.method} {row.path}"), row.location) for row in rows]
-        return f"{verb} by {some_of(routes, _MOST, ' · ')}" if routes else ""
+        return self._labelled(label, some_of(routes, _FEW, " · "))
 
     def _evidence(self, evidence: Sequence[Evidence]) -> str:
-        """The registration only repeats the heading."""
+        """One step for each line of source. The registration only repeats the heading."""
         telling = [one for one in evidence if not one.text.startswith("registered as")]
-        return some_of(list(dict.fromkeys(map(self._clue, telling))), 2 * _MOST, " · ")
+        first_on_line = {(one.location.file, one.location.line): one for one in reversed(telling)}
+        clues = [self._clue(one) for one in telling if one in first_on_line.values()]
+        return self._labelled("Evidence", some_of(list(dict.fromkeys(clues)), _MOST + 1, " · "))
 
     def _clue(self, clue: Evidence) -> str:
         joint = "from" if clue.text.startswith("`") and clue.text.endswith(("`", "`)")) else "at"
         return f"{self.style.sentence(clue.text.removesuffix(' here'))} {joint} {self._place(clue.location)}"
 
-    def _caveats(self, caveats: Sequence[str]) -> list[str]:
+    def _caveats(self, caveats: Sequence[str]) -> str:
         distinct = list(dict.fromkeys(map(self.style.sentence, caveats)))
-        return [f"not followed: {some_of(distinct, 2, '; ')}"] if distinct else []
+        return self._labelled("Not followed", some_of(distinct, 1))
 
     def _place(self, place: Place) -> str:
-        return self._link(self.style.text(f"{name_of(place.file)}:{place.line + 1}"), place)
+        return self._link(self.style.text(f"{short_name(self.analysis, place.file)}:{place.line + 1}"), place)
 
     def _link(self, written: str, place: Place) -> str:
         return self.style.link(written, self.session.uri(place.file), place.line)
 
 
+def _label_of(table: Table) -> str:
+    return "Indirectly" if table.remark else {"read": "Reads", "unknown": "Uses"}.get(table.access, "Writes")
+
+
 def _confidence(label: str) -> str:
     grade = _CLASSES[label]
-    return f"confidence {grade.confidence:.2f} ({'measured' if grade.is_measured else 'prior'})"
+    return f"{grade.confidence:.2f} ({'measured' if grade.is_measured else 'prior'})"
 
 
 FEATURES = [Feature(types.TEXT_DOCUMENT_HOVER, hover)]

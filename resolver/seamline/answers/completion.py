@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from seamline.answers.url_literals import interpolation, neighbours
 from seamline.base.anchors import Anchor, Place
 from seamline.boundaries.http import proxies
 from seamline.boundaries.http.addresses import address_of
@@ -39,11 +40,15 @@ class PathOffer(Data, frozen=True):
 
 
 class PathOffers(Data, frozen=True):
-    """`location` is the text that an offer replaces. `in_template`: a parameter is written `${name}` there."""
+    """`location` is the text that an offer replaces. A parameter is written between `opening` and `}`.
+
+    An offer with a parameter also needs the `requoting` edits, which let the string take values.
+    """
 
     location: Place
-    in_template: bool
+    opening: str
     offers: tuple[PathOffer, ...]
+    requoting: tuple[tuple[Place, str], ...] = ()
 
 
 def path_offers(analysis: Analysis, file: str, offset: int) -> PathOffers | None:
@@ -54,23 +59,40 @@ def path_offers(analysis: Analysis, file: str, offset: int) -> PathOffers | None
     number, column = lines.position(offset)
     line = lines.line(number)
     typed, rest = _TYPED.search(line[:column]), _REST.match(line, column)
-    requests = select(analysis, file, offset).requests if typed else ()
-    if not typed or not rest or not requests:
-        return None
     whole = next((node for node in path[-2:] if type(node) is ir.Template), path[-1])
     start, end = analysis.span(Anchor(file, unit, whole.n))
-    if not start < offset < end:
+    if not typed or not rest or not start < offset < end:
         return None
     texts = (Anchor(file, unit, node.n) for node in ir.walk(whole) if type(node) is ir.Str)
     here = {at for at in texts if analysis.span(at)[0] <= offset <= analysis.span(at)[1]}
+    starts = [
+        (sent, sent.links[0].variant, _before(sent.links[0].variant, here, typed[1] + rest[0]))
+        for sent in select(analysis, file, offset).requests[:4]
+    ] or list(
+        _as_neighbour(analysis, Anchor(file, unit, whole.n), offset, typed[0].lstrip("\"'`}").removesuffix(typed[1]))
+    )
+    if not starts:
+        return None
     offers: dict[tuple[Token, ...], PathOffer] = {}
-    for sent in requests[:4]:
-        variant = sent.links[0].variant
-        for offer in _offers(analysis, sent, variant, _before(variant, here, typed[1] + rest[0]), typed[1]):
+    for sent, variant, before in starts:
+        for offer in _offers(analysis, sent, variant, before, typed[1]):
             known = offers.setdefault(offer.tokens, offer)
             offers[offer.tokens] = replace(known, methods=tuple(dict.fromkeys(known.methods + offer.methods)))
-    place = Place(file, number, typed.start(1), number, rest.end())
-    return PathOffers(place, lines.text[start : start + 1] == b"`", tuple(offers.values()))
+    opening, requoting = interpolation(analysis, file, path, start, end)
+    return PathOffers(
+        Place(file, number, typed.start(1), number, rest.end()), opening, tuple(offers.values()), requoting
+    )
+
+
+def _as_neighbour(analysis: Analysis, at: Anchor, offset: int, origin: str) -> Iterator[tuple[Linked, Variant, _Parts]]:
+    """No request uses a new entry of a table of URLs yet. It will be sent as the nearest that starts alike is."""
+    for text in neighbours(analysis, at, offset):
+        for sent in select(analysis, text.file, analysis.span(text)[0] + 1).requests:
+            variant = sent.links[0].variant
+            first = next((n for n, part in enumerate(variant.url) if isinstance(part, Piece) and part.at == text), None)
+            if sent.is_accepted and first is not None:
+                yield sent, replace(variant, method=Unknown("the method")), (*variant.url[:first], Piece(origin))
+                return
 
 
 def _before(variant: Variant, here: set[Anchor], written: str) -> _Parts:

@@ -158,7 +158,8 @@ def tables_from(graph: GraphBuilder, starts: Iterable[Start]) -> TablesAnswer:
             best = min(known, table, key=lambda one: (*_rank(one), -one.confidence))
             found[table.name] = replace(best, access=combined(known.access, table.access))
     graph.caveats.update((caveat(graph.analysis, one.message, one.at), None) for one in models(graph.analysis).failures)
-    ranked = sorted(found.values(), key=lambda one: (*_rank(one), one.access == "read", len(one.path)))
+    # A table with no model is most often a join table, and so not what a handler is about.
+    ranked = sorted(found.values(), key=lambda one: (*_rank(one), one.access == "read", not one.model, len(one.path)))
     return TablesAnswer(tuple(ranked), caveats=tuple(graph.caveats))
 
 
