@@ -1,6 +1,7 @@
 """pygls's protocol, changed so that custom messages are typed and every request gets a reply."""
 
 import json
+from enum import Enum, EnumType
 from typing import Any
 
 import attrs
@@ -17,11 +18,20 @@ _KEPT_BY_US = (
     types.TEXT_DOCUMENT_DID_CLOSE,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
 )
+_ENUMERATIONS = [declared for declared in vars(types).values() if isinstance(declared, EnumType)]
+
+
+def _member_or_value(value: object, enumeration: type[Enum]) -> object:
+    """A client may be newer than we are, so the specification has unknown values accepted and kept."""
+    is_unknown = type(value) is type(next(iter(enumeration)).value) and value not in list(enumeration)
+    return value if is_unknown else enumeration(value)
 
 
 class Protocol(LanguageServerProtocol):
     def __init__(self, server: LanguageServer, converter: cattrs.Converter) -> None:
         self._custom: dict[str, type] = {}
+        for enumeration in _ENUMERATIONS:
+            converter.register_structure_hook(enumeration, _member_or_value)
         super().__init__(server, converter)
         for method in _KEPT_BY_US:
             del self.fm.builtin_features[method]

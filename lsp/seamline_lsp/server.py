@@ -17,6 +17,7 @@ from pygls.lsp.server import LanguageServer
 
 import seamline
 from seamline.workspace import analysis_thread
+from seamline_lsp import plain_actions
 from seamline_lsp.background import Background
 from seamline_lsp.client import Client
 from seamline_lsp.features import (
@@ -131,6 +132,7 @@ class Server(LanguageServer):
         self._client = Client(self, shows_progress=self._session.supports("window.work_done_progress"))
         self._session.warn = self._client.warn
         self._background = Background(self._session, self._client)
+        plain_actions.prepare_for(self._session, self)
         named = [folder.uri for folder in params.workspace_folders or ()] or [self.workspace.root_uri or ""]
         self._load(Folders(named), _ours(params.initialization_options) or {})
         analysis_thread(self._scheduler.run)
@@ -154,9 +156,8 @@ class Server(LanguageServer):
         self._folders = folders
         if self._watcher:
             self._watcher.stop()
-        roots = list(filter(os.path.isdir, folders.roots))
-        if roots and not self._session.supports("workspace.did_change_watched_files.dynamic_registration"):
-            self._watcher = Watcher(roots, self._changed_on_disk, self._client.warn)
+        if folders.roots and not self._session.supports("workspace.did_change_watched_files.dynamic_registration"):
+            self._watcher = Watcher(folders.roots, self._changed_on_disk, self._client.warn)
         self._scheduler.change(lambda: self._session.load(folders, settings)).add_done_callback(self._loaded)
 
     def _loaded(self, loading: Future[None]) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
+from pathlib import PurePath
 
 from seamline.source.discovery import is_installed
 from seamline_lsp.folders import Folders, uri_of
@@ -18,17 +19,23 @@ _IDLE_MILLISECONDS = 500
 def matters(folders: Folders, file: str) -> bool:
     """Hidden folders are never read; hidden files, such as `.env`, may be."""
     ways = (file[len(root) + 1 :].rpartition("/")[0] for root in folders.roots if file.startswith(root + "/"))
-    return not all(map(is_installed, ways))
+    return file in folders.roots or not all(map(is_installed, ways))
 
 
 class Watcher:
-    """Reports batches of URIs from a thread of its own, until it is stopped."""
+    """Reports batches of URIs from a thread of its own, until it is stopped.
+
+    A watch is tied to folders as they were when it began. So it is begun anew when a folder or a symbolic link
+    appears, and when a root is no longer the folder that it was.
+    """
 
     def __init__(
         self, roots: Sequence[str], changed: Callable[[Collection[str]], object], warn: Callable[[str], object]
     ) -> None:
         self._roots, self._changed, self._warn = roots, changed, warn
         self._stopped = threading.Event()
+        self._root_identities: dict[str, object] = {}
+        self._links_by_target: dict[str, list[str]] = {}
         threading.Thread(target=self._run, name="watcher", daemon=True).start()
 
     def stop(self) -> None:
@@ -38,19 +45,31 @@ class Watcher:
         try:
             batches, paths = self._begin()
             while not self._stopped.is_set():
-                if _BY_FOLDER and any(
-                    os.path.isdir(path) and not is_installed(os.path.basename(path)) for path in paths
-                ):
+                paths |= {root for root in self._roots if _identity(root) != self._root_identities[root]}
+                if any(map(self._needs_new_watch, paths)):
                     # The old watch ends only once the new one has begun, so nothing falls between them.
                     older, (batches, first) = batches, self._begin()
-                    self._changed(list(map(uri_of, paths)))
+                    self._report(paths)
                     paths = first | next(older, set())
                     older.close()
                 else:
-                    self._changed(list(map(uri_of, paths)))
+                    self._report(paths)
                     paths = next(batches, set())
         except (OSError, RuntimeError) as error:
             self._warn(f"Seamline cannot watch files, so it sees only what is changed in the editor: {error}")
+
+    def _needs_new_watch(self, path: str) -> bool:
+        if path in self._roots:
+            return True
+        is_unwatched = os.path.islink(path) or (_BY_FOLDER and os.path.isdir(path))
+        return is_unwatched and self._is_inside(path) and not is_installed(os.path.basename(path))
+
+    def _is_inside(self, path: str) -> bool:
+        return any(PurePath(path).is_relative_to(root) for root in self._roots)
+
+    def _report(self, paths: set[str]) -> None:
+        links = [link for path in paths for link in self._links_by_target.get(os.path.realpath(path), ())]
+        self._changed(list(map(uri_of, [*filter(self._is_inside, paths), *links])))
 
     def _begin(self) -> tuple[Generator[set[str], None, None], set[str]]:
         """A watch that has begun, and its first batch."""
@@ -64,8 +83,14 @@ class Watcher:
     def _batches(self) -> Generator[set[str], None, None]:
         import watchfiles
 
+        self._root_identities = {root: _identity(root) for root in self._roots}
+        watched = self._folders_to_watch()
+        if not watched:
+            while not self._stopped.wait(_IDLE_MILLISECONDS / 1000):
+                yield set()
+            return
         for batch in watchfiles.watch(
-            *(self._folders() if _BY_FOLDER else self._roots),
+            *watched,
             recursive=not _BY_FOLDER,
             watch_filter=None,
             stop_event=self._stopped,
@@ -75,8 +100,24 @@ class Watcher:
         ):
             yield {path for _, path in batch}
 
-    def _folders(self) -> Iterator[str]:
+    def _folders_to_watch(self) -> list[str]:
+        """Also notes the files that are symbolic links: a write to one's target raises no event at the link."""
+        folders, self._links_by_target = [], {}
         for root in self._roots:
             for folder, inner, files in os.walk(root):
                 inner[:] = [name for name in inner if not is_installed(name) and "pyvenv.cfg" not in files]
-                yield folder
+                folders += [folder] if _BY_FOLDER or folder == root else []
+                for link in filter(os.path.islink, (os.path.join(folder, name) for name in files)):
+                    self._links_by_target.setdefault(os.path.realpath(link), []).append(link)
+        # Watching one folder under two names would report its events under only one of them.
+        target_folders = set(map(os.path.dirname, self._links_by_target))
+        target_folders -= set(map(os.path.realpath, folders)) if target_folders else set()
+        return [*folders, *filter(os.path.isdir, target_folders)]
+
+
+def _identity(folder: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -122,3 +122,9 @@ def test_long_rows_and_many_notes_stay_within_the_bound():
     page = Result(["row\n" * 5000] * 50, ["note " * 5000] * 50).page()
     assert page.startswith(WARNING) and len(page) <= MAX_CHARACTERS
     assert "46 more notes" in page and "\nrow\\nrow" in page
+
+
+async def test_a_misspelt_argument_is_rejected(tmp_path):
+    async with serving(tmp_path, POTTERY) as call:
+        assert "no argument `contains` (known: containing, offset)" in await call("routes", fails=True, contains="get")
+        assert all(tool.input_schema["additionalProperties"] is False for tool in call.tools)

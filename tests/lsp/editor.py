@@ -52,6 +52,9 @@ export function clear(first: number) {
 """
 
 
+LITERAL_ACTIONS = {"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}}
+
+
 class Editor(LspClient):
     def __init__(self, command, root, env=None):
         self.asked = []

@@ -1,6 +1,6 @@
 import re
 
-from lsp.editor import SHOP
+from lsp.editor import LITERAL_ACTIONS, SHOP
 
 URL = ("web/books.ts", "`/api/bo|oks/")
 HANDLER = ("api/main.py", "def delete_|book")
@@ -342,7 +342,8 @@ def test_call_hierarchy_in_java_follows_fields_and_overloads(start):
 
 
 def test_no_comment_is_offered_where_it_would_change_the_code(start):
-    editor = start("""
+    editor = start(
+        """
         --- main.py
         import requests
         from fastapi import FastAPI
@@ -359,7 +360,9 @@ def test_no_comment_is_offered_where_it_would_change_the_code(start):
         --- plain.ts
         const title = "Pots"
         fetch("/api/pots", { method: "PUT" })
-    """)
+    """,
+        capabilities=LITERAL_ACTIONS,
+    )
 
     def offered(file):
         (found,) = editor.await_diagnostics(file, 1)
@@ -370,7 +373,7 @@ def test_no_comment_is_offered_where_it_would_change_the_code(start):
 
 
 def test_a_diagnostic_follows_an_unsaved_edit_of_the_route(start):
-    editor = start(SHOP)
+    editor = start(SHOP, capabilities=LITERAL_ACTIONS)
     editor.replace("api/main.py", 'delete("/books/', 'delete("/boks/')
     editor.replace("api/main.py", 'get("/books/', 'get("/boks/')
     (found,) = editor.await_diagnostics("web/books.ts", 1)

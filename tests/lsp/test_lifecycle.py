@@ -1,8 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
 
+import pytest
+
+from fixtures import write_fixture
 from lsp.editor import SHOP
 
 EXTRA = 'from main import app\n@app.get("/extra")\ndef extra(): ...\n'
@@ -129,3 +133,53 @@ def test_the_server_exits_at_the_end_of_its_input(start):
     editor.process.stdin.close()
     assert editor.process.wait(30) == 1
     editor.process.stdin = open(os.devnull, "wb")  # noqa: SIM115 - the client says goodbye on it
+
+
+def test_values_of_a_newer_protocol_are_accepted(start):
+    documents = {
+        "hover": {"contentFormat": ["asciidoc", "markdown"]},
+        "documentSymbol": {"symbolKind": {"valueSet": [1, 99]}},
+        "publishDiagnostics": {"tagSupport": {"valueSet": [7]}},
+    }
+    edits = {"resourceOperations": ["copy"], "failureHandling": "retry"}
+    editor = start(
+        SHOP, trace="compact", capabilities={"textDocument": documents, "workspace": {"workspaceEdit": edits}}
+    )
+    hover = editor.request("textDocument/hover", editor.at("web/books.ts", '"/api/bo|oks"'))
+    assert hover["contents"]["kind"] == "markdown"
+
+
+@pytest.mark.parametrize("applies_edits", [True, False])
+def test_a_client_without_code_action_literals_gets_commands(start, applies_edits):
+    editor = start(
+        SHOP + '--- web/typo.ts\nfetch("/api/boks")\n', capabilities={"workspace": {"applyEdit": applies_edits}}
+    )
+    assert editor.capabilities["codeActionProvider"] is True
+    (finding,) = editor.await_diagnostics("web/typo.ts", 1)
+    params = editor.document("web/typo.ts") | {"range": finding["range"], "context": {"diagnostics": [finding]}}
+    commands = editor.request("textDocument/codeAction", params)
+    assert bool(commands) == applies_edits
+    if applies_edits:
+        assert editor.capabilities["executeCommandProvider"]["commands"] == [commands[0]["command"]]
+        editor.request("workspace/executeCommand", commands[0])
+        [asked] = [message["params"] for message in editor.asked if message["method"] == "workspace/applyEdit"]
+        assert asked["edit"]["changes"][editor.uri("web/typo.ts")][0]["newText"] == "books"
+
+
+def test_the_watcher_follows_a_root_that_is_made_again_and_a_links_target(start, tmp_path):
+    root, shared = tmp_path / "shop", tmp_path / "shared"
+    editor = start(SHOP, root=root)
+    editor.await_notification("seamline/graphChanged", bool)
+
+    def await_paths(is_wanted):
+        editor.poll("seamline/routes", lambda answer: is_wanted({row["path"] for row in answer["routes"]}))
+
+    shutil.rmtree(root)
+    await_paths(lambda paths: not paths)
+    write_fixture(root, SHOP)
+    await_paths(bool)
+    write_fixture(shared, "--- extra.py\n" + EXTRA)
+    (root / "api/extra.py").symlink_to(shared / "extra.py")
+    await_paths(lambda paths: "/extra" in paths)
+    (shared / "extra.py").write_text(EXTRA.replace("/extra", "/changed"))
+    await_paths(lambda paths: "/changed" in paths)

@@ -10,6 +10,7 @@ from seamline.answers.findings import SILENCER, Finding, findings
 from seamline.base.anchors import Anchor
 from seamline.syntax import ir
 from seamline.workspace import Position, Workspace
+from seamline_lsp import plain_actions
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.session import Session
 
@@ -89,7 +90,7 @@ def _has_room_for_comment(workspace: Workspace, file: str, number: int) -> bool:
 FEATURES = [
     Feature(
         types.TEXT_DOCUMENT_CODE_ACTION,
-        code_actions,
+        lambda session, params: plain_actions.as_understood(session, code_actions(session, params)),
         options=types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix]),
         patient=True,
     )

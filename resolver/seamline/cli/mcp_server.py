@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing
 from inspect import getdoc
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from seamline import __version__
@@ -106,9 +106,25 @@ class _Tools:
         ]  # fmt: skip
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, and the tool then answers some other question."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for known in (tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name):
+            if unknown := [f"`{argument}`" for argument in arguments if argument not in known]:
+                raise ToolError(f"`{name}` has no argument {', '.join(unknown)} (known: {', '.join(known)})")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(roots: Sequence[str]) -> None:
     """Until the client closes our input."""
-    server = MCPServer("seamline", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer("seamline", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     with closing(LiveWorkspace(roots)) as workspace:
         for tool in _Tools(workspace).all():
