@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from seamline.answers.shapes import GraphAnswer
+from seamline.answers.shapes import GraphAnswer, TracedRoute, TracedTable
 from seamline.base.anchors import TEXT_UNIT, Anchor, Clue
 from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.sites import Linked, site_of
 from seamline.boundaries.sql.tables import Hop, Step
 from seamline.domain.confidence import EvidenceClass
-from seamline.domain.edges import Edge, EdgeKind, Evidence, Node, NodeKind
+from seamline.domain.edges import Edge, EdgeKind, Evidence, Node, NodeKind, Screen
 from seamline.domain.facts import Model, Use
 from seamline.domain.values import Piece
+from seamline.index.components import Component, component_of
+from seamline.index.pages import page_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.handlers import function_given_to
 from seamline.semantics.program import headers
@@ -23,6 +27,9 @@ from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
 
 _ACCESS_VERBS = {"read": "reads", "write": "writes", "read-write": "reads and writes", "unknown": "uses"}
+_VUE_BODIES = ("setup", "data", "render")  # these options are the component itself, and no function of it
+
+EdgeKey = tuple[str, str, str, str]
 
 
 def evidence(analysis: Analysis, clues: Iterable[Clue]) -> tuple[Evidence, ...]:
@@ -50,13 +57,53 @@ class GraphBuilder:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         self.nodes: dict[str, Node] = {}
-        self.edges: dict[tuple[str, str, str], Edge] = {}
+        self.edges: dict[EdgeKey, Edge] = {}
         self.caveats: dict[str, None] = {}
+        self.routes: dict[tuple[str, str], TracedRoute] = {}  # by id and handler
+        self._components: dict[str, Component] = {}  # by node
+        self._served: defaultdict[EdgeKey, set[str]] = defaultdict(set)
         self._ids: dict[tuple[Anchor, bool], str] = {}
         self._drawn: dict[tuple[object, ...], list[Edge]] = {}  # many routes share their last steps
 
     def answer(self) -> GraphAnswer:
-        return GraphAnswer(tuple(self.nodes.values()), tuple(self.edges.values()), caveats=tuple(self.caveats))
+        nodes = {key: self.with_page(node) for key, node in self.nodes.items()}
+        edges = [replace(edge, routes=tuple(sorted(self._served.get(key, ())))) for key, edge in self.edges.items()]
+        senders: defaultdict[str, dict[object, Node]] = defaultdict(dict)
+        for edge in edges:
+            source = nodes[edge.source]
+            for route in edge.routes if source.screen or source.test else ():
+                senders[route].setdefault(self._components.get(source.id, source.id), source)
+        routes = [_with_senders(route, senders[route.id].values()) for route in self.routes.values()]
+        return GraphAnswer(tuple(nodes.values()), tuple(edges), tuple(routes), caveats=tuple(self.caveats))
+
+    def with_page(self, node: Node) -> Node:
+        """Finding a component's page reads the routers and its parents, so only a finished answer pays for it."""
+        component = self._components.get(node.id)
+        return replace(node, screen=Screen(component.name, page_of(self.analysis, component))) if component else node
+
+    # Routes
+
+    def route(self, route: Route, method: str | None = None) -> list[TracedRoute]:
+        """Its row for each of its methods, or for the one given. An alias has the rows of the route it stands for."""
+        route = listed_route(self.analysis, route)
+        assert route.handler
+        handler, path = self.definition(route.handler.at), str(route.pattern)
+        container, name = self.nodes[handler].container, route.handler.name
+        name = f"{container}.{name}" if container and "." not in name else name
+        methods = [method] if method and method in route.methods else route.methods
+        rows = (TracedRoute(f"{one} {path}", one, path, name, handler) for one in methods)
+        return [self.routes.setdefault((row.id, handler), row) for row in rows]
+
+    def serve(self, edges: Iterable[Edge], routes: Iterable[TracedRoute]) -> None:
+        """Note that these edges lie on the paths of these routes."""
+        ids = [route.id for route in routes]
+        for edge in edges:
+            self._served[_key(edge)].update(ids)
+
+    def add_table(self, routes: Iterable[TracedRoute], table: TracedTable) -> None:
+        for key in ((route.id, route.handler) for route in routes):
+            tables = {one.name: one for one in (table, *self.routes[key].tables)}
+            self.routes[key] = replace(self.routes[key], tables=tuple(sorted(tables.values(), key=_main_first)))
 
     # Nodes
 
@@ -76,8 +123,21 @@ class GraphBuilder:
 
     def _describe(self, at: Anchor, exact: bool) -> Node:
         analysis = self.analysis
+        component = component_of(analysis, at.file, at.unit)
+        node = replace(self._named(at, exact, component), test=analysis.files.is_test(at.file))
+        if component is None or node.test:
+            return node
+        self._components.setdefault(node.id, component)
+        is_whole = node.kind == "module" or node.id.endswith("#" + component.unit)
+        container = None if is_whole else node.container or component.name
+        name = component.name if is_whole else node.name
+        return replace(node, name=name, container=container, screen=Screen(component.name))
+
+    def _named(self, at: Anchor, exact: bool, component: Component | None) -> Node:
+        analysis = self.analysis
         header = headers(analysis, at.file).get(at.unit)
-        named = _named_around(analysis, at, exact) if header else None
+        unnamed = _VUE_BODIES if component and not exact and not (header and header.owner) else ()
+        named = _named_around(analysis, at, exact, unnamed) if header else None
         prefix = self._file_id(at.file)
         if header is None or named is None:
             return Node(prefix, "module", name_of(at.file), analysis.place(Anchor.in_text(at.file)))
@@ -110,23 +170,31 @@ class GraphBuilder:
     def edge(
         self, kind: EdgeKind, source: str, target: str, grade: EvidenceClass, found: tuple[Evidence, ...], *labels: str
     ) -> Edge:
+        return self.add(Edge(kind, source, target, grade.confidence, grade.label, found, labels))
+
+    def add(self, edge: Edge) -> Edge:
         """The same edge found twice has the evidence of both, and the better class."""
-        edge = Edge(kind, source, target, grade.confidence, grade.label, found, labels)
-        known = self.edges.get((kind, source, target), edge)
-        best = max(known, edge, key=lambda one: one.confidence)
-        merged = tuple(dict.fromkeys(known.evidence + found))[:16]
-        labels = tuple(sorted({*known.labels, *labels}))
-        self.edges[kind, source, target] = replace(best, evidence=merged, labels=labels)
+        known = self.edges.get(_key(edge), edge)
+        self.edges[_key(edge)] = replace(
+            max(known, edge, key=lambda one: one.confidence),
+            evidence=tuple(dict.fromkeys(known.evidence + edge.evidence))[:16],
+            labels=tuple(sorted({*known.labels, *edge.labels})),
+            triggers=tuple(dict.fromkeys(known.triggers + edge.triggers)),
+        )
         return edge
 
-    def request(self, sent: Linked, site: Linked, link: Link) -> list[Edge]:
+    def request(self, sent: Linked, site: Linked, link: Link, kind: EdgeKind = "http") -> list[Edge]:
         """The calls from the root that `sent` it down to the site's function, and the edge across the boundary."""
         assert link.route and link.route.handler
         sender = self.holder(site_of(self.analysis, site))
         edges = self.calls_down(sent.request.stack, sender) if sent.entry != site.entry else []
-        handler = self.definition(link.route.handler.at)
+        route, grade = self.route(link.route, link.method)[0], link.evidence
         label = f"{link.method or link.route.methods[0]} {link.route.pattern}"
-        return [*edges, self.edge("http", sender, handler, link.evidence, link_evidence(self.analysis, link), label)]
+        clues = link_evidence(self.analysis, link)
+        crossing = Edge(kind, sender, route.handler, grade.confidence, grade.label, clues, (label,), route.id)
+        edges.append(self.add(crossing))
+        self.serve(edges, [route])
+        return edges
 
     def calls_down(self, stack: Sequence[Anchor], sender: str) -> list[Edge]:
         """The edges between the functions of a stack of calls, as far as the node that sends."""
@@ -181,7 +249,29 @@ class GraphBuilder:
         return self._drawn[model,]
 
 
-def _named_around(analysis: Analysis, at: Anchor, exact: bool) -> tuple[str, int, ir.Node] | None:
+def listed_route(analysis: Analysis, route: Route) -> Route:
+    """The route that listings show in place of an alias; any other stands for itself."""
+    siblings = route_table(analysis).by_handler.get(route.handler.at, ()) if route.alias and route.handler else ()
+    same = (one for one in siblings if (one.handler, one.methods) == (route.handler, route.methods))
+    return next((one for one in same if not one.alias), route)
+
+
+def _key(edge: Edge) -> EdgeKey:
+    return edge.kind, edge.source, edge.target, edge.route or ""
+
+
+def _main_first(table: TracedTable) -> tuple[object, ...]:
+    return table.injected, table.deferred, table.implicit, "write" not in table.access, table.depth, table.name
+
+
+def _with_senders(route: TracedRoute, senders: Collection[Node]) -> TracedRoute:
+    screens, tests = (sorted(one.id for one in senders if one.test is is_test) for is_test in (False, True))
+    return replace(route, screens=tuple(screens), tests=tuple(tests))
+
+
+def _named_around(
+    analysis: Analysis, at: Anchor, exact: bool, unnamed: Collection[str]
+) -> tuple[str, int, ir.Node] | None:
     """A name, the node where it is written, and the definition that it names."""
     top = analysis.unit(at.file, at.unit)
     if isinstance(top, ir.Func | ir.ClassDef) and top.name and (not exact or at.node in (top.n, top.name.n)):
@@ -200,7 +290,7 @@ def _named_around(analysis: Analysis, at: Anchor, exact: bool) -> tuple[str, int
         elif isinstance(node, ir.Func | ir.ClassDef):
             written = node.name or label
             name = (written.value if type(written) is ir.Str else ir.dotted(written)).rpartition(".")[2]
-            if written and name not in ("", "default"):
+            if written and name not in ("", "default", *unnamed):
                 found.append((name, written.n, node))
             elif exact and node is path[-1]:
                 found.append(("<anonymous>", node.n, node))

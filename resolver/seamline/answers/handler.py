@@ -5,11 +5,12 @@ from __future__ import annotations
 from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
 from seamline.answers.shapes import Caller, HandlerAnswer, Target
-from seamline.base.anchors import Clue
-from seamline.boundaries.http.clients import sites_reaching
+from seamline.answers.upward import requests_to
+from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.cursor import Selection
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.sites import site_of
 from seamline.boundaries.http.suggestions import nearest_routes
 from seamline.domain.edges import Status
 from seamline.domain.facts import ANY_METHOD
@@ -71,15 +72,10 @@ def _candidate(analysis: Analysis, route: Route) -> Target:
 
 
 def callers_of(analysis: Analysis, routes: list[Route]) -> list[Caller]:
-    graph, wanted = GraphBuilder(analysis), {route.handler.at for route in routes if route.handler}
-    found = []
-    for site in sites_reaching(analysis, routes):
-        link = next(
-            one for one in site.linked.links if one.route and one.route.handler and one.route.handler.at in wanted
-        )
-        node, grade = graph.nodes[graph.holder(site.at)], link.evidence
-        is_test = analysis.files.is_test(site.at.file)
-        found.append(
-            Caller(analysis.place(site.at), node, link.method, link.url, grade.confidence, grade.label, is_test)
-        )
-    return sorted(found, key=lambda caller: (caller.test, caller.location))
+    graph, by_site = GraphBuilder(analysis), dict[Anchor, Caller]()
+    for sent in requests_to(analysis, routes):
+        at, link = site_of(analysis, sent), sent.links[0]
+        node, grade = graph.nodes[graph.holder(at)], link.evidence
+        caller = Caller(analysis.place(at), node, link.method, link.url, grade.confidence, grade.label, node.test)
+        by_site.setdefault(at, caller)
+    return sorted(by_site.values(), key=lambda caller: (caller.test, caller.location))

@@ -84,9 +84,35 @@ class ModelsAnswer(Answer, frozen=True):
     models: tuple[ModelRow, ...] = ()
 
 
+class TracedTable(Data, frozen=True):
+    """`node` is its id in the graph; `depth` counts the calls from the handler to the use."""
+
+    node: str
+    name: str
+    access: Access
+    injected: bool
+    deferred: bool
+    implicit: bool
+    depth: int
+
+
+class TracedRoute(Data, frozen=True):
+    """A route of a graph, with the calls between left out. `handler`, `screens` and `tests` are ids of nodes."""
+
+    id: str
+    method: str
+    path: str
+    name: str
+    handler: str
+    screens: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    tables: tuple[TracedTable, ...] = ()
+
+
 class GraphAnswer(Answer, frozen=True):
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
+    routes: tuple[TracedRoute, ...] = ()
 
 
 class Caller(Data, frozen=True):

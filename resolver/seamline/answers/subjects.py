@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from seamline.base.anchors import TEXT_UNIT, Anchor
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.sites import Linked, resolved, selected
 from seamline.boundaries.sql.tables import models
-from seamline.domain.facts import Model, Use
+from seamline.domain.facts import Model, Request, Use, Variant
 from seamline.domain.invocations import Invocation
 from seamline.domain.values import Class, Function
+from seamline.index.requests import requests_of
 from seamline.interpreter.engine import summary
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.rules.definitions import definition_at
+from seamline.semantics.program import headers
 from seamline.syntax import ir
 
 _WORD = re.compile(r"\w+")
@@ -47,6 +51,28 @@ def routes_around(analysis: Analysis, file: str, offset: int) -> list[Route]:
         if found := by_handler.get(Anchor(file, unit, name.n)):
             return found
     return routes_named_at(analysis, file, offset)
+
+
+def requests_of_function_at(analysis: Analysis, file: str, offset: int) -> list[Linked]:
+    """On the name of a function, a class or a constant: the requests that it sends, with or through its callees."""
+    unit, path = analysis.path_to(file, offset)
+    match path[-2:]:
+        case [ir.Func(name=name) | ir.ClassDef(name=name) as named, last] if last is name:
+            pass
+        case [ir.Assign(target=name, value=named) | ir.Entry(key=name, value=named), last] if last is name and named:
+            pass
+        case _:
+            return []
+    inside = {Anchor(file, unit, node.n) for node in ir.walk(named)}
+    methods = [key for key, one in headers(analysis, file).items() if one.owner == unit and named is path[0]]
+
+    def from_inside(request: Request) -> Sequence[Variant]:
+        is_inside = not inside.isdisjoint(request.stack) or any(at.unit in methods for at in request.stack)
+        return request.variants if is_inside else ()
+
+    entries = [EntryPoint(file, key) for key in (unit, *methods)]
+    own = (selected(analysis, one, requests_of(analysis, one).of(Request), from_inside) for one in entries)
+    return [one for sent in own for one in resolved(analysis, sent, from_inside) if one.is_accepted]
 
 
 def function_around(analysis: Analysis, file: str, offset: int) -> Invocation | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from seamline.answers import subjects
 from seamline.answers.graph import GraphBuilder, caveat
-from seamline.answers.shapes import Table, TablesAnswer
+from seamline.answers.shapes import Table, TablesAnswer, TracedRoute, TracedTable
 from seamline.base.anchors import Clue
 from seamline.boundaries.http.clients import owning_site
 from seamline.boundaries.http.cursor import select
@@ -54,6 +54,7 @@ class Start(Struct, frozen=True):
     edges: tuple[Edge, ...]
     node: str | None
     steps: tuple[Step, ...]
+    routes: tuple[TracedRoute, ...] = ()
 
 
 def route_steps(route: Route) -> tuple[Step, ...]:
@@ -64,7 +65,8 @@ def route_steps(route: Route) -> tuple[Step, ...]:
 
 
 def route_starts(graph: GraphBuilder, routes: Iterable[Route]) -> list[Start]:
-    return [Start((), graph.definition(route.handler.at), route_steps(route)) for route in routes if route.handler]
+    served = ((route, tuple(graph.route(route))) for route in routes if route.handler)
+    return [Start((), rows[0].handler, route_steps(route), rows) for route, rows in served]
 
 
 def request_starts(graph: GraphBuilder, requests: Iterable[Linked]) -> list[Start]:
@@ -74,7 +76,10 @@ def request_starts(graph: GraphBuilder, requests: Iterable[Linked]) -> list[Star
         for link in sent.links:
             if link.route and link.route.handler:
                 edges = graph.request(sent, site, link)
-                starts.append(Start(tuple(edges), edges[-1].target, (*route_steps(link.route), *_selected_steps(link))))
+                rows = tuple(graph.route(link.route, link.method)[:1])
+                starts.append(
+                    Start(tuple(edges), edges[-1].target, (*route_steps(link.route), *_selected_steps(link)), rows)
+                )
     return starts
 
 
@@ -93,6 +98,8 @@ def starts_at(graph: GraphBuilder, file: str, offset: int) -> list[Start]:
         return request_starts(graph, requests)
     if routes := subjects.routes_around(analysis, file, offset):
         return route_starts(graph, routes)
+    if sent := subjects.requests_of_function_at(analysis, file, offset):
+        return request_starts(graph, sent)
     function = subjects.function_around(analysis, file, offset)
     return [Start((), graph.definition(function.callee.at), (Step(function),))] if function else []
 
@@ -137,7 +144,13 @@ def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[tupl
         for found, use in touch.uses.values():
             edges, source = graph.steps(found, start.node)
             paths[use.access] = (*start.edges, *edges, *graph.use(source, use, touch.model))
-        drawn.append((touch, paths[touch.first[1].access]))
+            graph.serve(paths[use.access][len(start.edges) :], start.routes)
+        step, use = touch.first
+        drawn.append((touch, path := paths[use.access]))
+        remote = (step.injected, step.deferred, use.implicit)
+        graph.add_table(
+            start.routes, TracedTable(path[-1].target, touch.name, touch.access, *remote, len(step.path()) - 1)
+        )
     return drawn
 
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from msgspec.structs import replace
+
 from seamline.answers import subjects
 from seamline.answers.graph import GraphBuilder
-from seamline.answers.handler import best_links
 from seamline.answers.listings import links_for_url
 from seamline.answers.shapes import GraphAnswer
-from seamline.answers.tables import Start, draw_touches, request_starts, route_starts, route_steps, starts_at, touches
+from seamline.answers.tables import Start, draw_touches, route_starts, route_steps, starts_at, touches
+from seamline.answers.upward import draw_callers, draw_senders
 from seamline.base.anchors import Anchor
-from seamline.boundaries.http.clients import Site, all_sites, sites_reaching
+from seamline.boundaries.http.clients import all_sites
 from seamline.boundaries.http.cursor import select
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.boundaries.http.senders import senders_above
-from seamline.boundaries.http.sites import Linked, site_of
 from seamline.boundaries.sql.tables import models, reach
 from seamline.domain.facts import Model
 from seamline.rules.analysis import Analysis
@@ -36,20 +36,25 @@ def trace_at(analysis: Analysis, file: str, offset: int, direction: Direction) -
     elif named := subjects.sql_table_at(analysis, file, offset):
         _draw_up_from_table(graph, *named)
     elif requests := select(analysis, file, offset).requests:
-        for sent in requests:
-            _draw_senders(graph, sent)
+        draw_senders(graph, requests)
     elif routes := subjects.routes_around(analysis, file, offset):
         draw_callers(graph, routes)
+    elif requests := tuple(subjects.requests_of_function_at(analysis, file, offset)):
+        draw_senders(graph, requests)
     elif function := subjects.function_around(analysis, file, offset):
         _draw_up_from_function(graph, function.callee.at)
     return graph.answer()
 
 
 def trace_url(analysis: Analysis, pasted: str) -> GraphAnswer:
-    """Both ways from the route that serves a URL."""
-    graph, links = GraphBuilder(analysis), links_for_url(analysis, pasted)
-    routes = [link.route for link in best_links(links) if link.route]
-    graph.caveats.update((link.reason, None) for link in links if not link.route)
+    """Both ways from the route that serves a URL, or that is listed as "METHOD /path"."""
+    graph, (method, _, path) = GraphBuilder(analysis), pasted.partition(" ")
+    listed = (one for one in route_table(analysis).routes if one.handler and method in one.methods)
+    routes = [one for one in listed if str(one.pattern) == path]
+    if not routes:
+        links = links_for_url(analysis, pasted)
+        routes = [link.route for link in links if link.route and link.route.handler]
+        graph.caveats.update((link.reason, None) for link in links if not link.route)
     draw_callers(graph, routes)
     draw_down(graph, route_starts(graph, routes))
     return graph.answer()
@@ -72,44 +77,30 @@ def export(analysis: Analysis) -> GraphAnswer:
 
 def draw_cross_stack(graph: GraphBuilder) -> None:
     analysis = graph.analysis
-    for site in all_sites(analysis):
-        _draw_senders(graph, site.linked)
+    draw_senders(graph, (site.linked for site in all_sites(analysis)))
     draw_down(graph, route_starts(graph, route_table(analysis).routes))
     for model in models(analysis).by_key.values():
         graph.mapping(model)
 
 
 def in_stable_order(graph: GraphBuilder) -> GraphAnswer:
-    nodes, edges = (graph.nodes[key] for key in sorted(graph.nodes)), (graph.edges[key] for key in sorted(graph.edges))
-    return GraphAnswer(tuple(nodes), tuple(edges), caveats=tuple(sorted(graph.caveats)))
+    drawn = graph.answer()
+    return GraphAnswer(
+        tuple(sorted(drawn.nodes, key=lambda node: node.id)),
+        tuple(sorted(drawn.edges, key=lambda edge: (edge.kind, edge.source, edge.target, edge.route or ""))),
+        tuple(sorted(drawn.routes, key=lambda route: (route.path, route.method, route.handler))),
+        caveats=tuple(sorted(drawn.caveats)),
+    )
 
 
-def draw_down(graph: GraphBuilder, starts: Iterable[Start]) -> None:
-    for start in {start.steps: start for start in starts}.values():
-        draw_touches(graph, start)
-
-
-def draw_callers(graph: GraphBuilder, routes: list[Route]) -> list[Site]:
-    wanted = {route.handler.at for route in routes if route.handler}
-    for at in wanted:
-        graph.definition(at)
-    sites = sites_reaching(graph.analysis, routes) if routes else []
-    for site in sites:
-        _draw_senders(graph, site.linked, wanted)
-    return sites
-
-
-def _draw_senders(graph: GraphBuilder, sent: Linked, handlers: set[Anchor] | None = None) -> None:
-    links = [
-        one
-        for one in sent.links
-        if one.route and one.route.handler and (not handlers or one.route.handler.at in handlers)
-    ]
-    if links:
-        request_starts(graph, [Linked(sent.entry, sent.request, tuple(links))])
-        sender = graph.holder(site_of(graph.analysis, sent))
-        for _, request in senders_above(graph.analysis, sent):
-            graph.calls_down(request.stack, sender)
+def draw_down(graph: GraphBuilder, starts: Iterable[Start], only: str = "") -> None:
+    """Routes that run the same code share one walk."""
+    merged: dict[object, Start] = {}
+    for start in starts:
+        known = merged.get((start.node, start.steps))
+        merged[start.node, start.steps] = replace(known, routes=known.routes + start.routes) if known else start
+    for start in merged.values():
+        draw_touches(graph, start, only)
 
 
 def routes_touching(analysis: Analysis, table: str) -> Iterator[Route]:
@@ -124,8 +115,7 @@ def _draw_up_from_table(graph: GraphBuilder, table: str, model: Model | None) ->
     if model:
         graph.mapping(model)
     routes = list(routes_touching(graph.analysis, table))
-    for start in route_starts(graph, routes):
-        draw_touches(graph, start, table)
+    draw_down(graph, route_starts(graph, routes), table)
     draw_callers(graph, routes)
 
 
@@ -135,6 +125,6 @@ def _draw_up_from_function(graph: GraphBuilder, function: Anchor) -> None:
     for route in route_table(graph.analysis).routes:
         steps = reach(graph.analysis, route_steps(route)) if route.handler else ()
         if route.handler and (step := next((one for one in steps if one.invocation.callee.at == function), None)):
-            graph.steps(step, graph.definition(route.handler.at))
+            graph.serve(graph.steps(step, graph.definition(route.handler.at))[0], graph.route(route))
             routes.append(route)
     draw_callers(graph, routes)

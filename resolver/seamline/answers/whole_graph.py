@@ -53,7 +53,7 @@ def whole_graph(analysis: Analysis) -> WholeGraph:
         drawing.draw_file(file)
     drawing.draw_dispatch()
     graph, ties = in_stable_order(drawing.graph), tuple(sorted(drawing.ties, key=lambda tie: tie.location))
-    return WholeGraph(graph.nodes, graph.edges, ties, caveats=graph.caveats)
+    return WholeGraph(graph.nodes, graph.edges, graph.routes, ties, caveats=graph.caveats)
 
 
 class _Drawing:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from seamline.base.anchors import Place
 
-EdgeKind = Literal["call", "dispatch", "inject", "event", "http", "model-use", "maps-to"]
+EdgeKind = Literal["call", "dispatch", "inject", "event", "http", "link", "model-use", "maps-to"]
 NodeKind = Literal["function", "method", "class", "module", "model", "table"]
 Access = Literal["read", "write", "read-write", "unknown"]
 Status = Literal["exact", "strong", "ambiguous", "no-match", "unsupported", "not-a-request"]
@@ -23,12 +23,21 @@ class Evidence(Data, frozen=True):
     location: Place
 
 
+class Screen(Data, frozen=True):
+    """A component. `url` is that of the page which it is, or of the only page that shows it."""
+
+    name: str
+    url: str | None = None
+
+
 class Node(Data, frozen=True):
     id: str
     kind: NodeKind
     name: str
     location: Place
     container: str | None = None
+    screen: Screen | None = None  # the component that it is, or is a part of
+    test: bool = False
 
 
 class Edge(Data, frozen=True):
@@ -40,6 +49,9 @@ class Edge(Data, frozen=True):
     evidence: tuple[Evidence, ...]
     # What to write on the arrow: the routes of an `http` edge, "reads" and "writes" on a `model-use`.
     labels: tuple[str, ...] = ()
+    route: str | None = None  # the one route of an `http` or `link` edge, as "METHOD /path"
+    routes: tuple[str, ...] = ()  # the routes on whose paths it lies: a reader who keeps to one keeps its context
+    triggers: tuple[Evidence, ...] = ()  # the elements' events that lead to it, such as a button's click
 
     def __post_init__(self) -> None:
         if not self.evidence:

@@ -59,6 +59,14 @@ class Request(Fact, frozen=True):
     direct: bool = False
 
 
+class Page(Fact, frozen=True):
+    """A client-side router shows the component `name` of `file` at `url`. With no name, the file is the component."""
+
+    file: str
+    name: str
+    url: str
+
+
 class Stored(Fact, frozen=True):
     """Text put into a component's state. If a URL was unknown, the root runs again knowing it, as a render would."""
 

@@ -41,6 +41,10 @@ class Rules:
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
+        self.deferring = frozenset(path for library in libraries for path in library.deferring)
+        self.inert_members = frozenset(name for library in libraries for name in library.inert_members)
+        self.dispatch_words = tuple(word for library in libraries for word in library.dispatch_words)
+        self._name_generators = [generate for library in libraries for generate in library.name_generators]
         self.canonical = lru_cache(maxsize=20_000)(self._canonical)
         self.function = lru_cache(maxsize=20_000)(self._function)
         self.asked_first = lru_cache(maxsize=20_000)(self._asked_first)
@@ -53,6 +57,9 @@ class Rules:
 
     def of(self, language: Language | None) -> list[Library]:
         return [library for library in self.libraries if library.language == language]
+
+    def generated_names(self, member: str) -> list[str]:
+        return [name for generate in self._name_generators for name in generate(member)]
 
     def _member(self, owner: str, name: str) -> tuple[str, Rule | None]:
         """The path of a library's member, and the rule for reading it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from seamline.base.anchors import Anchor
-from seamline.domain.facts import Bypass, Called, Fact, Injection, Model, Rewrite, Use
+from seamline.domain.facts import Bypass, Called, Fact, Injection, Model, Page, Rewrite, Use
 from seamline.domain.operations import NamedCall
 from seamline.domain.values import Class
 from seamline.rules.call import Rule
@@ -60,6 +60,11 @@ class Library:
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
     data_bases: tuple[str, ...] = ()  # their subclasses only carry data, and map no table
     databases: dict[str, str] = field(default_factory=dict)  # the kinds that run queries, and how to name each
+    dispatch_words: tuple[str, ...] = ()  # a unit that mentions one may call a function by naming it in text
+    page_sources: list[Callable[[Project], Iterable[Page]]] = field(default_factory=list)
+    deferring: set[str] = field(default_factory=set)
+    inert_members: set[str] = field(default_factory=set)  # reading these from a stand-in does not call its function
+    name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -105,6 +110,18 @@ class Library:
     def declare(self, *paths: str) -> None:
         """Types and annotations that have no rules, yet are to be recognised by declared type or a star import."""
         self.declared.update(paths)
+
+    def defers(self, *paths: str) -> None:
+        """These do not call the function that they are given: they return a stand-in, which does."""
+        self.deferring.update(paths)
+
+    def generates(self, names: Callable[[str], Iterable[str]]) -> None:
+        """Gives the further names under which the library offers a member of what it was handed."""
+        self.name_generators.append(names)
+
+    def pages(self, source: Callable[[Project], Iterable[Page]]) -> None:
+        """Lists the components that a client-side router shows, with their URLs."""
+        self.page_sources.append(source)
 
     def routes(self, source: Callable[[Project], Iterable[Fact]]) -> None:
         """For routes that are declared, not registered by running code. It is memoised as a whole."""

@@ -68,6 +68,16 @@ def users(program: Program, symbol: Declared, with_tests: bool) -> tuple[Mention
     return tuple(found)
 
 
+@query
+def imports_of(program: Program, module: str, name: str, with_tests: bool) -> tuple[tuple[str, Imported], ...]:
+    """The imports and re-exports of a script, each with its file, among the files that may use this name of it."""
+    return tuple(
+        (file, imported)
+        for file in possible_importers(program, module, name, with_tests, directly=True)
+        for imported in _imports_by_module(program, file).get(module, ())
+    )
+
+
 def _exported_as(program: Program, file: str, name: str) -> list[str]:
     if language_of(file) != "typescript":
         return [name]

@@ -148,7 +148,7 @@ def sites_reaching(analysis: Analysis, routes: list[Route]) -> list[Site]:
         last = route.outline.last_static
         entries.update(index.get(last, ()) if last else (entry for found in index.values() for entry in found))
     found = {
-        site.at: site
+        (site.at, tuple((link.method, link.address.path) for link in site.linked.links)): site
         for entry in sorted(entries)
         for site in sites_of(analysis, entry)
         if any(link.route and link.route.handler and link.route.handler.at in wanted for link in site.linked.links)

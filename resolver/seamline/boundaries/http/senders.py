@@ -1,51 +1,188 @@
-"""The calls that lead to a request site, up to the first component."""
+"""The calls that lead to a request site, up to the components.
+
+While a function can reach only the site's route, a reference to it is enough, and nothing is evaluated. A function
+that serves several routes, such as a base class's `create`, is different: a caller counts only if its own request,
+with its own receiver and arguments, goes to the route. That is how an edge upward keeps its calling context.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.boundaries.http.sites import MAX_CALLERS, MAX_HOPS, Linked
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.sites import Linked, linked, site_of
 from seamline.domain.facts import Request
-from seamline.index.requests import requests_of
+from seamline.index.function_flow import FunctionFlow, Held, Lost, Used, is_element
+from seamline.index.occurrences import member_reads, units_naming
+from seamline.index.requests import requests_handing_over, requests_of
+from seamline.index.static_calls import StaticCalls
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
-from seamline.rules.definitions import mentions_any
-from seamline.source.words import MARKUP
+from seamline.semantics.references.script import ScriptTyper
+from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 
+class Sender(Struct, frozen=True):
+    """One way to the request. `stack` runs from a use of it down to the library's call.
+
+    `trigger` is the attribute of an element that the use is handed to, such as `onClick`, if it is one.
+    """
+
+    stack: tuple[Anchor, ...]
+    trigger: Anchor | None = None
+
+
 def senders_above(analysis: Analysis, site: Linked) -> Iterator[tuple[EntryPoint, Request]]:
-    """The same request, as each root above its site sends it."""
-    frontier, seen = [(site.entry, site.request)], {site.entry}
-    for _ in range(MAX_HOPS):
-        below, frontier = [one for one in frontier if not _is_component(analysis, one[0])], []
-        for entry, request in below:
-            for user in callers(analysis, entry, ""):
-                if user not in seen and len(seen) < MAX_CALLERS:
+    """The same request, as each entry point above its site sends it."""
+    for sender in SenderSearch(analysis).senders(site):
+        if (entry := _entry(sender.stack[0])) != site.entry:
+            yield entry, replace(site.request, stack=sender.stack)
+
+
+class SenderSearch:
+    """Keep it for many sites, until the next edit: it remembers the types that it worked out."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.calls, self.typer = analysis, StaticCalls(analysis), ScriptTyper(analysis)
+
+    def senders(self, site: Linked) -> list[Sender]:
+        """Those that reach the routes of `site.links`."""
+        search = _Search(self, site)
+        return search.in_scripts() if language_of(site.entry.file) == "typescript" else search.on_a_server()
+
+
+class _Search:
+    def __init__(self, shared: SenderSearch, site: Linked) -> None:
+        self._analysis, self._calls, self._typer, self._site = shared.analysis, shared.calls, shared.typer, site
+        self._wanted = {_destination(link) for link in site.links}
+        self._url = site_of(self._analysis, site)
+        self._first = next((at for at in site.request.stack if _entry(at) == site.entry), site.request.stack[0])
+        self._with_tests = self._analysis.files.is_test(site.entry.file)
+        self._flow = FunctionFlow(self._analysis, self._typer, with_tests=self._with_tests)
+        self._found: dict[Sender, None] = {}
+        self._evaluated: dict[tuple[EntryPoint, Anchor | None], list[Used]] = {}
+
+    def in_scripts(self) -> list[Sender]:
+        site = self._site
+        self._flow.after(Used(self._first, site.request.stack, self._is_shared(site.entry, site.request)))
+        for event in self._flow.events():
+            if isinstance(event, Lost):
+                self._find_readers(event.held)
+            elif not event.is_shared or self._stays_inside(event):
+                self._accept(event)
+            else:
+                self._evaluate_use(event.stack[0])
+        return list(self._found)
+
+    def on_a_server(self) -> list[Sender]:
+        site = self._site
+        below = [Used(self._first, site.request.stack, self._is_shared(site.entry, site.request))]
+        seen = {site.entry}
+        for used in below:  # the list grows
+            callee = _entry(used.top)
+            for user in (one for one in callers(self._analysis, callee, "") if one not in seen):
+                calls = () if used.is_shared else self._calls.within(user.file, user.unit)
+                bound = [Used(at, (at, *used.stack), False) for at, to in calls if callee in map(_entry, to)]
+                if uses := bound or self._evaluate(user):
                     seen.add(user)
-                    frontier += [(user, sent)] if (sent := _as_sent_by(analysis, user, entry, request)) else []
-        yield from frontier
+                    below.append(uses[0])
+                self._found.update((Sender(one.stack), None) for one in bound)
+        return list(self._found)
 
+    def _accept(self, used: Used) -> None:
+        path = self._analysis.nodes_down_to(used.top)
+        is_attribute = type(path[-1]) is ir.Keyword or (len(path) > 2 and is_element(path[-3]))
+        if not used.is_shared or any(one.stack == used.stack for one in self._found):
+            self._found[Sender(used.stack, used.top if is_attribute else None)] = None
+        self._flow.after(used)
 
-def _as_sent_by(analysis: Analysis, user: EntryPoint, callee: EntryPoint, request: Request) -> Request | None:
-    """The binder has tied the user to a function's name, so a call by that name needs no evaluating."""
-    top = analysis.unit(callee.file, callee.unit)
-    is_function = "." not in callee.unit and type(top.value if type(top) is ir.Assign else top) is ir.Func
-    if is_function and (call := _calls_by_name(analysis, user).get(callee.unit)):
-        return replace(request, stack=(call, *request.stack))
-    size = len(request.stack)
-    return next((one for one in requests_of(analysis, user).of(Request) if one.stack[-size:] == request.stack), None)
+    def _stays_inside(self, used: Used) -> bool:
+        """A function that is written in place and handed on is no new caller."""
+        return used.stack == self._site.request.stack or any(
+            one.stack == used.stack for uses in self._evaluated.values() for one in uses
+        )
+
+    def _find_readers(self, member: Held) -> None:
+        """Declared types settle most reads of a member. The rest are evaluated."""
+        analysis, name = self._analysis, member.access[0]
+        for word in (name, *analysis.rules.generated_names(name)):
+            for at in member_reads(analysis, word, self._with_tests):
+                declared = self._typer.declarations(at) if type(analysis.node(at)) is ir.Member else ()
+                if member.at in declared:
+                    self._flow.read(at, member)
+                elif not any(map(self._is_other_method, declared)):
+                    self._evaluate_use(at)
+        for file, unit in units_naming(analysis, name, analysis.rules.dispatch_words):
+            self._evaluate(EntryPoint(file, unit))
+
+    def _is_other_method(self, declared: Anchor) -> bool:
+        """A method with a body of its own, in a class that is none of those on the way to the request."""
+        method = self._analysis.unit(declared.file, declared.unit)
+        return (
+            type(method) is ir.Func
+            and method.name is not None
+            and method.name.n == declared.node
+            and ("abstract" not in method.modifiers)
+        )
+
+    def _evaluate_use(self, at: Anchor) -> None:
+        """Run the unit; if the function is not called there, run it again as if it were."""
+        path = self._analysis.nodes_down_to(at)
+        self._evaluate(_entry(at))
+        is_called = len(path) > 1 and type(parent := path[-2]) is ir.Call and parent.callee is path[-1]
+        if not is_called and isinstance(path[-1], ir.Name | ir.Member):
+            self._evaluate(_entry(at), at)
+
+    def _evaluate(self, entry: EntryPoint, handed: Anchor | None = None) -> list[Used]:
+        """The unit's own requests that pass through the site, and go to its route or may yet."""
+        if (entry, handed) in self._evaluated:
+            return self._evaluated[entry, handed]
+        uses = self._evaluated[entry, handed] = []
+        sent = (
+            _requests_handed_over(self._analysis, handed) if handed else requests_of(self._analysis, entry).of(Request)
+        )
+        for request in filter(self._passes_site, sent):
+            own = next((at for at in request.stack if _entry(at) == entry), None)
+            here = linked(self._analysis, entry, request, request.variants)
+            arrives = not self._wanted.isdisjoint(map(_destination, here.links))
+            if own is None or not (arrives or here.is_open):
+                continue
+            uses.append(used := Used(own, request.stack, not arrives or self._is_shared(entry, request)))
+            if arrives:
+                self._found[Sender(request.stack)] = None
+            if handed:
+                self._flow.follow(Held(handed, ("()",), request.stack[1:], used.is_shared))
+            elif language_of(entry.file) == "typescript":
+                self._flow.after(used)
+        return uses
+
+    def _passes_site(self, request: Request) -> bool:
+        return self._first in request.stack or any(self._url in one.provenance for one in request.variants)
+
+    def _is_shared(self, entry: EntryPoint, request: Request) -> bool:
+        """Whether the same call also goes elsewhere, with another receiver or argument."""
+        same = {request, *(one for one in requests_of(self._analysis, entry).of(Request) if one.stack == request.stack)}
+        sent = [linked(self._analysis, entry, one, one.variants) for one in same]
+        routes = {_destination(link) for one in sent for link in one.links if link.route}
+        return len(routes) > 1
 
 
 @query
-def _calls_by_name(analysis: Analysis, entry: EntryPoint) -> dict[str, Anchor]:
-    calls = (node for node in ir.walk(analysis.unit(entry.file, entry.unit)) if type(node) is ir.Call)
-    return {call.callee.id: Anchor(entry.file, entry.unit, call.n) for call in calls if type(call.callee) is ir.Name}
+def _requests_handed_over(analysis: Analysis, function: Anchor) -> list[Request]:
+    sent = requests_handing_over(analysis, _entry(function), function).of(Request)
+    return [request for request in sent if request.stack[0] == function]
 
 
-def _is_component(analysis: Analysis, entry: EntryPoint) -> bool:
-    return entry.file.endswith((".vue", ".svelte")) or mentions_any(analysis, entry.file, entry.unit, (MARKUP,))
+def _destination(link: Link) -> object:
+    route = link.route
+    return route and (route.endpoint.at, route.handler and route.handler.at, route.pattern, link.method)
+
+
+def _entry(at: Anchor) -> EntryPoint:
+    return EntryPoint(at.file, at.unit)

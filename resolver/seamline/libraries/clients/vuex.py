@@ -28,7 +28,7 @@ from seamline.rules.library import CALLED, ROOT, Library
 from seamline.semantics.script_modules import dependencies
 from seamline.source.paths import folder_of
 
-library = Library("typescript")
+library = Library("typescript", dispatch_words=("dispatch", "mapActions"))
 STORE, DISPATCHER, HELPERS = "vuex.Store", "vuex.<dispatcher>", "vuex.NamespacedHelpers"
 library.alias("vuex", "vuex.default", "globalThis.Vuex")
 GETTERS = "vuex.<getters>"

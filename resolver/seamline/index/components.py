@@ -1,0 +1,78 @@
+"""Which code is a UI component, and what its users would call it."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+from seamline.base.memo import query
+from seamline.rules.context import Project
+from seamline.semantics.names import module_scope
+from seamline.semantics.program import headers
+from seamline.semantics.users import all_imports
+from seamline.source.paths import language_of
+from seamline.source.words import MARKUP
+from seamline.syntax.units import Header
+
+SINGLE_FILE = (".vue", ".svelte")
+_ANGULAR_DECORATORS = ("Component", "Directive", "Pipe")
+# Routers give these file names a role, so the folder is what tells one such component from another.
+_ROLES = frozenset({"page", "layout", "route", "error"})
+_HOOK = re.compile("use[A-Z0-9]")  # as React tells them
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Component(Struct, frozen=True, order=True):
+    """`unit` is its function or class; it is empty where the whole file is the component."""
+
+    file: str
+    unit: str
+    name: str
+
+
+@query
+def component_of(project: Project, file: str, unit: str) -> Component | None:
+    """The component that a unit is, or is a part of."""
+    if file.endswith(SINGLE_FILE):
+        return Component(file, "", name_from_path(project.files.relative(file)))
+    known = headers(project, file) if language_of(file) == "typescript" else {}
+    header = known.get(unit)
+    while header and header.owner:
+        header = known.get(header.owner)
+    if header is None or not _is_component(project, file, header):
+        return None
+    has_name = header.name not in ("", "default") and header.name.lower() not in _ROLES
+    return Component(file, header.key, header.name if has_name else name_from_path(project.files.relative(file)))
+
+
+def _is_component(project: Project, file: str, header: Header) -> bool:
+    if header.kind == "class":
+        imported = (one for one in all_imports(project, file) if one.module == "@angular/core")
+        if any(one.name in _ANGULAR_DECORATORS and f" {one.local} " in header.head for one in imported):
+            return True
+        methods = [one for one in headers(project, file).values() if one.owner == header.key]
+        return any(one.name == "render" for one in methods) and any(one.mentions(MARKUP) for one in methods)
+    # JSX takes only a capitalised name for a component, so a hook or a helper with markup is none.
+    is_capitalised = header.name[:1].isupper() and not header.name.isupper()
+    if header.mentions(MARKUP):
+        is_default = module_scope(project, file).exports.get("default") == header.name
+        return is_capitalised or (is_default and not _HOOK.match(header.name))
+    if header.mentions("defineComponent"):
+        return header.kind == "statement"
+    return is_capitalised and header.kind == "function" and file.endswith((".tsx", ".jsx"))
+
+
+def name_from_path(path: str) -> str:
+    """`shelves/book-list.vue` is `BookList`; `shelves/[id]/index.vue` is `ShelvesId`; `shelves/+page` `ShelvesPage`."""
+    *folders, own = path.split("/")
+    stem = own.partition(".")[0] if own[0] != "[" else own.rpartition(".")[0]
+    parts = [] if stem == "index" else [stem]
+    while folders and all(_says_little(part) for part in parts):
+        parts.insert(0, folders.pop())
+    return "".join(word[0].upper() + word[1:] for word in _WORD.findall(" ".join(parts or [stem]))) or own
+
+
+def _says_little(part: str) -> bool:
+    """A role, a route's parameter or a group of routes."""
+    return part.lstrip("+").partition("@")[0] in _ROLES or part.startswith(("[", "_", "(", "$"))

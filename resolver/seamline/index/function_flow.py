@@ -1,0 +1,404 @@
+"""Following a script's function forwards, from where it is written to the places that call it or hand it over.
+
+The interpreter asks what a call does; this asks the reverse, and evaluates nothing. It climbs the syntax from an
+expression, keeping the *access path* from that expression to the function: in `return { save }` the enclosing function
+gets the path call, `save`, call. A name hands its path on to its references, and an export to its importers.
+
+Where the function goes somewhere that syntax cannot follow, such as a class's member or a provider's value, the flow
+reports a `Lost` member, and whoever asked looks for that member's readers.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.domain.values import External
+from seamline.index.components import SINGLE_FILE, component_of
+from seamline.index.occurrences import members_in, names_in, occurrences
+from seamline.rules.analysis import Analysis
+from seamline.semantics.names import lookup, module_scope
+from seamline.semantics.program import headers
+from seamline.semantics.references.script import ScriptTyper
+from seamline.semantics.symbols import Declared
+from seamline.semantics.users import imports_of
+from seamline.syntax import ir
+from seamline.syntax.typescript.components import ELEMENT
+from seamline.syntax.units import TEMPLATE_UNIT, WHOLE_MODULE
+
+Access = tuple[str, ...]
+CALL = "()"
+WRAPPED = "(wrapped)"  # a library's stand-in for the function: it is called itself, or through one of its members
+_ANY = "*"  # any calls and members, as a library arranges what it was given in a way of its own
+_LONGEST_ACCESS = 8  # a recursive structure would grow it for ever
+_VUE_GROUPS = ("methods", "computed", "setup", "data")
+
+
+class Held(Struct, frozen=True):
+    """The expression `at` leads to the function by `access`. `stack` is the calls from there down to the request.
+
+    It `is_shared` while the function serves several routes, so that only evaluating a caller tells which.
+    """
+
+    at: Anchor
+    access: Access
+    stack: tuple[Anchor, ...]
+    is_shared: bool = False
+
+
+class Used(Struct, frozen=True):
+    """The function is called, or handed over, at `stack[0]`. `top` is the call or the attribute that does it."""
+
+    top: Anchor
+    stack: tuple[Anchor, ...]
+    is_shared: bool
+
+
+class Lost(Struct, frozen=True):
+    """The function is somewhere under the member `held.access[0]`, which is declared at `held.at`."""
+
+    held: Held
+
+
+class FunctionFlow:
+    """One search. Give it places with `follow` and `after`; `events` yields what it finds, until nothing is left."""
+
+    def __init__(self, analysis: Analysis, typer: ScriptTyper, *, with_tests: bool) -> None:
+        self._analysis, self._typer, self._with_tests = analysis, typer, with_tests
+        self._pending: deque[Held | Used | Lost] = deque()
+        self._seen: set[object] = set()
+
+    def events(self) -> Iterator[Used | Lost]:
+        while self._pending:
+            item = self._pending.popleft()
+            if isinstance(item, Held):
+                self._climb(item)
+            else:
+                yield item
+
+    def follow(self, held: Held) -> None:
+        if len(held.access) <= _LONGEST_ACCESS and self._is_new(held.at, held.access, held.is_shared):
+            self._pending.append(held)
+
+    def after(self, used: Used) -> None:
+        """Go on from a use: whoever calls the function around it uses the request too."""
+        path = self._analysis.nodes_down_to(used.top)
+        around = next((node for node in reversed(path[:-1]) if type(node) is ir.Func), None)
+        if around:
+            self.follow(Held(_beside(used.top, around), (CALL,), used.stack, used.is_shared))
+        if len(path) > 1 and type(path[-2]) is ir.Entry:  # such as `save: builder.mutation(...)`
+            self.follow(Held(used.top, (WRAPPED,), used.stack, used.is_shared))
+
+    def read(self, at: Anchor, held: Held) -> None:
+        """The member `held.access[0]` is read here, by a member expression or an entry of a pattern."""
+        node, inner = self._analysis.node(at), replace(held, at=at, access=held.access[1:])
+        if type(node) is ir.Entry:
+            self._bind(node.value, inner)
+        else:
+            self.follow(inner)
+
+    def _is_new(self, *key: object) -> bool:
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    # Within a unit
+
+    def _climb(self, held: Held) -> None:
+        path = self._analysis.nodes_down_to(held.at)
+        if not path:
+            return
+        node, parent = path[-1], path[-2] if len(path) > 1 else None
+        if not held.access:  # a getter
+            self._use(held, node)
+        elif type(node) is ir.Func and node.name and (parent is None or type(parent) is ir.ClassDef):
+            self._definition(node, node.name, held)
+        elif type(node) is ir.Func and node.name and "declared" in node.modifiers:
+            self._bind(node.name, held)
+        elif parent is not None:
+            self._into(parent, node, path[:-2], held)
+
+    def _into(self, parent: ir.Node, node: ir.Node, above: list[ir.Node], held: Held) -> None:
+        """One step outwards."""
+        outer, access = replace(held, at=_beside(held.at, parent)), held.access
+        match parent:
+            case ir.Member():
+                for rest in self._after_member(access, parent.name):
+                    self.follow(replace(outer, access=rest))
+            case ir.Index() if parent.obj is node:
+                for rest in self._after_member(access, parent.key.value) if type(parent.key) is ir.Str else ():
+                    self.follow(replace(outer, access=rest))
+            case ir.Call() if parent.callee is node:
+                self._called(parent, held)
+            case ir.Call() if any(node is one for one in parent.args):
+                self._passed(parent, node, above, held)
+            case ir.Entry() if parent.value is node:
+                self._keyed(parent, above, held)
+            case ir.Keyword():
+                self._handed(held, parent)
+            case ir.Jsx() if node is not parent.tag and node is not parent.closing:
+                self._handed(held, parent)
+            case ir.Return():
+                function = next((one for one in reversed(above) if type(one) is ir.Func), None)
+                if function and held.at.unit == TEMPLATE_UNIT and "implicit-this" in function.modifiers:
+                    return
+                if function:
+                    self.follow(replace(held, at=_beside(held.at, function), access=(CALL, *access)))
+            case ir.Assign() if parent.value is node and parent.declares != "type":
+                self._assigned(parent, held)
+            case ir.Default() if parent.value is node:
+                self._bind(parent.target, held)
+            case ir.Param() if parent.default is node:
+                self._bind(parent.target, held)
+            case ir.Func() if held.at.unit == TEMPLATE_UNIT:
+                self._handed(held, node)
+            case ir.Cond() if parent.test is not node:
+                self.follow(outer)
+            case ir.Binary(op="or" | "??") | ir.Fields() | ir.Items() | ir.Spread():
+                self.follow(outer)
+            case ir.Binary(op="and", right=value) | ir.Cast(value=value) if value is node:
+                self.follow(outer)
+
+    def _after_member(self, access: Access, name: str) -> Iterator[Access]:
+        first, rules = access[0], self._analysis.rules
+        if first == _ANY:
+            is_wanted = name == access[1] or name in rules.generated_names(access[1])
+            yield access[2:] if is_wanted else access
+        elif first == name:
+            yield access[1:]
+        elif first == WRAPPED and name not in rules.inert_members:
+            yield access
+        elif first == CALL and name in ("call", "apply", "bind"):
+            yield (CALL, *access) if name == "bind" else access
+
+    def _called(self, call: ir.Call, held: Held) -> None:
+        first, *rest = held.access
+        if first in (CALL, WRAPPED) and not rest:
+            self._use(held, call)
+        elif first in (CALL, _ANY):
+            self.follow(replace(held, at=_beside(held.at, call), access=held.access[first == CALL :]))
+
+    def _passed(self, call: ir.Call, argument: ir.Node, above: list[ir.Node], held: Held) -> None:
+        if type(argument) is ir.Items and argument is not call.args[0]:  # a hook's dependencies
+            return
+        result, access = replace(held, at=_beside(held.at, call)), held.access
+        is_at_top = not any(type(one) is ir.Func for one in above)
+        is_written_here = isinstance(argument, ir.Func | ir.Fields)
+        is_option = type(argument) is ir.Fields and len(access) == 2 and _is_function(access[1:])
+        if (_is_function(access) or is_option) and self._defers(call, held.at):
+            self.follow(replace(result, access=(WRAPPED,)))
+            if component_of(self._analysis, held.at.file, held.at.unit):
+                self._use(held, call)
+        elif _is_function(access) and is_at_top and not held.at.file.endswith(SINGLE_FILE):
+            self.follow(replace(result, access=(WRAPPED,)))
+        elif _is_function(access) or (is_option and not is_at_top):
+            self._use(held, call)
+        else:
+            self._lose(held)
+            if is_written_here:
+                self.follow(replace(result, access=(_ANY, *_from_last_member(access))))
+
+    def _defers(self, call: ir.Call, at: Anchor) -> bool:
+        """Whether a library keeps the function, to be called through what it returns."""
+        if not ir.dotted(call.callee):
+            return False
+        run = self._analysis.inspector(at)
+        callee = run.evaluate(call.callee, run.frame_at(at))
+        return type(callee) is External and callee.path in self._analysis.rules.deferring
+
+    def _keyed(self, entry: ir.Entry, above: list[ir.Node], held: Held) -> None:
+        if type(entry.key) is not ir.Str or not above:
+            return
+        if held.at.unit == TEMPLATE_UNIT and len(above) > 1 and is_element(above[-2]):
+            self._handed(held, entry)
+            return
+        is_getter = type(entry.value) is ir.Func and "get" in entry.value.modifiers
+        member = replace(held, at=_beside(held.at, entry.key), access=(entry.key.value, *held.access[is_getter:]))
+        self.follow(replace(member, at=_beside(held.at, above[-1])))
+        if type(entry.value) is ir.Func:
+            self._read_by_siblings(member, [held.at.unit])
+
+    def _read_by_siblings(self, member: Held, units: list[str]) -> None:
+        file = member.at.file
+        for at in (one for one in members_in(self._analysis, file, member.access[0]) if one.unit in units):
+            node = self._analysis.node(at)
+            if type(node) is ir.Name or (type(node) is ir.Member and ir.dotted(node.obj) == "this"):
+                self.read(at, member)
+
+    def _assigned(self, assignment: ir.Assign, held: Held) -> None:
+        target = assignment.target
+        if type(target) is ir.Member:
+            member = replace(held, at=_beside(held.at, target), access=(target.name, *held.access))
+            if ir.dotted(target.obj) == "this":
+                self._class_member(member, is_static=False)
+            else:
+                self._lose(member)
+                self._bind(target.obj, member)
+        elif assignment.declares == "field" and type(target) is ir.Name:
+            member = replace(held, at=_beside(held.at, target), access=(target.id, *held.access))
+            self._class_member(member, is_static="static" in assignment.modifiers)
+        else:
+            self._bind(target, held)
+
+    def _bind(self, target: ir.Node, held: Held) -> None:
+        """The value goes into a variable, or into a pattern."""
+        match target:
+            case ir.Name():
+                self._variable(target, held)
+            case ir.Fields():
+                for entry in target.entries:
+                    if type(entry) is ir.Entry and type(entry.key) is ir.Str and held.access:
+                        for rest in self._after_member(held.access, entry.key.value):
+                            self._bind(entry.value, replace(held, access=rest))
+                    elif type(entry) is ir.Spread:
+                        self._bind(entry.value, held)
+            case ir.Items():
+                for item in target.items:
+                    self._bind(item, held)
+            case ir.Default():
+                self._bind(target.target, held)
+
+    def _variable(self, name: ir.Name, held: Held) -> None:
+        file, unit = held.at.file, held.at.unit
+        declared = self._local_declaration(_beside(held.at, name))
+        if declared is None:
+            self._module_name(file, name.id, held)
+            return
+        for number in occurrences(self._analysis, file, unit).names.get(name.id, ()):
+            at = Anchor(file, unit, number)
+            if number != name.n and self._local_declaration(at) == declared:
+                self.follow(replace(held, at=at))
+
+    def _local_declaration(self, name: Anchor) -> Anchor | None:
+        """Where a variable is declared, if that is inside a function or a block."""
+        for declared in self._typer.declarations(name):
+            if (declared.file, declared.unit) == (name.file, name.unit):
+                path = self._analysis.nodes_down_to(declared)[:-1]
+                is_own_name = len(path) == 1 and isinstance(path[0], ir.Func | ir.ClassDef)
+                if not is_own_name and any(isinstance(one, ir.Func | ir.Block | ir.If | ir.Loop) for one in path):
+                    return declared
+        return None
+
+    def _handed(self, held: Held, holder: ir.Node) -> None:
+        """To an element, as an attribute or a child."""
+        if _is_function(held.access):
+            self._use(held, holder)
+        else:
+            self._lose(held)
+
+    def _use(self, held: Held, top: ir.Node) -> None:
+        # A function that is written in place was used where its own body made the call.
+        is_in_place = isinstance(self._analysis.node(held.at), ir.Func | ir.Fields) and (
+            held.stack[0].file,
+            held.stack[0].unit,
+        ) == (held.at.file, held.at.unit)
+        stack = held.stack if is_in_place else (held.at, *held.stack)
+        if self._is_new(Used, held.at, held.is_shared):
+            self._pending.append(Used(_beside(held.at, top), stack, held.is_shared))
+
+    def _lose(self, held: Held) -> None:
+        access = _from_last_member(held.access)
+        if not _is_function(access) and self._is_new(Lost, access, held.stack[0], held.is_shared):
+            self._pending.append(Lost(replace(held, access=access)))
+
+    # Out of a unit
+
+    def _definition(self, function: ir.Func, name: ir.Name, held: Held) -> None:
+        header = headers(self._analysis, held.at.file)[held.at.unit]
+        if header.kind == "function":
+            self._module_name(held.at.file, name.id, held)
+        elif "constructor" in function.modifiers:
+            if not component_of(self._analysis, held.at.file, held.at.unit):
+                self._module_name(held.at.file, header.owner, held)
+        else:
+            access = (name.id, *held.access["get" in function.modifiers :])
+            member = replace(held, at=_beside(held.at, name), access=access)
+            self._class_member(member, is_static="static" in function.modifiers)
+
+    def _class_member(self, member: Held, *, is_static: bool) -> None:
+        file, known = member.at.file, headers(self._analysis, member.at.file)
+        owner = known[member.at.unit].owner or member.at.unit
+        self._read_by_siblings(member, [key for key, one in known.items() if owner in (key, one.owner)])
+        if not component_of(self._analysis, file, owner):
+            self._lose(member)
+            if known[owner].kind == "class":
+                self._module_name(file, owner, member if is_static else replace(member, access=(CALL, *member.access)))
+
+    def _module_name(self, file: str, name: str, held: Held) -> None:
+        analysis, scope = self._analysis, module_scope(self._analysis, file)
+        if not self._is_new(file, name, held.access, held.is_shared):
+            return
+        if file.endswith(".vue") and name == "default":
+            self._vue_member(held)
+            return
+        if not file.endswith(SINGLE_FILE) and any(
+            component_of(analysis, file, one) for one in scope.units.get(name, ())
+        ):
+            return
+        self._references(file, name, held)
+        for exported in (one for one, local in scope.exports.items() if local == name):
+            self._export(file, exported, held)
+        symbol = Declared(file, name)
+        if name in scope.bound and analysis.ambient_symbol(file, name) == symbol:
+            for user in analysis.files.with_word("typescript", name, tests=self._with_tests):
+                if lookup(analysis, user, name) is None and analysis.ambient_symbol(user, name) == symbol:
+                    self._references(user, name, held)
+
+    def _references(self, file: str, name: str, held: Held) -> None:
+        for word in (name, "$" + name) if file.endswith(".svelte") else (name,):
+            for at in names_in(self._analysis, file, word):
+                if self._local_declaration(at) is None:
+                    self.follow(replace(held, at=at))
+
+    def _vue_member(self, held: Held) -> None:
+        """What the options of a component define is a member of `this`, and a name in its template."""
+        access = tuple(one for one in held.access[:1] if one != _ANY) + held.access[1:]
+        if access[0] in _VUE_GROUPS:
+            access = access[2 if access[1:2] == (CALL,) else 1 :]
+        if access and not _is_function(access):
+            self._read_by_siblings(replace(held, access=access), ["default", TEMPLATE_UNIT])
+
+    def _export(self, file: str, name: str, held: Held) -> None:
+        if not self._is_new("export", file, name, held.access, held.is_shared):
+            return
+        has_default = "default" in module_scope(self._analysis, file).exports
+        for user, imported in imports_of(self._analysis, file, name, self._with_tests):
+            is_whole = name in ("default", WHOLE_MODULE) and imported.name in ("default", WHOLE_MODULE)
+            is_namespace = imported.name in ("", WHOLE_MODULE) or (imported.name == "default" and not has_default)
+            if imported.name == name or is_whole or (name == WHOLE_MODULE and not imported.name):
+                brought = held
+            elif imported.name == "*":
+                self._export(user, name, held)
+                continue
+            elif is_namespace:
+                brought = replace(held, access=(name, *held.access))
+            elif name == WHOLE_MODULE and held.access[0] == imported.name:
+                brought = replace(held, access=held.access[1:])
+            else:
+                continue
+            if imported.local:
+                self._module_name(user, imported.local, brought)
+            else:
+                self._export(user, imported.exported, brought)
+
+
+def is_element(node: ir.Node) -> bool:
+    """Whether it is the call that a tag of a Vue or Svelte template stands for."""
+    return type(node) is ir.Call and ir.dotted(node.callee) == ELEMENT
+
+
+def _beside(at: Anchor, node: ir.Node) -> Anchor:
+    return Anchor(at.file, at.unit, node.n)
+
+
+def _is_function(access: Access) -> bool:
+    return all(step in (CALL, WRAPPED) for step in access)
+
+
+def _from_last_member(access: Access) -> Access:
+    named = [position for position, step in enumerate(access) if step not in (CALL, WRAPPED, _ANY)]
+    return access[named[-1] :] if named else access
