@@ -153,7 +153,7 @@ def sites_reaching(analysis: Analysis, routes: list[Route]) -> list[Site]:
         for site in sites_of(analysis, entry)
         if any(link.route and link.route.handler and link.route.handler.at in wanted for link in site.linked.links)
     }
-    found.update((site.at, Site(site.at, site.linked)) for site in named_sites_reaching(analysis, routes))
+    found.update(((site.at, ()), Site(site.at, site.linked)) for site in named_sites_reaching(analysis, routes))
     return sorted(found.values(), key=lambda site: (analysis.files.is_test(site.at.file), site.at.file))
 
 

@@ -70,7 +70,8 @@ class _Search:
 
     def in_scripts(self) -> list[Sender]:
         site = self._site
-        self._flow.after(Used(self._first, site.request.stack, self._is_shared(site.entry, site.request)))
+        start = self._analysis.enclosing(self._first)
+        self._flow.after(Used(start, site.request.stack, self._is_shared(site.entry, site.request)))
         for event in self._flow.events():
             if isinstance(event, Lost):
                 self._find_readers(event.held)
@@ -167,6 +168,8 @@ class _Search:
 
     def _is_shared(self, entry: EntryPoint, request: Request) -> bool:
         """Whether the same call also goes elsewhere, with another receiver or argument."""
+        if self._site.links[0].is_named:
+            return False
         same = {request, *(one for one in requests_of(self._analysis, entry).of(Request) if one.stack == request.stack)}
         sent = [linked(self._analysis, entry, one, one.variants) for one in same]
         routes = {_destination(link) for one in sent for link in one.links if link.route}
