@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Handler
 from seamline.domain.values import Function, Scope, Value, present, unwrapped
-from seamline.rules.context import Context
+from seamline.rules.context import Context, Project
 from seamline.rules.declarations import name_of
 from seamline.syntax import ir
 
@@ -24,6 +24,15 @@ def function_given_to(node: ir.Node) -> ir.Func | None:
         if function := argument if type(argument) is ir.Func else function_given_to(argument):
             return function
     return None
+
+
+def holder_name(project: Project, at: Anchor) -> tuple[str, Anchor] | None:
+    """The key or the variable that holds an expression, or the result of the calls that it is handed to."""
+    above = project.nodes_down_to(at)[:-1]
+    holder = next((node for node in reversed(above) if not isinstance(node, ir.Cast | ir.Call)), None)
+    name = holder.key if type(holder) is ir.Entry else holder.target if type(holder) is ir.Assign else None
+    written = name.value if type(name) is ir.Str else ir.dotted(name).rpartition(".")[2]
+    return (written, Anchor(at.file, at.unit, name.n)) if name and written not in ("", "default") else None
 
 
 def layers(run: Context, value: Value, registered: Anchor) -> list[Function]:

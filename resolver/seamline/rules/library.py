@@ -14,6 +14,7 @@ from seamline.rules.call import Rule
 from seamline.rules.context import Project
 from seamline.semantics.symbols import Symbol
 from seamline.source.paths import Language
+from seamline.syntax.graphql import GraphType
 
 CALLED = "<call>"  # `kind.<call>`: a handle of this kind is called
 MEMBER = "<member>"  # `base.<member>`: asked first for any member of a class, or instance, with this library base
@@ -83,6 +84,7 @@ class Library:
     use_listeners: list[Callable[[Project, Use], Iterable[Called]]] = field(default_factory=list)
     name_sources: list[Callable[[Project, str], Iterable[str]]] = field(default_factory=list)
     bypass_sources: list[Callable[[Project], Iterable[Bypass]]] = field(default_factory=list)
+    graph_type_sources: list[Callable[[Project], Iterable[GraphType]]] = field(default_factory=list)
     named_call_sources: list[tuple[CallingFiles, NamedCalls]] = field(default_factory=list)
     event_senders: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)
 
@@ -144,6 +146,10 @@ class Library:
     def senders(self, source: Callable[[Project], Iterable[Anchor]]) -> None:
         """The units that send requests yet mention no client: the callers of a declared client's methods."""
         self.sender_sources.append(source)
+
+    def graph_types(self, source: Callable[[Project], Iterable[GraphType]]) -> None:
+        """The types of a GraphQL schema that is declared in code."""
+        self.graph_type_sources.append(source)
 
     def named_calls(self, files: CallingFiles, calls: NamedCalls) -> None:
         """For calls that have no URL: the files that may hold one, and those in a file."""

@@ -10,6 +10,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked
+from seamline.boundaries.named.graphql_uses import GRAPHQL
 from seamline.boundaries.named.links import NamedSite, operations
 from seamline.boundaries.named.procedures import PROCEDURES
 from seamline.domain.patterns import Protocol
@@ -19,7 +20,7 @@ from seamline.rules.slices import referenced_unit
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
-_BOUNDARIES = (PROCEDURES,)
+_BOUNDARIES = (PROCEDURES, GRAPHQL)
 _RPC: tuple[Protocol, ...] = ("trpc", "graphql", "action")
 _MAX_WRAPPERS = 3
 

@@ -29,11 +29,10 @@ from seamline.rules.call import Call
 from seamline.rules.callers import EntryPoint, name_users, names_held
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import name_of, real_files
-from seamline.rules.handlers import function_given_to, layers
+from seamline.rules.handlers import function_given_to, holder_name, layers
 from seamline.rules.library import Library
 from seamline.semantics.names import module_scope
 from seamline.semantics.users import mentions_of_imported
-from seamline.syntax import ir
 
 library = Library("typescript")
 ROOT, ROUTER = "@trpc/server.<root>", "@trpc/server.<router>"
@@ -234,17 +233,10 @@ def _handler(run: Context, made: Identity, resolver: Value, chain: Chain) -> Han
     functions = layers(run, resolver, made.at)
     runs = tuple(chain.serving(run, one) for one in dict.fromkeys((*functions[-1:], *functions[:1])))
     for at in (*made.stack, made.at):
-        path = run.project.nodes_down_to(at)
-        if path and function_given_to(path[-1]) and (named := _holder_name(path[:-1], at)):
+        call = run.project.node(at)
+        if call and function_given_to(call) and (named := holder_name(run.project, at)):
             return Handler(*named, runs)
     if functions:
         return Handler(*name_of(run, functions[-1]), runs)
-    named = _holder_name(run.project.nodes_down_to(made.at)[:-1], made.at)
+    named = holder_name(run.project, made.at)
     return Handler(*named) if named else None
-
-
-def _holder_name(above: list[ir.Node], at: Anchor) -> tuple[str, Anchor] | None:
-    holder = next((node for node in reversed(above) if type(node) is not ir.Cast), None)
-    name = holder.key if type(holder) is ir.Entry else holder.target if type(holder) is ir.Assign else None
-    written = name.value if type(name) is ir.Str else ir.dotted(name)
-    return (written, Anchor(at.file, at.unit, name.n)) if name and written else None
