@@ -149,3 +149,36 @@ def test_a_class_that_is_only_named_like_flasks_has_no_routes():
         """,
         [],
     )
+
+
+def test_an_installed_copy_of_the_framework_is_the_framework():
+    check_routes(
+        """
+        --- third/Flask-3.1.0.dist-info/METADATA
+        Name: Flask
+        --- third/flask/__init__.py
+        class Flask:
+            def route(self, rule): return lambda view: view
+        --- main.py
+        from flask import Flask
+        app = Flask(__name__)
+        @app.route("/books")
+        def books(): ...
+        """,
+        ["GET /books books"],
+    )
+
+
+def test_a_blueprint_that_could_not_be_followed_is_a_loss():
+    answer = check_handler(
+        """
+        --- main.py
+        import sys
+        from flask import Flask
+        app = Flask(__name__)
+        app.register_blueprint(globals()[sys.argv[1]], url_prefix="/books")
+        --- web/page.js
+        fetch("/bo$0oks/7")
+        """
+    )
+    assert "under that prefix, what is mounted here could not be followed" in answer.reason

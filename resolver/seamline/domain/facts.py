@@ -15,6 +15,7 @@ from seamline.domain.values import Cause, Class, Identity, Origin, Piece, Unknow
 
 ANY_METHOD = "*"
 WEBSOCKET = "WEBSOCKET"
+OVERRIDE = "<override>"  # as the library of a guard: the guards of the mounts above it do not apply
 
 
 class Fact(Struct, frozen=True):
@@ -204,6 +205,14 @@ class RouterOption(Fact, frozen=True):
     value: str | bool
 
 
+class NamedHandler(Fact, frozen=True):
+    """The handler of the routes that the router's application has under this name, and with none of their own."""
+
+    router: Identity
+    name: str
+    handler: Handler
+
+
 class Loss(Fact, frozen=True):
     """Something that bears on `subject` and could not be followed. `message` says what, as a clause.
 
@@ -234,7 +243,7 @@ class Rewrite(Fact, frozen=True):
     home: str = ""
 
 
-ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, Rewrite, Loss, Failure)
+ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, NamedHandler, Rewrite, Loss, Failure)
 """The facts that a route table is made of."""
 
 

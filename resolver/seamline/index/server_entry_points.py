@@ -15,6 +15,7 @@ from seamline.domain.facts import (
     Loss,
     Middleware,
     Mount,
+    NamedHandler,
     RouterOption,
 )
 from seamline.domain.values import Class, Function, Handle, Instance, Record, Value, options
@@ -69,7 +70,7 @@ def _ties(analysis: Analysis, source: Source) -> frozenset[Anchor | str]:
             found.update((fact.parent.at, fact.child.at, fact.at.file))
         elif isinstance(fact, Endpoint):
             found.update((fact.router.at, fact.at.file))
-        elif isinstance(fact, Application | Middleware | RouterOption):
+        elif isinstance(fact, Application | Middleware | RouterOption | NamedHandler):
             found.add(fact.router.at)
         elif isinstance(fact, Loss):
             found.update((fact.at.file, fact.router.at if fact.router else fact.at.file))

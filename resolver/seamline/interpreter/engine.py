@@ -58,7 +58,7 @@ from seamline.interpreter.state import MAX_STEPS_PER_CALL, State
 from seamline.rules.analysis import Analysis
 from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at, sole_definition
-from seamline.rules.library import BASE, OBJECT
+from seamline.rules.library import BASE, MODULE, OBJECT
 from seamline.rules.writers import assigners, is_reassigned, member_assigners, units_mentioning
 from seamline.semantics.names import lookup_import, module_scope
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
@@ -164,6 +164,8 @@ class Interpreter(State):
         if symbol is None and language_of(file) == "typescript" and name != WHOLE_MODULE:
             whole = self.module_member(file, dotted, WHOLE_MODULE)
             return whole if name == "default" else self.member(whole, name)
+        if symbol is None and (rule := self.rules.attributes.get(f"{MODULE}.{name}")):
+            return self.apply(rule, f"{MODULE}.{name}", Module(file, dotted), None) or RUNTIME
         return self._current_value(symbol)
 
     def info(self, cls: Class) -> ClassInfo:

@@ -32,6 +32,7 @@ ARGUMENTS = "<arguments>"  # a Python function is run as a root: the result is a
 ABSTRACT = "<abstract>"  # a Java method with no body is entered: the arguments are the method and its own
 INJECTED = "<injected>"  # `annotation.<injected>`: the value of a parameter that carries it, given its arguments
 OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and `<set>`
+MODULE = "<module>"  # `<module>.name`: a member that a project's module does not define
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # A handle's kind may also have `kind.[]` (indexing), `kind.<each>` (its items), `kind.name=` (assignment),
 # and `kind.toString` (how it reads inside a string).

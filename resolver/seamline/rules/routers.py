@@ -56,6 +56,7 @@ PathSyntax = Callable[[str], RoutePattern | Iterable[RoutePattern]]
 
 # What these return is the project's own value, reached in a way that could not be followed.
 _LANGUAGE = ("globalThis.", "builtins.", "importlib.", "pkgutil.", "functools.", "sys.modules")
+_MAX_MIDDLEWARE = 4
 BELOW = Path(RoutePattern.of("/", Parameter("rest", None, True)))
 """Whatever lies under a prefix."""
 
@@ -123,6 +124,7 @@ def add_route(
     if not identities:
         lose_routes(call, "a route is added to a router whose making was not found", router, at=at)
     is_lost = target is None and is_unread(given)
+    guards += wrappers_around(run, given, target, at)
     for identity, path in product(identities, route_paths):
         run.emit(
             Endpoint(
@@ -132,6 +134,19 @@ def add_route(
         )  # fmt: skip
         if is_lost:
             lose_routes(call, "the handler of a route could not be followed", given, identity, path, at=at)
+
+
+def wrappers_around(run: Context, given: Value, target: Handler | None, at: Anchor) -> tuple[Guard, ...]:
+    """What a handler was handed to before it was registered, as in `login_required(view)`."""
+    guards: list[Guard] = []
+    value = given
+    while type(value) is Unknown and value.wraps is not None:
+        guards.append(Guard(at, None, library_of(value)))
+        value = value.wraps
+    is_closure = type(value) is Function and value.scope is not None and value.node is not None
+    if target and is_closure and type(value) is Function and value.at.unit != target.at.unit:
+        guards.append(Guard(at, run.invocation(value)))
+    return tuple(guards)
 
 
 def mount(
@@ -169,6 +184,15 @@ def mount_foreign(call: Call, parent: Value, child: Value, prefixes: Sequence[Pa
             run.emit(Endpoint(identity, (ANY_METHOD,), prefix + BELOW, None, at or call.at, run.condition, hidden=True))
 
 
+def behind_middleware(run: Context, application: Value, depth: int = 0) -> Value:
+    """The router that a project's ASGI or WSGI middleware keeps in a field; otherwise the value itself."""
+    held = unwrapped(application)
+    if type(held) is Instance and not routers_in(run, held) and depth < _MAX_MIDDLEWARE:
+        inner = (behind_middleware(run, one, depth + 1) for one in held.fields.values())
+        return next((one for one in inner if routers_in(run, one)), application)
+    return application
+
+
 def serve(call: Call, router: Value, matching: Matching) -> None:
     """Make a router an application: one that takes requests with no prefix."""
     call.run.emit(*(Application(identity, matching) for identity in _identities(call.run, router)))
@@ -198,7 +222,7 @@ def part_of(router: Value, number: int = 1) -> Value:
         if type(held) is not Handle or held.identity is None:
             return one
         identity = replace(held.identity, iterations=(*held.identity.iterations, -number))
-        return Handle(held.kind, {}, None, identity, held.state)
+        return Handle(held.kind, held.fields, None, identity, held.state)
 
     return join(map(part, present(router)))
 
@@ -244,11 +268,23 @@ def lose_routes(
     at: Anchor | None = None,
 ) -> None:
     """Record that routes may be missing. `culprit` is the value that should have been known."""
+    call.run.emit(lost_routes(message, culprit, at or call.at, router, prefix, call.run.entry))
+
+
+def lost_routes(
+    message: str,
+    culprit: Value,
+    at: Anchor,
+    router: Identity | None = None,
+    prefix: Path | None = None,
+    entry: Anchor | None = None,
+) -> Loss:
+    """The same fact, for routes that are declared and not registered by a call."""
     unknown = next((one for one in present(culprit) if type(one) is Unknown), None)
     cause, detail = (unknown.cause, f": it is {unknown.reason}") if unknown else (Cause.UNMODELLED_CALL, "")
     if library := library_of(culprit):
         cause, detail = Cause.UNMODELLED_CALL, f": it comes from `{library}`, a library with no model"
-    call.run.emit(Loss("routes", cause, message + detail, at or call.at, router, prefix or Path(), call.run.entry))
+    return Loss("routes", cause, message + detail, at, router, prefix or Path(), entry)
 
 
 def _identities(run: Context, value: Value) -> list[Identity]:

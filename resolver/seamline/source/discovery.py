@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +22,14 @@ def walk(root: str, excludes: Sequence[str], only: Collection[str] | None = None
 
     @cache
     def is_left_out(folder: str) -> bool:
-        return len(folder) > len(root) and (is_left_out(folder_of(folder)) or _is_generated(folder))
+        return len(folder) > len(root) and (
+            is_left_out(folder_of(folder)) or _is_generated(folder) or is_vendored(folder)
+        )
+
+    installed_in = cache(_installed_packages)
+
+    def is_vendored(folder: str) -> bool:
+        return os.path.exists(folder + "/__init__.py") and name_of(folder).lower() in installed_in(folder_of(folder))
 
     entries = rignore.walk(
         Path(root),
@@ -62,6 +70,17 @@ def _beside(paths: Collection[str]) -> Callable[[Path], bool]:
         return not path
 
     return is_beside
+
+
+def _installed_packages(folder: str) -> frozenset[str]:
+    """Those that `pip install --target` has put into a folder. A copy of a library is still that library."""
+    names: set[str] = set()
+    for record in Path(folder).glob("*.dist-info"):
+        names.add(record.name.partition("-")[0])
+        for listing in (record / "top_level.txt", record / "RECORD"):
+            with suppress(OSError):
+                names.update(line.partition("/")[0] for line in listing.read_text("utf-8", "replace").splitlines())
+    return frozenset(map(str.lower, names))
 
 
 def _is_generated(folder: str) -> bool:

@@ -180,7 +180,9 @@ class Files:
         for path in paths:
             self._first_seen.pop(path, None)
             self.memo.invalidate("text", path)
-        rules_changed = any(path.endswith((".gitignore", ".ignore", "pyvenv.cfg")) for path in paths)
+        rules_changed = any(
+            path.endswith((".gitignore", ".ignore", "pyvenv.cfg")) or ".dist-info" in path for path in paths
+        )
         if any(path.endswith(FILE_NAMES) for path in paths):
             rules_changed |= self._load_settings()
         self._relist(paths)

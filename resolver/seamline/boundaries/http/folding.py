@@ -19,6 +19,7 @@ from seamline.domain.facts import (
     Matching,
     Middleware,
     Mount,
+    NamedHandler,
     Path,
     RouterOption,
 )
@@ -106,7 +107,7 @@ class LostRoutes(Struct, frozen=True):
 def folded(facts: Iterable[Fact]) -> tuple[list[Route], list[LostRoutes]]:
     """The routes that the facts register, and where further ones may have been lost."""
     fold = _Fold(facts)
-    routes = list(fold.routes())
+    routes = _with_named_handlers(list(fold.routes()), fold.named)
     return routes, fold.placed_losses()
 
 
@@ -129,6 +130,7 @@ class _Fold:
         self.onward: dict[Identity, tuple[PlacedMiddleware, ...]] = {}
         self.mounted: set[Identity] = set()
         self.count = 0
+        self.named: dict[str, Handler] = {}
         self.losses: dict[Loss, None] = {}
         self.placements: dict[Identity, list[tuple[Application, RoutePattern]]] = {}
         self.branches: dict[tuple[Identity, object], int] = {}
@@ -148,6 +150,8 @@ class _Fold:
                 self.mounted.add(fact.child)
             elif isinstance(fact, Middleware):
                 self.entries.setdefault(fact.router, {}).setdefault((fact.guard, fact.path.pattern, fact.methods), fact)
+            elif isinstance(fact, NamedHandler):
+                self.named[fact.name] = fact.handler
             elif isinstance(fact, RouterOption):
                 self.options[fact.router] = (*self.options.get(fact.router, ()), fact)
 
@@ -274,6 +278,19 @@ class _Fold:
             walked += (tuple(one.regex if isinstance(one, Parameter) else (one,) for one in segment),)
             ends_apart = outline.slash and any(isinstance(one, Parameter) and one.rest for one in segment)
             yield self.branches.setdefault((router, (walked, ends_apart)), self.count)
+
+
+def _with_named_handlers(routes: list[Route], named: dict[str, Handler]) -> list[Route]:
+    """In Flask, a rule with no view takes that of the endpoint which it names."""
+    lacking = {at for at, route in enumerate(routes) if route.names and not route.handler and route.matching.by_branch}
+    handlers = {
+        (one.application.router, name): one.handler for one in routes if lacking and one.handler for name in one.names
+    }
+    for at in lacking:
+        route, name = routes[at], routes[at].names[0]
+        if handler := handlers.get((route.application.router, name)) or named.get(name):
+            routes[at] = replace(route, endpoint=replace(route.endpoint, handler=handler))
+    return routes
 
 
 def _is_by_maker(entry: _Entry, router: Identity) -> bool:

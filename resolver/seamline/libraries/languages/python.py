@@ -10,10 +10,14 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TRUE,
+    Choice,
     Class,
     Const,
+    External,
     Function,
+    Handle,
     Instance,
+    Module,
     Record,
     Seq,
     Text,
@@ -30,10 +34,10 @@ from seamline.domain.values import (
 )
 from seamline.libraries.languages import strings
 from seamline.libraries.languages.environment import variable
+from seamline.libraries.servers.loading.python import defines
 from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.library import FUNCTION, Library
-from seamline.semantics.names import resolve_module
 
 library = Library("python")
 library.alias("typing", "typing_extensions")
@@ -251,6 +255,8 @@ def update(call: Call) -> Value:
 @library.function("builtins.getattr")
 def getattribute(call: Call) -> Value:
     owner, name = call.argument(0), literal(call.argument(1))
+    if type(owner) is Module and name and len(call.arguments) > 2 and not defines(call.run, owner, name):
+        return call.argument(2)
     found = call.run.member(owner, name, call.at) if name else unknown_from(call.argument(1))
     return join([found, call.argument(2)]) if type(found) is Unknown and len(call.arguments) > 2 else found
 
@@ -267,6 +273,13 @@ def is_instance(call: Call) -> Value:
     known = {Text: STR, Record: DICT}.get(type(value))
     if known and any(getattr(kind, "path", "") == known for kind in kinds):
         return Const(True, setting_of(value))
+    if type(value) is Handle and External(value.kind) in kinds:
+        return TRUE
+    is_router_test = bool(kinds) and all(
+        type(kind) is External and call.run.is_router(Handle(kind.path, {}, None, None)) for kind in kinds
+    )
+    if is_router_test and type(value) is not Unknown and type(value) is not Choice and not call.run.is_router(value):
+        return FALSE
     if type(value) is Instance and any(kind in call.run.info(value.cls).lineage for kind in kinds):
         return TRUE
     return RUNTIME
@@ -282,12 +295,6 @@ def type_of(call: Call) -> Value | None:
 def truth(call: Call) -> Value:
     holds, setting = call.run.decide(call.argument(0))
     return RUNTIME if holds is None else Const(holds, setting)
-
-
-@library.function("importlib.import_module")
-def import_module(call: Call) -> Value | None:
-    name = literal(call.argument(0, "name"))
-    return call.run.symbol_value(resolve_module(call.run.project, call.at.file, name)) if name else None
 
 
 @library.attribute(FUNCTION, "__name__")

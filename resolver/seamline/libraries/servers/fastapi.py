@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-from itertools import product
 
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.domain.facts import (
-    ANY_METHOD,
     WEBSOCKET,
-    Application,
-    Endpoint,
+    Guard,
     Handler,
     Matching,
     Path,
@@ -24,28 +21,32 @@ from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
     FALSE,
     NOTHING,
+    RUNTIME,
     Class,
-    Function,
     Handle,
-    Identity,
     Value,
-    items,
     literal,
     literals,
     present,
     unwrapped,
 )
-from seamline.libraries.wiring.fastapi_depends import SERVE, providers
+from seamline.libraries.wiring.fastapi_depends import SERVE, dependency_guards, providers
 from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.declarations import name_of
-from seamline.rules.library import CALLED, Library
-from seamline.rules.routers import handler, paths, split_pattern
+from seamline.rules.library import CALLED, DECORATED, Library
+from seamline.rules.middleware import add_middleware, flattened, guards_of
+from seamline.rules.routers import behind_middleware, handler, method_names, paths, routers_in, split_pattern
 
 APP, ROUTER = "fastapi.FastAPI", "fastapi.APIRouter"
 STARLETTE, PLAIN_ROUTER = "starlette.applications.Starlette", "starlette.routing.Router"
 ROUTERS = (APP, ROUTER, STARLETTE, PLAIN_ROUTER)
 _DECORATOR, _ENTRY = "fastapi.<route>", "starlette.<entry>"
+_MOUNT, _LIST, _INSTALLER = "starlette.<mount>", "starlette.<routes>", "starlette.<middleware>"
+_MIDDLEWARE = (
+    "cors.CORSMiddleware", "gzip.GZipMiddleware", "sessions.SessionMiddleware", "trustedhost.TrustedHostMiddleware",
+    "httpsredirect.HTTPSRedirectMiddleware", "authentication.AuthenticationMiddleware",
+)  # fmt: skip
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
 library = Library(
@@ -57,8 +58,11 @@ library.alias("fastapi", "fastapi.routing", "fastapi.applications", "fastapi.par
 library.alias(ROUTER, "fastapi_utils.inferring_router.InferringRouter")
 library.alias(APP, "cadwyn.Cadwyn")
 library.alias(ROUTER, "cadwyn.VersionedAPIRouter")
+library.declare(*(f"{kind}.{DECORATED}" for kind in (APP, STARLETTE)))
 
 MATCHING = Matching("Starlette", "registration", "redirect")
+_STRICT = Matching("Starlette", "registration", "strict")
+_API_ROUTE = Matching("Starlette", "registration", "redirect", head="never")
 _PARAMETER = re.compile(r"\{([a-zA-Z_]\w*)(?::([a-zA-Z_]\w*))?\}")
 _CONVERTERS = {
     "int": "[0-9]+",
@@ -72,26 +76,45 @@ class Router(Struct, frozen=True):
 
     prefixes: tuple[Path, ...] = (Path(),)
     injects: tuple[Invocation, ...] = ()
+    guards: tuple[Guard, ...] = ()
+
+
+class _Route(Struct, frozen=True):
+    """What a decorator, a method or a `Route` is told. A `plain` one is Starlette's, and knows no dependencies."""
+
+    methods: tuple[str, ...]
+    path: Value
+    name: Value
+    dependencies: Value
+    is_plain: bool
+    at: Anchor
 
 
 def starlette_pattern(path: str) -> RoutePattern:
     return split_pattern(path, _PARAMETER, lambda one: Parameter(one[1], _CONVERTERS.get(one[2]), one[2] == "path"))
 
 
+def _state(router: Value) -> Router:
+    return router.state if type(router) is Handle and isinstance(router.state, Router) else Router()
+
+
 @library.function(*ROUTERS)
 def create(call: Call) -> Value:
+    run, needs = call.run, call.keyword("dependencies")
     prefixes = tuple(paths(call.keyword("prefix"), starlette_pattern))
-    router = call.make(call.path, Router(prefixes, providers(call.run, call.keyword("dependencies"))))
-    assert router.identity
+    router = call.make(call.path, Router(prefixes, providers(run, needs), dependency_guards(run, needs, call.at)))
     if call.path in (APP, STARLETTE):
-        strict = call.keyword("redirect_slashes") == FALSE
-        call.run.emit(
-            Application(router.identity, Matching("Starlette", "registration", "strict") if strict else MATCHING)
-        )
+        routers.serve(call, router, _STRICT if call.keyword("redirect_slashes") == FALSE else MATCHING)
     if call.path == APP and (root := (literal(call.keyword("root_path")) or "").rstrip("/")):
         clue = Clue(f"`root_path` takes `{root}` off", call.at)
-        call.run.emit(Rewrite(re.escape(root) + "(/.*)", r"\1", clue, f"{call.at.file}:root_path"))
-    _add_entries(call, router.identity, call.argument(0 if call.path == PLAIN_ROUTER else None, "routes"))
+        run.emit(Rewrite(re.escape(root) + "(/.*)", r"\1", clue, f"{call.at.file}:root_path"))
+    if run.mode is Mode.EFFECTS:
+        _add_entries(
+            call,
+            router,
+            call.arguments[0] if call.path == PLAIN_ROUTER and call.arguments else call.keywords.get("routes", NOTHING),
+        )
+        add_middleware(call, router, guards_of(run, present(call.keywords.get("middleware")), call.at), "router")
     return router
 
 
@@ -100,60 +123,92 @@ def own_router(call: Call) -> Value:
     return call.receiver
 
 
+@library.method((APP, STARLETTE), "redirect_slashes=")
+def set_redirect_slashes(call: Call) -> Value:
+    if call.argument(0) == FALSE:
+        routers.serve(call, call.receiver, _STRICT)
+    return NOTHING
+
+
+# Routes
+
+
+def _described(call: Call) -> _Route:
+    kind = call.name.removeprefix("add_")
+    given = method_names(call.argument({"route": 1, "add_route": 2}.get(call.name), "methods"))
+    methods = (WEBSOCKET,) if "websocket" in kind.lower() else (kind.upper(),) if kind in _VERBS else given or ("GET",)
+    is_plain = kind in ("route", "websocket_route", "Route", "WebSocketRoute")
+    return _Route(
+        methods, call.argument(0, "path"), call.keyword("name"), call.keyword("dependencies"), is_plain, call.at
+    )
+
+
+def _held(call: Call, kind: str, **fields: Value) -> Value:
+    """A handle's state must be hashable, so the values go in its fields."""
+    route = _described(call)
+    given = {"path": route.path, "name": route.name, "dependencies": route.dependencies}
+    return call.make(kind, (route.methods, route.is_plain), **given, **fields)
+
+
+def _route_in(handle: Handle) -> _Route | None:
+    if handle.identity is None or "path" not in handle.fields:
+        return None
+    (methods, is_plain), given = handle.state, handle.fields
+    return _Route(methods, given["path"], given["name"], given["dependencies"], is_plain, handle.identity.at)
+
+
 @library.method(ROUTERS, *_VERBS, "api_route", "route", "websocket", "websocket_route")
 def route_decorator(call: Call) -> Value:
-    fields = {
-        "router": _routed_by(call),
-        "path": call.argument(0, "path"),
-        "dependencies": call.keyword("dependencies"),
-        "name": call.keyword("name"),
-    }
-    return call.make(
-        _DECORATOR, _methods(call, call.argument(1 if call.name == "route" else None, "methods")), **fields
-    )
+    return _held(call, _DECORATOR, router=call.receiver)
 
 
 @library.method(_DECORATOR, CALLED)
 def decorate(call: Call) -> Value:
-    given = call.handle.fields
-    if call.handle.identity and "router" in given:
-        at = call.handle.identity.at
-        _add(
-            call,
-            given["router"],
-            call.handle.state,
-            given["path"],
-            call.argument(0),
-            given["dependencies"],
-            at,
-            given["name"],
-        )
+    if route := _route_in(call.handle):
+        router = call.handle.fields["router"]
+        _add(call, router, Router() if route.is_plain else _state(router), route, call.argument(0))
     return call.argument(0)
 
 
 @library.method(ROUTERS, "add_api_route", "add_route", "add_api_websocket_route", "add_websocket_route")
 def add_route(call: Call) -> Value:
-    methods = _methods(call, call.argument(2 if call.name == "add_route" else None, "methods"))
     endpoint = call.arguments[1] if len(call.arguments) > 1 else call.keywords.get("endpoint") or call.keyword("route")
-    _add(
-        call,
-        _routed_by(call),
-        methods,
-        call.argument(0, "path"),
-        endpoint,
-        call.keyword("dependencies"),
-        call.at,
-        call.keyword("name"),
-    )
+    route = _described(call)
+    _add(call, call.receiver, Router() if route.is_plain else _state(call.receiver), route, endpoint)
     return NOTHING
+
+
+def _add(call: Call, router: Value, state: Router, route: _Route, endpoint: Value) -> None:
+    run, view = call.run, unwrapped(endpoint)
+    if run.mode is not Mode.EFFECTS:
+        return
+    injects = state.injects + providers(run, route.dependencies)
+    guards = state.guards + dependency_guards(run, route.dependencies, route.at)
+    served: dict[tuple[str, ...], Handler | None] = {route.methods: handler(run, endpoint, SERVE)}
+    if type(view) is Class and route.methods != (WEBSOCKET,):  # an HTTPEndpoint
+        instance = run.instance_of(view)
+        verbs = [verb for verb in _VERBS if run.has_member(instance, verb)]
+        served = {(verb.upper(),): handler(run, run.member(instance, verb)) for verb in verbs} or served
+    full = [prefix + own for prefix in state.prefixes for own in paths(route.path, starlette_pattern)]
+    for methods, target in served.items():
+        name = literal(route.name) or (name_of(run, view)[0] if type(view) is Class else target.name if target else "")
+        routers.add_route(
+            call, router, methods, [one + Path(names=(name,)) for one in full], target, given=endpoint,
+            at=route.at, injects=injects, guards=guards, matching=MATCHING if route.is_plain else _API_ROUTE,
+        )  # fmt: skip
+
+
+# Mounts
 
 
 @library.method(ROUTERS, "include_router")
 def include_router(call: Call) -> Value:
-    injects = _state(call.handle).injects + providers(call.run, call.keyword("dependencies"))
+    run, own, needs = call.run, _state(call.receiver), call.keyword("dependencies")
     given = paths(call.keyword("prefix"), starlette_pattern)
-    prefixes = [own + prefix for own in _state(call.handle).prefixes for prefix in given]
-    routers.mount(call, call.receiver, call.argument(0, "router"), prefixes, injects=injects)
+    routers.mount(
+        call, call.receiver, call.argument(0, "router"), [head + tail for head in own.prefixes for tail in given],
+        injects=own.injects + providers(run, needs), guards=own.guards + dependency_guards(run, needs, call.at),
+    )  # fmt: skip
     return NOTHING
 
 
@@ -167,111 +222,99 @@ def include_versioned(call: Call) -> Value:
 
 @library.method(ROUTERS, "mount")
 def mount(call: Call) -> Value:
-    _mount(
-        call,
-        call.receiver,
-        call.argument(1, "app"),
-        _mount_paths(call.argument(0, "path"), call.argument(2, "name")),
-        call.at,
-    )
+    _mount(call, call.receiver, call.argument(1, "app"), call.argument(0, "path"), call.argument(2, "name"), call.at)
     return NOTHING
 
 
-@library.function("starlette.routing.Route", "starlette.routing.WebSocketRoute", "starlette.routing.Mount")
-@library.function("fastapi.APIRoute", "fastapi.Mount")
-def entry(call: Call) -> Value:
-    path = call.argument(0, "path")
-    if call.name != "Mount":
-        methods = _methods(call, call.keyword("methods"))
-        return call.make(_ENTRY, methods, path=path, endpoint=call.argument(1, "endpoint"), name=call.keyword("name"))
-    return call.make(
-        _ENTRY, path=path, app=call.argument(1, "app"), routes=call.argument(2, "routes"), name=call.argument(3, "name")
-    )
-
-
-def _add_entries(call: Call, router: Identity, entries: Value) -> None:
-    for one in items(entries):
-        if type(one) is not Handle or one.kind != _ENTRY or one.identity is None:
-            continue
-        given, at = one.fields, one.identity.at
-        if "endpoint" in given:
-            _add(
-                call,
-                Handle(ROUTER, {}, None, router),
-                one.state,
-                given["path"],
-                given["endpoint"],
-                NOTHING,
-                at,
-                given["name"],
-            )
-            continue
-        _add_entries(call, one.identity, given["routes"])
-        child = given["app"] if present(given["app"]) else Handle(ROUTER, {}, None, one.identity)
-        _mount(call, Handle(ROUTER, {}, None, router), child, _mount_paths(given["path"], given["name"]), at)
-
-
-def _mount_paths(path: Value, name: Value) -> list[Path]:
-    namespace = Path(names=tuple(f"{one}:" for one in literals(name)))
-    return [prefix + namespace for prefix in paths(path, _mount_pattern)]
-
-
-def _mount_pattern(path: str) -> RoutePattern:
-    return starlette_pattern(path.rstrip("/"))
-
-
-def _methods(call: Call, given: Value) -> tuple[str, ...]:
-    if "websocket" in call.name.lower():
-        return (WEBSOCKET,)
-    named = [call.name] if call.name in _VERBS else literals(given) or ["GET" if given == NOTHING else ANY_METHOD]
-    return tuple(dict.fromkeys(name.upper() for name in named))
-
-
-def _routed_by(call: Call) -> Value:
-    """Starlette's own methods know nothing of a router's prefix and dependencies."""
-    is_plain = call.name.removeprefix("add_") in ("route", "websocket_route")
-    return Handle(ROUTER, {}, None, call.handle.identity) if is_plain else call.receiver
-
-
-def _state(router: Handle) -> Router:
-    return router.state if isinstance(router.state, Router) else Router()
-
-
-def _add(
-    call: Call,
-    router: Value,
-    methods: tuple[str, ...],
-    path: Value,
-    endpoint: Value,
-    dependencies: Value,
-    at: Anchor,
-    name: Value,
-) -> None:
-    run = call.run
-    if run.mode is not Mode.EFFECTS:
-        return
-    state = _state(router) if type(router) is Handle else Router()
-    injects = state.injects + providers(run, dependencies)
-    served: dict[tuple[str, ...], Handler | None] = {methods: handler(run, endpoint, SERVE)}
-    if type(view := unwrapped(endpoint)) is Class and methods != (WEBSOCKET,):  # an HTTPEndpoint
-        instance = run.instance_of(view)
-        verbs = [verb for verb in _VERBS if run.has_member(instance, verb)]
-        served = {(verb.upper(),): handler(run, run.member(instance, verb)) for verb in verbs} or served
-    full = [prefix + own for prefix in state.prefixes for own in paths(path, starlette_pattern)]
-    for names, target in served.items():
-        default = name_of(run, view)[0] if isinstance(view, Function | Class) else ""
-        named = [one + Path(names=(literal(name) or default,)) for one in full]
-        routers.add_route(call, router, names, named, target, at=at, injects=injects, matching=MATCHING)
-
-
-def _mount(call: Call, parent: Value, child: Value, prefixes: list[Path], at: Anchor) -> None:
+def _mount(call: Call, parent: Value, given: Value, path: Value, name: Value, at: Anchor) -> None:
     """Any ASGI application can be mounted. One that is no router keeps its routes to itself."""
-    if routers.routers_in(call.run, child):
+    namespace = Path(names=tuple(f"{one}:" for one in literals(name)))
+    prefixes = [one + namespace for one in paths(path, lambda written: starlette_pattern(written.rstrip("/")))]
+    child = behind_middleware(call.run, given)
+    if routers_in(call.run, child):
         routers.mount(call, parent, child, prefixes, at=at)
-        return
-    below = Path(RoutePattern.of("/", Parameter("rest", None, True)))
-    for router, prefix in product(routers.routers_in(call.run, parent), prefixes):
-        if router.identity and prefix.pattern.tokens:
-            call.run.emit(
-                Endpoint(router.identity, (ANY_METHOD,), prefix + below, None, at, call.run.condition, hidden=True)
-            )
+    else:
+        routers.mount_foreign(call, parent, child, prefixes, at)
+
+
+# Lists of routes
+
+
+@library.function("starlette.routing.Route", "starlette.routing.WebSocketRoute")
+@library.function("fastapi.APIRoute", "fastapi.APIWebSocketRoute")
+def route_entry(call: Call) -> Value:
+    return _held(call, _ENTRY, endpoint=call.argument(1, "endpoint"))
+
+
+@library.function("starlette.routing.Mount", "fastapi.Mount")
+def mount_entry(call: Call) -> Value:
+    given = {name: call.argument(at, name) for at, name in enumerate(("path", "app", "routes", "name"))}
+    return call.make(_MOUNT, middleware=call.keywords.get("middleware", NOTHING), **given)
+
+
+@library.attribute(ROUTERS, "routes")
+def route_list(call: Call) -> Value:
+    return Handle(_LIST, {"router": call.receiver}, None, None)
+
+
+@library.method(_LIST, "append", "extend", "insert")
+def add_to_list(call: Call) -> Value:
+    if call.arguments and call.run.mode is Mode.EFFECTS:
+        _add_entries(call, call.handle.fields.get("router", RUNTIME), call.arguments[-1])
+    return NOTHING
+
+
+@library.method(_LIST, "<each>")
+def listed(call: Call) -> Value:
+    """Spread into another list, it stands for all its routes."""
+    return call.run.seq([call.receiver])
+
+
+def _add_entries(call: Call, router: Value, entries: Value) -> None:
+    for one in (option for item in flattened(present(entries)) for option in present(item)):
+        if type(one) is not Handle:
+            routers.mount(call, router, one, [Path()])
+        elif one.kind == _LIST:
+            routers.mount(call, router, one.fields.get("router", RUNTIME), [Path()])
+        elif one.kind == _ENTRY and (route := _route_in(one)):
+            _add(call, router, Router(), route, one.fields["endpoint"])
+        elif one.kind == _MOUNT and one.identity:
+            given, inside, at = one.fields, Handle(PLAIN_ROUTER, {}, None, one.identity), one.identity.at
+            _add_entries(call, inside, given["routes"])
+            add_middleware(call, inside, guards_of(call.run, present(given["middleware"]), at), "router")
+            _mount(call, router, given["app"] if present(given["app"]) else inside, given["path"], given["name"], at)
+
+
+# Middleware
+
+
+@library.function(*(f"{package}.middleware.{name}" for package in ("starlette", "fastapi") for name in _MIDDLEWARE))
+def around(call: Call) -> Value:
+    return call.argument(0, "app")
+
+
+@library.function("starlette.middleware.Middleware", "fastapi.middleware.Middleware")
+def middleware_entry(call: Call) -> Value:
+    return call.keywords.get("dispatch") or call.argument(0, "cls")
+
+
+@library.method((APP, STARLETTE), "add_middleware")
+def install_middleware(call: Call) -> Value:
+    _install(call, call.receiver, call.keywords.get("dispatch") or call.argument(0, "middleware_class"))
+    return NOTHING
+
+
+@library.method((APP, STARLETTE), "middleware")
+def middleware_decorator(call: Call) -> Value:
+    return call.make(_INSTALLER, router=call.receiver)
+
+
+@library.method(_INSTALLER, CALLED)
+def decorate_middleware(call: Call) -> Value:
+    _install(call, call.handle.fields.get("router", RUNTIME), call.argument(0))
+    return call.argument(0)
+
+
+def _install(call: Call, router: Value, middleware: Value) -> None:
+    if call.run.mode is Mode.EFFECTS:
+        add_middleware(call, router, guards_of(call.run, [middleware], call.at), "router")

@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Application, Endpoint, Fact, Handler, Matching, Mount, Path
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import (
+    ANY_METHOD,
+    ROUTING,
+    WEBSOCKET,
+    Fact,
+    Guard,
+    Handler,
+    Matching,
+    NamedHandler,
+    Path,
+)
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
@@ -25,23 +35,34 @@ from seamline.domain.values import (
     Value,
     is_nothing,
     literal,
-    literals,
     present,
     text,
     unwrapped,
 )
+from seamline.rules import routers
 from seamline.rules.call import Call
-from seamline.rules.context import Context
-from seamline.rules.declarations import annotations_of
-from seamline.rules.library import CALLED, Library
-from seamline.rules.routers import handler, paths, routers_in, split_pattern
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import annotations_of, real_files
+from seamline.rules.library import CALLED, DECORATED, Library
+from seamline.rules.middleware import add_middleware, guards_of
+from seamline.rules.routers import behind_middleware, handler, method_names, part_of, paths, routers_in, split_pattern
+from seamline.semantics.program import headers
+from seamline.semantics.users import Mention, all_imports, mentions_of_imported
 
 APP, BLUEPRINT, METHOD_VIEW = "flask.Flask", "flask.Blueprint", "flask.views.MethodView"
 _ROUTERS, _VIEW, _DECORATOR, _URL_MAP = (APP, BLUEPRINT), "flask.views.View", "flask.<route>", "werkzeug.routing.Map"
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
-library = Library("python", server_words=("Flask", "Blueprint", "DispatcherMiddleware"), routers=_ROUTERS)
-library.alias("flask", "flask.app", "flask.blueprints")
+_CURRENT = "flask.current_app"
+_HOLDERS = (*_ROUTERS, _CURRENT)
+_WORDS = ("Flask", "Quart", "APIFlask", "Blueprint", "APIBlueprint", "DispatcherMiddleware")
+
+library = Library("python", server_words=_WORDS, routers=_ROUTERS)
+library.alias("flask", "flask.app", "flask.blueprints", "quart")
+library.alias(APP, "flask.Quart", "apiflask.APIFlask")
+library.alias(BLUEPRINT, "flask_smorest.Blueprint", "apiflask.APIBlueprint")
+library.alias(METHOD_VIEW, "apiflask.views.MethodView")
+library.declare(f"{APP}.{DECORATED}")
 
 MATCHING = Matching("Werkzeug", "specificity", "append", by_branch=True)
 _LENIENT = Matching("Werkzeug without strict slashes", "specificity", "ignored", by_branch=True)
@@ -73,7 +94,7 @@ def prefix_pattern(prefix: str) -> RoutePattern:
     return werkzeug_pattern(prefix.rstrip("/"))
 
 
-def _rooted(pattern: Path) -> Path:
+def rooted(pattern: Path) -> Path:
     """Flask puts a slash between a prefix and whatever follows it."""
     first = pattern.pattern.tokens[:1]
     is_bare = bool(first) and not pattern.pattern.gap and not str(first[0]).startswith("/")
@@ -83,43 +104,39 @@ def _rooted(pattern: Path) -> Path:
 # Routers
 
 
-def below_prefix(router: Identity) -> Identity:
-    """A router has two identities, one on each side of its own prefix, since registering it may replace that."""
-    return replace(router, iterations=(*router.iterations, -1))
-
-
 def make_router(call: Call, kind: str, prefix: Value, name: Value = NOTHING) -> Handle:
+    """Its routes go on its inner part, below its own prefix, since registering it may replace that prefix."""
     router = call.make(kind, name=name)
-    assert router.identity
-    for path in paths(prefix, prefix_pattern):
-        call.run.emit(Mount(router.identity, below_prefix(router.identity), _rooted(path), call.at))
+    routers.set_prefix(call, router, _prefixes(prefix))
     return router
 
 
-def identities(value: Value) -> Iterator[Identity]:
-    for one in present(value):
-        router = one.native if type(one) is Instance else one
-        if type(router) is Handle and router.identity:
-            yield router.identity
+def _prefixes(prefix: Value) -> list[Path]:
+    return list(map(rooted, paths(prefix, prefix_pattern)))
 
 
 def attach(call: Call, parent: Value, child: Value, prefix: Value = NOTHING, *, replaces: bool = True) -> None:
     """A prefix that is given here usually replaces the child's own."""
     named = present(call.keyword("name")) or [one.fields.get("name") for one in routers_in(call.run, child)]
-    names = tuple(f"{name}." for name in map(literal, named[:1]) if name)
-    clue = Path(clues=(Clue("registered here", call.at),), names=names)
-    for above in identities(parent):
-        for router in identities(child):
-            entered = below_prefix(router) if replaces and not is_nothing(prefix) else router
-            for path in paths(prefix, prefix_pattern):
-                call.run.emit(Mount(below_prefix(above), entered, _rooted(path) + clue, call.at, call.run.condition))
+    namespace = Path(names=tuple(f"{name}." for name in map(literal, named[:1]) if name))
+    entered = part_of(child) if replaces and not is_nothing(prefix) else child
+    routers.mount(call, part_of(parent), entered, [one + namespace for one in _prefixes(prefix)])
+
+
+def _own(call: Call) -> Value:
+    """The router that a method is called on. `current_app` stands for an application of its own."""
+    if not call.path.startswith(_CURRENT):
+        return call.receiver
+    app = Handle(APP, {}, None, Identity(Anchor.in_text(call.run.project.files.roots[0] + ":current_app")))
+    routers.serve(call, app, MATCHING)
+    routers.set_prefix(call, app, [Path()])
+    return app
 
 
 @library.function(APP)
 def application(call: Call) -> Value:
     app = make_router(call, APP, NOTHING)
-    assert app.identity
-    call.run.emit(Application(app.identity, MATCHING))
+    routers.serve(call, app, MATCHING)
     return app
 
 
@@ -128,51 +145,91 @@ def blueprint(call: Call) -> Value:
     return make_router(call, BLUEPRINT, call.argument(5, "url_prefix"), call.argument(0, "name"))
 
 
-@library.method(_ROUTERS, "register_blueprint")
-def register_blueprint(call: Call) -> Value:
-    attach(call, call.receiver, call.argument(0, "blueprint"), call.keyword("url_prefix"))
+@library.method(BLUEPRINT, "url_prefix=")
+def set_url_prefix(call: Call) -> Value:
+    routers.set_prefix(call, call.receiver, _prefixes(call.argument(0)))
     return NOTHING
+
+
+@library.method(_HOLDERS, "register_blueprint")
+def register_blueprint(call: Call) -> Value:
+    attach(call, _own(call), call.argument(0, "blueprint"), call.keyword("url_prefix"))
+    return NOTHING
+
+
+@library.method(_ROUTERS, "before_request")
+def before_request(call: Call) -> Value:
+    if call.run.mode is Mode.EFFECTS:
+        guards = guards_of(call.run, [call.argument(0, "f")], call.at)
+        add_middleware(call, part_of(call.receiver), guards, "router")
+    return call.argument(0, "f")
 
 
 @library.attribute(APP, "url_map")
 def url_map(call: Call) -> Value:
-    return Handle(_URL_MAP, {}, None, call.handle.identity)
+    return Handle(_URL_MAP, {"app": call.receiver}, None, None)
 
 
 @library.method(_URL_MAP, "strict_slashes=")
 def set_strict_slashes(call: Call) -> Value:
-    if call.handle.identity and call.argument(0) == FALSE:
-        call.run.emit(Application(call.handle.identity, _LENIENT))
+    if call.argument(0) == FALSE:
+        routers.serve(call, call.handle.fields.get("app", RUNTIME), _LENIENT)
     return NOTHING
 
 
-@library.attribute(APP, "wsgi_app")
+@library.attribute(APP, "wsgi_app", "asgi_app")
 def wsgi_app(call: Call) -> Value:
     return call.receiver
 
 
+@library.method(APP, "wsgi_app=", "asgi_app=")
+def set_wsgi_app(call: Call) -> Value:
+    """It is not kept: the value wraps the application itself, and a dispatcher has done its mounting."""
+    return NOTHING
+
+
 @library.function("starlette.middleware.wsgi.WSGIMiddleware", "fastapi.middleware.wsgi.WSGIMiddleware")
-@library.function("a2wsgi.WSGIMiddleware")
-def as_asgi(call: Call) -> Value:
+@library.function("a2wsgi.WSGIMiddleware", "asgiref.wsgi.WsgiToAsgi", "quart_cors.cors")
+@library.function("werkzeug.middleware.proxy_fix.ProxyFix", "werkzeug.debug.DebuggedApplication")
+def around(call: Call) -> Value:
     return call.argument(0, "app")
 
 
 @library.function("werkzeug.middleware.dispatcher.DispatcherMiddleware")
 def dispatcher(call: Call) -> Value:
-    whole, mounts = application(call), call.argument(1, "mounts")
-    attach(call, whole, call.argument(0, "app"))
-    for prefix, app in mounts.fields.items() if type(mounts) is Record else ():
-        attach(call, whole, app, text(prefix, call.at), replaces=False)
+    whole, mounts = application(call), call.run.merged(call.argument(1, "mounts"))
+    for prefix, given in {"": call.argument(0, "app"), **mounts.fields}.items():
+        if routers_in(call.run, app := behind_middleware(call.run, given)):
+            attach(call, whole, app, text(prefix, call.at) if prefix else NOTHING, replaces=False)
+        elif prefix:
+            routers.mount_foreign(call, part_of(whole), app, _prefixes(text(prefix, call.at)))
     return whole
+
+
+@library.routes
+def on_current_app(project: Project) -> Iterator[Fact]:
+    """A module that is imported inside an application's context can decorate with `current_app.route`."""
+    routing = set(real_files(project, "python", "route"))
+    for file in filter(routing.__contains__, real_files(project, "python", "current_app")):
+        for mention in mentions_of_imported(project, file, "current_app"):
+            if f" {_local_name(project, file)} " in headers(project, file)[mention.unit].head:
+                facts = project.effects_of(Mention(file, mention.unit, False)).facts
+                yield from (fact for fact in facts if isinstance(fact, ROUTING))
+
+
+def _local_name(project: Project, file: str) -> str:
+    return next((one.local for one in all_imports(project, file) if one.name == "current_app"), "current_app")
 
 
 # Rules
 
 
-@library.method(_ROUTERS, "route", *_VERBS[:5])
+@library.method(_HOLDERS, "route", "websocket", *_VERBS[:5])
 def route_decorator(call: Call) -> Value:
-    options = call.keywords | ({} if call.name == "route" else {"methods": text(call.name)})
-    return decorator(call, call.receiver, [call.argument(0, "rule")], options)
+    implied = {"route": {}, "websocket": {"websocket": TRUE}}.get(call.name, {"methods": text(call.name)})
+    return decorator(
+        call, _own(call), [call.argument(0, "rule")], {"methods": call.argument(1, "methods")} | call.keywords | implied
+    )
 
 
 def decorator(call: Call, router: Value, rules: Iterable[Value], options: dict[str, Value]) -> Value:
@@ -184,32 +241,51 @@ def decorate(call: Call) -> Value:
     made, view = call.handle, call.argument(0)
     if made.identity and "rules" in made.fields:
         rules, options = call.run.elements(made.fields["rules"])[0], call.run.merged(made.fields["options"]).fields
-        add_rules(call.run, made.fields["router"], rules, view, options, made.identity.at)
+        add_rules(call, made.fields["router"], rules, view, options, made.identity.at)
     return view
 
 
-@library.method(_ROUTERS, "add_url_rule")
+@library.method(_HOLDERS, "add_url_rule", "add_websocket")
 def add_url_rule(call: Call) -> Value:
-    options = call.keywords | {"endpoint": call.argument(1, "endpoint")}
-    add_rules(call.run, call.receiver, [call.argument(0, "rule")], call.argument(2, "view_func"), options, call.at)
+    options = call.keywords | {"endpoint": call.argument(1, "endpoint"), "methods": call.keyword("methods")}
+    options |= {"websocket": TRUE} if call.name == "add_websocket" else {}
+    add_rules(call, _own(call), [call.argument(0, "rule")], call.argument(2, "view_func"), options, call.at)
     return NOTHING
 
 
+@library.method(_ROUTERS, "endpoint")
+def endpoint_decorator(call: Call) -> Value:
+    """It gives a view to the rules that were added under that name with none."""
+    return decorator(call, call.receiver, [], {"endpoint": call.argument(0, "endpoint")})
+
+
 def add_rules(
-    run: Context, router: Value, rules: Iterable[Value], view: Value, options: dict[str, Value], at: Anchor
+    call: Call, router: Value, rules: Sequence[Value], view: Value, options: dict[str, Value], at: Anchor
 ) -> None:
+    run = call.run
     if run.mode is not Mode.EFFECTS:
         return
-    given = options.get("methods", NOTHING)
-    methods = tuple(name.upper() for name in literals(given)) or (None if is_nothing(given) else (ANY_METHOD,))
-    served = _handlers(run, view, (WEBSOCKET,) if options.get("websocket") == TRUE else methods)
+    methods = (WEBSOCKET,) if options.get("websocket") == TRUE else method_names(options.get("methods", NOTHING))
     matching = _LENIENT if options.get("strict_slashes") == FALSE else None
-    for identity in identities(router):
-        for path in (_rooted(path) for rule in rules for path in paths(rule, werkzeug_pattern)):
-            for names, target in served.items():
-                name = literal(options.get("endpoint")) or _view_name(run, view) or (target.name if target else "")
-                named = replace(path, names=(name,))
-                run.emit(Endpoint(below_prefix(identity), names, named, target, at, run.condition, matching=matching))
+    own = [rooted(path) for rule in rules for path in paths(rule, werkzeug_pattern)]
+    guards = _class_guards(run, view, at)
+    for names, target in _handlers(run, view, methods or None).items():
+        name = literal(options.get("endpoint")) or _view_name(run, view) or (target.name if target else "")
+        named = [replace(path, names=(name,)) for path in own]
+        routers.add_route(
+            call, part_of(router), names, named, target, given=view, at=at, guards=guards, matching=matching
+        )
+        if target and not rules:
+            run.emit(*(NamedHandler(one.identity, name, target) for one in routers_in(run, router) if one.identity))
+
+
+def _class_guards(run: Context, view: Value, at: Anchor) -> tuple[Guard, ...]:
+    """The decorators that a view's class lists."""
+    held = unwrapped(view)
+    cls = held.cls if type(held) is Instance else held
+    names = [name for name in ("decorators", "method_decorators") if type(cls) is Class and run.has_member(cls, name)]
+    listed = [run.member(cls, name) for name in names]
+    return guards_of(run, [one for one in listed if type(one) is not Record], at)
 
 
 # Views
@@ -260,7 +336,7 @@ def _handlers(run: Context, view: Value, methods: tuple[str, ...] | None) -> dic
     if type(instance) is not Instance:
         return {methods or ("GET",): handler(run, view)}
     if methods is None and run.has_member(instance, "methods"):
-        methods = tuple(name.upper() for name in literals(run.member(instance.cls, "methods"))) or None
+        methods = method_names(run.member(instance.cls, "methods")) or None
     verbs = [verb for verb in _VERBS if run.has_member(instance, verb)]
     if not verbs or _VIEW in run.info(instance.cls).externals:
         own = run.member(instance, "dispatch_request") if run.has_member(instance, "dispatch_request") else None

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.domain.facts import Called
+from seamline.base.anchors import Anchor
+from seamline.domain.facts import Called, Guard
+from seamline.domain.frames import Mode
 from seamline.domain.invocations import Invocation
 from seamline.domain.values import (
     RUNTIME,
@@ -25,6 +27,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import Slot, fields, parameters
 from seamline.rules.library import Library
+from seamline.rules.middleware import guards_of
 from seamline.syntax import ir
 
 library = Library("python")
@@ -52,6 +55,15 @@ def providers(run: Context, markers: Value, declared: Value = RUNTIME) -> tuple[
                 if isinstance(provider, Function | Class):
                     found.append(run.invocation(provider, via=SERVE))
     return tuple(found)
+
+
+def dependency_guards(run: Context, markers: Value, at: Anchor, declared: Value = RUNTIME) -> tuple[Guard, ...]:
+    """The same markers as guards, with the libraries' own dependencies among them."""
+    if run.mode not in (Mode.EFFECTS, Mode.VALUE):
+        return ()
+    held = (one for one in items(markers) if type(one) is Handle and one.kind == DEPENDS)
+    given = [next(iter(present(one.fields.get("dependency"))), declared) for one in held]
+    return guards_of(run, given, at, SERVE)
 
 
 @library.function(SERVE)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import recursive_query
-from seamline.domain.facts import ANY_METHOD, Endpoint, Mount, Path
+from seamline.domain.facts import Path
 from seamline.domain.frames import Mode
 from seamline.domain.texts import concat
 from seamline.domain.values import (
@@ -33,14 +33,16 @@ from seamline.domain.values import (
     unwrapped,
 )
 from seamline.libraries.orms.django.rows import model_of
-from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
+from seamline.libraries.servers.django.patterns import MATCHING, regex_paths, route_paths
 from seamline.libraries.servers.django.urls import Named, router_urls, with_format_suffix
 from seamline.libraries.servers.django.view_bases import supplier
 from seamline.libraries.servers.django.views import VERBS, Actions, Served, class_served, has_foreign_view_base
+from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import annotation, annotations_of
 from seamline.rules.library import Library
+from seamline.rules.routers import method_names
 from seamline.semantics.users import mentions
 from seamline.syntax import ir
 
@@ -185,7 +187,7 @@ def _extra_actions(run: Context, viewset: Class) -> dict[str, Template]:
             found.pop(name, None)
             for one in annotations_of(run, method):
                 if one.path.removeprefix("rest_framework.decorators.") in ("action", "detail_route", "list_route"):
-                    url, verbs = one.argument(2, "url_path"), literals(one.argument(0, "methods")) or ["get"]
+                    url, verbs = one.argument(2, "url_path"), method_names(one.argument(0, "methods")) or ["get"]
                     if present(url) and literal(url) is None:
                         continue
                     found[name] = Template(
@@ -241,22 +243,17 @@ def register_below(call: Call) -> Value:
 
 def _add_routes(call: Call, prefix: Value, viewset: Value, basename: Value) -> None:
     run, router = call.run, call.handle
-    if router.identity is None:
-        return
     if type(viewset) is not Class:  # a package's viewset: its routes lie somewhere under the prefix
-        for path in _paths(run, call.this, prefix, viewset, "^{prefix}$"):
-            run.emit(Endpoint(router.identity, (ANY_METHOD,), path + ANYTHING, None, call.at, hidden=True))
+        routers.mount_foreign(call, router, viewset, _paths(run, call.this, prefix, viewset, "^{prefix}$"))
         return
     has_suffixes = "Default" in router.kind and run.member(call.this, "include_format_suffixes") != FALSE
     for one in _templates(run, call.this, viewset):
         served: tuple[Served, ...] = class_served(run, viewset, one.actions)
         names = (one.name.replace("{basename}", _basename(run, viewset, basename)),)
         own = [replace(path, names=names) for path in _paths(run, call.this, prefix, viewset, one.url)]
-        for path in own + [with_format_suffix(path) for path in own if has_suffixes and not path.alias]:
-            for each in served:
-                run.emit(
-                    Endpoint(router.identity, (each.method,), path, each.handler, call.at, run.condition, (), MATCHING)
-                )
+        own += [with_format_suffix(path) for path in own if has_suffixes and not path.alias]
+        for each in served:
+            routers.add_route(call, router, (each.method,), own, each.handler, matching=MATCHING)
 
 
 @library.attribute(ROUTERS, "urls")
@@ -296,6 +293,5 @@ def registrations(call: Call) -> Value:
 def extend(call: Call) -> Value:
     """One router takes over another's viewsets."""
     own, other = (call.run.member(one, "router") for one in (call.handle, call.argument(0)))
-    if type(own) is Handle and type(other) is Handle and own.identity and other.identity:
-        call.run.emit(Mount(own.identity, other.identity, Path(), call.at, call.run.condition))
+    routers.mount(call, own, other, [Path()])
     return NOTHING

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query, recursive_query
-from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Matching, Mount, Path
+from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Loss, Matching, Mount, Path
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
@@ -21,6 +21,7 @@ from seamline.domain.values import (
     Instance,
     Module,
     Seq,
+    Unknown,
     Value,
     items,
     literal,
@@ -28,6 +29,7 @@ from seamline.domain.values import (
     present,
     unwrapped,
 )
+from seamline.libraries.servers.django.admin import admin_patterns
 from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
 from seamline.libraries.servers.django.registries import with_registries
 from seamline.libraries.servers.django.settings import all_settings, file_of, setting, uses_django, value_in
@@ -36,6 +38,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import real_files
 from seamline.rules.library import DECORATED, Library
+from seamline.rules.routers import is_unread, lost_routes, wrappers_around
 from seamline.semantics.names import member_of, module_scope, resolve_module
 from seamline.semantics.symbols import ModuleSymbol
 from seamline.semantics.users import mentions_of_imported
@@ -137,10 +140,14 @@ class _Reader:
         if place.depth > _MAX_NESTING:
             return
         place = replace(place, depth=place.depth + 1)
-        known, more = self.run.elements(patterns)
+        if type(patterns) is External:
+            for prefix, own in admin_patterns(self.run, patterns):
+                self.read(own, replace(place, prefix=place.prefix + prefix))
+        is_opaque = isinstance(patterns, External | Unknown)
+        known, more = ((), patterns) if is_opaque else self.run.elements(patterns)
         for one in (option for item in (*known, more) for option in present(item)):
             if type(one) is not Handle or one.identity is None:
-                self._unread(place)
+                self._unread(one, place)
             elif one.kind == _PATTERN:
                 self._pattern(one, replace(place, at=one.identity.at, condition=place.condition or one.state[1]))
             elif one.kind == _PREFIXED:
@@ -167,10 +174,19 @@ class _Reader:
             own = [replace(one, names=(name,)) for one in own]
         own += [with_format_suffix(one) for one in own if place.suffixes and not one.alias]
         for served in served_by(self.run, view):
+            guards = wrappers_around(self.run, view, served.handler, place.at)
             for path in (place.prefix + one + Path(alias=served.guess) for one in own):
                 self.facts.append(
                     Endpoint(
-                        self.router, (served.method,), path, served.handler, place.at, place.condition, (), MATCHING
+                        self.router,
+                        (served.method,),
+                        path,
+                        served.handler,
+                        place.at,
+                        place.condition,
+                        (),
+                        MATCHING,
+                        guards=guards,
                     )
                 )
 
@@ -202,8 +218,15 @@ class _Reader:
         prefix = place.prefix + Path(clues=(Clue("included here", place.at),))
         self.facts.append(Mount(self.router, child, prefix, place.at, place.condition))
 
-    def _unread(self, place: _Place) -> None:
-        self.facts.append(Endpoint(self.router, (ANY_METHOD,), place.prefix + ANYTHING, None, place.at, hidden=True))
+    def _unread(self, patterns: Value, place: _Place) -> None:
+        """A library's patterns are its own business. Any others are a loss."""
+        if is_unread(patterns):
+            message = "URL patterns could not be followed"
+            self.facts.append(lost_routes(message, patterns, place.at, self.router, place.prefix))
+        else:
+            self.facts.append(
+                Endpoint(self.router, (ANY_METHOD,), place.prefix + ANYTHING, None, place.at, hidden=True)
+            )
 
 
 def _is_nested(view: Value) -> bool:
@@ -321,7 +344,9 @@ def protocol_router(call: Call) -> None:
 def socket_routes(project: Project) -> Iterator[Fact]:
     for file in real_files(project, "python", "ProtocolTypeRouter"):
         for root in mentions_of_imported(project, file, "ProtocolTypeRouter"):
-            yield from (fact for fact in project.effects_of(root).facts if isinstance(fact, Application | Endpoint))
+            yield from (
+                fact for fact in project.effects_of(root).facts if isinstance(fact, Application | Endpoint | Loss)
+            )
 
 
 library.routes(url_routes)

@@ -21,12 +21,14 @@ from seamline.domain.values import (
     present,
     unwrapped,
 )
+from seamline.libraries.languages.python import PARTIAL
 from seamline.libraries.servers.django.settings import uses_django
 from seamline.libraries.servers.django.view_bases import SUPPLIED, supplier
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import annotations_of, name_of
 from seamline.rules.library import ANY_BASE, DECORATED, Library
+from seamline.rules.routers import method_names
 from seamline.syntax import ir
 
 library = Library("python")
@@ -38,7 +40,7 @@ library.alias("django.http.HttpRequest", "django.http.request.HttpRequest", "res
 
 REQUEST, SERVE, CLASS_VIEW = "django.http.HttpRequest", "django.<serve>", "django.<class view>"
 SERVING = "<serving>"  # the field of a view that holds its request
-library.declare(f"{CLASS_VIEW}.{DECORATED}")
+library.declare(f"{CLASS_VIEW}.{DECORATED}", f"{PARTIAL}.{DECORATED}")
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 _HTTP = "django.views.decorators.http"
 _ONLY = {f"{_HTTP}.require_GET": ["GET"], f"{_HTTP}.require_POST": ["POST"], f"{_HTTP}.require_safe": ["GET"]}
@@ -102,6 +104,8 @@ def served_by(run: Context, view: Value) -> list[Served]:
 def _behind_wrappers(run: Context, view: Value) -> Value:
     """A project's decorator leaves a closure, which hands its request on to the view that it captured."""
     view = unwrapped(view)
+    if type(view) is Handle and view.kind == PARTIAL:
+        return _behind_wrappers(run, view.fields.get("func", RUNTIME))
     if type(view) is not Function or view.scope is None or view.node is None or not view.node.params:
         return view
     request = ir.dotted(view.node.params[0].target)
@@ -121,7 +125,7 @@ def _function_methods(run: Context, function: Function) -> list[str]:
             return _ONLY[one.path]
         if one.path in (_API_VIEW, f"{_HTTP}.require_http_methods"):
             given = one.argument(0, "http_method_names", "request_method_list")
-            return [name.upper() for name in literals(given)] or [ANY_METHOD if present(given) else "GET"]
+            return list(method_names(given)) or ["GET"]
     return [ANY_METHOD]
 
 
