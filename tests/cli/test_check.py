@@ -48,3 +48,26 @@ def test_sarif_names_files_from_the_current_folder_and_carries_the_fix(check, tm
     region, lines = replacement["deletedRegion"], (tmp_path / "app/web/[shelf]/books.ts").read_text().splitlines()
     assert lines[region["startLine"] - 1][region["startColumn"] - 1 : region["endColumn"] - 1] == "boks"
     assert replacement["insertedContent"] == {"text": "books"}
+
+
+def test_a_fingerprint_survives_a_change_of_line(check, tmp_path):
+    def fingerprints():
+        return [result["partialFingerprints"] for result in json.loads(check("--sarif").stdout)["runs"][0]["results"]]
+
+    before, client = fingerprints(), tmp_path / "app/web/[shelf]/books.ts"
+    client.write_text('fetch("/api/loans")\n' + client.read_text())
+    added, moved = fingerprints()
+    assert [moved] == before != [added]
+
+
+def test_findings_of_one_prefix_are_grouped_with_the_setting_that_drops_them(seamline, check, tmp_path):
+    (tmp_path / "app/web/[shelf]/books.ts").write_text("".join(f'fetch("/api/old/{name}")\n' for name in "abc"))
+    heading, *rows, offer = check().stdout.splitlines()
+    assert "`/api/old`" in heading and len(rows) == 3
+    (tmp_path / "app/seamline.toml").write_text(offer.partition("seamline.toml: ")[2])
+    assert seamline("check", "--root", "app", cwd=tmp_path).stdout == ""
+
+
+def test_strict_fails_on_an_empty_workspace(seamline, tmp_path):
+    [gap] = seamline("check", "--strict", "--json", cwd=tmp_path, exits=1).json["gaps"]
+    assert gap["code"] == "no-server"

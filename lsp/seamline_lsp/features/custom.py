@@ -97,5 +97,5 @@ FEATURES = [
     Feature("seamline/unused", lambda session, _: unused(session.workspace.analysis), NoParams),
     Feature("seamline/doctor", lambda session, _: doctor(session.workspace.analysis), NoParams, patient=True),
     Feature("seamline/requests", _requests, Requests, patient=True),
-    Feature("seamline/findings", lambda session, _: findings(session.workspace.analysis), NoParams),
+    Feature("seamline/findings", lambda session, _: findings(session.workspace.analysis, with_history=True), NoParams),
 ]

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from seamline.answers.findings import SILENCER, Finding, findings
+from seamline.answers.finding_shapes import Finding
+from seamline.answers.findings import findings
+from seamline.answers.silencing import SILENCER
 from seamline.base.anchors import Anchor
 from seamline.syntax import ir
 from seamline.workspace import Position, Workspace
@@ -45,12 +47,15 @@ def code_actions(session: Session, params: types.CodeActionParams) -> list[types
     )
     if not is_reported or (wanted and types.CodeActionKind.QuickFix not in wanted):
         return []
-    return [
-        action
-        for finding in findings(session.workspace.analysis, file).findings
-        if finding.location.line <= span.end.line and span.start.line <= finding.location.end_line
-        for action in _actions(session, finding)
-    ]
+
+    def in_range(*, with_history: bool) -> list[Finding]:
+        in_file = findings(session.workspace.analysis, file, with_history=with_history).findings
+        return [
+            one for one in in_file if one.location.line <= span.end.line and span.start.line <= one.location.end_line
+        ]
+
+    here = in_range(with_history=False) and in_range(with_history=True)
+    return [action for finding in here for action in _actions(session, finding)]
 
 
 def _actions(session: Session, finding: Finding) -> Iterator[types.CodeAction]:

@@ -14,3 +14,11 @@ def sites_by_file(analysis: Analysis) -> dict[str, list[Site]]:
     for site in all_sites(analysis):
         found.setdefault(site.at.file, []).append(site)
     return found
+
+
+def real_sites(analysis: Analysis) -> list[Site]:
+    """Those outside tests."""
+    by_file, is_test = sites_by_file(analysis), analysis.files.is_test
+    return [
+        site for file in by_file if not is_test(file) for site in by_file[file] if not is_test(site.linked.entry.file)
+    ]

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 Protocol = Literal["http", "trpc", "graphql", "action"]
+ParameterType = Literal["number", "UUID"]
 
 
 class Parameter(Struct, frozen=True, gc=False):

@@ -9,9 +9,10 @@ from typing import TypeVar
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Bypass, Called, Fact, Injection, Model, Page, Rewrite, Use
 from seamline.domain.operations import NamedCall
-from seamline.domain.values import Class
+from seamline.domain.patterns import ParameterType
+from seamline.domain.values import Class, Function
 from seamline.rules.call import Rule
-from seamline.rules.context import Project
+from seamline.rules.context import Context, Project
 from seamline.semantics.symbols import Symbol
 from seamline.source.paths import Language
 from seamline.syntax.graphql import GraphType
@@ -38,6 +39,7 @@ FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # and `kind.toString` (how it reads inside a string).
 
 
+ParameterReader = Callable[[Context, Function], Iterable[tuple[str, ParameterType]]]
 AnyRule = TypeVar("AnyRule", bound=Rule)
 CallingFiles = Callable[[Project], Iterable[str]]
 NamedCalls = Callable[[Project, str], Iterable[NamedCall]]
@@ -67,6 +69,7 @@ class Library:
     deferring: set[str] = field(default_factory=set)
     inert_members: set[str] = field(default_factory=set)  # reading these from a stand-in does not call its function
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
+    parameter_readers: dict[str, ParameterReader] = field(default_factory=dict)
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -179,6 +182,10 @@ class Library:
     def application_names(self, source: Callable[[Project, str], Iterable[str]]) -> None:
         """The names that configuration gives to the application in a folder. Other servers use them as its host."""
         self.name_sources.append(source)
+
+    def parameter_types(self, *frameworks: str) -> Callable[[ParameterReader], None]:
+        """Reads the types that a handler of these frameworks declares for its path's parameters, by name."""
+        return lambda read: self.parameter_readers.update(dict.fromkeys(frameworks, read))
 
     def bypasses(self, source: Callable[[Project], Iterable[Bypass]]) -> None:
         """Finds the calls that skip a proxy on which an annotation relies."""

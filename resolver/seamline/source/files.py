@@ -54,6 +54,10 @@ class Files:
         self._first_seen.setdefault(path, content.digest)
         return content.text
 
+    def saved_text(self, path: str) -> bytes | None:
+        """What the disk holds, even if a buffer is open. No query may read it."""
+        return self._disk.read(path).text
+
     def lines(self, path: str) -> Lines:
         text, lines = self.text(path) or b"", self._lines.get(path)
         if lines is None or lines.text != text:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import subprocess
+from collections.abc import Callable
 from typing import NamedTuple
 
 from seamline.source.limits import MAX_FILE_BYTES
@@ -29,12 +30,14 @@ class _Blob(NamedTuple):
     size: int
 
 
-def changed_since(root: str, revision: str, unsaved: set[str]) -> dict[str, str | None]:
+def changed_since(root: str, revision: str, unsaved: set[str], wanted: Callable[[str], bool]) -> dict[str, str | None]:
     """The old text of each file that differs now, or may (`unsaved`); None if it is new. Untracked files count."""
-    stored = _stored(root, _commit(root, revision))
+    stored = {path: blob for path, blob in _stored(root, _commit(root, revision)).items() if wanted(path)}
     listed = _entries(_git(root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
     names = {f"{root}/{os.fsdecode(entry[2:])}": entry[:1] for entry in listed}
-    found: dict[str, str | None] = {path: None for path in names if path not in stored and _is_regular(path)}
+    found: dict[str, str | None] = {
+        path: None for path in names if path not in stored and wanted(path) and _is_regular(path)
+    }
     differing = [
         path
         for path, blob in stored.items()

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from seamline.answers.broken.report import withheld_findings
 from seamline.answers.gaps.files import file_gaps
 from seamline.answers.gaps.libraries import library_gap, unmodelled_libraries
-from seamline.answers.gaps.requests import is_external, is_unresolved, is_wrapper, real_sites, request_gaps
+from seamline.answers.gaps.requests import is_external, is_unresolved, is_wrapper, request_gaps
 from seamline.answers.gaps.routes import route_gaps
 from seamline.answers.gaps.searches import search_gaps
-from seamline.answers.gaps.shapes import Coverage, DoctorAnswer
+from seamline.answers.gaps.shapes import Coverage, DoctorAnswer, Gap, counted
 from seamline.answers.gaps.unfollowed import unfollowed_urls
 from seamline.answers.listings import route_rows
+from seamline.answers.site_index import real_sites
 from seamline.boundaries.http.routes import route_table
 from seamline.boundaries.sql.tables import models
 from seamline.rules.analysis import Analysis
@@ -28,6 +32,7 @@ def doctor(analysis: Analysis) -> DoctorAnswer:
         *(library_gap(analysis, library) for library in libraries),
         *request_gaps(analysis, unresolved if routes else ()),  # with no routes at all, their gap is the one cause
         *unfollowed_urls(analysis, sites, wrappers),
+        *(_withheld_gaps(analysis) if routes else ()),
         *search_gaps(analysis),
         *file_gaps(analysis),  # last, as a file is found to be unreadable only once something has needed it
     ]
@@ -42,3 +47,9 @@ def doctor(analysis: Analysis) -> DoctorAnswer:
     )
     shown = (gap for gap in gaps if gap.code not in analysis.files.settings.ignore_findings)
     return DoctorAnswer(coverage, tuple(sorted(shown, key=lambda gap: -gap.count)))
+
+
+def _withheld_gaps(analysis: Analysis) -> Iterator[Gap]:
+    for group in withheld_findings(analysis):
+        message = f"`check` cannot tell whether {counted(group.count, 'request')} would fail: {group.reason}"
+        yield Gap("withheld-findings", message, group.location, group.count)

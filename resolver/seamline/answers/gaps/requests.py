@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from seamline.answers.certainty import fetches_file
+from seamline.answers.broken.certainty import fetches_file
 from seamline.answers.gaps.caveats import request_caveats
 from seamline.answers.gaps.shapes import Gap, RequestRow, RequestsAnswer, counted
 from seamline.answers.site_index import sites_by_file
@@ -52,14 +52,6 @@ def _row(analysis: Analysis, site: Site, link: Link) -> RequestRow:
         external=is_external(analysis, site),
         test=analysis.files.is_test(site.at.file),
     )
-
-
-def real_sites(analysis: Analysis) -> list[Site]:
-    """Those outside tests."""
-    by_file, is_test = sites_by_file(analysis), analysis.files.is_test
-    return [
-        site for file in by_file if not is_test(file) for site in by_file[file] if not is_test(site.linked.entry.file)
-    ]
 
 
 def is_wrapper(site: Site) -> bool:

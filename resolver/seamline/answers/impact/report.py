@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing
 from typing import get_args
 
-from msgspec import to_builtins
 from msgspec.structs import replace
 
 from seamline.answers import subjects
+from seamline.answers.earlier import analysis_before, texts_at_revision
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.handler import best_links
 from seamline.answers.impact.broken import broken_routes
@@ -20,11 +19,9 @@ from seamline.answers.listings import links_for_url
 from seamline.base.anchors import Anchor
 from seamline.boundaries.sql.tables import models
 from seamline.index.static_calls import StaticCalls
-from seamline.interpreter.engine import Engine
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.semantics.program import headers
-from seamline.source.history import changed_since
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
 
@@ -75,18 +72,10 @@ def _declared(analysis: Analysis, name: str) -> Iterator[Change]:
 
 def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False) -> ImpactAnswer:
     """Unsaved and untracked files count. Raises `HistoryError`."""
-    files = analysis.files
-    unsaved = set(filter(files.is_open, files.sources()))
-    old = {path: text for root in files.roots for path, text in changed_since(root, revision, unsaved).items()}
-    old = {path: text for path, text in old.items() if text is None or text.encode() != files.text(path)}
+    old = texts_at_revision(analysis, revision)
     if not old:
         return ImpactAnswer()
-    before = Engine(files.roots, analysis.rules)
-    with closing(before.store):
-        before.memo.cancelled = analysis.memo.cancelled
-        before.files.scan(to_builtins(files.settings))
-        for path, text in old.items():
-            before.files.set_buffer(path, text or "")
+    with analysis_before(analysis, old) as before:
         found = [one for path, text in old.items() for one in changes_in(analysis, before, path, text)]
         graph = GraphBuilder(analysis)
         spread = Spread(graph, writes_only=writes_only)

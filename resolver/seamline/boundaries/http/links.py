@@ -13,6 +13,7 @@ from seamline.base.memo import query
 from seamline.boundaries.http import matching, proxies
 from seamline.boundaries.http.addresses import Address, address_of, has_loose_end, shown, shown_url
 from seamline.boundaries.http.matching import HOLE, Verdict
+from seamline.boundaries.http.parameter_types import type_mismatch
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
 from seamline.boundaries.http.services import meant_by_host
 from seamline.domain.confidence import EvidenceClass, weakest
@@ -237,6 +238,9 @@ class _Linker:
             return self._refused("unknown-route", f"`{route.pattern}` serves it, and its handler could not be followed")
         if route.handler is None:
             return self._refused("library-route", f"a library serves `{route.pattern}`: it has no handler here")
+        # A test sends a malformed value on purpose.
+        if not self.is_test and (mismatch := type_mismatch(self.analysis, route, matching.split(path)[0])):
+            return self._refused("no-route", f"{_no_route(path)}: {mismatch}")
         has_parameters = any(isinstance(token, Parameter) for token in route.pattern.tokens)
         evidence = EvidenceClass.PARAMETERS if has_parameters else EvidenceClass.LITERAL
         clues: tuple[Clue, ...] = ()

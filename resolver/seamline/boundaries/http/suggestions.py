@@ -10,7 +10,8 @@ from seamline.boundaries.http.matching import HOLE, split
 from seamline.boundaries.http.routes import Route, RouteTable
 
 _LEAST_SIMILARITY = 0.75
-_MOST_COMPARED = 40
+_MOST_COMPARED = 16
+_SMALL_TABLE = 400
 _ENOUGH = 100
 
 
@@ -18,10 +19,10 @@ def _akin(table: RouteTable, words: set[str]) -> list[Route]:
     """Those that share the rarest words, so that a large table is not searched whole at every keystroke."""
     found: dict[int, Route] = {}
     for routes in sorted(map(table.holding, sorted(words)), key=len):
-        found.update(zip(map(id, routes), routes, strict=True))
+        found.update((id(route), route) for route in routes[:_SMALL_TABLE])
         if len(found) >= _ENOUGH:
             return list(found.values())
-    return table.routes
+    return table.routes if len(table.routes) <= _SMALL_TABLE else list(found.values())
 
 
 def nearest_routes(table: RouteTable, miss: Link, most: int = 3) -> tuple[Route, ...]:

@@ -1,0 +1,198 @@
+"""Whether a request that found no route is sure to fail. In doubt, its finding is withheld, with the reason."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from seamline.answers.broken.destinations import Traffic, destination, is_for_us, traffic
+from seamline.answers.broken.ground import Unread, ground
+from seamline.answers.broken.route_tree import Misspelling, RouteTree, static_text
+from seamline.boundaries.http.clients import Site
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import HOLE, accepts, split
+from seamline.boundaries.http.parameter_types import type_mismatch
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.suggestions import nearest_routes
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET
+from seamline.domain.patterns import Segment
+from seamline.rules.analysis import Analysis
+from seamline.source.paths import language_of
+
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,10}$")
+_MISSES = ("no-route", "wrong-method", "unknown-route", "library-route", "unknown-base", "unknown-url")
+
+
+class Broken(NamedTuple):
+    """`path` is what the application is asked for. It leaves the known routes at the segment `astray`."""
+
+    link: Link
+    path: str = ""
+    astray: int = 0
+    other_methods: tuple[Route, ...] = ()
+    misspelling: Misspelling | None = None
+
+
+class Doubtful(NamedTuple):
+    reason: str
+
+
+Verdict = Broken | Doubtful | None
+"""None: there is nothing to report, as the request is served or is not for a handler of ours."""
+
+
+def verdict(analysis: Analysis, site: Site) -> Verdict:
+    """Broken only if every way in which the site can be sent is."""
+    links = site.linked.links
+    # Generated clients let a caller override the base. That does not excuse the path under the default one.
+    based = {(link.method, link.address.path) for link in links if link.address.base != "unknown"}
+    verdicts = [
+        _judge(analysis, link, site.linked.entry.file)
+        for link in links
+        if link.address.base != "unknown" or (link.method, link.address.path) not in based
+    ]
+    if None in verdicts:
+        return None
+    return next((doubt for doubt in verdicts if isinstance(doubt, Doubtful)), verdicts[0])
+
+
+def fetches_file(link: Link) -> bool:
+    """Static files are served from a folder, with no route."""
+    return link.method == "GET" and bool(_FILE_NAME.search(link.address.path))
+
+
+def takes(route: Route, method: str | None) -> bool:
+    return method is None or method in route.methods or ANY_METHOD in route.methods
+
+
+def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
+    if link.is_named:
+        return Broken(link, link.address.path) if link.cause in ("no-route", "wrong-method") else None
+    if not _is_miss(analysis, link, sender):
+        return None
+    known, peers = ground(analysis), traffic(analysis).get(destination(link), Traffic())
+    paths = _paths(link, peers)
+    other_methods = []
+    for route in (route for path in paths for route in _possible(analysis, _segments(path))):
+        if route.handler is None:
+            return None  # a library serves it, or a handler that could not be followed
+        if takes(route, link.method):
+            return Doubtful(_why_possible(link, route))
+        other_methods.append(route)
+    broken = _located(known.routes, link, paths, other_methods if HOLE not in link.path or link.candidates else [])
+    way = known.routes.walk(_segments(broken.path))
+    if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes)), None):
+        return None if unread.is_library else Doubtful(f"routes may be missing there, as {unread.reason}")
+    if link.route and not _is_beside_fallback(link.route, broken, way):
+        return None
+    return _doubt_about_destination(analysis, broken, way, peers) or broken
+
+
+def _is_miss(analysis: Analysis, link: Link, sender: str) -> bool:
+    if link.method in (WEBSOCKET, "HEAD", "OPTIONS"):
+        return False  # frameworks answer the last two by themselves, and sockets are often served apart
+    if not link.address.path.strip("/" + HOLE) or fetches_file(link):
+        return False
+    if link.address.base != "own" and language_of(sender) != "typescript":
+        return False  # a server with no known host calls a third party
+    return id(link.route) in ground(analysis).fallbacks if link.route else link.cause in _MISSES
+
+
+def _segments(path: str) -> list[str]:
+    return [segment for segment in split(path)[0] if segment]
+
+
+def _paths(link: Link, peers: Traffic) -> list[str]:
+    """What the application may be asked for, the likeliest first. An unknown base is what it is for its other users."""
+    written = link.address.path
+    prefixes = peers.prefixes.most_common() if link.address.base in ("unknown", "relative") else ()
+    behind_proxy = [link.path] if link.path != written else []
+    return list(dict.fromkeys((*behind_proxy, *(prefix + written for prefix, _ in prefixes), written)))
+
+
+def _possible(analysis: Analysis, segments: list[str]) -> Iterator[Route]:
+    known = ground(analysis)
+    yield from (route for route in known.routes.possible(segments) if not type_mismatch(analysis, route, segments))
+    yield from _unplaced(known.unplaced, segments)
+
+
+def _unplaced(routes: RouteTree, segments: list[str]) -> Iterator[Route]:
+    """A route with an unknown prefix may begin at any word."""
+    starts = (start for start, segment in enumerate(segments) if HOLE not in segment)
+    return (route for start in starts for route in routes.possible(segments[start:]) if _spells(route, segments))
+
+
+def _spells(route: Route, segments: list[str]) -> bool:
+    return not route.outline.statics.isdisjoint(segment.lower() for segment in segments)
+
+
+def _why_possible(link: Link, route: Route) -> str:
+    if route.outline.has_gap:
+        return "a route whose prefix is not known may serve the path"
+    if HOLE in link.address.path or link.address.base == "unknown":
+        return "some value of the URL's unknown parts has a route"
+    return "a route has the path, but for its case, its slashes or the order of registration"
+
+
+def _located(routes: RouteTree, link: Link, paths: list[str], other_methods: list[Route]) -> Broken:
+    """Of the paths, the one that comes nearest to a route."""
+    for path in paths:
+        misspellings = routes.misspellings(_segments(path))
+        if misspelling := next((slip for slip in misspellings if takes(slip.route, link.method)), None):
+            return Broken(link, path, misspelling.position, tuple(other_methods), misspelling)
+    path = max(paths, key=lambda path: len(routes.walk(_segments(path))))
+    return Broken(link, path, len(routes.walk(_segments(path))), tuple(other_methods))
+
+
+def _words_shared(way: Sequence[tuple[RouteTree, bool]]) -> int:
+    """How many leading segments the path shares with some route, up to the last that is a word."""
+    return max((depth for depth, (_, is_word) in enumerate(way, 1) if is_word), default=0)
+
+
+def _covers(area: Unread, broken: Broken, way: Sequence[tuple[RouteTree, bool]], routes: RouteTree) -> bool:
+    """Whether the route that the request lacks may be among those that were not read."""
+    segments, depth = _segments(broken.path), _words_shared(way)
+    if len(segments) < len(area.prefix) or not all(map(_fits, area.prefix, segments)):
+        return False
+    if broken.misspelling and (broken.misspelling.position >= len(area.prefix) or depth > len(area.prefix)):
+        return False
+    if depth <= len(area.prefix):
+        return bool(area.prefix) or not area.is_library
+    if area.is_library:
+        return False
+    neighbours = way[depth - 1][0].below
+    if area.application and all(route.application.router != area.application.router for route in neighbours):
+        return False
+    if area.language and all(language_of(route.endpoint.at.file) != area.language for route in neighbours):
+        return False
+    # A lost router may share `/api` with the rest. It seldom adds to a resource that another router serves.
+    return depth == 1 or 2 * len(neighbours) > len(routes.below)
+
+
+def _fits(wanted: Segment, given: str) -> bool:
+    return HOLE in given or accepts(wanted, given)
+
+
+def _is_beside_fallback(fallback: Route, broken: Broken, way: Sequence[tuple[RouteTree, bool]]) -> bool:
+    """A page may be fetched on purpose, but not from among the routes of an API."""
+    depth = sum(bool(static_text(segment)) for segment in fallback.outline.segments)
+    return bool(broken.misspelling) or _words_shared(way) >= max(1, depth)
+
+
+def _doubt_about_destination(
+    analysis: Analysis, broken: Broken, way: Sequence[tuple[RouteTree, bool]], peers: Traffic
+) -> Doubtful | None:
+    link, first = broken.link, _segments(broken.link.address.path)[0]
+    if not is_for_us(analysis, link):
+        where = {"own": f"`{link.address.host}`", "relative": "a relative URL"}.get(
+            link.address.base, "an unknown base"
+        )
+        return Doubtful(f"most requests to {where} find no route, so another server may answer them")
+    if first in peers.first_segments or broken.misspelling or broken.other_methods:
+        return None
+    if link.cause == "no-route" and link.candidates:
+        return Doubtful("the path has a route behind a gateway that strips its prefix; see the setting `rewrites`")
+    if _words_shared(way) or nearest_routes(route_table(analysis), link):
+        return None
+    return Doubtful("the path lies under no prefix that the workspace serves")

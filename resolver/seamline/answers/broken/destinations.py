@@ -1,0 +1,68 @@
+"""Whether a request is meant for this workspace, judged by the others that go to the same place."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from seamline.answers.broken.ground import ground
+from seamline.answers.site_index import real_sites
+from seamline.base.memo import query
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import split
+from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.http.suggestions import nearest_routes
+from seamline.rules.analysis import Analysis
+
+_SAMPLE = 12
+_ENOUGH_NEAR_MISSES = 3
+
+
+@dataclass
+class Traffic:
+    """`prefixes` are what the linker put before the paths that arrived, and `first_segments` how those began."""
+
+    arrived: int = 0
+    failed: list[Link] = field(default_factory=list)
+    prefixes: Counter[str] = field(default_factory=Counter)
+    first_segments: set[str] = field(default_factory=set)
+
+
+def destination(link: Link) -> tuple[object, ...]:
+    """Equal for requests that have the same base, even an unknown one."""
+    address, unknown = link.address, link.address.unknown
+    return (address.base, address.host, *((unknown.env or unknown.reason, unknown.library) if unknown else ()))
+
+
+@query
+def traffic(analysis: Analysis) -> dict[tuple[object, ...], Traffic]:
+    by_destination: dict[tuple[object, ...], Traffic] = {}
+    fallbacks = ground(analysis).fallbacks
+    for link in (link for site in real_sites(analysis) for link in site.linked.links):
+        there, written = by_destination.setdefault(destination(link), Traffic()), link.address.path
+        if link.route and id(link.route) not in fallbacks:
+            there.arrived += 1
+            there.prefixes[link.path.removesuffix(written) if link.path.endswith(written) else ""] += 1
+            there.first_segments.update(split(written)[0][:1])
+        elif link.route or link.cause in ("no-route", "wrong-method", "unknown-base", "unknown-route"):
+            there.failed.append(link)
+    return by_destination
+
+
+def is_for_us(analysis: Analysis, link: Link) -> bool:
+    """Another port may be another program, a relative URL depends on its page, and an unknown base may be anything."""
+    address = link.address
+    if address.base == "page" or address.host.partition(":")[0] in analysis.files.settings.hosts:
+        return True
+    return _mostly_ours(analysis, destination(link))
+
+
+@query
+def _mostly_ours(analysis: Analysis, key: tuple[object, ...]) -> bool:
+    """Most requests arrive; or most nearly do, as after a prefix was renamed on one side."""
+    there = traffic(analysis).get(key, Traffic())
+    if there.arrived >= max(1, len(there.failed)):
+        return True
+    sample = there.failed[:_SAMPLE]
+    near = sum(bool(nearest_routes(route_table(analysis), link)) for link in sample)
+    return near + there.arrived >= _ENOUGH_NEAR_MISSES and 2 * near > len(sample)

@@ -1,0 +1,186 @@
+import subprocess
+
+import pytest
+
+from fixtures import opened
+from seamline.answers.findings import findings, findings_since
+
+API = """
+--- api/main.py
+from fastapi import APIRouter, FastAPI
+app = FastAPI()
+@app.get("/api/books")
+def books(): ...
+@app.get("/api/books/{id}/cover")
+def cover(id): ...
+@app.get("/api/loans")
+def loans(): ...
+@app.get("/api/loan")
+def latest_loan(): ...
+@app.post("/api/jobs/start")
+def start(): ...
+"""
+
+
+def check(text, withheld=0):
+    """The marked lines are all the findings."""
+    with opened(text) as fixture:
+        answer = findings(fixture.workspace.analysis)
+        assert sorted(fixture.line_of(finding.location) for finding in answer.findings) == sorted(fixture.targets)
+        assert sum(group.count for group in answer.withheld) == withheld, answer.withheld
+        return answer
+
+
+def test_many_broken_requests_under_one_prefix_are_all_found():
+    calls = "".join(f'fetch("/api/people/{name}") // <- target\n' for name in "abcdef")
+    assert {finding.prefix for finding in check(f"{API}--- web/a.ts\n{calls}").findings} == {"/api/people"}
+
+
+@pytest.mark.parametrize("origin", ["", "http://localhost:8000", "${process.env.SERVER}"])
+def test_a_wrong_base_is_one_finding_at_its_text(origin):
+    client = f"""--- web/a.ts
+const BASE = `{origin}/apis` // <- target
+export const a = () => fetch(BASE + "/books")
+export const b = () => fetch(BASE + "/loans")
+export const c = () => fetch(BASE + "/jobs/start", {{ method: "POST" }})
+"""
+    [finding] = check(API + client).findings
+    assert finding.fix.text == "api" and "2 other requests" in finding.message
+
+
+def test_an_unknown_base_is_judged_by_its_other_requests():
+    client = """--- web/a.ts
+const ours = process.env.SERVER, theirs = process.env.SHOP
+export const a = () => fetch(`${ours}/books`)
+export const b = () => fetch(`${ours}/jobs/stop`, { method: "POST" }) // <- target
+export const c = () => fetch(`${theirs}/api/baskets`)
+"""
+    check(API + client, withheld=1)
+
+
+RESOURCES = """--- web/resource.ts
+export abstract class Resource {
+  abstract path: string
+  all() { return fetch(this.path) }
+  clear() { return fetch(this.path, { method: "DELETE" }) }
+}
+--- web/api.ts
+import { Resource } from "./resource"
+export class Books extends Resource { path = "/api/books" }
+export class Loans extends Resource { path = "/api/loans" }
+"""
+
+
+def test_a_base_class_is_reported_at_the_subclass_or_the_call_that_is_wrong():
+    uses = """export class Fines extends Resource { path = "/api/fines" } // <- target
+--- web/page.ts
+import { Books, Loans } from "./api"
+export const show = () => new Books().all()
+export const reset = () => new Loans().clear() // <- target
+"""
+    check(API + '@app.delete("/api/books")\ndef clear(): ...\n' + RESOURCES + uses)
+
+
+def test_a_comment_at_the_request_silences_a_finding_at_its_constant():
+    check(API + '--- web/a.ts\nconst PATH = "/api/boks"\n\nexport const a = () => fetch(PATH) // seamline-ignore\n')
+
+
+@pytest.mark.parametrize(
+    ("server", "path", "outcome"),
+    [
+        ("import kit\napp.include_router(kit.router)", "/api/plugins", "withheld"),
+        ("import kit\napp.include_router(kit.router)", "/api/boks", "found"),
+        ("import kit\napp.include_router(kit.router)", "/api/jobs/all", "found"),
+        ("import kit\nother = FastAPI()\nother.include_router(kit.router)", "/api/plugins", "found"),
+        ("--- old.py\nimport cherrypy", "/api/plugins", "withheld"),
+        ("from starlette.staticfiles import StaticFiles\napp.mount('/', StaticFiles())", "/api/plugins", "found"),
+        ("from starlette.staticfiles import StaticFiles\napp.mount('/api/x', StaticFiles())", "/api/x/a", "served"),
+        ("@app.get('/{rest:path}')\ndef page(rest): ...", "/api/plugins", "found"),
+        ("@app.get('/{rest:path}')\ndef page(rest): ...", "/about", "withheld"),
+        ("@app.get('/api/{rest:path}')\ndef missing(rest): raise KeyError", "/api/plugins", "found"),
+        ("@app.get('/api/{rest:path}')\ndef stored(rest): return open(rest)", "/api/plugins", "served"),
+    ],
+)
+def test_only_what_covers_a_path_excuses_it(server, path, outcome):
+    mark = "// <- target" if outcome == "found" else ""
+    check(f'{API}{server}\n--- web/a.ts\nfetch("{path}") {mark}\n', withheld=outcome == "withheld")
+
+
+FASTAPI = """--- main.py
+import uuid
+from typing import Annotated
+from fastapi import Depends, FastAPI, Path
+app = FastAPI()
+@app.get("/users/{id}")
+def user(%s): ...
+"""
+SPRING = """--- src/main/java/a/Users.java
+package a;
+import org.springframework.web.bind.annotation.*;
+@RestController class Users { @GetMapping("/users/{id}") String user(%s) { return ""; } }
+"""
+NEST = """--- main.ts
+import { Controller, Get, Module, Param, ParseIntPipe, ParseUUIDPipe } from "@nestjs/common"
+import { NestFactory } from "@nestjs/core"
+@Controller("users") class Users { @Get(":id") user(%s) {} }
+@Module({ controllers: [Users] }) class App {}
+NestFactory.create(App)
+"""
+FLASK = '--- main.py\nfrom flask import Flask\napp = Flask("a")\n@app.get("/users/<id>")\ndef user(%s): ...\n'
+
+
+@pytest.mark.parametrize(
+    ("server", "parameter", "refuses"),
+    [
+        (FASTAPI, "id: uuid.UUID", True),
+        (FASTAPI, "id: Annotated[int, Path(gt=0)]", True),
+        (FASTAPI, "id: int | str", False),
+        (FASTAPI, "id: int = Depends(lambda id: 1)", False),
+        (SPRING, '@PathVariable("id") Long number', True),
+        (SPRING, "@PathVariable String id", False),
+        (NEST, '@Param("id", new ParseUUIDPipe()) id: string', True),
+        (NEST, '@Param("id") id: number', False),
+        (FLASK, "id: int", False),
+    ],
+    ids=lambda value: "" if "\n" in str(value) else None,
+)
+def test_a_word_is_no_value_of_a_typed_parameter(server, parameter, refuses):
+    check(server % parameter + f'--- web/a.ts\nfetch("/users/12")\nfetch("/users/me") {"// <- target" * refuses}\n')
+
+
+def commit(root):
+    for command in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm start"):
+        subprocess.run(["git", *command.split()], cwd=root, check=True)
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+@pytest.mark.parametrize(
+    ("edit", "fix"),
+    [
+        (('"/api/loan"', '"/api/newest"'), "newest"),
+        (('"/api/loan"', '"/api/desk/loan"'), "desk/loan"),
+        (('@app.get("/api/loan")', ""), None),
+    ],
+)
+def test_the_fix_follows_the_handler_and_never_offers_its_neighbour(edit, fix, is_saved):
+    with opened(API + '--- web/a.ts\nfetch("/api/loan")\n') as fixture:
+        server = fixture.root / "api/main.py"
+        edited = server.read_text().replace(*edit)
+        if is_saved:
+            commit(fixture.root)
+            server.write_text(edited)
+            fixture.workspace.changed_on_disk([server.as_posix()])
+        else:
+            fixture.workspace.set_buffer(server.as_posix(), edited)
+        [finding] = findings(fixture.workspace.analysis, with_history=True).findings
+    assert (finding.fix and finding.fix.text) == fix
+
+
+def test_since_leaves_out_old_findings_wherever_they_have_moved():
+    with opened(API + '--- web/a.ts\nfetch("/api/boks")\nfetch("/api/gone")\n') as fixture:
+        commit(fixture.root)
+        (fixture.root / "web/a.ts").write_text('\nfetch("/api/boks")\n')
+        (fixture.root / "web/b.ts").write_text('fetch("/api/gone")\nfetch("/api/boks")\n')
+        fixture.workspace.changed_on_disk([(fixture.root / "web").as_posix()])
+        [finding] = findings_since(fixture.workspace.analysis, "HEAD").findings
+        assert fixture.line_of(finding.location) == ("web/b.ts", 2)
