@@ -54,3 +54,9 @@ def test_too_many_implementations_are_named():
     source = f"--- main.py\nclass Store:\n    def load(self): raise NotImplementedError\n{stores}"
     (caveat,) = check_tables(source + "def han$0dle(store: Store): store.load()", {}).caveats
     assert "9 implementations" in caveat
+
+
+def test_an_unknown_field_is_named_where_no_table_is_found():
+    view = "pass\nclass View:\n    def ge$0t(self, request):\n        request.json()\n        self.store.load()"
+    (caveat,) = check_tables(SHOP.replace("$0", "") + view, {}).caveats
+    assert "`self.store.load` could not be followed" in caveat

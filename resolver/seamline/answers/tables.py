@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.answers import subjects
+from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.graph import GraphBuilder, caveat
 from seamline.answers.shapes import Table, TablesAnswer, TracedRoute, TracedTable
 from seamline.base.anchors import Clue
@@ -16,14 +18,16 @@ from seamline.boundaries.http.cursor import select
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked
-from seamline.boundaries.sql.tables import Cuts, Hop, Step, losses, models, reach, uses
+from seamline.boundaries.sql.tables import Cuts, Hop, Step, blind_spots, losses, models, reach, uses
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access, Edge, combined
 from seamline.domain.facts import Loss, Model, Use
 from seamline.domain.values import Cause
 from seamline.rules.analysis import Analysis
+from seamline.rules.declarations import real_files
 
 _MAX_CAVEATS = 8
+_MAX_BLIND_SPOTS = 2
 
 
 class Touch(Struct):
@@ -108,7 +112,8 @@ def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] 
     """The tables that these steps lead to. `caveats` is told what may be missing."""
     known, by_table = models(analysis), dict[str, Touch]()
     cuts, lost = Cuts(), list[Loss]()
-    for step in reach(analysis, steps, cuts):
+    walked = list(reach(analysis, steps, cuts))
+    for step in walked:
         for use in uses(analysis, step.invocation):
             for model in known.of(use):
                 name = model if isinstance(model, str) else model.table
@@ -122,8 +127,20 @@ def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] 
                     touch.access, touch.uses[use.access] = combined(touch.access, use.access), (step, use)
         lost += losses(analysis, step.invocation) if caveats is not None else ()
     if caveats is not None:
+        if not lost and all(touch.first[0].injected for touch in by_table.values()) and _has_database(analysis):
+            own = (step.invocation for step in walked if not step.injected)
+            lost += islice((loss for invocation in own for loss in blind_spots(analysis, invocation)), _MAX_BLIND_SPOTS)
+        if library_caveats(analysis, "orm"):
+            for file in dict.fromkeys(step.invocation.callee.at.file for step in walked):
+                caveats.update(dict.fromkeys(library_caveats(analysis, "orm", file)))
         _note(analysis, caveats, list(dict.fromkeys([*cuts.losses(has_tables=bool(by_table)), *lost])))
     return list(by_table.values())
+
+
+def _has_database(analysis: Analysis) -> bool:
+    """Query builders declare no models, so an import of one counts too."""
+    builders = ((library.language, word) for library in analysis.rules.libraries for word in library.database_words)
+    return bool(models(analysis).by_key) or any(real_files(analysis, *builder) for builder in builders)
 
 
 def _note(analysis: Analysis, caveats: dict[str, None], lost: list[Loss]) -> None:

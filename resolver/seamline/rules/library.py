@@ -63,6 +63,7 @@ class Library:
     test_words: tuple[str, ...] = ()  # further `client_words`, for test files alone
     query_keys: tuple[str, ...] = ()  # under these keys of an object, the keys themselves may name tables
     data_bases: tuple[str, ...] = ()  # their subclasses only carry data, and map no table
+    database_words: tuple[str, ...] = ()  # a project that mentions one has tables, though it may have no models
     databases: dict[str, str] = field(default_factory=dict)  # the kinds that run queries, and how to name each
     dispatch_words: tuple[str, ...] = ()  # a unit that mentions one may call a function by naming it in text
     page_sources: list[Callable[[Project], Iterable[Page]]] = field(default_factory=list)

@@ -2,7 +2,7 @@
 
 `use` and `lose_tables` may be called in any mode, and record only in a summary. `unfollowed_call` is the
 interpreter's way in: whatever leads to tables and goes into code that we cannot follow becomes a `Loss`.
-`rules/builders.py` builds on this for libraries whose queries are chains of calls.
+`libraries/orms/builders.py` builds on this for libraries whose queries are chains of calls.
 """
 
 from __future__ import annotations
@@ -31,6 +31,7 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    items,
     present,
 )
 from seamline.rules.analysis import Rules
@@ -54,6 +55,13 @@ class ClassHandedOver(Fact, frozen=True):
 
     key: Anchor
     loss: Loss
+
+
+class UnknownCollaborator(Fact, frozen=True):
+    """A method is called on a field or a global whose value is unknown. Any tables might lie behind it."""
+
+    at: Anchor
+    written: str
 
 
 def records_tables(call: Call) -> bool:
@@ -81,14 +89,20 @@ def use(
         call.run.emit(*(Use(target, access, clue, implicit=implicit, query=begun) for target in targets))
 
 
-def change_matching_rows(call: Call, query: Handle, targets: Sequence[Target]) -> None:
-    """Record a bulk update or deletion. The query so far only chose its rows, so it was no read of these tables."""
+def change_matching_rows(call: Call, query: Handle, targets: Sequence[Target], voided: Sequence[Target] = ()) -> None:
+    """Record a bulk change. The query so far only chose its rows, so it was no read of the targets, nor of `voided`."""
     if records_tables(call) and query.identity:
-        begun = query.identity.at
+        begun, unread = query.identity.at, {*targets, *voided}
         call.run.revise(
-            lambda fact: None if type(fact) is Use and fact.query == begun and fact.target in targets else fact
+            lambda fact: None if type(fact) is Use and fact.query == begun and fact.target in unread else fact
         )
     use(call, targets, "write")
+
+
+def entries(value: Value) -> list[tuple[str, Value]]:
+    """The keys and values of an object of options, in all its alternatives, or of each object in a list."""
+    records = (one for item in items(value) for one in present(item) if type(one) is Record)
+    return [entry for record in records for entry in record.fields.items()]
 
 
 def next_step(call: Call, kind: str, state: object, query: Handle | None = None) -> Handle:
@@ -137,6 +151,8 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
             return answer
     if records_tables(call):
         _lose_handed_over(call, rules, result, name, given)
+        if not result.library and _is_collaborator(call, written := ir.dotted(node.callee)):
+            run.emit(UnknownCollaborator(call.at, written))
     return None
 
 
@@ -144,6 +160,19 @@ def _is_accounted_for(call: Call) -> bool:
     """The callee had a known alternative, which has just run."""
     last = call.run.recorded[-1] if call.run.recorded else None
     return (type(last) is Use and last.clue.at == call.at) or (type(last) is Called and last.at == call.at)
+
+
+def _is_collaborator(call: Call, written: str) -> bool:
+    """Parameters and local variables mostly hold the request's data, whose methods lead nowhere."""
+    frame, (root, *members) = call.run.frame, written.split(".")
+    scope = frame.scope if frame else None
+    while scope is not None and scope.parent is not None and root not in scope.variables:
+        scope = scope.parent
+    if frame is None or scope is None or not members:
+        return False
+    if root == "this" or (frame.this is not None and scope.variables.get(root) is frame.this):
+        return len(members) > 1
+    return scope.parent is None
 
 
 def _contents(call: Call, value: Value, depth: int = 0) -> Iterator[Value]:

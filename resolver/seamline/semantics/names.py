@@ -142,8 +142,16 @@ def _top_package(program: Program, file: str, specifier: str) -> Symbol:
 
 
 def _through_stars(program: Program, file: str, stars: tuple[str, ...], name: str, seen: _Seen) -> Symbol | None:
+    """A script's `export *` of a package offers any name that the project's own modules do not."""
+    foreign: dict[Symbol, None] = {}
     for specifier in stars:
         module = resolve_module(program, file, specifier)
-        if isinstance(module, ModuleSymbol) and (found := member_of(program, ModuleSymbol(module.file), name, seen)):
+        found = member_of(program, ModuleSymbol(module.file), name, seen) if isinstance(module, ModuleSymbol) else None
+        if language_of(file) == "typescript" and isinstance(module, Foreign):
+            found = Foreign(f"{module.path}.{name}")
+        if found and (language_of(file) != "typescript" or not isinstance(found, Foreign)):
             return found
+        foreign.update({found: None} if found else {})
+    if len(foreign) == 1:
+        return next(iter(foreign))
     return None

@@ -88,9 +88,16 @@ class ScriptExpressions(Lowering):
     def on_binary_expression(self, syntax: Syntax) -> ir.Node:
         operator = self.field_text(syntax, "operator")
         left, right = self.field(syntax, "left"), self.field(syntax, "right")
-        if operator == ">" and type(right) is ir.Template and type(left) is ir.Binary and left.op == "<":
-            # The grammar reads a tagged template with a type argument as two comparisons.
-            return ir.Call(self.at(syntax), left.left, (right,), False, (left.right,))
+        if operator == ">" and type(left) is ir.Binary and left.op == "<" and (tagged := _tagged(left, right)):
+            return tagged
+        if (
+            operator == "|"
+            and type(left) is ir.Binary
+            and left.op == "<"
+            and type(right) is ir.Binary
+            and right.op == ">"
+        ):
+            return _tagged(left, right.right) or ir.Binary(self.at(syntax), operator, left, right)  # `<A | B>`
         return ir.Binary(self.at(syntax), _OPERATORS.get(operator, operator), left, right)
 
     def on_unary_expression(self, syntax: Syntax) -> ir.Node:
@@ -243,3 +250,14 @@ class ScriptExpressions(Lowering):
     def on_lookup_type(self, syntax: Syntax) -> ir.Node:
         parts = self.each(syntax.named_children)
         return ir.Binary(self.at(syntax), "[]", parts[0], parts[-1])
+
+
+def _tagged(tag: ir.Binary, chain: ir.Node) -> ir.Node | None:
+    """The grammar reads a tagged template with a type argument, and the calls chained to it, as two comparisons."""
+    if type(chain) is ir.Template:
+        return ir.Call(tag.n, tag.left, (chain,), False, (tag.right,))
+    if type(chain) is ir.Member and (inner := _tagged(tag, chain.obj)):
+        return ir.Member(chain.n, inner, chain.name)
+    if type(chain) is ir.Call and (inner := _tagged(tag, chain.callee)):
+        return ir.Call(chain.n, inner, chain.args, chain.new, chain.types)
+    return None
