@@ -12,6 +12,7 @@ from seamline.boundaries.http.clients import owning_site, sites_reaching
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.senders import SenderSearch
 from seamline.boundaries.http.sites import Linked
+from seamline.index.children import attribute_at
 from seamline.rules.analysis import Analysis
 from seamline.syntax import ir
 
@@ -54,12 +55,7 @@ def draw_senders(graph: GraphBuilder, requests: Iterable[Linked]) -> None:
 
 
 def _trigger(analysis: Analysis, attribute: Anchor) -> Clue:
-    """An attribute, and the element that has it."""
-    match analysis.nodes_down_to(attribute)[-3:]:
-        case [*_, ir.Jsx(tag=tag), ir.Keyword(name=name)]:
-            element = tag.value if type(tag) is ir.Str else ir.dotted(tag.value if type(tag) is ir.Cast else tag)
-        case [ir.Call(args=(ir.Str(value=element), *_)), _, ir.Entry(key=ir.Str(value=name))]:
-            pass
-        case _:
-            return Clue("handed to an element", attribute)
-    return Clue(f"`{name}` of `<{element}>`", attribute)
+    written = attribute_at(analysis, attribute)
+    assert written
+    tag, name = written
+    return Clue(f"`{name}` of `<{tag.value if type(tag) is ir.Str else ir.dotted(tag)}>`", attribute)

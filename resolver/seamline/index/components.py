@@ -9,11 +9,11 @@ from msgspec import Struct
 from seamline.base.memo import query
 from seamline.rules.context import Project
 from seamline.semantics.names import module_scope
-from seamline.semantics.program import headers
+from seamline.semantics.program import headers, script_of_template
 from seamline.semantics.users import all_imports
 from seamline.source.paths import language_of
 from seamline.source.words import MARKUP
-from seamline.syntax.units import Header
+from seamline.syntax.units import TEMPLATE_UNIT, Header
 
 SINGLE_FILE = (".vue", ".svelte")
 _ANGULAR_DECORATORS = ("Component", "Directive", "Pipe")
@@ -36,6 +36,8 @@ def component_of(project: Project, file: str, unit: str) -> Component | None:
     """The component that a unit is, or is a part of."""
     if file.endswith(SINGLE_FILE):
         return Component(file, "", name_from_path(project.files.relative(file)))
+    if unit == TEMPLATE_UNIT:
+        return angular_component(project, file)
     known = headers(project, file) if language_of(file) == "typescript" else {}
     header = known.get(unit)
     while header and header.owner:
@@ -44,6 +46,19 @@ def component_of(project: Project, file: str, unit: str) -> Component | None:
         return None
     has_name = header.name not in ("", "default") and header.name.lower() not in _ROLES
     return Component(file, header.key, header.name if has_name else name_from_path(project.files.relative(file)))
+
+
+def angular_component(project: Project, template: str) -> Component | None:
+    """The component whose template a file is, or holds."""
+    file = script_of_template(project, template) or template
+    classes = (key for key, one in headers(project, file).items() if one.kind == "class" and " Component " in one.head)
+    return next(filter(None, (component_of(project, file, key) for key in classes)), None)
+
+
+def template_files(project: Project, script: str) -> list[str]:
+    """The files that may hold the template of a script's component."""
+    beside = script.removesuffix(".ts") + ".html"
+    return [script, beside] if project.files.exists(beside) and script_of_template(project, beside) else [script]
 
 
 def _is_component(project: Project, file: str, header: Header) -> bool:

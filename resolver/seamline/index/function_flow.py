@@ -18,7 +18,8 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.domain.values import External
-from seamline.index.components import SINGLE_FILE, component_of
+from seamline.index.children import attribute_at, receivers
+from seamline.index.components import SINGLE_FILE, component_of, template_files
 from seamline.index.occurrences import members_in, names_in, occurrences
 from seamline.rules.analysis import Analysis
 from seamline.semantics.names import lookup, module_scope
@@ -27,7 +28,6 @@ from seamline.semantics.references.script import ScriptTyper
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import imports_of
 from seamline.syntax import ir
-from seamline.syntax.typescript.components import ELEMENT
 from seamline.syntax.units import TEMPLATE_UNIT, WHOLE_MODULE
 
 Access = tuple[str, ...]
@@ -48,6 +48,7 @@ class Held(Struct, frozen=True):
     access: Access
     stack: tuple[Anchor, ...]
     is_shared: bool = False
+    handed_at: tuple[Anchor, ...] = ()  # where components passed it on as a prop: those use it if their child does
 
 
 class Used(Struct, frozen=True):
@@ -90,8 +91,16 @@ class FunctionFlow:
         around = next((node for node in reversed(path[:-1]) if type(node) is ir.Func), None)
         if around:
             self.follow(Held(_beside(used.top, around), (CALL,), used.stack, used.is_shared))
-        if len(path) > 1 and type(path[-2]) is ir.Entry:  # such as `save: builder.mutation(...)`
+        match path[-2:]:
+            case [ir.Entry(), ir.Call(args=(ir.Fields(entries=options),))]:  # `save: builder.mutation({ query() ... })`
+                is_stand_in = any(type(one) is ir.Entry and type(one.value) is ir.Func for one in options)
+            case _:  # a constant that is made of a request stands for it
+                is_stand_in = not around and not used.top.file.endswith(SINGLE_FILE)
+        if is_stand_in:
             self.follow(Held(used.top, (WRAPPED,), used.stack, used.is_shared))
+
+    def has_followed(self, at: Anchor, access: Access) -> bool:
+        return (at, access, False) in self._seen
 
     def read(self, at: Anchor, held: Held) -> None:
         """The member `held.access[0]` is read here, by a member expression or an entry of a pattern."""
@@ -143,10 +152,7 @@ class FunctionFlow:
             case ir.Jsx() if node is not parent.tag and node is not parent.closing:
                 self._handed(held, parent)
             case ir.Return():
-                function = next((one for one in reversed(above) if type(one) is ir.Func), None)
-                if function and held.at.unit == TEMPLATE_UNIT and "implicit-this" in function.modifiers:
-                    return
-                if function:
+                if function := next((one for one in reversed(above) if type(one) is ir.Func), None):
                     self.follow(replace(held, at=_beside(held.at, function), access=(CALL, *access)))
             case ir.Assign() if parent.value is node and parent.declares != "type":
                 self._assigned(parent, held)
@@ -189,7 +195,9 @@ class FunctionFlow:
         is_at_top = not any(type(one) is ir.Func for one in above)
         is_written_here = isinstance(argument, ir.Func | ir.Fields)
         is_option = type(argument) is ir.Fields and len(access) == 2 and _is_function(access[1:])
-        if (_is_function(access) or is_option) and self._defers(call, held.at):
+        if is_at_top and held.at.unit == "default" and held.at.file.endswith(".vue"):  # `defineComponent(options)`
+            self.follow(result)
+        elif (_is_function(access) or is_option) and self._defers(call, held.at):
             self.follow(replace(result, access=(WRAPPED,)))
             if component_of(self._analysis, held.at.file, held.at.unit):
                 self._use(held, call)
@@ -213,7 +221,7 @@ class FunctionFlow:
     def _keyed(self, entry: ir.Entry, above: list[ir.Node], held: Held) -> None:
         if type(entry.key) is not ir.Str or not above:
             return
-        if held.at.unit == TEMPLATE_UNIT and len(above) > 1 and is_element(above[-2]):
+        if held.at.unit == TEMPLATE_UNIT and attribute_at(self._analysis, _beside(held.at, entry)):
             self._handed(held, entry)
             return
         is_getter = type(entry.value) is ir.Func and "get" in entry.value.modifiers
@@ -223,10 +231,13 @@ class FunctionFlow:
             self._read_by_siblings(member, [held.at.unit])
 
     def _read_by_siblings(self, member: Held, units: list[str]) -> None:
-        file = member.at.file
-        for at in (one for one in members_in(self._analysis, file, member.access[0]) if one.unit in units):
+        """Through `this` in these units, or by its bare name in the template that is among them."""
+        files = template_files(self._analysis, member.at.file) if TEMPLATE_UNIT in units else [member.at.file]
+        for at in (one for file in files for one in members_in(self._analysis, file, member.access[0])):
             node = self._analysis.node(at)
-            if type(node) is ir.Name or (type(node) is ir.Member and ir.dotted(node.obj) == "this"):
+            if at.unit in units and (
+                type(node) is ir.Name or (type(node) is ir.Member and ir.dotted(node.obj) == "this")
+            ):
                 self.read(at, member)
 
     def _assigned(self, assignment: ir.Assign, held: Held) -> None:
@@ -287,8 +298,21 @@ class FunctionFlow:
         """To an element, as an attribute or a child."""
         if _is_function(held.access):
             self._use(held, holder)
-        else:
-            self._lose(held)
+            return
+        self._lose(held)
+        passed = replace(held, handed_at=(*held.handed_at, held.at))
+        for name, receiver in receivers(self._analysis, self._typer, _beside(held.at, holder)):
+            self._prop(name, receiver, passed)
+
+    def _prop(self, name: str, component: Anchor, held: Held) -> None:
+        member, file = replace(held, at=component, access=(name, *held.access)), component.file
+        if file.endswith(SINGLE_FILE):
+            for at in members_in(self._analysis, file, name):
+                self.read(at, member)
+            if name in module_scope(self._analysis, file).exports:  # Svelte's `export let`
+                self._references(file, name, held)
+        elif type(function := self._analysis.node(component)) is ir.Func and function.params:
+            self._bind(function.params[0].target, member)
 
     def _use(self, held: Held, top: ir.Node) -> None:
         # A function that is written in place was used where its own body made the call.
@@ -299,6 +323,8 @@ class FunctionFlow:
         stack = held.stack if is_in_place else (held.at, *held.stack)
         if self._is_new(Used, held.at, held.is_shared):
             self._pending.append(Used(_beside(held.at, top), stack, held.is_shared))
+            if not held.is_shared:
+                self._pending += (Used(at, (at, *held.stack), False) for at in held.handed_at)
 
     def _lose(self, held: Held) -> None:
         access = _from_last_member(held.access)
@@ -322,8 +348,10 @@ class FunctionFlow:
     def _class_member(self, member: Held, *, is_static: bool) -> None:
         file, known = member.at.file, headers(self._analysis, member.at.file)
         owner = known[member.at.unit].owner or member.at.unit
-        self._read_by_siblings(member, [key for key, one in known.items() if owner in (key, one.owner)])
-        if not component_of(self._analysis, file, owner):
+        is_component = component_of(self._analysis, file, owner) is not None
+        siblings = [key for key, one in known.items() if owner in (key, one.owner)]
+        self._read_by_siblings(member, siblings + [TEMPLATE_UNIT] * is_component)
+        if not is_component:
             self._lose(member)
             if known[owner].kind == "class":
                 self._module_name(file, owner, member if is_static else replace(member, access=(CALL, *member.access)))
@@ -356,7 +384,7 @@ class FunctionFlow:
 
     def _vue_member(self, held: Held) -> None:
         """What the options of a component define is a member of `this`, and a name in its template."""
-        access = tuple(one for one in held.access[:1] if one != _ANY) + held.access[1:]
+        access = held.access
         if access[0] in _VUE_GROUPS:
             access = access[2 if access[1:2] == (CALL,) else 1 :]
         if access and not _is_function(access):
@@ -384,11 +412,6 @@ class FunctionFlow:
                 self._module_name(user, imported.local, brought)
             else:
                 self._export(user, imported.exported, brought)
-
-
-def is_element(node: ir.Node) -> bool:
-    """Whether it is the call that a tag of a Vue or Svelte template stands for."""
-    return type(node) is ir.Call and ir.dotted(node.callee) == ELEMENT
 
 
 def _beside(at: Anchor, node: ir.Node) -> Anchor:

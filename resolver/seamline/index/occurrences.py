@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
+from seamline.index.components import template_files
 from seamline.rules.context import Project
 from seamline.semantics.program import headers
 from seamline.semantics.users import mentions
@@ -54,7 +55,14 @@ def members_in(project: Project, file: str, name: str) -> Iterator[Anchor]:
 @query
 def member_reads(project: Project, name: str, with_tests: bool) -> tuple[Anchor, ...]:
     files = project.files.with_word("typescript", name, tests=with_tests)
+    files += [file for file in _angular_templates(project) if name.encode() in (project.files.text(file) or b"")]
     return tuple(at for file in files if not file.endswith(".d.ts") for at in members_in(project, file, name))
+
+
+@query
+def _angular_templates(project: Project) -> list[str]:
+    scripts = project.files.with_word("typescript", "templateUrl", tests=False)
+    return [file for script in scripts for file in template_files(project, script)[1:]]
 
 
 @query

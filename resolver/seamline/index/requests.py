@@ -52,16 +52,16 @@ def all_requests_of(analysis: Analysis, entry: EntryPoint) -> Outcome:
     return _Search(analysis, entry, MAX_STEPS).outcome() if quick.exhausted else quick
 
 
-def requests_handing_over(analysis: Analysis, entry: EntryPoint, function: Anchor) -> Outcome:
-    """As if the function that this expression yields were called."""
-    return _Search(analysis, entry, MAX_STEPS, function).outcome()
+def requests_handing_over(analysis: Analysis, entry: EntryPoint, *functions: Anchor) -> Outcome:
+    """As if the functions that these expressions yield were called."""
+    return _Search(analysis, entry, MAX_STEPS, frozenset(functions)).outcome()
 
 
 class _Search(Struct):
     analysis: Analysis
     entry: EntryPoint
     allowance: int
-    watched: Anchor | None = None
+    watched: frozenset[Anchor] | None = None
 
     def outcome(self) -> Outcome:
         """A method runs once for each class that has it; and where a field is not enough, each instance built."""

@@ -20,6 +20,7 @@ from seamline.domain.values import (
     Const,
     External,
     Function,
+    Handle,
     Instance,
     Pattern,
     Piece,
@@ -60,10 +61,12 @@ def evaluate(run: State, node: ir.Node, frame: Frame) -> Value:
         value = _EXPRESSIONS[type(node)](run, node, frame)
     if run.traces and (type(value) is Text or type(value) is Choice):
         value = traced(value, Anchor(frame.file, frame.unit, node.n))
-    if run.watched is not None and run.watched == frame.at(node):
+    if run.watched is not None and frame.at(node) in run.watched:
         for function in present(value):
-            if type(unwrapped(function)) is Function:
-                run.call(function, at=run.watched, rest=RUNTIME)
+            if type(unwrapped(function)) is Function or (
+                type(function) is Handle and run.rules.is_callable(function.kind)
+            ):
+                run.call(function, at=frame.at(node), rest=RUNTIME)
     return value
 
 

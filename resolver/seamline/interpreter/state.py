@@ -71,7 +71,7 @@ class State(Context):
         self.exhausted = False
         self.handles_routers = False  # it made a router, or called one's method
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known
-        self.watched: Anchor | None = None  # a function that this expression yields counts as called
+        self.watched: frozenset[Anchor] | None = None  # a function that one of these yields counts as called
         self.unwanted: tuple[Anchor, ...] = ()  # the last call whose result nobody reads, and its function
         self.instances: list[Instance] = []
         self.frames: list[Frame] = []

@@ -12,7 +12,7 @@ from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Fact, Failure
 from seamline.rules.call import Rule
 from seamline.rules.context import Project
-from seamline.rules.library import ANY_BASE, MEMBER, Library
+from seamline.rules.library import ANY_BASE, CALLED, MEMBER, Library
 from seamline.semantics.symbols import Symbol
 from seamline.source.paths import Language
 
@@ -57,6 +57,9 @@ class Rules:
 
     def of(self, language: Language | None) -> list[Library]:
         return [library for library in self.libraries if library.language == language]
+
+    def is_callable(self, kind: str) -> bool:
+        return f"{kind}.{CALLED}" in self.functions
 
     def generated_names(self, member: str) -> list[str]:
         return [name for generate in self._name_generators for name in generate(member)]

@@ -67,6 +67,7 @@ class Library:
     databases: dict[str, str] = field(default_factory=dict)  # the kinds that run queries, and how to name each
     dispatch_words: tuple[str, ...] = ()  # a unit that mentions one may call a function by naming it in text
     page_sources: list[Callable[[Project], Iterable[Page]]] = field(default_factory=list)
+    tag_sources: list[Callable[[Project, str, str], list[str]]] = field(default_factory=list)
     deferring: set[str] = field(default_factory=set)
     inert_members: set[str] = field(default_factory=set)  # reading these from a stand-in does not call its function
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
@@ -125,6 +126,10 @@ class Library:
     def generates(self, names: Callable[[str], Iterable[str]]) -> None:
         """Gives the further names under which the library offers a member of what it was handed."""
         self.name_generators.append(names)
+
+    def tags(self, source: Callable[[Project, str, str], list[str]]) -> None:
+        """Gives the files of the components that a tag may show, from (file, the tag's name in Pascal case)."""
+        self.tag_sources.append(source)
 
     def pages(self, source: Callable[[Project], Iterable[Page]]) -> None:
         """Lists the components that a client-side router shows, with their URLs."""

@@ -98,11 +98,17 @@ def _is_synthetic(node: ir.Node) -> bool:
 @query
 def parsed(program: Program, file: str) -> Parsed:
     """Changes with every edit, as it holds positions: read it through a narrower query."""
-    text = program.files.text(file) if language_of(file) else None
+    text = program.files.text(file) if language_of(file) or script_of_template(program, file) else None
     result = program.store.parsed(file, text, keep=not program.files.is_open(file)) if text else Parsed()
     if result.refusal:
         program.files.skipped[file] = result.refusal
     return result
+
+
+def script_of_template(program: Program, file: str) -> str | None:
+    """The script beside an HTML file, if that is an Angular component whose template it is."""
+    script = file.removesuffix(".html") + ".ts"
+    return script if file.endswith(".html") and script in program.files.with_word("typescript", "templateUrl") else None
 
 
 @firewall_query

@@ -7,6 +7,7 @@ import threading
 from bisect import bisect_left
 from functools import cache, lru_cache
 
+import tree_sitter_html
 import tree_sitter_java
 import tree_sitter_python
 import tree_sitter_typescript
@@ -15,14 +16,20 @@ from tree_sitter import Node as Syntax
 
 from seamline.source import limits
 from seamline.syntax.java.definitions import JavaLowering
-from seamline.syntax.lowering import Lowering
+from seamline.syntax.lowering import Lowering, named
+from seamline.syntax.markup.angular import angular_template
+from seamline.syntax.markup.html import scripts
+from seamline.syntax.markup.lowering import lower_template
+from seamline.syntax.markup.parts import Span
+from seamline.syntax.markup.svelte import svelte_template
+from seamline.syntax.markup.vue import vue_template
 from seamline.syntax.python.statements import PythonLowering
 from seamline.syntax.reuse import Reusable
-from seamline.syntax.typescript import components
 from seamline.syntax.typescript.modules import ScriptLowering
 from seamline.syntax.units import Parsed
 
 _GRAMMARS = {
+    "html": tree_sitter_html.language,
     "java": tree_sitter_java.language,
     "python": tree_sitter_python.language,
     "typescript": tree_sitter_typescript.language_typescript,
@@ -31,6 +38,11 @@ _GRAMMARS = {
 _DEFINITION_START = re.compile(
     rb"^(?:@\w|(?:export|import|from|def|class|async|function|const|let|var|interface)\b|\w+ = )", re.MULTILINE
 )
+_INLINE_TEMPLATE = re.compile(rb"""(?<![\w.])template:\s*([`'"])(.*?)(?<!\\)\1""", re.DOTALL)
+_LONGEST_ISLAND = 20_000
+_TEXT_WITH_AMPERSAND = re.compile(rb"\s*&(?!&)[^<{]*")
+_BEFORE_JSX_TEXT = ("jsx_text", "jsx_opening_element", "jsx_expression", "html_character_reference")
+_MOST_MENDS = 10
 
 
 class _GarbageError(Exception):
@@ -59,14 +71,49 @@ def _lowered(suffix: str, source: bytes, reusable: Reusable | None) -> Lowering:
         return java
     script = ScriptLowering(source, reusable)
     if suffix in ("vue", "svelte"):
-        code, jsx = components.scripts(source)
-        script.top_level(_statements("tsx" if jsx else "typescript", code))
-        markup = _statements("typescript", components.markup_expressions(source, svelte=suffix == "svelte"))
-        expressions = [syntax for syntax in markup if not syntax.has_error and syntax.type != "empty_statement"]
-        script.template(expressions, components.elements(source, svelte=suffix == "svelte"))
+        code, has_jsx = scripts(source)
+        script.top_level(_statements("tsx" if has_jsx else "typescript", code))
+        lower_template(script, (vue_template if suffix == "vue" else svelte_template)(_Grammars(source)))
+    elif suffix == "html":
+        lower_template(script, angular_template(_Grammars(source), Span(0, len(source))))
     else:
         script.top_level(_statements("typescript" if suffix in ("ts", "mts", "cts") else "tsx", source))
+        inline = list(_INLINE_TEMPLATE.finditer(source)) if b"@angular/core" in source else []
+        if len(inline) == 1:
+            lower_template(script, angular_template(_Grammars(source), Span(*inline[0].span(2))))
     return script
+
+
+class _Grammars:
+    """Reads the parts of one template. Each island is parsed where it stands, so that its offsets are the file's."""
+
+    def __init__(self, source: bytes) -> None:
+        self.source, self._scratch = source, bytearray(source + b" ")
+        self._parser = Parser(_language("typescript"))
+
+    def html(self, markup: bytes) -> Syntax:
+        return _bounded_parse("html", markup)
+
+    def expression(self, start: int, end: int) -> Syntax | None:
+        statement = self._enclosed(b"()", start, end)
+        inside = named(named(statement)[0]) if statement and not statement.has_error else []
+        return inside[0] if len(inside) == 1 and named(statement)[0].type == "parenthesized_expression" else None
+
+    def statements(self, start: int, end: int) -> list[Syntax]:
+        return [one for one in named(self._enclosed(b"{}", start, end)) if not one.has_error]
+
+    def _enclosed(self, brackets: bytes, start: int, end: int) -> Syntax | None:
+        """The one statement that these bytes are, with a bracket in place of the byte on each side."""
+        if not 0 < start < end <= start + _LONGEST_ISLAND:
+            return None
+        scratch = self._scratch
+        before, after = scratch[start - 1], scratch[end]
+        scratch[start - 1], scratch[end] = brackets
+        self._parser.included_ranges = [Range((0, start - 1), (0, end + 1), start - 1, end + 1)]
+        whole = self._parser.parse(scratch).root_node
+        scratch[start - 1], scratch[end] = before, after
+        _check_nesting(whole)
+        return whole.named_children[0] if whole.named_child_count == 1 else None
 
 
 @cache
@@ -101,6 +148,10 @@ def _bounded_parse(grammar: str, source: bytes) -> Syntax:
 
 def _statements(grammar: str, source: bytes) -> list[Syntax]:
     whole = _bounded_parse(grammar, source)
+    for _ in range(_MOST_MENDS if grammar == "tsx" else 0):
+        if not whole.has_error or (mended := _without_bare_ampersands(source, whole)) == source:
+            break
+        source, whole = mended, _bounded_parse(grammar, mended)
     _check_nesting(whole)
     statements = [whole] if whole.is_error else whole.named_children
     if not whole.has_error:
@@ -117,6 +168,17 @@ def _statements(grammar: str, source: bytes) -> list[Syntax]:
         apart += inside
     _check_nesting(*apart)
     return max(statements, apart, key=_sound_bytes)
+
+
+def _without_bare_ampersands(source: bytes, whole: Syntax) -> bytes:
+    """JSX allows `a?b=1&c=2` as text, but the grammar takes every `&` there for the start of an entity."""
+    mended, broken = bytearray(source), [whole]
+    for holder in broken:  # the list grows
+        for child in holder.named_children:
+            if child.type in _BEFORE_JSX_TEXT and (text := _TEXT_WITH_AMPERSAND.match(source, child.end_byte)):
+                mended[text.start() : text.end()] = text[0].replace(b"&", b" ")
+            broken += [child] if child.has_error else []
+    return bytes(mended)
 
 
 def _check_nesting(*tops: Syntax) -> None:

@@ -23,7 +23,7 @@ _SAMPLE = 24
 @cache
 def parser_version() -> bytes:
     """Of everything that decides what a parse yields, so that no stale entry is ever read."""
-    packages = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript", "tree-sitter-java")
+    packages = ("tree-sitter", "tree-sitter-python", "tree-sitter-typescript", "tree-sitter-java", "tree-sitter-html")
     return key_of(
         code_version("syntax", "source/limits.py", "source/words.py"),
         *(metadata.version(name).encode() for name in packages),

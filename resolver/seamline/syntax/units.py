@@ -13,6 +13,7 @@ from seamline.syntax import ir
 
 UnitKind = Literal["function", "class", "method", "statement", "imports"]
 TEMPLATE_UNIT = "<template>"
+ELEMENT = "<element>"  # the function that a tag of a template stands for
 Placed: TypeAlias = "tuple[ir.Node, Placed | None]"  # a node, and the same for its parent
 WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
 
@@ -81,3 +82,17 @@ def numbered(unit: bytes) -> dict[int, Placed]:
         if type(above[0]) not in ir.LEAVES:
             found += zip(ir.children(above[0]), repeat(above))
     return {one[0].n: one for one in found}
+
+
+def is_component_tag(tag: str) -> bool:
+    """HTML's own tags have neither capitals nor hyphens."""
+    return "-" in tag or not tag.islower()
+
+
+def pascal_case(name: str) -> str:
+    """Vue takes `book-list`, `bookList` and `BookList` for one name."""
+    return "".join(word[:1].upper() + word[1:] for word in name.split("-"))
+
+
+def camel_case(name: str) -> str:
+    return name[:1] + pascal_case(name)[1:]

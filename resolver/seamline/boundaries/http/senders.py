@@ -13,19 +13,24 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import query
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.sites import Linked, linked, site_of
+from seamline.domain.classes import is_abstract
+from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Request
-from seamline.index.function_flow import FunctionFlow, Held, Lost, Used, is_element
+from seamline.index.children import attribute_at
+from seamline.index.components import component_of
+from seamline.index.function_flow import CALL, WRAPPED, FunctionFlow, Held, Lost, Used
+from seamline.index.handovers import functions_read, handed_requests
 from seamline.index.occurrences import member_reads, units_naming
-from seamline.index.requests import requests_handing_over, requests_of
+from seamline.index.requests import requests_of
 from seamline.index.static_calls import StaticCalls
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
+from seamline.semantics.program import headers
 from seamline.semantics.references.script import ScriptTyper
-from seamline.source.paths import language_of
 from seamline.syntax import ir
+from seamline.syntax.units import TEMPLATE_UNIT
 
 
 class Sender(Struct, frozen=True):
@@ -54,7 +59,7 @@ class SenderSearch:
     def senders(self, site: Linked) -> list[Sender]:
         """Those that reach the routes of `site.links`."""
         search = _Search(self, site)
-        return search.in_scripts() if language_of(site.entry.file) == "typescript" else search.on_a_server()
+        return search.in_scripts() if dialect_of(site.entry.file) is SCRIPT else search.on_a_server()
 
 
 class _Search:
@@ -66,7 +71,7 @@ class _Search:
         self._with_tests = self._analysis.files.is_test(site.entry.file)
         self._flow = FunctionFlow(self._analysis, self._typer, with_tests=self._with_tests)
         self._found: dict[Sender, None] = {}
-        self._evaluated: dict[tuple[EntryPoint, Anchor | None], list[Used]] = {}
+        self._evaluated: dict[tuple[EntryPoint, bool], list[Used]] = {}
 
     def in_scripts(self) -> list[Sender]:
         site = self._site
@@ -78,7 +83,7 @@ class _Search:
             elif not event.is_shared or self._stays_inside(event):
                 self._accept(event)
             else:
-                self._evaluate_use(event.stack[0])
+                self._evaluate_use(event)
         return list(self._found)
 
     def on_a_server(self) -> list[Sender]:
@@ -97,8 +102,7 @@ class _Search:
         return list(self._found)
 
     def _accept(self, used: Used) -> None:
-        path = self._analysis.nodes_down_to(used.top)
-        is_attribute = type(path[-1]) is ir.Keyword or (len(path) > 2 and is_element(path[-3]))
+        is_attribute = attribute_at(self._analysis, used.top) is not None
         if not used.is_shared or any(one.stack == used.stack for one in self._found):
             self._found[Sender(used.stack, used.top if is_attribute else None)] = None
         self._flow.after(used)
@@ -110,44 +114,76 @@ class _Search:
         )
 
     def _find_readers(self, member: Held) -> None:
-        """Declared types settle most reads of a member. The rest are evaluated."""
         analysis, name = self._analysis, member.access[0]
         for word in (name, *analysis.rules.generated_names(name)):
             for at in member_reads(analysis, word, self._with_tests):
-                declared = self._typer.declarations(at) if type(analysis.node(at)) is ir.Member else ()
-                if member.at in declared:
-                    self._flow.read(at, member)
-                elif not any(map(self._is_other_method, declared)):
-                    self._evaluate_use(at)
+                is_ours = False if self._flow.has_followed(at, member.access[1:]) else self._is_member(at, member)
+                if is_ours is not False:
+                    self._flow.read(at, member if is_ours else replace(member, is_shared=True))
         for file, unit in units_naming(analysis, name, analysis.rules.dispatch_words):
             self._evaluate(EntryPoint(file, unit))
+            if TEMPLATE_UNIT in headers(analysis, file):  # its template calls what it maps
+                self._evaluate(EntryPoint(file, TEMPLATE_UNIT))
+                self._evaluate(EntryPoint(file, TEMPLATE_UNIT), handed=True)
 
-    def _is_other_method(self, declared: Anchor) -> bool:
-        """A method with a body of its own, in a class that is none of those on the way to the request."""
-        method = self._analysis.unit(declared.file, declared.unit)
+    def _is_member(self, read: Anchor, member: Held) -> bool | None:
+        """Whether a read is of this member: by declared types, or by its value. None if neither can tell."""
+        analysis = self._analysis
+        declared = self._typer.declarations(read) if type(analysis.node(read)) is ir.Member else ()
+        if member.at in declared:
+            return True
+        if member.access[1:2] not in ((CALL,), (WRAPPED,)) or any(map(self._has_own_body, declared)):
+            return False if declared else None
+        functions = functions_read(analysis, read)
+        if functions is None:
+            return None
+        around = {
+            Anchor(member.stack[0].file, member.stack[0].unit, one.n) for one in analysis.nodes_down_to(member.stack[0])
+        }
+        if not around.isdisjoint(functions):
+            return True
+        on_the_way = {_entry(at) for at in (member.at, *member.stack)}
+        is_open = not functions and self._is_of_parameter(read)
         return (
-            type(method) is ir.Func
-            and method.name is not None
-            and method.name.n == declared.node
-            and ("abstract" not in method.modifiers)
+            None if is_open or any(_entry(one) in on_the_way or self._is_abstract(one) for one in functions) else False
         )
 
-    def _evaluate_use(self, at: Anchor) -> None:
-        """Run the unit; if the function is not called there, run it again as if it were."""
-        path = self._analysis.nodes_down_to(at)
-        self._evaluate(_entry(at))
-        is_called = len(path) > 1 and type(parent := path[-2]) is ir.Call and parent.callee is path[-1]
-        if not is_called and isinstance(path[-1], ir.Name | ir.Member):
-            self._evaluate(_entry(at), at)
+    def _has_own_body(self, declared: Anchor) -> bool:
+        method = self._analysis.unit(declared.file, declared.unit)
+        return (
+            type(method) is ir.Func and bool(method.name and method.name.n == declared.node) and not is_abstract(method)
+        )
 
-    def _evaluate(self, entry: EntryPoint, handed: Anchor | None = None) -> list[Used]:
+    def _is_abstract(self, function: Anchor) -> bool:
+        return type(node := self._analysis.node(function)) is ir.Func and is_abstract(node)
+
+    def _is_of_parameter(self, at: Anchor) -> bool:
+        """Whether it is a member of what a helper's caller passes in: then only that caller knows what it is."""
+        path = self._analysis.nodes_down_to(at)
+        if type(read := path[-1]) is not ir.Member or component_of(self._analysis, at.file, at.unit):
+            return False
+        outermost = next((one for one in path if type(one) is ir.Func), None)
+        given = {name.id for one in (outermost.params if outermost else ()) for name in ir.bound_names(one.target)}
+        return ir.dotted(read.obj) in given
+
+    def _evaluate_use(self, used: Used) -> None:
+        """Run the unit; if the function is only handed over there, run it as if it were called."""
+        at = used.stack[0]
+        call = self._analysis.node(used.top)
+        is_called = type(call) is ir.Call and call.callee.n == at.node
+        uses = self._evaluate(_entry(at), handed=not is_called)
+        if is_called and not uses and self._is_of_parameter(at):
+            self._flow.after(used)
+        for use in uses:
+            if use.top == at:  # it goes on to the attribute that it is handed to
+                self._accept(replace(use, top=used.top))
+
+    def _evaluate(self, entry: EntryPoint, *, handed: bool = False) -> list[Used]:
         """The unit's own requests that pass through the site, and go to its route or may yet."""
         if (entry, handed) in self._evaluated:
             return self._evaluated[entry, handed]
         uses = self._evaluated[entry, handed] = []
-        sent = (
-            _requests_handed_over(self._analysis, handed) if handed else requests_of(self._analysis, entry).of(Request)
-        )
+        sent = handed_requests(self._analysis, entry) if handed else requests_of(self._analysis, entry).of(Request)
         for request in filter(self._passes_site, sent):
             own = next((at for at in request.stack if _entry(at) == entry), None)
             here = linked(self._analysis, entry, request, request.variants)
@@ -157,9 +193,7 @@ class _Search:
             uses.append(used := Used(own, request.stack, not arrives or self._is_shared(entry, request)))
             if arrives:
                 self._found[Sender(request.stack)] = None
-            if handed:
-                self._flow.follow(Held(handed, ("()",), request.stack[1:], used.is_shared))
-            elif language_of(entry.file) == "typescript":
+            if dialect_of(entry.file) is SCRIPT:
                 self._flow.after(used)
         return uses
 
@@ -174,12 +208,6 @@ class _Search:
         sent = [linked(self._analysis, entry, one, one.variants) for one in same]
         routes = {_destination(link) for one in sent for link in one.links if link.route}
         return len(routes) > 1
-
-
-@query
-def _requests_handed_over(analysis: Analysis, function: Anchor) -> list[Request]:
-    sent = requests_handing_over(analysis, _entry(function), function).of(Request)
-    return [request for request in sent if request.stack[0] == function]
 
 
 def _destination(link: Link) -> object:

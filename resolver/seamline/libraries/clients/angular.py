@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
 from seamline.domain.texts import transformed
 from seamline.domain.values import (
     NOTHING,
@@ -26,7 +29,9 @@ from seamline.rules.call import Call
 from seamline.rules.clients import option
 from seamline.rules.context import Context
 from seamline.rules.library import CALLED, Library
+from seamline.semantics.program import headers, script_of_template
 from seamline.syntax import ir
+from seamline.syntax.units import TEMPLATE_UNIT
 
 library = Library("typescript")
 SIGNAL = f"{CORE}.Signal"
@@ -130,6 +135,16 @@ def resource(call: Call) -> Value | None:
     given = run.record({"params": params, "request": params}, RUNTIME)
     run.call(option(call, config, "loader", option(call, config, "stream")), (given,))
     return RESPONSE
+
+
+@library.function(f"globalThis.{TEMPLATE_UNIT}")
+def template(call: Call) -> Value | None:
+    run, render = call.run, call.argument(1)
+    file = script_of_template(run.project, call.at.file) or call.at.file
+    classes = [key for key, one in headers(run.project, file).items() if " Component " in one.head]
+    if not classes or not file.endswith(".ts") or type(render) is not Function:
+        return None
+    return run.call(replace(render, this=run.instance_of(Class(Anchor(file, classes[0], 0)))))
 
 
 @library.method("@angular/common.Location", "prepareExternalUrl")

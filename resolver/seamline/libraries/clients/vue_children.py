@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-import re
-
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import query
 from seamline.domain.facts import Fact, Request
 from seamline.domain.frames import Frame, Mode
 from seamline.domain.texts import whole_provenance
 from seamline.domain.values import RUNTIME, Function, Record, Text, Value, is_path_text, literal, options
-from seamline.libraries.clients.nuxt_project import nuxt_home
 from seamline.libraries.clients.state import STATE
 from seamline.libraries.clients.vue import run_with_props
 from seamline.libraries.clients.vue_refs import GIVEN_PROPS, unref
+from seamline.libraries.clients.vue_tags import child_file
 from seamline.rules.call import Call
-from seamline.rules.context import Context, Project
+from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at
 from seamline.rules.library import Library
-from seamline.semantics.names import module_scope, resolve_module
+from seamline.semantics.names import module_scope
 from seamline.semantics.program import headers
-from seamline.semantics.symbols import ModuleSymbol
-from seamline.semantics.users import all_imports
 from seamline.syntax import ir
-from seamline.syntax.typescript.components import ELEMENT, pascal_case
-from seamline.syntax.units import TEMPLATE_UNIT
+from seamline.syntax.units import ELEMENT, TEMPLATE_UNIT, camel_case, is_component_tag, pascal_case
 
 library = Library("typescript")
 _PAGE_PROPS = frozenset({"href", "to", "icon", "placeholder", "title", "label", "accept", "class", "style"})
-_HYPHEN = re.compile(r"-(\w)")
 
 
 @library.function(f"globalThis.{ELEMENT}")
@@ -39,12 +32,12 @@ def element(call: Call) -> None:
     run, (tag, written) = call.run, call.arguments
     if run.mode is not Mode.REQUESTS or not run.is_recording or type(written) is not Record:
         return
-    props = {
-        _HYPHEN.sub(lambda found: found[1].upper(), name): unref(call, one) for name, one in written.fields.items()
-    }
+    if not is_component_tag(literal(tag) or ""):
+        return
+    props = {camel_case(name): unref(call, one) for name, one in written.fields.items()}
     given = (one for name, value in props.items() if name not in _PAGE_PROPS for one in options(value))
     provenance = {at for one in given if type(one) is Text and is_path_text(one) for at in whole_provenance(one)}
-    child = _child(run.project, call.at.file, pascal_case(literal(tag) or "")) if provenance else None
+    child = child_file(run.project, call.at.file, pascal_case(literal(tag) or "")) if provenance else None
     if child is None or run.is_running(child):
         return
     known = len(run.recorded)
@@ -55,28 +48,6 @@ def element(call: Call) -> None:
         return None if is_own else fact
 
     run.revise(if_from_parent, since=known)
-
-
-@query
-def _child(project: Project, file: str, name: str) -> str | None:
-    """The file that is imported under a tag's name, or that Nuxt imports by itself."""
-    for one in all_imports(project, file):
-        if one.name == "default" and pascal_case(one.local) == name:
-            found = resolve_module(project, file, one.module)
-            return found.file if type(found) is ModuleSymbol and found.file.endswith((".vue", ".svelte")) else None
-    home = nuxt_home(project, file)
-    return _nuxt_components(project, home).get(name) if home else None
-
-
-@query
-def _nuxt_components(project: Project, home: str) -> dict[str, str]:
-    """A component's name is that of its folders and its file, unless the file's name already starts with them."""
-    found = {}
-    for file in project.files.matching(rf"^{re.escape(home)}/(app/)?components/.*\.vue$"):
-        inside = file[len(home) :].partition("/components/")[2].removesuffix(".vue").removesuffix("/index")
-        *folders, own = map(pascal_case, inside.split("/"))
-        found[own if own.startswith("".join(folders)) else "".join((*folders, own))] = file
-    return found
 
 
 def _render(call: Call, file: str, props: Record) -> None:

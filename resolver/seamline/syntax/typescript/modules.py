@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import filterfalse
 
@@ -11,9 +11,8 @@ from tree_sitter import Node as Syntax
 
 from seamline.syntax import ir
 from seamline.syntax.lowering import named, recovered
-from seamline.syntax.typescript.components import ELEMENT, Element, Part, pascal_case
 from seamline.syntax.typescript.statements import ScriptStatements
-from seamline.syntax.units import TEMPLATE_UNIT, WHOLE_MODULE, UnitKind
+from seamline.syntax.units import WHOLE_MODULE, UnitKind
 
 _DEFINITIONS: dict[str, UnitKind] = {
     "function_declaration": "function",
@@ -40,45 +39,6 @@ class ScriptLowering(ScriptStatements):
                 self._export(syntax)
             else:
                 self._declare(syntax)
-
-    def template(self, expressions: list[Syntax], elements: Sequence[Element] = ()) -> None:
-        """A component's markup, as a function that its library calls with the component as `this`."""
-
-        def build() -> ir.Node:
-            ranges = [one.byte_range for one in expressions] + [(one.start, one.end) for one in elements]
-            number = self.between(min(start for start, _ in ranges), max(end for _, end in ranges))
-            loose = {one.start_byte: one for one in expressions}
-            body = [self._element(one, loose) for one in elements]
-            body += [ir.Func(self.at(one), None, (), self.block(one), modifiers=("arrow",)) for one in loose.values()]
-            handed_back = ir.Return(self.between(0, 0), ir.Items(self.between(0, 0), tuple(body)))
-            render = ir.Func(self.between(0, 0), None, (), (handed_back,), modifiers=("implicit-this",))
-            self.words.update((TEMPLATE_UNIT, "default"))
-            names = (ir.Name(self.between(0, 0), TEMPLATE_UNIT), ir.Name(self.between(0, 0), "default"))
-            return ir.Call(number, names[0], (names[1], render))
-
-        if expressions or elements:
-            self.unit(TEMPLATE_UNIT, "statement", partial(self.inlined, build))
-
-    def _element(self, element: Element, loose: dict[int, Syntax]) -> ir.Func:
-        """A call with the tag and the props. It takes their code from `loose`, where each starts at its bracket."""
-
-        def lowered(part: Part) -> ir.Node:
-            if not part.is_code:
-                written = self.source[part.start : part.end].decode(errors="replace")
-                return self.string(self.between(part.start - 1, part.end + 1), written)  # with its quotes
-            code = loose.pop(part.start - 1, None)
-            return self.first(code) if code else ir.Other(self.between(0, 0), "missing")
-
-        entries = []
-        for name, parts in element.props.items():
-            span, values = (parts[0].start, parts[-1].end), tuple(map(lowered, parts))
-            value = values[0] if len(values) == 1 else ir.Template(self.between(*span), values)
-            entries.append(ir.Entry(self.between(0, 0), ir.Str(self.between(0, 0), name), value))
-        self.words.add(pascal_case(element.tag))
-        arguments = (ir.Str(self.between(0, 0), element.tag), ir.Fields(self.between(0, 0), tuple(entries)))
-        number = self.between(element.start, element.end)
-        call = ir.Call(number, ir.Name(self.between(0, 0), ELEMENT), arguments)
-        return ir.Func(self.between(0, 0), None, (), (call,), modifiers=("arrow",))
 
     def _declare(self, syntax: Syntax) -> list[str]:
         """Returns the names declared."""
