@@ -20,11 +20,10 @@ from seamline.base.anchors import Anchor
 from seamline.domain.values import External
 from seamline.index.children import attribute_at, receivers
 from seamline.index.components import SINGLE_FILE, component_of, template_files
-from seamline.index.occurrences import members_in, names_in, occurrences
+from seamline.index.occurrences import Variables, members_in
 from seamline.rules.analysis import Analysis
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers
-from seamline.semantics.references.script import ScriptTyper
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import imports_of
 from seamline.syntax import ir
@@ -68,8 +67,8 @@ class Lost(Struct, frozen=True):
 class FunctionFlow:
     """One search. Give it places with `follow` and `after`; `events` yields what it finds, until nothing is left."""
 
-    def __init__(self, analysis: Analysis, typer: ScriptTyper, *, with_tests: bool) -> None:
-        self._analysis, self._typer, self._with_tests = analysis, typer, with_tests
+    def __init__(self, analysis: Analysis, variables: Variables, *, with_tests: bool) -> None:
+        self._analysis, self._variables, self._with_tests = analysis, variables, with_tests
         self._pending: deque[Held | Used | Lost] = deque()
         self._seen: set[object] = set()
 
@@ -274,25 +273,11 @@ class FunctionFlow:
                 self._bind(target.target, held)
 
     def _variable(self, name: ir.Name, held: Held) -> None:
-        file, unit = held.at.file, held.at.unit
-        declared = self._local_declaration(_beside(held.at, name))
-        if declared is None:
-            self._module_name(file, name.id, held)
-            return
-        for number in occurrences(self._analysis, file, unit).names.get(name.id, ()):
-            at = Anchor(file, unit, number)
-            if number != name.n and self._local_declaration(at) == declared:
-                self.follow(replace(held, at=at))
-
-    def _local_declaration(self, name: Anchor) -> Anchor | None:
-        """Where a variable is declared, if that is inside a function or a block."""
-        for declared in self._typer.declarations(name):
-            if (declared.file, declared.unit) == (name.file, name.unit):
-                path = self._analysis.nodes_down_to(declared)[:-1]
-                is_own_name = len(path) == 1 and isinstance(path[0], ir.Func | ir.ClassDef)
-                if not is_own_name and any(isinstance(one, ir.Func | ir.Block | ir.If | ir.Loop) for one in path):
-                    return declared
-        return None
+        uses = self._variables.local_uses(_beside(held.at, name), name.id)
+        if uses is None:
+            self._module_name(held.at.file, name.id, held)
+        for at in uses or ():
+            self.follow(replace(held, at=at))
 
     def _handed(self, held: Held, holder: ir.Node) -> None:
         """To an element, as an attribute or a child."""
@@ -301,7 +286,7 @@ class FunctionFlow:
             return
         self._lose(held)
         passed = replace(held, handed_at=(*held.handed_at, held.at))
-        for name, receiver in receivers(self._analysis, self._typer, _beside(held.at, holder)):
+        for name, receiver in receivers(self._analysis, self._variables.typer, _beside(held.at, holder)):
             self._prop(name, receiver, passed)
 
     def _prop(self, name: str, component: Anchor, held: Held) -> None:
@@ -378,9 +363,8 @@ class FunctionFlow:
 
     def _references(self, file: str, name: str, held: Held) -> None:
         for word in (name, "$" + name) if file.endswith(".svelte") else (name,):
-            for at in names_in(self._analysis, file, word):
-                if self._local_declaration(at) is None:
-                    self.follow(replace(held, at=at))
+            for at in self._variables.module_uses(file, word):
+                self.follow(replace(held, at=at))
 
     def _vue_member(self, held: Held) -> None:
         """What the options of a component define is a member of `this`, and a name in its template."""

@@ -22,13 +22,12 @@ from seamline.index.children import attribute_at
 from seamline.index.components import component_of
 from seamline.index.function_flow import CALL, WRAPPED, FunctionFlow, Held, Lost, Used
 from seamline.index.handovers import functions_read, handed_requests
-from seamline.index.occurrences import member_reads, units_naming
+from seamline.index.occurrences import Variables, member_reads, units_naming
 from seamline.index.requests import requests_of
 from seamline.index.static_calls import StaticCalls
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.semantics.program import headers
-from seamline.semantics.references.script import ScriptTyper
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT
 
@@ -54,7 +53,8 @@ class SenderSearch:
     """Keep it for many sites, until the next edit: it remembers the types that it worked out."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.calls, self.typer = analysis, StaticCalls(analysis), ScriptTyper(analysis)
+        self.analysis, self.calls, self.variables = analysis, StaticCalls(analysis), Variables(analysis)
+        self.verdicts: dict[tuple[Anchor, Anchor, Anchor], bool | None] = {}  # see `_Search._is_member`
 
     def senders(self, site: Linked) -> list[Sender]:
         """Those that reach the routes of `site.links`."""
@@ -64,12 +64,18 @@ class SenderSearch:
 
 class _Search:
     def __init__(self, shared: SenderSearch, site: Linked) -> None:
-        self._analysis, self._calls, self._typer, self._site = shared.analysis, shared.calls, shared.typer, site
+        self._analysis, self._calls, self._typer, self._site = (
+            shared.analysis,
+            shared.calls,
+            shared.variables.typer,
+            site,
+        )
+        self._verdicts = shared.verdicts
         self._wanted = {_destination(link) for link in site.links}
         self._url = site_of(self._analysis, site)
         self._first = next((at for at in site.request.stack if _entry(at) == site.entry), site.request.stack[0])
         self._with_tests = self._analysis.files.is_test(site.entry.file)
-        self._flow = FunctionFlow(self._analysis, self._typer, with_tests=self._with_tests)
+        self._flow = FunctionFlow(self._analysis, shared.variables, with_tests=self._with_tests)
         self._found: dict[Sender, None] = {}
         self._evaluated: dict[tuple[EntryPoint, bool], list[Used]] = {}
 
@@ -117,8 +123,11 @@ class _Search:
         analysis, name = self._analysis, member.access[0]
         for word in (name, *analysis.rules.generated_names(name)):
             for at in member_reads(analysis, word, self._with_tests):
-                is_ours = False if self._flow.has_followed(at, member.access[1:]) else self._is_member(at, member)
-                if is_ours is not False:
+                if self._flow.has_followed(at, member.access[1:]):
+                    continue
+                if (key := (at, member.at, member.stack[0])) not in self._verdicts:
+                    self._verdicts[key] = self._is_member(at, member)
+                if (is_ours := self._verdicts[key]) is not False:
                     self._flow.read(at, member if is_ours else replace(member, is_shared=True))
         for file, unit in units_naming(analysis, name, analysis.rules.dispatch_words):
             self._evaluate(EntryPoint(file, unit))

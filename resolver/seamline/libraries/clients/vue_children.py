@@ -20,7 +20,7 @@ from seamline.rules.library import Library
 from seamline.semantics.names import module_scope
 from seamline.semantics.program import headers
 from seamline.syntax import ir
-from seamline.syntax.units import ELEMENT, TEMPLATE_UNIT, camel_case, is_component_tag, pascal_case
+from seamline.syntax.units import ELEMENT, ITEMS, TEMPLATE_UNIT, camel_case, is_component_tag, pascal_case
 
 library = Library("typescript")
 _PAGE_PROPS = frozenset({"href", "to", "icon", "placeholder", "title", "label", "accept", "class", "style"})
@@ -48,6 +48,14 @@ def element(call: Call) -> None:
         return None if is_own else fact
 
     run.revise(if_from_parent, since=known)
+
+
+@library.function(f"globalThis.{ITEMS}")
+def loop_items(call: Call) -> Value:
+    """A list's items or an object's values, and perhaps others: a component's state changes."""
+    source = unref(call, call.argument(0))
+    known, more = (list(source.fields.values()), source.rest) if type(source) is Record else call.run.elements(source)
+    return call.run.seq(known, more or STATE)
 
 
 def _render(call: Call, file: str, props: Record) -> None:

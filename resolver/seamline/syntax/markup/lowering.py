@@ -14,7 +14,7 @@ from tree_sitter import Node as Syntax
 from seamline.syntax import ir
 from seamline.syntax.lowering import Lowering, named
 from seamline.syntax.markup.parts import Attribute, Binding, Element, Span, Template
-from seamline.syntax.units import ELEMENT, TEMPLATE_UNIT, is_component_tag, pascal_case
+from seamline.syntax.units import ELEMENT, ITEMS, TEMPLATE_UNIT, is_component_tag, pascal_case
 
 _Part = Binding | Element | Syntax
 _ADDRESSES = ("href", "src", "action")
@@ -75,14 +75,9 @@ class _TemplateLowering:
         first, *others = named(binding.target) if binding.target.type == "sequence_expression" else [binding.target]
         unknowns = [self._declared(one, None) for one in others]  # a loop's index
         if binding.is_loop and binding.source:
-            return ir.Loop(self._nowhere(), script.lower(first), self._items(binding.source), (*unknowns, *body))
+            items = ir.Call(self._nowhere(), ir.Name(self._nowhere(), ITEMS), (script.lower(binding.source),))
+            return ir.Loop(self._nowhere(), script.lower(first), items, (*unknowns, *body))
         return ir.Block(self._nowhere(), (self._declared(first, binding.source), *unknowns, *body))
-
-    def _items(self, source: Syntax) -> ir.Node:
-        """A list's items or an object's values, and perhaps others: a component's state changes."""
-        values = ir.Member(self._nowhere(), ir.Name(self._nowhere(), "Object"), "values")
-        parts = (ir.Call(self._nowhere(), values, (self._script.lower(source),)), ir.Other(self._nowhere(), "unknown"))
-        return ir.Items(self._nowhere(), tuple(ir.Spread(self._nowhere(), part) for part in parts))
 
     def _declared(self, target: Syntax, source: Syntax | None) -> ir.Node:
         value = self._script.lower(source) if source else ir.Other(self._nowhere(), "unknown")
