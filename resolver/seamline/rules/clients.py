@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import re
 
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.facts import Request, Variant
 from seamline.domain.frames import Mode
 from seamline.domain.texts import as_text, compatible, whole_provenance
 from seamline.domain.values import (
     NOTHING,
+    External,
+    Function,
     Piece,
+    Record,
     Text,
     Unknown,
     Value,
@@ -20,7 +25,10 @@ from seamline.domain.values import (
     text,
     unknown_from,
 )
+from seamline.rules import urls
 from seamline.rules.call import Call
+from seamline.rules.context import Project
+from seamline.syntax import ir
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
 _EMPTY_URL = Unknown("empty until something sets it")
@@ -32,6 +40,49 @@ def option(call: Call, config: Value, name: str, default: Value = NOTHING) -> Va
     """A key of an options object. Where the object may lack it, the default is among the alternatives."""
     found = [NOTHING if is_nothing(one) else call.run.member(one, name) for one in options(config)]
     return join([default if is_nothing(one) else one for value in found for one in options(value)])
+
+
+def last_argument(call: Call, position: int) -> Value:
+    """The options at this position. If they are missing, only an unknown spread can supply them."""
+    return call.argument(position) if len(call.arguments) > position else call.rest or NOTHING
+
+
+def base_option(call: Call, config: Value, name: str, default: Value) -> Value:
+    """The base URL that one call's options give, or else the client's.
+
+    Options of unknown content may hold one. That is ruled out only where they are a parameter, since the run of each
+    caller reads what it passes, and where the client names a host, since no guess at a base could beat that.
+    """
+    alternatives: list[Value] = []
+    for given in options(config):
+        is_written = type(given) is Record and name in given.fields
+        for base in options(option(call, given, name)):
+            if type(base) is Unknown and not is_written:
+                alternatives += [default] if base.origin or urls.names_host(default) else [default, base]
+            else:
+                alternatives.append(default if is_nothing(base) else base)
+    return join(alternatives)
+
+
+def may_redirect(call: Call, hook: Value, *words: str) -> bool:
+    """Whether a hook could change where a request goes: it has one of the words, or hands the request to a helper."""
+    if type(hook) is not Function:
+        return False
+    return call.run.mentions(hook, *words) or _hands_on_argument(call.run.project, hook.at)
+
+
+@query
+def _hands_on_argument(project: Project, function: Anchor) -> bool:
+    node = project.node(function)
+    if type(node) is not ir.Func:
+        return False
+    parameters = {name.id for parameter in node.params for name in ir.walk(parameter) if type(name) is ir.Name}
+    return any(
+        type(inner) is ir.Call
+        and ir.dotted(inner.callee).partition(".")[0] not in (*parameters, "console", "Promise")
+        and any(type(argument) is ir.Name and argument.id in parameters for argument in inner.args)
+        for inner in ir.walk(node)
+    )
 
 
 def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -> None:
@@ -55,6 +106,8 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
 
 
 def _method(verb: Value) -> str | Unknown:
+    if type(verb) is External and "HTTPMethod." in verb.path:
+        return verb.path.partition("HTTPMethod.")[2].partition(".")[0]
     name = verb.literal if type(verb) is Text and not any(type(p) is Piece and p.secret for p in verb.parts) else None
     return name.upper() if name else Unknown("the method", unknown_from(verb).origin)
 

@@ -1,4 +1,4 @@
-"""Joining a path to a base, in the two ways that clients do it."""
+"""Joining a path to a base, in the two ways that clients do it, and taking a URL apart."""
 
 from __future__ import annotations
 
@@ -11,13 +11,19 @@ from seamline.domain.values import Text, Value, join, present
 _ABSOLUTE = re.compile(r"([a-z][a-z\d+.-]*:)?//", re.IGNORECASE)
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _ORIGIN = re.compile(r"[^/]*//[^/]*")
+_HOST = r"(?P<host>(?P<hostname>\[[^]]*\]|[^/?:]*)(?::(?P<port>[^/?]*))?)"
+_PARTS = re.compile(rf"(?P<origin>(?P<protocol>[^/]*)//{_HOST})?(?P<pathname>[^?#]*)")
 
 
-def appended(base: Value, path: Value) -> Value:
-    """As axios and most clients do: one slash between them, and an absolute URL ignores the base."""
+def appended(base: Value, path: Value, *, is_folder: bool = False) -> Value:
+    """As axios and most clients do: one slash between them, and an absolute URL ignores the base.
+
+    A base that `is_folder` ends in a slash even where the path is empty.
+    """
 
     def combine(head: str, tail: str) -> str:
-        return f"{head.rstrip('/')}/{tail.lstrip('/')}" if tail and not is_hole(tail[0]) else head + tail
+        needs_slash = not is_hole(tail[0]) if tail else is_folder
+        return f"{head.rstrip('/')}/{tail.lstrip('/')}" if needs_slash else head + tail
 
     return _combined(base, path, combine)
 
@@ -47,3 +53,40 @@ def _combined(base: Value, path: Value, combine: Callable[[str, str], str]) -> V
             elif compatible(head, tail):
                 found.append(flat.restore(combine(flat.add(head), flat.string)))
     return join(found)
+
+
+def names_host(url: Value) -> bool:
+    return any(type(text) is Text and _ABSOLUTE.match(Flat(text).string) for text in present(url))
+
+
+def parts_of(url: Value) -> list[tuple[Flat, dict[str, str]]]:
+    """For each alternative, its `origin`, `protocol`, `host`, `hostname`, `port` and `pathname`, as flat text."""
+    split = []
+    for flat in (Flat(as_text(alternative)) for alternative in present(url)):
+        match = _PARTS.match(flat.string)
+        assert match
+        parts = match.groupdict("")
+        path = parts["pathname"]
+        if not parts["origin"] and is_hole(path[:1] or "/") and path[1:2] in ("/", ""):
+            parts.update(dict.fromkeys(parts, path[0]), pathname=path[1:] or path[0])
+        split.append((flat, parts))
+    return split
+
+
+def with_part(url: Value, name: str, value: Value) -> Value:
+    """The URL with its `protocol`, `host`, `hostname`, `port` or `pathname` replaced."""
+    changed: list[Value] = []
+    for flat, parts in parts_of(url):
+        if name == "pathname":
+            changed.append(appended(flat.restore(parts["origin"]), value))
+        elif "//" not in parts["origin"]:  # the rest of the origin is unknown
+            changed.append(flat.restore(flat.string))
+        else:
+            for alternative in present(value):
+                new = parts | {name: flat.add(alternative)}
+                if name == "host":
+                    new["hostname"], _, port = new["host"].partition(":")
+                    new["port"] = port or new["port"]
+                host = f"{new['hostname']}:{new['port']}".removesuffix(":")
+                changed.append(flat.restore(f"{new['protocol'].removesuffix(':')}://{host}{new['pathname']}"))
+    return join(changed or [url])

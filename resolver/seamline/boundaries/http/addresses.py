@@ -35,7 +35,7 @@ class Address(Struct, frozen=True):
 
 def address_of(variant: Variant, own_hosts: Sequence[str]) -> Address:
     flat = "".join(part.text.replace(HOLE, "") if isinstance(part, Piece) else HOLE for part in variant.url)
-    flat = re.sub("\0+", HOLE, _PLACEHOLDER.sub(HOLE, flat))
+    flat = re.sub("\0+", HOLE, _PLACEHOLDER.sub(HOLE, re.sub("[\t\n]", "", flat.strip())))
     first_hole = next((part for part in variant.url if isinstance(part, Unknown)), None)
     if _OTHER_SCHEME.match(flat):
         return Address("foreign", "", flat.partition(":")[0] + ":")

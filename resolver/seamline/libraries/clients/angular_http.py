@@ -25,7 +25,7 @@ from seamline.libraries.clients.angular_injection import evaluated, nearest, pro
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.state import quietly
 from seamline.rules.call import Call
-from seamline.rules.clients import option, send
+from seamline.rules.clients import may_redirect, option, send
 from seamline.rules.context import Project
 from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED, Library
@@ -108,7 +108,7 @@ def pass_on(call: Call) -> Value:
 
 
 def _interceptors(call: Call) -> list[Function]:
-    """The registered ones, in order, that could set a URL."""
+    """The registered ones, in order, that could set a URL or a method."""
     run, rewriting = call.run, _rewriting_files(call.run.project)
     if not rewriting:
         return []
@@ -119,16 +119,18 @@ def _interceptors(call: Call) -> list[Function]:
     ]
     for provider in providers(call, External(f"{HTTP}.HTTP_INTERCEPTORS")):
         cls = provider.fields.get("useClass") or provider.fields.get("useExisting")
-        if type(cls) is Class and cls.at.file in rewriting:
+        if type(cls) is Class:
             found.append(run.member(run.instance_of(cls, Unknown("an interceptor")), "intercept"))
     # An application with a browser and a server configuration lists the same one twice.
-    return list({one.at: one for one in found if type(one) is Function and one.at.file in rewriting}.values())
+    functions = {function.at: function for function in found if type(function) is Function}.values()
+    return [function for function in functions if function.at.file in rewriting or may_redirect(call, function)]
 
 
 @query
 def _rewriting_files(project: Project) -> frozenset[str]:
-    with_word = project.files.with_word
-    return frozenset(real_files(project, "typescript", "clone")).intersection(with_word("typescript", "url"))
+    """A request cannot be changed, only cloned."""
+    cloning = frozenset(real_files(project, "typescript", "clone"))
+    return cloning.intersection(real_files(project, "typescript", "url", "method"))
 
 
 @query

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from itertools import takewhile
 
+from seamline.base.memo import query
 from seamline.domain.facts import Assigned, Fact
 from seamline.domain.frames import Mode
 from seamline.domain.texts import EMPTY, transformed
 from seamline.domain.values import (
+    FALSE,
     NOTHING,
     RUNTIME,
     External,
@@ -29,20 +32,24 @@ from seamline.domain.values import (
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.rules import urls
 from seamline.rules.call import Call
-from seamline.rules.clients import option, send
+from seamline.rules.clients import base_option, last_argument, may_redirect, option, send
+from seamline.rules.context import Project
+from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED, Library
 from seamline.semantics.program import headers
-from seamline.semantics.users import Mention
+from seamline.semantics.users import Mention, mentions
 
 library = Library("typescript", client_words=("axios",))
 AXIOS, INSTANCE = "axios", "axios.AxiosInstance"
-library.alias(AXIOS, "axios.default", "redaxios")
-library.alias(INSTANCE, "axios.Axios", "axios.AxiosStatic")
+library.alias(AXIOS, "axios.default", "redaxios", "xior")
+library.alias(INSTANCE, "axios.Axios", "axios.AxiosStatic", "axios.XiorInstance")
 library.alias(f"{AXIOS}.defaults", "globalThis.axios.defaults")
 BOTH = (AXIOS, INSTANCE)
 BASE, INTERCEPTORS = "<base>", "<interceptors>"
 _DEFAULTS = f"{AXIOS}.defaults"
-_WITH_BODY = ("post", "put", "patch", "postForm", "putForm", "patchForm")
+_ALLOWS_ABSOLUTE = "allowAbsoluteUrls"
+_OTHER_DEFAULT = re.compile(rb"defaults\.(method|allowAbsoluteUrls)\b")
+_WITH_BODY = ("post", "put", "patch", "query", "postForm", "putForm", "patchForm")
 
 
 class Interceptor(Fact, frozen=True):
@@ -62,8 +69,26 @@ def create(call: Call) -> Value:
     """`create` starts from its parent's base, but not from its method. `new Axios` starts from nothing."""
     client, config = call.make(INSTANCE), call.argument(0)
     client.fields[BASE] = option(call, config, "baseURL", NOTHING if call.path == INSTANCE else _inherited_base(call))
-    client.fields["defaults.method"] = call.run.merged(config).fields.get("method", NOTHING)
+    client.fields["defaults.method"] = option(call, config, "method")
+    client.fields[f"defaults.{_ALLOWS_ABSOLUTE}"] = option(
+        call, config, _ALLOWS_ABSOLUTE, _default(call, _ALLOWS_ABSOLUTE)
+    )
     return client
+
+
+@library.function("axios-cache-interceptor.setupCache", "axios-case-converter", "axios-rate-limit")
+@library.function("axios-cookiejar-support.wrapper")
+def extended_instance(call: Call) -> Value:
+    """These add a feature to an instance, and return it."""
+    call.run.escape(*call.arguments[1:])
+    return call.argument(0)
+
+
+@library.method(AXIOS, "mergeConfig")
+def merge_config(call: Call) -> Value:
+    """The URL and the method are never taken from the first."""
+    own = call.run.record({key: option(call, call.argument(1), key) for key in ("url", "method")})
+    return call.run.merged(*call.arguments, own)
 
 
 def _inherited_base(call: Call) -> Value:
@@ -90,13 +115,40 @@ def intercept(call: Call) -> Value:
 
 @library.attribute([f"{kind}.defaults" for kind in BOTH], "baseURL")
 def default_base(call: Call) -> Value:
-    client = call.receiver if type(call.receiver) is Handle else None
-    if client is None:
-        return join(call.run.assigned(_DEFAULTS, "baseURL", call.at.file))
-    if client.identity is None and BASE not in client.fields:
+    client = call.receiver
+    if type(client) is Handle and client.identity is None and BASE not in client.fields:
         return Unknown("the base URL of an axios instance known only by its type", Origin.RECEIVER)
-    later = call.run.assigned(client.identity, "defaults.baseURL", call.at.file) if client.identity else []
-    return join(later) if later else client.fields.get("defaults.baseURL") or client.fields.get(BASE, NOTHING)
+    base = _default(call, "baseURL")
+    return client.fields.get(BASE, NOTHING) if type(client) is Handle and is_nothing(base) else base
+
+
+def _default(call: Call, name: str) -> Value:
+    """What is assigned to a member of `defaults`, here or anywhere else."""
+    run, client = call.run, call.receiver
+    target, path = (client.identity, f"defaults.{name}") if type(client) is Handle else (_DEFAULTS, name)
+    assigned = []
+    if target and name in _assigned_defaults(run.project):
+        assigned += run.assigned(target, path, call.at.file)
+        facts = _merged_defaults(run.project) if run.mode is Mode.REQUESTS else ()
+        assigned += [fact.value for fact in facts if (fact.target, fact.name) == (target, path)]
+    return join(assigned or [call.handle.fields.get(path, NOTHING)])
+
+
+@query
+def _assigned_defaults(project: Project) -> frozenset[str]:
+    """Those worth a search: many units assign to some other `method`."""
+    texts = (project.files.text(file) or b"" for file in real_files(project, "typescript", "defaults"))
+    return frozenset({"baseURL", *(name.decode() for text in texts for name in _OTHER_DEFAULT.findall(text))})
+
+
+@query
+def _merged_defaults(project: Project) -> tuple[Assigned, ...]:
+    """`Object.assign(client.defaults, …)` has no assignment for the search to find."""
+    files = set.intersection(
+        *(set(real_files(project, "typescript", word)) for word in ("defaults", "assign", "baseURL"))
+    )
+    units = (unit for file in sorted(files) for unit in mentions(project, file, "defaults"))
+    return tuple(fact for unit in units for fact in project.effects_of(unit).of(Assigned))
 
 
 @library.function(AXIOS)
@@ -105,8 +157,8 @@ def default_base(call: Call) -> Value:
 def request(call: Call) -> Value:
     first = call.argument(0)
     if len(call.arguments) > 1 or any(type(one) is Text for one in options(first)):
-        return _issue(call, None, first, call.argument(1) if len(call.arguments) > 1 else call.rest or NOTHING)
-    return _issue(call, None, option(call, first, "url"), first)
+        return _issue(call, None, first, last_argument(call, 1))
+    return _issue(call, None, option(call, first, "url", EMPTY), first)
 
 
 @library.method(BOTH, "get", "delete", "head", "options", *_WITH_BODY)
@@ -124,16 +176,14 @@ def get_uri(call: Call) -> Value:
 
 
 def _base(call: Call, config: Value) -> Value:
-    """A config that is merely passed along is taken to leave the base alone."""
-    given = [one for one in present(option(call, config, "baseURL")) if type(one) is not Unknown]
-    return join(given) if given else default_base(call)
+    return base_option(call, config, "baseURL", default_base(call))
 
 
 def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
     run = call.run
     if run.mode is not Mode.REQUESTS or not run.is_recording:
         return RESPONSE
-    usual = join(present(call.handle.fields.get("defaults.method")) or [text("get")])
+    usual = join(present(_default(call, "method")) or [text("get")])
     settings = {
         # Interceptors see the method in lower case.
         "method": text(method) if method else transformed(option(call, config, "method", usual), str.lower),
@@ -145,6 +195,10 @@ def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
             draft = run.record(dict(settings), RUNTIME)
             changed = [one for one in options(run.call(function, (draft,))) if type(one) is Record] or [draft]
         settings = {name: join([one.fields.get(name, old) for one in changed]) for name, old in settings.items()}
+    if option(call, config, _ALLOWS_ABSOLUTE, _default(call, _ALLOWS_ABSOLUTE)) == FALSE and present(
+        settings["baseURL"]
+    ):
+        settings["url"] = transformed(settings["url"], lambda flat: flat and "./" + flat.lstrip("/"))
     if not is_nothing(url):
         send(call, settings["method"], urls.appended(settings["baseURL"], settings["url"]))
     return RESPONSE
@@ -155,9 +209,9 @@ def _identity(call: Call) -> Identity | str:
 
 
 def _interceptors(call: Call) -> list[Function]:
-    """Last added, first run. Those that never name the URL cannot change where a request goes."""
+    """Last added, first run. Most only add a header, and are left out."""
     run, client = call.run, _identity(call)
     found = items(call.handle.fields.get(INTERCEPTORS))
     found += [fact.function for fact in run.effects(Interceptor, "interceptors") if fact.client == client]
     functions = {one.at: one for one in reversed(found) if type(one) is Function}
-    return [one for one in functions.values() if run.mentions(one, "url", "baseURL")]
+    return [one for one in functions.values() if may_redirect(call, one, "url", "baseURL", "method")]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable
 
-from seamline.domain.texts import Flat, as_text, concat, is_hole
-from seamline.domain.values import NOTHING, RUNTIME, Handle, Unknown, Value, is_nothing, join, present, text
+from seamline.domain.frames import Mode
+from seamline.domain.texts import concat
+from seamline.domain.values import NOTHING, RUNTIME, Handle, Unknown, Value, is_nothing, join, options, present, text
 from seamline.rules import urls
 from seamline.rules.call import Call
-from seamline.rules.clients import PAGE_HOST, option, send
+from seamline.rules.clients import PAGE_HOST, last_argument, may_redirect, option, send
 from seamline.rules.library import Library
 
 library = Library(
@@ -19,10 +20,12 @@ library.alias(
     FETCH, "node-fetch", "cross-fetch", "cross-fetch.fetch", "isomorphic-fetch", "isomorphic-unfetch", "unfetch"
 )
 library.alias(FETCH, "undici.fetch", "whatwg-fetch.fetch")
+library.alias(FETCH, "node-fetch.default", "node-fetch-native", "node-fetch-native.fetch", "expo/fetch.fetch")
+library.alias(REQUEST, "undici.Request", f"{FETCH}.Request")
 library.alias(URL, "url.URL")
 library.alias("globalThis.location", "globalThis.document.location")
 RESPONSE = Unknown("the server's response")
-_URL_PARTS = re.compile(r"(?P<origin>(?P<protocol>[^/]*)//(?P<host>[^/?]*))?(?P<pathname>[^?#]*)")
+_URL_PARTS = ("protocol", "host", "hostname", "port", "pathname")
 
 
 @library.function(FETCH)
@@ -33,24 +36,51 @@ def fetch(call: Call) -> Value:
 
 @library.function(REQUEST)
 def request(call: Call) -> Value:
-    method, url = _method_and_url(call)
+    return _make_request(call, *_method_and_url(call))
+
+
+@library.method(REQUEST, "clone")
+def clone(call: Call) -> Value:
+    return _make_request(call, *(call.handle.fields.get(name, RUNTIME) for name in ("method", "url")))
+
+
+def _make_request(call: Call, method: Value, url: Value) -> Handle:
     return call.make(REQUEST, method=method, url=url)
+
+
+def request_fields(resource: Value) -> dict[str, Value]:
+    """The method and URL of a `Request`; nothing for any other value."""
+    return resource.fields if type(resource) is Handle and resource.kind == REQUEST else {}
 
 
 def _method_and_url(call: Call) -> tuple[Value, Value]:
     methods, addresses = [], []
     for resource in present(call.argument(0)):
-        given = resource.fields if type(resource) is Handle and resource.kind == REQUEST else {"url": resource}
-        methods.append(
-            option(
-                call,
-                call.argument(1) if len(call.arguments) > 1 else call.rest or NOTHING,
-                "method",
-                given.get("method", text("GET")),
-            )
-        )
-        addresses.append(given.get("url", RUNTIME))
+        is_request = type(resource) is Handle and resource.kind == REQUEST
+        given = request_fields(resource)
+        methods.append(option(call, last_argument(call, 1), "method", given.get("method", text("GET"))))
+        addresses.append(given.get("url", RUNTIME) if is_request else resource)
     return join(methods), join(addresses)
+
+
+def send_through_hooks(call: Call, method: Value, url: Value, hooks: Iterable[Value]) -> None:
+    """Each hook may return another `Request`. It gets the current one, both as its argument and under `request`."""
+    run = call.run
+    if run.mode is not Mode.REQUESTS or not run.is_recording:
+        return
+    requests = [_make_request(call, method, run.textual(url))]
+    for hook in (hook for hook in hooks if may_redirect(call, hook, "Request")):
+        results = []
+        for current in requests:
+            argument = call.make(REQUEST, **current.fields, request=current)
+            with run.silently():
+                returned = options(run.call(hook, (argument,), rest=RUNTIME))
+            results += [
+                new if type(new) is Handle and request_fields(new) and new is not argument else current
+                for new in returned
+            ]
+        requests = list(dict.fromkeys(results))
+    send(call, *(join([sent.fields[name] for sent in requests]) for name in ("method", "url")))
 
 
 @library.method(FETCH, "bind")
@@ -73,7 +103,7 @@ def location(call: Call) -> Value:
     return text(known.get(call.name, PAGE_HOST))
 
 
-@library.function(URL)
+@library.function(URL, f"{URL}.parse")
 def make_url(call: Call) -> Value:
     path, base = (call.run.textual(call.argument(position)) for position in (0, 1))
     return call.make(URL, href=path if is_nothing(base) else urls.resolved(base, path))
@@ -84,30 +114,16 @@ def href(call: Call) -> Value:
     return call.handle.fields.get("href", RUNTIME)
 
 
-@library.attribute(URL, "pathname", "origin", "host", "protocol", "search", "searchParams")
+@library.attribute(URL, *_URL_PARTS, "origin", "search", "searchParams")
 def url_part(call: Call) -> Value:
     if call.name.startswith("search"):
         return concat([text("?"), RUNTIME]) if call.name == "search" else RUNTIME
-    return join([flat.restore(parts.get(call.name) or "") for flat, parts in _split(href(call))])
+    return join([flat.restore(parts[call.name]) for flat, parts in urls.parts_of(href(call))])
 
 
-@library.method(URL, "pathname=", "href=")
+@library.method(URL, "href=", *(f"{name}=" for name in _URL_PARTS))
 def set_url_part(call: Call) -> Value:
-    value = call.argument(0)
-    if call.name == "pathname=":
-        value = join([urls.appended(flat.restore(parts["origin"] or ""), value) for flat, parts in _split(href(call))])
+    name, value = call.name.removesuffix("="), call.run.textual(call.argument(0))
     if call.run.owns(call.handle):
-        call.run.store(call.handle, "href", value)
+        call.run.store(call.handle, "href", value if name == "href" else urls.with_part(href(call), name, value))
     return NOTHING
-
-
-def _split(url: Value) -> list[tuple[Flat, dict[str, str]]]:
-    found = []
-    for flat in (Flat(as_text(one)) for one in present(url)):
-        match = _URL_PARTS.match(flat.string)
-        assert match
-        parts = match.groupdict("")
-        if is_hole(parts["pathname"][:1] or "/") and not parts["origin"] and parts["pathname"][1:2] == "/":
-            parts.update(origin=parts["pathname"][0], pathname=parts["pathname"][1:])
-        found.append((flat, parts))
-    return found

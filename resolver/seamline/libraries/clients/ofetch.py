@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from seamline.domain.texts import Flat, as_text
+from seamline.domain.texts import Flat, as_text, transformed
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -20,20 +20,20 @@ from seamline.domain.values import (
     present,
     text,
 )
-from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.clients.fetch import RESPONSE, request_fields
 from seamline.libraries.clients.nuxt_project import NUXT, configuration
 from seamline.libraries.clients.state import quietly
 from seamline.libraries.clients.vue_refs import to_value
 from seamline.libraries.languages.object_literals import nested_option
 from seamline.rules import urls
 from seamline.rules.call import Call
-from seamline.rules.clients import option, send
+from seamline.rules.clients import base_option, last_argument, may_redirect, option, send
 from seamline.rules.library import CALLED, Library
 
 library = Library("typescript", client_words=("$fetch", "ofetch", "useFetch", "useLazyFetch"))
 OFETCH, INSTANCE = "ofetch.ofetch", "ofetch.$Fetch"
 library.alias(OFETCH, "ofetch.$fetch", "ohmyfetch.$fetch", "globalThis.$fetch", f"{NUXT}.$fetch")
-library.alias("globalThis.fetch", f"{OFETCH}.native")
+library.alias("globalThis.fetch", f"{OFETCH}.native", f"{INSTANCE}.native", "ofetch.fetch")
 BOTH = (OFETCH, INSTANCE)
 _DEFAULTS = "<defaults>"
 
@@ -41,6 +41,11 @@ _DEFAULTS = "<defaults>"
 @library.method(BOTH, "create")
 def create(call: Call) -> Value:
     return call.make(INSTANCE, **{_DEFAULTS: call.run.merged(_defaults(call, call.receiver), call.argument(0))})
+
+
+@library.function("ofetch.createFetch")
+def create_fetch(call: Call) -> Value:
+    return call.make(INSTANCE, **{_DEFAULTS: call.run.merged(option(call, call.argument(0), "defaults"))})
 
 
 def _defaults(call: Call, client: Value) -> Value:
@@ -74,23 +79,28 @@ def use_fetch(call: Call) -> Value | None:
 
 
 def _issue(call: Call, client: Value, url: Value) -> Value:
-    run, given = call.run, call.argument(1) if len(call.arguments) > 1 else call.rest or NOTHING
-    defaults = run.record(dict(run.merged(_defaults(call, client)).fields))
+    run, given, defaults = call.run, last_argument(call, 1), _defaults(call, client)
     options = run.merged(defaults, given)
-    # Options that are merely passed along may set the method, but are taken to leave the base alone.
-    options.fields["method"] = to_value(call, option(call, given, "method", defaults.fields.get("method", text("GET"))))
+    usual = option(call, defaults, "method", request_fields(url).get("method", text("GET")))
+    options.fields["method"] = to_value(call, option(call, given, "method", usual))
+    options.fields["baseURL"] = base_option(call, given, "baseURL", option(call, defaults, "baseURL"))
     draft = run.record({"request": url, "options": options}, RUNTIME)
     for hook in items(options.fields.get("onRequest")):
-        if type(hook) is Function and run.mentions(hook, "baseURL", "request"):
+        if may_redirect(call, hook, "baseURL", "request", "method"):
             quietly(run, hook, draft)
-    base = to_value(call, options.fields.get("baseURL", NOTHING))
-    send(call, options.fields["method"], with_base(base, run.textual(draft.fields["request"])))
+    base, url = to_value(call, options.fields.get("baseURL", NOTHING)), draft.fields.get("request", RUNTIME)
+    send(call, options.fields.get("method", usual), request_fields(url).get("url") or with_base(base, run.textual(url)))
     run.escape(given)
     return RESPONSE
 
 
 def with_base(base: Value, url: Value) -> Value:
-    """A URL that already starts with the base does not get it twice."""
+    """A URL that already starts with the base does not get it twice, and a lone slash adds nothing to it."""
     prefix = (literal(base) or "").rstrip("/")
-    has_it = [one for one in present(url) if prefix and Flat(as_text(one)).string.startswith(prefix + "/")]
-    return join([one if one in has_it else urls.appended(base, one) for one in present(url)])
+
+    def joined(path: Value) -> Value:
+        if prefix and (Flat(as_text(path)).string + "/").startswith((prefix + "/", prefix + "?")):
+            return path
+        return urls.appended(base, transformed(path, lambda flat: "" if prefix and flat == "/" else flat))
+
+    return join(map(joined, present(url)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from seamline.domain.facts import WEBSOCKET
-from seamline.domain.texts import transformed
+from seamline.domain.texts import is_hole, transformed
 from seamline.domain.values import (
     NOTHING,
     Function,
@@ -28,12 +28,24 @@ from seamline.rules.library import Library
 SESSION, HTTPX = "requests.Session", "httpx.Client"
 STARLETTE, FLASK = "starlette.testclient.TestClient", "flask.testing.FlaskClient"
 CLIENTS, _PREPARED = (SESSION, HTTPX, STARLETTE, FLASK), "requests.Request"
+_BASED_SESSION = "requests_toolbelt.sessions.BaseUrlSession"
 _SENDERS = ("requests", "httpx", *CLIENTS)
-_WORDS = ("requests", "httpx", "TestClient", "test_client", "FlaskClient")
+_WORDS = (
+    "requests",
+    "httpx",
+    "niquests",
+    "CachedSession",
+    "BaseUrlSession",
+    "TestClient",
+    "test_client",
+    "FlaskClient",
+)
 
 library = Library("python", client_words=_WORDS)
 library.alias("requests", "requests.api", "requests.sessions", "requests.models")
-library.alias(SESSION, "requests.session")
+library.alias("requests", "niquests", "curl_cffi.requests")
+library.alias(SESSION, "requests.session", "requests.AsyncSession", "requests_cache.CachedSession")
+library.alias(_PREPARED, "requests.PreparedRequest")
 library.alias(HTTPX, "httpx.AsyncClient")
 library.alias(STARLETTE, "fastapi.testclient.TestClient")
 library.alias(FLASK, "werkzeug.test.Client", "werkzeug.Client")
@@ -53,7 +65,18 @@ def client(call: Call) -> Value:
     base = call.argument(1 if kind == STARLETTE else None, "base_url")
     if call.rest and kind == HTTPX and is_nothing(base):
         base = Unknown("the base URL, which may be among the spread arguments", call.rest.origin)
+    if kind == HTTPX:  # it keeps the base as a folder
+        base = transformed(call.run.textual(base), _as_folder)
     return call.make(kind, _IN_PROCESS if in_process else None, base_url=base)
+
+
+def _as_folder(flat: str) -> str:
+    return flat.rstrip("/") + "/" if flat and not is_hole(flat[-1]) else flat
+
+
+@library.function(_BASED_SESSION)
+def based_session(call: Call) -> Value:
+    return call.make(SESSION, _BASED_SESSION, base_url=call.argument(0, "base_url"))
 
 
 @library.function("httpx.ASGITransport", "httpx.WSGITransport")
@@ -104,6 +127,9 @@ def build_request(call: Call) -> Value:
 @library.method(_PREPARED, "prepare")
 @library.method(SESSION, "prepare_request")
 def prepare(call: Call) -> Value:
+    for position, name in enumerate(("method", "url") if call.name == "prepare" else ()):
+        if not is_nothing(value := call.argument(position, name)):
+            call.run.set_member(call.handle, name, value)
     return call.argument(0, "request") if call.name == "prepare_request" else call.receiver
 
 
@@ -115,11 +141,6 @@ def send_prepared(call: Call) -> Value:
     return RESPONSE
 
 
-@library.function("httpx.URL")
-def url_object(call: Call) -> Value | None:
-    return call.arguments[0] if call.arguments and "path" not in call.keywords else None
-
-
 def _url(call: Call, position: int) -> Value:
     given = call.argument(position, "path" if call.handle.kind == FLASK else "url")
     return call.rest or given if is_nothing(given) else given
@@ -127,11 +148,13 @@ def _url(call: Call, position: int) -> Value:
 
 def _absolute(call: Call, url: Value) -> Value:
     made = call.handle
+    if made.state == _BASED_SESSION:
+        return urls.resolved(made.fields["base_url"], call.run.textual(url))
     base = made.fields.get("base_url", NOTHING) if made.kind != SESSION else NOTHING
     if made.kind == HTTPX and "base_url" not in made.fields:
         base = Unknown("the base URL of a client known only by its type", Origin.PARAMETER)
     if made.state != _IN_PROCESS and made.kind not in (STARLETTE, FLASK):
-        return urls.appended(base, call.run.textual(url))
+        return urls.appended(call.run.textual(base), call.run.textual(url))
     whole = urls.appended(text(_TEST_HOST) if is_nothing(base) else base, call.run.textual(url))
     return transformed(whole, lambda flat: _ORIGIN.sub(_TEST_HOST, flat))
 

@@ -23,6 +23,7 @@ from seamline.domain.values import (
     text,
 )
 from seamline.libraries.clients.fetch import RESPONSE
+from seamline.libraries.clients.state import quietly
 from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.clients import option, send
@@ -34,11 +35,11 @@ RTK = "@reduxjs/toolkit/query"
 library.alias(RTK, f"{RTK}/react", "@reduxjs/toolkit/dist/query", "@reduxjs/toolkit/dist/query/react")
 API, BASE_QUERY, BUILDER = f"{RTK}.Api", f"{RTK}.<baseQuery>", f"{RTK}.EndpointBuilder"
 ENDPOINT, HOOK, TRIGGER = f"{RTK}.<endpoint>", f"{RTK}.<hook>", f"{RTK}.<trigger>"
-PREFETCH = f"{RTK}.<usePrefetch>"
+PREFETCH, UTIL = f"{RTK}.<usePrefetch>", f"{RTK}.<util>"
 THUNK = "@reduxjs/toolkit.AsyncThunk"
 _HOOK_NAME = re.compile(r"use(?P<lazy>Lazy)?(?P<name>\w*?)(?P<kind>InfiniteQuery|Query|Mutation)(Subscription)?")
 _ARGUMENT = Unknown("the endpoint's argument", Origin.PARAMETER)
-_BASE, _DEFINED = "<base query>", "<endpoints>"
+_BASE, _DEFINED, _DEFINITION = "<base query>", "<endpoints>", "<definition>"
 
 
 @library.method(RTK, "fetchBaseQuery")
@@ -71,6 +72,11 @@ def retry(call: Call) -> Value:
     return call.argument(0)
 
 
+@library.method(RTK, "buildCreateApi")
+def build_create_api(call: Call) -> Value:
+    return External(f"{RTK}.createApi")
+
+
 @library.method(RTK, "createApi")
 @library.method(API, "injectEndpoints")
 def define(call: Call) -> Value:
@@ -92,14 +98,27 @@ def _run_alone(call: Call, endpoint: Handle, at: Anchor) -> None:
 
 @library.method(API, "enhanceEndpoints")
 def enhance(call: Call) -> Value:
-    return call.receiver
+    """Each change is part of a definition, or a function that edits the definition."""
+    run, changes = call.run, option(call, call.argument(0), "endpoints")
+    if type(changes) is not Record:
+        return call.receiver
+    defined = run.merged(call.handle.fields.get(_DEFINED, RUNTIME))
+    for name, change in changes.fields.items():
+        if type(old := defined.fields.get(name)) is Handle:
+            definition = run.merged(old.fields.get(_DEFINITION, RUNTIME))
+            if type(change) is Function:
+                quietly(run, change, definition)
+            else:
+                run.spread_into(definition, change)
+            defined.fields[name] = call.make(ENDPOINT, old.state, **old.fields | {_DEFINITION: definition})
+    return call.make(API, **call.handle.fields | {_DEFINED: defined})
 
 
 @library.method(BUILDER, "query", "mutation", "infiniteQuery")
 def endpoint(call: Call) -> Value:
     call.run.escape(call.argument(0))
     return call.make(
-        ENDPOINT, call.name, **{_BASE: call.handle.fields.get(_BASE, RUNTIME), "<definition>": call.argument(0)}
+        ENDPOINT, call.name, **{_BASE: call.handle.fields.get(_BASE, RUNTIME), _DEFINITION: call.argument(0)}
     )
 
 
@@ -108,6 +127,8 @@ def member(call: Call) -> Value | None:
     defined = call.handle.fields.get(_DEFINED, RUNTIME)
     if call.name == "endpoints":
         return defined
+    if call.name == "util":
+        return call.make(UTIL, endpoints=defined)
     if call.name == "usePrefetch":
         return call.make(PREFETCH, endpoints=defined)
     named = _HOOK_NAME.fullmatch(call.name)
@@ -135,6 +156,11 @@ def use_prefetch(call: Call) -> Value:
     return call.make(TRIGGER, endpoint=call.run.index(call.handle.fields["endpoints"], call.argument(0)))
 
 
+@library.method(UTIL, "prefetch")
+def prefetch(call: Call) -> Value:
+    return call.run.call(use_prefetch(call), call.arguments[1:2])
+
+
 @library.method(HOOK, CALLED)
 def use_hook(call: Call) -> Value:
     """It sends nothing yet, but stands for what its trigger will."""
@@ -147,16 +173,17 @@ def trigger(call: Call) -> Value:
     run, found = call.run, call.handle.fields.get("endpoint")
     if type(found) is not Handle or run.mode is not Mode.REQUESTS:
         return RESPONSE
-    base, definition = found.fields.get(_BASE, RUNTIME), run.merged(found.fields.get("<definition>", RUNTIME)).fields
+    base, definition = found.fields.get(_BASE, RUNTIME), run.merged(found.fields.get(_DEFINITION, RUNTIME)).fields
     given = [one for one in present(call.argument(0)) if one != External(f"{RTK}.skipToken")]
     argument = join(given) if given and call.handle.kind == TRIGGER else RUNTIME
     if found.state == "infiniteQuery":
         argument = run.record({"queryArg": argument}, RUNTIME)
+    extra = definition.get("extraOptions", RUNTIME)
     if "queryFn" in definition:
-        run.call(definition["queryFn"], (argument, RUNTIME, RUNTIME, base))
+        run.call(definition["queryFn"], (argument, RUNTIME, extra, base))
     elif "query" in definition:
         request = run.call(definition["query"], (argument,))
-        run.call(base, (request,), at=_url_expression(definition["query"], request), rest=RUNTIME)
+        run.call(base, (request, RUNTIME, extra), at=_url_expression(definition["query"], request), rest=RUNTIME)
     return RESPONSE
 
 

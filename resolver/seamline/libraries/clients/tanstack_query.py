@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from seamline.domain.facts import Fact
-from seamline.domain.values import RUNTIME, Record, Seq, Unknown, Value, join, present
+from seamline.domain.values import RUNTIME, Record, Seq, Unknown, Value, items, join, literal, present
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.languages.object_literals import nested_option
 from seamline.rules.call import Call
+from seamline.rules.clients import option
 from seamline.rules.library import CALLED, Library
 
 QUERY = "@tanstack/react-query"
@@ -15,13 +16,16 @@ _PREFIXES = ("use", "useSuspense", "create", "inject")
 _READS = tuple(f"{prefix}{kind}Query" for prefix in (*_PREFIXES, "usePrefetch") for kind in ("", "Infinite"))
 _LISTS = tuple(f"{prefix}Queries" for prefix in _PREFIXES)
 _WRITES = ("useMutation", "createMutation", "injectMutation")
-library = Library("typescript", client_words=(*_READS, *_LISTS, *_WRITES))
+library = Library("typescript", client_words=(*_READS, *_LISTS, *_WRITES, "QueryObserver"))
 library.alias(QUERY, "react-query", "vue-query", "@tanstack/query-core", "@tanstack/angular-query-experimental")
 library.alias(QUERY, *(f"@tanstack/{flavour}-query" for flavour in ("vue", "svelte", "solid")))
 
 
 class DefaultQuery(Fact, frozen=True):
+    """It serves the keys that begin with `key`."""
+
     function: Value
+    key: tuple[str | None, ...] = ()
 
 
 @library.method(QUERY, "queryOptions", "infiniteQueryOptions", "mutationOptions")
@@ -34,6 +38,17 @@ def client(call: Call) -> Value:
     for function in present(nested_option(call, call.argument(0), "defaultOptions", "queries", "queryFn")):
         call.run.emit(DefaultQuery(function))
     return call.make(CLIENT)
+
+
+@library.method(CLIENT, "setQueryDefaults")
+def set_query_defaults(call: Call) -> None:
+    for function in present(option(call, call.argument(1), "queryFn")):
+        call.run.emit(DefaultQuery(function, tuple(map(literal, items(call.argument(0))))))
+
+
+@library.method(QUERY, "QueryObserver", "InfiniteQueryObserver")
+def observer(call: Call) -> Value:
+    return _fetch(call, call.run.merged(call.argument(1)))
 
 
 @library.method(QUERY, *_READS)
@@ -57,12 +72,26 @@ def queries(call: Call) -> Value:
 
 def _fetch(call: Call, config: Record) -> Value:
     run = call.run
-    function = config.fields.get("queryFn")
+    function, key = config.fields.get("queryFn"), config.fields.get("queryKey", RUNTIME)
     if function is None and config.rest is None:
-        function = join([fact.function for fact in run.effects(DefaultQuery, "defaultOptions")])
-    run.call(function or RUNTIME, (run.record({"queryKey": config.fields.get("queryKey", RUNTIME)}, RUNTIME),))
+        function = _default_function(call, tuple(map(literal, items(key))))
+    run.call(function or RUNTIME, (run.record({"queryKey": key, "meta": config.fields.get("meta", RUNTIME)}, RUNTIME),))
     run.escape(config)
     return RESPONSE
+
+
+def _default_function(call: Call, key: tuple[str | None, ...]) -> Value:
+    """Those for a key come before the client's own."""
+    by_key = [fact for fact in call.run.effects(DefaultQuery, "setQueryDefaults") if fact.key]
+    fitting = [fact.function for fact in by_key if key[: len(fact.key)] == fact.key]
+    return join(fitting or [fact.function for fact in call.run.effects(DefaultQuery, "defaultOptions") if not fact.key])
+
+
+@library.method(QUERY, "MutationObserver")
+def mutation_observer(call: Call) -> Value:
+    mutate = call.make(MUTATE, function=option(call, call.argument(1), "mutationFn"))
+    call.run.escape(call.argument(1))
+    return call.run.record({"mutate": mutate}, RUNTIME)
 
 
 @library.method(QUERY, *_WRITES)

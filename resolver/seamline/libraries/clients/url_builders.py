@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import reduce
 
-from seamline.domain.texts import concat, transformed
-from seamline.domain.values import RUNTIME, Seq, Value, is_nothing, literal, text
+from seamline.domain.texts import Flat, concat, transformed
+from seamline.domain.values import RUNTIME, Seq, Text, Value, is_nothing, literal, text
 from seamline.libraries.clients.ofetch import with_base
 from seamline.rules.call import Call
 from seamline.rules.clients import option
@@ -27,7 +27,9 @@ def url_join(call: Call) -> Value | None:
 
 
 def _joined(head: Value, tail: Value) -> Value:
-    """One slash between them, but none before a query."""
+    """One slash between them, but none is added before a query."""
+    if type(tail) is Text and Flat(tail).string.startswith("?"):
+        return concat([head, tail])
     bare = transformed(concat([head]), lambda flat: flat.rstrip("/"))
     return concat([bare, transformed(concat([tail]), lambda flat: flat if flat[:1] == "?" else "/" + flat.lstrip("/"))])
 
@@ -41,6 +43,14 @@ def based(call: Call) -> Value:
 def with_query(call: Call) -> Value:
     url = call.argument(0) if call.name == "withQuery" else option(call, call.argument(0), "url")
     return concat([call.run.textual(url), _QUERY])
+
+
+@library.method("ufo", "withTrailingSlash", "withoutTrailingSlash", "withLeadingSlash", "withoutLeadingSlash")
+def slashes(call: Call) -> Value:
+    slash = "" if call.name.startswith("without") else "/"
+    if "Leading" in call.name:
+        return transformed(call.argument(0), lambda flat: slash + flat.removeprefix("/"))
+    return transformed(call.argument(0), lambda flat: flat.removesuffix("/") + slash or "/")
 
 
 @library.function("qs.stringify")
