@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Handler
-from seamline.domain.values import Function, Scope, Value, present, unwrapped
+from seamline.domain.values import Function, Record, Scope, Value, present, unwrapped
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import name_of
 from seamline.syntax import ir
@@ -33,6 +33,17 @@ def holder_name(project: Project, at: Anchor) -> tuple[str, Anchor] | None:
     name = holder.key if type(holder) is ir.Entry else holder.target if type(holder) is ir.Assign else None
     written = name.value if type(name) is ir.Str else ir.dotted(name).rpartition(".")[2]
     return (written, Anchor(at.file, at.unit, name.n)) if name and written not in ("", "default") else None
+
+
+def entry_anchors(project: Project, record: Record) -> dict[str, Anchor]:
+    """Where the object's own values are written."""
+    made = record.identity.at if record.identity else None
+    node = project.node(made) if made else None
+    return {
+        entry.key.value: Anchor(made.file, made.unit, entry.value.n)
+        for entry in (node.entries if type(node) is ir.Fields else ())
+        if made and type(entry) is ir.Entry and type(entry.key) is ir.Str
+    }
 
 
 def layers(run: Context, value: Value, registered: Anchor) -> list[Function]:

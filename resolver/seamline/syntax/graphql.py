@@ -17,6 +17,7 @@ class Field(Struct, frozen=True):
     name: str
     start: int
     alias_start: int
+    end: int
     selections: tuple[Selection, ...] = ()
 
 
@@ -25,6 +26,7 @@ class Fragment(Struct, frozen=True):
 
     name: str
     on: str = ""
+    span: tuple[int, int] = (0, 0)
     selections: tuple[Selection, ...] = ()
 
 
@@ -37,6 +39,7 @@ class Definition(Struct, frozen=True):
     kind: str
     name: str
     name_start: int
+    end: int
     on: str
     selections: tuple[Selection, ...]
 
@@ -94,6 +97,7 @@ def _definition(node: Any) -> Definition:
         "fragment" if is_fragment else node.operation.value,
         node.name.value if node.name else "",
         (node.name or node).loc.start,
+        node.loc.end,
         node.type_condition.name.value if is_fragment else "",
         _selections(node.selection_set),
     )
@@ -107,10 +111,11 @@ def _selections(selected: SelectionSetNode | None) -> tuple[Selection, ...]:
 
 def _selection(node: Any) -> Selection:
     if node.kind == "field":
-        return Field(node.name.value, node.name.loc.start, node.loc.start, _selections(node.selection_set))
+        return Field(node.name.value, node.name.loc.start, node.loc.start, node.loc.end, _selections(node.selection_set))
     if node.kind == "fragment_spread":
         return Fragment(node.name.value)
-    return Fragment("", node.type_condition.name.value if node.type_condition else "", _selections(node.selection_set))
+    on = node.type_condition.name.value if node.type_condition else ""
+    return Fragment("", on, (node.loc.start, node.loc.end), _selections(node.selection_set))
 
 
 def _type(node: Any) -> GraphType:

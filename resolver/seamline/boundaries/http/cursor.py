@@ -31,9 +31,12 @@ class Selection(Struct, frozen=True):
 
 
 def select(analysis: Analysis, file: str, offset: int) -> Selection:
-    if named := named_sites_at(analysis, file, offset):
-        return Selection(tuple(site.linked for site in named), named[0].at.span is not None)
-    selection = _select_by_url(analysis, file, offset)
+    named = named_sites_at(analysis, file, offset)
+    # In Python a route's name may be the URL of a request, which then tells the method.
+    selection = _select_by_url(analysis, file, offset) if not named or file.endswith(".py") else Selection()
+    if named and not selection.requests:
+        is_text = not isinstance(analysis.node(named[0].at), ir.Name | ir.Member)
+        return Selection(tuple(site.linked for site in named), is_text)
     unit, path = analysis.path_to(file, offset)
     if path and isinstance(path[-1], ir.Name | ir.Member) and (call := _called_at(path)) and call.callee is path[-1]:
         beneath = sent_beneath(analysis, Anchor(file, unit, call.callee.n))

@@ -109,16 +109,27 @@ def selected_in(analysis: Analysis, file: str) -> Selected:
     sites, own = list[NamedSite](), list[Operation]()
     for held in documents_in(analysis, file):
         for definition in held.document.definitions:
-            parent = definition.on or definition.kind.title()
-            parent = schema(analysis).usual_name(parent) if definition.on else parent
             walk = _Walk(analysis, file)
-            links = walk.links(definition.selections, _Place(file, held.start, ROOTS.get(parent, QUERY), (parent,)))
+            links = walk.links(definition.selections, _top_of(analysis, definition, file, held.start))
             sites += walk.sites
             if not definition.on:
                 start = held.start + definition.name_start
                 at = Anchor.of_span(file, start, start + len(definition.name or definition.kind))
                 own.append(Operation(definition.name, at, held.literal, tuple(links)))
     return Selected(tuple(sites), tuple(own))
+
+
+def _top_of(analysis: Analysis, definition: Definition, file: str, start: int) -> _Place:
+    parent = schema(analysis).usual_name(definition.on) if definition.on else definition.kind.title()
+    return _Place(file, start, ROOTS.get(parent, QUERY), (parent,))
+
+
+def fields_at(analysis: Analysis, file: str, offset: int) -> Iterator[tuple[str, Route]]:
+    """The fields with a resolver that could be selected at a position."""
+    for definition, start in definitions_in(analysis, file) if operations(analysis, "graphql") else ():
+        if start + definition.name_start + len(definition.name) < offset < start + definition.end:
+            place = _top_of(analysis, definition, file, start)
+            yield from _Walk(analysis, file).selectable(definition.selections, place, offset - start)
 
 
 class _Walk:
@@ -142,6 +153,15 @@ class _Walk:
             else:
                 links += self.links(selection.selections, self._narrowed(place, selection.on))
         return links
+
+    def selectable(self, selections: Sequence[Selection], place: _Place, offset: int) -> Iterator[tuple[str, Route]]:
+        for one in selections:
+            if isinstance(one, Field) and one.start + len(one.name) < offset < one.end:
+                return self.selectable(one.selections, replace(place, parents=self._returned(one, place)), offset)
+            if not isinstance(one, Field) and one.span[0] < offset < one.span[1]:
+                return self.selectable(one.selections, self._narrowed(place, one.on), offset)
+        names = dict.fromkeys(name.rpartition(".")[2] for name in self.routes)
+        return ((name, routes[0]) for name in names for parent in place.parents for routes in self._resolvers(parent, name))
 
     def _narrowed(self, place: _Place, on: str) -> _Place:
         if not on or not self.routes or not place.parents:

@@ -1,4 +1,4 @@
-"""tRPC's procedures and server actions: the libraries find the calls, and a name picks the operation."""
+"""The calls that libraries find: of tRPC's procedures, of server actions, and Python's that take a route's name."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from seamline.boundaries.named.links import (
     spelled_like,
     unlinked,
 )
+from seamline.boundaries.named.route_names import named_links
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.operations import UNKNOWN_PART, NamedCall
 from seamline.rules.analysis import Analysis
@@ -32,9 +33,12 @@ def _files(analysis: Analysis) -> Iterator[str]:
 def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:
     for library in analysis.rules.libraries:
         for call in (call for _, calls in library.named_call_sources for call in calls(analysis, file)):
-            link = _link(analysis, call)
-            if not call.is_guess or link.route or link.cause == "tie":
-                yield named_site(analysis, call.at, call.extent, [link])
+            if call.protocol == "http":
+                links = named_links(analysis, call.name, call.at, call.method, means_all=True)
+            else:
+                links = [_link(analysis, call)]
+            if not call.is_guess or links[0].route or links[0].cause == "tie":
+                yield named_site(analysis, call.at, call.extent, links)
 
 
 def _link(analysis: Analysis, call: NamedCall) -> Link:

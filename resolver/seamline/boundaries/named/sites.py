@@ -13,6 +13,7 @@ from seamline.boundaries.http.sites import Linked
 from seamline.boundaries.named.graphql_uses import GRAPHQL
 from seamline.boundaries.named.links import NamedSite, operations
 from seamline.boundaries.named.procedures import PROCEDURES
+from seamline.boundaries.named.templates import TEMPLATES
 from seamline.domain.patterns import Protocol
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
@@ -20,7 +21,7 @@ from seamline.rules.slices import referenced_unit
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
-_BOUNDARIES = (PROCEDURES, GRAPHQL)
+_BOUNDARIES = (PROCEDURES, GRAPHQL, TEMPLATES)
 _RPC: tuple[Protocol, ...] = ("trpc", "graphql", "action")
 _MAX_WRAPPERS = 3
 

@@ -17,7 +17,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import name_of, real_files
 from seamline.rules.graphql import ROOTS, resolver_facts, written_schema
-from seamline.rules.handlers import function_given_to, function_in, holder_name, layers
+from seamline.rules.handlers import entry_anchors, function_given_to, function_in, holder_name, layers
 from seamline.rules.library import Library
 from seamline.rules.slices import value_at
 from seamline.semantics.names import module_scope
@@ -130,17 +130,6 @@ def _entries(run: Context, resolvers: Value, at: Anchor) -> Iterator[tuple[str, 
             yield from ((name, run.member(one, name), at) for name in (*scope.exports, *scope.reexports))
         elif type(one) is Instance:
             yield from ((name, method, at) for name, method in run.methods(one.cls, one))
-
-
-def entry_anchors(project: Project, record: Record) -> dict[str, Anchor]:
-    """Where the object's own values are written."""
-    made = record.identity.at if record.identity else None
-    node = project.node(made) if made else None
-    return {
-        entry.key.value: Anchor(made.file, made.unit, entry.value.n)
-        for entry in (node.entries if type(node) is ir.Fields else ())
-        if made and type(entry) is ir.Entry and type(entry.key) is ir.Str
-    }
 
 
 def script_resolver(run: Context, resolver: Value, entry: Anchor) -> Handler | None:
