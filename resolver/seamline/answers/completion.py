@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from seamline.answers.url_literals import interpolation, neighbours
 from seamline.answers.name_completion import name_offers
+from seamline.answers.url_literals import interpolation, neighbours
 from seamline.base.anchors import Anchor, Place
 from seamline.boundaries.http import proxies
 from seamline.boundaries.http.addresses import address_of
@@ -54,7 +54,9 @@ class PathOffers(Data, frozen=True):
 
 def path_offers(analysis: Analysis, file: str, offset: int) -> PathOffers | None:
     if named := name_offers(analysis, file, offset):
-        names = (PathOffer((name,), to.methods, str(to.pattern), to.handler.name) for name, to in named[1] if to.handler)
+        names = (
+            PathOffer((name,), to.methods, str(to.pattern), to.handler.name) for name, to in named[1] if to.handler
+        )
         return PathOffers(named[0], "{", tuple(names))
     unit, path = analysis.path_to(file, offset)
     if not path or not isinstance(path[-1], ir.Str | ir.Template):

@@ -19,7 +19,9 @@ from seamline.domain.patterns import Parameter
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import folder_of, language_of
 
-_ROUTE_NAME = re.compile(r"""(?:\{%\s*url\s+|\b(?:url_for|url_path_for|reverse|reverse_lazy|redirect)\(\s*)["']([\w:.-]*)$""")
+_ROUTE_NAME = re.compile(
+    r"""(?:\{%\s*url\s+|\b(?:url_for|url_path_for|reverse|reverse_lazy|redirect)\(\s*)["']([\w:.-]*)$"""
+)
 _ATTRIBUTE = re.compile(r"""(?:\bhx-(get|post|put|patch|delete)|\b(?:form)?action)=["'](/[\w/.-]*)$""")
 _FORM_ACTION = re.compile(r"""action=["']\?/(\w*)$""")
 _CHAIN = re.compile(r"(?<![\w$.])([\w$]+)\.((?:[\w$]+\.)*)([\w$]*)$")
@@ -32,6 +34,7 @@ def name_offers(analysis: Analysis, file: str, offset: int) -> tuple[Place, list
     lines = analysis.files.lines(file)
     number, column = lines.position(offset)
     before, after = lines.line(number)[:column], lines.line(number)[column:]
+    offers: _Offers
     if (typed := _ROUTE_NAME.search(before)) and (file.endswith(".py") or is_template(analysis, file)):
         offers = ((name, route) for name, routes in operations(analysis, "http").items() for route in routes)
         written, rest = typed[1], r"[\w:.-]*"
@@ -50,8 +53,14 @@ def name_offers(analysis: Analysis, file: str, offset: int) -> tuple[Place, list
 
 def _paths(analysis: Analysis, method: str) -> _Offers:
     for route in route_table(analysis).routes:
-        if route.protocol == "http" and not route.pattern.gap and (not method or {method, ANY_METHOD} & {*route.methods}):
-            written = (f"{{{{ {one.name} }}}}" if isinstance(one, Parameter) else str(one) for one in route.pattern.tokens)
+        if (
+            route.protocol == "http"
+            and not route.pattern.gap
+            and (not method or {method, ANY_METHOD} & {*route.methods})
+        ):
+            written = (
+                f"{{{{ {one.name} }}}}" if isinstance(one, Parameter) else str(one) for one in route.pattern.tokens
+            )
             yield "".join(written), route
 
 

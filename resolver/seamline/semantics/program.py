@@ -11,6 +11,7 @@ from seamline.source.files import Files
 from seamline.source.paths import language_of
 from seamline.syntax import ir, units
 from seamline.syntax.store import ParseStore
+from seamline.syntax.templates import TEMPLATE_SUFFIXES, inline_scripts
 from seamline.syntax.units import Header, Parsed
 
 _MISSING = units.pack(ir.Other(0, "missing"))
@@ -98,6 +99,9 @@ def _is_synthetic(node: ir.Node) -> bool:
 @query
 def parsed(program: Program, file: str) -> Parsed:
     """Changes with every edit, as it holds positions: read it through a narrower query."""
+    is_page = file.endswith(TEMPLATE_SUFFIXES) and not script_of_template(program, file)
+    if is_page and (scripts := inline_scripts(program.files.text(file) or b"")):
+        return program.store.parsed(file + ".js", scripts, keep=not program.files.is_open(file))
     text = program.files.text(file) if language_of(file) or script_of_template(program, file) else None
     result = program.store.parsed(file, text, keep=not program.files.is_open(file)) if text else Parsed()
     if result.refusal:

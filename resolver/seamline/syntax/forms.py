@@ -1,12 +1,17 @@
-"""A page's elements with their attributes, each with the form that it lies in."""
+"""A page's elements with their attributes, each with the form that it lies in.
+
+The tags are only tokenised: the arms of a template need not add up to a tree.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
+from html.parser import HTMLParser
 
 from msgspec import Struct
 
-from seamline.syntax.parsing import html_tags
+_ATTRIBUTE = re.compile(r"""(?<=[\s"'/])([^\s"'=/>]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
 
 
 class Element(Struct, frozen=True):
@@ -28,15 +33,31 @@ class Element(Struct, frozen=True):
 
 def elements_of(
     source: bytes, islands: Iterable[tuple[int, int]], blanks: Iterable[tuple[int, int]] = ()
-) -> Iterator[Element]:
+) -> list[Element]:
     """`islands` are expressions, which read as plain letters; `blanks` leave nothing in the page."""
     page = bytearray(source)
-    for start, end in blanks:
-        page[start:end] = b" " * (end - start)
-    form, form_end = None, 0
-    for tag in sorted(html_tags(bytes(page), islands), key=lambda tag: tag.span):
-        attributes = {one.name.lower(): (one.value.start, one.value.end) for one in tag.attributes if one.value}
-        element = Element(tag.name.lower(), tag.span.start + 1, attributes, form if tag.span.start < form_end else None)
-        if element.name == "form":  # forms do not nest, so the next closing tag is its own
-            form, form_end = element, page.find(b"</form", tag.span.end) % (len(page) + 1)
-        yield element
+    for filler, spans in ((b"_", islands), (b" ", blanks)):
+        for start, end in spans:
+            page[start:end] = filler * (end - start)
+    # On one line and in Latin-1, the parser's column is the offset in the file. A `<![` could make it raise.
+    reader = _Reader()
+    reader.feed(page.replace(b"\n", b" ").replace(b"<![", b"<! ").decode("latin-1"))
+    return reader.elements
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.elements: list[Element] = []
+        self._form: Element | None = None
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        start = self.getpos()[1]
+        written = _ATTRIBUTE.finditer(self.get_starttag_text() or "")
+        spans = ((one[1].lower(), one.span(one.lastindex or 0)) for one in written)
+        attributes = {name: (start + first, start + last) for name, (first, last) in spans}
+        self.elements.append(Element(tag, start + 1, attributes, self._form))
+        self._form = self.elements[-1] if tag == "form" else self._form
+
+    def handle_endtag(self, tag: str) -> None:
+        self._form = None if tag == "form" else self._form

@@ -111,7 +111,9 @@ def _selections(selected: SelectionSetNode | None) -> tuple[Selection, ...]:
 
 def _selection(node: Any) -> Selection:
     if node.kind == "field":
-        return Field(node.name.value, node.name.loc.start, node.loc.start, node.loc.end, _selections(node.selection_set))
+        return Field(
+            node.name.value, node.name.loc.start, node.loc.start, node.loc.end, _selections(node.selection_set)
+        )
     if node.kind == "fragment_spread":
         return Fragment(node.name.value)
     on = node.type_condition.name.value if node.type_condition else ""

@@ -115,6 +115,8 @@ def placeholder(tag: Tag) -> bytes:
 
 def inline_scripts(source: bytes) -> bytes:
     """The scripts as JavaScript, with all else blanked so that every offset stays true."""
+    if b"<script" not in source:
+        return b""
     rendered = bytearray(source)
     for tag in template_tags(source):
         rendered[tag.start : tag.end] = placeholder(tag) if tag.prints else b" " * (tag.end - tag.start)

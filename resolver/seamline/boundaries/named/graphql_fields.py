@@ -161,7 +161,9 @@ class _Walk:
             if not isinstance(one, Field) and one.span[0] < offset < one.span[1]:
                 return self.selectable(one.selections, self._narrowed(place, one.on), offset)
         names = dict.fromkeys(name.rpartition(".")[2] for name in self.routes)
-        return ((name, routes[0]) for name in names for parent in place.parents for routes in self._resolvers(parent, name))
+        return (
+            (name, routes[0]) for name in names for parent in place.parents for routes in self._resolvers(parent, name)
+        )
 
     def _narrowed(self, place: _Place, on: str) -> _Place:
         if not on or not self.routes or not place.parents:

@@ -8,7 +8,15 @@ from collections.abc import Sequence
 from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.boundaries.named.links import accepted, nearest_to, operations, per_handler, refused, spelled_like, unlinked
+from seamline.boundaries.named.links import (
+    accepted,
+    nearest_to,
+    operations,
+    per_handler,
+    refused,
+    spelled_like,
+    unlinked,
+)
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import ANY_METHOD
 from seamline.domain.patterns import Parameter
@@ -71,7 +79,9 @@ def named_links(
         return [refused(link, "tie", "several applications have a route of this name", routes)]
     if len(routes) == 1 or (means_all and not taking):
         return [accepted(link, route, EvidenceClass.NAMED, Clue("named here", route.endpoint.at)) for route in routes]
-    fitting = [one for one in routes if arguments is not None and _misfit(one, arguments) == _misfit(routes[0], arguments)]
+    fitting = [
+        one for one in routes if arguments is not None and _misfit(one, arguments) == _misfit(routes[0], arguments)
+    ]
     if len(fitting) == 1:
         return [accepted(link, fitting[0], EvidenceClass.NAMED, Clue("the arguments fit it", fitting[0].endpoint.at))]
     why = "several routes have the name" if taking else "its method is unknown, and several are served"

@@ -68,7 +68,9 @@ def _files(analysis: Analysis) -> Iterator[str]:
 
 @query
 def _page_files(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(analysis.files.matching("|".join(f"{re.escape(one)}$" for one in (*TEMPLATE_SUFFIXES, ".txt", ".xml"))))
+    return tuple(
+        analysis.files.matching("|".join(f"{re.escape(one)}$" for one in (*TEMPLATE_SUFFIXES, ".txt", ".xml")))
+    )
 
 
 def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:
@@ -95,8 +97,12 @@ class _Template:
             at = Anchor.of_span(self.file, name.start, name.end)
             is_alone = sum(one.tag == name.tag for one in self.names) == 1
             extent = Anchor.of_span(self.file, name.tag.start, name.tag.end) if is_alone else at
-            distinct = {(one.method, one.path, one.route and one.route.endpoint.at): one for one in sent or self._named(name)}
-            yield named_site(self.analysis, at, extent, [one for one in distinct.values() if one.route] or [*distinct.values()])
+            distinct = {
+                (one.method, one.path, one.route and one.route.endpoint.at): one for one in sent or self._named(name)
+            }
+            yield named_site(
+                self.analysis, at, extent, [one for one in distinct.values() if one.route] or [*distinct.values()]
+            )
 
     def _names_printed_by(self, tag: Tag) -> list[UrlName]:
         """Those in the tag itself, or the last that was kept in the variable which it prints."""
@@ -118,7 +124,9 @@ class _Template:
             if longer.route:
                 return [longer]
             if any(isinstance(part, Piece) for part in rest):  # an unknown ending alone is mostly a query
-                return [refused(unlinked(method, name.name, at), "unknown-url", f"more follows its path: {longer.reason}")]
+                return [
+                    refused(unlinked(method, name.name, at), "unknown-url", f"more follows its path: {longer.reason}")
+                ]
         is_written = bool(sending and sending.is_method_written) and not self.overrides_methods
         return named_links(self.analysis, name.name, at, method, arguments=name.arguments, is_method_written=is_written)
 

@@ -34,7 +34,11 @@ def _calling_files(project: Project) -> set[str]:
 
 
 def _calls(project: Project, file: str) -> Iterator[NamedCall]:
-    units = (one.unit for word in _WORDS for one in mentions_of_imported(project, file, word)) if file.endswith(".py") else ()
+    units = (
+        (one.unit for word in _WORDS for one in mentions_of_imported(project, file, word))
+        if file.endswith(".py")
+        else ()
+    )
     return (call for unit in dict.fromkeys(units) for call in _calls_in(project, file, unit))
 
 
@@ -66,7 +70,9 @@ def _named_by(project: Project, at: Anchor, call: ir.Call) -> Iterator[NamedCall
     written = Anchor(at.file, at.unit, first.n)
     for name in filter(None, map(literal, options(value_at(run, written)))):
         if "/" not in name and not (path.startswith("django") and name.startswith((".", "?", "#"))):
-            yield NamedCall("http", "GET" if is_redirect else None, name, written, written, is_guess=path not in _FUNCTIONS)
+            yield NamedCall(
+                "http", "GET" if is_redirect else None, name, written, written, is_guess=path not in _FUNCTIONS
+            )
 
 
 library.named_calls(_calling_files, _calls)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from seamline.base.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import Application, Endpoint, Fact, Handler, Loss
 from seamline.domain.operations import ACTION, BY_NAME, QUERY, UNKNOWN_PART, NamedCall, operation_path
@@ -19,7 +19,7 @@ from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared, ModuleSymbol
 from seamline.source.paths import folder_of, joined, shared_depth
 from seamline.syntax import ir
-from seamline.syntax.forms import Element, elements_of
+from seamline.syntax.forms import elements_of
 
 library = Library("typescript")
 _TOP = "/src/routes/"
@@ -71,7 +71,9 @@ def _endpoints(project: Project, file: str) -> tuple[Fact, ...]:
         if role == "load":
             node = project.unit(at.file, at.unit)
             held = Anchor(at.file, at.unit, node.value.n) if type(node) is ir.Assign and node.value else at
-            facts.append(Endpoint(server, (QUERY,), operation_path("action", _load_name(file)), _handler(run, value, held), at))
+            facts.append(
+                Endpoint(server, (QUERY,), operation_path("action", _load_name(file)), _handler(run, value, held), at)
+            )
             continue
         for one in present(value):
             written = entry_anchors(project, one) if type(one) is Record else {}
@@ -80,7 +82,9 @@ def _endpoints(project: Project, file: str) -> tuple[Fact, ...]:
                 facts.append(Endpoint(server, (ACTION,), path, _handler(run, action, entry), entry))
             if type(one) is not Record or one.rest:
                 lost = operation_path("action", _page_path(file) + "*")
-                facts.append(Loss("routes", Cause.UNMODELLED_CALL, "some actions could not be followed", at, server, lost))
+                facts.append(
+                    Loss("routes", Cause.UNMODELLED_CALL, "some actions could not be followed", at, server, lost)
+                )
     return tuple(facts)
 
 
@@ -122,7 +126,9 @@ def _submissions(project: Project, file: str) -> Iterator[NamedCall]:
             if "?/" in written or is_plain_post:
                 yield from _submitted(project, whole[2] if whole else written, at)
         elif is_plain_post and not any(one.form is element and "formaction" in one.attributes for one in elements):
-            yield from _submitted(project, "", Anchor.of_span(file, element.name_start, element.name_start + len("form")))
+            yield from _submitted(
+                project, "", Anchor.of_span(file, element.name_start, element.name_start + len("form"))
+            )
 
 
 def _fetches(project: Project, file: str) -> Iterator[NamedCall]:
@@ -143,7 +149,9 @@ def _submitted(project: Project, url: str, at: Anchor) -> Iterator[NamedCall]:
     if path.lstrip("\0").startswith("/"):
         pages = _pages_at(pages, path.lstrip("\0"), at.file)
     elif path:
-        pages = _pages_at(pages, joined(folder_of(_page_path(at.file)) or "/", path), at.file) if "\0" not in path else []
+        pages = (
+            _pages_at(pages, joined(folder_of(_page_path(at.file)) or "/", path), at.file) if "\0" not in path else []
+        )
     elif at.file.endswith("/+page.svelte"):
         pages = [file for file in pages if folder_of(file) == folder_of(at.file)]
     else:  # a component posts to whichever page shows it
@@ -171,9 +179,13 @@ def _pages_at(pages: list[str], path: str, client: str) -> list[str]:
 
     def fits(file: str) -> bool:
         wanted = _page_path(file).strip("/").split("/")
-        return len(wanted) == len(given) and all(one == text or "[" in one for one, text in zip(wanted, given, strict=True))
+        return len(wanted) == len(given) and all(
+            one == text or "[" in one for one, text in zip(wanted, given, strict=True)
+        )
 
-    return sorted(filter(fits, pages), key=lambda file: (-shared_depth(file.rpartition(_TOP)[0], client), file.count("[")))
+    return sorted(
+        filter(fits, pages), key=lambda file: (-shared_depth(file.rpartition(_TOP)[0], client), file.count("["))
+    )
 
 
 def _loads(project: Project, file: str) -> Iterator[NamedCall]:
