@@ -46,7 +46,7 @@ def test_resolvers_are_listed():
         'a.ts\nimport all from "./all.graphql"\nuseQuery($0all)',
         "a.ts\nconst ALL = gql`{ shelves { id } }`\nconst f = () => client.query({ query: $0ALL })",
         'a.ts\nimport { useAllShelvesLazyQuery } from "./generated"\n$0useAllShelvesLazyQuery()',
-        'a.ts\nconst AllShelvesDocument = { definitions: [{ name: { value: "AllShelves" } }] }\nrun($0AllShelvesDocument)',
+        'a.ts\nconst AllShelvesDocument = { name: { value: "AllShelves" } }\nrun($0AllShelvesDocument)',
     ],
 )
 def test_an_operation_reaches_its_resolver(client):

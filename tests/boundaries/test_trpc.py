@@ -35,7 +35,8 @@ export const { useTRPC } = createTRPCContext<AppRouter>()
 
 
 def page(body, server=SERVER):
-    return f'{server}--- web/Page.tsx\nimport {{ api, useTRPC }} from "./api"\nexport function Page(props) {{\n{body}\n}}\n'
+    imports = 'import { api, useTRPC } from "./api"'
+    return f"{server}--- web/Page.tsx\n{imports}\nexport function Page(props) {{\n{body}\n}}\n"
 
 
 def test_procedures_are_listed_with_their_protocol():

@@ -32,7 +32,8 @@ def holder_name(project: Project, at: Anchor) -> tuple[str, Anchor] | None:
     holder = next((node for node in reversed(above) if not isinstance(node, ir.Cast | ir.Call)), None)
     name = holder.key if type(holder) is ir.Entry else holder.target if type(holder) is ir.Assign else None
     written = name.value if type(name) is ir.Str else ir.dotted(name).rpartition(".")[2]
-    return (written, Anchor(at.file, at.unit, name.n)) if name and written not in ("", "default") else None
+    is_default_export = type(holder) is ir.Assign and written == "default"
+    return (written, Anchor(at.file, at.unit, name.n)) if name and written and not is_default_export else None
 
 
 def entry_anchors(project: Project, record: Record) -> dict[str, Anchor]:

@@ -92,7 +92,7 @@ def _handler(run: Context, value: Value, written: Anchor) -> Handler | None:
     functions, node = layers(run, value, written), run.project.node(written)
     if not functions:
         return None
-    named = holder_name(run.project, written) if node and function_given_to(node) else None
+    named = holder_name(run.project, written) if node and (type(node) is ir.Func or function_given_to(node)) else None
     runs = tuple(run.invocation(one) for one in dict.fromkeys((functions[-1], functions[0])))
     return Handler(*(named or name_of(run, functions[-1])), runs)
 

@@ -170,8 +170,9 @@ def _calls_in(project: Project, file: str, unit: str) -> tuple[NamedCall, ...]:
     endings, segments, calls = _endings(project), _segments(project), list[NamedCall]()
     nodes = ir.walk(project.unit(file, unit))
     callees = {node.callee.n for node in nodes if type(node) is ir.Call}
+    inner = {node.obj.n for node in nodes if type(node) is ir.Member}
     for node in nodes:
-        if type(node) is not ir.Member or not (node.n in callees or node.name in _SENDING):
+        if type(node) is not ir.Member or not (node.n in callees or (node.name in _SENDING and node.n not in inner)):
             continue
         written = _written_path(node)
         may_send = node.name in _HOOKS or (node.name in _PLAIN_VERBS and not segments.isdisjoint(written[:-1]))

@@ -125,11 +125,21 @@ def _entries(run: Context, resolvers: Value, at: Anchor) -> Iterator[tuple[str, 
         if type(one) is Record:
             written = entry_anchors(run.project, one)
             yield from ((name, held, written.get(name, at)) for name, held in one.fields.items())
+            yield from (entry for module in _spread_modules(run, one) for entry in _entries(run, module, at))
         elif type(one) is Module:
             scope = module_scope(run.project, one.file)
             yield from ((name, run.member(one, name), at) for name in (*scope.exports, *scope.reexports))
         elif type(one) is Instance:
             yield from ((name, method, at) for name, method in run.methods(one.cls, one))
+
+
+def _spread_modules(run: Context, record: Record) -> list[Module]:
+    """As in `{ ...queries }` after `import * as queries`."""
+    made = record.identity.at if record.identity and record.rest else None
+    node = run.project.node(made) if made else None
+    spreads = (one for one in node.entries if type(one) is ir.Spread) if type(node) is ir.Fields else ()
+    values = (value_at(run, Anchor(made.file, made.unit, one.value.n)) for one in spreads if made)
+    return [one for one in values if type(one) is Module]
 
 
 def script_resolver(run: Context, resolver: Value, entry: Anchor) -> Handler | None:
