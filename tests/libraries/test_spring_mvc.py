@@ -170,3 +170,90 @@ def test_a_wildcard_before_an_unread_predicate_leaves_other_requests_alone():
         }
         """
     )
+
+
+@pytest.mark.parametrize(
+    "predicate",
+    [
+        'HandlerTypePredicate.forAnnotation(RestController.class).and(HandlerTypePredicate.forBasePackage("shop"))',
+        "HandlerTypePredicate.forAssignableType(Pages.class).negate()",
+        "HandlerTypePredicate.builder().annotation(RestController.class).build()",
+        'type -> type.isAnnotationPresent(RestController.class) && type.getPackageName().startsWith("shop")',
+    ],
+)
+def test_a_path_prefix_goes_by_its_predicate(predicate):
+    check_routes(
+        f"""
+        --- src/shop/Web.java
+        package shop;
+        import org.springframework.web.bind.annotation.*;
+        import org.springframework.web.method.HandlerTypePredicate;
+        import org.springframework.web.servlet.config.annotation.*;
+        @org.springframework.stereotype.Controller
+        class Pages {{ @GetMapping("/home") String page() {{ return ""; }} }}
+        @RestController
+        class Books {{ @GetMapping("/books") String all() {{ return ""; }} }}
+        public class Web implements WebMvcConfigurer {{
+          public void configurePathMatch(PathMatchConfigurer c) {{ c.addPathPrefix("/api", {predicate}); }}
+        }}
+        """,
+        ["GET /home page", "GET /api/books all"],
+    )
+
+
+def test_documented_and_unmounted_router_functions():
+    check_routes(
+        """
+        --- src/Routes.java
+        import static org.springframework.web.reactive.function.server.RequestPredicates.*;
+        import org.springdoc.webflux.core.fn.SpringdocRouteBuilder;
+        import org.springframework.context.annotation.*;
+        import org.springframework.web.reactive.function.server.*;
+        @Configuration
+        public class Routes {
+          @Bean RouterFunction<ServerResponse> books() {
+            return SpringdocRouteBuilder.route()
+              .GET("/books", this::list, doc -> doc.operationId("list"))
+              .POST(path("/books").or(path("/tomes")), this::add, doc -> {})
+              .build();
+          }
+          public RouterFunction<ServerResponse> plugin() { return RouterFunctions.route(GET("/maps"), this::list); }
+          Object list(ServerRequest request) { return null; }
+          Object add(ServerRequest request) { return null; }
+        }
+        """,
+        ["GET /books list", "POST /books add", "POST /tomes add", "GET /…/maps list"],
+    )
+
+
+@pytest.mark.parametrize(
+    "typing",
+    [
+        "void typing(int x) {\n            if (x > 0) {\n          }",
+        "void typing(int x) {\n            int y = x;",
+        "void typing(int x) {\n            for (var a : f(x,\n                2)) {\n              try {\n          }",
+        "void typing(int x) {\n            call(x, \n          }",
+        'void typing(int x) {\n            String s = "open\n          }',
+    ],
+)
+def test_a_half_typed_method_leaves_the_next_and_the_settings_alone(typing):
+    check_routes(
+        f"""
+        --- pom.xml
+        <project/>
+        --- src/main/resources/application.yml
+        server.servlet.context-path: /api
+        info:
+          app: @project.name@ isn't v@project.version@ # a note
+          tags: [@a@, @b@]
+        --- src/main/java/Books.java
+        import org.springframework.web.bind.annotation.*;
+        @RestController
+        public class Books {{
+          {typing}
+          @GetMapping("/books")
+          Object all() {{ return null; }}
+        }}
+        """,
+        ["GET /api/books all"],
+    )

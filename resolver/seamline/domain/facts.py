@@ -46,6 +46,7 @@ class Variant(Struct, frozen=True):
     method: str | Unknown
     url: tuple[Piece | Unknown, ...]
     provenance: frozenset[Anchor]
+    headers: tuple[tuple[str, str], ...] = ()  # those that are written out, by their names in lower case
 
     @property
     def origin(self) -> Origin:
@@ -159,6 +160,7 @@ class Endpoint(Fact, frozen=True):
     hidden: bool = False  # it only marks where routes may lie that could not be read, and takes no request
     guards: tuple[Guard, ...] = ()
     defers: bool = False  # its handler may pass the request on, so any later route that matches is preferred
+    headers: tuple[tuple[str, str], ...] = ()  # a request must have one of these names with a value that fits the regex
     is_lost: bool = False  # its handler is the project's, and could not be followed
     entry: Anchor | None = None  # the entry point whose run registered it
 
@@ -234,6 +236,7 @@ class Rewrite(Fact, frozen=True):
 
     Among the rules of one `group`, only the first that matches applies. A `replacement` of None sends the
     request to a foreign host. A rule with a `home` serves only the client code under that folder.
+    It applies ahead of those routes of that folder's own application which it `overtakes`.
     """
 
     pattern: str
@@ -241,6 +244,7 @@ class Rewrite(Fact, frozen=True):
     clue: Clue
     group: str
     home: str = ""
+    overtakes: Literal["none", "dynamic", "all"] = "none"
 
 
 ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, NamedHandler, Rewrite, Loss, Failure)

@@ -91,8 +91,9 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
     if run.mode is not Mode.REQUESTS or not run.is_recording:
         return
     methods = present(run.textual(text(method) if isinstance(method, str) else method))
+    headers = _written_headers(call)
     variants = [
-        Variant(_method(verb), _shown_part(address), whole_provenance(address))
+        Variant(_method(verb), _shown_part(address), whole_provenance(address), headers)
         for address in map(as_text, present(run.textual(url)))
         for verb in methods
         if type(verb) is not Text or compatible(verb, address)
@@ -103,6 +104,19 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
     ]
     if kept:
         run.emit(Request(tuple(dict.fromkeys(kept)), run.call_stack or (call.at,), direct))
+
+
+def _written_headers(call: Call) -> tuple[tuple[str, str], ...]:
+    """The plain ones among the call's own options. They may choose among the versions of a route."""
+    holders = (call.keywords, *(one.fields for one in call.arguments if type(one) is Record))
+    tables = (table for fields in holders if type(table := fields.get("headers")) is Record)
+    return tuple(
+        (name.lower(), value.literal)
+        for table in tables
+        for name, value in table.fields.items()
+        if type(value) is Text and value.literal and name.lower() not in ("authorization", "content-type")
+        if not any(type(part) is Piece and part.secret for part in value.parts)
+    )
 
 
 def _method(verb: Value) -> str | Unknown:

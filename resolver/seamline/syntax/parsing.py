@@ -16,6 +16,7 @@ from tree_sitter import Node as Syntax
 
 from seamline.source import limits
 from seamline.syntax.java.definitions import JavaLowering
+from seamline.syntax.java.repair import repaired
 from seamline.syntax.lowering import Lowering, named
 from seamline.syntax.markup.angular import angular_template
 from seamline.syntax.markup.html import scripts
@@ -156,6 +157,8 @@ def _statements(grammar: str, source: bytes) -> list[Syntax]:
     statements = [whole] if whole.is_error else whole.named_children
     if not whole.has_error:
         return statements
+    if grammar == "java" and (mended := repaired(source)) != source:
+        return _statements(grammar, mended)
     # One unclosed bracket can swallow every later definition. Parsing each apart confines the damage,
     # and unlike keeping the last good tree, it gives what a fresh start would.
     apart: list[Syntax] = []

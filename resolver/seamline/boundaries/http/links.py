@@ -187,6 +187,10 @@ class _Linker:
         names_host = self.direct or self.address.base == "own"
         if names_host:
             yield path, None, False
+        if ahead := proxies.overtaking(self.analysis, path, self.client):
+            yield ahead.path, ahead.clue, True
+            yield ahead.path, ahead.clue, False
+            return
         yield path, None, True
         rewritten = proxies.forwarded(self.analysis, path, self.client)
         for one in rewritten:
@@ -206,7 +210,9 @@ class _Linker:
         if not by_application:
             return Link(self.blank.variant, self.address, cause="no-route", reason=_no_route(path), path=path)
         segments, _ = matching.split(path)
-        verdicts = [matching.choose(found, self.blank.method) for found in by_application.values()]
+        verdicts = [
+            matching.choose(found, self.blank.method, self.blank.variant.headers) for found in by_application.values()
+        ]
         # A match needs a static segment in common; only the root path can do without.
         verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
         if verdicts and self.is_server and self.address.base == "own":

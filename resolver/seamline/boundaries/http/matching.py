@@ -67,13 +67,14 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
     return found
 
 
-def choose(found: Sequence[Fit], method: str | None) -> Verdict:
+def choose(found: Sequence[Fit], method: str | None, headers: Sequence[tuple[str, str]] = ()) -> Verdict:
     """Among the fits of one application."""
     if not found:
         return Verdict()
     matching = found[0].route.matching
     is_socket = method == WEBSOCKET
     found = [fit for fit in found if (WEBSOCKET in fit.route.methods) == is_socket and not fit.route.endpoint.hidden]
+    found = [fit for fit in found if _has_headers(fit.route, headers) is not False]
     if matching.order == "score":
         ranked = sorted(found, key=lambda fit: (_score(fit.route), _specificity(fit.route), fit.loose, fit.route.rank))
     elif matching.order == "specificity":  # such routers weigh a redirect as they do any other match
@@ -93,11 +94,21 @@ def choose(found: Sequence[Fit], method: str | None) -> Verdict:
     taken = [fit for fit in ranked if _takes(fit.route, method)]
     if taken and method == "HEAD":
         taken = _explicit_head(taken) or taken
-    if taken and matching.shares_paths:
-        # Of mappings with one path and method, parameters or media types choose, and a request shows neither.
+    if taken and (matching.shares_paths or taken[0].route.endpoint.headers):
+        # Of mappings with one path and method, headers, parameters or media types choose, and few requests show them.
         first = taken[0].route
-        return Verdict(tuple(f for f in taken if (f.route.pattern, f.route.methods) == (first.pattern, first.methods)))
+        rivals = [fit for fit in taken if (fit.route.pattern, fit.route.methods) == (first.pattern, first.methods)]
+        return Verdict(tuple([fit for fit in rivals if _has_headers(fit.route, headers)] or rivals))
     return Verdict(tuple(taken[:1]), () if taken else tuple(ranked))
+
+
+def _has_headers(route: Route, sent: Sequence[tuple[str, str]]) -> bool | None:
+    """Whether a request has a header that the route asks for. None if either does not say."""
+    wanted = route.endpoint.headers
+    pairs = [(regexes.compiled(regex), value) for name, regex in wanted for given, value in sent if given == name]
+    return (
+        any(pattern and pattern.fullmatch(value[: regexes.MAX_SUBJECT]) for pattern, value in pairs) if pairs else None
+    )
 
 
 def _registration(fit: Fit) -> tuple[bool, bool, int]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from seamline.base import regexes
 from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
-from seamline.boundaries.http.matching import HOLE
+from seamline.boundaries.http.matching import HOLE, fits_in
 from seamline.boundaries.http.routes import route_table
 from seamline.domain.facts import Rewrite
 from seamline.rules.analysis import Analysis
@@ -58,11 +58,23 @@ def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
     found: dict[str, Forwarded] = {}
     for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
         if rule.group not in found and (match := pattern.fullmatch(path)):
-            found[rule.group] = Forwarded(
-                None if rule.replacement is None else _filled(rule.replacement, (match[0], *match.groups(""))),
-                rule.clue,
-            )
+            found[rule.group] = _applied(rule, match)
     return list({one.path: one for one in reversed(found.values())}.values())[::-1]
+
+
+def overtaking(analysis: Analysis, path: str, client: str) -> Forwarded | None:
+    """What a rule of the client's own application makes of the path, if that comes before its route there."""
+    for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
+        if rule.overtakes != "none" and (match := pattern.fullmatch(path)):
+            own = [fit.route for fit in fits_in(route_table(analysis), path) if fit.route.application.home == rule.home]
+            is_static = any(all(isinstance(token, str) for token in route.pattern.tokens) for route in own)
+            return _applied(rule, match) if own and (rule.overtakes == "all" or not is_static) else None
+    return None
+
+
+def _applied(rule: Rewrite, match: re.Match[str]) -> Forwarded:
+    path = None if rule.replacement is None else _filled(rule.replacement, (match[0], *match.groups("")))
+    return Forwarded(path, rule.clue)
 
 
 @lru_cache(maxsize=64)

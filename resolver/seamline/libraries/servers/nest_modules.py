@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import ANY_METHOD, Fact, Path
+from seamline.domain.facts import ANY_METHOD, Fact, Matching, Path
 from seamline.domain.patterns import RoutePattern
 from seamline.domain.texts import as_setting
 from seamline.domain.values import (
@@ -29,6 +31,7 @@ from seamline.domain.values import (
 from seamline.libraries.languages.environment import variable
 from seamline.libraries.languages.object_literals import written_key
 from seamline.libraries.servers import path_to_regexp
+from seamline.libraries.servers.fastify import matching_of
 from seamline.rules.call import Call
 from seamline.rules.clients import option
 from seamline.rules.context import Project
@@ -45,12 +48,15 @@ APP, _ROUTER_MODULE, _NAMESPACE = f"{COMMON}.INestApplication", "@nestjs/core.Ro
 library.alias(APP, "@nestjs/platform-express.NestExpressApplication", "@nestjs/platform-fastify.NestFastifyApplication")
 library.alias(_ROUTER_MODULE, "nest-router.RouterModule")
 NEUTRAL = ""  # the version of a route that has none in its path
+MATCHING = Matching("NestJS", "registration", "ignored", ignore_case=True)
+_FASTIFY = "@nestjs/platform-fastify.FastifyAdapter"
 _MAX_DEPTH = 8
 
 
 class Started(Fact, frozen=True):
     module: Class | None
     at: Anchor
+    matching: Matching = MATCHING
 
 
 class GlobalPrefix(Fact, frozen=True):
@@ -61,10 +67,13 @@ class GlobalPrefix(Fact, frozen=True):
     excluded: tuple[tuple[str, str], ...] = ()
 
 
-class UriVersioning(Fact, frozen=True):
+class Versioning(Fact, frozen=True):
+    """With a `header`, the version is not in the path: it follows `prefix` in that header's value."""
+
     app: Started
     prefix: str
     defaults: tuple[str, ...]
+    header: str = ""
 
 
 class NestModule(Struct, frozen=True):
@@ -81,7 +90,9 @@ def nest_paths(value: Value) -> list[Path]:
     def dialect(path: str) -> list[RoutePattern]:
         return path_to_regexp.patterns("/" + path.strip("/") if path.strip("/") else "")
 
-    return [path for one in (value.items if type(value) is Seq else [value]) for path in paths(one, dialect)]
+    return [path for one in (value.every if type(value) is Seq else [value]) for path in paths(one, dialect)] or [
+        Path()
+    ]
 
 
 def versions(value: Value) -> tuple[str, ...]:
@@ -91,9 +102,23 @@ def versions(value: Value) -> tuple[str, ...]:
 
 @library.function("@nestjs/core.NestFactory.create")
 def create(call: Call) -> Value:
-    started = Started(next(_modules(call.argument(0)), None), call.at)
+    started = Started(next(_modules(call.argument(0)), None), call.at, _matching(call))
     call.run.emit(started)
     return call.make(APP, started)
+
+
+@library.function(_FASTIFY)
+def fastify_adapter(call: Call) -> Value:
+    return call.make(_FASTIFY, replace(matching_of(call, call.argument(0)), framework="NestJS", shares_paths=False))
+
+
+def _matching(call: Call) -> Matching:
+    for given in call.arguments[1:]:
+        if type(given) is Handle and given.kind == _FASTIFY and isinstance(given.state, Matching):
+            return given.state
+        if type(given) is Record and literal(given.fields.get("routeResolutionStrategy")) == "specificity":
+            return replace(MATCHING, order="specificity")
+    return MATCHING
 
 
 def _started(call: Call) -> Started:
@@ -123,7 +148,13 @@ def enable_versioning(call: Call) -> Value:
     kind, prefix, default = (option(call, call.argument(0), name) for name in ("type", "prefix", "defaultVersion"))
     if kind in (NOTHING, External(f"{COMMON}.VersioningType.URI")):
         written = "" if prefix == FALSE else literal(prefix)
-        call.run.emit(UriVersioning(_started(call), "v" if written is None else written, versions(default)))
+        call.run.emit(Versioning(_started(call), "v" if written is None else written, versions(default)))
+    elif kind == External(f"{COMMON}.VersioningType.MEDIA_TYPE"):
+        key = literal(option(call, call.argument(0), "key")) or ""
+        call.run.emit(Versioning(_started(call), f".*;\\s*{re.escape(key)}", versions(default), "accept"))
+    else:
+        header = literal(option(call, call.argument(0), "header")) or "<chosen by the project's own code>"
+        call.run.emit(Versioning(_started(call), "", versions(default), header.lower()))
     return call.receiver
 
 
@@ -161,15 +192,15 @@ def forward_reference(call: Call) -> Value:
 
 
 @query
-def applications(project: Project) -> dict[Started, tuple[GlobalPrefix, UriVersioning | None]]:
+def applications(project: Project) -> dict[Started, tuple[GlobalPrefix, Versioning | None]]:
     """One for each root module: a second start of it, say to read the settings, is the same application."""
     words = ("NestFactory", "setGlobalPrefix", "enableVersioning")
     roots = dict.fromkeys(root for word in words for root in units_mentioning(project, "typescript", word))
     facts = [fact for root in roots for fact in project.effects_of(root).facts]
     started = list({fact.module or fact.at: fact for fact in facts if isinstance(fact, Started)}.values())
     prefixes: dict[Started, GlobalPrefix] = {}
-    versionings: dict[Started, UriVersioning] = {}
-    settings = [fact for fact in facts if isinstance(fact, GlobalPrefix | UriVersioning)] if started else []
+    versionings: dict[Started, Versioning] = {}
+    settings = [fact for fact in facts if isinstance(fact, GlobalPrefix | Versioning)] if started else []
     for fact in sorted(settings, key=lambda fact: fact.app.module is not None):
         same = [app for app in started if app.module and app.module == fact.app.module]
         app = nearest(same or started, fact.app.at.file)

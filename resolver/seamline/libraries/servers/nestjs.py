@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -10,14 +11,16 @@ from msgspec import Struct
 from seamline.base import regexes
 from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
-from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Handler, Matching, Path
+from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Handler, Path
 from seamline.domain.invocations import Invocation
 from seamline.domain.patterns import RoutePattern
 from seamline.domain.values import NOTHING, Class, External, Function, Handle, Identity, Record, Value, items
 from seamline.libraries.servers.nest_modules import (
     COMMON,
+    MATCHING,
+    NEUTRAL,
     GlobalPrefix,
-    UriVersioning,
+    Versioning,
     applications,
     controllers_of,
     nearest,
@@ -32,9 +35,13 @@ from seamline.rules.library import Library
 from seamline.syntax import ir
 
 library = Library("typescript")
-MATCHING = Matching("NestJS", "registration", "ignored", ignore_case=True)
+_VERBS = (
+    "Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "Search", "Propfind", "Proppatch", "Mkcol", "Copy",
+    "Move", "Lock", "Unlock",
+)  # fmt: skip
 _METHODS = {
-    **{name: name.upper() for name in ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "Search")},
+    **{name: name.upper() for name in _VERBS},
+    "RequestMapping": "GET",
     "All": ANY_METHOD,
     "Sse": "GET",
 }
@@ -77,25 +84,34 @@ def routes(project: Project) -> Iterator[Fact]:
             for action in _actions(project, controller):
                 yield _endpoint(Identity(controller.at), action, action.path)
     for app, (prefix, versioning) in apps.items():
-        yield Application(Identity(app.at), MATCHING)
+        yield Application(Identity(app.at), app.matching)
         for controller, module_path in members[app].items():
             for action in _actions(project, controller):
                 for path in _prefixed(action, module_path + action.path, prefix, versioning):
-                    yield _endpoint(Identity(app.at), action, path)
+                    yield _endpoint(Identity(app.at), action, path, _version_headers(action, versioning))
 
 
-def _endpoint(router: Identity, action: _Action, path: Path) -> Endpoint:
-    return Endpoint(router, (action.method,), path, action.handler, action.at, "", action.guards, MATCHING)
+def _endpoint(router: Identity, action: _Action, path: Path, headers: tuple[tuple[str, str], ...] = ()) -> Endpoint:
+    return Endpoint(
+        router, (action.method,), path, action.handler, action.at, "", action.guards, MATCHING, headers=headers
+    )
 
 
-def _prefixed(action: _Action, path: Path, prefix: GlobalPrefix, versioning: UriVersioning | None) -> Iterator[Path]:
+def _version_headers(action: _Action, versioning: Versioning | None) -> tuple[tuple[str, str], ...]:
+    numbers = action.versions or versioning.defaults if versioning and versioning.header else ()
+    if versioning is None or NEUTRAL in numbers:
+        return ()
+    return tuple((versioning.header, versioning.prefix + re.escape(number)) for number in numbers)
+
+
+def _prefixed(action: _Action, path: Path, prefix: GlobalPrefix, versioning: Versioning | None) -> Iterator[Path]:
     written = "".join(map(str, path.pattern.tokens))[: regexes.MAX_SUBJECT]
     is_excluded = any(
         method in (ANY_METHOD, action.method) and (compiled := regexes.compiled(regex)) and compiled.fullmatch(written)
         for method, regex in prefix.excluded
     )
     versioned = [Path()]
-    if versioning and (numbers := action.versions or versioning.defaults):
+    if versioning and not versioning.header and (numbers := action.versions or versioning.defaults):
         segments = [f"/{versioning.prefix}{number}" if number else "" for number in numbers]
         clues = [(Clue(f"the version `{one}`", action.at),) if one else () for one in segments]
         versioned = list(map(Path, map(RoutePattern.of, segments), clues))
@@ -120,12 +136,22 @@ def _actions(project: Project, cls: Class) -> tuple[_Action, ...]:
             mapping = own[verb]
             assert mapping.identity
             numbers = versions(own["Version"].fields["given"] if "Version" in own else settings.get("version", NOTHING))
+            http_method, path = _mapped(verb, mapping.fields["given"])
             handler = Handler(*name_of(run, method), (run.invocation(method),))
             guards = tuple(one for held in (on_class, own) for one in _guards(run, held.get("UseGuards")))
             at = next(iter(mapping.identity.stack), mapping.identity.at)
-            for head, tail in product(nest_paths(settings.get("path", NOTHING)), nest_paths(mapping.fields["given"])):
-                found.append(_Action(_METHODS[verb], head + tail, numbers, handler, at, guards))
+            for head, tail in product(nest_paths(settings.get("path", NOTHING)), nest_paths(path)):
+                found.append(_Action(http_method, head + tail, numbers, handler, at, guards))
     return tuple(found)
+
+
+def _mapped(decorator: str, given: Value) -> tuple[str, Value]:
+    """The HTTP method and the path."""
+    if decorator != "RequestMapping" or type(given) is not Record:
+        return _METHODS[decorator], given
+    method = given.fields.get("method")
+    name = method.path.rpartition(".")[2] if type(method) is External else "ALL" if method else "GET"
+    return name.replace("ALL", ANY_METHOD), given.fields.get("path", NOTHING)
 
 
 def _decorators(run: Context, definition: Function | Class) -> dict[str, Handle]:

@@ -1,9 +1,10 @@
-"""Next.js: route handlers of the app router, API routes of the pages router, `basePath` and `rewrites`."""
+"""Next.js: route handlers of the app router, API routes of the pages router, `basePath`, rewrites and redirects."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -36,11 +37,13 @@ from seamline.source.paths import folder_of
 from seamline.syntax import ir
 
 library = Library("typescript")
-MATCHING = Matching("Next.js", "specificity", "redirect")
+MATCHING = Matching("Next.js", "specificity", "redirect", head="fallback")
 _FILES = r"/app/(.*/)?route\.[jt]sx?$|/pages/api/.*(?<!\.d)(?<!\.test)(?<!\.spec)\.[jt]sx?$"
 _TOP = re.compile(r"(?:/src)?/(app|pages)(?=/)")
 _SERVE, _CONNECT = "next.<serve>", "next-connect.<router>"
 _NOT_ALLOWED = 405
+_Overtakes = Literal["none", "dynamic", "all"]
+_PHASES: tuple[tuple[str, _Overtakes], ...] = (("beforeFiles", "all"), ("afterFiles", "dynamic"), ("fallback", "none"))
 
 
 @library.routes
@@ -166,14 +169,18 @@ def rewrites(project: Project) -> Iterator[Rewrite]:
 def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
     script = ConfigScript(project, file)
     base = "".join(map(str, file_routes.base_path(project, file, "basePath").pattern.tokens))
-    listed = script.run.call(script.setting("rewrites"))
-    phases = [
-        one.fields.get(phase, NOTHING) if type(one) is Record else one
-        for phase in ("beforeFiles", "afterFiles", "fallback")
-        for one in present(listed)
-    ]
-    rules = dict.fromkeys(rule for phase in phases for rule in items(phase) if type(rule) is Record)
-    return tuple(one for rule in rules if "has" not in rule.fields for one in _rewrite(project, file, base, rule))
+    listed = present(script.run.call(script.setting("rewrites")))
+    redirects = present(script.run.call(script.setting("redirects")))
+    phases: list[tuple[Value, _Overtakes]] = [(one, "all") for one in redirects]
+    phases += [(one.fields.get(name, NOTHING), rank) for name, rank in _PHASES for one in listed if type(one) is Record]
+    phases += [(one, "dynamic") for one in listed if type(one) is not Record]
+    rules = {rule: rank for phase, rank in phases for rule in items(phase) if type(rule) is Record}
+    return tuple(
+        replace(one, overtakes=rank)
+        for rule, rank in rules.items()
+        if rule.fields.keys().isdisjoint(("has", "missing"))
+        for one in _rewrite(project, file, base, rule)
+    )
 
 
 def _rewrite(project: Project, file: str, base: str, rule: Record) -> Iterator[Rewrite]:

@@ -1,0 +1,102 @@
+"""The prefixes that Spring's `addPathPrefix` puts before the controllers that a predicate chooses."""
+
+from __future__ import annotations
+
+from seamline.domain.facts import Fact, Path
+from seamline.domain.patterns import Gap, RoutePattern
+from seamline.domain.values import Class, Const, External, Function, Handle, Value, items, literal, present, text
+from seamline.libraries.servers.java_paths import mapped_paths
+from seamline.libraries.wiring.java_annotations import inherited
+from seamline.libraries.wiring.java_modules import deployed_in, module_of
+from seamline.rules.call import Call
+from seamline.rules.context import Context
+from seamline.rules.declarations import annotations_of, name_of
+from seamline.rules.library import Library
+from seamline.rules.writers import units_mentioning
+from seamline.semantics.java.names import file_scope
+
+library = Library("java")
+_PREDICATE, _CONTROLLER = "org.springframework.web.method.HandlerTypePredicate", "org.springframework.<controller type>"
+_TESTS = {
+    "forAnnotation": "annotation",
+    "forAssignableType": "assignableType",
+    "forBasePackage": "basePackage",
+    "forBasePackageClass": "basePackageClass",
+}
+
+
+class _PathPrefix(Fact, frozen=True):
+    prefix: Value
+    predicate: Value
+
+
+@library.method(_PREDICATE, *_TESTS, *_TESTS.values(), "forAnyHandlerType", "builder", "build", "and", "or", "negate")
+def predicate(call: Call) -> Value:
+    """It keeps the call that made it, to be decided for each controller."""
+    name = _TESTS.get(call.name, call.name)
+    return call.make(_PREDICATE, name, before=call.receiver, subjects=call.run.seq(call.arguments))
+
+
+@library.method("org.springframework.web.servlet.config.annotation.PathMatchConfigurer", "addPathPrefix")
+@library.method("org.springframework.web.reactive.config.PathMatchConfigurer", "addPathPrefix")
+def add_path_prefix(call: Call) -> Value:
+    call.run.emit(_PathPrefix(call.argument(0), call.argument(1)))
+    return call.receiver
+
+
+def added_prefix(run: Context, cls: Class, module: str) -> Path:
+    """That of the first predicate which holds. Where one cannot be decided, a gap."""
+    project = run.project
+    for root in units_mentioning(project, "java", "addPathPrefix"):
+        if module not in deployed_in(project, module_of(project, root.file)):
+            continue
+        for added in project.effects_of(root).of(_PathPrefix):
+            holds = _holds(run, added.predicate, cls)
+            if holds is None:
+                return Path(RoutePattern((Gap("what `addPathPrefix` adds, under a predicate of its own"),)))
+            if holds:
+                return mapped_paths(project, module, added.prefix)[0]
+    return Path()
+
+
+def _holds(run: Context, test: Value, cls: Class) -> bool | None:
+    if type(test) is Function:
+        return run.decide(run.call(test, (Handle(_CONTROLLER, {}, None, None, cls),)))[0]
+    if type(test) is not Handle or test.kind != _PREDICATE or not test.state:
+        return None
+    before, subjects = test.fields["before"], items(test.fields["subjects"])
+    if test.state in ("forAnyHandlerType", "builder"):
+        return bool(test.state == "forAnyHandlerType")
+    earlier = _holds(run, before, cls) if type(before) is Handle else False
+    if test.state in ("build", "negate"):
+        return None if earlier is None else bool(earlier) != (test.state == "negate")
+    if test.state in ("and", "or"):
+        both, decisive = {earlier, *(_holds(run, one, cls) for one in subjects)}, test.state == "or"
+        return decisive if decisive in both else None if None in both else not decisive
+    return earlier or any(
+        _is_chosen(run, cls, test.state, one) for one in subjects
+    )  # a builder's tests are alternatives
+
+
+def _is_chosen(run: Context, cls: Class, test: str, subject: Value) -> bool:
+    if test == "assignableType":
+        return subject in run.info(cls).lineage
+    if test == "annotation" and type(subject) is External:
+        return inherited(run, run.info(cls).lineage, subject.path.removesuffix(".class")) is not None
+    if test == "annotation":
+        return any(subject in present(one.callee) for one in annotations_of(run, cls))
+    base = file_scope(run.project, subject.at.file).package if type(subject) is Class else literal(subject)
+    return (file_scope(run.project, cls.at.file).package + ".").startswith(f"{base}.")
+
+
+@library.method(_CONTROLLER, "isAnnotationPresent", "getName", "getSimpleName", "getPackageName", "getPackage")
+def reflect(call: Call) -> Value:
+    """What a lambda may ask of the controller's class."""
+    run, cls = call.run, call.handle.state
+    package, name = file_scope(run.project, cls.at.file).package, name_of(run, cls)[0]
+    if call.name == "isAnnotationPresent":
+        return Const(_is_chosen(run, cls, "annotation", call.argument(0)))
+    if call.name == "getPackage":
+        return Handle(_CONTROLLER, {"<package>": text(package)}, None, None, cls)
+    full = call.handle.fields.get("<package>") or text(f"{package}.{name}")
+    return {"getName": full, "getSimpleName": text(name)}.get(call.name, text(package))
