@@ -32,6 +32,7 @@ class Frame:
         "escaped",
         "file",
         "has_returned",
+        "may_have_left",
         "outer",
         "owner",
         "returns",
@@ -52,6 +53,7 @@ class Frame:
         self.yields: Seq | None = None
         self.escaped: list[Function] = []  # closures handed to code that we cannot follow
         self.outer: tuple[str, ...] = ()  # names declared `global`
+        self.may_have_left = 0  # the ways out of the current loop that an undecided branch has taken, as bits
         self.has_returned = False  # it has returned, under the default settings
 
     def at(self, node: ir.Base) -> Anchor:

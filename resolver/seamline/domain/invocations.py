@@ -34,6 +34,7 @@ from seamline.syntax import ir
 
 _MAX_DEPTH = 4
 _MAX_WIDTH = 40
+_MAX_ORDERED = 4  # a list this short may be a tuple, whose positions matter
 _LOOKS_LIKE_SQL = re.compile(r"\b(select|from|join|insert|update|delete|truncate)\s", re.IGNORECASE).search
 _STARTS_LIKE_SQL = re.compile(r"\s*(select|with|insert|update|delete|truncate)\s", re.IGNORECASE).match
 _VAGUE_TYPES = frozenset({"Any", "object"})
@@ -112,6 +113,9 @@ class Freezer:
         if type(value) is Seq:
             members = tuple([self.freeze(item, depth + 1) for item in value.items[:_MAX_WIDTH]])
             more = self.freeze(value.more, depth + 1)
+            if len(members) > 1 and (value.more is not None or len(members) > _MAX_ORDERED):
+                # Order and repeats would give a function that calls itself with a longer list a new key each time.
+                members = tuple(sorted({one for one in members if one and one != more}, key=repr))
             return GroupShape(members, False, more) if more or any(members) else None
         if type(value) is Choice:
             known = tuple(dict.fromkeys(filter(None, [self.freeze(one, depth) for one in value.options])))

@@ -47,7 +47,7 @@ def concat(values: Iterable[Value]) -> Value:
                 continue
         else:
             endings = [as_text(one) for one in present(value)] or [as_text(RUNTIME)]
-            if len(endings) * len(results) > MAX_ALTERNATIVES or all(map(_is_in_query, results)):
+            if len(endings) * len(results) > MAX_ALTERNATIVES or all(map(is_in_query, results)):
                 provenance = frozenset().union(*(whole_provenance(ending) for ending in endings))
                 endings = [Text((unknown_from(value),), provenance)]
         results = [_added(a, b) for a in results for b in endings if compatible(a, b)] or results
@@ -73,7 +73,7 @@ def _added(first: Text, second: Text) -> Text:
     return Text(parts, provenance, first.when | second.when if second.when else first.when)
 
 
-def _is_in_query(value: Text) -> bool:
+def is_in_query(value: Text) -> bool:
     """Alternatives after a URL's `?` lead to the same route."""
     known = "".join([part.text for part in value.parts if type(part) is Piece])
     return "?" in known and " " not in known

@@ -131,12 +131,16 @@ class Choice(Struct, frozen=True):
 
 
 class Record(Struct, eq=False):
-    """A dict or a plain object. `rest` is what any other key holds, if there may be others."""
+    """A dict or a plain object. `rest` is what any other key holds, if there may be others.
+
+    Once it has been handed to code that we cannot follow, any key may also hold `tainted`.
+    """
 
     fields: dict[str, Value]
     owner: object
     rest: Value | None = None
     identity: Identity | None = None
+    tainted: Unknown | None = None
 
 
 class Seq(Struct, eq=False):
@@ -147,6 +151,7 @@ class Seq(Struct, eq=False):
     more: Value | None = None
     depth: int = 0  # how many undecided branches enclosed its making
     doubtful: frozenset[int] = frozenset()
+    tainted: Unknown | None = None  # as for a record
 
     @property
     def every(self) -> list[Value]:
@@ -159,13 +164,17 @@ class Class(Struct, frozen=True):
 
 
 class Function(Struct, frozen=True):
-    """A top-level function carries no `node`, so that an edit of its body leaves this value equal."""
+    """A top-level function carries no `node`, so that an edit of its body leaves this value equal.
+
+    Calling such a function applies its Python decorators. `wraps` is the function that a decorator's result stands for.
+    """
 
     at: Anchor
     scope: Scope | None = None
     this: Value | None = None
     owner: Class | None = None
     node: ir.Func | None = None
+    wraps: Value | None = None
 
 
 class Instance(Struct, eq=False):
@@ -299,8 +308,8 @@ def is_blank(value: Value) -> bool:
 
 
 def unwrapped(value: Value) -> Value:
-    """The function or class behind decorators that we cannot follow."""
-    while type(value) is Unknown and value.wraps is not None:
+    """The function or class behind decorators, whether or not we can follow them."""
+    while (type(value) is Unknown or type(value) is Function) and value.wraps is not None:
         value = value.wraps
     return value
 

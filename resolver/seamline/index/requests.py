@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
@@ -15,6 +17,7 @@ from seamline.domain.values import (
     Function,
     Instance,
     Origin,
+    Record,
     Text,
     Unknown,
     join,
@@ -24,11 +27,13 @@ from seamline.domain.values import (
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.entry_points import finish, run_unit
+from seamline.interpreter.prototypes import construct_from_function, extended_function
 from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_QUICK
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers, name_users, names_held
 from seamline.rules.declarations import with_subclasses
 from seamline.rules.definitions import definition_at, mentions_any
+from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
 from seamline.syntax import ir
@@ -68,6 +73,8 @@ class _Search(Struct):
         analysis, entry = self.analysis, self.entry
         definition = definition_at(analysis, entry.file, entry.unit)
         owner = definition.owner if isinstance(definition, Function) else definition
+        if constructor := extended_function(analysis.unit(entry.file, entry.unit)):
+            return _merged([self._run(one) for one in _prototype_receivers(analysis, entry.file, constructor)])
         first = self._run(None)
         if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
             return first
@@ -76,19 +83,42 @@ class _Search(Struct):
             typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))
             built = _built_instances(analysis, cls) if _needs_builder(typed, entry) else ()
             outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
-        facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
-        return Outcome(facts, first.lacks, any(outcome.exhausted for outcome in outcomes))
+        return replace(_merged(outcomes), lacks=first.lacks)
 
-    def _run(self, receiver: Instance | None, stored: tuple[Stored, ...] = ()) -> Outcome:
+    def _run(self, receiver: Instance | Record | None, stored: tuple[Stored, ...] = ()) -> Outcome:
         run = Interpreter(self.analysis, Mode.REQUESTS, Anchor(self.entry.file, self.entry.unit, 0))
         run.watched, run.allowance = self.watched, self.allowance
         run.facts += stored
-        outcome = finish(run, lambda: run_unit(run, receiver=receiver and run.own_copy(receiver)))
+        this = run.own_copy(receiver) if type(receiver) is Instance else receiver and run.copy_of(receiver)
+        outcome = finish(run, lambda: run_unit(run, receiver=this))
         urls = (variant.url for request in outcome.of(Request) for variant in request.variants)
         if not stored and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
             return self._run(receiver, tuple(outcome.of(Stored)))
         kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
         return Outcome(tuple(kept), outcome.lacks, outcome.exhausted)
+
+
+def _merged(outcomes: list[Outcome]) -> Outcome:
+    facts = tuple(dict.fromkeys(fact for outcome in outcomes for fact in outcome.facts))
+    return Outcome(facts, 0, any(outcome.exhausted for outcome in outcomes))
+
+
+@query
+def _prototype_receivers(analysis: Analysis, file: str, constructor: str) -> tuple[Record | None, ...]:
+    """The objects that the users of a constructor function make with it; failing that, one made from unknowns."""
+    inspector = Interpreter(analysis, Mode.VALUE, Anchor(file, constructor, 0))
+    function = inspector.global_value(file, constructor)
+    if type(function) is not Function:
+        return (None,)
+    made: list[Record] = []
+    for user in name_users(analysis, Declared(file, constructor), False)[:_MAX_RECEIVERS]:
+        if not extended_function(analysis.unit(user.file, user.unit)):
+            run = Interpreter(analysis, Mode.VALUE, Anchor(user.file, user.unit, 0))
+            finish(run, partial(run_unit, run))
+            made += [this for at, this in run.constructed if at == function.at]
+    if not made:
+        construct_from_function(inspector, function, (), None, RECEIVER)
+    return tuple(made) or (inspector.constructed[0][1],)
 
 
 def _needs_builder(outcome: Outcome, entry: EntryPoint) -> bool:

@@ -42,7 +42,7 @@ def call_function(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
     is_own_closure = function.node is not None and function.scope is not None and function.scope.owner is run.token
-    if is_own_closure:
+    if is_own_closure or run.inlines:
         return run.enter(function, arguments, keywords, rest)
     if run.mode not in (SUMMARY, RESULT) or _is_constructing(run, function):
         return join([_budgeted(run, one, arguments, keywords, rest) for one in _implementations(run, function)])

@@ -109,6 +109,9 @@ def _call_external(
 ) -> Value:
     path, receiver = callee.path, callee.receiver
     base, _, name = path.rpartition(".")
+    first = arguments[0] if receiver is None and arguments else None
+    if type(first) is Instance and run.dialect.explicit_self and base in run.info(first.cls).externals:
+        receiver, arguments = first, arguments[1:]  # `Base.method(self)`
     if type(receiver) is Instance and name in ("__init__", "constructor") and base in run.rules.functions:
         native = _call_external(run, External(base), arguments, keywords, rest)
         run.set_member(receiver, NATIVE, native)

@@ -27,6 +27,7 @@ from seamline.domain.values import (
     Identity,
     Instance,
     Module,
+    Record,
     Unknown,
     Value,
     holds,
@@ -41,6 +42,7 @@ from seamline.interpreter import (
     declared_types,
     entering,
     expressions,
+    loops,
     members,
     operators,
     statements,
@@ -54,6 +56,7 @@ from seamline.interpreter.globals import (
     json_value,
     member_symbol,
 )
+from seamline.interpreter.prototypes import PROTOTYPE
 from seamline.interpreter.state import MAX_STEPS_PER_CALL, State
 from seamline.rules.analysis import Analysis
 from seamline.rules.context import Context
@@ -109,7 +112,7 @@ class Interpreter(State):
     spread_into = operators.spread_into
     index = operators.index
     execute = statements.execute
-    elements = statements.elements
+    elements = loops.elements
     bind = statements.bind
     evaluate = expressions.evaluate
     sliced = expressions.sliced
@@ -223,6 +226,10 @@ class Interpreter(State):
         del self.cache[key]
         return result
 
+    def module_level_properties(self, function: Anchor) -> Record | None:
+        is_being_built = self.mode is VALUE and (self.entry.file, self.wanted) == (function.file, function.unit)
+        return None if is_being_built else _module_level_properties(self.analysis, function)
+
     def result_of(self, invocation: Invocation) -> Value:
         shape = _result(self.analysis, invocation)
         return RUNTIME if shape is None else thaw(shape, self.token)
@@ -283,20 +290,36 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     variables = run.module_scope(file).variables
     if inherited := lookup_import(analysis, file, name):
         variables[name] = run.copy_of(run.symbol_value(inherited))
-
-    def work() -> None:
-        for key in keys:
-            frame = Frame(file, key, run.module_scope(file))
-            run.frames[:] = [frame]
-            node = analysis.unit(file, key)
-            if found := definition_at(analysis, file, key):
-                variables.setdefault(name, found)
-            elif name not in variables or type(node) is not ir.Assign or node.declares != "type":
-                run.execute((node,), frame)
-
-    if failures := finish(run, work).of(Failure):
+    if failures := finish(run, lambda: _run_statements(run, file, keys)).of(Failure):
         return Unknown(f"lost to a fault: {failures[0].message}", cause=Cause.FAULT)
     return variables.get(name) or Unknown(f"`{name}`, which is bound on no path that we follow")
+
+
+@recursive_query(None)
+def _module_level_properties(analysis: Analysis, function: Anchor) -> Record | None:
+    file, name = function.file, function.unit
+    keys = [key for key in module_scope(analysis, file).units.get(name, ()) if key != name]
+    if not keys:
+        return None
+    run = Interpreter(analysis, VALUE, function)
+    run.wanted, run.quiet = name, 1
+    run.module_scope(file).variables[name] = Function(function)
+    finish(run, lambda: _run_statements(run, file, keys))
+    held: Record | None = run.cache.get((PROTOTYPE, function))
+    return held
+
+
+def _run_statements(run: State, file: str, keys: Sequence[str]) -> None:
+    """Those of a module that bind or mutate the wanted name."""
+    variables = run.module_scope(file).variables
+    for key in keys:
+        frame = Frame(file, key, run.module_scope(file))
+        run.frames[:] = [frame]
+        node = run.analysis.unit(file, key)
+        if found := definition_at(run.analysis, file, key):
+            variables.setdefault(run.wanted, found)
+        elif run.wanted not in variables or type(node) is not ir.Assign or node.declares != "type":
+            run.execute((node,), frame)
 
 
 @recursive_query(NO_CLASS)

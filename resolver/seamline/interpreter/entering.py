@@ -31,8 +31,10 @@ from seamline.domain.values import (
     join,
     options,
     origin_of,
+    present,
     unwrapped,
 )
+from seamline.interpreter.decorators import has_own_decorators, wrapped_in_own_decorators
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import EXHAUSTED, MAX_DEPTH, MAX_STEPS_PER_CALL, State
 from seamline.rules.call import Call
@@ -57,12 +59,16 @@ def enter(
     if active > 1:
         return _RECURSIVE
     node = run.node_of(function)
-    if not run.quiet:
+    if node.decorators and at not in run.undecorated and has_own_decorators(run, function, node):
+        return _enter_through_decorators(run, function, node, arguments, keywords, rest)
+    if not run.quiet or at in run.undecorated:
         run.called.add((function.scope, at))
     frame = _function_frame(run, function, node)
     is_method = function.owner is not None and function.scope is function.owner.scope
     if frame.dialect.explicit_self and function.this is not None and is_method:
         arguments = (function.this, *arguments)
+    elif frame.dialect.explicit_self and function.this is None and function.owner and arguments:
+        frame.this = arguments[0]  # `Base.method(self)`
     if is_abstract(node) or (not node.body and node.returns):
         rule = run.rules.functions.get(ABSTRACT) if frame.dialect is JAVA else None
         if rule and (supplied := run.apply(rule, ABSTRACT, function.this, None, function, *arguments)):
@@ -73,7 +79,9 @@ def enter(
         run.escape(*arguments)
         return run.typed(unknown, node.returns, frame)
     run.cache[at] = active + 1
-    condition = run.condition
+    condition, stack = run.condition, run.stack
+    if node.decorators and not active:  # its wrappers are no steps on the way to it
+        run.stack = run.undecorated.get(at, stack)
     frames.append(frame)
     try:
         _bind_parameters(run, node, frame, arguments, keywords, rest)
@@ -83,10 +91,32 @@ def enter(
             run.run_unrun(frame.escaped, RUNTIME)
     finally:
         frames.pop()
-        run.cache[at], run.condition = active, condition
+        run.cache[at], run.condition, run.stack = active, condition, stack
     result = frame.yields or (frame.returns[0] if len(frame.returns) == 1 else join(frame.returns))
     if type(result) is Unknown and result.declared is None:
         return run.typed(result, node.returns, frame)
+    return result
+
+
+def _enter_through_decorators(
+    run: State,
+    function: Function,
+    node: ir.Func,
+    arguments: Sequence[Value],
+    keywords: dict[str, Value],
+    rest: Unknown | None,
+) -> Value:
+    at, scope = function.at, run.inner_scope(run.module_scope(function.at.file))
+    undecorated = Function(at, scope, None, function.owner, node)
+    given = arguments if function.this is None else (function.this, *arguments)
+    run.undecorated[at] = run.stack
+    try:
+        wrapper = wrapped_in_own_decorators(run, function, undecorated)
+        result = run.call(options(wrapper)[0], given, keywords, rest=rest)
+        if type(result) is Unknown and (scope, at) not in run.called:  # the wrapper could not be followed to it
+            result = enter(run, undecorated, given, keywords, rest)
+    finally:
+        del run.undecorated[at]
     return result
 
 
@@ -144,8 +174,10 @@ def _bind_parameters(
                 value = run.typed(value, param.type, around)
             if param.decorators or param.default:
                 value = _injected(run, param, frame) or or_default(run, value, param.default, frame)
-        elif value is None or (param.default and frame.dialect is SCRIPT and is_nothing(value)):
+        elif value is None:
             value = run.evaluate(param.default, frame) if param.default else NOTHING
+        elif param.default and frame.dialect is SCRIPT and any(map(is_nothing, options(value))):
+            value = join([*present(value), run.evaluate(param.default, frame)])
         if name:
             frame.scope.variables[name] = value
         else:
@@ -201,6 +233,8 @@ def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: d
             return query
     if arguments or keywords:
         run.escape(*arguments, *keywords.values())
+        if run.traces and not run.rules.is_harmless(result.library):
+            _taint(run, (*arguments, *keywords.values()), result)
     origin, wraps = result.origin, None
     for one in arguments:
         if type(one) is Unknown and one.wraps is None:
@@ -212,6 +246,14 @@ def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: d
     if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
         return result
     return Unknown(result.reason, origin, None, result.env, wraps, False, result.cause, result.at, result.library)
+
+
+def _taint(run: State, arguments: Sequence[Value], result: Unknown) -> None:
+    for value in arguments:
+        if (type(value) is Record or type(value) is Seq) and value.owner is run.token and value.tainted is None:
+            cause = result.cause or Cause.UNMODELLED_CALL
+            reason = "whatever a call that could not be followed made of it"
+            value.tainted = Unknown(reason, cause=cause, at=run.site, library=result.library)
 
 
 def _is_decorated(run: State, value: Value) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from seamline.domain.dialects import SCRIPT
 from seamline.domain.facts import Failure, Outcome
 from seamline.domain.frames import SUMMARY, Frame
@@ -19,7 +21,7 @@ from seamline.domain.values import (
     Unknown,
     Value,
 )
-from seamline.interpreter.expressions import decorate
+from seamline.interpreter.decorators import decorate
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import State
 from seamline.rules.definitions import definition_at
@@ -43,11 +45,15 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
             this = receiver_of(run, receiver, receiver.cls, node, receiver.cls) if type(receiver) is Instance else None
             function = run.bound(Function(definition.at, None, this, definition.owner))
             _announce(run, function, frame)
+            run.undecorated[function.at] = ()
             run.enter(*run.as_expected(function), _supplied(run, function, frame), PARAMETERS)
     elif type(definition) is Class and type(node) is ir.ClassDef:
         decorate(run, node, definition, frame)
         if body:
             _run_fields(run, definition, node, receiver)
+    elif type(node) is ir.Assign and type(receiver) is Record:  # it adds to the receiver's prototype
+        run.evaluate(node, frame)
+        run.unrun[:] = [replace(method, this=receiver) for method in run.unrun]
     elif type(node) is ir.Assign:
         _announce(run, run.evaluate(node, frame), frame)
     else:

@@ -39,11 +39,14 @@ from seamline.domain.values import (
     unknown_from,
     unwrapped,
 )
+from seamline.interpreter.branches import explore, test_key
 from seamline.interpreter.declared_types import type_variable
+from seamline.interpreter.decorators import decorate
 from seamline.interpreter.members import declared_member
 from seamline.interpreter.operators import fallback, overloaded
+from seamline.interpreter.prototypes import construct_from_function
 from seamline.interpreter.state import State
-from seamline.interpreter.statements import explore, set_variable, test_key
+from seamline.interpreter.statements import delete, set_variable
 from seamline.rules.library import JSX, MEMBER, OBJECT, UNFOLLOWED
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
@@ -182,7 +185,11 @@ def _call(run: State, node: ir.Call, frame: Frame, discarded: bool = False) -> V
     if frame.dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
         return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
     callee = evaluate(run, node.callee, frame)
+    if node.tagged and type(callee) is Function and type(node.args[0]) is ir.Template:
+        return run.call(callee, _tag_arguments(run, node.args[0], frame), at=frame.at(node))
     arguments, keywords, rest = run.evaluate_arguments(node.args, frame) if node.args else ([], {}, None)
+    if node.new and type(callee) is Function and frame.dialect is SCRIPT:
+        return construct_from_function(run, callee, arguments, frame.at(node), rest)
     if frame.dialect is JAVA and not node.new:
         if ir.dotted(node.callee) == "this" and frame.owner:
             callee = declared_member(run, callee, frame.owner, JAVA.constructor, None) or RUNTIME
@@ -198,6 +205,19 @@ def _call(run: State, node: ir.Call, frame: Frame, discarded: bool = False) -> V
         name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
         run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
     return run.call(callee, arguments, keywords, at, rest)
+
+
+def _tag_arguments(run: State, template: ir.Template, frame: Frame) -> list[Value]:
+    """A tag is given the texts between the substitutions, and then their values."""
+    texts: list[Value] = [text("")]
+    values: list[Value] = []
+    for part in template.parts:
+        if type(part) is ir.Str:
+            texts[-1] = concat((texts[-1], evaluate(run, part, frame)))
+        else:
+            values.append(evaluate(run, part, frame))
+            texts.append(text(""))
+    return [run.seq(texts), *values]
 
 
 def _is_unfollowed(run: State, callee: Value) -> bool:
@@ -237,6 +257,9 @@ def _combine(run: State, op: str, left: Value, right: ir.Node, frame: Frame) -> 
 
 
 def _unary(run: State, node: ir.Unary, frame: Frame) -> Value:
+    if node.op == "delete":
+        delete(run, node.operand, frame)
+        return RUNTIME
     value = evaluate(run, node.operand, frame)
     match node.op:
         case "not":
@@ -333,17 +356,11 @@ def _class(run: State, node: ir.ClassDef, frame: Frame) -> Value:
 
 
 def _defined(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> Value:
+    if node.decorators:
+        value = decorate(run, node, value, frame)
     if node.name is not None and "declared" in node.modifiers:
         run.bind(node.name, value, frame, True)
-    decorate(run, node, value, frame)
     return value
-
-
-def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> None:
-    """Python's decorators run for what they register. The name keeps the function that was written."""
-    if node.decorators and frame.dialect is PYTHON and run.mode is EFFECTS:
-        for decorator in reversed(node.decorators):
-            run.call(evaluate(run, decorator, frame), (value,), at=frame.at(decorator))
 
 
 def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
@@ -357,6 +374,9 @@ def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
         value = evaluate(run, node.target, frame)
         if node.op == "+" and type(value) is Seq and value.owner is run.token:
             run.extend(value, evaluate(run, node.value, frame))
+            return value
+        if "postfix" in node.modifiers:
+            run.bind(node.target, _combine(run, node.op, value, node.value, frame), frame, False)
             return value
         value = _combine(run, node.op, value, node.value, frame)
     else:

@@ -37,11 +37,13 @@ from seamline.domain.values import (
     present,
     text,
 )
+from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
 from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, State
 from seamline.rules.library import ANY_BASE, FUNCTION, SET
 from seamline.rules.writers import assigning_methods, only_resets
 from seamline.syntax import ir
 
+_FUNCTION_METHODS = ("call", "apply", "bind")
 _PROMISE_METHODS = ("then", "catch", "finally")
 
 
@@ -60,7 +62,10 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
     if type(value) is Record:
         return _record_member(run, value, name, at)
     if type(value) is Choice:
-        return join([run.member(one, name, at) for one in present(value)])
+        held = [run.member(one, name, at) for one in present(value)]
+        # After `?.`, a missing object gives a missing text, which a default may replace.
+        may_be_missing = run.dialect is SCRIPT and len(held) < len(value.options) and Text in map(type, held)
+        return join([*held, NOTHING] if may_be_missing else held)
     if type(value) is Handle:
         return value.fields.get(name) or run.external_member(value.kind, name, value, at)
     if type(value) is Class:
@@ -76,6 +81,10 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
         cls = this.cls if type(this) is Instance else this if type(this) is Class else after
         return declared_member(run, this, cls, name, at, after) or _inherited(run, this, cls, name, at)
     if type(value) is Function:
+        if run.dialect is SCRIPT and name not in _FUNCTION_METHODS:
+            assigned = own_properties(run, value) if name == PROTOTYPE else properties(run, value)
+            if assigned and name in assigned.fields:
+                return assigned.fields[name]
         return run.external_member(FUNCTION, name, value, at)
     if type(value) is Pattern:
         return External("RegExp." + name, value)
@@ -110,6 +119,8 @@ def key(run: State, record: Record, name: str) -> Value:
     if record.owner is not run.token and record.identity and (found is None or is_placeholder(found)):
         later = run.assigned(record.identity, name, record.identity.at.file)
         found = join(later) if later else found
+    if record.tainted is not None and type(found) is not Function:
+        return join([found or record.rest or NOTHING, record.tainted])
     return found or record.rest or NOTHING
 
 
@@ -375,6 +386,9 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     if type(target) is External and type(target.receiver) is Handle:
         inner = target.path.removeprefix(target.receiver.kind + ".")
         return run.set_member(target.receiver, f"{inner}.{name}", value)
+    if type(target) is Function and run.dialect is SCRIPT:
+        run.write(own_properties(run, target).fields, name, value)
+        return True
     for base in run.info(target.cls).externals if type(target) is Instance else ():
         if rule := run.rules.functions.get(f"{base}.{SET}"):
             run.apply(rule, f"{base}.{SET}", target, None, text(name), value)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from seamline.domain.dialects import SCRIPT
 from seamline.domain.texts import Flat, as_setting, concat, map_texts, setting_of
 from seamline.domain.values import (
     RUNTIME,
@@ -18,6 +19,7 @@ from seamline.domain.values import (
     Decision,
     External,
     Handle,
+    Instance,
     Piece,
     Record,
     Seq,
@@ -179,7 +181,7 @@ def merged(run: State, *sources: Value) -> Record:
 
 
 def spread_into(run: State, result: Record, source: Value) -> None:
-    alternatives = options(source)
+    alternatives = [_spread_fields(run, one) for one in options(source)]
     records = [one for one in alternatives if type(one) is Record]
     for name in dict.fromkeys(name for record in records for name in record.fields):
         found = [run.key(record, name) for record in records if name in record.fields]
@@ -187,9 +189,20 @@ def spread_into(run: State, result: Record, source: Value) -> None:
             found.append(result.fields.get(name) or result.rest or Const(None))
         run.write(result.fields, name, found[0] if len(found) == 1 else join(found))
     for one in alternatives:
+        if type(one) is Record and one.tainted:
+            result.tainted = one.tainted
         rest = one.rest if type(one) is Record else None if type(one) in (Const, Text) else unknown_from(one)
         if rest is not None:
             result.rest = join([result.rest, rest]) if result.rest else rest
+
+
+def _spread_fields(run: State, source: Value) -> Value:
+    """What spreading copies from an object that is no record: an instance's fields, or a library object's methods."""
+    if type(source) is Instance and source.like is None and run.dialect is SCRIPT:
+        return run.record(dict(source.fields), RUNTIME)
+    if type(source) is Handle and run.dialect is SCRIPT and (names := run.rules.methods_of(source.kind)):
+        return run.record({name: External(f"{source.kind}.{name}", source) for name in names}, RUNTIME)
+    return source
 
 
 def _percent(run: State, template: Text, values: Value) -> Value:
@@ -214,7 +227,7 @@ def index(run: State, container: Value, key: Value) -> Value:
         position = key.value if type(key) is Const and type(key.value) is int else None
         known = container.items if container.more is None or (position or 0) >= 0 else []
         if position is not None and -len(known) <= position < len(known) and not container.doubtful:
-            return known[position]
+            return join([known[position], container.tainted]) if container.tainted else known[position]
         return join(container.every) if container.every else unknown_from()
     if type(container) is Text:
         return unknown_from(container)

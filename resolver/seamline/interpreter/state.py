@@ -14,6 +14,7 @@ from seamline.domain.dialects import Dialect, dialect_of
 from seamline.domain.facts import Fact
 from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, Frame, Mode
 from seamline.domain.values import (
+    NOTHING,
     Cause,
     Class,
     Function,
@@ -37,6 +38,8 @@ MAX_STEPS_PER_CALL = 6_000  # of a call that the root makes, so that one cannot 
 MAX_STEPS_QUICK = 1_500  # of a root that is run in the background; a cursor in it gets the whole budget
 MAX_STEPS_ASIDE = 400  # of a call that has nothing to do with routers, in a search for routes
 MAX_DEPTH = 30
+MAX_ITEMS = 2_000
+MAX_COUNTED_ITERATIONS = 8  # in a search for requests: a URL is built in few, and a test may count to thousands
 EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
 
 
@@ -45,10 +48,41 @@ class State(Context):
 
     # With this many attributes, each run would get a dictionary of its own, and every method call would be slower.
     __slots__ = (
-        "_expected", "_module_scopes", "allowance", "analysis", "arm", "cache", "called", "condition", "doubt",
-        "entry", "exhausted", "facts", "frames", "handed_over", "handles_routers", "instances", "iterations",
-        "journal", "lacks", "limit", "mode", "project", "quiet", "rules", "stack", "steps", "token", "traces",
-        "unrun", "unwanted", "wanted", "watched",
+        "_expected",
+        "_module_scopes",
+        "allowance",
+        "analysis",
+        "arm",
+        "cache",
+        "called",
+        "condition",
+        "constructed",
+        "doubt",
+        "entry",
+        "exhausted",
+        "facts",
+        "frames",
+        "handed_over",
+        "handles_routers",
+        "inlines",
+        "instances",
+        "iterations",
+        "journal",
+        "lacks",
+        "limit",
+        "mode",
+        "project",
+        "quiet",
+        "rules",
+        "stack",
+        "steps",
+        "token",
+        "traces",
+        "undecorated",
+        "unrun",
+        "unwanted",
+        "wanted",
+        "watched",
     )  # fmt: skip
 
     def __init__(self, analysis: Analysis, mode: Mode, entry: Anchor) -> None:
@@ -69,11 +103,14 @@ class State(Context):
         self.limit = MAX_STEPS
         self.allowance = MAX_STEPS  # once it is used up, only the root's own code still runs
         self.exhausted = False
+        self.inlines = 0  # calls are entered in every mode, as a decorator's must be
+        self.undecorated: dict[Anchor, tuple[Anchor, ...]] = {}  # functions inside their wrappers, with the calls above
         self.handles_routers = False  # it made a router, or called one's method
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known
         self.watched: frozenset[Anchor] | None = None  # a function that one of these yields counts as called
         self.unwanted: tuple[Anchor, ...] = ()  # the last call whose result nobody reads, and its function
         self.instances: list[Instance] = []
+        self.constructed: list[tuple[Anchor, Record]] = []  # the objects that `new` made from plain functions
         self.frames: list[Frame] = []
         self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
         self._module_scopes: dict[str, Scope] = {}
@@ -199,10 +236,43 @@ class State(Context):
         return Record(fields, self.token, rest)
 
     def append(self, seq: Seq, value: Value) -> None:
-        if seq.owner is self.token and len(seq.items) < 2_000:
-            if self.doubt > seq.depth:
-                seq.doubtful |= {len(seq.items)}
-            seq.items.append(value)
+        if seq.owner is not self.token:
+            return
+        if len(seq.items) >= MAX_ITEMS:
+            seq.more = seq.more or EXHAUSTED
+            return
+        if self.doubt > seq.depth:
+            seq.doubtful |= {len(seq.items)}
+        seq.items.append(value)
+
+    def rearrange(self, seq: Seq, change: Callable[[list[Value]], object] | None, added: Sequence[Value] = ()) -> None:
+        if seq.owner is not self.token:
+            return
+        if change is None or self.doubt > seq.depth or seq.more or seq.doubtful:
+            for value in added:
+                self.append(seq, value)
+            seq.tainted = Unknown("a list whose order is not known", at=self.site)
+        else:
+            change(seq.items)
+
+    def remove_key(self, record: Record, name: str) -> None:
+        if record.owner is self.token and name in record.fields:
+            self.write(record.fields, name, NOTHING)
+            if self.journal is None:  # under an undecided branch, the key stays, and may be empty
+                del record.fields[name]
+
+    def is_out_of_steps(self) -> bool:
+        """Whether the budget is used up. Whoever asks stops early if it is, so the run is marked as cut short."""
+        if self.steps <= self.limit:
+            return False
+        self.exhausted = True
+        return True
+
+    @property
+    def most_iterations(self) -> int:
+        if self.mode is SUMMARY or self.mode is RESULT:
+            return 0
+        return MAX_COUNTED_ITERATIONS if self.mode is REQUESTS else MAX_ITEMS
 
     def extend(self, seq: Seq, other: Value) -> None:
         known, more = self.elements(other)
@@ -264,3 +334,7 @@ class State(Context):
     @abstractmethod
     def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
         """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""
+
+    @abstractmethod
+    def module_level_properties(self, function: Anchor) -> Record | None:
+        """What its module's statements assign to the members of a top-level function."""

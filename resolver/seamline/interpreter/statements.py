@@ -1,20 +1,16 @@
-"""Running statements: branches, loops and assignment."""
+"""Running statements, and assignment."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from seamline.domain.facts import Assigned
 from seamline.domain.frames import SUMMARY, Frame
-from seamline.domain.texts import guarded
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
-    Choice,
-    Class,
     Const,
     External,
-    Handle,
     Record,
     Scope,
     Seq,
@@ -25,20 +21,15 @@ from seamline.domain.values import (
     key_name,
     options,
     present,
-    text,
-    unknown_from,
 )
-from seamline.interpreter.declared_types import is_enum
+from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, attempt, branch
 from seamline.interpreter.entering import or_default
-from seamline.interpreter.state import MAX_STEPS, State
+from seamline.interpreter.loops import loop
+from seamline.interpreter.state import State
 from seamline.syntax import ir
 from seamline.syntax.lowering import changed_name
 
-NEXT, LEAVE_LOOP, NEXT_ITERATION, LEAVE_FUNCTION = range(4)
-MAX_ITERATIONS = 400
 _JUMPS = {"break": LEAVE_LOOP, "continue": NEXT_ITERATION}
-
-_Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 
 
 def execute(run: State, body: ir.Nodes, frame: Frame) -> int:
@@ -84,134 +75,6 @@ def _jump(run: State, node: ir.Jump, frame: Frame) -> int:
     return _JUMPS.get(node.kind, LEAVE_FUNCTION)
 
 
-# Branches
-
-
-def _if(run: State, node: ir.If, frame: Frame) -> int:
-    holds, setting = run.decide(run.evaluate(node.test, frame))
-    if holds is None:
-        return either(run, frame, (node.then, node.otherwise), node.test)
-    taken, other = (node.then, node.otherwise) if holds else (node.otherwise, node.then)
-    if not setting and not run.explores:
-        return execute(run, taken, frame)
-    # Values follow the default; what the other arm registers or sends still counts.
-    other_flow = explore(run, other, frame, setting)
-    flow = execute(run, taken, frame)
-    if flow == LEAVE_FUNCTION and other_flow != LEAVE_FUNCTION:
-        frame.has_returned, run.condition = bool(frame.returns), setting or run.condition
-        return NEXT
-    return flow
-
-
-def explore(run: State, arm: ir.Nodes, frame: Frame, setting: str) -> int:
-    """Run an arm that is not taken by default, and keep none of its values but lists and new names."""
-    saved = run.condition, frame.has_returned
-    run.condition, frame.has_returned = setting or run.condition, True
-    flow, changes = _undone(run, arm, frame)
-    run.condition, frame.has_returned = saved
-    for (_, name), (slots, value) in changes.items() if flow != LEAVE_FUNCTION else ():
-        before = slots.get(name)
-        if before is None or (type(value) is Seq and Seq in map(type, options(before))):
-            run.write(slots, name, join([before, value]) if before else value)
-    return flow
-
-
-def _undone(run: State, arm: ir.Nodes, frame: Frame) -> tuple[int, _Changes]:
-    journal: list[tuple[dict[str, Value], str, Value | None]] = []
-    outer = run.journal, run.arm
-    run.journal, run.arm = journal, run.steps + 1
-    run.doubt += 1
-    flow = execute(run, arm, frame)
-    run.doubt -= 1
-    run.journal, run.arm = outer
-    changes: _Changes = {}
-    if not journal:
-        return flow, changes
-    for slots, name, _ in journal if flow != LEAVE_FUNCTION else ():
-        if name in slots:
-            changes[id(slots), name] = slots, slots[name]
-    for slots, name, before in reversed(journal):
-        if before is None:
-            slots.pop(name, None)
-        else:
-            slots[name] = before
-    return flow, changes
-
-
-def either(run: State, frame: Frame, arms: Sequence[ir.Nodes], test: ir.Node | None = None) -> int:
-    """Run each arm from the same state, and join the states of those that go on."""
-    outcomes: list[tuple[bool, _Changes]] = []
-    changed: _Changes = {}
-    first_flow = LEAVE_FUNCTION
-    for position, arm in enumerate(arms):
-        flow, changes = _undone(run, arm, frame) if arm else (NEXT, {})
-        if flow != LEAVE_FUNCTION:
-            outcomes.append((position == 0, changes))
-            changed |= changes
-            first_flow = min(first_flow, flow)
-    subject, sense = test_key(test, frame) if changed and test else ("", True)
-    for key, (slots, _) in changed.items():
-        before, after = slots.get(key[1]), []
-        for is_first, changes in outcomes:
-            if value := changes[key][1] if key in changes else before:
-                after.append(guarded(value, subject, sense == is_first) if subject else value)
-        run.write(slots, key[1], join(after))
-    return first_flow
-
-
-def _try(run: State, node: ir.Try, frame: Frame) -> int:
-    flow = either(run, frame, (node.body, *[(handler,) for handler in node.handlers]))
-    return execute(run, node.final, frame) or flow
-
-
-# Loops
-
-
-def elements(run: State, value: Value) -> tuple[Sequence[Value], Value | None]:
-    value = run.refine(value)
-    if type(value) is Seq:
-        return value.items, value.more
-    if type(value) is Record:
-        return [text(key) for key in value.fields], value.rest and RUNTIME
-    if type(value) is Choice:
-        known: list[Value] = []
-        others: list[Value] = []
-        for items, more in map(run.elements, present(value)):
-            known += [item for item in items if item not in known]
-            others += [more] if more else []
-        return known, join(others) if others else None
-    if type(value) is Class and is_enum(run, value):
-        return options(run.instance_of(value)), None
-    if type(value) is Handle and (rule := run.rules.functions.get(value.kind + ".<each>")):
-        found = run.apply(rule, value.kind + ".<each>", value, None) or RUNTIME
-        return run.elements(found) if type(found) is Seq else ((), found)
-    return (), unknown_from(value)
-
-
-def _loop(run: State, node: ir.Loop, frame: Frame) -> int:
-    source = run.evaluate(node.source, frame)
-    known, more = run.elements(source) if node.target else ((), RUNTIME)
-    if node.keys and type(source) is not Record:
-        known, more = (), unknown_from(source)
-    known = list(known[:MAX_ITERATIONS])
-    if not known and more is None and run.explores:
-        more = RUNTIME
-    iterations, outer, flow = run.iterations, frame.scope, NEXT
-    for iteration, item in enumerate([*known, more] if more else known):
-        if iteration and run.steps > min(run.limit, MAX_STEPS):
-            run.exhausted = True
-            break
-        run.iterations = (*iterations, iteration)
-        frame.scope = run.inner_scope(outer) if frame.dialect.block_scopes else outer
-        if node.target is not None:
-            bind(run, node.target, run.typed(item, node.type, frame) if type(item) is Unknown else item, frame, True)
-        flow = execute(run, node.body, frame) if iteration < len(known) else either(run, frame, (node.body, ()))
-        if flow in (LEAVE_LOOP, LEAVE_FUNCTION):
-            break
-    run.iterations, frame.scope = iterations, outer
-    return flow if flow == LEAVE_FUNCTION else NEXT
-
-
 # Assignment
 
 
@@ -241,16 +104,50 @@ def _bind_pattern(run: State, target: ir.Node, value: Value, frame: Frame, decla
                 given.append(run.evaluate(target.value, frame))
             bind(run, target.target, join(given), frame, declares)
         case ir.Member():
-            if not run.set_member(_place(run, target.obj, frame), target.name, value):
+            holder = _place(run, target.obj, frame)
+            if type(holder) is Seq and target.name == "length":
+                size = value.value if type(value) is Const and type(value.value) is int else None
+                run.rearrange(holder, None if size is None else lambda items: items.__delitem__(slice(size, None)))
+            elif not run.set_member(holder, target.name, value):
                 run.escape(value)
         case ir.Index():
             container, name = _place(run, target.obj, frame), key_name(run.evaluate(target.key, frame))
-            if name is None and type(container) is Record and container.owner is run.token:
+            if type(container) is Seq:
+                _set_item(run, container, name, value)
+            elif name is None and type(container) is Record and container.owner is run.token:
                 container.rest = join([container.rest, value]) if container.rest else value
+                container.tainted = Unknown("a key that an unknown one may have replaced", at=frame.at(target))
             elif name is None or not run.set_member(container, name, value):
                 run.escape(value)
         case ir.Cast():
             bind(run, target.value, value, frame, declares)
+
+
+def _set_item(run: State, seq: Seq, key: str | None, value: Value) -> None:
+    position = _position(seq, key)
+    run.rearrange(seq, None if position is None else lambda items: items.__setitem__(position, value), (value,))
+
+
+def _position(seq: Seq, key: str | None) -> int | None:
+    is_number = key is not None and key.removeprefix("-").isdecimal()
+    return int(key) if key and is_number and -len(seq.items) <= int(key) < len(seq.items) else None
+
+
+def delete(run: State, target: ir.Node, frame: Frame) -> None:
+    """`delete` and `del`."""
+    if not isinstance(target, ir.Member | ir.Index):
+        for item in target.items if type(target) is ir.Items else ():
+            delete(run, item, frame)
+        return
+    holder = run.evaluate(target.obj, frame)
+    name = target.name if isinstance(target, ir.Member) else key_name(run.evaluate(target.key, frame))
+    if type(holder) is Seq:
+        position = _position(holder, name)
+        run.rearrange(holder, None if position is None else lambda items: items.pop(position))
+    elif type(holder) is Record and name is not None:
+        run.remove_key(holder, name)
+    elif type(holder) is Record and run.owns(holder):
+        holder.tainted = Unknown("a key that may have been deleted", at=frame.at(target))
 
 
 def _place(run: State, node: ir.Node, frame: Frame) -> Value:
@@ -306,18 +203,6 @@ def _evaluated_when_raised(node: ir.Node) -> list[ir.Node]:
     return parts
 
 
-def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:
-    """A simple test as text, so that two branches on the same one stay in step."""
-    match test:
-        case ir.Unary(op="not"):
-            key, holds = test_key(test.operand, frame)
-            return key, not holds
-        case ir.Binary(op="==" | "!=", right=ir.Str() | ir.Lit() as constant) if subject := ir.dotted(test.left):
-            return f"{frame.unit} {subject} {constant.value!r}", test.op == "=="
-    subject = ir.dotted(test)
-    return subject and f"{frame.unit} {subject}", True
-
-
 def _concerns(node: ir.Node, name: str) -> bool:
     match node:
         case ir.Assign():
@@ -330,9 +215,9 @@ def _concerns(node: ir.Node, name: str) -> bool:
 
 _STATEMENTS: dict[type, Callable[..., int]] = {
     ir.Return: _return,
-    ir.If: _if,
+    ir.If: branch,
     ir.Block: _block,
-    ir.Loop: _loop,
-    ir.Try: _try,
+    ir.Loop: loop,
+    ir.Try: attempt,
     ir.Jump: _jump,
 }

@@ -48,6 +48,8 @@ class Rules:
         self.canonical = lru_cache(maxsize=20_000)(self._canonical)
         self.function = lru_cache(maxsize=20_000)(self._function)
         self.asked_first = lru_cache(maxsize=20_000)(self._asked_first)
+        self.methods_of = lru_cache(maxsize=1_000)(self._methods_of)
+        self._harmless = tuple(path + "." for library in libraries for path in library.harmless)
         self.member = lru_cache(maxsize=20_000)(self._member)
 
     @cached_property
@@ -83,8 +85,16 @@ class Rules:
         rules = ((base, self.attributes.get(f"{base}.{MEMBER}")) for base in (*bases, ANY_BASE) if bases)
         return [(base, rule) for base, rule in rules if rule]
 
+    def _methods_of(self, kind: str) -> list[str]:
+        names = (name for owner, _, name in (path.rpartition(".") for path in self.functions) if owner == kind)
+        return [name for name in names if name.isidentifier()]
+
     def _function(self, path: str) -> Rule | None:
         return self.functions.get(path) or self.functions.get(path.rpartition(".")[0] + ".*")
+
+    def is_harmless(self, path: str) -> bool:
+        """Whether a library's function is known to leave its arguments as they are."""
+        return (path + ".").startswith(self._harmless)
 
     def knows(self, path: str) -> bool:
         path = self.canonical(path)

@@ -142,6 +142,18 @@ class Context(ABC):
     def extend(self, seq: Seq, other: Value) -> None: ...
 
     @abstractmethod
+    def rearrange(self, seq: Seq, change: Callable[[list[Value]], object] | None, added: Sequence[Value] = ()) -> None:
+        """Change a list's items in place. Where that cannot be done for sure, it gains `added` and loses its order."""
+
+    @abstractmethod
+    def remove_key(self, record: Record, name: str) -> None: ...
+
+    @property
+    @abstractmethod
+    def most_iterations(self) -> int:
+        """How far a loop over numbers is worth counting. Beyond it the counter is unknown."""
+
+    @abstractmethod
     def merged(self, *sources: Value) -> Record:
         """A new record, as by spreading these. A source that is unknown may add keys, but erases none."""
 

@@ -62,6 +62,7 @@ class Call(Base, frozen=True, tag=9):
     args: Nodes
     new: bool = False
     types: Nodes = ()
+    tagged: bool = False
 
 
 class Keyword(Base, frozen=True, tag=10):
@@ -223,13 +224,18 @@ class If(Base, frozen=True, tag=30):
 
 
 class Loop(Base, frozen=True, tag=31):
-    """Over `source`, or over its keys. A loop with no target repeats while `source` holds."""
+    """Over `source`, or over its keys. A loop with no target repeats while `source` holds.
+
+    The first `steps` nodes of the body are the update of a `for (;;)`: they run after each iteration.
+    """
 
     target: Node | None
     source: Node
     body: Nodes
     keys: bool = False
     type: Node | None = None
+    steps: int = 0
+    tests_last: bool = False
 
 
 class Try(Base, frozen=True, tag=32):

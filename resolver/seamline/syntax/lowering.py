@@ -16,7 +16,10 @@ from seamline.syntax import ir
 from seamline.syntax.reuse import Lowered, Reusable
 from seamline.syntax.units import Header, Imported, Parsed, UnitKind, pack
 
-_IN_PLACE = frozenset({"append", "extend", "insert", "update", "setdefault", "add", "push", "unshift", "set"})
+_IN_PLACE = frozenset(
+    {"append", "extend", "insert", "update", "setdefault", "add", "remove", "pop", "clear", "reverse"}
+    | {"push", "unshift", "shift", "splice", "set"}
+)
 looks_like_path = re.compile(r"(?!http://www\.w3\.org/)[\w.:-]*/[^\s]*\Z").match  # every SVG names its namespace
 _LARGEST_INTEGER = 1 << 62
 
@@ -234,6 +237,13 @@ class Lowering:
             return ir.Other(self.at(syntax), "number")
         return ir.Lit(self.at(syntax), value if abs(value) < _LARGEST_INTEGER else _LARGEST_INTEGER)
 
+    def stepped(self, syntax: Syntax, target: ir.Node) -> ir.Node:
+        """`++` or `--`, before or after its target."""
+        written, amount = self.text(syntax), ir.Lit(self.between(syntax.end_byte, syntax.end_byte), 1)
+        is_postfix = written.endswith(("++", "--"))
+        operator = written[-1] if is_postfix else written[0]
+        return ir.Assign(self.at(syntax), target, amount, operator, modifiers=("postfix",) * is_postfix)
+
     def note_assigned(self, target: ir.Node) -> None:
         if isinstance(target, ir.Member):
             self.assigns.add(target.name)
@@ -269,6 +279,10 @@ def changed_name(node: ir.Node) -> str | None:
     target: ir.Node
     if type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name in _IN_PLACE:
         target = node.callee
+    elif type(node) is ir.Call and node.args and ir.dotted(node.callee) == "Object.assign":
+        target = node.args[0]
+    elif type(node) is ir.Unary and node.op == "delete":
+        target = node.operand
     elif type(node) is ir.Assign and type(node.target) is not ir.Name:
         target = node.target
     else:

@@ -188,10 +188,18 @@ def _check_nesting(*tops: Syntax) -> None:
     """The interpreter's own limit would depend on who asked. Only a subtree with many nodes can be deep."""
     level = list(tops)
     for room in range(limits.MAX_NESTING, 0, -1):
-        level = [child for syntax in level if syntax.descendant_count > room for child in syntax.named_children]
+        level = [child for syntax in level if syntax.descendant_count > room for child in _nested_in(syntax)]
         if not level:
             return
     raise RecursionError
+
+
+def _nested_in(syntax: Syntax) -> list[Syntax]:
+    """The arms of a union of types count as one level, as lowering flattens them."""
+    children = syntax.named_children
+    while syntax.type == "union_type" and children and children[0].type == "union_type":
+        children[:1] = children[0].named_children
+    return children
 
 
 def _definition_ranges(source: bytes) -> list[Range]:

@@ -37,7 +37,7 @@ _NAMED_LIKE_CLIENT = re.compile(
 ).search
 
 
-@library.method("globalThis", "Map", "WeakMap", "Set", "Headers", "FormData", "URLSearchParams")
+@library.method("globalThis", "Headers", "FormData", "URLSearchParams")
 @library.function("redis.createClient", "ioredis", "ioredis.Redis")
 def store(call: Call) -> Value:
     """Known to send nothing, whatever the variable that holds it is called."""

@@ -5,23 +5,26 @@ from __future__ import annotations
 import posixpath
 import re
 
+from msgspec.structs import replace as replace_fields
+
 from seamline.base import regexes
 from seamline.domain.texts import Flat, concat, is_hole, map_texts, transformed
 from seamline.domain.values import (
     FALSE,
+    NOTHING,
     RUNTIME,
     TRUE,
     Const,
     External,
     Function,
     Instance,
+    Module,
     Pattern,
     Record,
     Seq,
     Text,
     Unknown,
     Value,
-    join,
     key_name,
     literal,
     text,
@@ -31,13 +34,14 @@ from seamline.libraries.languages import strings
 from seamline.libraries.languages.environment import variable
 from seamline.rules.call import Call
 from seamline.rules.library import FUNCTION, Library
+from seamline.semantics.names import module_scope
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
-library = Library("typescript")
+_READ_ONLY = ("console", "JSON", "Math", "Date", "Number", "Error", "Promise", "Array", "Object.hasOwn", "Response")
+library = Library("typescript", harmless=("Array", "String", "Promise", *(f"globalThis.{name}" for name in _READ_ONLY)))
 library.alias("globalThis", *(f"globalThis.{name}" for name in ("window", "self", "global", "globalThis")))
 library.alias("globalThis.process", "process")
 _GROUP_REFERENCE = re.compile(r"\$([\d&])")
-_MAX_CALLBACKS = 100
 _DEFAULTS: dict[str, Value] = {
     "NODE_ENV": text("development"),
     "MODE": text("development"),
@@ -64,6 +68,16 @@ def require(call: Call) -> Value | None:
     return call.run.imported_value(call.at.file, Imported(name, whole, "")) if name else None
 
 
+@library.attribute("globalThis.module", "exports")
+@library.attribute("globalThis", "exports")
+def own_exports(call: Call) -> Value | None:
+    frame = call.run.frame
+    if frame is None or (not call.run.call_stack and frame.scope.parent is None):
+        return None  # a module's own statements only fill its exports
+    is_replaced = WHOLE_MODULE in module_scope(call.run.project, frame.file).exports
+    return call.run.module_member(frame.file, "", WHOLE_MODULE) if is_replaced else Module(frame.file)
+
+
 # Functions and promises
 
 
@@ -73,7 +87,7 @@ def rebound(call: Call) -> Value | None:
     if type(function) is not Function:
         return None
     if isinstance(this, Instance | Record):
-        function = Function(function.at, function.scope, this, function.owner, function.node)
+        function = replace_fields(function, this=this)
     if call.name == "bind":
         return (
             function
@@ -99,7 +113,9 @@ def then(call: Call) -> Value:
 
 
 @library.function("globalThis.Promise.resolve", "globalThis.Promise.all", "globalThis.Object.freeze")
-@library.function("globalThis.structuredClone", "globalThis.encodeURI", "globalThis.decodeURIComponent")
+@library.function(
+    "globalThis.String.raw", "globalThis.structuredClone", "globalThis.encodeURI", "globalThis.decodeURIComponent"
+)
 def unchanged(call: Call) -> Value:
     return call.argument(0)
 
@@ -163,6 +179,29 @@ def split(call: Call) -> Value | None:
     return strings.split(call, lambda flat: flat.split(separator)) if separator else None
 
 
+@library.method("String", "charAt", "indexOf", "lastIndexOf")
+def position_in_text(call: Call) -> Value | None:
+    subject, given = literal(call.receiver), call.argument(0)
+    if subject is None or len(call.arguments) != 1:
+        return None
+    if call.name == "charAt":
+        is_index = type(given) is Const and type(given.value) is int and given.value >= 0
+        return call.run.sliced(call.receiver, given, call.run.operate("+", given, Const(1))) if is_index else None
+    sought = literal(given)
+    return None if sought is None else Const(subject.find(sought) if call.name == "indexOf" else subject.rfind(sought))
+
+
+@library.method("String", "match")
+@library.method("RegExp", "exec")
+def matched(call: Call) -> Value | None:
+    pattern, subject = (call.argument(0), call.receiver) if call.name == "match" else (call.receiver, call.argument(0))
+    found = _searchable(pattern, subject) if literal(subject) is not None else None
+    if found is None or (type(pattern) is Pattern and "g" in pattern.flags):
+        return None
+    match = found[0].search(found[1].string)
+    return strings.groups(call, match, found[1]) if match else NOTHING
+
+
 @library.function("globalThis.RegExp")
 def regex(call: Call) -> Value | None:
     source = literal(call.argument(0))
@@ -217,82 +256,6 @@ def _substituted(call: Call, subject: Text, pattern: Pattern, new: Value) -> Val
     return subject if result == flat.string else flat.restore(result)
 
 
-# Arrays
-
-
-def _array(call: Call) -> Seq:
-    return call.receiver if type(call.receiver) is Seq else call.run.seq((), RUNTIME)
-
-
-@library.method("Array", "join")
-def join_items(call: Call) -> Value:
-    return strings.joined(call, call.receiver, call.argument(0) if call.arguments else text(","))
-
-
-@library.method("Array", "push", "unshift")
-def push(call: Call) -> Value:
-    array = _array(call)
-    if call.name == "unshift" and call.run.owns(array):
-        array.items[:0] = call.arguments
-    for item in call.arguments if call.name == "push" else ():
-        call.run.append(array, item)
-    call.run.escape(*call.arguments)
-    return RUNTIME
-
-
-@library.method("Array", "concat", "flat", "sort", "toSorted")
-@library.function("globalThis.Array.from")
-def gathered(call: Call) -> Value:
-    result = call.run.seq()
-    sources = {"flat": _array(call).every, "from": call.arguments[:1], "concat": [call.receiver, *call.arguments]}
-    for source in sources.get(call.name, [call.receiver]):
-        if isinstance(source, Seq | Unknown) or call.name == "from":
-            call.run.extend(result, source)
-        else:
-            result.items.append(source)
-    return result
-
-
-@library.method("Array", "map", "flatMap", "forEach")
-def mapped(call: Call) -> Value:
-    run, array, callback = call.run, _array(call), call.argument(0)
-    results = []
-    for position, item in enumerate(array.every[:_MAX_CALLBACKS]):
-        with run.iteration(position):
-            results.append(run.call(callback, (item, Const(position) if item is not array.more else RUNTIME)))
-    run.escape(callback)
-    result = run.seq(results[: len(array.items)], array.more and results[-1])
-    result.doubtful = array.doubtful
-    return result
-
-
-@library.method("Array", "filter", "find")
-def filtered(call: Call) -> Value:
-    run, array = call.run, _array(call)
-    result = run.seq((), array.more)
-    for position, item in enumerate(array.items[:_MAX_CALLBACKS]):
-        holds, _ = run.decide(run.call(call.argument(0), (item,)))
-        if holds is not False:
-            result.doubtful |= {len(result.items)} if holds is None or position in array.doubtful else set()
-            result.items.append(item)
-    run.escape(call.argument(0))
-    return result if call.name == "filter" else join([*result.every, RUNTIME])
-
-
-@library.method("Array", "reduce")
-def reduced(call: Call) -> Value:
-    every = _array(call).every[:_MAX_CALLBACKS]
-    total, *others = [call.argument(1), *every] if len(call.arguments) > 1 else every or [RUNTIME]
-    for item in others:
-        total = call.run.call(call.argument(0), (total, item), rest=RUNTIME)
-    return total
-
-
-@library.function("globalThis.Array.isArray")
-def is_array(call: Call) -> Value:
-    return {Seq: TRUE, Text: FALSE, Record: FALSE}.get(type(call.argument(0)), RUNTIME)
-
-
 # Objects
 
 
@@ -305,7 +268,7 @@ def assign(call: Call) -> Value:
     else:
         for name, value in merged.fields.items():
             run.set_member(target, name, value)
-    return run.merged(target, merged) if type(target) is Unknown else target
+    return run.merged(target, merged) if type(target) is Unknown and target.wraps is None else target
 
 
 @library.function("globalThis.Object.entries", "globalThis.Object.keys", "globalThis.Object.values")
@@ -330,3 +293,27 @@ def from_entries(call: Call) -> Value:
         else:
             record.fields[name] = run.index(pair, Const(1))
     return record
+
+
+@library.function("globalThis.Object.create")
+def create(call: Call) -> Value:
+    return call.run.merged(call.argument(0))
+
+
+@library.function(
+    "globalThis.Object.hasOwn", "globalThis.Object.prototype.hasOwnProperty.call", "Object.hasOwnProperty"
+)
+def has_own(call: Call) -> Value:
+    holder, key = (
+        (call.receiver, call.argument(0)) if call.name == "hasOwnProperty" else (call.argument(0), call.argument(1))
+    )
+    return call.run.operate("in", key, holder) if type(holder) is Record else RUNTIME
+
+
+@library.function("globalThis.Object.defineProperty")
+def define_property(call: Call) -> Value:
+    described, name = call.argument(2), literal(call.argument(1))
+    if name and type(described) is Record:
+        call.run.set_member(call.argument(0), name, described.fields.get("value", RUNTIME))
+    call.run.escape(described)
+    return call.argument(0)

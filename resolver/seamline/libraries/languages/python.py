@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace as replace_fields
+
 from seamline.domain.texts import Flat, map_texts, setting_of, transformed
 from seamline.domain.values import (
     FALSE,
@@ -31,6 +33,7 @@ from seamline.domain.values import (
     present,
     text,
     unknown_from,
+    unwrapped,
 )
 from seamline.libraries.languages import strings
 from seamline.libraries.languages.environment import variable
@@ -39,7 +42,7 @@ from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.library import FUNCTION, Library
 
-library = Library("python")
+library = Library("python", harmless=("builtins", "json", "logging", "typing", "urllib", "pprint"))
 library.alias("typing", "typing_extensions")
 STR, LIST, DICT, PARTIAL = "builtins.str", "builtins.list", "builtins.dict", "functools.partial"
 _FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{([^{}!:]*)[^{}]*\}")
@@ -86,6 +89,7 @@ def enum_value(call: Call) -> Value:
 
 
 @library.method(STR, "strip", "lstrip", "rstrip", "lower", "upper", "removeprefix", "removesuffix", "title")
+@library.method(STR, "capitalize", "casefold")
 def trimmed(call: Call) -> Value:
     arguments = [literal(argument) for argument in call.arguments[:1]]
     if None in arguments or (call.name.startswith("remove") != bool(arguments) and "strip" not in call.name):
@@ -109,6 +113,12 @@ def split(call: Call) -> Value | None:
     separator, most = literal(call.argument(0, "sep")), call.argument(1, "maxsplit")
     count = most.value if type(most) is Const and type(most.value) is int else -1
     return strings.split(call, lambda flat: list(getattr(flat, call.name)(separator, count))) if separator else None
+
+
+@library.method(STR, "partition", "rpartition")
+def partition(call: Call) -> Value | None:
+    separator = literal(call.argument(0))
+    return strings.split(call, lambda flat: list(getattr(flat, call.name)(separator))) if separator else None
 
 
 @library.method(STR, "join")
@@ -186,22 +196,67 @@ def zipped(call: Call) -> Value:
 @library.function("builtins.map")
 def mapped(call: Call) -> Value:
     known, more = call.run.elements(call.argument(1))
-    results = [call.run.call(call.argument(0), (item,)) for item in known[:100]]
+    results = [call.run.call(call.argument(0), (item,)) for item in known]
     return call.run.seq(results, more and call.run.call(call.argument(0), (more,)))
 
 
-@library.method(LIST, "append", "add", "extend", "insert")
+@library.method(LIST, "append", "add", "extend")
 def add(call: Call) -> Value:
     target = call.receiver
     if type(target) is not Seq:  # a subclass of list
         return NOTHING
     if call.name == "extend":
         call.run.extend(target, call.argument(0))
-    elif call.name == "insert" and call.argument(0) == Const(0) and call.run.owns(target):
-        target.items.insert(0, call.argument(1))
     elif call.arguments:
-        call.run.append(target, call.arguments[-1])
+        call.run.append(target, call.argument(0))
     return NOTHING
+
+
+@library.method(LIST, "insert", "pop", "remove", "reverse", "sort", "clear")
+def rearranged(call: Call) -> Value:
+    run, target, given = call.run, call.receiver, call.argument(0)
+    if type(target) is not Seq:
+        return RUNTIME
+    if call.name == "remove":
+        found = (at for at, item in enumerate(target.items) if run.equal(item, given)[0])
+        given = next(map(Const, found), RUNTIME)
+    position = given.value if type(given) is Const and type(given.value) is int else None if call.arguments else -1
+    if call.name == "insert":
+        item = call.argument(1)
+        run.rearrange(target, None if position is None else lambda held: held.insert(position, item), (item,))
+    elif call.name in ("pop", "remove"):
+        item = run.index(target, RUNTIME if position is None else Const(position))
+        is_known = position is not None and -len(target.items) <= position < len(target.items)
+        run.rearrange(target, (lambda held: held.pop(position or 0)) if is_known else None)
+        return item
+    else:
+        run.rearrange(target, {"reverse": list.reverse, "clear": list.clear}.get(call.name))
+    return NOTHING
+
+
+@library.function("builtins.range")
+def numbers(call: Call) -> Value:
+    bounds = [one.value for one in call.arguments if type(one) is Const and type(one.value) is int]
+    is_known = 0 < len(bounds) == len(call.arguments) < 4 and bounds[2:] != [0]
+    if not is_known or range(*bounds)[call.run.most_iterations :]:
+        return call.run.seq((), RUNTIME)
+    return call.run.seq(list(map(Const, range(*bounds))))
+
+
+@library.function("builtins.len")
+def length(call: Call) -> Value:
+    whole = call.argument(0)
+    is_known = type(whole) is Seq and not (whole.more or whole.doubtful or whole.tainted) and call.run.owns(whole)
+    return Const(len(whole.items)) if is_known and type(whole) is Seq else RUNTIME
+
+
+@library.function("functools.reduce")
+def reduced(call: Call) -> Value | None:
+    known, more = call.run.elements(call.argument(1))
+    total, *others = [*call.arguments[2:3], *known, *([more] if more else [])] or [RUNTIME]
+    for item in others:
+        total = call.run.call(call.argument(0), (total, item))
+    return total
 
 
 @library.function(DICT, "collections.OrderedDict")
@@ -216,9 +271,9 @@ def get(call: Call) -> Value:
         return RUNTIME
     if name is None or name in record.fields:
         found = call.run.index(record, call.argument(0))
-        if call.name == "pop" and name and call.run.owns(record):
-            del record.fields[name]
-        return found
+        if call.name == "pop" and name:
+            call.run.remove_key(record, name)
+        return join([found, call.argument(1)]) if name is None and len(call.arguments) > 1 else found
     if call.name == "setdefault":
         call.run.set_member(record, name, call.argument(1))
     return join([call.argument(1), record.rest]) if record.rest else call.argument(1)
@@ -299,8 +354,23 @@ def truth(call: Call) -> Value:
 
 @library.attribute(FUNCTION, "__name__")
 def function_name(call: Call) -> Value | None:
-    name = call.run.node_of(call.receiver).name if type(call.receiver) is Function else None
+    function = unwrapped(call.receiver)
+    name = call.run.node_of(function).name if type(function) is Function else None
     return text(name.id, call.at) if name else None
+
+
+@library.function("functools.wraps")
+def wraps(call: Call) -> Value:
+    return call.make("functools.wraps", wrapped=call.argument(0, "wrapped"))
+
+
+@library.method("functools.wraps", "<call>")
+@library.function("functools.update_wrapper")
+def update_wrapper(call: Call) -> Value:
+    wrapper = call.argument(0, "wrapper")
+    wrapped = call.handle.fields.get("wrapped") or call.argument(1, "wrapped")
+    inner = next((one for one in present(wrapped) if type(unwrapped(one)) is Function), None)
+    return replace_fields(wrapper, wraps=inner) if type(wrapper) is Function and inner else wrapper
 
 
 @library.function(PARTIAL)

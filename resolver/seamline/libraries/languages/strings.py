@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from seamline.domain.texts import Flat, interleaved, is_hole, map_texts, setting_of
-from seamline.domain.values import RUNTIME, Const, Seq, Text, Value, join, literal, literals, present, unknown_from
+from seamline.domain.values import (
+    NOTHING,
+    RUNTIME,
+    Const,
+    Seq,
+    Text,
+    Value,
+    join,
+    literal,
+    literals,
+    present,
+    unknown_from,
+)
 from seamline.rules.call import Call
 
 
@@ -53,6 +66,7 @@ def joined(call: Call, parts: Value, separator: Value) -> Value:
         known, more = call.run.elements(one)
         whole = [call.run.textual(item) for item in known] + ([unknown_from(more)] if more else [])
         found.append(interleaved(whole, separator))
+        found += [one.tainted] if type(one) is Seq and one.tainted else []
         if type(one) is Seq and one.doubtful:
             found.append(interleaved([item for at, item in enumerate(whole) if at not in one.doubtful], separator))
     return join(found)
@@ -66,3 +80,8 @@ def encoded(call: Call) -> Value:
         return flat.restore(flat.string.replace("/", "%2F").replace("?", "%3F").replace("#", "%23"))
 
     return map_texts(call.run.textual(call.argument(0)), apply)
+
+
+def groups(call: Call, match: re.Match[str], flat: Flat) -> Seq:
+    """The whole of a match, and then each of its groups."""
+    return call.run.seq([NOTHING if one is None else flat.restore(one) for one in (match[0], *match.groups())])

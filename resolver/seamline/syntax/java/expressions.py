@@ -150,7 +150,7 @@ class JavaExpressions(Lowering):
         return ir.Unary(self.at(syntax), _OPERATORS.get(operator, operator), self.field(syntax, "operand"))
 
     def on_update_expression(self, syntax: Syntax) -> ir.Node:
-        return ir.Assign(self.at(syntax), self.first(syntax), ir.Other(self.at(syntax), "step"), "+")
+        return self.stepped(syntax, self.first(syntax))
 
     def on_assignment_expression(self, syntax: Syntax) -> ir.Node:
         number, target = self.at(syntax), self.field(syntax, "left")

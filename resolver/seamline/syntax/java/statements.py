@@ -158,13 +158,13 @@ class JavaStatements(JavaExpressions):
     def on_for_statement(self, syntax: Syntax) -> ir.Node:
         start = self.each(syntax.children_by_field_name("init"))
         test = self.optional(syntax, "condition") or ir.Lit(self.between(syntax.start_byte, syntax.start_byte), True)
-        # The step runs first, so that the counter is unknown inside the body.
-        body = self.each(syntax.children_by_field_name("update")) + self.block(syntax.child_by_field_name("body"))
-        return ir.Block(self.at(syntax), (*start, ir.Loop(self.at(syntax), None, test, body)))
+        steps = self.each(syntax.children_by_field_name("update"))
+        body = steps + self.block(syntax.child_by_field_name("body"))
+        return ir.Block(self.at(syntax), (*start, ir.Loop(self.at(syntax), None, test, body, steps=len(steps))))
 
     def on_while_statement(self, syntax: Syntax) -> ir.Node:
         test, body = self.field(syntax, "condition"), self.block(syntax.child_by_field_name("body"))
-        return ir.Loop(self.at(syntax), None, test, body)
+        return ir.Loop(self.at(syntax), None, test, body, tests_last=syntax.type == "do_statement")
 
     on_do_statement = on_while_statement
 

@@ -135,6 +135,9 @@ class PythonLowering(PythonExpressions):
         self.assigns.update(map(self.text, named(syntax)))
         return self.other(syntax)
 
+    def on_delete_statement(self, syntax: Syntax) -> ir.Node:
+        return ir.Unary(self.at(syntax), "delete", self.first(syntax))
+
     def on_return_statement(self, syntax: Syntax) -> ir.Node:
         return ir.Return(self.at(syntax), self.first(syntax) if named(syntax) else None)
 

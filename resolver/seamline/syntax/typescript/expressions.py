@@ -70,7 +70,7 @@ class ScriptExpressions(Lowering):
         types = self.type_arguments(syntax)
         if types and type(callee) is ir.Unary:  # the grammar reads `!f<T>()` as `(!f)<T>()`
             return ir.Unary(callee.n, callee.op, ir.Call(self.at(syntax), callee.operand, args, False, types))
-        return ir.Call(self.at(syntax), callee, args, False, types)
+        return ir.Call(self.at(syntax), callee, args, False, types, arguments.type != "arguments")
 
     def on_new_expression(self, syntax: Syntax) -> ir.Node:
         callee, args = self.field(syntax, "constructor"), self.each(named(syntax.child_by_field_name("arguments")))
@@ -105,7 +105,7 @@ class ScriptExpressions(Lowering):
         return ir.Unary(self.at(syntax), _OPERATORS.get(operator, operator), self.field(syntax, "argument"))
 
     def on_update_expression(self, syntax: Syntax) -> ir.Node:
-        return ir.Assign(self.at(syntax), self.field(syntax, "argument"), ir.Other(self.at(syntax), "step"), "+")
+        return self.stepped(syntax, self.field(syntax, "argument"))
 
     def on_ternary_expression(self, syntax: Syntax) -> ir.Node:
         parts = (self.field(syntax, name) for name in ("condition", "consequence", "alternative"))
@@ -236,9 +236,20 @@ class ScriptExpressions(Lowering):
         )
 
     def on_union_type(self, syntax: Syntax) -> ir.Node:
-        arms = self.each(syntax.named_children)
-        operator = "|" if syntax.type == "union_type" else "&"
-        return ir.Binary(self.at(syntax), operator, arms[0], arms[-1]) if len(arms) > 1 else arms[0]
+        """The grammar nests one level for each arm. A balanced tree keeps a long union shallow."""
+        written, rest = list[Syntax](), syntax
+        while rest.type == syntax.type and (parts := named(rest)):
+            written += parts[:0:-1]
+            rest = parts[0]
+        arms, operator = self.each([rest, *reversed(written)]), "|" if syntax.type == "union_type" else "&"
+
+        def joined(some: ir.Nodes) -> ir.Node:
+            half = (len(some) + 1) // 2
+            return (
+                ir.Binary(self.at(syntax), operator, joined(some[:half]), joined(some[half:])) if some[1:] else some[0]
+            )
+
+        return joined(arms)
 
     on_intersection_type = on_union_type
 

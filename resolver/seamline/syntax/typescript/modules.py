@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import filterfalse
 
+from msgspec.structs import replace
 from tree_sitter import Node as Syntax
 
 from seamline.syntax import ir
@@ -66,6 +67,7 @@ class ScriptLowering(ScriptStatements):
         def build() -> ir.Node:
             node = self._required(syntax) or self.declarator(syntax, keyword)
             if isinstance(node, ir.Assign):
+                node = self._as_exports_alias(node)
                 names.extend(name.id for name in ir.bound_names(node.target))
             return node
 
@@ -74,6 +76,14 @@ class ScriptLowering(ScriptStatements):
             written if written.replace("$", "_").isidentifier() else "", "statement", partial(self.inlined, build)
         )
         return names
+
+    def _as_exports_alias(self, node: ir.Assign) -> ir.Assign:
+        """After `const x = module.exports`, with or without a further `= value`, the module is what `x` holds."""
+        written = node.value.target if type(node.value) is ir.Assign else node.value
+        if type(node.target) is not ir.Name or ir.dotted(written) not in ("module.exports", "exports"):
+            return node
+        self.exports[WHOLE_MODULE] = node.target.id
+        return replace(node, value=ir.Fields(written.n, ())) if written and written is node.value else node
 
     def _required(self, declarator: Syntax) -> ir.Node | None:
         """`const x = require("m")` and `const { a, b: c } = require("m")` are imports."""
@@ -97,6 +107,8 @@ class ScriptLowering(ScriptStatements):
         value = assignment.child_by_field_name("right")
         if target is None or value is None:
             return False
+        while not target[1] and self.field_text(value, "left") in ("module.exports", "exports"):
+            value = value.child_by_field_name("right") or value.named_children[0]
         end = assignment.children[0].end_byte
         self._export_value(
             value, target[1] or WHOLE_MODULE, (end - len(target[1].encode()), end) if target[1] else None

@@ -74,13 +74,12 @@ class ScriptStatements(ScriptDefinitions):
 
     def on_for_statement(self, syntax: Syntax) -> ir.Node:
         start, test = self.field(syntax, "initializer"), self.field(syntax, "condition")
-        # The step runs first, so that the counter is unknown inside the body.
         body = (self.field(syntax, "increment"), *self.block(syntax.child_by_field_name("body")))
-        return ir.Block(self.at(syntax), (start, ir.Loop(self.at(syntax), None, test, body)))
+        return ir.Block(self.at(syntax), (start, ir.Loop(self.at(syntax), None, test, body, steps=1)))
 
     def on_while_statement(self, syntax: Syntax) -> ir.Node:
         test, body = self.field(syntax, "condition"), self.block(syntax.child_by_field_name("body"))
-        return ir.Loop(self.at(syntax), None, test, body)
+        return ir.Loop(self.at(syntax), None, test, body, tests_last=syntax.type == "do_statement")
 
     on_do_statement = on_while_statement
 

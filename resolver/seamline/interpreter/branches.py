@@ -1,0 +1,116 @@
+"""Branches. An undecided one runs both ways from the same state, and the states are then joined."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from seamline.domain.frames import Frame
+from seamline.domain.texts import guarded
+from seamline.domain.values import Choice, Seq, Text, Value, join, options
+from seamline.interpreter.state import State
+from seamline.syntax import ir
+
+NEXT, LEAVE_LOOP, NEXT_ITERATION, LEAVE_FUNCTION = range(4)
+
+Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
+"""For each variable or field that an arm assigned: the table that holds it, and its new value."""
+
+
+def branch(run: State, node: ir.If, frame: Frame) -> int:
+    holds, setting = run.decide(run.evaluate(node.test, frame))
+    if holds is None:
+        return either(run, frame, (node.then, node.otherwise), node.test)
+    taken, other = (node.then, node.otherwise) if holds else (node.otherwise, node.then)
+    if not setting and not run.explores:
+        return run.execute(taken, frame)
+    # Values follow the default; what the other arm registers or sends still counts.
+    other_flow = explore(run, other, frame, setting)
+    flow = run.execute(taken, frame)
+    if flow == LEAVE_FUNCTION and other_flow != LEAVE_FUNCTION:
+        frame.has_returned, run.condition = bool(frame.returns), setting or run.condition
+        return NEXT
+    return flow
+
+
+def explore(run: State, arm: ir.Nodes, frame: Frame, setting: str) -> int:
+    """Run an arm that is not taken by default, and keep none of its values but lists and new names."""
+    saved = run.condition, frame.has_returned, frame.may_have_left
+    run.condition, frame.has_returned = setting or run.condition, True
+    flow, changes = run_and_undo(run, arm, frame)
+    run.condition, frame.has_returned, frame.may_have_left = saved
+    for (_, name), (slots, value) in changes.items() if flow != LEAVE_FUNCTION else ():
+        before = slots.get(name)
+        if before is None or (type(value) is Seq and Seq in map(type, options(before))):
+            run.write(slots, name, join([before, value]) if before else value)
+    return flow
+
+
+def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, *, may_stop_early: bool = False) -> tuple[int, Changes]:
+    """Run an arm, restore the state, and return how the arm ended and what it changed.
+
+    With `may_stop_early`, a variable may also keep any text that it held on the way.
+    """
+    journal: list[tuple[dict[str, Value], str, Value | None]] = []
+    outer = run.journal, run.arm
+    run.journal, run.arm = journal, run.steps + 1
+    run.doubt += 1
+    flow = run.execute(arm, frame)
+    run.doubt -= 1
+    run.journal, run.arm = outer
+    changes: Changes = {}
+    if not journal:
+        return flow, changes
+    for slots, name, before in journal if flow != LEAVE_FUNCTION else ():
+        key = (id(slots), name)
+        if key not in changes:
+            if name in slots:
+                changes[key] = slots, slots[name]
+        elif may_stop_early and isinstance(before, Text | Choice):
+            changes[key] = slots, join([changes[key][1], before])
+    for slots, name, before in reversed(journal):
+        if before is None:
+            slots.pop(name, None)
+        else:
+            slots[name] = before
+    return flow, changes
+
+
+def either(
+    run: State, frame: Frame, arms: Sequence[ir.Nodes], test: ir.Node | None = None, *, may_raise: bool = False
+) -> int:
+    """Run each arm from the same state, and join the states of those that go on."""
+    outcomes: list[tuple[bool, Changes]] = []
+    changed: Changes = {}
+    first_flow = LEAVE_FUNCTION
+    for position, arm in enumerate(arms):
+        flow, changes = run_and_undo(run, arm, frame, may_stop_early=may_raise and not position) if arm else (NEXT, {})
+        frame.may_have_left |= 1 << flow
+        if flow != LEAVE_FUNCTION:
+            outcomes.append((position == 0, changes))
+            changed |= changes
+            first_flow = min(first_flow, flow)
+    subject, sense = test_key(test, frame) if changed and test else ("", True)
+    for key, (slots, _) in changed.items():
+        before, after = slots.get(key[1]), []
+        for is_first, changes in outcomes:
+            if value := changes[key][1] if key in changes else before:
+                after.append(guarded(value, subject, sense == is_first) if subject else value)
+        run.write(slots, key[1], join(after))
+    return first_flow
+
+
+def attempt(run: State, node: ir.Try, frame: Frame) -> int:
+    flow = either(run, frame, (node.body, *[(handler,) for handler in node.handlers]), may_raise=bool(node.handlers))
+    return run.execute(node.final, frame) or flow
+
+
+def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:
+    """A simple test as text, so that two branches on the same one stay in step."""
+    match test:
+        case ir.Unary(op="not"):
+            key, holds = test_key(test.operand, frame)
+            return key, not holds
+        case ir.Binary(op="==" | "!=", right=ir.Str() | ir.Lit() as constant) if subject := ir.dotted(test.left):
+            return f"{frame.unit} {subject} {constant.value!r}", test.op == "=="
+    subject = ir.dotted(test)
+    return subject and f"{frame.unit} {subject}", True

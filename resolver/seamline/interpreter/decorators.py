@@ -1,0 +1,89 @@
+"""Python's decorators.
+
+A function that is a unit of its own keeps one value, whatever decorates it, and the project's decorators are applied
+each time that it is entered. A function inside another is decorated where it is defined. A library's decorator runs
+only for what it registers, and is taken to return its function.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.dialects import PYTHON, dialect_of
+from seamline.domain.frames import EFFECTS, Frame
+from seamline.domain.values import Class, External, Function, Value, join, options, present
+from seamline.interpreter.globals import global_meaning, member_symbol
+from seamline.interpreter.state import State
+from seamline.rules.analysis import Analysis
+from seamline.rules.definitions import sole_definition
+from seamline.semantics.symbols import Declared, ModuleSymbol
+from seamline.syntax import ir
+
+
+def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> Value:
+    """Run the decorators of a definition that is being made, and return what its name comes to hold."""
+    if not node.decorators or frame.dialect is not PYTHON:
+        return value
+    if run.mode is EFFECTS:
+        return _applied(run, node.decorators, value, frame)
+    if type(value) is not Function or value.node is None:
+        return value
+    with run.silently():
+        return _applied(run, [one for one in node.decorators if _may_wrap(run, one, frame)], value, frame)
+
+
+def wrapped_in_own_decorators(run: State, function: Function, undecorated: Function) -> Value:
+    """What the project's decorators make of a function that is a unit of its own."""
+    decorators = _own_decorators(run.analysis, function.at)
+    frame = run.class_frame(function.owner) if function.owner else run.frame_at(function.at)
+    frame.unit = function.at.unit
+    with run.silently(), run.within(frame):
+        return _applied(run, decorators, undecorated, frame)
+
+
+def has_own_decorators(run: State, function: Function, node: ir.Func) -> bool:
+    return bool(function.node is None and node.decorators and _own_decorators(run.analysis, function.at))
+
+
+def _applied(run: State, decorators: Sequence[ir.Node], value: Value, frame: Frame) -> Value:
+    run.inlines += 1
+    for decorator in reversed(decorators):
+        result = run.call(run.evaluate(decorator, frame), (value,), at=frame.at(decorator))
+        wrappers = [one for one in present(result) if type(one) is Function]
+        if wrappers and type(value) is not Class:
+            value = join([_standing_for(wrapper, value) for wrapper in wrappers])
+    run.inlines -= 1
+    return value
+
+
+def _standing_for(wrapper: Function, decorated: Value) -> Function:
+    inner = options(decorated)
+    return wrapper if wrapper.wraps or wrapper in inner else replace(wrapper, wraps=inner[0])
+
+
+def _may_wrap(run: State, decorator: ir.Node, frame: Frame) -> bool:
+    """Whether a decorator is the project's own, or `functools.wraps`."""
+    callee = run.evaluate(decorator.callee if type(decorator) is ir.Call else decorator, frame)
+    return type(callee) is Function or callee == External("functools.wraps")
+
+
+@query
+def _own_decorators(analysis: Analysis, function: Anchor) -> tuple[ir.Node, ...]:
+    """Those that name a function of the project. The binder tells, so no variable is evaluated."""
+    node = analysis.node(function)
+    written = node.decorators if type(node) is ir.Func and dialect_of(function.file) is PYTHON else ()
+    return tuple(one for one in written if _names_own_function(analysis, function.file, one))
+
+
+def _names_own_function(analysis: Analysis, file: str, decorator: ir.Node) -> bool:
+    first, *members = ir.dotted(decorator.callee if type(decorator) is ir.Call else decorator).split(".")
+    meaning: object = global_meaning(analysis, file, first) if first else None
+    for name in members:
+        meaning = member_symbol(analysis, meaning, name) if type(meaning) is ModuleSymbol else None
+    if type(meaning) is Declared:
+        meaning = sole_definition(analysis, meaning)
+    return type(meaning) is Function
