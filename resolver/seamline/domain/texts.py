@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_ALTERNATIVES
 from seamline.domain.values import (
-    MAX_ALTERNATIVES,
     RUNTIME,
     Cause,
     Choice,

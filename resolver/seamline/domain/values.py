@@ -9,9 +9,8 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_ALTERNATIVES
 from seamline.syntax import ir
-
-MAX_ALTERNATIVES = 24
 
 
 class Origin(IntEnum):
@@ -349,7 +348,7 @@ def _add_text(known: list[Value], new: Text) -> None:
 
 
 def origin_of(*values: Value) -> Origin:
-    """The most that going up could tell about these."""
+    """Whether a caller or a constructor could supply any unknown part of these values."""
     found = RUNTIME.origin
     for value in values:
         if type(value) is Unknown:
@@ -362,6 +361,13 @@ def origin_of(*values: Value) -> Origin:
                 if type(part) is Unknown and part.origin > found:
                     found = part.origin
     return found
+
+
+def origin_within(value: Value, depth: int = 3) -> Origin:
+    """As `origin_of`, and also for what a list or a record holds."""
+    inside = value.every if type(value) is Seq else value.options if type(value) is Choice else ()
+    held = (*value.fields.values(), *present(value.rest)) if type(value) is Record else inside
+    return max([origin_within(one, depth - 1) for one in held]) if held and depth else origin_of(value)
 
 
 def unknown_from(*values: Value) -> Unknown:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import filterfalse
 from typing import get_args
 
 from seamline.base.memo import query
-from seamline.index.false_signs import COMMON_VERBS, may_send
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.rules.declarations import real_files
@@ -16,7 +15,6 @@ from seamline.semantics.program import headers
 from seamline.semantics.users import all_imports, imports_word
 from seamline.source.paths import Language, language_of
 from seamline.source.words import PATH_TEXT, longest_word
-from seamline.syntax.units import Header
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
 _BACK_END: tuple[Language, ...] = ("python", "java")
@@ -75,8 +73,7 @@ def _test_client_files(analysis: Analysis, names: Callable[[Language], Iterable[
         clients = [*map(longest_word, _client_words(analysis, language)), *names(language)]
         words = _SCRIPT_TEST_WORDS if language == "typescript" else clients
         tests = filter(analysis.files.is_test, holding(language, words) & holding(language, _url_signs(analysis)))
-        filters = [one for library in analysis.rules.of(language) for one in library.test_filters]
-        found.update(file for file in tests if not filters or any(passes(analysis, file) for passes in filters))
+        found.update(tests)
     return {file for file in found if not file.endswith(".d.ts")}
 
 
@@ -96,26 +93,12 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
         candidates = [one for one in candidates if one.owner in classes or any(map(one.mentions, signs))]
         words |= _test_client_names(analysis, language)
     elif language == "typescript":
-        sure, words = words - COMMON_VERBS, words | {PATH_TEXT}
-        candidates = [one for one in candidates if not _has_only_false_signs(analysis, file, one, sure, words)]
+        words |= {PATH_TEXT}
     entries = [EntryPoint(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
     declared = (
         sorted(entry for entry in _declared_senders(analysis) if entry.file == file) if language == "java" else []
     )
     return tuple(dict.fromkeys((*entries, *declared)))
-
-
-def _has_only_false_signs(analysis: Analysis, file: str, unit: Header, sure: Set[str], signs: Set[str]) -> bool:
-    """Methods and single-file components are kept: they get clients by injection, which going up may not follow."""
-    if unit.kind not in ("function", "statement") or file.endswith((".vue", ".svelte")):
-        return False
-    mentioned = unit.words.split()
-    return sure.isdisjoint(mentioned) and (signs.isdisjoint(mentioned) or not _may_send(analysis, file, unit.key))
-
-
-@query
-def _may_send(analysis: Analysis, file: str, unit: str) -> bool:
-    return may_send(analysis.unit(file, unit))
 
 
 @query

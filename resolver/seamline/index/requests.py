@@ -28,7 +28,6 @@ from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.entry_points import finish, run_unit
 from seamline.interpreter.prototypes import construct_from_function, extended_function
-from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_QUICK
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers, name_users, names_held
 from seamline.rules.declarations import with_subclasses
@@ -46,26 +45,18 @@ _BUILDER_HOPS = 3
 
 @query
 def requests_of(analysis: Analysis, entry: EntryPoint) -> Outcome:
-    """Past a small budget, only calls that are handed a path are entered: the rest are sites of their own."""
-    is_page_code = language_of(entry.file) == "typescript" and not analysis.files.is_test(entry.file)
-    return _Search(analysis, entry, MAX_STEPS_QUICK if is_page_code else MAX_STEPS_ASIDE // 2).outcome()
-
-
-@query
-def all_requests_of(analysis: Analysis, entry: EntryPoint) -> Outcome:
-    quick = requests_of(analysis, entry)
-    return _Search(analysis, entry, MAX_STEPS).outcome() if quick.exhausted else quick
+    """What the entry point sends. The cursor, callers, findings and the export all read this one result."""
+    return _Search(analysis, entry).outcome()
 
 
 def requests_handing_over(analysis: Analysis, entry: EntryPoint, *functions: Anchor) -> Outcome:
     """As if the functions that these expressions yield were called."""
-    return _Search(analysis, entry, MAX_STEPS, frozenset(functions)).outcome()
+    return _Search(analysis, entry, frozenset(functions)).outcome()
 
 
 class _Search(Struct):
     analysis: Analysis
     entry: EntryPoint
-    allowance: int
     watched: frozenset[Anchor] | None = None
 
     def outcome(self) -> Outcome:
@@ -87,7 +78,7 @@ class _Search(Struct):
 
     def _run(self, receiver: Instance | Record | None, stored: tuple[Stored, ...] = ()) -> Outcome:
         run = Interpreter(self.analysis, Mode.REQUESTS, Anchor(self.entry.file, self.entry.unit, 0))
-        run.watched, run.allowance = self.watched, self.allowance
+        run.watched = self.watched
         run.facts += stored
         this = run.own_copy(receiver) if type(receiver) is Instance else receiver and run.copy_of(receiver)
         outcome = finish(run, lambda: run_unit(run, receiver=this))
@@ -218,7 +209,6 @@ def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
 @query
 def _instances_made(analysis: Analysis, entry: EntryPoint) -> dict[Class, list[Instance]]:
     run = Interpreter(analysis, Mode.VALUE, Anchor(entry.file, entry.unit, 0))
-    run.allowance = MAX_STEPS_QUICK if language_of(entry.file) == "typescript" else MAX_STEPS_ASIDE
     finish(run, lambda: run_unit(run))
     made: dict[Class, list[Instance]] = {}
     for instance in run.instances:

@@ -1,4 +1,4 @@
-"""What becomes of a call of the project's own function: entered under a budget, shared, or summarised."""
+"""What becomes of a call of the project's own function: entered, shared, or summarised."""
 
 from __future__ import annotations
 
@@ -26,9 +26,8 @@ from seamline.domain.values import (
     present,
 )
 from seamline.interpreter.entering import RECEIVER
-from seamline.interpreter.state import MAX_STEPS_ASIDE, MAX_STEPS_QUICK, State
+from seamline.interpreter.state import State
 from seamline.rules.declarations import overrides
-from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
 
 _MAX_IMPLEMENTATIONS = 3
@@ -45,7 +44,9 @@ def call_function(
     if is_own_closure or run.inlines:
         return run.enter(function, arguments, keywords, rest)
     if run.mode not in (SUMMARY, RESULT) or _is_constructing(run, function):
-        return join([_budgeted(run, one, arguments, keywords, rest) for one in _implementations(run, function)])
+        return join(
+            [_shared_or_entered(run, one, arguments, keywords, rest) for one in _implementations(run, function)]
+        )
     is_unwanted = (run.site, function.at) == run.unwanted
     if is_unwanted and run.quiet:
         return RUNTIME
@@ -88,7 +89,7 @@ def _implementations(run: State, function: Function) -> list[Function]:
     if type(this) is not Instance or not this.like or run.mode is VALUE or run.quiet:
         return [function]
     node = run.node_of(function)
-    is_root = this.like.reason == RECEIVER.reason  # such a root runs once for each subclass anyway
+    is_root = this.like is RECEIVER  # such an entry point runs once for each subclass anyway
     if is_root or not node.name or not (is_abstract(node) or run.mode is EFFECTS):
         return [function]
     found = overrides(run.analysis, this.cls, node.name.id)
@@ -101,30 +102,13 @@ def _implementations(run: State, function: Function) -> list[Function]:
     return [function][is_abstract(node) and not is_supplied :] + [run.bound(one) for one in found]
 
 
-def _budgeted(
+def _shared_or_entered(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
     is_plain = run.mode is REQUESTS and function.scope is None and function.this is None and not keywords
-    is_script = dialect_of(function.at.file) is SCRIPT
-    if run.mode is VALUE and "log" in run.wanted.lower() and run.mentions(function, "getLogger"):
-        return RUNTIME  # nearly every module makes a logger, and none leads to a route or a table
-    if is_plain and is_script and (shared := run.shared_call(function, arguments, rest)) is not None:
+    if is_plain and (shared := run.shared_call(function, arguments, rest)) is not None:
         return shared
-    limit = run.limit
-    if run.mode is EFFECTS or (run.mode is VALUE and not is_script):
-        handed = (one for value in (*arguments, *keywords.values()) for one in present(value))
-        routing = any(map(run.is_router, handed)) or run.mentions(
-            function, *run.rules.server_words, *run.rules.route_words
-        )
-        most = MAX_STEPS_ASIDE * (3 if is_script else 1)
-        if is_script and run.steps > MAX_STEPS_QUICK and not run.handles_routers:
-            most = -1
-        run.limit = run.allowance if routing else min(limit, run.steps + most)
-    elif run.mode is REQUESTS and not is_script and not run.mentions(function, PATH_TEXT, *run.rules.client_words):
-        run.limit = min(limit, run.steps + MAX_STEPS_ASIDE // 4)
-    result = run.enter(function, arguments, keywords, rest)
-    run.limit = limit
-    return result
+    return run.enter(function, arguments, keywords, rest)
 
 
 def _is_constructing(run: State, function: Function) -> bool:

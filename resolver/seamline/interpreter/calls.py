@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_STEPS_PER_CALL
 from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Failure
-from seamline.domain.frames import EFFECTS
 from seamline.domain.values import (
     NATIVE,
     NOTHING,
@@ -24,7 +24,6 @@ from seamline.domain.values import (
     Super,
     Unknown,
     Value,
-    is_path_text,
     join,
     origin_of,
     present,
@@ -34,7 +33,7 @@ from seamline.interpreter.callees import call_function
 from seamline.interpreter.declared_types import is_enum
 from seamline.interpreter.entering import note_missing_receiver
 from seamline.interpreter.overloads import chosen_overload
-from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, MAX_STEPS_PER_CALL, State
+from seamline.interpreter.state import State
 from seamline.rules.call import Call, Rule
 from seamline.rules.library import CALLED
 from seamline.syntax import ir
@@ -53,9 +52,7 @@ def call(
     if at is not None:
         run.stack = (*stack, at)
         if not stack:
-            share = run.steps + MAX_STEPS_PER_CALL * (4 if run.mode is EFFECTS else 1)
-            is_handed_path = run.steps > run.allowance - MAX_STEPS_ASIDE and any(map(is_path_text, arguments))
-            run.limit = min(share, MAX_STEPS if is_handed_path else run.allowance)
+            run.limit = min(limit, run.steps + MAX_STEPS_PER_CALL * run.scale)
     run.steps += 1
     try:
         result = _dispatch(run, callee, arguments, keywords or {}, rest)

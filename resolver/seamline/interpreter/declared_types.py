@@ -7,7 +7,6 @@ import re
 from seamline.domain.classes import base_classes
 from seamline.domain.frames import Frame
 from seamline.domain.values import (
-    MAX_ALTERNATIVES,
     NOTHING,
     RUNTIME,
     TYPE_ARGUMENTS,

@@ -8,6 +8,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_STEPS_PER_CALL
 from seamline.base.memo import recursive_query
 from seamline.domain.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
@@ -28,13 +29,14 @@ from seamline.domain.values import (
     Instance,
     Module,
     Record,
+    Text,
     Unknown,
     Value,
     holds,
     is_blank,
     is_placeholder,
     join,
-    origin_of,
+    origin_within,
 )
 from seamline.interpreter import (
     callees,
@@ -57,8 +59,9 @@ from seamline.interpreter.globals import (
     member_symbol,
 )
 from seamline.interpreter.prototypes import PROTOTYPE
-from seamline.interpreter.state import MAX_STEPS_PER_CALL, State
+from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
 from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at, sole_definition
 from seamline.rules.library import BASE, MODULE, OBJECT
@@ -239,7 +242,7 @@ class Interpreter(State):
             return None
         # A counter would give a recursive function a new key at every turn.
         given = tuple(
-            [one if one in (NOTHING, TRUE, FALSE) else Unknown("an argument", origin_of(one)) for one in arguments]
+            [one if one in (NOTHING, TRUE, FALSE) else Unknown("an argument", origin_within(one)) for one in arguments]
         )
         params = self.node_of(function).params
         if any(
@@ -263,7 +266,9 @@ class Interpreter(State):
         elif type(target) is Identity and self.analysis.files.is_test(target.at.file):
             entries = ()  # assigners are sought in the application's code, which cannot reach a test's object
         else:
-            entries = member_assigners(self.analysis, last) if language_of(near) == "typescript" else ()
+            made = target.at if isinstance(target, Identity) else target if isinstance(target, Anchor) else None
+            holder = EntryPoint(made.file, made.unit) if made else None
+            entries = member_assigners(self.analysis, last, holder) if language_of(near) == "typescript" else ()
         found = self._logged(Assigned, entries)
         return [fact.value for fact in found if fact.name == name and fact.target == target]
 
@@ -347,11 +352,17 @@ def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -
     run, results = Interpreter(analysis, REQUESTS, Anchor(at.file, "", 0)), list[Value]()
     run.stack, run.limit = (at,), MAX_STEPS_PER_CALL
     outcome = finish(run, lambda: results.append(run.enter(Function(at), arguments, {}, None)))
-    if not results or holds(results[0], (Handle, Instance)):
+    if not results or holds(results[0], (Handle, Instance)) or _assigns_variable(outcome):
         return None
     kept = (fact for fact in outcome.facts if isinstance(fact, Request | Failure))
     facts = tuple(replace(fact, stack=fact.stack[1:]) if type(fact) is Request else fact for fact in kept)
     return results[0], Outcome(facts, 0, outcome.exhausted)
+
+
+def _assigns_variable(outcome: Outcome) -> bool:
+    return any(
+        type(fact) is Assigned and type(fact.value) is Text and type(fact.target) is str for fact in outcome.facts
+    )
 
 
 @recursive_query(None)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from seamline.base.limits import MAX_DEPTH
 from seamline.domain.classes import is_abstract
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT
 from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame
@@ -36,7 +37,7 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.decorators import has_own_decorators, wrapped_in_own_decorators
 from seamline.interpreter.members import receiver_of
-from seamline.interpreter.state import EXHAUSTED, MAX_DEPTH, MAX_STEPS_PER_CALL, State
+from seamline.interpreter.state import EXHAUSTED, State
 from seamline.rules.call import Call
 from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
 from seamline.rules.queries import unfollowed_call
@@ -53,7 +54,7 @@ def enter(
     """Run a function's body, in any mode."""
     at, frames = function.at, run.frames
     if run.steps > run.limit or len(frames) > MAX_DEPTH:
-        run.exhausted |= run.steps > min(run.allowance, MAX_STEPS_PER_CALL)  # cutting a side call short is no news
+        run.exhausted = True
         return run.give_up(EXHAUSTED, arguments, keywords)
     active = run.cache.get(at, 0)
     if active > 1:

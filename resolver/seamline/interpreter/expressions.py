@@ -31,6 +31,7 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    is_path_text,
     join,
     key_name,
     options,
@@ -232,10 +233,14 @@ def discard(run: State, node: ir.Call, frame: Frame) -> None:
 
 
 def _cannot_register(run: State, callee: Function, arguments: list[Value]) -> bool:
-    """A call that is handed no object can change only globals, and it is a root of its own for that."""
+    """A call that is handed no object or path can change only globals, and is an entry point of its own for that."""
     if callee.scope is not None or callee.this is not None:
         return False
-    return all(isinstance(one, Text | Const | Unknown) for argument in arguments for one in options(argument))
+    return all(
+        isinstance(one, Const | Unknown) or (type(one) is Text and not is_path_text(one))
+        for argument in arguments
+        for one in options(argument)
+    )
 
 
 def _binary(run: State, node: ir.Binary, frame: Frame) -> Value:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_STEPS_PER_CALL
 from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import EFFECTS, REQUESTS, Frame
+from seamline.domain.frames import EFFECTS, Frame
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -38,7 +39,7 @@ from seamline.domain.values import (
     text,
 )
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
-from seamline.interpreter.state import MAX_STEPS, MAX_STEPS_ASIDE, State
+from seamline.interpreter.state import State
 from seamline.rules.library import ANY_BASE, FUNCTION, SET
 from seamline.rules.writers import assigning_methods, only_resets
 from seamline.syntax import ir
@@ -226,15 +227,15 @@ def _built(run: State, instance: Instance) -> Instance:
 
 
 def run_for_fields(run: State, function: Value, rest: Unknown) -> None:
-    """Run for what it assigns, as if it had happened before the root began."""
-    saved = run.journal, run.stack, run.doubt, run.allowance, run.limit
+    """Run a constructor or a setter only to fill its object's fields. It records no facts."""
+    saved = run.journal, run.stack, run.doubt, run.limit
     run.journal, run.stack, run.doubt = None, (), 0
-    run.allowance = run.limit = min(run.allowance, run.steps + MAX_STEPS_ASIDE)
+    run.limit = min(run.limit, run.steps + MAX_STEPS_PER_CALL)
     run.quiet += 1
     if type(function) is Function:
         run.enter(function, (), {}, rest)
     run.quiet -= 1
-    run.journal, run.stack, run.doubt, run.allowance, run.limit = saved
+    run.journal, run.stack, run.doubt, run.limit = saved
 
 
 def declared_member(
@@ -369,9 +370,7 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
     if rule and (answer := run.apply(rule, f"{ANY_BASE}.{name}", this, at)):
         return answer
     if type(this) is Instance and not name.startswith("_") and run.declaration(cls, "__getattr__"):
-        if run.allowance == MAX_STEPS:
-            return run.call(run.member(this, "__getattr__"), (text(name),), at=at)
-        run.exhausted |= run.mode is REQUESTS  # the background search leaves proxies to a cursor
+        return run.call(run.member(this, "__getattr__"), (text(name),), at=at)
     like = this.like if type(this) is Instance else None
     return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
 

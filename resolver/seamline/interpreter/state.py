@@ -10,9 +10,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_COUNTED_ITERATIONS, MAX_ITEMS, MAX_STEPS, REGISTRATION_FACTOR
 from seamline.domain.dialects import Dialect, dialect_of
 from seamline.domain.facts import Fact
-from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, Frame, Mode
+from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, Frame, Mode
 from seamline.domain.values import (
     NOTHING,
     Cause,
@@ -33,13 +34,6 @@ from seamline.rules.context import Context
 from seamline.rules.definitions import mentions_any
 from seamline.syntax import ir
 
-MAX_STEPS = 50_000
-MAX_STEPS_PER_CALL = 6_000  # of a call that the root makes, so that one cannot starve the next
-MAX_STEPS_QUICK = 1_500  # of a root that is run in the background; a cursor in it gets the whole budget
-MAX_STEPS_ASIDE = 400  # of a call that has nothing to do with routers, in a search for routes
-MAX_DEPTH = 30
-MAX_ITEMS = 2_000
-MAX_COUNTED_ITERATIONS = 8  # in a search for requests: a URL is built in few, and a test may count to thousands
 EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
 
 
@@ -50,7 +44,6 @@ class State(Context):
     __slots__ = (
         "_expected",
         "_module_scopes",
-        "allowance",
         "analysis",
         "arm",
         "cache",
@@ -74,6 +67,7 @@ class State(Context):
         "project",
         "quiet",
         "rules",
+        "scale",
         "stack",
         "steps",
         "token",
@@ -100,8 +94,8 @@ class State(Context):
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
-        self.limit = MAX_STEPS
-        self.allowance = MAX_STEPS  # once it is used up, only the root's own code still runs
+        self.scale = REGISTRATION_FACTOR if mode is EFFECTS else 1
+        self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.exhausted = False
         self.inlines = 0  # calls are entered in every mode, as a decorator's must be
         self.undecorated: dict[Anchor, tuple[Anchor, ...]] = {}  # functions inside their wrappers, with the calls above
@@ -143,6 +137,10 @@ class State(Context):
     @property
     def call_stack(self) -> tuple[Anchor, ...]:
         return self.stack
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.doubt > 0
 
     @property
     def is_recording(self) -> bool:

@@ -35,9 +35,6 @@ class Rules:
             language: [one for library in self.of(language) for one in library.ambient_names]
             for language in get_args(Language)
         }
-        back_end = (library for library in libraries if library.language != "typescript")
-        self.client_words = tuple(sorted({word for library in back_end for word in library.client_words}))
-        self.route_words = tuple(sorted({word for library in libraries for word in library.route_words}))
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)

@@ -82,6 +82,11 @@ class Context(ABC):
 
     @property
     @abstractmethod
+    def is_doubtful(self) -> bool:
+        """Whether the code being run lies in a branch that may not be taken."""
+
+    @property
+    @abstractmethod
     def recorded(self) -> Sequence[Fact]:
         """The facts so far."""
 

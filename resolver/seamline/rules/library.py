@@ -57,7 +57,6 @@ class Library:
     language: Language
     server_words: tuple[str, ...] = ()
     client_words: tuple[str, ...] = ()
-    route_words: tuple[str, ...] = ()  # a function that mentions one may build a long list of routes
     routers: tuple[str, ...] = ()
     url_words: tuple[str, ...] = ()  # a test that mentions one may build its URL with no text of a path
     test_words: tuple[str, ...] = ()  # further `client_words`, for test files alone
@@ -81,7 +80,6 @@ class Library:
     model_sources: list[Callable[[Project], Iterable[Model]]] = field(default_factory=list)
     rewrite_sources: list[Callable[[Project], Iterable[Rewrite]]] = field(default_factory=list)
     test_client_names: list[Callable[[Project], Iterable[str]]] = field(default_factory=list)
-    test_filters: list[Callable[[Project, str], bool]] = field(default_factory=list)
     sender_sources: list[Callable[[Project], Iterable[Anchor]]] = field(default_factory=list)
     file_swaps: list[Callable[[Project, str], str | None]] = field(default_factory=list)
     ambient_names: list[Callable[[Project, str, str], Symbol | None]] = field(default_factory=list)
@@ -149,10 +147,6 @@ class Library:
     def test_clients(self, source: Callable[[Project], Iterable[str]]) -> None:
         """Further `test_words`: the names under which tests are handed a client."""
         self.test_client_names.append(source)
-
-    def sending_tests(self, may_send: Callable[[Project, str], bool]) -> None:
-        """Tells from a test file's text whether it is worth parsing in search of requests."""
-        self.test_filters.append(may_send)
 
     def senders(self, source: Callable[[Project], Iterable[Anchor]]) -> None:
         """The units that send requests yet mention no client: the callers of a declared client's methods."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from seamline.base.anchors import Anchor
 from seamline.base.memo import firewall_query, query
 from seamline.domain.dialects import dialect_of
+from seamline.rules.callers import EntryPoint, callers, name_users, names_held
 from seamline.rules.context import Project
-from seamline.semantics.names import module_scope
+from seamline.semantics.names import module_scope, resolve_import
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention, mentions
@@ -16,18 +15,30 @@ from seamline.source import words
 from seamline.source.paths import Language
 from seamline.syntax import ir
 
-_MAX_EFFECT_FILES = 40
-
-
-def _real_files(project: Project, language: Language, word: str) -> Iterator[str]:
-    files = project.files.with_word(language, word, tests=False)
-    return iter(files if len(files) <= _MAX_EFFECT_FILES else ())
-
 
 @query
 def units_mentioning(project: Project, language: Language, word: str) -> tuple[Mention, ...]:
-    """Outside tests; none for a word too common to mean one thing."""
-    return tuple(found for file in _real_files(project, language, word) for found in mentions(project, file, word))
+    """Outside tests; with the callers of those that use the word on something that they are handed."""
+    files = project.files.with_word(language, word, tests=False)
+    return _with_callers(project, [found for file in files for found in mentions(project, file, word)], word)
+
+
+def _with_callers(project: Project, units: list[Mention], member: str) -> tuple[Mention, ...]:
+    """A helper that configures its parameter says nothing by itself: its callers know the object."""
+    helpers = (EntryPoint(unit.file, unit.unit) for unit in units if _uses_on_parameter(project, unit, member))
+    above = [Mention(user.file, user.unit, True) for helper in helpers for user in callers(project, helper, "")]
+    return tuple(dict.fromkeys((*units, *above)))
+
+
+@query
+def _uses_on_parameter(project: Project, unit: Mention, member: str) -> bool:
+    top = project.unit(unit.file, unit.unit)
+    function = top.value if type(top) is ir.Assign else top
+    if type(function) is not ir.Func or not function.params:
+        return False
+    given = {name.id for param in function.params for name in ir.bound_names(param.target)}
+    chains = (ir.dotted(node) for node in ir.walk(function) if type(node) is ir.Member and node.name == member)
+    return any(chain.partition(".")[0] in given for chain in chains)
 
 
 @firewall_query
@@ -58,10 +69,57 @@ def _assigned_name(target: ir.Node) -> str:
 
 
 @query
-def member_assigners(project: Project, name: str) -> tuple[Mention, ...]:
-    files = _real_files(project, "typescript", words.assigned(name))
-    found = (entry for file in files for entry in assigners(project, file, name))
-    return tuple(entry for entry in found if not _is_never_called(project, entry))
+def member_assigners(project: Project, name: str, holder: EntryPoint | None) -> tuple[Mention, ...]:
+    """The units of scripts that may assign this member of an object that `holder` made, or else of a library's."""
+    files = project.files.with_word("typescript", words.assigned(name), tests=False)
+    units = (
+        [unit for file in files for unit in assigners(project, file, name)]
+        if holder is None
+        else _reaching(project, name, holder, files)
+    )
+    return _with_callers(project, [unit for unit in units if not _is_never_called(project, unit)], name)
+
+
+def _reaching(project: Project, name: str, holder: EntryPoint, files: list[str]) -> list[Mention]:
+    """The assigners that can get at the object: in the files that use it, and the functions that those import."""
+    if not files:
+        return []
+    near = _files_using(project, holder).intersection(files)
+    units = [unit for file in sorted(near) for unit in assigners(project, file, name)]
+    helpers = (
+        one
+        for file in sorted(_files_imported_by_users(project, holder).intersection(files) - near)
+        for one in assigners(project, file, name)
+    )
+    return units + [unit for unit in helpers if _uses_on_parameter(project, unit, name)]
+
+
+@query
+def _files_using(project: Project, holder: EntryPoint) -> frozenset[str]:
+    """Those that name what the unit binds, or a module-level value that is made from it."""
+    units, seen = [holder], {holder}
+    for unit in units:
+        for user in (user for name in names_held(project, unit) for user in name_users(project, name, False)):
+            if (entry := EntryPoint(user.file, user.unit)) not in seen:
+                seen.add(entry)
+                units += [entry] if _is_variable(project, entry) else []
+    return frozenset(entry.file for entry in seen)
+
+
+def _is_variable(project: Project, unit: EntryPoint) -> bool:
+    if headers(project, unit.file)[unit.unit].kind != "statement":
+        return False
+    node = project.unit(unit.file, unit.unit)
+    return type(node) is ir.Assign and not any(type(inner) is ir.Func for inner in ir.walk(node))
+
+
+@query
+def _files_imported_by_users(project: Project, holder: EntryPoint) -> frozenset[str]:
+    imports = (
+        (file, one) for file in _files_using(project, holder) for one in module_scope(project, file).imports.values()
+    )
+    symbols = (resolve_import(project, file, imported) for file, imported in imports)
+    return frozenset(symbol.file for symbol in symbols if type(symbol) is Declared)
 
 
 def _is_never_called(project: Project, entry: Mention) -> bool:

@@ -13,7 +13,7 @@ SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs",
 _LANGUAGES: dict[str, Language] = {"py": "python", "java": "java"}
 _LANGUAGES.update((suffix[1:], "typescript") for suffix in SCRIPT_SUFFIXES)
 _TEST = re.compile(
-    r"/(tests?|__tests__|__mocks__|mocks?|e2e|cypress|playwright|testing|integration[-_]tests?|unit[-_]tests?)/"
+    r"/(tests?|__tests__|__mocks__|mocks?|e2e|cypress|playwright|integration[-_]tests?|unit[-_]tests?)/"
     r"|/(tests|conftest)\.py$"
     r"|[.-](test|spec|cy|e2e|e2e-spec|stories|mock)\.\w+$"
 )

@@ -11,9 +11,7 @@ PATH_TEXT = "/"  # marks a file that may hold the text of a URL path, and a unit
 MARKUP = "<jsx>"  # marks a unit that holds JSX
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
-_ASSIGNED_MEMBER = re.compile(
-    rb"\.(?<!this\.)(?<!\be\.target\.)(?<!\bevent\.target\.)(?<!Ref\.current\.)([\w$]+) ?=[^=>]"
-)
+_ASSIGNED_MEMBER = re.compile(rb"\.(?<!this\.)([\w$]+) ?=[^=>]")
 _PYTHON_BASES = re.compile(rb"class \w+(?:\[[^\]]*\])?\(([^)]*)\)")
 _OTHER_BASES = (re.compile(rb"extends\s([^{;=]{1,300})"), re.compile(rb"implements\s([^{;=]{1,300})"))
 _IMPORTED = re.compile(rb"""from ["'][^"'\n]*|import ["'][^"'\n]*|xmlns\S*""")
@@ -30,7 +28,7 @@ def extended(name: str) -> str:
 
 
 def assigned(member: str) -> str:
-    """The pseudo-word of a script that holds `something.member = ...`, where that is neither `this` nor an element."""
+    """The pseudo-word of a script that holds `something.member = ...`, where that is not `this`."""
     return "=" + member
 
 

@@ -12,7 +12,7 @@ from seamline.base.anchors import Anchor
 from seamline.boundaries.http.sites import Linked, resolve_in_callers, resolved, selected, through
 from seamline.boundaries.named.sites import named_sites_at, sent_beneath
 from seamline.domain.facts import Failure, Outcome, Request, Variant
-from seamline.index.requests import all_requests_of, requests_handing_over, requests_of
+from seamline.index.requests import requests_handing_over, requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.syntax import ir
@@ -50,13 +50,7 @@ def _select_by_url(analysis: Analysis, file: str, offset: int) -> Selection:
         return Selection()
     entry = EntryPoint(file, unit)
     path = _to_value(path)
-    quick = requests_of(analysis, entry)
-    # Text is answered by the one request that it flows into; a call by all beneath it, so none may be cut off.
-    if quick.exhausted and _called_at(path) is None:
-        selection = _select(analysis, entry, path, quick)
-        if selection.requests and all(one.is_accepted and not one.links[0].is_guess for one in selection.requests):
-            return replace(selection, exhausted=False)
-    return _select(analysis, entry, path, all_requests_of(analysis, entry))
+    return _select(analysis, entry, path, requests_of(analysis, entry))
 
 
 def _select(analysis: Analysis, entry: EntryPoint, path: list[ir.Node], outcome: Outcome) -> Selection:

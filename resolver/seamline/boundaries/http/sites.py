@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor
+from seamline.base.anchors import Anchor, Clue
+from seamline.base.limits import MAX_CALLER_HOPS, MAX_CALLERS
 from seamline.boundaries.http.links import Link, link
+from seamline.domain.confidence import EvidenceClass, weakest
 from seamline.domain.facts import Request, Variant
+from seamline.domain.values import Unknown
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.syntax import ir
-
-MAX_HOPS = 3
-MAX_CALLERS = 120
 
 Selector = Callable[[Request], Sequence[Variant]]
 
@@ -47,8 +48,25 @@ def linked(analysis: Analysis, entry: EntryPoint, request: Request, variants: Se
     """Each alternative is linked alone; those that match nothing are dropped if one matches."""
     links = [link(analysis, variant, entry.file, request.direct) for variant in variants]
     accepted = [one for one in links if one.route]
-    sure = [one for one in accepted if not one.is_guess]
-    return Linked(entry, request, tuple(sure or accepted or sorted(links, key=_least_telling_last)))
+    kept = [one for one in accepted if not one.is_guess] or accepted
+    lost = next(filter(None, (_not_followed(one) for one in links if not one.route)), None) if kept else None
+    if lost:
+        why = f"it may instead be {lost.reason}"
+        kept = [
+            replace(
+                one,
+                evidence=weakest(one.evidence, EvidenceClass.ASSUMED),
+                clues=(*one.clues, Clue(why, lost.at or request.stack[-1])),
+            )
+            for one in kept
+        ]
+    return Linked(entry, request, tuple(kept or sorted(links, key=_least_telling_last)))
+
+
+def _not_followed(refusal: Link) -> Unknown | None:
+    """The part of an alternative that the analysis lost, as opposed to one that only run time or a caller knows."""
+    parts = (refusal.variant.method, *refusal.variant.url[:1])
+    return next((part for part in parts if type(part) is Unknown and part.cause and not part.origin), None)
 
 
 def _least_telling_last(refusal: Link) -> int:
@@ -78,7 +96,7 @@ def resolve_in_callers(
     """The selected requests as the root's users send them. With `flows`, a value may pass through several."""
     found: list[Linked] = []
     frontier, seen = [(entry, member)], {entry}
-    for _ in range(MAX_HOPS):
+    for _ in range(MAX_CALLER_HOPS):
         users = dict.fromkeys(user for below, key in frontier for user in callers(analysis, below, key))
         frontier = []
         for user in [one for one in users if one not in seen][: max(0, MAX_CALLERS - len(seen))]:

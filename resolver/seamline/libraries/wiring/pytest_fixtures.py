@@ -13,7 +13,7 @@ from seamline.rules.declarations import annotations_of, name_of, parameters
 from seamline.rules.definitions import definition_at
 from seamline.rules.library import Library
 from seamline.semantics.users import mentions_of_imported
-from seamline.source.paths import NAMED_LIKE_TEST, folder_of
+from seamline.source.paths import folder_of
 from seamline.syntax import ir
 
 library = Library("python")
@@ -86,19 +86,12 @@ def arguments(call: Call) -> Value | None:
     return run.record(_arguments(run, plain)) if is_test or plain in _fixtures_in(run.project, file) else None
 
 
-def fixtures_giving(
-    project: Project, words: tuple[str, ...], is_wanted: Callable[[Value], bool], is_used_in: Callable[[str], bool]
-) -> set[str]:
-    """The names of those that are made with one of the words, or from another such fixture.
-
-    A test module's fixtures serve that module, so they count only where `is_used_in` says so.
-    """
+def fixtures_giving(project: Project, words: tuple[str, ...], is_wanted: Callable[[Value], bool]) -> set[str]:
+    """The names of those that are made with one of the words, or from another such fixture."""
     defining, pending = set(project.files.with_word("python", "fixture")), list(words)
     found: set[str] = set()
     for word in pending:
         for file in sorted(defining.intersection(project.files.with_word("python", word))):
-            if NAMED_LIKE_TEST(file) and not is_used_in(file):
-                continue
             for function, name in _fixtures_in(project, file).items():
                 units = (one.unit for one in mentions_of_imported(project, file, word))
                 if name not in found and function.at.unit in units and is_wanted(_value_of(project, function)):

@@ -266,7 +266,7 @@ class ScriptExpressions(Lowering):
 def _tagged(tag: ir.Binary, chain: ir.Node) -> ir.Node | None:
     """The grammar reads a tagged template with a type argument, and the calls chained to it, as two comparisons."""
     if type(chain) is ir.Template:
-        return ir.Call(tag.n, tag.left, (chain,), False, (tag.right,))
+        return ir.Call(tag.n, tag.left, (chain,), False, (tag.right,), True)
     if type(chain) is ir.Member and (inner := _tagged(tag, chain.obj)):
         return ir.Member(chain.n, inner, chain.name)
     if type(chain) is ir.Call and (inner := _tagged(tag, chain.callee)):

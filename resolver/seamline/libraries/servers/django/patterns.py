@@ -17,7 +17,7 @@ from seamline.rules.library import Library
 from seamline.rules.routers import paths, split_pattern
 from seamline.rules.writers import units_mentioning
 
-library = Library("python", route_words=("re_path", "include", "as_view", "urlpatterns"))
+library = Library("python")
 MATCHING = Matching("Django", "registration", "append", method_first=False)
 ANYTHING = Path(RoutePattern.of(Parameter("path", None, True)), alias=True)
 _PARAMETER = re.compile(r"<(?:([^>:]+):)?([^>]+)>")

@@ -1,0 +1,15 @@
+"""The bounds on evaluation and on the searches above it. They count steps and things, never time.
+
+Whoever reaches one records it: as an unknown with the cause `BUDGET`, or as a run that is `exhausted`.
+Limits on the files themselves are in `source/limits.py`.
+"""
+
+MAX_STEPS = 60_000  # statements and calls, in one run
+MAX_STEPS_PER_CALL = 6_000  # of each call that the entry point makes, so that one cannot starve the next
+REGISTRATION_FACTOR = 10  # both are this many times larger in a run that builds a whole application's routes
+MAX_DEPTH = 30  # of calls
+MAX_ITEMS = 2_000  # of a list, and so of a loop's iterations
+MAX_COUNTED_ITERATIONS = 8  # in a search for requests: a URL is built in few, and a test may count to thousands
+MAX_ALTERNATIVES = 24  # of a value
+MAX_CALLER_HOPS = 8  # from a wrapper up to the call that supplies its URL
+MAX_CALLERS = 1_000  # in one such search
