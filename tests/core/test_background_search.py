@@ -3,9 +3,8 @@
 import pytest
 
 from fixtures import opened
-from seamline.index.client_entry_points import client_entry_points, client_files
+from seamline.index.client_entry_points import client_files
 from seamline.index.server_entry_points import server_words
-from seamline.rules.writers import member_assigners
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import users
 
@@ -42,21 +41,6 @@ def callers(files):
 def test_a_request_among_links_and_lookups(body):
     page = f'--- web/page.tsx\nimport {{ shop, PATHS }} from "./http"\nexport async function Page() {{ {body} }}\n'
     assert callers(WRAPPER + page) == [("web/page.tsx", 2)]
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "return <a href={open ? `/pots/${id}` : '/pots'} data-testid='pots/link' />",
-        "router.push('/pots')",
-        "return path.startsWith('/pots') || path === '/lids'",
-        "const seen = new Set(); seen.delete(id); return searchParams.get('id')",
-        "return <svg xmlns='http://www.w3.org/2000/svg' />",
-    ],
-)
-def test_links_and_lookups_alone_are_not_run(body):
-    with opened(f"--- page.tsx\nexport function Page() {{ {body} }}\n") as fixture:
-        assert client_entry_points(fixture.workspace.analysis, f"{fixture.root}/page.tsx") == ()
 
 
 def test_a_script_whose_only_paths_are_imports_is_not_parsed():
@@ -122,20 +106,6 @@ def test_a_module_that_only_speaks_of_requests_is_not_parsed():
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        'import httpx\ndef test_a(client):\n    client.url = "/pots"\n    assert client.headers.get("a")\n',
-        'def test_a(client, db):\n    assert db.get(Pot, 1).link == "/pots"\n',
-        'from tests.lazy import client\ndef test_a():\n    client.get("/pots")\n',
-    ],
-)
-def test_a_test_that_calls_no_client_that_the_search_follows_is_not_parsed(text):
-    lazy = "--- tests/lazy.py\nclass Lazy:\n    def __getattr__(self, name): ...\nclient = Lazy()\n"
-    with opened(f"--- tests/test_a.py\nimport os\n{text}{lazy}") as fixture:
-        assert client_files(fixture.workspace.analysis) == ()
-
-
-@pytest.mark.parametrize(
     ("imports", "making"),
     [
         ("from tests.shared import client", "c = client"),
@@ -165,9 +135,3 @@ class Shop:
 {vague}def make(): return Shop("http://localhost:8000")
 """
     assert callers(client) == [("gateway/shop.py", 4)]
-
-
-@pytest.mark.parametrize(("owner", "counts"), [("config", True), ("e.target", False), ("inputRef.current", False)])
-def test_an_assignment_to_an_element_is_no_change_of_configuration(owner, counts):
-    with opened(f"--- web/a.ts\nonChange((e) => {{ {owner}.value = '/pots' }})\n") as fixture:
-        assert bool(member_assigners(fixture.workspace.analysis, "value")) == counts

@@ -38,7 +38,8 @@ def handler_answer(analysis: Analysis, selection: Selection) -> HandlerAnswer:
     )
     status: Status = "exact" if all(link.status == "exact" for link in accepted) else "strong"
     targets = tuple(_target(analysis, link) for link in accepted)
-    return HandlerAnswer(status, None, accepted[0].method, accepted[0].url, targets, caveats=tuple(caveats))
+    assumed = next((link.assumption for link in accepted if link.assumption), None)
+    return HandlerAnswer(status, assumed, accepted[0].method, accepted[0].url, targets, caveats=tuple(caveats))
 
 
 def best_links(links: list[Link]) -> list[Link]:

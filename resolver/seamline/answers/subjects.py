@@ -31,6 +31,9 @@ def routes_named_at(analysis: Analysis, file: str, offset: int) -> list[Route]:
     table, at = route_table(analysis), Anchor(file, unit, path[-1].n)
     if at in table.by_handler:
         return table.by_handler[at]
+    assigned = (Anchor(file, unit, node.n) for node in path if type(node) is ir.Member)  # `owner.name = handler`
+    if routes := next(filter(None, map(table.by_handler.get, assigned)), None):
+        return routes
     calls = [node for node in path if type(node) is ir.Call]
     if not calls or any(type(node) is ir.Func for node in path[path.index(calls[-1]) :]):
         return []

@@ -18,7 +18,7 @@ from seamline.domain.facts import (
     NamedHandler,
     RouterOption,
 )
-from seamline.domain.values import Class, Function, Handle, Instance, Record, Value, options
+from seamline.domain.values import Class, External, Function, Handle, Instance, Record, Value, options
 from seamline.interpreter.engine import effects_of, name_value
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers, name_users, names_held
@@ -206,7 +206,9 @@ def _is_router_class(analysis: Analysis, cls: Class) -> bool:
 
 def _holds_router(analysis: Analysis, value: Value, depth: int) -> bool:
     for one in options(value):
-        if type(one) is Handle and one.kind in analysis.rules.routers:
+        held = one.receiver if type(one) is External else one  # `get = router.get`
+        held = held.native if type(held) is Instance else held
+        if type(held) is Handle and held.kind in analysis.rules.routers:
             return True
         inside = one.fields.values() if isinstance(one, Record | Instance) else getattr(one, "items", ())
         if depth < 3 and any(_holds_router(analysis, held, depth + 1) for held in inside):

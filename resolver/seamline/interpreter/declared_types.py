@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from seamline.base.limits import MAX_ALTERNATIVES
 from seamline.domain.classes import base_classes
 from seamline.domain.frames import Frame
 from seamline.domain.values import (

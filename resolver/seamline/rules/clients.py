@@ -123,7 +123,9 @@ def _method(verb: Value) -> str | Unknown:
     if type(verb) is External and "HTTPMethod." in verb.path:
         return verb.path.partition("HTTPMethod.")[2].partition(".")[0]
     name = verb.literal if type(verb) is Text and not any(type(p) is Piece and p.secret for p in verb.parts) else None
-    return name.upper() if name else Unknown("the method", unknown_from(verb).origin)
+    if name:
+        return name.upper()
+    return verb.bare() if type(verb) is Unknown and verb.cause else Unknown("the method", unknown_from(verb).origin)
 
 
 def _shown_part(url: Text) -> tuple[Piece | Unknown, ...]:

@@ -1,4 +1,4 @@
-"""A script's handler, behind the wrappers that catch its errors or check its caller."""
+"""The handler behind wrappers that catch its errors or check its caller: the function that belongs to the route."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Handler
-from seamline.domain.values import Function, Record, Scope, Value, present, unwrapped
+from seamline.domain.values import Function, Record, Scope, Unknown, Value, present, unwrapped
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import name_of
 from seamline.syntax import ir
@@ -49,13 +49,25 @@ def entry_anchors(project: Project, record: Record) -> dict[str, Anchor]:
 
 def layers(run: Context, value: Value, registered: Anchor) -> list[Function]:
     """From the function that the framework calls to the one that does the work."""
-    outer = function_in(value)
-    found = [outer] if outer else []
+    found = _decorated(value)
     while 0 < len(found) < _MAX_WRAPPERS and not _in_one_unit(found[-1].at, registered):
-        inner = [one for one in _given_the_request(run, found[-1]) if not _in_one_unit(one.at, found[-1].at)]
+        called = list(_called_captures(run, found[-1]))
+        written_here = [held for held, _ in called if (one := function_in(held)) and _in_one_unit(one.at, registered)]
+        given = [held for held, is_given in called if is_given]
+        inner = [held for held in given if held in written_here] or given or written_here
         if not inner:
             break
-        found.append(inner[-1])
+        found += _decorated(inner[-1])
+    return found
+
+
+def _decorated(value: Value) -> list[Function]:
+    """A function, and those that it is declared to wrap."""
+    layer = next((one for one in present(value) if type(unwrapped(one)) is Function), None)
+    found: list[Function] = []
+    while type(layer) is Function or type(layer) is Unknown:
+        found += [layer] if type(layer) is Function else []
+        layer = layer.wraps
     return found
 
 
@@ -72,20 +84,30 @@ def _in_one_unit(first: Anchor, second: Anchor) -> bool:
     return (first.file, first.unit) == (second.file, second.unit)
 
 
-def _given_the_request(run: Context, wrapper: Function) -> Iterator[Function]:
-    """The captured functions that a closure calls with its own first parameter, in the order written."""
+def _called_captures(run: Context, wrapper: Function) -> Iterator[tuple[Value, bool]]:
+    """The functions from other units that a closure captured and calls, and whether it gives each the request."""
     if wrapper.scope is None or wrapper.node is None:
         return
-    own = {"arguments", *(name.id for param in wrapper.node.params[:1] for name in ir.bound_names(param.target))}
-    for call in sorted((node for node in ir.walk(wrapper.node) if type(node) is ir.Call), key=lambda node: node.n):
+    nodes = sorted(ir.walk(wrapper.node), key=lambda node: node.n)
+    request = {"arguments", *(name.id for param in wrapper.node.params[:1] for name in ir.bound_names(param.target))}
+    for node in nodes:
+        if (
+            type(node) is ir.Assign and node.value and _mentions(node.value, request)
+        ):  # the request, renamed or dressed up
+            request.update(name.id for name in ir.bound_names(node.target))
+    for call in (node for node in nodes if type(node) is ir.Call):
         name, *members = ir.dotted(call.callee).removesuffix(".call").removesuffix(".apply").split(".")
-        held = captured(wrapper.scope, name)
-        if held and any(type(one) is ir.Name and one.id in own for given in call.args for one in ir.walk(given)):
+        if held := captured(wrapper.scope, name):
             for member in members:
                 held = run.member(held, member)
+            inner = function_in(held)
             # A method of a captured object is a service that the handler uses, not something that it wraps.
-            if (inner := function_in(held)) and not (members and inner.owner):
-                yield inner
+            if inner and not (members and inner.owner) and not _in_one_unit(inner.at, wrapper.at):
+                yield held, any(_mentions(argument, request) for argument in call.args)
+
+
+def _mentions(node: ir.Node, names: set[str]) -> bool:
+    return any(type(one) is ir.Name and one.id in names for one in ir.walk(node))
 
 
 def captured(scope: Scope | None, name: str) -> Value | None:

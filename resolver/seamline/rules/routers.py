@@ -13,6 +13,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
+from seamline.domain.dialects import PYTHON
 from seamline.domain.facts import (
     ANY_METHOD,
     Application,
@@ -50,6 +51,7 @@ from seamline.domain.values import (
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import name_of
+from seamline.rules.handlers import layers
 
 PathSyntax = Callable[[str], RoutePattern | Iterable[RoutePattern]]
 """Reads a framework's path syntax. Optional parts give several patterns."""
@@ -91,6 +93,8 @@ def handler(run: Context, value: Value, via: str = "") -> Handler | None:
     target = next((one for one in map(unwrapped, present(value)) if isinstance(one, Function | Class)), None)
     if target is None:
         return None
+    if type(target) is Function and target.scope and run.frame and run.dialect is PYTHON:  # a wrapper without `wraps`
+        target = layers(run, target, Anchor(run.frame.file, run.frame.unit, 0))[-1]
     run.consume(target)
     return Handler(*name_of(run, target), (run.invocation(target, via=via),))
 

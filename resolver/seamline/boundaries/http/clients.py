@@ -13,7 +13,7 @@ from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
 from seamline.boundaries.named.sites import all_named_sites, named_sites_reaching
 from seamline.domain.facts import Request, Variant
-from seamline.domain.values import Piece
+from seamline.domain.values import Piece, Unknown
 from seamline.index.client_entry_points import client_entry_points, client_files
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
@@ -42,7 +42,7 @@ def _segments_sent(analysis: Analysis, file: str) -> dict[EntryPoint, frozenset[
 
 def _segments(variant: Variant) -> set[str]:
     flat = "".join(part.text if isinstance(part, Piece) else "/" for part in variant.url)
-    return {*filter(None, flat.lower().split("/")), *([""] if variant.origin else [])}
+    return {*filter(None, flat.lower().split("/")), "" if variant.origin else "/"}
 
 
 def sending_entry_points(analysis: Analysis, file: str) -> list[EntryPoint]:
@@ -97,7 +97,7 @@ def _resolving_callee(analysis: Analysis, entry: EntryPoint, request: Request) -
         same = [one for one in sent if one.stack[-len(tail) :] == tail]
         # A method shared by many classes leaves the choice among them to its caller.
         if len({tuple(variant.url for variant in one.variants) for one in same}) == 1 and _is_site(
-            analysis, inner, same[0]
+            analysis, inner, same[0], entry, request
         ):
             return inner, same[0]
     return None
@@ -117,9 +117,17 @@ def owning_site(analysis: Analysis, sent: Linked) -> Linked:
     return linked(analysis, *below, below[1].variants) if below else sent
 
 
-def _is_site(analysis: Analysis, entry: EntryPoint, request: Request) -> bool:
-    has_unknowns = any(variant.origin for variant in request.variants)
-    return not (has_unknowns and linked(analysis, entry, request, request.variants).is_open)
+def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryPoint, request: Request) -> bool:
+    """Whether a function's own request already goes where it goes for this caller."""
+    if not any(type(part) is Unknown for variant in own.variants for part in (variant.method, *variant.url)):
+        return True
+    alone = linked(analysis, inner, own, own.variants)
+    if alone.is_open:
+        return False
+    called = linked(analysis, caller, request, request.variants)
+    return not called.is_accepted or {link.route.endpoint.at for link in called.links if link.route} <= {
+        link.route.endpoint.at for link in alone.links if link.route
+    }
 
 
 def _adds_text(request: Request, call: Anchor) -> bool:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.boundaries.http.sites import Linked, resolve_in_callers, resolved, selected, through
+from seamline.boundaries.http.sites import Linked, resolve_in_callers, resolved, selected, served_if_any, through
 from seamline.boundaries.named.sites import named_sites_at, sent_beneath
 from seamline.domain.facts import Failure, Outcome, Request, Variant
 from seamline.index.requests import requests_handing_over, requests_of
@@ -125,10 +125,10 @@ def _flowing(
         return resolved(analysis, found, by_provenance)
     if waiting := _open_around(analysis, entry, requests, chain):
         is_url = any(type(node) is ir.Call and node.args[:1] == (inner,) for inner, node in pairwise(chain))
-        return resolve_in_callers(analysis, entry, by_provenance) or (waiting if is_url else [])
+        return served_if_any(resolve_in_callers(analysis, entry, by_provenance)) or (waiting if is_url else [])
     if not _may_leave(path, chain):
         return []
-    return resolve_in_callers(analysis, entry, by_provenance, _key_above(path), flows=True)
+    return served_if_any(resolve_in_callers(analysis, entry, by_provenance, _key_above(path), flows=True))
 
 
 def _open_around(analysis: Analysis, entry: EntryPoint, requests: list[Request], chain: list[ir.Node]) -> list[Linked]:

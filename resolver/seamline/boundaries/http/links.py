@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.base.anchors import Clue
+from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
 from seamline.boundaries.http import matching, proxies
 from seamline.boundaries.http.addresses import Address, address_of, has_loose_end, shown, shown_url
@@ -52,12 +52,18 @@ class Link(Struct, frozen=True):
     candidates: tuple[Route, ...] = ()
     may_be_resolved: bool = False  # knowing its holes could give it a route
     path: str = ""  # what the application is asked for, behind any proxy
+    assumption: str = ""  # what was taken for granted to reach the route
     selects: tuple[tuple[Route, Clue], ...] = ()  # the resolvers beneath a GraphQL field, which run as well
 
     @property
     def is_named(self) -> bool:
         """It has no URL. Its `reason` is final, and `no-route` or `wrong-method` means that it is sure to fail."""
         return self.address.base == "named"
+
+    def assuming(self, evidence: EvidenceClass, why: str, at: Anchor | None) -> Link:
+        """The same link, in a class no stronger than this one."""
+        clues = (*self.clues, Clue(why, at)) if at else self.clues
+        return replace(self, evidence=weakest(self.evidence, evidence), clues=clues, assumption=self.assumption or why)
 
     @property
     def method(self) -> str | None:
@@ -154,8 +160,7 @@ class _Linker:
 
     def _weakened(self, found: Link, evidence: EvidenceClass, why: str) -> Link:
         at = next((part.at for part in self.blank.variant.url if isinstance(part, Piece) and part.at), None)
-        clues = (Clue(why, at),) if at else ()
-        return replace(found, evidence=weakest(found.evidence, evidence), clues=found.clues + clues)
+        return found.assuming(evidence, why, at)
 
     # The path as written
 

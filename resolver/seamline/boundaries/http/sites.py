@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_CALLER_HOPS, MAX_CALLERS
 from seamline.boundaries.http.links import Link, link
-from seamline.domain.confidence import EvidenceClass, weakest
+from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Unknown
 from seamline.index.requests import requests_of
@@ -27,6 +26,7 @@ class Linked(Struct, frozen=True):
     entry: EntryPoint
     request: Request
     links: tuple[Link, ...]
+    is_default: bool = False  # its callers may replace the whole URL
 
     @property
     def is_accepted(self) -> bool:
@@ -41,26 +41,21 @@ class Linked(Struct, frozen=True):
     def is_open(self) -> bool:
         """Its callers know more than it does."""
         unknown = (one for one in self.links if one.cause.startswith("unknown"))
-        return all(one.is_open for one in self.links) or any(one.is_open for one in unknown)
+        return self.is_default or all(one.is_open for one in self.links) or any(one.is_open for one in unknown)
 
 
 def linked(analysis: Analysis, entry: EntryPoint, request: Request, variants: Sequence[Variant]) -> Linked:
     """Each alternative is linked alone; those that match nothing are dropped if one matches."""
     links = [link(analysis, variant, entry.file, request.direct) for variant in variants]
     accepted = [one for one in links if one.route]
+    if not accepted:
+        return Linked(entry, request, tuple(sorted(links, key=_least_telling_last)))
     kept = [one for one in accepted if not one.is_guess] or accepted
-    lost = next(filter(None, (_not_followed(one) for one in links if not one.route)), None) if kept else None
-    if lost:
-        why = f"it may instead be {lost.reason}"
-        kept = [
-            replace(
-                one,
-                evidence=weakest(one.evidence, EvidenceClass.ASSUMED),
-                clues=(*one.clues, Clue(why, lost.at or request.stack[-1])),
-            )
-            for one in kept
-        ]
-    return Linked(entry, request, tuple(kept or sorted(links, key=_least_telling_last)))
+    dropped = [one for one in links if one not in kept] if len(kept) < len(links) else []
+    if lost := next(filter(None, map(_not_followed, dropped)), None):
+        why = f"its method or URL may instead be {lost.reason}"
+        kept = [one.assuming(EvidenceClass.ASSUMED, why, lost.at or request.stack[-1]) for one in kept]
+    return Linked(entry, request, tuple(kept), any(one.cause == "unknown-url" and one.is_open for one in dropped))
 
 
 def _not_followed(refusal: Link) -> Unknown | None:
@@ -106,7 +101,7 @@ def resolve_in_callers(
             if any(one.is_open for one in here) or (not here and (flows or _is_value(analysis, user))):
                 frontier.append((user, ""))
         flows &= not found
-    return [one for one in found if one.is_accepted] or found
+    return found
 
 
 def _is_value(analysis: Analysis, entry: EntryPoint) -> bool:
@@ -120,7 +115,11 @@ def resolved(analysis: Analysis, found: Sequence[Linked], select: Selector) -> l
     if len(closed) == len(found):
         return closed
     above = resolve_in_callers(analysis, found[0].entry, select)
-    return closed + above if above else list(found)
+    return closed + (served_if_any(above) or [one for one in found if one.is_open])
+
+
+def served_if_any(found: list[Linked]) -> list[Linked]:
+    return [one for one in found if one.is_accepted] or found
 
 
 def site_of(analysis: Analysis, one: Linked) -> Anchor:
