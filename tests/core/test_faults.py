@@ -6,9 +6,11 @@ from fixtures import write_fixture
 from seamline.answers.handler import handler_answer
 from seamline.answers.listings import routes_answer
 from seamline.boundaries.http.cursor import select
+from seamline.index.requests import requests_of
 from seamline.interpreter.engine import Engine
 from seamline.libraries.catalogue import all_rules
 from seamline.rules.analysis import Rules
+from seamline.rules.callers import EntryPoint
 from seamline.rules.library import Library
 
 faulty = Library("typescript")
@@ -57,4 +59,6 @@ def test_users_get_the_answer_and_a_caveat(analysis):
 
 def test_under_test_it_is_raised(analysis):
     with pytest.raises(ValueError, match="no good"):
-        select(analysis, analysis.files.roots[0] + "/a.ts", 31)
+        requests_of(analysis, EntryPoint(analysis.files.roots[0] + "/a.ts", "f"))
+    with pytest.raises(KeyError, match="no routes"):
+        routes_answer(analysis)

@@ -14,8 +14,9 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.dialects import PYTHON, dialect_of
+from seamline.domain.facts import Called
 from seamline.domain.frames import EFFECTS, Frame
-from seamline.domain.values import Class, External, Function, Value, join, options, present
+from seamline.domain.values import RUNTIME, Class, External, Function, Value, join, options, present
 from seamline.interpreter.globals import global_meaning, member_symbol
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
@@ -38,11 +39,24 @@ def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame
 
 def wrapped_in_own_decorators(run: State, function: Function, undecorated: Function) -> Value:
     """What the project's decorators make of a function that is a unit of its own."""
-    decorators = _own_decorators(run.analysis, function.at)
+    with run.silently(), run.within(frame := _header_frame(run, function)):
+        return _applied(run, _own_decorators(run.analysis, function.at), undecorated, frame)
+
+
+def record_wrappers_as_dependencies(run: State, function: Function, arguments: Sequence[Value]) -> None:
+    """Wrappers mostly guard their function, so their tables are listed apart from its own."""
+    for decorator in _own_decorators(run.analysis, function.at):
+        with run.silently(), run.within(frame := _header_frame(run, function)):
+            wrappers = _applied(run, (decorator,), RUNTIME, frame)
+        for wrapper in options(wrappers):
+            if type(wrapper) is Function:
+                run.emit(Called(run.invocation(wrapper, arguments), frame.at(decorator), "inject"))
+
+
+def _header_frame(run: State, function: Function) -> Frame:
     frame = run.class_frame(function.owner) if function.owner else run.frame_at(function.at)
     frame.unit = function.at.unit
-    with run.silently(), run.within(frame):
-        return _applied(run, decorators, undecorated, frame)
+    return frame
 
 
 def has_own_decorators(run: State, function: Function, node: ir.Func) -> bool:
@@ -62,7 +76,7 @@ def _applied(run: State, decorators: Sequence[ir.Node], value: Value, frame: Fra
 
 def _standing_for(wrapper: Function, decorated: Value) -> Function:
     inner = options(decorated)
-    return wrapper if wrapper.wraps or wrapper in inner else replace(wrapper, wraps=inner[0])
+    return wrapper if wrapper.wraps or wrapper in inner or decorated is RUNTIME else replace(wrapper, wraps=inner[0])
 
 
 def _may_wrap(run: State, decorator: ir.Node, frame: Frame) -> bool:

@@ -35,7 +35,11 @@ from seamline.domain.values import (
     present,
     unwrapped,
 )
-from seamline.interpreter.decorators import has_own_decorators, wrapped_in_own_decorators
+from seamline.interpreter.decorators import (
+    has_own_decorators,
+    record_wrappers_as_dependencies,
+    wrapped_in_own_decorators,
+)
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import EXHAUSTED, State
 from seamline.rules.call import Call
@@ -80,9 +84,9 @@ def enter(
         run.escape(*arguments)
         return run.typed(unknown, node.returns, frame)
     run.cache[at] = active + 1
-    condition, stack = run.condition, run.stack
+    condition, stack, quiet = run.condition, run.stack, run.quiet
     if node.decorators and not active:  # its wrappers are no steps on the way to it
-        run.stack = run.undecorated.get(at, stack)
+        run.stack, run.quiet = run.undecorated.get(at, (stack, quiet))
     frames.append(frame)
     try:
         _bind_parameters(run, node, frame, arguments, keywords, rest)
@@ -92,7 +96,7 @@ def enter(
             run.run_unrun(frame.escaped, RUNTIME)
     finally:
         frames.pop()
-        run.cache[at], run.condition, run.stack = active, condition, stack
+        run.cache[at], run.condition, run.stack, run.quiet = active, condition, stack, quiet
     result = frame.yields or (frame.returns[0] if len(frame.returns) == 1 else join(frame.returns))
     if type(result) is Unknown and result.declared is None:
         return run.typed(result, node.returns, frame)
@@ -110,7 +114,10 @@ def _enter_through_decorators(
     at, scope = function.at, run.inner_scope(run.module_scope(function.at.file))
     undecorated = Function(at, scope, None, function.owner, node)
     given = arguments if function.this is None else (function.this, *arguments)
-    run.undecorated[at] = run.stack
+    run.undecorated[at], quiet = (run.stack, run.quiet), run.quiet
+    if run.mode is SUMMARY:  # the wrappers still run, for what they pass on
+        record_wrappers_as_dependencies(run, function, given)
+        run.quiet += 1
     try:
         wrapper = wrapped_in_own_decorators(run, function, undecorated)
         result = run.call(options(wrapper)[0], given, keywords, rest=rest)
@@ -118,6 +125,7 @@ def _enter_through_decorators(
             result = enter(run, undecorated, given, keywords, rest)
     finally:
         del run.undecorated[at]
+        run.quiet = quiet
     return result
 
 

@@ -45,7 +45,7 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
             this = receiver_of(run, receiver, receiver.cls, node, receiver.cls) if type(receiver) is Instance else None
             function = run.bound(Function(definition.at, None, this, definition.owner))
             _announce(run, function, frame)
-            run.undecorated[function.at] = ()
+            run.undecorated[function.at] = (run.stack, run.quiet)
             run.enter(*run.as_expected(function), _supplied(run, function, frame), PARAMETERS)
     elif type(definition) is Class and type(node) is ir.ClassDef:
         decorate(run, node, definition, frame)

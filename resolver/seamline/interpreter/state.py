@@ -98,7 +98,8 @@ class State(Context):
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.exhausted = False
         self.inlines = 0  # calls are entered in every mode, as a decorator's must be
-        self.undecorated: dict[Anchor, tuple[Anchor, ...]] = {}  # functions inside their wrappers, with the calls above
+        # The functions whose wrappers are running, with the stack and the quietness of the call to each.
+        self.undecorated: dict[Anchor, tuple[tuple[Anchor, ...], int]] = {}
         self.handles_routers = False  # it made a router, or called one's method
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known
         self.watched: frozenset[Anchor] | None = None  # a function that one of these yields counts as called

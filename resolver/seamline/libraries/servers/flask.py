@@ -27,7 +27,6 @@ from seamline.domain.values import (
     RUNTIME,
     TRUE,
     Class,
-    Function,
     Handle,
     Identity,
     Instance,
@@ -42,7 +41,7 @@ from seamline.domain.values import (
 from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import annotations_of, real_files
+from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED, DECORATED, Library
 from seamline.rules.middleware import add_middleware, guards_of
 from seamline.rules.routers import behind_middleware, handler, method_names, part_of, paths, routers_in, split_pattern
@@ -318,20 +317,8 @@ def view_of(run: Context, cls: Value, arguments: Iterable[Value], keywords: dict
     return run.construct(cls, arguments, keywords, None) if type(cls) is Class and (arguments or keywords) else cls
 
 
-def _undecorated(run: Context, view: Value) -> Value:
-    """A wrapper made with `functools.wraps` stands for the view inside it."""
-    for _ in range(8):
-        view = next(iter(map(unwrapped, present(view))), RUNTIME)
-        marks = annotations_of(run, view) if type(view) is Function and view.scope else ()
-        inner = next((one.argument(0, "wrapped") for one in marks if one.path == "functools.wraps"), None)
-        if inner is None:
-            break
-        view = inner
-    return view
-
-
 def _handlers(run: Context, view: Value, methods: tuple[str, ...] | None) -> dict[tuple[str, ...], Handler | None]:
-    view = _undecorated(run, view)
+    view = next(iter(map(unwrapped, present(view))), RUNTIME)
     instance = run.instance_of(view) if type(view) is Class else view
     if type(instance) is not Instance:
         return {methods or ("GET",): handler(run, view)}

@@ -34,7 +34,6 @@ from seamline.libraries.servers.django.view_bases import (
 )
 from seamline.libraries.servers.django.views import REQUEST, SERVE, SERVING, VERBS, Serving, request_for
 from seamline.rules.call import Call
-from seamline.rules.declarations import header_frame
 from seamline.rules.library import Library
 
 library = Library("python")
@@ -71,10 +70,6 @@ def serve(call: Call) -> Value:
                 _inject(call, run.member(run.new_instance(guard), "has_permission"), request, view)
     if type(target) is not Function:
         return run.call(run.member(view or RUNTIME, _serving(request).action), [request], rest=RUNTIME)
-    for decorator in run.node_of(target).decorators:
-        with run.silently():
-            wrapper = run.call(run.evaluate(decorator, header_frame(run, target)), [RUNTIME])
-        _inject(call, wrapper, *filter(None, (view, request)))
     return run.enter(target, [request], {}, RUNTIME)
 
 
