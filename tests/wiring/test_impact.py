@@ -82,7 +82,8 @@ def test_a_helper_leads_up_to_its_route_and_a_client_function_only_to_its_compon
     assert names(ask(shop, impact_of_name, "withdraw")) == [["withdraw"], *REMOVAL]
     assert names(ask(shop, impact_of_name, "removeBook")) == [["removeBook"], [], ["removeBook"], ["RemoveButton"], []]
     assert names(ask(shop, impact_of_url, "DELETE /api/books/3"))[1:] == REMOVAL
-    assert "RemoveButton" in command(shop, f"{ROUTER}:16:16").stdout
+    for place in (f"{ROUTER}:16:16", f"{CATALOGUE}:withdraw"):
+        assert "RemoveButton" in command(shop, place).stdout
 
 
 def test_writes_keeps_only_the_writers_of_a_table(shop):
@@ -150,7 +151,8 @@ def test_markdown_fits_a_comment(tmp_path):
     commit(tmp_path)
     (tmp_path / "a.py").write_text("".join(f"def {'long' * 30}{n}(): ...\n" for n in range(600)))
     text = command(tmp_path, "--since", "HEAD", "--markdown").stdout
-    assert "Changed (600)" in text and " more" in text and len(text) < 65_536
+    assert "Changed (600)" in text and " more" in text and len(text.encode()) < 5_000
+    assert 50_000 < len(command(tmp_path, "--since", "HEAD", "--markdown", "--full").stdout) < 65_536
 
 
 def test_bad_input_is_named(shop, tmp_path):
@@ -159,7 +161,7 @@ def test_bad_input_is_named(shop, tmp_path):
     for revision in ("nowhere", "--output=leak"):
         assert "is not a revision" in command(shop, f"--since={revision}", exits=2).stderr
     assert "or else a revision" in command(shop, exits=2).stderr
-    assert "Nothing was found" in command(shop, "unheard_of", exits=1).stderr
+    assert "`unheard_of` is unknown" in command(shop, "unheard_of", exits=1).stderr
 
 
 def test_git_runs_nothing_of_the_workspace(shop):
@@ -196,6 +198,10 @@ async def test_the_tool(shop):
     async with serving(shop, "") as call:
         for arguments in ({"since": "HEAD"}, {"subject": f"{CATALOGUE}:withdraw"}, {"subject": "books"}):
             assert "RemoveButton" in await call("impact", **arguments)
+        assert "is unknown" in await call("impact", subject="unheard_of")
+        only_screens = await call("impact", since="HEAD", only="components")
+        assert "RemoveButton" in only_screens and "remove_book" not in only_screens
+        assert "RemoveButton" not in await call("impact", since="HEAD", containing="delete")
         assert "not a revision" in await call("impact", fails=True, since="nowhere")
 
 

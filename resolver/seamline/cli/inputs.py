@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from seamline.workspace import Position, Workspace
 
 _POSITION = re.compile(r"(.+):([0-9]{1,9}):([0-9]{1,9})")
+_ON_A_LINE = re.compile(r"(.+?\.\w+):(\d{1,9}):(?!\d+$)(.+)")
+_BY_NAME = re.compile(r"(.+\.\w+):(?!\d)([\w$][\w$.]*)")
 
 
 class InputError(Exception):
@@ -34,12 +36,48 @@ def one_format(**asked: bool) -> None:
 
 
 def position(workspace: Workspace, typed: str) -> Position:
-    """From `FILE:LINE:COL`, where the file is relative to the current folder or to a root."""
+    """From `FILE:LINE:COL`, `FILE:LINE:TEXT` or `FILE:NAME`. The file is relative to the current folder or a root."""
+    if on_line := _ON_A_LINE.fullmatch(typed):
+        return _text_on_line(workspace, *on_line.groups())
+    if named := _BY_NAME.fullmatch(typed):
+        return _declaration(workspace, *named.groups())
+    return _line_and_column(workspace, typed)
+
+
+def _text_on_line(workspace: Workspace, typed_file: str, line: str, text: str) -> Position:
+    from seamline.workspace import Position
+
+    start = _line_and_column(workspace, f"{typed_file}:{line}:1")
+    column = workspace.line(start.file, start.line).find(text)
+    if column < 0:
+        raise InputError(f"line {line} of {typed_file} does not hold `{text}`")
+    return Position(start.file, start.line, column)
+
+
+def _declaration(workspace: Workspace, typed_file: str, name: str) -> Position:
+    from seamline.base.anchors import Anchor
+    from seamline.semantics.program import headers
+    from seamline.syntax import ir
+    from seamline.workspace import Position
+
+    analysis, file = workspace.analysis, _line_and_column(workspace, f"{typed_file}:1:1").file
+    known = headers(analysis, file)
+    keys = [name] if name in known else [key for key, header in known.items() if header.name == name]
+    if len(keys) > 1:
+        raise InputError(f"{typed_file} declares `{name}` more than once: choose from {', '.join(keys)}")
+    match analysis.unit(file, keys[0]) if keys else None:
+        case ir.Func(name=ir.Name(n=node)) | ir.ClassDef(name=ir.Name(n=node)) | ir.Assign(target=ir.Name(n=node)):
+            place = analysis.place(Anchor(file, keys[0], node))
+            return Position(file, place.line, place.column)
+    raise InputError(f"{typed_file} declares no `{name}` at its top level or in a class: write FILE:LINE:TEXT")
+
+
+def _line_and_column(workspace: Workspace, typed: str) -> Position:
     from seamline.workspace import Position
 
     parts = _POSITION.fullmatch(typed)
     if parts is None:
-        raise InputError(f"{typed} is not a position: write FILE:LINE:COL, such as src/api.ts:12:5")
+        raise InputError(f"{typed} is not a position: write FILE:LINE:COL, such as src/api.ts:12:5, or FILE:NAME")
     name, line, column = parts[1], int(parts[2]), int(parts[3])
     if line < 1 or column < 1:
         raise InputError(f"{typed}: lines and columns count from 1")

@@ -2,34 +2,29 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
 from seamline.answers.extension_points.ranking import extension_points as ranked_points
-from seamline.answers.findings import findings
 from seamline.answers.listings import links_for_url, route_rows
 from seamline.answers.overviews import route_tables
 from seamline.answers.shapes import GraphAnswer, RouteRow
 from seamline.answers.unused import report
 from seamline.answers.usages import find_usages
-from seamline.base.anchors import Anchor
 from seamline.boundaries.http.routes import Route
+from seamline.cli.commands.check import checked
 from seamline.cli.commands.graphs import subject_kind
 from seamline.cli.commands.impact import impact_of
 from seamline.cli.commands.unused import unused_lines
-from seamline.cli.impact_text import impact_lines
-from seamline.cli.inputs import InputError, position
+from seamline.cli.impact_summary import Row, SectionKey, fitting, if_empty, sections
+from seamline.cli.inputs import position
 from seamline.cli.locations import Locations
 from seamline.cli.mcp_text import Result, plain
 from seamline.cli.tree import Tree
-from seamline.semantics.program import headers
 from seamline.source.paths import language_of
-from seamline.syntax import ir
 from seamline.workspace import Position, Workspace
 
-_ON_A_LINE = re.compile(r"(.+?\.\w+):(\d{1,9}):(?!\d+$)(.+)")
-_BY_NAME = re.compile(r"(.+\.\w+):(?!\d)([\w$][\w$.]*)")
 _POINT_EVIDENCE = 3
+_SUMMARY_BYTES = 3_000
 
 
 class Answers:
@@ -112,10 +107,10 @@ class Answers:
         rows = (f"{row.table or '?'} {row.name} {self._at(row.location)}" for row in answer.models)
         return Result(_matching(rows, containing), answer.caveats, "No models found.")
 
-    def check(self) -> Result:
-        answer = findings(self._analysis)
-        rows = [f"{self._at(one.location)} {one.code}: {one.message}" for one in answer.findings]
-        return Result(rows, answer.caveats, "No findings.")
+    def check(self, since: str | None, containing: str) -> Result:
+        answer = checked(self._workspace, since)
+        rows = (f"{self._at(one.location)} {one.code}: {one.message}" for one in answer.findings)
+        return Result(_matching(rows, containing), answer.caveats, "No findings.")
 
     def unused(self, only: report.Kind | None) -> Result:
         answer = report.unused(self._analysis, [only] if only else report.KINDS)
@@ -130,11 +125,24 @@ class Answers:
         ]
         return Result(rows, answer.caveats, "No extension points found.")
 
-    def impact(self, subject: str | None, since: str | None, writes_only: bool) -> Result:
+    def impact(
+        self, subject: str | None, since: str | None, writes_only: bool, only: SectionKey | None, containing: str
+    ) -> Result:
         is_place = subject and not _is_url(subject) and subject_kind(subject) != "table"
         of = self._position(subject) if subject and is_place else subject
         answer = impact_of(self._workspace, of, since, writes_only=writes_only)
-        return Result(plain(impact_lines(answer, self._locations)), answer.caveats, "Nothing is affected.")
+        parts = [part for part in sections(answer, self._locations) if only in (None, part.key)]
+        parts = [
+            part._replace(rows=[row for row in part.rows if _matching([" ".join(row)], containing)]) for part in parts
+        ]
+        shown = [len(part.rows) for part in parts] if only else fitting(parts, _SUMMARY_BYTES, _impact_line)
+        rows: list[str] = []
+        for part, count in zip(parts, shown, strict=True):
+            more = f"; for all, only={part.key}" if count < len(part.rows) else ""
+            rows += (
+                [f"{part.title} ({len(part.rows)}{more})", *map(_impact_line, part.rows[:count])] if part.rows else ()
+            )
+        return Result(rows, answer.caveats, "No line passes the filter." if only or containing else if_empty(answer))
 
     def _serving(self, url: str) -> tuple[list[Route], list[str]]:
         links = links_for_url(self._analysis, url)
@@ -148,29 +156,11 @@ class Answers:
         ]
 
     def _position(self, typed: str) -> Position:
-        """Agents count columns badly, so a piece of the line or a declared name may stand for one."""
-        if on_line := _ON_A_LINE.fullmatch(typed):
-            file, line, text = on_line.groups()
-            start = position(self._workspace, f"{file}:{line}:1")
-            column = self._workspace.line(start.file, start.line).find(text)
-            if column < 0:
-                raise InputError(f"line {line} of {file} does not hold `{text}`")
-            return Position(start.file, start.line, column)
-        if named := _BY_NAME.fullmatch(typed):
-            return self._declaration(*named.groups())
         return position(self._workspace, typed)
 
-    def _declaration(self, typed_file: str, name: str) -> Position:
-        file = position(self._workspace, f"{typed_file}:1:1").file
-        known = headers(self._analysis, file)
-        keys = [name] if name in known else [key for key, header in known.items() if header.name == name]
-        if len(keys) > 1:
-            raise InputError(f"{typed_file} declares `{name}` more than once: choose from {', '.join(keys)}")
-        match self._analysis.unit(file, keys[0]) if keys else None:
-            case ir.Func(name=ir.Name(n=node)) | ir.ClassDef(name=ir.Name(n=node)) | ir.Assign(target=ir.Name(n=node)):
-                place = self._analysis.place(Anchor(file, keys[0], node))
-                return Position(file, place.line, place.column)
-        raise InputError(f"{typed_file} declares no `{name}` at its top level or in a class: write FILE:LINE:TEXT")
+
+def _impact_line(row: Row) -> str:
+    return "  " + " ".join(filter(None, row))
 
 
 def _is_url(typed: str) -> bool:

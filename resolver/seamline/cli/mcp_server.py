@@ -13,6 +13,7 @@ from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from seamline import __version__
+from seamline.cli.impact_summary import SectionKey
 from seamline.cli.inputs import InputError
 from seamline.cli.mcp_answers import Answers
 from seamline.cli.mcp_text import Result
@@ -28,6 +29,7 @@ _PLACE = "FILE:NAME (a function, class or Class.method), FILE:LINE:TEXT (some te
 Place = Annotated[str, Field(description=_PLACE)]
 PlaceOrUrl = Annotated[str, Field(description=f"A URL such as `GET /api/books/42`, or {_PLACE}")]
 Words = Annotated[str, Field(description="Keep the lines that hold all these words")]
+Revision = Annotated[str | None, Field(description="A git revision, such as `HEAD`")]
 Offset = Annotated[int, Field(ge=0)]
 
 
@@ -74,10 +76,10 @@ class _Tools:
         """List the database tables with the ORM models that map them."""
         return await self._page(lambda answers: answers.models(containing), offset)
 
-    async def check(self, offset: Offset = 0) -> str:
+    async def check(self, since: Revision = None, containing: Words = "", offset: Offset = 0) -> str:
         """Report client requests that no route serves or that use the wrong method, and shadowed routes.
-        Use it after changing a route or a request."""
-        return await self._page(Answers.check, offset)
+        Use it after changing a route or a request. With `since`, only what that revision did not have."""
+        return await self._page(lambda answers: answers.check(since, containing), offset)
 
     async def unused(self, only: Literal["routes", "tables", "declarations"] | None = None, offset: Offset = 0) -> str:
         """List routes that no client in the workspace calls, tables that no code touches, and declarations
@@ -93,11 +95,13 @@ class _Tools:
         subject: Annotated[str | None, Field(description=f"A table's or definition's name, a URL, or {_PLACE}")] = None,
         since: Annotated[str | None, Field(description="Instead: a git revision, such as `HEAD`")] = None,
         writes_only: bool = False,
+        only: Annotated[SectionKey | None, Field(description="List this part alone, in full")] = None,
+        containing: Words = "",
         offset: Offset = 0,
     ) -> str:
         """List the routes, client requests, components and tables that changing something affects. With `since`,
         for all edits since that revision, with the removed routes that a client still calls."""
-        return await self._page(lambda answers: answers.impact(subject, since, writes_only), offset)
+        return await self._page(lambda answers: answers.impact(subject, since, writes_only, only, containing), offset)
 
     def all(self) -> list[Callable[..., Awaitable[str]]]:
         return [

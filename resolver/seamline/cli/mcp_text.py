@@ -8,7 +8,7 @@ from typing import NamedTuple
 from seamline.cli.output import Line, printable
 
 WARNING = "Approximate (static analysis): results may be missing or wrong."
-MAX_CHARACTERS = 6_000
+MAX_CHARACTERS = 4_800
 _MAX_LINE = 400
 _MAX_CAVEATS = 4
 _FOOTER_ROOM = 100

@@ -12,4 +12,7 @@ Roots = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 WithEvidence = Annotated[bool, typer.Option("--evidence", help="Show the evidence for each step.")]
-At = Annotated[str, typer.Argument(metavar="FILE:LINE:COL", help="Lines and columns count from 1.")]
+At = Annotated[
+    str,
+    typer.Argument(metavar="FILE:LINE:COL", help="Lines and columns count from 1. Also FILE:NAME or FILE:LINE:TEXT."),
+]

@@ -13,11 +13,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from seamline.source.limits import MAX_FILE_BYTES
+from seamline.source.paths import language_of
 
 _OPTIONS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 # A partial clone would fetch a missing blob, through whatever transport its configuration names.
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
 _REGULAR = (b"100644", b"100755")
+_ABSENT = 1 << 60  # the size given to a blob that a partial clone lacks, so that it is never read
 _LARGE_FILE_POINTER = b"version https://git-lfs"
 
 
@@ -90,10 +92,11 @@ def _stored(root: str, commit: str) -> dict[str, _Blob]:
     for entry in _entries(_git(root, "ls-tree", "-r", "-l", "-z", commit)):
         facts, _, name = entry.partition(b"\t")
         mode, _, blob, size = facts.split()
-        if mode in _REGULAR and not size.isdigit():
+        path = f"{root}/{os.fsdecode(name)}"
+        if mode in _REGULAR and not size.isdigit() and language_of(path):
             raise HistoryError(f"this partial clone lacks the old {os.fsdecode(name)}: fetch that revision's files")
         if mode in _REGULAR:
-            found[f"{root}/{os.fsdecode(name)}"] = _Blob(blob.decode(), int(size))
+            found[path] = _Blob(blob.decode(), int(size) if size.isdigit() else _ABSENT)
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from seamline.answers.broken.report import withheld_findings
 from seamline.answers.gaps.files import file_gaps
 from seamline.answers.gaps.libraries import library_gap, unmodelled_libraries
-from seamline.answers.gaps.requests import is_external, is_unresolved, is_wrapper, request_gaps
+from seamline.answers.gaps.requests import is_external, is_wrapper, request_gaps, unresolved_sites
 from seamline.answers.gaps.routes import route_gaps
 from seamline.answers.gaps.searches import search_gaps
 from seamline.answers.gaps.shapes import Coverage, DoctorAnswer, Gap, counted
@@ -23,7 +23,7 @@ def doctor(analysis: Analysis) -> DoctorAnswer:
     """Gaps whose code is in the setting `ignoreFindings` are left out."""
     wrappers = [site for site in real_sites(analysis) if is_wrapper(site)]
     sites = [site for site in real_sites(analysis) if not is_wrapper(site)]
-    unresolved = [site for site in sites if is_unresolved(analysis, site)]
+    unresolved = unresolved_sites(analysis)
     external = sum(is_external(analysis, site) for site in sites)
     routes = route_rows(analysis, route_table(analysis).routes)
     libraries = (*unmodelled_libraries(analysis, "client"), *unmodelled_libraries(analysis, "orm"))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from seamline.answers.broken.certainty import fetches_file
 from seamline.answers.gaps.caveats import request_caveats
 from seamline.answers.gaps.shapes import Gap, RequestRow, RequestsAnswer, counted
-from seamline.answers.site_index import sites_by_file
+from seamline.answers.site_index import real_sites, sites_by_file
 from seamline.boundaries.http import matching
 from seamline.boundaries.http.addresses import shown
 from seamline.boundaries.http.clients import Site
@@ -60,6 +60,10 @@ def is_wrapper(site: Site) -> bool:
     # Any known text is a base, which the route's own path follows.
     ends_unknown = link.address.path.endswith(HOLE) or (link.address.base == "unknown" and link.address.path == "/")
     return link.route is None and ends_unknown and site.linked.is_open and link.cause != "tie"
+
+
+def unresolved_sites(analysis: Analysis) -> list[Site]:
+    return [site for site in real_sites(analysis) if is_unresolved(analysis, site) and not is_wrapper(site)]
 
 
 def is_unresolved(analysis: Analysis, site: Site) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -34,11 +35,13 @@ def change_at(analysis: Analysis, file: str, offset: int) -> Change | None:
     if type(path[0]) is ir.ClassDef:
         field = path[1] if len(path) > 1 else None
         return Change(EntryPoint(file, unit), ir.dotted(field.target) if type(field) is ir.Assign else "")
-    is_shared = sum((at.file, at.unit) == (file, unit) for at in route_table(analysis).by_handler) > 1
-    handlers = (
-        [one.handler.at for one in subjects.routes_around(analysis, file, offset) if one.handler] if is_shared else []
-    )
-    return Change(EntryPoint(file, unit), "", handlers[0] if handlers else None)
+    by_handler = route_table(analysis).by_handler
+    if sum((at.file, at.unit) == (file, unit) for at in by_handler) < 2:
+        return Change(EntryPoint(file, unit))
+    calls = {Anchor(file, unit, node.n) for node in path}
+    registered = (route for routes in by_handler.values() for route in routes if route.endpoint.at in calls)
+    routes = subjects.routes_around(analysis, file, offset) or registered
+    return Change(EntryPoint(file, unit), "", next((route.handler.at for route in routes if route.handler), None))
 
 
 def changes_in(now: Analysis, before: Analysis, file: str, old_text: str | None) -> Iterator[Change | Unmapped]:
@@ -55,10 +58,13 @@ def changes_in(now: Analysis, before: Analysis, file: str, old_text: str | None)
     for tag, old_start, old_end, start, end in SequenceMatcher(None, old_lines, new_lines).get_opcodes():
         for line in range(start, end) if tag != "equal" else ():
             found = new_units.at(line)
-            yield from [found] if isinstance(found, Change) else ()
+            if isinstance(found, Change) and not old_units.has(new_units, found):
+                yield found
             missed |= {line: found} if isinstance(found, str) and new_lines[line].strip() else {}
         for line in range(old_start, old_end) if tag != "equal" else ():
             found = old_units.at(line)
+            if isinstance(found, Change) and new_units.has(old_units, found):
+                continue
             if isinstance(found, Change) and found.entry.unit in headers(now, file):
                 yield from [found._replace(handler=None)] if not found.handler or start == end else ()
             elif isinstance(found, Change) and (name := headers(before, file)[found.entry.unit].name):
@@ -101,6 +107,30 @@ class _Units:
                 first, last = min(real)[0], max(end for _, end in real) - 1
                 self._extents.append((self._lines.position(first)[0], self._lines.position(last)[0], key))
 
+    def has(self, other: _Units, change: Change) -> bool:
+        """Whether this version has the other's definition word for word: a diff may blame a neighbour's lines."""
+        if change.handler:
+            served = route_table(self._analysis).by_handler
+            texts = (self._handler_text(at) for at in served if (at.file, at.unit) == (self._file, change.entry.unit))
+            return other._handler_text(change.handler) in texts
+        return other._texts[change.entry.unit] in self._known_texts
+
+    def _handler_text(self, at: Anchor) -> bytes:
+        """With the call that registers it."""
+        path = self._analysis.nodes_down_to(at)
+        calls = [node for node in path if type(node) is ir.Call] or path[-2:-1] or path
+        return self._lines.text[slice(*self._analysis.span(Anchor(at.file, at.unit, calls[-1].n)))]
+
+    @cached_property
+    def _texts(self) -> dict[str, tuple[str, ...]]:
+        """Each unit's class and lines."""
+        known, line = headers(self._analysis, self._file), self._lines.line
+        return {key: (known[key].owner, *map(line, range(first, last + 1))) for first, last, key in self._extents}
+
+    @cached_property
+    def _known_texts(self) -> set[tuple[str, ...]]:
+        return set(self._texts.values())
+
     def at(self, line: int) -> Change | str:
         """Or why it belongs to nothing."""
         analysis, file = self._analysis, self._file
@@ -111,7 +141,7 @@ class _Units:
         kind = headers(analysis, file)[key].kind
         if kind == "imports":
             return "an import"
-        if kind == "class" and (not text.strip() or text.lstrip().startswith(("# ", "//", "/*", "*"))):
+        if not text.strip() or (kind == "class" and text.lstrip().startswith(("# ", "//", "/*", "*"))):
             return "outside any definition"
         found = change_at(analysis, file, self._lines.offset(line, len(text) - len(text.lstrip("@ \t"))))
         return found if found and found.entry.unit == key else Change(EntryPoint(file, key))

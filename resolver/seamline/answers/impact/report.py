@@ -13,6 +13,8 @@ from seamline.answers.graph import GraphBuilder
 from seamline.answers.handler import best_links
 from seamline.answers.impact.broken import broken_routes
 from seamline.answers.impact.changes import Change, change_at, changes_in
+from seamline.answers.impact.declarations import changed_models, changed_statements
+from seamline.answers.impact.interfaces import changed_contracts, routes_only_in
 from seamline.answers.impact.shapes import ImpactAnswer, Unmapped
 from seamline.answers.impact.spread import Spread
 from seamline.answers.listings import links_for_url
@@ -22,7 +24,7 @@ from seamline.index.static_calls import StaticCalls
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.semantics.program import headers
-from seamline.source.paths import Language
+from seamline.source.paths import Language, language_of
 from seamline.source.words import longest_word
 
 
@@ -38,7 +40,7 @@ def impact_at(analysis: Analysis, file: str, offset: int, *, writes_only: bool =
         unit, path = analysis.path_to(file, offset)
         calls = (one for one in StaticCalls(analysis).within(file, unit) if one.at == Anchor(file, unit, path[-1].n))
         spread.from_changes([Change(EntryPoint(at.file, at.unit)) for call in calls for at in call.targets] or [change])
-    return spread.answer()
+    return _or_unknown(spread, "The position is unknown: it lies in no definition.")
 
 
 def impact_of_url(analysis: Analysis, pasted: str, *, writes_only: bool = False) -> ImpactAnswer:
@@ -46,7 +48,7 @@ def impact_of_url(analysis: Analysis, pasted: str, *, writes_only: bool = False)
     graph.caveats.update((link.reason, None) for link in links if not link.route)
     spread = Spread(graph, writes_only=writes_only)
     spread.from_routes(link.route for link in best_links(links) if link.route)
-    return spread.answer()
+    return _or_unknown(spread, f"`{pasted}` is unknown: no route that could be read serves it.")
 
 
 def impact_of_name(analysis: Analysis, name: str, *, writes_only: bool = False) -> ImpactAnswer:
@@ -59,7 +61,7 @@ def impact_of_name(analysis: Analysis, name: str, *, writes_only: bool = False) 
         spread.from_changes(declared)
     else:
         spread.from_table(model.table if model and model.table else name, model)
-    return spread.answer()
+    return _or_unknown(spread, f"`{name}` is unknown: no definition, model or table was found by that name.")
 
 
 def _declared(analysis: Analysis, name: str) -> Iterator[Change]:
@@ -74,12 +76,40 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
     """Unsaved and untracked files count. Raises `HistoryError`."""
     old = texts_at_revision(analysis, revision)
     if not old:
-        return ImpactAnswer()
+        return ImpactAnswer(reason=f"Nothing has changed since {revision}.")
+    graph = GraphBuilder(analysis)
+    spread = Spread(graph, writes_only=writes_only)
     with analysis_before(analysis, old) as before:
-        found = [one for path, text in old.items() for one in changes_in(analysis, before, path, text)]
-        graph = GraphBuilder(analysis)
-        spread = Spread(graph, writes_only=writes_only)
-        spread.from_changes([one for one in dict.fromkeys(found) if isinstance(one, Change)])
-        unmapped = tuple(one for one in found if isinstance(one, Unmapped))
+        edits = [
+            edit
+            for path, text in old.items()
+            if language_of(path) or not _spread_declarations(analysis, spread, path, text or "")
+            for edit in changes_in(analysis, before, path, text)
+        ]
+        spread.from_changes([edit for edit in dict.fromkeys(edits) if isinstance(edit, Change)])
         broken = broken_routes(graph, before, spread)
-        return replace(spread.answer(), broken=broken, unmapped=unmapped)
+        return replace(
+            spread.answer(),
+            broken=broken,
+            unmapped=tuple(edit for edit in edits if isinstance(edit, Unmapped)),
+            added=routes_only_in(analysis, before),
+            removed=routes_only_in(before, analysis),
+            contracts=changed_contracts(analysis, before, spread.routes),
+        )
+
+
+def _spread_declarations(analysis: Analysis, spread: Spread, file: str, old_text: str) -> bool:
+    """Whether the change to a file that is no source was one to models or statements."""
+    if not analysis.files.exists(file):
+        return False
+    changed, statements = changed_models(analysis, file, old_text), changed_statements(analysis, file, old_text)
+    for model in changed:
+        spread.from_table(model.table or model.name, model)
+    for statement in statements:
+        spread.from_statement(*statement)
+    return bool(changed or statements)
+
+
+def _or_unknown(spread: Spread, reason: str) -> ImpactAnswer:
+    answer = spread.answer()
+    return answer if answer.changed else replace(answer, reason=reason)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from seamline.answers.shapes import Answer
+from seamline.answers.shapes import Answer, RouteRow
 from seamline.base.anchors import Place
-from seamline.domain.edges import Data
+from seamline.domain.edges import Data, Screen
 
 
 class Waypoint(Data, frozen=True):
@@ -28,6 +28,7 @@ class Affected(Data, frozen=True):
     score: float
     path: tuple[Waypoint, ...]
     labels: tuple[str, ...] = ()
+    screen: Screen | None = None
 
 
 class Unmapped(Data, frozen=True):
@@ -48,7 +49,17 @@ class BrokenRoute(Data, frozen=True):
     callers: tuple[Waypoint, ...]
 
 
+class Reshaped(Data, frozen=True):
+    """A route's contract or a table, and its fields that came (`+ name`), went (`- name`) or changed."""
+
+    subject: str
+    location: Place
+    changes: tuple[str, ...]
+
+
 class ImpactAnswer(Answer, frozen=True):
+    """`reason` is given if there was nothing to start from. A `removed` route has its old location."""
+
     changed: tuple[Affected, ...] = ()
     routes: tuple[Affected, ...] = ()
     requests: tuple[Affected, ...] = ()
@@ -57,4 +68,9 @@ class ImpactAnswer(Answer, frozen=True):
     tests: tuple[Affected, ...] = ()
     broken: tuple[BrokenRoute, ...] = ()
     unmapped: tuple[Unmapped, ...] = ()
+    added: tuple[RouteRow, ...] = ()
+    removed: tuple[RouteRow, ...] = ()
+    contracts: tuple[Reshaped, ...] = ()
+    columns: tuple[Reshaped, ...] = ()
+    reason: str | None = None
     ranking: Literal["heuristic"] = "heuristic"

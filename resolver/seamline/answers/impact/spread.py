@@ -7,15 +7,20 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from seamline.answers.gaps.caveats import library_caveats, request_caveats, route_caveats
+from seamline.answers.gaps.requests import unresolved_sites
+from seamline.answers.gaps.shapes import counted
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.impact.changes import Change
 from seamline.answers.impact.dependents import Trail, dependents, described, is_component, unit_described
 from seamline.answers.impact.shapes import Affected, ImpactAnswer
 from seamline.answers.tables import route_steps, touches
+from seamline.answers.upward import requests_to
 from seamline.base.anchors import Anchor
-from seamline.boundaries.http.clients import Site, all_sites, sites_reaching
+from seamline.boundaries.http.clients import Site, all_sites
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.senders import senders_above
+from seamline.boundaries.http.sites import site_of
 from seamline.boundaries.sql.tables import Step, models, reach
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Model, Use
@@ -39,7 +44,7 @@ class Spread:
         self._graph, self._analysis, self._writes_only = graph, graph.analysis, writes_only
         self._found: dict[str, dict[str, Affected]] = {section: {} for section in _SECTIONS}
         self._handlers: dict[Anchor, Trail] = {}
-        self._routes: list[Route] = []
+        self.routes: list[Route] = []
 
     # Subjects
 
@@ -62,6 +67,16 @@ class Spread:
                     self._route(route, self._upward(start, step, "model-use", self._weight(step, use)))
         if model:
             self._table(name, model.at, trail)
+
+    def from_statement(self, route: Route, step: Step, use: Use) -> None:
+        """SQL that is written outside the source counts as a change of the function that runs it."""
+        function = self._function(step)
+        self._note("changed", function, trail := Trail().to(function, "", 1))
+        self._route(route, self._upward(trail, step, "uses", self._weight(step, use)))
+        for model in models(self._analysis).of(use) if "write" in use.access or not self._writes_only else ():
+            name, at = (model, use.clue.at) if isinstance(model, str) else (model.table or model.name, model.at)
+            table = described(self._graph, self._graph.table(name, at))
+            self._note("tables", table, trail.to(table, "model-use", use.evidence.confidence), use.access)
 
     def from_changes(self, changes: list[Change]) -> None:
         analysis, graph = self._analysis, self._graph
@@ -125,7 +140,7 @@ class Spread:
         return trail
 
     def _tables_below(self, steps: Iterable[Step], start: Trail) -> None:
-        for touch in touches(self._analysis, tuple(steps)):
+        for touch in touches(self._analysis, tuple(steps), self._graph.caveats):
             (last, use), trail = touch.first, start
             if last.injected or (self._writes_only and "write" not in touch.access):
                 continue
@@ -148,7 +163,7 @@ class Spread:
         handler = self._handler(route)
         trail = trail.to(handler, "call", 1)
         self._note("routes", handler, trail, *(f"{method} {route.pattern}" for method in route.methods))
-        self._routes.append(route)
+        self.routes.append(route)
         known = self._handlers.get(route.handler.at, trail)
         self._handlers[route.handler.at] = max(known, trail, key=lambda one: one.score)
 
@@ -179,19 +194,31 @@ class Spread:
         node, is_test = unit_described(self._graph, root), self._analysis.files.is_test(root.file)
         if root.file.endswith((".vue", ".svelte")):  # the file is the component
             node = described(self._graph, self._graph.definition(Anchor.in_text(root.file)))
+        node = replace(node, screen=self._graph.nodes[self._graph.holder(Anchor(root.file, root.unit, 0))].screen)
         section = "tests" if is_test else "components" if is_component(self._graph, root) else "requests"
         self._note(section, node, trail.to(node, "uses", 1))
 
     # The answer
 
     def answer(self) -> ImpactAnswer:
-        for site in sites_reaching(self._analysis, self._routes) if self._routes else ():
-            for link in site.linked.links:
+        analysis = self._analysis
+        for sent in requests_to(analysis, self.routes):
+            for link in sent.links:
                 if link.route and link.route.handler and (trail := self._handlers.get(link.route.handler.at)):
+                    site = Site(site_of(analysis, sent), replace(sent, links=(link,)))
                     self._request(site, trail, "http", link.evidence.confidence)
         ranked = (sorted(found.values(), key=lambda one: (-one.score, one.location)) for found in self._found.values())
         changed, routes, requests, components, tables, tests = map(tuple, ranked)
-        return ImpactAnswer(changed, routes, requests, components, tables, tests, caveats=tuple(self._graph.caveats))
+        return ImpactAnswer(changed, routes, requests, components, tables, tests, caveats=self._caveats())
+
+    def _caveats(self) -> tuple[str, ...]:
+        """Whatever keeps "nothing else is affected" from being known."""
+        analysis, caveats = self._analysis, [*self._graph.caveats, *route_caveats(self._analysis)]
+        if self.routes:
+            caveats += request_caveats(analysis)
+            if count := len(unresolved_sites(analysis)):
+                caveats.append(f"{counted(count, 'request')} could not be resolved, and may be affected too")
+        return (*caveats, *library_caveats(analysis, "orm"))
 
     def _note(self, section: str, node: Affected, trail: Trail, *labels: str) -> None:
         new = replace(node, score=round(trail.score, 3), path=trail.path)

@@ -36,7 +36,7 @@ def subject_kind(typed: str) -> Literal["position", "url", "table"]:
     # A file without its line or column is a bad position, and should be told as one.
     if re.fullmatch(r"[A-Za-z]+ +\S+|https?://.*", typed) and not language_of(typed.partition(":")[0]):
         return "url"
-    if re.search(r":\d+:\d+$", typed) or language_of(re.sub(r":[^/\\]*$", "", typed)):
+    if re.search(r":\d+:\d+$", typed) or language_of(re.sub(r":(\d+:.*|[^/\\]*)$", "", typed)):
         return "url" if typed.startswith("/") and typed.count(":") == 0 else "position"
     return "url" if "/" in typed else "table"
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from seamline.cli.commands.graphs import subject_kind
-from seamline.cli.impact_text import impact_lines, markdown
+from seamline.cli.impact_summary import markdown
+from seamline.cli.impact_text import impact_lines
 from seamline.cli.inputs import InputError, one_format, position
 from seamline.cli.options import AsJson, Roots
 from seamline.cli.output import finish, write, write_json
@@ -45,13 +46,16 @@ def impact_of(
 def impact(
     subject: Annotated[
         str | None,
-        typer.Argument(metavar="[OF]", help='FILE:LINE:COL, a name, a URL such as "GET /api/books/42", or a table.'),
+        typer.Argument(
+            metavar="[OF]", help='FILE:LINE:COL, FILE:NAME, a name, a URL such as "GET /api/books/42", or a table.'
+        ),
     ] = None,
     since: Annotated[
         str | None, typer.Option(metavar="REV", help="Of all that differs from this git revision.")
     ] = None,
     writes_only: Annotated[bool, typer.Option("--writes", help="Keep only what writes to a table.")] = False,
     as_markdown: Annotated[bool, typer.Option("--markdown", help="Write a pull request comment.")] = False,
+    in_full: Annotated[bool, typer.Option("--full", help="Let the comment grow past 5 KB, up to 60.")] = False,
     roots: Roots = None,
     as_json: AsJson = False,
 ) -> None:
@@ -61,10 +65,9 @@ def impact(
     if as_json:
         write_json(locations.data(answer))
     elif as_markdown:
-        sys.stdout.buffer.write(markdown(answer, locations).encode())
+        sys.stdout.buffer.write(markdown(answer, locations, in_full=in_full).encode())
     else:
         write(impact_lines(answer, locations))
     if answer.broken:
         finish(answer.caveats, failed=True, why="A client still calls a route that is gone.")
-    why = f"Nothing was found for {subject}." if subject else f"Nothing has changed since {since}."
-    finish(answer.caveats, failed=not answer.changed and not answer.unmapped, why=why)
+    finish(answer.caveats, failed=answer.reason is not None, why=answer.reason or "")
