@@ -18,8 +18,10 @@ from seamline.domain.values import (
     Const,
     DeclaredType,
     External,
+    Function,
     Handle,
     Instance,
+    Record,
     Text,
     Unknown,
     Value,
@@ -34,7 +36,7 @@ from seamline.syntax import ir
 # By last name: each language's standard library and its typing modules agree on these.
 _TRANSPARENT = frozenset(
     {"Optional", "Annotated", "Final", "ClassVar", "Awaitable", "Mapped", "Promise", "Readonly", "Partial", "Required"}
-    | {"NonNullable", "Pick", "Omit", "PropsWithChildren", "ContextManager", "AsyncContextManager"}
+    | {"Awaited", "NonNullable", "Pick", "Omit", "PropsWithChildren", "ContextManager", "AsyncContextManager"}
 )
 _COLLECTIONS = frozenset(
     {"list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "Collection", "Generator"}
@@ -46,6 +48,7 @@ _PRIMITIVES = frozenset(
     | {"any", "void", "unknown", "String", "long", "Long", "Integer"}
 )
 _ENUMS = frozenset({"enum.Enum", "enum.StrEnum", "django.db.models.TextChoices"})
+_TYPE_OF = External("<typeof>")
 _QUOTED_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 
@@ -53,7 +56,17 @@ def typed(run: State, unknown: Unknown, node: ir.Node | None, frame: Frame) -> U
     if node is None or _is_primitive(node):
         return unknown
     declared = DeclaredType(node, frame.file, frame.unit, frame.scope if frame.scope.parent else None)
-    return Unknown(unknown.reason, unknown.origin, declared, unknown.env, unknown.wraps)
+    return Unknown(
+        unknown.reason,
+        unknown.origin,
+        declared,
+        unknown.env,
+        unknown.wraps,
+        False,
+        unknown.cause,
+        unknown.at,
+        unknown.library,
+    )
 
 
 def refine(run: State, value: Value) -> Value:
@@ -63,7 +76,7 @@ def refine(run: State, value: Value) -> Value:
     if type(value) is not Unknown or value.declared is None:
         return value
     if (cached := run.cache.get(id(value))) is None:
-        declared, bare = value.declared, Unknown(value.reason, value.origin, None, value.env)
+        declared, bare = value.declared, value.bare()
         run.cache[id(value)] = (bare, value)  # a type may be declared in terms of itself
         frame = Frame(declared.file, declared.unit, declared.scope or run.module_scope(declared.file))
         cached = run.cache[id(value)] = (run.instance_of(run.type_of(declared.node, frame), bare), value)
@@ -87,6 +100,8 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
             return Applied(UNION, (run.type_of(node.left, frame), run.type_of(node.right, frame)))
         case ir.Str() if frame.dialect.language == "python":
             return _quoted_type(run, node, frame)
+        case ir.Unary(op="typeof"):
+            return Applied(_TYPE_OF, (run.evaluate(node.operand, frame),))
         case ir.ClassDef():
             return Class(frame.at(node))
         case ir.Member() | ir.Str() | ir.Lit() | ir.Call():
@@ -133,6 +148,12 @@ def instance_of(run: State, declared: Value, like: Unknown = RUNTIME) -> Value:
 
 def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...], like: Unknown) -> Value:
     name = generic.path.rpartition(".")[2]
+    if generic == _TYPE_OF:
+        return arguments[0] if isinstance(arguments[0], Function | Class | Handle) else like
+    if name == "ReturnType" and type(function := run.instance_of(arguments[0], like)) is Function:
+        with run.silently():
+            result = run.call(function, rest=like)
+        return result if _is_library_object(result) else like
     if name in ("Union", "Literal"):
         found = present(join([run.instance_of(one, like) for one in arguments]))
         return join(found) if found else like
@@ -150,6 +171,12 @@ def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...
     if generic.path in run.rules.kinds:
         return Handle(generic.path, {TYPE_ARGUMENTS: run.seq(arguments)}, run.token, None)
     return like
+
+
+def _is_library_object(result: Value) -> bool:
+    """Any other result holds this one call's data, which says nothing about the other values of its type."""
+    held = result.fields.values() if type(result) is Record else (result,)
+    return any(isinstance(one.receiver if type(one) is External else one, Handle | Instance) for one in held)
 
 
 def type_arguments(run: State, cls: Class, base: Class | str, given: tuple[Value, ...] = ()) -> tuple[Value, ...]:

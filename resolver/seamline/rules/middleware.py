@@ -153,7 +153,7 @@ def conduct_of(run: Context, value: Value, registered: Anchor, next_position: in
     return Conduct(
         bool(name) and any(_continues(one, name) for one in calls),
         not refuses and (sets_body or any(map(_sends_success, calls))),
-        _always_finds_nothing(node.body, name),
+        _always_finds_nothing(node.body, name) or _always_makes_error(run, functions[-1]),
     )
 
 
@@ -189,6 +189,16 @@ def _always_finds_nothing(body: ir.Nodes, next_name: str) -> bool:
             ):
                 return True
     return False
+
+
+def _always_makes_error(run: Context, function: Function) -> bool:
+    """Its first statement makes an `Error`, so that is what it answers with."""
+    first = next(iter(run.node_of(function).body), None)
+    made = first.value if type(first) is ir.Assign else None
+    if type(made) is not ir.Call or not made.new:
+        return False
+    cls = run.evaluate(made.callee, run.frame_at(function.at, function.scope))
+    return "globalThis.Error" in (run.info(cls).externals if type(cls) is Class else (getattr(cls, "path", ""),))
 
 
 def _fails(call: ir.Call, next_name: str) -> bool:

@@ -31,7 +31,7 @@ from seamline.rules.library import UNFOLLOWED, Library
 
 library = Library("typescript")
 # Maps, caches and forms have the second kind too, so there the receiver's name must suggest a client.
-_HTTP_ONLY, _COMMON = ("post", "patch"), ("get", "put", "delete")
+_HTTP_ONLY, _COMMON = ("post", "patch", "GET", "POST", "PUT", "PATCH", "DELETE"), ("get", "put", "delete")
 _NAMED_LIKE_CLIENT = re.compile(
     r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
 ).search
