@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from seamline.answers import listings, subjects, trace
 from seamline.answers.handler import callers_of, handler_answer
+from seamline.answers.setting_problems import setting_problems
 from seamline.answers.shapes import (
     Caller,
     GraphAnswer,
@@ -120,7 +121,7 @@ class Workspace:
 
     @property
     def setting_problems(self) -> tuple[Problem, ...]:
-        return self.analysis.files.setting_problems
+        return setting_problems(self.analysis)
 
     def index(self) -> Iterator[Progress]:
         """Work out routes, models and requests in small steps, then refresh `status`. After a change, start it anew."""

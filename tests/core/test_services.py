@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures import check_handler
+from fixtures import check_handler, opened
 
 
 def service(folder, *, is_target=False, extra=""):
@@ -75,3 +75,34 @@ def test_a_probe_counts_only_where_the_host_names_the_service():
     check_handler(gateway("http://localhost:9200/health") + service("orders"), "no-match")
     probed = service("orders").replace("def health(): ...", "def health(): ...  # <- target")
     check_handler(gateway("http://orders:9000/health") + probed)
+
+
+NEXT = """
+    --- package.json
+    {"dependencies": {"next": "15"}}
+    --- pages/api/[...rest].ts
+    export default function rest(request, response) {}
+    --- pages/api/auth/[...step].ts
+    export default function auth(request, response) {}
+    --- pages/api/books.ts
+    export default function books(request, response) {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "handlers"),
+    [
+        ("export const f = (shop) => fetch(`${shop.url}$0/api/v3/stock`)", []),
+        ("fetch(`${process.env.STOCK_URL}$0/api/v3/stock`)", []),
+        ("fetch(`${process.env.NEXT_PUBLIC_URL}$0/api/v3/stock`)", ["rest"]),
+        ("fetch(`${process.env.SELF_URL}$0/api/auth/session`)", ["auth"]),
+        ("export const f = (shop) => fetch(`${shop.url}$0/api/books`)", ["books"]),
+        ('import "server-only"; export const f = (shop) => fetch(`${shop.url}$0/api/books`)', []),
+        ('import "server-only"; fetch(`${process.env.SELF_URL}$0/api/books`)', ["books"]),
+    ],
+)
+def test_a_scripts_call_to_a_third_party_is_not_linked(code, handlers):
+    with opened(f"{NEXT}    --- lib/call.ts\n    {code}\n") as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+        assert [target.name for target in answer.targets] == handlers
+        assert handlers or (answer.status == "unsupported" and answer.candidates)

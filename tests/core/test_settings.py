@@ -1,7 +1,7 @@
 import pytest
 import rignore
 
-from fixtures import check_routes
+from fixtures import check_handler, check_routes, opened
 from seamline.source.settings import read_settings
 
 
@@ -52,3 +52,44 @@ def test_an_entry_point_may_start_with_the_current_folder():
         """,
         ["GET /pots pots"],
     )
+
+
+SHOP = """
+    --- api/main.py
+    from fastapi import FastAPI
+    app = FastAPI()
+    @app.get("/api/books")
+    def books(): ...  # <- target
+"""
+
+
+@pytest.mark.parametrize(
+    ("setting", "url"),
+    [
+        ('hosts = ["*.shop.example"]', "https://eu.api.shop.example:8443/api/books"),
+        ('hosts = ["shop.example:*"]', "https://shop.example:8443/api/books"),
+        ('rewrites = [{ from = "/gate/*", to = "/api/*" }]', "/gate/books"),
+        ('rewrites = [{ from = "^/gate", to = "http://backend:8000/api" }]', "/gate/books"),
+    ],
+)
+def test_a_wildcard_does_what_it_looks_like(setting, url):
+    check_handler(f'{SHOP}    --- seamline.toml\n    {setting}\n    --- web/a.ts\n    fetch("$0{url}")\n')
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ('hosts = ["a.example, b.example"]', "is not one host"),
+        ('rewrites = [{ from = "/gate/(.*)", to = "/$1" }]', "is a pattern"),
+        ('exclude = ["!api"]', "takes nothing back"),
+        ('exclude = ["../api"]', "relative to the root"),
+        ('exclude = ["web/[id]"]', "write its brackets"),
+        ('ignoreFindings = ["no_route"]', "neither a path nor a code"),
+        ('entryPoints = ["api/main.py:register"]', "does not define `register`"),
+        ('aliases = { "acme.Router" = "fastapi.Router" }', "`fastapi.Router` is not the import path"),
+    ],
+)
+def test_a_setting_that_can_do_nothing_warns(setting, cause):
+    with opened(f"{SHOP}    --- web/[id]/page.ts\n    --- seamline.toml\n    {setting}\n") as fixture:
+        [problem] = fixture.workspace.setting_problems
+        assert cause in problem.message and problem.origin.endswith("/seamline.toml") and not problem.stops_commands

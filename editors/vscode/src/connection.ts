@@ -16,6 +16,7 @@ const SERVER_SETTINGS = [
   "hosts",
   "rewrites",
   "env",
+  "aliases",
   "entryPoints",
 ];
 

@@ -111,7 +111,7 @@ def _before(variant: Variant, here: set[Anchor], written: str) -> _Parts:
 
 
 def _offers(analysis: Analysis, sent: Linked, variant: Variant, before: _Parts, typed: str) -> Iterator[PathOffer]:
-    address = address_of(replace(variant, url=before), analysis.files.settings.hosts)
+    address = address_of(replace(variant, url=before), analysis.files.settings)
     base, _ = split(address.path)
     flat = "".join(part.text if isinstance(part, Piece) else HOLE for part in before)
     joint = "" if flat.endswith("/") else "/"

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import get_args
 
 from seamline.base.anchors import Anchor
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Fact, Failure
+from seamline.rules.aliases import alias_libraries
 from seamline.rules.call import Rule
 from seamline.rules.context import Project
 from seamline.rules.library import ANY_BASE, CALLED, MEMBER, Library
@@ -42,6 +44,7 @@ class Rules:
         self.inert_members = frozenset(name for library in libraries for name in library.inert_members)
         self.dispatch_words = tuple(word for library in libraries for word in library.dispatch_words)
         self._name_generators = [generate for library in libraries for generate in library.name_generators]
+        self._aliased: dict[object, Rules] = {}
         self.canonical = lru_cache(maxsize=20_000)(self._canonical)
         self.function = lru_cache(maxsize=20_000)(self._function)
         self.asked_first = lru_cache(maxsize=20_000)(self._asked_first)
@@ -53,6 +56,14 @@ class Rules:
     def with_schemas(self) -> Rules:
         """The rules of a field run: the schema libraries', and then these."""
         return Rules([*self._load_schema_libraries(), *self.libraries])
+
+    def with_aliases(self, aliases: Mapping[str, str]) -> Rules:
+        """These rules, with other import paths for some of what they model."""
+        key = tuple(aliases.items())
+        if key not in self._aliased:
+            added = (alias_libraries(self.libraries, alias, self.canonical(target)) for alias, target in key)
+            self._aliased = {key: Rules([*self.libraries, *chain.from_iterable(added)], self._load_schema_libraries)}
+        return self._aliased[key]
 
     def of(self, language: Language | None) -> list[Library]:
         return [library for library in self.libraries if library.language == language]
@@ -115,9 +126,15 @@ class Analysis(Project):
 
     def __init__(self, roots: Sequence[str], rules: Rules) -> None:
         super().__init__(roots)
-        self.rules = rules
+        self._rules = rules
         self.trusts_stored_routes = True
         self.strict = bool(os.environ.get("SEAMLINE_STRICT"))  # tests want our faults raised, not reported
+
+    @property
+    def rules(self) -> Rules:
+        """Whatever reads them depends on the settings."""
+        aliases = self.files.settings.aliases
+        return self._rules.with_aliases(aliases) if aliases else self._rules
 
     def ambient_symbol(self, file: str, name: str) -> Symbol | None:
         found = (resolve(self, file, name) for resolve in self.rules.ambient_names[dialect_of(file).language])

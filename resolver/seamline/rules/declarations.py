@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -126,7 +127,15 @@ def name_of(run: Context, definition: Function | Class) -> tuple[str, Anchor]:
 
 def real_files(project: Project, language: Language, *wanted: str) -> list[str]:
     """The files outside tests that hold any of these words."""
-    return sorted({file for word in wanted for file in project.files.with_word(language, word, tests=False)})
+    searched = (*wanted, *_aliased_words(project, wanted))
+    return sorted({file for word in searched for file in project.files.with_word(language, word, tests=False)})
+
+
+def _aliased_words(project: Project, wanted: tuple[str, ...]) -> list[str]:
+    """A file that uses an alias from the settings counts as holding the words of what it stands for."""
+    aliases = project.files.settings.aliases.items()
+    fitting = (alias for alias, target in aliases if not set(re.findall(r"[\w$]+", target)).isdisjoint(wanted))
+    return [word for alias in fitting for word in re.findall(r"[\w$]+", alias)[-1:]]
 
 
 @query
@@ -141,8 +150,9 @@ def classes_in(project: Project, file: str) -> tuple[Class, ...]:
 def classes_mentioning(project: Project, language: Language, word: str) -> tuple[Class, ...]:
     """Outside tests: the classes whose decorators, bases, fields or methods mention a word."""
     found: dict[Class, None] = {}
+    names = [word, *_aliased_words(project, (word,))]
     for file in real_files(project, language, word):
-        for mention in mentions_of_imported(project, file, word):
+        for mention in (mention for name in names for mention in mentions_of_imported(project, file, name)):
             definition = definition_at(project, file, mention.unit)
             if cls := definition.owner if isinstance(definition, Function) else definition:
                 found[cls] = None

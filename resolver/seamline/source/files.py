@@ -34,6 +34,7 @@ class Files:
         self.paused: dict[Hashable, Iterator[None]] = {}  # searches that gave way; any change ends them
         self.setting_problems: tuple[Problem, ...] = ()
         self._settings = Settings()
+        self._setting_texts: dict[str, str] = {}
         self._client_settings: Mapping[str, Any] = {}
         self._listed: set[str] = set()
         self._buffers: dict[str, bytes] = {}
@@ -262,15 +263,32 @@ class Files:
             self.skipped[path] = content.failure
         return content
 
+    def origin_of_setting(self, written: str) -> str:
+        """The file that holds this value, or else the client."""
+        return next((path for path, text in self._setting_texts.items() if written in text), CLIENT)
+
+    def _misread_path(self, pattern: str) -> str | None:
+        """Why an existing path, given as a pattern, does not match itself."""
+        if any(pattern.startswith(root + "/") for root in self.roots):
+            return f"`{pattern}` matches nothing: a pattern is relative to the root"
+        if "[" in pattern and any(os.path.exists(f"{root}/{pattern}") for root in self.roots):
+            return f"`{pattern}` does not match the path of that name: write its brackets as `\\[` and `\\]`"
+        return None
+
     def _load_settings(self) -> bool:
         """Returns whether the excludes changed."""
         paths = (f"{root}/{name}" for root in self.roots for name in FILE_NAMES)
         texts = {path: text.decode() for path in paths if (text := self._read(path).text) is not None}
         before = self._settings
         self._settings, self.setting_problems = read_settings(texts, self._client_settings)
+        self._setting_texts = texts
+        for pattern in self._settings.exclude:
+            if message := self._misread_path(pattern):
+                problem = Problem(self.origin_of_setting(pattern), f"`exclude`: {message}", stops_commands=False)
+                self.setting_problems += (problem,)
         for entry in self._settings.entry_points:
             if not any(os.path.isfile(f"{root}/{entry.partition(':')[0]}") for root in self.roots):
-                origin = next((path for path, text in texts.items() if entry in text), CLIENT)
+                origin = self.origin_of_setting(entry)
                 self.setting_problems += (Problem(origin, f"`entryPoints`: no file is at `{entry}`"),)
         if self._settings != before:
             self.memo.invalidate("settings")

@@ -13,6 +13,11 @@ from dotenv.parser import parse_stream
 
 from seamline.source.files import Files
 
+_NODE_ENV_ENTRY = re.compile(
+    r"(?m)^[ \t]*(?:export[ \t]+)?(?P<name>[\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*"
+    r"""(?:(?P<quoted>(?P<quote>["'`])(?:\\.|(?!(?P=quote))[\s\S])*+(?P=quote))[ \t]*(?=#|$)|(?P<bare>[^#\n]*))"""
+)
+
 
 def read_json(files: Files, path: str) -> dict[str, Any]:
     """Comments and trailing commas are allowed."""
@@ -73,7 +78,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def read_env(files: Files, path: str) -> dict[str, tuple[str, int]]:
-    """Each variable's value and 0-based line. `${...}` stays as written: our own environment is not theirs."""
+    """As python-dotenv reads it: each variable's value and 0-based line. References stay as written."""
     text = (files.text(path) or b"").decode()
     found = {}
     for entry in parse_stream(io.StringIO(text)) if text else ():
@@ -82,6 +87,18 @@ def read_env(files: Files, path: str) -> dict[str, tuple[str, int]]:
             blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
             found[entry.key] = (entry.value, entry.original.line - 1 + blank_lines)
     return found
+
+
+def read_node_env(files: Files, path: str) -> dict[str, tuple[str, int]]:
+    """As Node's dotenv reads it: a `#` needs no space before it, a colon may stand for `=`, and backticks quote."""
+    text = (files.text(path) or b"").decode()
+    variables = {}
+    for entry in _NODE_ENV_ENTRY.finditer(text):
+        value = entry["quoted"][1:-1] if entry["quoted"] else entry["bare"].strip()
+        if (entry["quoted"] or "").startswith('"'):
+            value = value.replace("\\n", "\n")
+        variables[entry["name"]] = (value, text.count("\n", 0, entry.start()))
+    return variables
 
 
 def table(data: Any, *keys: str) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
@@ -32,6 +33,12 @@ class Settings(Struct, frozen=True, rename="camel"):
     ignore_findings: tuple[str, ...] = ()
     inlay_hints: bool = False
     code_lens: bool = True
+    aliases: dict[str, str] = {}
+
+    def lists_host(self, host: str) -> bool:
+        """Whether `hosts` has it, with its port or without."""
+        names = {host.lower(), re.sub(r":[^:\]]*$", "", host.lower())}
+        return any(name == listed or fnmatchcase(name, listed) for listed in self.hosts for name in names)
 
 
 class Problem(Struct, frozen=True):
@@ -60,7 +67,33 @@ def _entry_point(written: str) -> str:
     return written.strip().removeprefix("./")
 
 
-_PLAIN_FORMS = {"hosts": _host, "exclude": _pattern, "entry_points": _entry_point}
+def _rewrite(written: RewriteSetting) -> RewriteSetting:
+    """Proxies write a prefix as `^/api` or `/api/*`, and a gateway's is often pasted as a URL."""
+    prefixes = (
+        re.sub(r"^\^|^\w+://[^/]*|(?<=/)\*{1,2}$", "", side.strip()) for side in (written.prefix, written.replacement)
+    )
+    return RewriteSetting(*prefixes)
+
+
+def _host_fault(host: str) -> str | None:
+    return f"`{host}` is not one host: give each as an item of its own" if re.search(r"[\s,;|]", host) else None
+
+
+def _rewrite_fault(rewrite: RewriteSetting) -> str | None:
+    patterns = (side for side in (rewrite.prefix, rewrite.replacement) if re.search(r"[*(){}\\?]|\$\d|/:\w", side))
+    return next((f"`{side}` is a pattern, and only a plain path prefix can be rewritten" for side in patterns), None)
+
+
+def _exclude_fault(pattern: str) -> str | None:
+    if fault := _glob_fault(pattern):
+        return f"`{pattern}` is not a valid glob: it has {fault}"
+    if pattern.startswith("!"):
+        return f"`{pattern}` has no effect: a leading `!` takes nothing back"
+    if re.match(r"\.\./|[A-Za-z]:[/\\]|~/", pattern):
+        return f"`{pattern}` matches nothing: a pattern is relative to the root, and lies inside it"
+    if re.search(r"(?<!\\)\\\w|\w\\\*", pattern):
+        return f"`{pattern}` matches nothing: folders are separated by `/`"
+    return None
 
 
 def _glob_fault(pattern: str) -> str | None:
@@ -80,6 +113,20 @@ def _glob_fault(pattern: str) -> str | None:
     return "a `{` that is not closed" if depth else None
 
 
+_PLAIN_FORMS: dict[str, Callable[[Any], Any]] = {
+    "hosts": _host,
+    "exclude": _pattern,
+    "entry_points": _entry_point,
+    "rewrites": _rewrite,
+    "ignore_findings": str.strip,
+}
+_FAULTS: dict[str, Callable[[Any], str | None]] = {
+    "hosts": _host_fault,
+    "exclude": _exclude_fault,
+    "rewrites": _rewrite_fault,
+}
+
+
 def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[Settings, tuple[Problem, ...]]:
     """Later files win over earlier ones and the client over all; lists and tables add up."""
     fields = {field.encode_name: field for field in msgspec.structs.fields(Settings)}
@@ -91,15 +138,17 @@ def read_settings(files: Mapping[str, str], client: Mapping[str, Any]) -> tuple[
                 problems.append(Problem(origin, f"unknown key `{key}` (known: {', '.join(fields)})"))
                 continue
             try:
-                value = msgspec.convert(raw, fields[key].type)
+                value = msgspec.convert(_with_dotted_keys(raw) if key == "aliases" else raw, fields[key].type)
             except msgspec.ValidationError as error:
                 problems.append(Problem(origin, f"`{key}`: {error}{_choices(fields[key].type)}"))
                 continue
             name = fields[key].name
             if name in _PLAIN_FORMS:
                 value = tuple(filter(None, map(_PLAIN_FORMS[name], value)))
-            if name == "exclude":
-                value = tuple(_valid_globs(value, origin, problems))
+            if name in _FAULTS:
+                faults = [_FAULTS[name](item) for item in value]
+                problems += (Problem(origin, f"`{key}`: {fault}", stops_commands=False) for fault in faults if fault)
+                value = tuple(item for item, fault in zip(value, faults, strict=True) if not fault)
             if name in values and isinstance(value, tuple | dict):
                 value = values[name] + value if isinstance(value, tuple) else values[name] | value
             values[name] = value
@@ -110,13 +159,15 @@ def _choices(declared: Any) -> str:
     return f" (known: {', '.join(get_args(declared))})" if get_origin(declared) is Literal else ""
 
 
-def _valid_globs(patterns: tuple[str, ...], origin: str, problems: list[Problem]) -> Iterator[str]:
-    for pattern in patterns:
-        if fault := _glob_fault(pattern):
-            message = f"`exclude`: `{pattern}` is not a valid glob: it has {fault}"
-            problems.append(Problem(origin, message, stops_commands=False))
-        else:
-            yield pattern
+def _with_dotted_keys(raw: Any) -> Any:
+    """TOML reads an import path without quotes as nested tables."""
+    if not isinstance(raw, dict):
+        return raw
+    flat: dict[str, Any] = {}
+    for key, value in raw.items():
+        inner = _with_dotted_keys(value)
+        flat |= {f"{key}.{name}": item for name, item in inner.items()} if isinstance(inner, dict) else {key: inner}
+    return flat
 
 
 def _tables(files: Mapping[str, str], problems: list[Problem]) -> Iterator[tuple[str, Mapping[str, Any]]]:

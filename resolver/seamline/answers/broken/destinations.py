@@ -52,7 +52,7 @@ def traffic(analysis: Analysis) -> dict[tuple[object, ...], Traffic]:
 def is_for_us(analysis: Analysis, link: Link) -> bool:
     """Another port may be another program, a relative URL depends on its page, and an unknown base may be anything."""
     address = link.address
-    if address.base == "page" or address.host.partition(":")[0] in analysis.files.settings.hosts:
+    if address.base == "page" or analysis.files.settings.lists_host(address.host):
         return True
     return _mostly_ours(analysis, destination(link))
 

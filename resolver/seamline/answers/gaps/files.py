@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from seamline.answers.gaps.shapes import Gap
+from seamline.answers.setting_problems import setting_problems
 from seamline.base.anchors import Place
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import language_of
@@ -24,7 +25,7 @@ def file_gaps(analysis: Analysis) -> Iterator[Gap]:
         subject = f"`{files.relative(first)}` " + (f"and {len(others)} more were" if others else "was")
         message = f"{subject} skipped ({reason}); what is not your source belongs in the setting `exclude`"
         yield Gap("skipped-file", message, _start_of(first), 1 + len(others))
-    for problem in files.setting_problems:
+    for problem in setting_problems(analysis):
         location = _start_of(problem.origin) if files.root_of(problem.origin) else None
         yield Gap("unreadable-config", f"a setting was left out: {problem.message}", location)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +11,7 @@ from seamline.boundaries.http.matching import HOLE
 from seamline.domain.facts import Variant
 from seamline.domain.values import Piece, Unknown
 from seamline.rules.clients import PAGE_HOST
+from seamline.source.settings import Settings
 
 _ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z\d+.-]*:|\0:?)?//([^/]*)")
 _OTHER_SCHEME = re.compile(r"(data|blob|file|mailto|about|javascript):")
@@ -33,7 +33,7 @@ class Address(Struct, frozen=True):
     unknown: Unknown | None = None
 
 
-def address_of(variant: Variant, own_hosts: Sequence[str]) -> Address:
+def address_of(variant: Variant, settings: Settings) -> Address:
     flat = "".join(part.text.replace(HOLE, "") if isinstance(part, Piece) else HOLE for part in variant.url)
     flat = re.sub("\0+", HOLE, _PLACEHOLDER.sub(HOLE, re.sub("[\t\n]", "", flat.strip())))
     first_hole = next((part for part in variant.url if isinstance(part, Unknown)), None)
@@ -47,7 +47,7 @@ def address_of(variant: Variant, own_hosts: Sequence[str]) -> Address:
             return Address("page", path)
         if HOLE in host and not re.search(r"\.[a-z]{2,}\0?$", host):
             return Address("unknown", path, "", first_hole)
-        is_own = _OWN_HOST.fullmatch(host.replace(HOLE, "x")) or host in own_hosts or origin[1] in own_hosts
+        is_own = _OWN_HOST.fullmatch(host.replace(HOLE, "x")) or settings.lists_host(origin[1].replace(HOLE, "0"))
         return Address("own" if is_own else "foreign", path, shown(origin[1]))
     if flat.startswith(HOLE):
         return Address("unknown", _normal(flat[1:]), "", first_hole)

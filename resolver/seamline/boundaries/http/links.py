@@ -15,7 +15,7 @@ from seamline.boundaries.http.addresses import Address, address_of, has_loose_en
 from seamline.boundaries.http.matching import HOLE, Verdict
 from seamline.boundaries.http.parameter_types import type_mismatch
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
-from seamline.boundaries.http.services import meant_by_host
+from seamline.boundaries.http.services import meant_by_host, third_party_sign
 from seamline.domain.confidence import EvidenceClass, weakest
 from seamline.domain.edges import Status
 from seamline.domain.facts import Variant
@@ -107,7 +107,7 @@ def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Lin
     """`client` is the file that sends it."""
     linker = _Linker(analysis, variant, client, direct)
     try:
-        found = linker.link()
+        found = linker.unless_for_third_party(linker.link())
     except Exception as error:
         if analysis.strict:
             raise
@@ -119,7 +119,7 @@ class _Linker:
     def __init__(self, analysis: Analysis, variant: Variant, client: str, direct: bool) -> None:
         self.analysis, self.client, self.direct = analysis, client, direct
         self.table = route_table(analysis)
-        self.address = address_of(variant, analysis.files.settings.hosts)
+        self.address = address_of(variant, analysis.files.settings)
         self.blank = Link(variant, self.address, path=self.address.path)
         self.is_test = analysis.files.is_test(client)
         self.is_server = not self.is_test and language_of(client) in ("python", "java")
@@ -146,6 +146,15 @@ class _Linker:
         if found.cause == "wrong-method":
             return replace(found, may_be_resolved=HOLE in found.path)
         return self._explained(found) if found.cause == "no-route" else found
+
+    def unless_for_third_party(self, found: Link) -> Link:
+        base = self.address.unknown
+        sign = (
+            base and found.route and third_party_sign(self.analysis, self.client, base, found.route, direct=self.direct)
+        )
+        if not sign or not found.route:
+            return found
+        return self._refused("unknown-base", f"{sign}, and its base is {self._unknown()}", (found.route,))
 
     def _unknown(self) -> str:
         unknown = next((part for part in self.blank.variant.url if not isinstance(part, Piece)), None)

@@ -1,14 +1,17 @@
-"""Which application a server means by a host. It seldom calls itself, and a gateway mirrors the paths it calls."""
+"""Which application a server means by a host, if any of ours.
+
+A server seldom calls itself, and a gateway mirrors the paths that it calls.
+"""
 
 from __future__ import annotations
 
 import re
 
-from seamline.base.memo import query
+from seamline.base.memo import firewall_query, query
 from seamline.boundaries.http.addresses import THIS_MACHINE
 from seamline.boundaries.http.matching import Verdict
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.domain.values import Identity
+from seamline.domain.values import Cause, Identity, Unknown
 from seamline.rules.analysis import Analysis
 from seamline.semantics.users import is_imported
 from seamline.source.paths import folder_of, language_of, name_of
@@ -16,6 +19,12 @@ from seamline.source.paths import folder_of, language_of, name_of
 _LOOPBACK = re.compile(rf"({THIS_MACHINE})(:.*)?").fullmatch
 _ANY_SERVER = frozenset({"api", "app", "application", "backend", "server", "service", "web", "src", "main", "svc"})
 _PROBES = frozenset({"health", "healthz", "ready", "readyz", "ping", "status", "metrics", "version"})  # all have them
+_FOR_BROWSERS = re.compile(r"(VITE|REACT_APP|VUE_APP|GATSBY|((NEXT|NUXT|EXPO)_)?PUBLIC)_").match  # by bundlers' rules
+_SERVER_MODULES = (
+    rb"node:[\w/]+|fs(/promises)?|child_process|net|dns|https?|node-fetch|undici|got|server-only|next/(server|headers)"
+    rb"|express|fastify|koa|h3|@nestjs/[\w-]+"
+)
+_SERVER_ONLY = re.compile(rb"""\b(from|import|require\()\s*["'](%b)["']|^["']use server["']""" % _SERVER_MODULES).search
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -27,12 +36,30 @@ def meant_by_host(analysis: Analysis, verdicts: list[Verdict], client: str, host
         return named
     own = _applications_around(analysis, client)
     others = [one for one in verdicts if _route(one).application.router not in own]
-    if not own or not {host, host.partition(":")[0]}.isdisjoint(analysis.files.settings.hosts):
+    if not own or analysis.files.settings.lists_host(host):
         return others or verdicts
     if others:
         return [one for one in others if not _route(one).outline.statics <= _PROBES]
     # On another port of this machine, a path of one word may well be a search engine's or a sidecar's.
     return [one for one in verdicts if not telling and (words or len(_route(one).outline.statics) > 1)]
+
+
+def third_party_sign(analysis: Analysis, client: str, base: Unknown, route: Route, *, direct: bool) -> str | None:
+    """Why a script's request to an unknown base is not taken for one to this route, which fits its path."""
+    if analysis.files.is_test(client) or _FOR_BROWSERS(base.env) or base.cause is Cause.UNKNOWN_CLIENT:
+        return None
+    if route.outline.stretches and len(route.outline.statics) < 2:
+        return f"only the catch-all `{route.pattern}` fits its path"
+    # A variable may well name the server itself; a value from a record or an argument seldom does.
+    if not base.env and base.cause is Cause.INPUT and (direct or _runs_on_server(analysis, client)):
+        return "it leaves a server"
+    return None
+
+
+@firewall_query
+def _runs_on_server(analysis: Analysis, file: str) -> bool:
+    """Whether a script imports what no browser has."""
+    return bool(_SERVER_ONLY(analysis.files.text(file) or b""))
 
 
 def _route(verdict: Verdict) -> Route:

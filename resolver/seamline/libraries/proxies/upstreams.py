@@ -42,7 +42,7 @@ def split_url(url: str) -> tuple[str, str]:
 def is_foreign(project: Project, host: str) -> bool:
     """Only a public name is: service names, addresses and variables stand for the workspace's own servers."""
     name = host.lower().partition(":")[0]
-    return bool(_PUBLIC_HOST.fullmatch(name)) and {name, host}.isdisjoint(project.files.settings.hosts)
+    return bool(_PUBLIC_HOST.fullmatch(name)) and not project.files.settings.lists_host(host)
 
 
 def without_groups(regex: str) -> str:
