@@ -33,9 +33,54 @@ def test_routes_without_a_client_and_the_requests_that_might_be_one():
         fetch("/reset", { method: "POST" })
     """)
     rows = {row.name: (row.called_by_tests, row.spelled_at and row.spelled_at.line) for row in answer.routes}
-    assert rows == {"smash": (False, 0), "photo": (False, 3), "reset": (True, None)}
+    assert rows == {"smash": (False, None), "reset": (True, None)}
+    assert [(row.name, row.spelled_at.line) for row in answer.doubtful_routes] == [("photo", 3)]
     assert answer.unresolved_requests == 1
     assert "1 request was unresolved; each may hide a caller" in answer.caveats
+
+
+def test_a_route_that_is_spelled_where_no_request_was_found_is_only_doubtful():
+    answer = answer_for("""
+        --- api/main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/")
+        def home(): ...
+        @app.get("/health")
+        def health(): ...
+        @app.get("/sign-in/done")
+        def done(): ...
+        @app.get("/sign-in")
+        def start(origin): return f"{origin}/sign-in/done"
+        @app.get("/reports/firing")
+        def firing(): ...
+        @app.get("/reports/glazing")
+        def glazing(): ...
+        @app.get("/reports/{id}")
+        def report(id): ...
+        --- Dockerfile
+        HEALTHCHECK CMD curl http://localhost:8000/health
+        --- web/main.ts
+        // see "/sign-in"
+        document.body.dataset.kind = "firing"
+        fetch(`/reports/${location.hash}`)
+    """)
+    assert {row.name for row in answer.routes} == {"start", "glazing"}
+    assert {row.name for row in answer.doubtful_routes} == {"home", "health", "done", "firing"}
+
+
+def test_a_fragment_of_a_spring_data_repository_is_used():
+    assert declarations("""
+        --- Pots.java
+        import org.springframework.data.jpa.repository.JpaRepository;
+        interface Pots extends JpaRepository<Object, Long>, PotSearch {}
+        --- PotSearch.java
+        interface PotSearch {}
+        --- PotSearchImpl.java
+        class PotSearchImpl implements PotSearch {}
+        --- KilnImpl.java
+        class KilnImpl {}
+    """) == {"KilnImpl"}
 
 
 def test_a_table_is_used_by_a_route_a_job_or_a_relationship():

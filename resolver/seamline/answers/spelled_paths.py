@@ -1,74 +1,124 @@
-"""Text in scripts that looks like a route's path, found without evaluating anything.
+"""Text that looks like a route's path or name, found without evaluating anything.
 
-It never makes an edge. It only casts doubt on "nobody calls this": `unused` and `doctor` use it to notice requests
-that the analysis did not find.
+It never makes an edge. It only casts doubt on "nobody calls this": `unused` and `doctor` use it to notice uses that
+the analysis did not find.
 """
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, get_args
 
-from seamline.base.anchors import Place
+from seamline.answers.broken.route_tree import is_rest, static_text
+from seamline.answers.site_index import real_sites
+from seamline.base.anchors import Anchor, Place
 from seamline.base.memo import query
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.patterns import Segment
+from seamline.domain.values import Piece
 from seamline.rules.analysis import Analysis
+from seamline.source.paths import Language
 from seamline.source.words import longest_word
 
-_INTERPOLATION = rb"\$\{(?:[^{}]|\{[^{}]*\})*\}"
-_CONCATENATED = rb"""["']\s*\+\s*[\w.$()\[\]]+(?:\s*\+\s*["'])?"""
-_ANY_SEGMENT = rb"(?:%s|%s|\{\w+\}|:\w+)" % (_INTERPOLATION, _CONCATENATED)
-_END = rb"""/?(?:[?#"'`]|\$\{|(?<![\w/-])|(?=\s*[,;)]))"""
-_NO_URL = re.compile(rb"""\s*(//|/?\*|import\b|export\b.*\bfrom\s|\} from\s)|.*\b(import|require)\(["'`]?$""")
+_INTERPOLATION = rb"[$#]?\{(?:[^{}\n]|\{[^{}\n]*\})*\}|<%.*?%>"
+_CONCATENATED = rb"""["']\s*\+\s*[^+,;\n]+?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
+_ANY_SEGMENT = rb"(?:%b|%b|:\w+|%%[sd]|\d+)" % (_INTERPOLATION, _CONCATENATED)
+_START = rb"""(?:["'`}]|://[^/\s]+)"""
+# The paths of a generated table of types are keys, each with an object.
+_END = rb"""(?:\$?\{|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
+_NO_URL = re.compile(rb"""\s*(#|//|/?\*|import\b|export\b.*\bfrom\s|\} from\s)|.*\b(import|require)\(["'`]?$""")
+# Templates, and the files that name a probe, a scheduled call or a proxy's subrequest.
+_OTHER_FILES = (
+    r"\.(html?|jinja2?|j2|jsp|ftl|ejs|hbs|pug|njk|liquid|astro|sh|conf|webmanifest)$"
+    r"|/(Dockerfile[^/]*|(docker-)?compose[^/]*\.ya?ml|vercel\.json|manifest\.json)$"
+)
 _MOST_LEFT_OUT = 3
 
 
 class Spelling(NamedTuple):
-    """`is_whole`: it has the entire path, or enough of it to be told from a page's URL."""
+    """`is_clear`: it has the entire path, or enough of it to be told from a page's URL."""
 
     location: Place
-    is_whole: bool
+    is_clear: bool
 
 
-def spelling_of(analysis: Analysis, route: Route) -> Spelling | None:
-    """Leading segments may be left out, as they come from a client's base URL."""
-    segments = route.outline.segments
-    words = [_static(segment) for segment in segments]
-    if not any(words):
+def spelling_in_scripts(analysis: Analysis, route: Route) -> Spelling | None:
+    files = analysis.files.with_word("typescript", longest_word(route.outline.last_static), tests=False)
+    return _path_spelling(analysis, route, [file for file in files if not file.endswith(".d.ts")])
+
+
+def spelling_anywhere(analysis: Analysis, route: Route) -> Spelling | None:
+    """Also on the server and in templates, which build redirects and links, and by the route's name."""
+    in_scripts = spelling_in_scripts(analysis, route) if route.protocol == "http" else None
+    if in_scripts and in_scripts.is_clear:
+        return in_scripts
+    for name in route.names if route.protocol == "http" else [str(route.pattern)]:
+        quotes = (rb"""["':.]""", rb"""["']""") if route.protocol == "http" else (rb"\b", rb"\b")
+        pattern = re.compile(rb"%b(%b)%b" % (quotes[0], re.escape(name.encode()), quotes[1]))
+        if place := next(_matches(analysis, pattern, _files_with(analysis, longest_word(name)), [name]), None):
+            return Spelling(place, is_clear=True)
+    if route.protocol != "http":
         return None
-    first_parameter = words.index("") if "" in words else len(words) - 1
-    starts = range(min(_MOST_LEFT_OUT, max(0, first_parameter - ("" in words))) + 1)
-    files = _scripts_with(analysis, longest_word(route.outline.last_static))
-    for start in starts:
-        pattern, wanted = _pattern(segments[start:]), [word.encode() for word in words[start:] if word]
-        for file in files:
-            text = analysis.files.text(file) or b""
-            for match in pattern.finditer(text) if all(word in text for word in wanted) else ():
-                if not _NO_URL.match(text, text.rfind(b"\n", 0, match.start(1)) + 1, match.start(1)):
-                    return Spelling(analysis.place_between(file, *match.span(1)), start == 0 or len(wanted) > 1)
-    return None
+    elsewhere = _path_spelling(analysis, route, _files_with(analysis, longest_word(route.outline.last_static)))
+    return elsewhere if elsewhere and elsewhere.is_clear else in_scripts
 
 
-def _static(segment: Segment) -> str:
-    return segment[0] if len(segment) == 1 and isinstance(segment[0], str) else ""
+def is_quoted_in_scripts(analysis: Analysis, word: str) -> bool:
+    files = analysis.files.with_word("typescript", longest_word(word), tests=False)
+    return any(_matches(analysis, re.compile(rb"""["'`](%b)["'`]""" % re.escape(word.encode())), files, [word]))
 
 
-def _pattern(segments: tuple[Segment, ...]) -> re.Pattern[bytes]:
-    """From the start of a text or the end of an interpolation. A lone word needs a slash, or it is just a word."""
-    parts = [re.escape(word.encode()) if (word := _static(segment)) else _ANY_SEGMENT for segment in segments]
-    slash = b"/" if len(segments) == 1 else b"/?"
-    return re.compile(rb"""["'`}](%s%s)%s""" % (slash, b"/".join(parts), _END))
-
-
-def _scripts_with(analysis: Analysis, word: str) -> list[str]:
-    registering = _registering_files(analysis)
-    holders = analysis.files.with_word("typescript", word, tests=False)
-    return [file for file in holders if file not in registering and not file.endswith(".d.ts")]
+def _files_with(analysis: Analysis, word: str) -> list[str]:
+    holders = (analysis.files.with_word(language, word, tests=False) for language in get_args(Language))
+    return [file for files in (*holders, _other_files(analysis)) for file in files if not file.endswith(".d.ts")]
 
 
 @query
-def _registering_files(analysis: Analysis) -> frozenset[str]:
-    """A server spells its own paths where it registers them."""
+def _other_files(analysis: Analysis) -> list[str]:
+    return [file for file in analysis.files.matching(_OTHER_FILES) if not analysis.files.is_test(file)]
+
+
+def _path_spelling(analysis: Analysis, route: Route, files: list[str]) -> Spelling | None:
+    """Leading segments may be left out, as they come from a client's base URL."""
+    segments = route.outline.segments
+    segments = segments[:-1] if segments and is_rest(segments[-1]) else segments
+    words = [static_text(segment) for segment in segments]
+    leading = words.index("") if "" in words else len(words)
+    for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) else ():
+        wanted = list(filter(None, words[start:]))
+        if place := next(_matches(analysis, _pattern(segments[start:]), files, wanted), None):
+            return Spelling(place, start == 0 or len(wanted) > 1)
+    return None
+
+
+def _pattern(segments: tuple[Segment, ...]) -> re.Pattern[bytes]:
+    """A lone word needs a slash, or it is just a word."""
+    parts = [re.escape(word.encode()) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
+    return re.compile(rb"%b(%b%b)%b" % (_START, b"/" if len(segments) == 1 else b"/?", b"/".join(parts), _END))
+
+
+def _matches(analysis: Analysis, pattern: re.Pattern[bytes], files: Iterable[str], words: list[str]) -> Iterator[Place]:
+    """Of the pattern's first group, outside comments, imports, and text that is already accounted for."""
+    for file in files:
+        text = analysis.files.text(file) or b""
+        for match in pattern.finditer(text) if all(word.encode() in text for word in words) else ():
+            if not _NO_URL.match(text, text.rfind(b"\n", 0, match.start(1)) + 1, match.start(1)):
+                spans = map(analysis.span, _accounted_for(analysis).get(file, ()))
+                if not any(start < match.end(1) and match.start(1) < end for start, end in spans):
+                    yield analysis.place_between(file, *match.span(1))
+
+
+@query
+def _accounted_for(analysis: Analysis) -> dict[str, set[Anchor]]:
+    """By file: where routes are registered, and the text of the requests that reach one."""
     routes = route_table(analysis).routes
-    return frozenset(at.file for route in routes for at in (route.endpoint.at, *(clue.at for clue in route.clues)))
+    anchors = {clue.at for route in routes for clue in route.clues}
+    anchors.update(route.endpoint.at for route in routes if route.names or route.protocol != "http")
+    anchors.update(route.handler.at for route in routes if route.handler and route.protocol != "http")
+    links = (link for site in real_sites(analysis) for link in site.linked.links if link.route)
+    anchors.update(part.at for link in links for part in link.variant.url if isinstance(part, Piece) and part.at)
+    by_file: dict[str, set[Anchor]] = {}
+    for at in anchors:
+        by_file.setdefault(at.file, set()).add(at)
+    return by_file

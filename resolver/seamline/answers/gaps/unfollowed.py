@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from seamline.answers.gaps.shapes import Gap
 from seamline.answers.graph import caveat
-from seamline.answers.spelled_paths import spelling_of
+from seamline.answers.spelled_paths import spelling_in_scripts
 from seamline.boundaries.http.clients import Site
 from seamline.boundaries.http.routes import route_table
 from seamline.rules.analysis import Analysis
@@ -24,11 +24,11 @@ def unfollowed_urls(analysis: Analysis, sites: Sequence[Site], wrappers: Sequenc
         route.outline.segments: route for route in route_table(analysis).routes if route.handler and not route.alias
     }
     idle = (route for path, route in routes.items() if path not in reached)
-    spellings = {spelling: route for route in idle if (spelling := spelling_of(analysis, route))}
+    spellings = {spelling: route for route in idle if (spelling := spelling_in_scripts(analysis, route))}
     if len(spellings) < max(_FEWEST, len(reached) // _SHARE):
         return
     folders = Counter(folder_of(spelling.location.file) for spelling in spellings)
-    example = max(spellings, key=lambda spelling: (spelling.is_whole, folders[folder_of(spelling.location.file)]))
+    example = max(spellings, key=lambda spelling: (spelling.is_clear, folders[folder_of(spelling.location.file)]))
     message = (
         f"scripts spell the paths of {len(spellings)} routes that no known request reaches, such as "
         f"`{spellings[example].pattern}` here: the client that they are handed to was probably not followed"

@@ -103,9 +103,17 @@ class EntryPoints:
         members = [one for one in headers(analysis, cls.file).values() if one.owner == cls.key]
         if any(one.name == "main" or _is_decorated(analysis, UnitId(cls.file, one.key), "Override") for one in members):
             return language_of(cls.file) == "java" or bool(header.owner)
+        if language_of(cls.file) == "java":
+            return bool(lineage.foreign - _INERT_BASES) or self._is_repository_fragment(header.name)
         if language_of(cls.file) != "python":
-            return language_of(cls.file) == "java" and bool(lineage.foreign - _INERT_BASES)
+            return False
         return bool(header.owner) or any(map(self._collects_subclasses, (cls, *lineage.ancestors)))
+
+    def _is_repository_fragment(self, name: str) -> bool:
+        """Spring Data finds `XImpl` by its name, where `X` is a repository or an interface that one extends."""
+        files, interface = self._analysis.files, name.removesuffix("Impl")
+        naming = files.with_word("java", interface, tests=False) if interface != name else ()
+        return any(b"org.springframework.data." in (files.text(file) or b"") for file in naming)
 
     def _collects_subclasses(self, cls: UnitId) -> bool:
         analysis, node = self._analysis, defined_by(self._analysis, cls)

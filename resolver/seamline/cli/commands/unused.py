@@ -13,7 +13,8 @@ from seamline.cli.output import NAME, PLACE, QUIET, ROUTE, TABLE, Line, aligned,
 from seamline.cli.session import ask
 
 if TYPE_CHECKING:
-    from seamline.answers.unused.report import UncalledRoute, UnusedAnswer
+    from seamline.answers.unused.report import UnusedAnswer
+    from seamline.answers.unused.routes import UncalledRoute
     from seamline.cli.locations import Locations
 
 app = typer.Typer()
@@ -48,20 +49,17 @@ def _doubts(route: UncalledRoute, locations: Locations) -> Iterator[str]:
     if route.called_by_tests:
         yield "tests call it"
     if route.spelled_at:
-        yield f"its path may be spelled at {locations.text(route.spelled_at)}"
+        yield f"it may be spelled at {locations.text(route.spelled_at)}"
+
+
+def _route_line(row: UncalledRoute, locations: Locations) -> Line:
+    doubts = "; ".join(_doubts(row, locations))
+    return [(f"{row.method} {row.path}", ROUTE), (row.name, ""), (locations.text(row.location), PLACE), (doubts, QUIET)]
 
 
 def unused_lines(answer: UnusedAnswer, locations: Locations) -> Iterator[Line]:
     sections: dict[str, list[Line]] = {
-        "Routes that no client in the workspace calls": [
-            [
-                (f"{row.method} {row.path}", ROUTE),
-                (row.name, ""),
-                (locations.text(row.location), PLACE),
-                ("; ".join(_doubts(row, locations)), QUIET),
-            ]
-            for row in answer.routes
-        ],
+        "Routes that no client in the workspace calls": [_route_line(row, locations) for row in answer.routes],
         "Tables that no code touches": [
             [(row.table or "", TABLE), (row.name, ""), (locations.text(row.location), PLACE)] for row in answer.tables
         ],
@@ -72,6 +70,9 @@ def unused_lines(answer: UnusedAnswer, locations: Locations) -> Iterator[Line]:
                 (locations.text(row.location), PLACE),
             ]
             for row in answer.declarations
+        ],
+        "Routes with no known caller, that are probably in use": [
+            _route_line(row, locations) for row in answer.doubtful_routes
         ],
     }
     for title, rows in sections.items():

@@ -1,0 +1,90 @@
+"""The routes that no request reaches, and the signs that one of them is used all the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import asdict
+
+from seamline.answers.broken.certainty import takes
+from seamline.answers.broken.route_tree import static_text
+from seamline.answers.listings import route_rows
+from seamline.answers.shapes import RouteRow
+from seamline.answers.spelled_paths import Spelling, is_quoted_in_scripts, spelling_anywhere
+from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http.clients import all_sites
+from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.matching import HOLE, split
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.rules.analysis import Analysis
+
+
+class UncalledRoute(RouteRow, frozen=True):
+    """`spelled_at` is where its path or name may be written: for a redirect, or a request with an unknown part."""
+
+    called_by_tests: bool = False
+    spelled_at: Place | None = None
+
+
+class Uncalled(NamedTuple):
+    """No known request reaches the `doubtful` ones either, but something else probably does."""
+
+    routes: tuple[UncalledRoute, ...]
+    doubtful: tuple[UncalledRoute, ...]
+
+
+def uncalled_routes(analysis: Analysis) -> Uncalled:
+    called, tested = set[object](), set[object]()
+    open_ended: dict[tuple[str | None, str], tuple[Link, Anchor]] = {}
+    for site in all_sites(analysis):
+        is_test = analysis.files.is_test(site.at.file)
+        for link in site.linked.links:
+            reached = (link.route,) if link.route else link.candidates if link.cause == "tie" else ()
+            (tested if is_test else called).update(map(_served_by, reached))
+            if not is_test and link.cause != "foreign-host" and HOLE in link.path and link.path.strip("/" + HOLE):
+                open_ended.setdefault((link.method, link.path), (link, site.at))
+    idle: dict[object, list[Route]] = {}
+    for route in route_table(analysis).routes:
+        if route.handler and _served_by(route) not in called:
+            idle.setdefault(_served_by(route), []).append(route)
+    rows: dict[bool, list[UncalledRoute]] = {False: [], True: []}
+    for handler, routes in idle.items():
+        signs = [sign for route in routes for sign in _signs(analysis, route, list(open_ended.values()))]
+        sign = max(signs, key=lambda sign: sign.is_clear, default=None)
+        rows[bool(sign and sign.is_clear) or any(map(_needs_no_caller, routes))] += (
+            UncalledRoute(**asdict(row), called_by_tests=handler in tested, spelled_at=sign.location if sign else None)
+            for row in route_rows(analysis, routes)
+        )
+    return Uncalled(
+        *(tuple(sorted(some, key=lambda row: (row.path, row.method, row.location))) for some in rows.values())
+    )
+
+
+def _served_by(route: Route) -> object:
+    """A request to one of a handler's paths keeps all of them. A view class has a handler for each method."""
+    return route.handler and (route.handler.at, route.methods)
+
+
+def _needs_no_caller(route: Route) -> bool:
+    """A browser starts at the root, and a catch-all serves paths that are not known to be its own."""
+    outline = route.outline
+    return route.protocol == "http" and (not outline.statics or (outline.stretches and len(outline.statics) < 3))
+
+
+def _signs(analysis: Analysis, route: Route, open_ended: list[tuple[Link, Anchor]]) -> Iterator[Spelling]:
+    if spelling := spelling_anywhere(analysis, route):
+        yield spelling
+    for link, at in open_ended:
+        if words := _words_in_holes(link, route):
+            yield Spelling(analysis.place(at), all(is_quoted_in_scripts(analysis, word) for word in words))
+
+
+def _words_in_holes(link: Link, route: Route) -> list[str]:
+    """The linker binds an unknown segment to a parameter. These are the words with which it would reach the route."""
+    sent, served = split(link.path)[0], list(map(static_text, route.outline.segments))
+    if len(sent) != len(served) or not takes(route, link.method):
+        return []
+    pairs = [(given, word) for given, word in zip(sent, served, strict=True) if word and given != word]
+    fits = all(HOLE in given and word.startswith(given.partition(HOLE)[0]) for given, word in pairs)
+    return [word for _, word in pairs] if fits else []
