@@ -111,12 +111,17 @@ def _matches(analysis: Analysis, pattern: re.Pattern[bytes], files: Iterable[str
 
 @query
 def _accounted_for(analysis: Analysis) -> dict[str, set[Anchor]]:
-    """By file: where routes are registered, and the text of the requests that reach one."""
+    """By file: where routes are registered, and the text of the requests that reach one or a third party."""
     routes = route_table(analysis).routes
     anchors = {clue.at for route in routes for clue in route.clues}
     anchors.update(route.endpoint.at for route in routes if route.names or route.protocol != "http")
     anchors.update(route.handler.at for route in routes if route.handler and route.protocol != "http")
-    links = (link for site in real_sites(analysis) for link in site.linked.links if link.route)
+    links = (
+        link
+        for site in real_sites(analysis)
+        for link in site.linked.links
+        if link.route or link.cause == "foreign-host"
+    )
     anchors.update(part.at for link in links for part in link.variant.url if isinstance(part, Piece) and part.at)
     by_file: dict[str, set[Anchor]] = {}
     for at in anchors:
