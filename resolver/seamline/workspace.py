@@ -193,8 +193,10 @@ class Workspace:
         selection = cursor.select(*self.locate(at))
         if selection.requests and selection.is_ours:
             return [target.location for target in handler_answer(self.analysis, selection).targets]
+        from seamline.answers.fields.navigation import server_fields_at  # slow to load, and seldom needed
+
         named = subjects.sql_table_at(*self.locate(at))
-        return [self.analysis.place(named[1].at)] if named and named[1] else []
+        return [self.analysis.place(named[1].at)] if named and named[1] else server_fields_at(*self.locate(at))
 
     def tables(self, at: Position) -> TablesAnswer:
         return tables_at(*self.locate(at))

@@ -47,7 +47,7 @@ def test_custom_requests(start):
     (caller,) = editor.request("seamline/callers", editor.at(*HANDLER))["callers"]
     assert caller["node"]["name"] == "deleteBook"
     curl = editor.request("seamline/curl", editor.at(*URL) | {"origin": "https://shop.example/"})
-    assert curl["commands"] == ["curl -X DELETE 'https://shop.example/api/books/{id}'"]
+    assert curl["commands"] == ["curl -X DELETE https://shop.example/api/books/1"]
 
 
 def test_references_follow_the_setting(start):
@@ -71,7 +71,7 @@ def test_references_follow_the_setting(start):
 def test_hovers(start):
     editor = start(SHOP)
     editor.await_notification("seamline/graphChanged", bool)
-    heading, tables, confidence, evidence = re.split(r"\s*\n", hover(editor, *URL))
+    heading, *_, tables, confidence, evidence = re.split(r"\s*\n", hover(editor, *URL))
     assert heading == "**DELETE /api/books/{id}** → `delete_book` · main.py:21"
     assert tables == "**Writes:** `books`"
     assert confidence.startswith("**Confidence:** 0.99 (measured) · method and static segments equal")

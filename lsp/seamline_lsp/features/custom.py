@@ -71,6 +71,12 @@ def _callers(session: Session, at: At) -> CallersAnswer:
     return CallersAnswer(tuple(session.workspace.callers(at.within(session))))
 
 
+def _field_lineage(session: Session, at: At) -> Answer:
+    from seamline.answers.fields.lineage import lineage_at
+
+    return lineage_at(*session.workspace.locate(at.within(session)))
+
+
 def _curl(session: Session, at: Curl) -> CurlAnswer:
     return curl_at(*session.workspace.locate(at.within(session)), at.origin)
 
@@ -93,6 +99,7 @@ FEATURES = [
     Feature("seamline/models", lambda session, _: session.workspace.models(), NoParams),
     Feature("seamline/callers", _callers, At),
     Feature("seamline/curl", _curl, Curl),
+    Feature("seamline/fieldLineage", _field_lineage, At, patient=True),
     Feature("seamline/extensionPoints", lambda session, _: extension_points(session.workspace.analysis), NoParams),
     Feature("seamline/unused", lambda session, _: unused(session.workspace.analysis), NoParams),
     Feature("seamline/doctor", lambda session, _: doctor(session.workspace.analysis), NoParams, patient=True),

@@ -71,20 +71,24 @@ class _Writer:
             return []
         answer = handler_answer(self.analysis, selection)
         if answer.status != "not-a-request":
-            return self._request(answer, at) if answer.targets else self._refusal(answer)
+            return self._request(answer, at, selection) if answer.targets else self._refusal(answer)
         mapped = overviews.mapped_at(*located)
         return self._table(mapped) if mapped else []
 
     # Subjects
 
-    def _request(self, answer: HandlerAnswer, at: Position) -> _Paragraphs:
+    def _request(self, answer: HandlerAnswer, at: Position, selection: cursor.Selection) -> _Paragraphs:
         found = self.session.unless_slow(lambda: self.workspace.tables(at))
         tables, caveats = self._tables(found), self._caveats(answer.caveats + (found.caveats if found else ()))
         first, *others = answer.targets
         if not others:
             meaning = self.style.text(_CLASSES[first.evidence_class].meaning)
             confidence = self._labelled("Confidence", f"{_confidence(first.evidence_class)} · {meaning}")
-            return [[self._heading(first)], tables, [confidence, self._evidence(first.evidence), caveats]]
+            return [
+                [self._heading(first), *(self._fields(selection) if found else ())],
+                tables,
+                [confidence, self._evidence(first.evidence), caveats],
+            ]
         lines = [
             f"{self._heading(one)} · confidence {_confidence(one.evidence_class)}" for one in answer.targets[:_MOST]
         ]
@@ -138,6 +142,16 @@ class _Writer:
 
     def _route(self, method: str, path: str, name: str, place: Place) -> str:
         return f"{self.style.strong(f'{method} {path}')} → {self.style.code(name)} · {self._place(place)}"
+
+    def _fields(self, selection: cursor.Selection) -> list[str]:
+        from seamline.answers.fields.summary import takes_and_returns
+
+        link = next(link for sent in selection.requests for link in sent.links if link.route)
+        lines = self.session.unless_slow(
+            lambda: link.route and takes_and_returns(self.analysis, link.route, link.method)
+        )
+        labelled = zip(("Takes", "Returns"), lines or (), strict=False)
+        return [self._labelled(label, self.style.code(line)) for label, line in labelled if line]
 
     def _labelled(self, label: str, line: str) -> str:
         return line and f"{self.style.strong(label + ':')} {line}"

@@ -63,6 +63,12 @@ def _unmatched(
     return tuple(unmatched)
 
 
+def _field_findings(analysis: Analysis) -> Iterator[Finding]:
+    from seamline.answers.fields.findings import field_findings  # or a server's start would wait for it
+
+    return field_findings(analysis)
+
+
 def _proxy_bypasses(analysis: Analysis) -> Iterator[Finding]:
     sources = (source for library in analysis.rules.libraries for source in library.bypass_sources)
     for bypass in (bypass for source in sources for bypass in source(analysis)):
@@ -70,4 +76,4 @@ def _proxy_bypasses(analysis: Analysis) -> Iterator[Finding]:
         yield Finding("proxy-bypass", bypass.fault.text, analysis.place(bypass.fault.at), None, related)
 
 
-_SOURCES: tuple[Callable[[Analysis], Iterable[Finding]], ...] = (shadowed_routes, _proxy_bypasses)
+_SOURCES: tuple[Callable[[Analysis], Iterable[Finding]], ...] = (shadowed_routes, _field_findings, _proxy_bypasses)

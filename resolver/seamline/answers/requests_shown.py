@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
-
 from seamline.answers import subjects
 from seamline.answers.handler import best_links
 from seamline.answers.shapes import Answer
@@ -13,10 +11,7 @@ from seamline.boundaries.http.cursor import select
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import HOLE
 from seamline.domain.edges import Data
-from seamline.domain.facts import ANY_METHOD, WEBSOCKET
 from seamline.rules.analysis import Analysis
-
-_DEFAULT_ORIGIN = "http://localhost:8000"
 
 
 class Reached(Data, frozen=True):
@@ -44,24 +39,18 @@ def reached_from(analysis: Analysis, file: str) -> list[Reached]:
 
 def curl_at(analysis: Analysis, file: str, offset: int, origin: str | None) -> CurlAnswer:
     """For a request or a handler. The command goes straight to the application, past any proxy."""
+    from seamline.answers.fields.curl import curl_command
+
     links = best_links([link for sent in select(analysis, file, offset).requests for link in sent.links])
     commands = []
-    for link in links:
+    for link in (link for link in links if link.route and link.route.protocol == "http"):
         assert link.route
         is_direct = link.address.base == "own" and link.path == link.address.path and "{" not in link.address.host
         own = f"http://{link.address.host}" if is_direct else None
-        is_whole = HOLE not in link.path
-        commands.append(
-            _curl(
-                link.method or link.route.methods[0], origin or own, link.path if is_whole else str(link.route.pattern)
-            )
-        )
+        path = link.path if HOLE not in link.path and "{" not in link.path else None
+        commands.append(curl_command(analysis, link.route, link.method or link.route.methods[0], origin or own, path))
     for route in () if links else subjects.routes_around(analysis, file, offset):
-        commands += (_curl(method, origin, str(route.pattern)) for method in route.methods)
+        commands += (
+            curl_command(analysis, route, method, origin) for method in route.methods if route.protocol == "http"
+        )
     return CurlAnswer(tuple(dict.fromkeys(commands)))
-
-
-def _curl(method: str, origin: str | None, path: str) -> str:
-    verb = {"HEAD": ["--head"], "GET": [], ANY_METHOD: [], WEBSOCKET: []}.get(method, ["-X", method])
-    body = ["--json", "{}"] if method in ("POST", "PUT", "PATCH") else []
-    return shlex.join(["curl", *verb, *body, (origin or _DEFAULT_ORIGIN).rstrip("/") + path])

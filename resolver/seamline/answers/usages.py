@@ -15,6 +15,7 @@ from seamline.base.anchors import Place
 from seamline.base.memo import Cancelled
 from seamline.domain.confidence import EvidenceClass
 from seamline.rules.analysis import Analysis
+from seamline.semantics.occurrences import OccurrenceKind
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
 
@@ -39,6 +40,8 @@ class Usages:
 
 
 def find_usages(analysis: Analysis, file: str, offset: int, *, include_declaration: bool, in_language: bool) -> Usages:
+    from seamline.answers.fields.navigation import field_references
+
     routes = subjects.routes_named_at(analysis, file, offset)
     callers = callers_of(analysis, routes) if routes else []
     across = [Reference(one.location, "call", one.confidence, one.evidence_class) for one in callers]
@@ -46,6 +49,9 @@ def find_usages(analysis: Analysis, file: str, offset: int, *, include_declarati
     if mapped and mapped.table:
         grade = EvidenceClass.SQL_TEXT
         across += (Reference(at, "read", grade.confidence, grade.label) for at in _in_sql(analysis, mapped.table))
+    for place in () if routes else field_references(analysis, file, offset):
+        kind: OccurrenceKind = "read" if place.role.endswith("use") else "declaration"
+        across.append(Reference(place.location, kind, place.confidence, place.evidence_class))
     draft = (
         bound_references(analysis, file, offset, include_declaration=include_declaration) if in_language else _NOTHING
     )

@@ -12,6 +12,7 @@ from seamline.answers.unused import report
 from seamline.answers.usages import find_usages
 from seamline.boundaries.http.routes import Route
 from seamline.cli.commands.check import checked
+from seamline.cli.commands.fields import lineage_of
 from seamline.cli.commands.graphs import subject_kind
 from seamline.cli.commands.impact import impact_of
 from seamline.cli.commands.unused import unused_lines
@@ -97,6 +98,13 @@ class Answers:
             for one in answer.references
         ]
         return Result(rows, ["do not rename or delete by this list alone", *answer.caveats], "No references found.")
+
+    def field(self, subject: str) -> Result:
+        answer = lineage_of(self._workspace, self._position(subject) if ":" in subject else subject)
+        rows = [
+            f"{one.role} {one.name} {self._at(one.location)} confidence {one.confidence:.2f}" for one in answer.places
+        ]
+        return Result(rows, answer.caveats, "No field of a request, a response or a table is known there.")
 
     def routes(self, containing: str) -> Result:
         answer = self._workspace.routes()

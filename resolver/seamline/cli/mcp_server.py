@@ -68,6 +68,15 @@ class _Tools:
         """Find the uses of a name, leaving out namesakes. A handler's include the client code that requests it."""
         return await self._page(lambda answers: answers.references(at), offset)
 
+    async def field(
+        self,
+        subject: Annotated[str, Field(description=f"`table.column`, `Model.field`, or {_PLACE}")],
+        offset: Offset = 0,
+    ) -> str:
+        """List every place of a field: its database column, the server's schemas and uses, and the client's types
+        and uses. Use it before renaming or removing a field."""
+        return await self._page(lambda answers: answers.field(subject), offset)
+
     async def routes(self, containing: Words = "", offset: Offset = 0) -> str:
         """List the HTTP routes with their full paths and handlers."""
         return await self._page(lambda answers: answers.routes(containing), offset)
@@ -106,7 +115,7 @@ class _Tools:
     def all(self) -> list[Callable[..., Awaitable[str]]]:
         return [
             self.handler, self.tables, self.trace, self.references, self.routes, self.models, self.check,
-            self.unused, self.extension_points, self.impact,
+            self.unused, self.extension_points, self.impact, self.field,
         ]  # fmt: skip
 
 

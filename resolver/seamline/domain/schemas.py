@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from seamline.base.anchors import Anchor
 
-Extra = Literal["ignored", "rejected", "open"]
+Extra = Literal["ignored", "rejected", "accepted", "open"]
 Encoding = Literal["json", "form", "multipart"]
 
 
@@ -48,15 +48,19 @@ class Field(Struct, frozen=True):
     attribute: str = ""
     aliases: tuple[str, ...] = ()  # further names under which it is accepted
     hidden: bool = False  # tolerated, but left out of documents: a read-only field of a request, say
-    model: Anchor | None = None  # the key of the model whose column of this attribute it stands for
+    column: Anchor | None = None  # the declaration of the column that it is filled from, or stored into
 
     @property
     def source_name(self) -> str:
         return self.attribute or self.name
 
 
-class Object(Struct, frozen=True):
-    """`extra` is what becomes of any other key. An `open` object may have more fields, and never causes a finding."""
+class Object(Struct, frozen=True, cache_hash=True):
+    """`extra` is what becomes of any other key.
+
+    If it is `accepted`, code may read it, but all required fields are known. An `open` object may have any further
+    fields, and never causes a finding.
+    """
 
     fields: tuple[Field, ...] = ()
     extra: Extra = "ignored"
@@ -107,6 +111,15 @@ class Contract(Struct, frozen=True):
     status: int = 200
     enforces_response: bool = True  # false where `response` is only documented, and the handler may send otherwise
     credential: Credential | None = None
+
+
+class Column(Struct, frozen=True):
+    """A model's attribute, and its `name` in SQL. `at` declares it."""
+
+    attribute: str
+    name: str
+    at: Anchor
+    schema: Schema = ANY
 
 
 def one_of(schemas: Iterable[Schema]) -> Schema:

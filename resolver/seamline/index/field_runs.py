@@ -2,24 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query, recursive_query
+from seamline.domain.facts import Model, Outcome, SomeFact
 from seamline.domain.frames import Mode
-from seamline.domain.schemas import ANY, Contract, Named, Schema
-from seamline.domain.values import Applied, Choice, Function, Record, Seq, Unknown, Value
+from seamline.domain.schemas import ANY, Column, Contract, Named, Schema
+from seamline.domain.values import (
+    RUNTIME,
+    Applied,
+    Cause,
+    Choice,
+    Decision,
+    External,
+    Function,
+    Instance,
+    Record,
+    Seq,
+    Unknown,
+    Value,
+    options,
+)
 from seamline.interpreter.engine import Interpreter
-from seamline.interpreter.entry_points import finish
+from seamline.interpreter.entry_points import finish, run_unit
 from seamline.interpreter.globals import global_meaning, member_symbol
 from seamline.rules.analysis import Analysis
+from seamline.rules.schemas.exchanges import Typed, holds_response, parts_in
+from seamline.rules.schemas.handlers import holds_request, leaks
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
+from seamline.rules.writers import units_mentioning
 from seamline.semantics.names import module_scope
 from seamline.semantics.symbols import Declared, ModuleSymbol
+from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
+MAX_CALLS_ASIDE = 3  # nested calls that are not handed the request
+MAX_STEPS_ASIDE = 1_000  # after which no such call is entered
 _MAX_ALIASES = 20
+_NOT_FOLLOWED = Unknown("a call far from the request", cause=Cause.BUDGET)
 
 
 class FieldRun(Interpreter, FieldContext):
@@ -28,13 +53,132 @@ class FieldRun(Interpreter, FieldContext):
     def __init__(self, analysis: Analysis, mode: Mode, entry: Anchor) -> None:
         super().__init__(analysis, mode, entry)
         self.rules = analysis.rules.with_schemas
+        self.returns_response = False  # a function of the entry point hands a response to its caller
+        self._is_serving, self._calls_aside = False, 0
+        self._reread_names: dict[tuple[str, str], tuple[Value, Value]] = {}
+        self._gathering: list[tuple[int, list[Value]]] = []
+
+    def observe(self, at: Anchor, serve: Callable[[FieldContext], Value]) -> tuple[Value, Outcome]:
+        run, results = FieldRun(self.analysis, Mode.REQUESTS, at), list[Value]()
+        run._is_serving = True
+        run.frames.append(run.frame_at(at))
+        run.stack = (at,)  # or branches that the request's method rules out would run too
+
+        def work() -> None:
+            results.append(serve(run))
+            run.run_unrun(run.frames[0].escaped, RUNTIME)
+
+        outcome = finish(run, work)
+        return results[0] if results else RUNTIME, outcome
+
+    @property
+    def is_conditional(self) -> bool:
+        """The body of a `try` runs as one of several arms too, but is no condition."""
+        around = (node for at in self.stack for node in self.analysis.nodes_down_to(at))
+        return self.doubt > sum(type(node) is ir.Try for node in around)
+
+    def call(
+        self,
+        callee: Value,
+        arguments: Sequence[Value] = (),
+        keywords: dict[str, Value] | None = None,
+        at: Anchor | None = None,
+        rest: Unknown | None = None,
+    ) -> Value:
+        is_opaque = type(callee) is Unknown and callee.wraps is None
+        if is_opaque or (type(callee) is External and callee.path not in _schema_rules(self.analysis)):
+            self.emit(*leaks(*arguments, *(keywords or {}).values()))
+        return super().call(callee, arguments, keywords, at, rest)
+
+    def spread_into(self, result: Record, source: Value) -> None:
+        self.emit(*leaks(source, depth=0))
+        super().spread_into(result, source)
+
+    def decide(self, value: Value) -> Decision:
+        """A handler's contract must hold under every setting, and not only the default ones."""
+        holds, setting = super().decide(value)
+        return (None, "") if setting and self._is_serving else (holds, setting)
+
+    @property
+    def is_off_course(self) -> bool:
+        return any(frame.has_returned for frame in self.frames)
+
+    def field_effects(self, kind: type[SomeFact], word: str) -> list[SomeFact]:
+        units = units_mentioning(self.analysis, self.dialect.language, word) if self.mode is Mode.REQUESTS else ()
+        logged = (fact for unit in units for fact in _field_effects(self.analysis, unit).of(kind))
+        return [*logged, *(fact for fact in self.facts if isinstance(fact, kind))]
+
+    @contextmanager
+    def callback_results(self) -> Iterator[list[Value]]:
+        results: list[Value] = []
+        self._gathering.append((len(self.frames), results))
+        try:
+            yield results
+        finally:
+            self._gathering.pop()
+
+    def enter(
+        self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        """Notes the types that a function declares for the responses that it is given or returns."""
+        if self._is_serving:
+            return self._enter_serving(function, arguments, keywords, rest)
+        result, node, at = super().enter(function, arguments, keywords, rest), self.node_of(function), function.at
+        if self._gathering and self._gathering[-1][0] == len(self.frames):
+            self._gathering[-1][1].append(result)
+        if self.mode is Mode.REQUESTS:
+            for value, written in (
+                *zip(arguments, (param.type for param in node.params), strict=False),
+                (result, node.returns),
+            ):
+                self._note_type(value, at, written)
+            self.returns_response |= not self.stack and holds_response(result)
+        return result
+
+    def _enter_serving(
+        self, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+    ) -> Value:
+        """A call that is not handed the request can only build the response, so it is followed only so far.
+
+        What is not followed is unknown, which leaves a schema open and never makes it wrong.
+        """
+        given = (*arguments, *keywords.values())
+        is_aside = len(self.frames) > 1 and not any(map(holds_request, given))
+        if is_aside and (self._calls_aside >= MAX_CALLS_ASIDE or self.steps > MAX_STEPS_ASIDE):
+            for record in (one for value in given for one in options(value) if type(one) is Record and self.owns(one)):
+                record.rest = record.rest or RUNTIME
+            return self.give_up(_NOT_FOLLOWED, arguments, keywords)
+        self._calls_aside += is_aside
+        try:
+            return super().enter(function, arguments, keywords, rest)
+        finally:
+            self._calls_aside -= is_aside
+
+    def textual(self, value: Value) -> Value:
+        """A contract does not depend on which text a handler builds, and alternatives multiply."""
+        return RUNTIME if self._is_serving and type(value) is Choice else super().textual(value)
+
+    def set_member(self, target: Value, name: str, value: Value) -> bool:
+        declared = self.declaration(target.cls, name) if type(target) is Instance and holds_response(value) else None
+        if declared and type(declared[1]) is ir.Assign:
+            self._note_type(value, declared[0].at, declared[1].type)
+        return super().set_member(target, name, value)
+
+    def _note_type(self, value: Value, unit: Anchor, written: ir.Node | None) -> None:
+        if written is not None:
+            at = Anchor(unit.file, unit.unit, written.n)
+            self.emit(*(Typed(part, at, members) for part, members in parts_in(value)))
 
     def expand(self, schema: Schema) -> Schema:
         return expand(self.analysis, schema)
 
     def global_value(self, file: str, name: str) -> Value:
         value = super().global_value(file, name)
-        return self._reread(value, global_meaning(self.analysis, file, name)) if self._is_stale(value) else value
+        known = self._reread_names.get((file, name))
+        if known is None or known[0] is not value:
+            fresh = self._reread(value, global_meaning(self.analysis, file, name)) if self._is_stale(value) else value
+            known = self._reread_names[file, name] = value, fresh
+        return known[1]
 
     def module_member(self, file: str, dotted: str, name: str) -> Value:
         value = super().module_member(file, dotted, name)
@@ -50,7 +194,13 @@ class FieldRun(Interpreter, FieldContext):
         if type(value) is Unknown:
             return not value.library or value.library.startswith(_reread_packages(self.analysis))
         if isinstance(value, Record | Seq | Choice) and depth:
-            inner = value.fields.values() if type(value) is Record else value.every if type(value) is Seq else ()
+            inner = (
+                islice(value.fields.values(), 50)
+                if type(value) is Record
+                else value.every
+                if type(value) is Seq
+                else ()
+            )
             held = value.options if type(value) is Choice else inner
             return any(self._is_stale(item, depth - 1) for item in held if type(item) is not Unknown or item.library)
         return type(value) is Applied
@@ -72,6 +222,17 @@ def schema_libraries(analysis: Analysis) -> list[SchemaLibrary]:
     return [library for library in analysis.rules.with_schemas.libraries if isinstance(library, SchemaLibrary)]
 
 
+@recursive_query(Outcome())
+def _field_effects(analysis: Analysis, unit: Mention) -> Outcome:
+    run = FieldRun(analysis, Mode.EFFECTS, Anchor(unit.file, unit.unit, 0))
+    return finish(run, lambda: run_unit(run, body=unit.in_body))
+
+
+@query
+def _schema_rules(analysis: Analysis) -> frozenset[str]:
+    return frozenset(path for library in schema_libraries(analysis) for path in library.functions)
+
+
 @query
 def _reread_packages(analysis: Analysis) -> tuple[str, ...]:
     return tuple(package for library in schema_libraries(analysis) for package in library.rereads)
@@ -80,8 +241,8 @@ def _reread_packages(analysis: Analysis) -> tuple[str, ...]:
 @recursive_query(None)
 def _assigned_value(analysis: Analysis, symbol: Declared) -> Value | None:
     """A name's value by the schema rules, if a single plain assignment gives it."""
-    units = [analysis.unit(symbol.file, key) for key in module_scope(analysis, symbol.file).units.get(symbol.name, ())]
     keys = module_scope(analysis, symbol.file).units.get(symbol.name, ())
+    units = [analysis.unit(symbol.file, key) for key in keys]
     assignments = [
         (key, unit.value)
         for key, unit in zip(keys, units, strict=True)
@@ -126,3 +287,23 @@ def contract_of(analysis: Analysis, operation: Operation) -> Contract:
     run = inspector(analysis, at)
     finish(run, read)
     return next(filter(None, contracts), Contract())
+
+
+@query
+def columns_of(analysis: Analysis, model: Model) -> tuple[Column, ...]:
+    """From the first library that knows the model's ORM."""
+    run, columns = inspector(analysis, model.key), list[Column]()
+    language = language_of(model.key.file) or "typescript"  # a schema file is Prisma's
+    for library in schema_libraries(analysis):
+        for reader in library.column_readers if library.language == language else ():
+            if not columns:
+                finish(run, partial(lambda read: columns.extend(read(run, model)), reader))
+    return tuple(columns)
+
+
+def port_of(analysis: Analysis, handler: Anchor) -> int | None:
+    libraries = (library for library in schema_libraries(analysis) if library.language == language_of(handler.file))
+    ports = (
+        reader(inspector(analysis, handler), handler.file) for library in libraries for reader in library.port_readers
+    )
+    return next(filter(None, ports), None)

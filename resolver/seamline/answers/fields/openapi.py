@@ -136,7 +136,7 @@ class _Writer:
         written: Json = {"type": "object", "properties": {field.name: self.schema(field.schema) for field in shown}}
         if required := [field.name for field in shown if field.required]:
             written["required"] = required
-        return written if schema.extra == "ignored" else written | {"additionalProperties": schema.is_open}
+        return written if schema.extra == "ignored" else written | {"additionalProperties": schema.extra != "rejected"}
 
     def _title(self, named: Named) -> str:
         """Its own name, with a number where another schema has taken that."""

@@ -30,6 +30,8 @@ from seamline.source.words import longest_word
 
 def impact_at(analysis: Analysis, file: str, offset: int, *, writes_only: bool = False) -> ImpactAnswer:
     """Of the function that is called here; anywhere else, of the definition around the position."""
+    from seamline.answers.fields.impact import spread_changes
+
     spread = Spread(GraphBuilder(analysis), writes_only=writes_only)
     model = subjects.model_at(analysis, file, offset)
     if named := (model.table, model) if model and model.table else subjects.sql_table_at(analysis, file, offset):
@@ -39,7 +41,8 @@ def impact_at(analysis: Analysis, file: str, offset: int, *, writes_only: bool =
     elif change := change_at(analysis, file, offset):
         unit, path = analysis.path_to(file, offset)
         calls = (one for one in StaticCalls(analysis).within(file, unit) if one.at == Anchor(file, unit, path[-1].n))
-        spread.from_changes([Change(EntryPoint(at.file, at.unit)) for call in calls for at in call.targets] or [change])
+        called = [Change(EntryPoint(at.file, at.unit)) for call in calls for at in call.targets]
+        spread.from_changes(called or spread_changes(spread, analysis, [change]))
     return _or_unknown(spread, "The position is unknown: it lies in no definition.")
 
 
@@ -53,13 +56,15 @@ def impact_of_url(analysis: Analysis, pasted: str, *, writes_only: bool = False)
 
 def impact_of_name(analysis: Analysis, name: str, *, writes_only: bool = False) -> ImpactAnswer:
     """Of a table or its model; failing that, of every definition so named (`name` or `Class.name`)."""
+    from seamline.answers.fields.impact import spread_name
+
     known, spread = models(analysis), Spread(GraphBuilder(analysis), writes_only=writes_only)
     model = next((one for one in known.by_key.values() if name in (one.table, one.name)), None)
     declared = [] if model and model.table else list(_declared(analysis, name))
     model = model or known.by_table.get(name.lower())
     if declared:
         spread.from_changes(declared)
-    else:
+    elif model or not spread_name(spread, analysis, name):
         spread.from_table(model.table if model and model.table else name, model)
     return _or_unknown(spread, f"`{name}` is unknown: no definition, model or table was found by that name.")
 
@@ -74,6 +79,8 @@ def _declared(analysis: Analysis, name: str) -> Iterator[Change]:
 
 def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False) -> ImpactAnswer:
     """Unsaved and untracked files count. Raises `HistoryError`."""
+    from seamline.answers.fields.impact import spread_changes, spread_columns_in
+
     old = texts_at_revision(analysis, revision)
     if not old:
         return ImpactAnswer(reason=f"Nothing has changed since {revision}.")
@@ -83,10 +90,15 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
         edits = [
             edit
             for path, text in old.items()
-            if language_of(path) or not _spread_declarations(analysis, spread, path, text or "")
+            if language_of(path)
+            or not (
+                spread_columns_in(spread, analysis, before, path)
+                or _spread_declarations(analysis, spread, path, text or "")
+            )
             for edit in changes_in(analysis, before, path, text)
         ]
-        spread.from_changes([edit for edit in dict.fromkeys(edits) if isinstance(edit, Change)])
+        changes = [edit for edit in dict.fromkeys(edits) if isinstance(edit, Change)]
+        spread.from_changes(spread_changes(spread, analysis, changes, before))
         broken = broken_routes(graph, before, spread)
         return replace(
             spread.answer(),

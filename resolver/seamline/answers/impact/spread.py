@@ -100,6 +100,25 @@ class Spread:
         if "typescript" in languages:
             self._changed_requests(using, changed)
 
+    def from_field(
+        self,
+        declared: Anchor,
+        owners: list[Model],
+        routes: list[tuple[Route, float]],
+        readers: list[EntryPoint],
+        caveats: list[str],
+    ) -> None:
+        """A column or a schema's field, with the routes that carry it and the client code that reads it."""
+        holder = described(self._graph, self._graph.holder(declared))
+        self._note("changed", holder, trail := Trail().to(holder, "", 1))
+        for model in (model for model in owners if model.table):
+            self._table(model.table or "", model.at, trail)
+        for route, confidence in routes:
+            self._route(route, trail.to(self._handler(route), "uses", confidence))
+        for reader in readers:
+            self._sender(reader, trail)
+        self._graph.caveats.update(dict.fromkeys(caveats))
+
     def from_broken_request(self, site: Site, route: str) -> None:
         self._request(site, Trail(), "http", 1, route)
 

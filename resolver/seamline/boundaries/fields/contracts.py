@@ -16,7 +16,13 @@ def route_contract(analysis: Analysis, route: Route, method: str | None = None) 
         return Contract()
     framework = (route.endpoint.matching or route.matching).framework
     operation = Operation(
-        framework, method or route.methods[0], route.pattern, route.handler, route.endpoint.at, route.injects
+        framework,
+        method or route.methods[0],
+        route.pattern,
+        route.handler,
+        route.endpoint.at,
+        route.injects,
+        route.protocol,
     )
     return contract_of(analysis, operation)
 

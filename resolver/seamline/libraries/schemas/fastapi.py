@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from http import HTTPStatus
 
 from msgspec.structs import replace
 
@@ -38,7 +37,6 @@ from seamline.domain.values import (
     TRUE,
     Applied,
     Class,
-    Const,
     External,
     Function,
     Handle,
@@ -59,8 +57,10 @@ from seamline.libraries.wiring.fastapi_depends import DEPENDS
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import Slot, annotation, fields, header_frame, parameters, real_files
+from seamline.rules.schemas.handlers import status_of
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
 from seamline.rules.schemas.literals import schema_of_value, written_keys
+from seamline.rules.schemas.ports import port_in_calls
 from seamline.semantics.users import mentions
 from seamline.syntax import ir
 
@@ -302,7 +302,7 @@ def _query_names_read(project: Project) -> tuple[str, ...]:
 
 
 def _with_response(run: FieldContext, taken: Contract, handler: Function, given: dict[str, Value]) -> Contract:
-    node, status = run.node_of(handler), _status(given.get("status_code", NOTHING)) or 200
+    node, status = run.node_of(handler), status_of(given.get("status_code", NOTHING)) or 200
     by_attribute = given.get("response_model_by_alias") == FALSE
     types = TypeReader(run, "response by attribute" if by_attribute else "response")
     declared = given.get("response_model") or (
@@ -362,13 +362,15 @@ def _own_responses(run: FieldContext, handler: Function) -> Iterator[ir.Call]:
                 yield node
 
 
-def _status(code: Value) -> int | None:
-    """Of a number, or of a constant such as `status.HTTP_201_CREATED`."""
-    if type(code) is Const:
-        return code.value if type(code.value) is int else None
-    name = last_name(code)
-    return int(name[5:8]) if name[5:8].isdigit() else HTTPStatus[name].value if name in HTTPStatus.__members__ else None
-
-
 def _is_error(code: Value) -> bool:
-    return (_status(code) or 0) >= 400
+    return (status_of(code) or 0) >= 400
+
+
+@library.ports
+def port(run: FieldContext, file: str) -> int | None:
+    """As `uvicorn.run(app, port=...)` gives it. Flask's `app.run` has the same keyword."""
+
+    def argument_of(call: ir.Call) -> ir.Node | None:
+        return next((one.value for one in call.args if type(one) is ir.Keyword and one.name == "port"), None)
+
+    return port_in_calls(run, file, "run", argument_of)

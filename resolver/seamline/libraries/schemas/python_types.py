@@ -243,9 +243,9 @@ def _read_model(run: FieldContext, cls: Class, arguments: tuple[Schema, ...], di
         return root.schema
     kept = [field for field in declared.values() if field]
     extra = literal(config.get("extra")) or last_name(config.get("extra"))
-    if is_open or extra == "allow" or any(not field.name for field in kept):
+    if is_open or (extra == "allow" and direction != "request") or any(not field.name for field in kept):
         return Object(tuple(field for field in kept if field.name), "open")
-    return Object(tuple(kept), "rejected" if extra == "forbid" else "ignored")
+    return Object(tuple(kept), "rejected" if extra == "forbid" else "accepted" if extra == "allow" else "ignored")
 
 
 def _declared_field(reader: TypeReader, slot: Slot, config: Options, is_total: bool) -> Field | None:

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
-from seamline.domain.facts import Handler
+from seamline.domain.facts import Handler, Model, Outcome, SomeFact
 from seamline.domain.invocations import Invocation, thaw
 from seamline.domain.patterns import Parameter, RoutePattern
-from seamline.domain.schemas import Contract, Schema
-from seamline.domain.values import Class, Function, Value
+from seamline.domain.schemas import Column, Contract, Schema
+from seamline.domain.values import Class, Function, Handle, Value
 from seamline.rules.analysis import Analysis
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at
 from seamline.rules.library import Library
 from seamline.syntax import ir
+
+SCHEMA = "<schema>"
 
 
 class FieldContext(Context):
@@ -33,6 +36,28 @@ class FieldContext(Context):
     def expand(self, schema: Schema) -> Schema:
         """What a named schema stands for. Any other is returned as it is."""
 
+    @abstractmethod
+    def observe(self, at: Anchor, serve: Callable[[FieldContext], Value]) -> tuple[Value, Outcome]:
+        """Call a handler in a run of its own, which records facts. The callbacks that it leaves behind run too."""
+
+    @property
+    @abstractmethod
+    def is_conditional(self) -> bool:
+        """Whether the code being run lies under a test that could not be decided."""
+
+    @property
+    @abstractmethod
+    def is_off_course(self) -> bool:
+        """Whether the code being run lies in a branch that the known values do not take."""
+
+    @abstractmethod
+    def field_effects(self, kind: type[SomeFact], word: str) -> list[SomeFact]:
+        """As `effects`, for facts that schema libraries record."""
+
+    @abstractmethod
+    def callback_results(self) -> AbstractContextManager[list[Value]]:
+        """Gathers what the project's functions return to the rule that is applied inside this."""
+
 
 class Operation(Struct, frozen=True):
     """One method of one route. `at` is its registration, and `injects` what runs before its handler."""
@@ -43,6 +68,7 @@ class Operation(Struct, frozen=True):
     handler: Handler
     at: Anchor
     injects: tuple[Invocation, ...] = ()
+    protocol: str = "http"
 
     @property
     def path_names(self) -> list[str]:
@@ -64,6 +90,8 @@ class Operation(Struct, frozen=True):
 
 
 ContractReader = Callable[[FieldContext, Operation], Contract | None]
+PortReader = Callable[[FieldContext, str], int | None]
+ColumnReader = Callable[[FieldContext, Model], Iterable[Column]]
 
 
 @dataclass
@@ -72,6 +100,18 @@ class SchemaLibrary(Library):
 
     rereads: tuple[str, ...] = ()
     contract_readers: list[ContractReader] = field(default_factory=list)
+    column_readers: list[ColumnReader] = field(default_factory=list)
+    port_readers: list[PortReader] = field(default_factory=list)
+
+    def ports(self, reader: PortReader) -> PortReader:
+        """Finds the port of the application that a file belongs to."""
+        self.port_readers.append(reader)
+        return reader
+
+    def columns(self, reader: ColumnReader) -> ColumnReader:
+        """Reads the columns of a model. It gives none for a model of another ORM."""
+        self.column_readers.append(reader)
+        return reader
 
     def contracts(self, reader: ContractReader) -> ContractReader:
         """Reads the contract of an operation whose handler is in this language. None means: not my framework."""
@@ -88,6 +128,15 @@ def ordinary_result(call: Call) -> Value | None:
     """Apply the rule that this call has outside field runs."""
     rule = field_run(call).analysis.rules.function(call.path)
     return rule(call) if rule else None
+
+
+def schema_value(run: Context, schema: Schema) -> Handle:
+    """A schema as a value, for a library whose schemas are built by calls."""
+    return run.new_handle(SCHEMA, {}, schema)
+
+
+def schema_in(value: Value | None) -> Schema | None:
+    return value.state if type(value) is Handle and value.kind == SCHEMA else None
 
 
 def class_name(cls: Class) -> str:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from seamline.base.anchors import Anchor
 from seamline.domain.schemas import ANY, STRING, Field, ListOf, MapOf, Object, Scalar, Schema, constant, one_of
-from seamline.domain.values import NOTHING, Choice, Const, Record, Seq, Text, Value, options
-from seamline.rules.context import Project
+from seamline.domain.values import NOTHING, Choice, Const, Handle, Record, Seq, Text, Value, options
+from seamline.rules.context import Context, Project
 from seamline.syntax import ir
 
+DESCRIBED = "<described value>"  # a handle whose state is the field that it is the value of
 _MAX_DEPTH = 5
 WrittenKeys = list[dict[str, Anchor]]
 
@@ -58,12 +59,28 @@ def schema_of_value(value: Value, literals: WrittenKeys, other: Callable[[Value]
             return one_of(map(inner, value.options))
         case Seq():
             return ListOf(one_of(map(inner, value.every)))
+        case Handle(kind=kind, state=Field() as described) if kind == DESCRIBED:
+            return one_of((described.schema, ANY)) if value.fields else described.schema  # code has set a member
         case Record(fields=held) if held:
             places = key_places(value, literals)
             fields = (
-                Field(name, inner(item), NOTHING not in options(item), places.get(name)) for name, item in held.items()
+                _field(name, item, inner(item), places.get(name), len(places) == len(held))
+                for name, item in held.items()
             )
             return Object(tuple(fields), "ignored" if value.rest is None else "open")
         case Record():  # an empty one is mostly filled where we do not look
             return MapOf(ANY)
     return other(value)
+
+
+def _field(name: str, value: Value, schema: Schema, key: Anchor | None, is_written_out: bool) -> Field:
+    """A row's fields are declared by its columns, unless a literal lists them all anew."""
+    origins = [one.state for one in options(value) if type(one) is Handle and one.kind == DESCRIBED]
+    origin = origins[0] if origins else Field(name, schema)
+    at = origin.at if origin.name == name and origin.at and not is_written_out else key
+    return Field(name, schema, NOTHING not in options(value), at, column=origin.column)
+
+
+def described(run: Context, fields: Iterable[Field], rest: Value | None = None) -> Record:
+    """An object with these fields, such as a row. Each value remembers its field wherever code puts it."""
+    return run.record({field.name: run.new_handle(DESCRIBED, {}, field) for field in fields}, rest)

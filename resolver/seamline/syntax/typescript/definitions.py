@@ -151,7 +151,8 @@ class ScriptDefinitions(ScriptExpressions):
         target = ir.Name(key.n, key.value) if isinstance(key, ir.Str) else key
         decorators = self.each(syntax.children_by_field_name("decorator"))
         declared, value = self.optional(syntax, "type"), self.optional(syntax, "value")
-        return ir.Assign(number, target, value, "", declared, "field", decorators, self._modifiers(syntax))
+        optional = ("optional",) if any(child.type == "?" for child in syntax.children) else ()
+        return ir.Assign(number, target, value, "", declared, "field", decorators, self._modifiers(syntax) + optional)
 
     def on_enum_declaration(self, syntax: Syntax) -> ir.Node:
         number, name = self.at(syntax), self.declared_name(syntax)

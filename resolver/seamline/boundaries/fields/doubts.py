@@ -1,0 +1,118 @@
+"""Reasons why a field that one side lacks may still be no fault. Each is read from the client's syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from seamline.base.anchors import Anchor
+from seamline.rules.analysis import Analysis
+from seamline.rules.schemas.naming import without_convention
+from seamline.rules.writers import assigners
+from seamline.semantics.users import mentions
+from seamline.source.paths import Language
+from seamline.syntax import ir
+
+# Packages and functions that change the convention of every key that passes.
+_CONVERTERS: dict[Language, tuple[str, ...]] = {
+    "typescript": ("humps", "camelcase", "snakecase", "camelizeKeys", "camelCase", "snakeCase", "applyCaseMiddleware"),
+    "python": ("humps", "djangorestframework_camel_case", "inflection", "stringcase"),
+}
+_INHERITED = frozenset({"length", "constructor", "then", "__proto__"})  # read of any value, to learn what it is
+
+
+def may_be_converted(analysis: Analysis, name: str, others: Iterable[str]) -> bool:
+    """Whether the other side has this name in another convention, and the project has something that converts keys."""
+    if without_convention(name) not in map(without_convention, others):
+        return False
+    return any(
+        analysis.files.with_word(language, word, tests=False)
+        for language, words in _CONVERTERS.items()
+        for word in words
+    )
+
+
+def is_probed(analysis: Analysis, read: Anchor, name: str, *, is_lenient: bool) -> bool:
+    """Whether the code allows for the field's absence: it tries another field instead, or asks what it has got.
+
+    With `is_lenient`, any test of the field counts. That suits a failure's body, and code that serves many responses.
+    """
+    path = analysis.nodes_down_to(read)
+    if name in _INHERITED or len(path) < 2:
+        return True
+    node, parent = path[-1], path[-2]
+    if type(parent) is ir.Call and parent.callee is node:
+        return True
+    if type(node) is ir.Entry:  # in a pattern
+        return is_lenient and (type(node.value) is ir.Default or _is_tested(path[0], ir.dotted(node.value)))
+    for outer in path[:-1]:
+        if type(outer) is ir.Binary and outer.op in ("or", "??") and _reads_several_members(outer, node):
+            return True
+        if isinstance(outer, ir.If | ir.Cond) and _asks_for_kind(outer.test, name):
+            return True
+        if is_lenient and (type(outer) is ir.Jump or _is_test_of(outer, name)):
+            return True
+    return is_lenient and _expects_other_status(path[0])
+
+
+def _is_test_of(outer: ir.Node, name: str) -> bool:
+    if isinstance(outer, ir.If | ir.Cond):
+        return _mentions(outer.test, name)
+    return type(outer) is ir.Binary and outer.op in ("and", "or", "??") and _mentions(outer.left, name)
+
+
+def _is_tested(unit: ir.Node, variable: str) -> bool:
+    return any(_is_test_of(node, variable) for node in ir.walk(unit))
+
+
+def _mentions(node: ir.Node, name: str) -> bool:
+    return any(
+        (type(one) is ir.Member and one.name == name) or (type(one) is ir.Name and one.id == name)
+        for one in ir.walk(node)
+    )
+
+
+def _reads_several_members(fallback: ir.Binary, read: ir.Node) -> bool:
+    """As in `user.name ?? user.login`, or in `body.data ?? body`."""
+    owner = ir.dotted(read.obj) if type(read) is ir.Member else ""
+    return bool(owner) and all(
+        any(ir.dotted(one) == owner for one in ir.walk(side)) for side in (fallback.left, fallback.right)
+    )
+
+
+def _asks_for_kind(test: ir.Node, name: str) -> bool:
+    for node in ir.walk(test):
+        match node:
+            case ir.Str(value=value) if value == name:  # `"name" in body`
+                return True
+            case ir.Member(name="isArray") | ir.Unary(op="typeof") | ir.Binary(op="instanceof"):
+                return True
+    return False
+
+
+def _expects_other_status(unit: ir.Node) -> bool:
+    """Success is run as status 200. Code that waits for another takes its branch for failures then."""
+    return any(type(node) is ir.Lit and type(node.value) is int and 200 < node.value < 207 for node in ir.walk(unit))
+
+
+def is_read_anywhere(analysis: Analysis, name: str) -> bool:
+    """Whether any client code reads a member of this name. A type's member that none does breaks nothing."""
+    for file in analysis.files.with_word("typescript", name, tests=False):
+        for user in mentions(analysis, file, name):
+            for node in ir.walk(analysis.unit(file, user.unit)):
+                if (type(node) is ir.Member and node.name == name) or _takes_apart(node, name):
+                    return True
+    return False
+
+
+def _takes_apart(node: ir.Node, name: str) -> bool:
+    pattern = node.target if isinstance(node, ir.Assign | ir.Param) else None
+    return type(pattern) is ir.Fields and any(type(key) is ir.Str and key.value == name for key in ir.walk(pattern))
+
+
+def is_assigned_nearby(analysis: Analysis, name: str, files: Iterable[str]) -> bool:
+    """Whether code in these files sets a member of this name on something other than its own object."""
+    units = (analysis.unit(file, user.unit) for file in files for user in assigners(analysis, file, name))
+    targets = (node.target for unit in units for node in ir.walk(unit) if type(node) is ir.Assign)
+    return any(
+        type(target) is ir.Member and target.name == name and ir.dotted(target.obj) != "this" for target in targets
+    )

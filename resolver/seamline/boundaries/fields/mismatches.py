@@ -1,0 +1,179 @@
+"""Where a client and a route disagree about a field, and that is certain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.boundaries.fields.contracts import forms
+from seamline.boundaries.fields.doubts import is_assigned_nearby, is_probed, is_read_anywhere, may_be_converted
+from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
+from seamline.boundaries.fields.traffic import Traffic, all_traffic, traffic_from
+from seamline.domain.patterns import Parameter
+from seamline.domain.schemas import NULL, Field, ListOf, Object
+from seamline.index.exchanges import FieldRead
+from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
+from seamline.rules.schemas.exchanges import ITEM
+from seamline.rules.schemas.naming import without_convention
+
+Kind = Literal["unknown-field", "missing-field", "absent-field"]
+
+
+class Mismatch(Struct, frozen=True):
+    """`at` is the client's side of it. `others` are the server's fields that the client has no match for."""
+
+    kind: Kind
+    name: str
+    at: Anchor
+    traffic: Traffic
+    side: Side
+    others: tuple[Field, ...] = ()
+    is_rejected: bool = False
+    is_declared: bool = False
+
+
+@query
+def mismatches(analysis: Analysis) -> tuple[Mismatch, ...]:
+    """One place may be part of many exchanges. It is at fault only if it is so in all of them."""
+    verdicts: dict[object, list[Mismatch | None]] = {}
+    for entry in dict.fromkeys(traffic.linked.entry for traffic in all_traffic(analysis)):
+        for key, verdict in _verdicts_from(analysis, entry):
+            verdicts.setdefault(key, []).append(verdict)
+    agreed = ([one for one in some if one] for some in verdicts.values() if all(some))
+    innermost = (min(some, key=lambda one: len(one.traffic.linked.request.stack)) for some in agreed)
+    return tuple(one for one in innermost if _is_worth_reporting(analysis, one))
+
+
+@query
+def _verdicts_from(analysis: Analysis, entry: EntryPoint) -> tuple[tuple[object, Mismatch | None], ...]:
+    return tuple(verdict for traffic in traffic_from(analysis, entry) for verdict in _verdicts(analysis, traffic))
+
+
+def _verdicts(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, Mismatch | None]]:
+    """For each place that the exchange involves: what is wrong there, or None if it may be right."""
+    pairs = pairs_of(analysis, traffic)
+    contract = traffic.contract
+    if traffic.exchange.body == NULL and contract.needs_body:
+        pairs.append(Pair("body", Object(), tuple(forms(analysis, contract.body)), False))
+    # A link that rests on an assumption is borne out by the fields that both sides have.
+    is_confirmed = any(pair.shared for pair in pairs) or any(
+        _field_read(analysis, traffic, read) for read in traffic.exchange.reads
+    )
+    is_sure = traffic.is_sole and (is_confirmed or not any(link.is_guess for link in traffic.linked.links))
+    for pair in pairs:
+        can_tell = is_sure and pair.is_closed and (pair.side != "response" or contract.enforces_response)
+        for field in pair.client.fields:
+            if field.at and (pair.side == "response" or not pair.is_declared or _rejects(pair)):
+                yield (
+                    (field.at, field.name, pair.side == "response"),
+                    _unmatched(analysis, traffic, pair, field) if can_tell else None,
+                )
+        if can_tell and pair.side != "response":
+            yield from _missing(traffic, pair)
+    if traffic.exchange.types and not any(pair.side == "response" for pair in pairs):
+        yield from _unchecked_members(analysis, traffic)
+    for read in traffic.exchange.reads:
+        yield read.at, _absent(analysis, traffic, read) if is_sure and contract.enforces_response else None
+
+
+def _unchecked_members(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, None]]:
+    """A type that is also declared for a response which we cannot read may be right about that one."""
+    for declared in traffic.exchange.types:
+        for form in forms_at(analysis, declared.schema, declared.members):
+            for inner in forms(analysis, form.item) if type(form) is ListOf else [form]:
+                yield from (
+                    ((field.at, field.name, True), None) for field in (inner.fields if type(inner) is Object else ())
+                )
+
+
+def _rejects(pair: Pair) -> bool:
+    return all(form.extra == "rejected" for form in pair.objects)
+
+
+def _unclaimed(pair: Pair) -> tuple[Field, ...]:
+    names = {field.name for field in pair.client.fields}
+    return tuple(
+        field
+        for form in pair.objects
+        for field in form.fields
+        if not field.hidden and names.isdisjoint((field.name, *field.aliases))
+    )
+
+
+def _unmatched(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -> Mismatch | None:
+    if field.at is None or pair.counterparts(field.name) or field.schema == NULL or "[" in field.name:
+        return None
+    if pair.is_declared and not (field.required and pair.is_alone):
+        return None
+    if pair.side == "response":
+        return Mismatch("absent-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), is_declared=True)
+    if any(form.extra == "accepted" for form in pair.objects):
+        return None
+    if not _rejects(pair) and _is_sent_back(analysis, traffic, pair, field):
+        return None
+    return Mismatch(
+        "unknown-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), _rejects(pair), pair.is_declared
+    )
+
+
+def _is_sent_back(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -> bool:
+    """Whether an ignored key only repeats what the server has anyway: a part of the path, or of the stored record."""
+    contract = traffic.contract
+    in_path = [token.name for token in traffic.route.pattern.tokens if isinstance(token, Parameter)]
+    if any(without_convention(name).endswith(without_convention(field.name)) for name in in_path):
+        return True
+    if pair.side == "body" and fields_named(forms(analysis, contract.query), field.name):
+        return bool(fields_named(forms(analysis, traffic.exchange.query), field.name))
+    return pair.side == "body" and bool(fields_named(forms(analysis, contract.response), field.name))
+
+
+def _missing(traffic: Traffic, pair: Pair) -> Iterator[tuple[object, Mismatch]]:
+    if pair.client.is_open or not pair.is_alone or (pair.is_declared and not pair.client.fields):
+        return
+    if pair.side == "body" and not traffic.contract.needs_body and not pair.client.fields:
+        return
+    names = {field.name.partition("[")[0] for field in pair.client.fields}
+    lacking = (
+        [field for field in form.fields if field.required and names.isdisjoint((field.name, *field.aliases))]
+        for form in pair.objects
+    )
+    written = tuple(field.at for field in pair.client.fields if field.at) or traffic.linked.request.stack[-1:]
+    for field in min(lacking, key=len):
+        mismatch = Mismatch(
+            "missing-field", field.name, traffic.site, traffic, pair.side, (field,), True, pair.is_declared
+        )
+        yield (traffic.route.handler, field, written), mismatch
+
+
+def _field_read(analysis: Analysis, traffic: Traffic, read: FieldRead) -> list[Field]:
+    return fields_named(forms_at(analysis, traffic.contract.response, read.steps[:-1]), read.steps[-1])
+
+
+def _absent(analysis: Analysis, traffic: Traffic, read: FieldRead) -> Mismatch | None:
+    *above, name = read.steps
+    holder = Pair("response", Object(), tuple(forms_at(analysis, traffic.contract.response, tuple(above))), False)
+    if not read.is_sure or name == ITEM or not holder.is_closed or holder.counterparts(name):
+        return None
+    entry = traffic.linked.entry
+    is_shared = (read.at.file, read.at.unit) != (entry.file, entry.unit)
+    if is_probed(analysis, read.at, name, is_lenient=is_shared or not above):
+        return None
+    return Mismatch("absent-field", name, read.at, traffic, "response", _unclaimed(holder))
+
+
+def _is_worth_reporting(analysis: Analysis, mismatch: Mismatch) -> bool:
+    name, traffic = mismatch.name, mismatch.traffic
+    pairs = pairs_of(analysis, traffic) if mismatch.kind == "missing-field" else []
+    opposite = [field for pair in pairs for field in pair.client.fields] or mismatch.others
+    if may_be_converted(analysis, name, [field.name for field in opposite]):
+        return False
+    if mismatch.kind != "absent-field":
+        return True
+    if mismatch.is_declared and not is_read_anywhere(analysis, name):
+        return False
+    return not is_assigned_nearby(analysis, name, {mismatch.at.file, *(at.file for at in traffic.linked.request.stack)})
