@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from seamline.domain.values import NOTHING, Handle, Origin, Unknown, Value
-from seamline.libraries.clients.fetch import RESPONSE
+from seamline.domain.facts import Fact
+from seamline.domain.values import NOTHING, Function, Handle, Identity, Origin, Unknown, Value, items, text
+from seamline.libraries.clients.fetch import RESPONSE, send_through_hooks
 from seamline.rules import urls
 from seamline.rules.call import Call
-from seamline.rules.clients import option, send
+from seamline.rules.clients import base_option, option
 from seamline.rules.library import CALLED, Library
 
 library = Library("typescript")
 CLIENT, BY_PATH = "openapi-fetch.Client", "openapi-fetch.PathBasedClient"
 HOOKS, SWR_HOOK = "openapi-react-query.OpenapiQueryClient", "swr-openapi.<hook>"
 library.alias("openapi-fetch", "openapi-fetch.default")
-_BASE, _PATH = "<base>", "<path>"
+_BASE, _PATH, _HOOKS = "<base>", "<path>", "<hooks>"
+
+
+class Hook(Fact, frozen=True):
+    """A middleware's `onRequest`."""
+
+    client: Identity
+    function: Value
 
 
 def _base(client: Value) -> Value:
@@ -22,10 +30,28 @@ def _base(client: Value) -> Value:
 
 
 def _issue(call: Call, method: Value | str, path: Value, init: Value) -> Value:
-    base = call.run.merged(init).fields.get("baseUrl") or _base(call.receiver)
-    send(call, method, urls.appended(call.run.textual(base), path))
+    url = urls.appended(call.run.textual(base_option(call, init, "baseUrl", _base(call.receiver))), path)
+    send_through_hooks(call, text(method) if isinstance(method, str) else method, url, _hooks(call))
     call.run.escape(*call.arguments)
     return RESPONSE
+
+
+@library.method(CLIENT, "use")
+def use(call: Call) -> Value:
+    client, hooks = call.handle, [option(call, middleware, "onRequest") for middleware in call.arguments]
+    if call.run.owns(client):
+        call.run.store(client, _HOOKS, call.run.seq([*items(client.fields.get(_HOOKS)), *hooks]))
+    elif client.identity:
+        call.run.emit(*(Hook(client.identity, hook) for hook in hooks))
+    call.run.escape(*call.arguments)
+    return NOTHING
+
+
+def _hooks(call: Call) -> list[Value]:
+    client = call.handle
+    added = [fact.function for fact in call.run.effects(Hook, "onRequest") if fact.client == client.identity]
+    hooks = (*items(client.fields.get(_HOOKS)), *added)
+    return list({hook.at: hook for hook in hooks if type(hook) is Function}.values())
 
 
 @library.function("openapi-fetch", "openapi-fetch.createPathBasedClient")
