@@ -30,8 +30,10 @@ class Prefilter(Fact, frozen=True):
 
 
 @library.method(JQUERY, "ajaxSetup")
-def setup(call: Call) -> None:
+def setup(call: Call) -> Value:
     call.run.emit(Setup(call.argument(0)))
+    call.run.escape(*call.arguments)
+    return RUNTIME
 
 
 @library.method(JQUERY, "ajaxPrefilter")
