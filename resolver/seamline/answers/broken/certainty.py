@@ -96,7 +96,7 @@ def _is_miss(analysis: Analysis, link: Link, sender: str) -> bool:
         return False
     if link.address.base != "own" and language_of(sender) != "typescript":
         return False  # a server with no known host calls a third party
-    return id(link.route) in ground(analysis).fallbacks if link.route else link.cause in _MISSES
+    return ground(analysis).is_fallback(link.route) if link.route else link.cause in _MISSES
 
 
 def _segments(path: str) -> list[str]:

@@ -37,10 +37,10 @@ def destination(link: Link) -> tuple[object, ...]:
 @query
 def traffic(analysis: Analysis) -> dict[tuple[object, ...], Traffic]:
     by_destination: dict[tuple[object, ...], Traffic] = {}
-    fallbacks = ground(analysis).fallbacks
+    is_fallback = ground(analysis).is_fallback
     for link in (link for site in real_sites(analysis) for link in site.linked.links):
         there, written = by_destination.setdefault(destination(link), Traffic()), link.address.path
-        if link.route and id(link.route) not in fallbacks:
+        if link.route and not is_fallback(link.route):
             there.arrived += 1
             there.prefixes[link.path.removesuffix(written) if link.path.endswith(written) else ""] += 1
             there.first_segments.update(split(written)[0][:1])

@@ -35,8 +35,16 @@ class Ground(NamedTuple):
 
     routes: RouteTree
     unplaced: RouteTree
-    fallbacks: frozenset[int]  # by `id`, as routes are slow to hash
+    fallbacks: frozenset[object]
     unread: tuple[Unread, ...]
+
+    def is_fallback(self, route: Route) -> bool:
+        return _key(route) in self.fallbacks
+
+
+def _key(route: Route) -> object:
+    """Whole routes are slow to hash."""
+    return route.endpoint.at, route.pattern, route.methods
 
 
 @query
@@ -45,8 +53,8 @@ def ground(analysis: Analysis) -> Ground:
     routes = [route for route in table.routes if route.protocol == "http"]
     mounts = [route for route in routes if route.endpoint.hidden or (route.outline.stretches and not route.handler)]
     fallbacks = _fallbacks(analysis, routes)
-    left_out = fallbacks.union(map(id, mounts))
-    placed = (route for route in routes if id(route) not in left_out and not route.outline.has_gap)
+    left_out = fallbacks.union(map(_key, mounts))
+    placed = (route for route in routes if _key(route) not in left_out and not route.outline.has_gap)
     # `/…/{id}` would excuse every path.
     unplaced = (route for route in routes if route.outline.has_gap and route.outline.statics)
     unread = [
@@ -69,13 +77,13 @@ def _known_start(pattern: RoutePattern) -> tuple[Segment, ...]:
     return tuple(takewhile(lambda segment: segment and not is_rest(segment), RoutePattern(head).segments()))
 
 
-def _fallbacks(analysis: Analysis, routes: list[Route]) -> frozenset[int]:
+def _fallbacks(analysis: Analysis, routes: list[Route]) -> frozenset[object]:
     catch_alls = [route for route in routes if route.handler and _is_catch_all(route)]
     methods: dict[object, set[str]] = {}
     for route in catch_alls:
         methods.setdefault((route.application.router, route.pattern), set()).update(route.methods)
     return frozenset(
-        id(route)
+        _key(route)
         for route in catch_alls
         if _ignores_path(
             analysis, route, only_reads=methods[route.application.router, route.pattern] <= {"GET", "HEAD"}

@@ -38,7 +38,7 @@ class RouteHistory(ExitStack):
         """None if the request had no route before either."""
         for before in self._earlier():
             old = link(before, miss.variant, site.linked.entry.file, site.linked.request.direct).route
-            if old and old.handler and id(old) not in ground(before).fallbacks:
+            if old and old.handler and not ground(before).is_fallback(old):
                 moves = {_move(old, new) for new in self._new_routes(old, before) if takes(new, miss.method)}
                 return min(moves - {Move()}, key=lambda move: (len(move.old + move.new), move), default=Move())
         return None
