@@ -58,6 +58,15 @@ export const c = () => fetch(`${theirs}/api/baskets`)
     check(API + client, withheld=1)
 
 
+def test_an_unknown_may_be_a_word_but_not_two_where_a_route_takes_it_as_a_parameter():
+    server = '@app.get("/api/{kind}")\ndef any_kind(kind): ...\n@app.put("/api/shelf")\ndef shelve(): ...\n'
+    client = """--- web/a.ts
+export const put = (kind) => fetch(`/api/${kind}`, { method: "PUT" })
+export const post = (kind) => fetch(`/api/${kind}`, { method: "POST" }) // <- target
+"""
+    check(API + server + client, withheld=1)
+
+
 RESOURCES = """--- web/resource.ts
 export abstract class Resource {
   abstract path: string

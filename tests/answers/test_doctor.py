@@ -6,6 +6,7 @@ from seamline.answers.gaps.report import doctor
 from seamline.answers.gaps.requests import requests_answer
 from seamline.rules.analysis import Rules
 from seamline.rules.library import Library
+from seamline.workspace import Position
 
 API = """
 --- api/main.py
@@ -129,3 +130,11 @@ def test_a_gap_is_a_caveat_of_the_answers_that_it_bears_on():
         ]:
             [caveat] = answer.caveats
             assert name in caveat and "old.py" in caveat
+
+
+def test_an_empty_answer_says_what_may_hide_a_request():
+    text = API.replace("def books", "def $0books") + '--- web/a.ts\nimport ask from "needle"\nask.later("/api/books")\n'
+    with opened(text) as fixture:
+        client, spelled = fixture.workspace.trace(fixture.cursor, "up").caveats
+        [at_the_call] = fixture.workspace.handler(Position(f"{fixture.root.as_posix()}/web/a.ts", 1, 14)).caveats
+    assert "needle" in client and client == at_the_call and "web/a.ts:2" in spelled

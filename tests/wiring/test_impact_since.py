@@ -131,6 +131,7 @@ def test_a_changed_prisma_model_counts(repository):
     answer = ask(root)
     assert [route.labels for route in answer.routes] == [("GET /lids",)]
     assert {row.name for row in answer.changed} == {"Jar", "Lid"}
+    assert [(table.subject, table.changes) for table in answer.columns] == [("Lid", ("+ size: integer",))]
 
 
 def test_a_changed_statement_of_a_mapper_counts(repository):

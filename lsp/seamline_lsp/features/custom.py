@@ -8,11 +8,13 @@ from lsprotocol import types
 from seamline.answers.explanations import evidence_at
 from seamline.answers.extension_points.ranking import extension_points
 from seamline.answers.findings import findings
+from seamline.answers.gaps.callers import caller_caveats
 from seamline.answers.gaps.report import doctor
 from seamline.answers.gaps.requests import requests_answer
 from seamline.answers.requests_shown import CurlAnswer, curl_at
 from seamline.answers.search import find_routes
 from seamline.answers.shapes import Answer, Caller
+from seamline.answers.subjects import routes_named_at
 from seamline.answers.unused.report import unused
 from seamline.workspace import Position
 from seamline_lsp.features.feature import Feature
@@ -68,7 +70,9 @@ class CallersAnswer(Answer, frozen=True):
 
 
 def _callers(session: Session, at: At) -> CallersAnswer:
-    return CallersAnswer(tuple(session.workspace.callers(at.within(session))))
+    workspace, position = session.workspace, at.within(session)
+    callers, routes = workspace.callers(position), routes_named_at(*workspace.locate(position))
+    return CallersAnswer(tuple(callers), caveats=caller_caveats(workspace.analysis, routes, has_callers=bool(callers)))
 
 
 def _field_lineage(session: Session, at: At) -> Answer:

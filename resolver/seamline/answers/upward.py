@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from seamline.answers.gaps.callers import caller_caveats
 from seamline.answers.graph import GraphBuilder, evidence, listed_route
 from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.clients import owning_site, sites_reaching
@@ -34,7 +35,9 @@ def _identity(route: Route) -> object:
 def draw_callers(graph: GraphBuilder, routes: list[Route]) -> None:
     for route in (one for one in routes if one.handler):
         graph.route(route)
-    draw_senders(graph, requests_to(graph.analysis, routes))
+    requests = requests_to(graph.analysis, routes)
+    graph.caveats.update(dict.fromkeys(caller_caveats(graph.analysis, routes, has_callers=bool(requests))))
+    draw_senders(graph, requests)
 
 
 def draw_senders(graph: GraphBuilder, requests: Iterable[Linked]) -> None:

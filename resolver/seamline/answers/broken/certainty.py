@@ -77,6 +77,8 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
     for route in (route for path in paths for route in _possible(analysis, _segments(path))):
         if route.handler is None:
             return None  # a library serves it, or a handler that could not be followed
+        if link.cause == "wrong-method" and _is_longer(route, link.candidates):
+            continue  # a route takes each unknown as one segment, so that is what it is
         if takes(route, link.method):
             return Doubtful(_why_possible(link, route))
         other_methods.append(route)
@@ -87,6 +89,11 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
     if link.route and not _is_beside_fallback(link.route, broken, way):
         return None
     return _doubt_about_destination(analysis, broken, way, peers) or broken
+
+
+def _is_longer(route: Route, fitting: Sequence[Route]) -> bool:
+    lengths = [len(other.outline.segments) for other in fitting if not other.outline.stretches]
+    return bool(lengths) and len(route.outline.segments) > max(lengths) and not route.outline.stretches
 
 
 def _is_miss(analysis: Analysis, link: Link, sender: str) -> bool:

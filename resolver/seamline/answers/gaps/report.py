@@ -18,11 +18,12 @@ from seamline.answers.site_index import real_sites
 from seamline.boundaries.http.routes import route_table
 from seamline.boundaries.sql.tables import models
 from seamline.rules.analysis import Analysis
+from seamline.source.paths import language_of
 
 
 def doctor(analysis: Analysis) -> DoctorAnswer:
     """Gaps whose code is in the setting `ignoreFindings` are left out."""
-    wrappers = [site for site in real_sites(analysis) if is_wrapper(site)]
+    wrappers = [site for site in real_sites(analysis) if is_wrapper(site) and language_of(site.at.file) == "typescript"]
     sites = [site for site in real_sites(analysis) if not is_wrapper(site)]
     unresolved = unresolved_sites(analysis)
     external = sum(is_external(analysis, site) for site in sites)

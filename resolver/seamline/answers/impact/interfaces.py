@@ -9,7 +9,10 @@ from seamline.answers.listings import route_rows
 from seamline.answers.shapes import RouteRow
 from seamline.boundaries.fields.contracts import forms, route_contract
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.sql.tables import models
+from seamline.domain.facts import Model
 from seamline.domain.schemas import ListOf, MapOf, Object, Scalar, Schema
+from seamline.index.field_runs import columns_of
 from seamline.rules.analysis import Analysis
 
 _MAX_DEPTH = 4
@@ -42,6 +45,27 @@ def changed_contracts(now: Analysis, before: Analysis, affected: Iterable[Route]
                 subject = f"{method} {route.pattern}"
                 reshaped[subject] = Reshaped(subject, now.place(route.handler.at), tuple(changes))
     return tuple(entry for _, entry in sorted(reshaped.items()) if entry.changes)
+
+
+def changed_columns(now: Analysis, before: Analysis) -> tuple[Reshaped, ...]:
+    """Of all the tables that both have, as a model may inherit its columns from any file."""
+    new, old = models(now).by_table, models(before).by_table
+    compared = (
+        Reshaped(
+            model.table or name,
+            now.place(model.at),
+            tuple(differences(_columns(before, old[name]), _columns(now, model))),
+        )
+        for name, model in sorted(new.items())
+        if name in old
+    )
+    return tuple(entry for entry in compared if entry.changes)
+
+
+def _columns(analysis: Analysis, model: Model) -> dict[str, str]:
+    return {
+        column.name: described(analysis, column.schema, is_required=False) for column in columns_of(analysis, model)
+    }
 
 
 def differences(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from seamline.answers.handler import best_links
 from seamline.answers.impact.broken import broken_routes
 from seamline.answers.impact.changes import Change, change_at, changes_in
 from seamline.answers.impact.declarations import changed_models, changed_statements
-from seamline.answers.impact.interfaces import changed_contracts, routes_only_in
+from seamline.answers.impact.interfaces import changed_columns, changed_contracts, routes_only_in
 from seamline.answers.impact.shapes import ImpactAnswer, Unmapped
 from seamline.answers.impact.spread import Spread
 from seamline.answers.listings import links_for_url
@@ -107,6 +107,7 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
             added=routes_only_in(analysis, before),
             removed=routes_only_in(before, analysis),
             contracts=changed_contracts(analysis, before, spread.routes),
+            columns=changed_columns(analysis, before),
         )
 
 
