@@ -18,7 +18,7 @@ import io.quarkus.hibernate.orm.panache.*;
 @Entity class Book extends PanacheEntity {
   static final String PURGE = "purge";
   public String title;
-  @ManyToOne public Author author;
+  @ManyToOne(fetch = FetchType.LAZY) public Author author;
   static Book titled(String title) { return find("title", title).firstResult(); }
 }
 --- Stores.java

@@ -11,7 +11,7 @@ import jakarta.persistence.*; import java.util.*;
 @Entity class Tag { @Id Long id; }
 @Entity @lombok.Data class PaperBook {
   @Id Long id; String title;
-  @ManyToOne Author author;
+  @ManyToOne(fetch = FetchType.LAZY) Author author;
   @ManyToMany Set<Tag> tags;
 }
 @Entity class Atlas extends PaperBook { }
@@ -105,3 +105,28 @@ class Service {{
 }}
 """
     check_tables(ENTITIES + service, expected)
+
+
+@pytest.mark.parametrize(
+    ("statement", "direct", "implicit"),
+    [
+        ("loans.findById(1L)", ["Loan"], ["Reader", "Town"]),
+        ("loans.count()", ["Loan"], []),
+        ('towns.findAll(Sort.by("name"))', ["Town"], []),
+        ('towns.findAll(PageRequest.of(0, 5, Sort.by("id").and(Sort.by("mayor.name"))))', ["Town"], ["Reader"]),
+        ('towns.findByName("x", Sort.by(Sort.Order.desc("mayor.name")))', ["Town"], ["Reader"]),
+    ],
+)
+def test_eager_associations_and_sorts_add_implicit_tables(statement, direct, implicit):
+    source = f"""--- Desk.java
+import jakarta.persistence.*; import org.springframework.data.domain.*;
+import org.springframework.data.jpa.repository.JpaRepository;
+@Entity class Town {{ @Id Long id; String name; @OneToOne(fetch = FetchType.LAZY) Reader mayor; }}
+@Entity class Reader {{ @Id Long id; String name; @ManyToOne Town town; }}
+@Entity class Loan {{ @Id Long id; @ManyToOne Reader reader; }}
+interface Loans extends JpaRepository<Loan, Long> {{ }}
+interface Towns extends JpaRepository<Town, Long> {{ Object findByName(String name, Sort sort); }}
+class Desk {{ Loans loans; Towns towns; void r$0un() {{ {statement}; }} }}
+"""
+    answer = check_tables(source, dict.fromkeys(direct + implicit, "read"))
+    assert [table.implicit for table in answer.tables] == [False] * len(direct) + [True] * len(implicit)

@@ -77,3 +77,19 @@ def test_mappers(statement, expected):
         """,
         expected,
     )
+
+
+def test_a_namespace_from_the_name_of_a_class():
+    check_tables(
+        """
+        --- Fines.xml
+        <mapper namespace="desk.Fines"><update id="waive">update fine set due = 0</update></mapper>
+        --- desk/Fines.java
+        package desk;
+        class Fines {
+          org.apache.ibatis.session.SqlSession session;
+          void wa$0ive() { session.update(Fines.class.getName() + ".waive"); }
+        }
+        """,
+        {"fine": "write"},
+    )

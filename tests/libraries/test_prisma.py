@@ -46,7 +46,9 @@ def test_models():
         ("db.$extends({}).book.count()", {"books": "read"}),
         ("db.$extends({ model: { book: { lend: () => db.loanRecord.create({}) } } }).book.lend()", {"loans": "write"}),
         ('page("book", { select: { _count: { select: { loans: true } } } })', {"books": "read", "loans": "read"}),
-        ("id.book.findMany()", {}),
+        ("id.book.findMany()", {"books": "read"}),
+        ("id.pamphlet.findMany()", {}),
+        ("id.book.delete(1)", {}),
     ],
 )
 def test_operations(body, expected):
@@ -97,3 +99,12 @@ export function wo$0rk() {{ return db.book.count() }}
 """,
         {"books": "read"},
     )
+
+
+def test_a_validator_hands_back_its_options():
+    work = """--- work.ts
+import { Prisma, PrismaClient } from "@prisma/client"
+const include = Prisma.validator<Prisma.BookInclude>()({ loans: true })
+function $0list() { new PrismaClient().book.findMany({ include }) }
+"""
+    check_tables(SCHEMA + work, {"books": "read", "loans": "read"})

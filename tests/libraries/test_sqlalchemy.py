@@ -82,7 +82,7 @@ READ, WRITE, BOTH = "read", "write", "read-write"
             {"books": READ, "authors": READ},
         ),
         ("session.query(sa.func.max(aliased(Shelf).id)).scalar()", {"shelves": READ}),
-        ("session.query(Shelf).filter_by(id=key).delete()", {"shelves": BOTH}),
+        ("session.query(Shelf).filter_by(id=key).delete()", {"shelves": WRITE}),
         ("session.add(Shelf(label=1))", {"shelves": WRITE}),
         ("session.add_all([Shelf() for _ in other])", {"shelves": WRITE}),
         ("session.add(Author(books=[Book()]))", {"authors": WRITE, "books": WRITE}),
@@ -116,7 +116,7 @@ READ, WRITE, BOTH = "read", "write", "read-write"
         ("fresh = Book(title='x')\nfresh.title = 'y'", {}),
         ("print(Book.LIMIT, Book.title, isinstance(other, Author), book.title)", {}),
         ("book.note = 'no column'", {}),
-        ("other.add(book)\nother.get(Shelf)", {}),
+        ("other.add(book)\nother.get(Shelf)", {"shelves": READ}),
         ("text('DELETE FROM books')", {}),
     ],
 )
@@ -270,7 +270,7 @@ def test_flask_sqlalchemy_default_names():
     [
         ("db.session.delete(BlogPost.query.get_or_404(key))", {"blog_post": BOTH}),
         ("BlogPost.newest().paginate().items[0].writer.name = 'x'", {"blog_post": READ, "api_user": BOTH}),
-        ("db.get_or_404(APIUser, key).posts.filter_by(id=1).delete()", {"api_user": READ, "blog_post": BOTH}),
+        ("db.get_or_404(APIUser, key).posts.filter_by(id=1).delete()", {"api_user": READ, "blog_post": WRITE}),
         ("db.first_or_404(db.select(APIUser)).name = 'x'", {"api_user": BOTH}),
         ("db.session.execute('SELECT 1 FROM follows')", {"follows": READ}),
     ],
@@ -339,4 +339,22 @@ def st$0art(session: Session):
     run(session, {made})
 """,
         {"books": "read"},
+    )
+
+
+def test_flask_sqlalchemy_ignores_the_table_name_of_a_subclass_with_no_key():
+    check_models(
+        """
+        --- models.py
+        from flask_sqlalchemy import SQLAlchemy
+        db = SQLAlchemy()
+        class Item(db.Model):
+            id = db.Column(db.Integer, primary_key=True)
+        class Map(Item):
+            __tablename__ = "maps"
+        class Book(Item):
+            __tablename__ = "books"
+            id = db.Column(db.ForeignKey("item.id"), primary_key=True)
+        """,
+        {"Item": "item", "Map": "item", "Book": "books"},
     )

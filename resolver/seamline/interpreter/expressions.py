@@ -139,6 +139,8 @@ def _index(run: State, node: ir.Index, frame: Frame) -> Value:
 
 
 def sliced(run: State, container: Value, start: Value, stop: Value) -> Value:
+    if type(container) is Handle and (rule := run.rules.functions.get(path := f"{container.kind}.[:]")):
+        return run.apply(rule, path, container, None) or unknown_from()
     bounds = [one.value for one in (start, stop) if type(one) is Const and not isinstance(one.value, float)]
     if len(bounds) < 2:
         return (

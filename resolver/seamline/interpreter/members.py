@@ -241,7 +241,8 @@ def run_for_fields(run: State, function: Value, rest: Unknown) -> None:
 def declared_member(
     run: State, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None
 ) -> Value | None:
-    for base, rule in run.rules.asked_first(run.info(cls).externals):
+    bases, native = run.info(cls).externals, this.native if type(this) is Instance else None
+    for base, rule in run.rules.asked_first((*bases, native.kind) if type(native) is Handle else bases):
         if answer := run.apply(rule, f"{base}.{name}", this, at):
             return answer
     found = run.declaration(cls, name, after)

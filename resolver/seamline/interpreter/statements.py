@@ -11,6 +11,7 @@ from seamline.domain.values import (
     RUNTIME,
     Const,
     External,
+    Handle,
     Record,
     Scope,
     Seq,
@@ -114,6 +115,8 @@ def _bind_pattern(run: State, target: ir.Node, value: Value, frame: Frame, decla
             container, name = _place(run, target.obj, frame), key_name(run.evaluate(target.key, frame))
             if type(container) is Seq:
                 _set_item(run, container, name, value)
+            elif type(container) is Handle and (rule := run.rules.functions.get(path := f"{container.kind}.[]=")):
+                run.apply(rule, path, container, frame.at(target), value)
             elif name is None and type(container) is Record and container.owner is run.token:
                 container.rest = join([container.rest, value]) if container.rest else value
                 container.tainted = Unknown("a key that an unknown one may have replaced", at=frame.at(target))

@@ -35,8 +35,8 @@ INJECTED = "<injected>"  # `annotation.<injected>`: the value of a parameter tha
 OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and `<set>`
 MODULE = "<module>"  # `<module>.name`: a member that a project's module does not define
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
-# A handle's kind may also have `kind.[]` (indexing), `kind.<each>` (its items), `kind.name=` (assignment),
-# and `kind.toString` (how it reads inside a string).
+# A handle's kind may also have `kind.[]` (indexing), `kind.[:]` (slicing), `kind.<each>` (its items),
+# `kind.name=` and `kind.[]=` (assignment), and `kind.toString` (how it reads inside a string).
 
 
 ParameterReader = Callable[[Context, Function], Iterable[tuple[str, ParameterType]]]

@@ -1,6 +1,7 @@
 """Calls each function of `main`, and prints the SQL that SQLite was given during each."""
 
 import asyncio
+import importlib
 import inspect
 import json
 import sqlite3
@@ -18,11 +19,9 @@ def traced_connect(*arguments, **options):
 
 
 def record():
-    import main
-    import setup
-
+    setup, main = map(importlib.import_module, ("setup", "main"))
     logged = {}
-    for name, probe in vars(main).items():
+    for name, probe in list(vars(main).items()):
         if not inspect.isfunction(probe) or probe.__module__ != "main" or name.startswith("_"):
             continue
         if Path("schema.sql").exists():

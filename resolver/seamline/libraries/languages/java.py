@@ -26,6 +26,7 @@ from seamline.domain.values import (
 from seamline.libraries.languages import environment, strings
 from seamline.rules.call import Call
 from seamline.rules.library import FUNCTION, MEMBER, OBJECT, Library
+from seamline.semantics.java.names import file_scope
 from seamline.syntax import ir
 
 library = Library("java")
@@ -169,7 +170,7 @@ def or_else(call: Call) -> Value:
 @library.attribute(OBJECT, MEMBER)
 @library.attribute("java.lang.Class", "getName", "getSimpleName")
 def class_name(call: Call) -> Value | None:
-    """Without its package, which is enough to find an entity by. Calling text gives the text."""
+    """Calling text gives the text."""
     if call.name not in ("getName", "getSimpleName"):
         return None
     this = call.this
@@ -178,6 +179,8 @@ def class_name(call: Call) -> Value | None:
         return None
     name, written = call.run.info(cls).name, call.run.project.node(call.at)
     is_reference = type(written) is ir.Member and ir.dotted(written.obj).rpartition(".")[2] == name
+    if call.name == "getName":
+        name = f"{file_scope(call.run.project, cls.at.file).package}.{cls.at.unit.replace('.', '$')}".lstrip(".")
     return None if is_reference else text(name, call.at)
 
 

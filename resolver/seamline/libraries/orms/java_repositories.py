@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from seamline.domain.classes import is_abstract
 from seamline.domain.facts import Called
@@ -12,11 +13,14 @@ from seamline.domain.values import (
     TRUE,
     Class,
     Function,
+    Handle,
     Instance,
     Value,
     is_nothing,
+    items,
     literal,
     literals,
+    present,
 )
 from seamline.libraries.languages.java_collections import contents
 from seamline.libraries.orms import jpa
@@ -51,7 +55,7 @@ _SQL = (
     f"{_DATA}.jdbc.repository.query.Query",
     f"{_DATA}.r2dbc.repository.Query",
 )
-_SUPPLIED = "repository.Method"
+_SUPPLIED, _SORT = "repository.Method", f"{_DATA}.domain.Sort"
 
 _READS = "find|read|get|query|search|stream|count|exists|list|page|select|lambdaQuery"
 _OPERATION = re.compile(
@@ -126,12 +130,32 @@ def result(call: Call) -> Value | None:
     for given in call.arguments if base in _SPRING else ():
         if type(given) is Function and len(run.node_of(given).params) == 3:  # a specification
             run.call(given, (call.make(jpa.ROOT, entity),), rest=RUNTIME)
+    _sort(call, entity, call.arguments)
     run.escape(*call.arguments)
     if name.startswith(("count", "exists", "delete", "remove", "insert", "update", "lambda")):
         return RUNTIME
     is_managed = base not in _MAPPERS and not name.startswith("save")
     one = loaded(call, entity, is_proxy=name == _REFERENCE) if is_managed else run.instance_of(entity)
     return one if _GIVES_ONE.fullmatch(name) else run.seq((), one)
+
+
+@library.method((_SORT, f"{_SORT}.Order"), "by", "asc", "desc", "and", "ascending", "descending", "ignoreCase")
+@library.method(f"{_DATA}.domain.PageRequest", "of")
+@library.method(_SORT, "withSort")
+def sort(call: Call) -> Value:
+    """A page request counts only as its sort. The state is the paths of attributes that it orders by."""
+    given = [one for value in (call.receiver, *call.arguments) for one in items(value)]
+    paths = [path for one in given for path in _sorted_by(one) or literals(one)]
+    return call.make(_SORT, tuple(dict.fromkeys(paths)))
+
+
+def _sorted_by(value: Value) -> tuple[str, ...]:
+    return (value.state or ()) if type(value) is Handle and value.kind == _SORT else ()
+
+
+def _sort(call: Call, entity: Class, arguments: Sequence[Value]) -> None:
+    for path in (path for given in arguments for one in present(given) for path in _sorted_by(one)):
+        compare_path(call, entity, path.split("."), f"sorting by `{path}` joins it")
 
 
 @library.function(ABSTRACT)
@@ -149,6 +173,7 @@ def declared_method(call: Call) -> Value | None:
         own = _redeclared(run, cls, method)
         if not _run_fragment(call, cls, own, node.name.id):
             _run_query(call, entity, own, node.name.id)
+            _sort(call, entity, call.arguments[1:])
     declared = run.refine(run.typed(RUNTIME, node.returns, run.class_frame(method.owner or this.cls, this)))
     returned = contents(run, declared)
     if not repositories or not returned or type(returned[0]) is not Instance:

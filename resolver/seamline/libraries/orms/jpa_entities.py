@@ -212,7 +212,7 @@ def _association(run: Context, cls: Class, name: str, attribute: _Attribute, kin
     saves = bool(named & {"ALL", "PERSIST", "MERGE"})
     deletes = bool(named & {"ALL", "REMOVE"}) or kind.keywords.get("orphanRemoval") == TRUE
     cascades = frozenset(["save"] * saves + ["delete"] * deletes)
-    is_eager = "EAGER" in _constants(kind, "fetch")
+    is_eager = "EAGER" in (_constants(kind, "fetch") or {"EAGER" if kind.path.endswith("One") else "LAZY"})
     return Association(target, not kind.path.endswith("One"), link, not mapped_by, is_eager, cascades)
 
 

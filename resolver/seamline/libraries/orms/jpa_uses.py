@@ -32,10 +32,12 @@ _STATE = "<persistence>"  # a field, so that it stays in a summary's key
 _LOADED, _LAZY = External("jpa.loaded"), External("jpa.lazy")
 
 
-def use(call: Call, target: Class | str, access: Access, why: str, at: Anchor | None = None) -> None:
+def use(
+    call: Call, target: Class | str, access: Access, why: str, at: Anchor | None = None, *, implicit: bool = False
+) -> None:
     if call.run.mode is Mode.SUMMARY:
         key = target if isinstance(target, str) else target.at
-        call.run.emit(Use(key, access, Clue(why, at or call.at)))
+        call.run.emit(Use(key, access, Clue(why, at or call.at), implicit=implicit))
 
 
 def classes_of(call: Call, value: Value) -> list[Class]:
@@ -57,16 +59,19 @@ def loaded(call: Call, cls: Class, *, is_proxy: bool = False) -> Value:
 
 
 def load(call: Call, cls: Class, why: str, at: Anchor | None = None) -> None:
-    """With the associations that are declared eager. Those that are eager only by default count once they are read."""
+    """With its eager associations, and theirs."""
     pending = [cls]
     use(call, cls, "read", why, at)
     for owner in pending:  # the list may grow
         for name, association in mapping_of(call.run.project, owner).associations.items():
-            target = join_path(call, owner, [name], f"loads `{name}` eagerly", at) if association.is_eager else None
+            eagerly = f"loads `{name}` eagerly"
+            target = join_path(call, owner, [name], eagerly, at, implicit=True) if association.is_eager else None
             pending += [target] if target and target not in pending else []
 
 
-def join_path(call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor | None = None) -> Class | None:
+def join_path(
+    call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor | None = None, *, implicit: bool = False
+) -> Class | None:
     """Reads each association on a path of attributes; returns the entity at its end."""
     owner: Class | None = cls
     for name in path:
@@ -75,7 +80,8 @@ def join_path(call: Call, cls: Class, path: Iterable[str], why: str, at: Anchor 
             return None
         for target in (association.link, association.target):
             if target is not None:
-                use(call, target, "read", why, at)
+                is_link = isinstance(target, str) and association.target is not None
+                use(call, target, "read", why, at, implicit=implicit or is_link)
         owner = association.target
     return owner
 
@@ -94,17 +100,17 @@ def compare_path(call: Call, cls: Class, path: list[str], why: str, at: Anchor |
         if target is None or is_key:
             break
         owner = target
-    join_path(call, cls, joined, why, at)
+    join_path(call, cls, joined, why, at, implicit=True)
 
 
 def change(call: Call, cls: Class, operation: str, why: str) -> None:
     """`operation` is `save` or `delete`. It reaches the entity's own join tables, and wherever it cascades."""
     pending = [cls]
     for owner in pending:  # the list may grow
-        use(call, owner, "write", why if owner == cls else f"{why}, which cascades")
+        use(call, owner, "write", why if owner == cls else f"{why}, which cascades", implicit=owner != cls)
         for name, association in mapping_of(call.run.project, owner).associations.items():
             if association.link and association.is_owner:
-                use(call, association.link, "write", f"{why}, with its `{name}`")
+                use(call, association.link, "write", f"{why}, with its `{name}`", implicit=True)
             if operation in association.cascades and association.target and association.target not in pending:
                 pending.append(association.target)
 

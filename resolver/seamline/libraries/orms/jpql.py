@@ -41,7 +41,11 @@ def run_jpql(call: Call, statement: Value, own: Class | None = None) -> Class | 
         named: list[Class] = []
         for source in _SOURCE.finditer(written):
             word, (head, *path) = (source["word"] or "").lower(), source["path"].split(".")
-            entity = entity_named(call.run.project, [head, *path][-1], at.file) if head not in aliases else None
+            entity = (
+                entity_named(call.run.project, [head, *path][-1].rpartition("$")[2], at.file)
+                if head not in aliases
+                else None
+            )
             if entity and (word or named):
                 named.append(entity)
                 if word.startswith(("update", "delete", "insert")):

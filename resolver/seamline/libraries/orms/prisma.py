@@ -4,31 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from seamline.base.anchors import Clue
+from msgspec.structs import replace
+
 from seamline.domain.confidence import EvidenceClass
-from seamline.domain.edges import Access
-from seamline.domain.facts import Model, Use
-from seamline.domain.frames import Mode
+from seamline.domain.facts import Model
 from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
     External,
     Function,
-    Record,
     Value,
-    items,
     join,
     literals,
     present,
     text,
 )
-from seamline.libraries.orms.prisma_schema import SchemaModel, model_named, schema_models
+from seamline.libraries.orms.prisma_schema import SchemaModel, model_named, relation_of, schema_models
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.library import Library
-from seamline.rules.queries import lose_tables
+from seamline.rules.queries import UNTRACED, entries, lose_tables, receiver_names, records_tables, use
+from seamline.syntax import ir
 
 CLIENT, _NAMESPACE, _DELEGATE = "@prisma/client.PrismaClient", "@prisma/client.Prisma", "@prisma/client.<delegate>"
 _READS = (
@@ -45,11 +43,13 @@ _WRITES = (
     *("create", "createMany", "createManyAndReturn", "update", "updateMany", "updateManyAndReturn"),
     *("upsert", "delete", "deleteMany"),
 )
-_NESTED_WRITES = frozenset({*_WRITES, "connectOrCreate"})
+_LINKS = frozenset({"connect", "disconnect", "set"})
 _PAYLOADS = frozenset({"data", "create", "update"})
+_SELECTIONS = frozenset({"include", "select"})
+_ALL_MODELS = "$allModels"
 _MAX_DEPTH = 12
 
-library = Library("typescript", query_keys=("include", "select", "where", "data"))
+library = Library("typescript", query_keys=("include", "select", "where", "data", "orderBy"))
 library.databases.update({CLIENT: "a Prisma client", _DELEGATE: "a Prisma model"})
 # The client is generated into a folder of the project's choosing, which is seldom committed.
 library.alias(CLIENT, "*.PrismaClient", f"{_NAMESPACE}.TransactionClient")
@@ -82,13 +82,22 @@ def kept_across_reloads(call: Call) -> Value | None:
 @library.method(CLIENT, "$extends", "$primary", "$replica")
 def extended(call: Call) -> Value:
     """Methods that an extension adds to models are kept, as `model.method`."""
-    fields = dict(call.handle.fields)
-    for name, methods in _entries(dict(_entries(call.argument(0))).get("model", NOTHING)):
-        fields.update((f"{name}.{method}", function) for method, function in _entries(methods))
+    given = call.argument(0)
+    if type(given) is Function:
+        return call.run.call(given, [call.receiver])
+    fields, components = dict(call.handle.fields), dict(entries(given))
+    fields.update(entries(components.get("client", NOTHING)))
+    for name, methods in entries(components.get("model", NOTHING)):
+        fields.update((f"{name}.{method}", function) for method, function in entries(methods))
     return call.make(CLIENT, **fields)
 
 
-@library.method(_NAMESPACE, "defineExtension", "sql", "raw")
+@library.method(_NAMESPACE, "validator")
+def validator(call: Call) -> Value:
+    return External(f"{_NAMESPACE}.defineExtension")  # which also hands back its argument
+
+
+@library.method(_NAMESPACE, "defineExtension", "getExtensionContext", "sql", "raw")
 def unchanged(call: Call) -> Value:
     return call.argument(0)
 
@@ -104,7 +113,7 @@ def transaction(call: Call) -> Value:
     return join([call.run.call(one, [call.this]) for one in work] or [RUNTIME])
 
 
-@library.method(CLIENT, "$queryRaw", "$queryRawUnsafe", "$executeRaw", "$executeRawUnsafe")
+@library.method(CLIENT, "$queryRaw", "$queryRawUnsafe", "$executeRaw", "$executeRawUnsafe", "$queryRawTyped")
 def raw_query(call: Call) -> Value:
     run_sql(call, call.argument(0))
     return RUNTIME
@@ -118,7 +127,7 @@ def delegate(call: Call) -> Value | None:
 @library.method(CLIENT, "[]")
 def indexed(call: Call) -> Value:
     names = literals(call.run.textual(call.argument(0)))
-    if not names and call.run.mode is Mode.SUMMARY:
+    if not names:
         lose_tables(call, "a Prisma model whose name could not be evaluated")
     return join([_delegate(call, name) or RUNTIME for name in names] or [RUNTIME])
 
@@ -127,38 +136,95 @@ def _delegate(call: Call, name: str) -> Value | None:
     model = model_named(call.run.project, name, call.at.file)
     if model is None:
         return None
-    added = {key.removeprefix(name + "."): one for key, one in call.handle.fields.items() if key.startswith(name + ".")}
-    return call.make(_DELEGATE, (model.name, model.at.file), **added)
+    plain = call.make(_DELEGATE, (model.name, model.at.file))
+    added = {
+        key.partition(".")[2]: replace(function, this=plain)
+        for key, function in call.handle.fields.items()
+        if type(function) is Function and key.startswith((f"{name}.", f"{_ALL_MODELS}."))
+    }
+    return call.make(_DELEGATE, plain.state, **added)
 
 
 @library.method(_DELEGATE, *_READS, *_WRITES)
 def operation(call: Call) -> Value:
-    model = model_named(call.run.project, *call.handle.state) if call.run.mode is Mode.SUMMARY else None
-    if model:
-        _use(call, model, "write" if call.name in _WRITES else "read", f"`{call.name}` on `{model.name}`")
-        _follow_relations(call, model, call.argument(0), in_payload=False, depth=0)
+    if records_tables(call) and (model := model_named(call.run.project, *call.handle.state)):
+        _operate(call, model)
     return RUNTIME
 
 
-def _follow_relations(call: Call, model: SchemaModel, arguments: Value, *, in_payload: bool, depth: int) -> None:
-    """A key that is a relation leads to its model; an operator's key stays with this one."""
-    for key, value in _entries(arguments) if depth < _MAX_DEPTH else ():
-        if key not in model.fields:
-            payload = key in _PAYLOADS or (in_payload and key != "where")
-            _follow_relations(call, model, value, in_payload=payload, depth=depth + 1)
+@library.method(UNTRACED, *_READS, *_WRITES)
+def on_unknown_client(call: Call) -> Value | None:
+    """As in `context.db.book.findMany()`. The commoner names count only with the options that Prisma requires."""
+    names, options = receiver_names(call), {key for key, _ in entries(call.argument(0))}
+    if len(names) < 2 or (call.name in ("create", "update", "delete") and options.isdisjoint(("data", "where"))):
+        return None
+    model = model_named(call.run.project, names[-1], call.at.file) if names[-1][:1].islower() else None
+    if model and records_tables(call):
+        _operate(call, model)
+    return RUNTIME if model else None
+
+
+def _operate(call: Call, model: SchemaModel) -> None:
+    use(call, [model.at], "write" if call.name in _WRITES else "read", f"`{call.name}` on `{model.name}`")
+    _follow_options(call, model, call.argument(0), 0)
+    # The fluent form, as in `findUnique(…).shelf().books()`.
+    around = call.run.project.nodes_down_to(call.at)[-2::-1]
+    for member, called in zip(around[::2], around[1::2], strict=False):
+        if type(member) is not ir.Member or type(called) is not ir.Call or called.callee is not member:
+            break
+        model = _read(call, model, member.name) or model
+
+
+def _read(call: Call, model: SchemaModel, field: str, *, implicit: bool = False) -> SchemaModel | None:
+    """Records that the relation is read, if the field is one."""
+    relation, why = relation_of(call.run.project, model, field), f"the relation `{model.name}.{field}`"
+    if relation:
+        use(call, [relation.target.at], "read", why, implicit=implicit)
+        use(call, filter(None, [relation.link]), "read", why, implicit=True)
+    return relation.target if relation else None
+
+
+def _follow_options(call: Call, model: SchemaModel, options: Value, depth: int) -> None:
+    for key, value in entries(options) if depth < _MAX_DEPTH else ():
+        follow = _follow_payload if key in _PAYLOADS else _follow_selection if key in _SELECTIONS else _follow_condition
+        follow(call, model, value, depth + 1)
+
+
+def _follow_selection(call: Call, model: SchemaModel, selection: Value, depth: int) -> None:
+    for key, value in entries(selection):
+        if not present(value) or value == FALSE:
             continue
-        related = model_named(call.run.project, model.fields[key], model.at.file)
-        if related and related.name == model.fields[key] and present(value) and value != FALSE:
-            operators = {name for name, _ in _entries(value)}
-            writes = in_payload and not _NESTED_WRITES.isdisjoint(operators)
-            _use(call, related, "write" if writes else "read", f"the relation `{model.name}.{key}`")
-            _follow_relations(call, related, value, in_payload=False, depth=depth + 1)
+        if key != "_count":
+            if target := _read(call, model, key):
+                _follow_options(call, target, value, depth)
+        elif entries(value):
+            _follow_options(call, model, value, depth)
+        else:
+            for field in (name for name, side in model.sides.items() if side.is_list):
+                _read(call, model, field, implicit=True)
 
 
-def _entries(value: Value) -> list[tuple[str, Value]]:
-    records = (one for item in items(value) for one in present(item) if type(one) is Record)
-    return [entry for record in records for entry in record.fields.items()]
+def _follow_condition(call: Call, model: SchemaModel, condition: Value, depth: int) -> None:
+    """Also an ordering. A key that is a relation leads to its model; an operator's key stays with this one."""
+    for key, value in entries(condition) if depth < _MAX_DEPTH else ():
+        if present(value) and (target := _read(call, model, key, implicit=True) if key in model.fields else model):
+            _follow_condition(call, target, value, depth + 1)
 
 
-def _use(call: Call, model: SchemaModel, access: Access, why: str) -> None:
-    call.run.emit(Use(model.at, access, Clue(why, call.at)))
+def _follow_payload(call: Call, model: SchemaModel, payload: Value, depth: int) -> None:
+    for key, value in entries(payload) if depth < _MAX_DEPTH else ():
+        relation = relation_of(call.run.project, model, key) if present(value) else None
+        if relation is None:
+            continue
+        nested, why = entries(value), f"the nested write of `{model.name}.{key}`"
+        operators = {operator for operator, _ in nested}
+        # Linking changes whichever table has the foreign key.
+        only_links = operators and operators <= _LINKS and (relation.holds_key or relation.link)
+        use(call, [relation.target.at], "read" if only_links else "write", why, implicit=True)
+        keeps_links = operators and operators <= {"update", "updateMany", "delete", "deleteMany"}
+        use(call, filter(None, [relation.link]), "read" if keeps_links else "write", why, implicit=True)
+        for operator, given in nested:
+            if operator != "create":  # whose argument is a payload itself
+                _follow_options(call, relation.target, given, depth + 1)
+            if operator in ("create", "update"):
+                _follow_payload(call, relation.target, given, depth + 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
@@ -14,8 +15,25 @@ from seamline.source.paths import shared_depth
 
 _BLOCK = re.compile(r"\s*(?:model|view)\s+(\w+)\s*\{")
 _FIELD = re.compile(r"\s*(\w+)\s+(\w+)")
+_RELATION_NAME = re.compile(r'@relation\((?:\s*|.*\bname\s*:\s*)"([^"]*)"')
 _MAP = re.compile(r'\s*@@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
+
+
+class Side(Struct, frozen=True):
+    """How a field would take part in a relation. `name` tells apart several relations between two models."""
+
+    is_list: bool
+    holds_key: bool
+    name: str
+
+
+class Relation(Struct, frozen=True):
+    """`link` is the table that Prisma adds between two lists. With `holds_key`, the near table has the foreign key."""
+
+    target: SchemaModel
+    holds_key: bool
+    link: str | None
 
 
 class SchemaModel(Struct, frozen=True):
@@ -25,6 +43,7 @@ class SchemaModel(Struct, frozen=True):
     table: str
     at: Anchor
     fields: dict[str, str]
+    sides: dict[str, Side] = {}
 
 
 @query
@@ -44,6 +63,17 @@ def model_named(project: Project, name: str, near: str) -> SchemaModel | None:
     return max(candidates, key=lambda model: (model.at.file == near, shared_depth(model.at.file, near)), default=None)
 
 
+def relation_of(project: Project, model: SchemaModel, field: str) -> Relation | None:
+    target = model_named(project, model.fields[field], model.at.file) if field in model.fields else None
+    if target is None or target.name != model.fields[field]:
+        return None
+    near = model.sides[field]
+    opposite = (name for name, kind in target.fields.items() if kind == model.name and (target, name) != (model, field))
+    is_linked = near.is_list and any(target.sides[name] == near for name in opposite)
+    link = "_" + (near.name or "To".join(sorted((model.name, target.name)))) if is_linked else None
+    return Relation(target, near.holds_key, link)
+
+
 def _property(name: str) -> str:
     return name[:1].lower() + name[1:]
 
@@ -59,7 +89,9 @@ def _models_in(schema: str, file: str) -> list[SchemaModel]:
         elif line.lstrip().startswith("}"):
             is_open = False
         elif is_open and (mapped := _MAP.match(line)):
-            found[-1] = SchemaModel(found[-1].name, mapped[1], found[-1].at, found[-1].fields)
+            found[-1] = replace(found[-1], table=mapped[1])
         elif is_open and (field := _FIELD.match(line)):
             found[-1].fields[field[1]] = field[2]
+            named, rest = _RELATION_NAME.search(line), line[field.end() :]
+            found[-1].sides[field[1]] = Side(rest.startswith("[]"), "fields" in rest, named[1] if named else "")
     return found

@@ -15,7 +15,7 @@ from seamline.domain.facts import Loss, Use
 from seamline.domain.texts import as_text
 from seamline.domain.values import Cause, Piece, Text, Value, present
 from seamline.rules.call import Call
-from seamline.rules.queries import lose_tables, records_tables
+from seamline.rules.queries import records_tables
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -26,7 +26,7 @@ _HOLE = "seamline_hole"  # stands for text that could not be evaluated
 _MAX_LENGTH = 100_000
 _DIALECTS = ("postgres", "mysql", "sqlite", "tsql")
 _SPLICED = re.compile(r"\$\{[^{}]*\}")
-_BOUND = re.compile(r"%\(\w+\)s|%s\b|\?\d*|[#:?]?#\{[^{}]*\}|\{\{[^{}]*\}\}")
+_BOUND = re.compile(r"%\(\w+\)s|%s\b|\?\d*|:\.\.\.\w+|[#:?]?#\{[^{}]*\}|\{\{[^{}]*\}\}")
 # After a complete operand, or on a line of its own, a hole is a whole optional clause and not a value.
 _OPERAND_EXPECTED = (
     "select|from|join|into|update|table|where|and|or|on|by|set|in|not|like|ilike|limit|offset|as|values"
@@ -53,15 +53,19 @@ def run_sql(call: Call, statement: Value) -> None:
 
 def run_fragment(call: Call, fragment: Value) -> None:
     """Record the tables of a part of a statement: those of its subqueries and joins."""
-    for one in map(as_text, present(fragment)) if records_tables(call) else ():
-        written = "".join(part.text if type(part) is Piece else _HOLE for part in one.parts)
-        if not _NAMES_TABLES.search(written):
+    if records_tables(call):
+        call.run.emit(*fragment_uses(fragment, call.at))
+
+
+def fragment_uses(fragment: Value, at: Anchor) -> Iterator[Use | Loss]:
+    for one in map(as_text, present(fragment)):
+        if not _NAMES_TABLES.search("".join(part.text if type(part) is Piece else _HOLE for part in one.parts)):
             continue
-        readings = (list(sql_uses(Text((Piece(before), *one.parts)), call.at)) for before in _BEFORE_FRAGMENT)
+        readings = (list(sql_uses(Text((Piece(before), *one.parts)), at)) for before in _BEFORE_FRAGMENT)
         parsed = next((facts for facts in readings if any(type(fact) is Use for fact in facts)), None)
         if parsed is None:
-            lose_tables(call, "a subquery whose tables could not be read")
-        call.run.emit(*(fact for fact in parsed or () if type(fact) is not Use or fact.target != _OUTER))
+            yield Loss("tables", Cause.UNMODELLED_SYNTAX, "a subquery whose tables could not be read", at)
+        yield from (fact for fact in parsed or () if type(fact) is not Use or fact.target != _OUTER)
 
 
 def sql_uses(statement: Text, at: Anchor) -> Iterator[Use | Loss]:

@@ -25,17 +25,17 @@ from seamline.domain.values import (
     literal,
 )
 from seamline.libraries.orms.sqlalchemy_models import SQLMODEL, TABLE, is_declarative, mapped_classes, model_of
-from seamline.libraries.orms.sqlalchemy_statements import (
-    Target,
-)
+from seamline.libraries.orms.sqlalchemy_statements import targets_in
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import fields
+from seamline.rules.declarations import fields, with_subclasses
 from seamline.rules.library import Library
+from seamline.rules.queries import Target, entries
 from seamline.syntax import ir
 
 _COLUMN, _RELATIONSHIP, _BACKREF = "sqlalchemy.Column", "sqlalchemy.relationship", "sqlalchemy.backref"
 _PROXY = "sqlalchemy.association_proxy"
+_BEHAVIOURS = ("lazy", "viewonly", "passive_deletes")
 _COLLECTION_TYPES = frozenset({"list", "List", "set", "Set", "Sequence", "WriteOnlyMapped", "DynamicMapped"})
 
 library = Library("python")
@@ -50,6 +50,8 @@ class Relationship(Struct, frozen=True):
     many: bool
     key_in: Literal["owner", "target"]
     deletes: bool = False  # deleting the owner deletes its targets
+    is_eager: bool = False
+    is_passive: bool = False  # deleting the owner leaves its targets' keys alone
 
     @property
     def reads(self) -> tuple[Target, ...]:
@@ -61,12 +63,28 @@ class Relationship(Struct, frozen=True):
         return (self.secondary,) if self.secondary else (side.at,) if side else ()
 
 
-Attribute = Relationship | Literal["column", "hybrid"]
+class Computed(Struct, frozen=True):
+    """A column that is a subquery of these tables."""
+
+    tables: tuple[Target, ...]
+    is_deferred: bool
+
+
+Attribute = Relationship | Computed | Literal["column", "mutable", "hybrid"]
 
 
 @library.method("sqlalchemy", "Column", "mapped_column", "Field", "column_property", "synonym", "deferred", "composite")
 def column(call: Call) -> Value:
-    return call.make(_COLUMN)
+    tables = targets_in(call, call.argument(0)) if call.name in ("column_property", "deferred") else ()
+    is_deferred = call.name == "deferred" or call.keyword("deferred") == TRUE
+    given = (*call.arguments, *call.keywords.values())
+    is_mutable = any(type(one) is Handle and one.state == "mutable" for one in given)
+    return call.make(_COLUMN, Computed(tables, is_deferred) if tables else "mutable" if is_mutable else None)
+
+
+@library.function(*(f"sqlalchemy.mutable.Mutable{kind}.as_mutable" for kind in ("Dict", "List", "Set")))
+def mutable_type(call: Call) -> Value:
+    return call.make(_COLUMN, "mutable")
 
 
 @library.method("sqlalchemy", "relationship", "Relationship", "relation", "dynamic_loader")
@@ -78,7 +96,7 @@ def relationship(call: Call) -> Value:
         secondary=given.get("link_model") or given.get("secondary") or call.argument(1),
         **{
             name: given.get(name, NOTHING)
-            for name in ("uselist", "remote_side", "backref", "cascade", "cascade_delete")
+            for name in ("uselist", "remote_side", "backref", "cascade", "cascade_delete", *_BEHAVIOURS)
         },
     )
 
@@ -116,7 +134,8 @@ def attribute(project: Project, cls: Class, name: str) -> Attribute | None:
         through = attribute(project, cls, value.state) if value.state else None
         return through if isinstance(through, Relationship) else None
     if type(value) is Handle and value.kind == _COLUMN:
-        return "column"
+        kind: Attribute = value.state or "column"
+        return kind
     if type(node) is ir.Func:  # an `expression` or a `setter` takes the name of its hybrid property
         return "hybrid" if any(is_named(one, "hybrid_property", "expression") for one in node.decorators) else None
     if type(node) is not ir.Assign:
@@ -142,13 +161,18 @@ def _relationship(run: Context, cls: Class, name: str, made: Handle, node: ir.No
     names = {one.path.rpartition(".")[2] for one in types if type(one) is External}
     many = not _COLLECTION_TYPES.isdisjoint(names) if written else not in_owner and made.fields["uselist"] != FALSE
     return Relationship(
-        cls, target, secondary, many, "owner" if in_owner and not many else "target", _deletes(made.fields)
+        cls, target, secondary, many, "owner" if in_owner and not many else "target", *_behaviour(made.fields)
     )
 
 
-def _deletes(options: dict[str, Value]) -> bool:
-    cascades = (literal(options.get("cascade")) or "").replace(",", " ").split()
-    return options.get("cascade_delete") == TRUE or "all" in cascades or "delete" in cascades
+def _behaviour(options: dict[str, Value]) -> tuple[bool, bool, bool]:
+    """Whether it deletes its targets, is eager, and is passive."""
+    cascades, lazy = (literal(options.get("cascade")) or "").replace(",", " ").split(), options.get("lazy")
+    return (
+        options.get("cascade_delete") == TRUE or "all" in cascades or "delete" in cascades,
+        lazy == FALSE or literal(lazy) in ("joined", "selectin", "subquery", "immediate"),
+        any(options.get(name, NOTHING) not in (NOTHING, FALSE) for name in ("viewonly", "passive_deletes")),
+    )
 
 
 def _parts(declared: Value) -> Iterator[Value]:
@@ -236,26 +260,43 @@ def _backref(run: Context, cls: Class, reverse: str) -> Relationship | None:
             options = given.fields if type(given) is Handle else {}
             many = (forward.key_in == "owner" or bool(forward.secondary)) and options.get("uselist") != FALSE
             side: Literal["owner", "target"] = "target" if forward.key_in == "owner" else "owner"
-            return Relationship(cls, other, forward.secondary, many, side, _deletes(options))
+            return Relationship(cls, other, forward.secondary, many, side, *_behaviour(options))
     return None
 
 
 def deleted_with(project: Project, cls: Class) -> list[Target]:
-    """The session also deletes what the relationships cascade to, and their rows in secondary tables."""
-    classes, links = [cls], list[Target]()
+    """The session also deletes what the relationships cascade to, and unlinks what else they hold."""
+    classes, unlinked = [cls], list[Target]()
     for owner in classes:
-        for one in _relationships(project, owner):
-            links += [one.secondary] if one.secondary else []
+        for one in (one for one in _attributes(project, owner) if isinstance(one, Relationship)):
+            unlinked += one.writes if (one.secondary or one.key_in == "target") and not one.is_passive else ()
             classes += [one.target] if one.deletes and one.target and one.target not in classes else []
-    return [*(one.at for one in classes[1:]), *dict.fromkeys(links)]
+    return [*(one.at for one in classes[1:]), *dict.fromkeys(unlinked)]
 
 
 @query
-def _relationships(project: Project, cls: Class) -> tuple[Relationship, ...]:
+def loaded_with(project: Project, cls: Class) -> tuple[tuple[Target, ...], tuple[Relationship, ...]]:
+    """The further tables that its rows come from, and its eager relationships."""
+    attributes = _attributes(project, cls)
+    tables = [table for one in attributes if isinstance(one, Computed) and not one.is_deferred for table in one.tables]
+    if "polymorphic_on" in (own := _mapper_options(project, cls)):
+        below = with_subclasses(project, [cls])[1:]
+        is_whole = literal(own.get("with_polymorphic")) == "*"
+        tables += [one.at for one in below if is_whole or "polymorphic_load" in _mapper_options(project, one)]
+    return tuple(tables), tuple(one for one in attributes if isinstance(one, Relationship) and one.is_eager)
+
+
+def _mapper_options(project: Project, cls: Class) -> dict[str, Value]:
+    run = project.inspector(cls.at)
+    return dict(entries(run.class_field(cls, "__mapper_args__"))) if "__mapper_args__" in run.info(cls).members else {}
+
+
+@query
+def _attributes(project: Project, cls: Class) -> tuple[Relationship | Computed, ...]:
     run = project.inspector(cls.at)
     names = [*(name for holder in run.info(cls).lineage for name in run.info(holder).members), *_backrefs(project)]
     found = (attribute(project, cls, name) for name in dict.fromkeys(names) if not name.startswith("__"))
-    return tuple(one for one in found if isinstance(one, Relationship))
+    return tuple(one for one in found if isinstance(one, Relationship | Computed))
 
 
 def has_query_property(run: Context, cls: Class) -> bool:

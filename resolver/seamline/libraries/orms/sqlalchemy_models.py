@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query, recursive_query
+from seamline.domain.classes import is_named
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Fact, Model
 from seamline.domain.values import (
@@ -122,7 +123,9 @@ def model_of(project: Project, cls: Class) -> Model | None:
         if not any(type(one) is ir.Assign and one.value for one in own):  # this is the base itself
             return None
     parent = next((found for one in info.lineage[1:] if (found := model_of(project, one))), None)
-    named = _written_table(run, cls) or _default_table(run, cls, parent)
+    # Flask-SQLAlchemy drops the name of a subclass that has no primary key of its own.
+    is_single_table = parent and FLASK_MODEL in info.externals and not _has_own_primary_key(run, cls)
+    named = None if is_single_table else _written_table(run, cls) or _default_table(run, cls, parent)
     at = info.name_at(cls)
     if named is None:
         clues = (Clue(f"it shares the table of `{parent.name}`", at),) if parent else ()
@@ -161,7 +164,7 @@ def _default_table(run: Context, cls: Class, parent: Model | None) -> _Named | N
         source = "its FastAPI Users mixin"
     elif SQLMODEL in info.externals:
         name, source = info.name.lower(), "SQLModel's default"
-    elif FLASK_MODEL in info.externals and (not parent or _has_own_primary_key(run, cls)):
+    elif FLASK_MODEL in info.externals:
         name, source = _WORD_START.sub(r"_\1", info.name).lower().lstrip("_"), "Flask-SQLAlchemy's default"
     else:
         return None
@@ -169,8 +172,16 @@ def _default_table(run: Context, cls: Class, parent: Model | None) -> _Named | N
 
 
 def _has_own_primary_key(run: Context, cls: Class) -> bool:
-    nodes = (node for slot in fields(run, cls) if slot.written for node in ir.walk(slot.written))
-    return any(type(node) is ir.Keyword and node.name == "primary_key" for node in nodes)
+    """Its own, or that of a mixin which no mapped ancestor has."""
+    above = run.info(cls).lineage[1:]
+    mapped = {one for parent in above if model_of(run.project, parent) for one in run.info(parent).lineage}
+    slots = [slot for holder in run.info(cls).lineage if holder not in mapped for slot in fields(run, holder)]
+    nodes = [node for slot in slots if slot.written for node in ir.walk(slot.written)]
+    return (
+        any(slot.name == "__table__" for slot in slots)
+        or any(type(node) is ir.Keyword and node.name == "primary_key" for node in nodes)
+        or any(is_named(node, "PrimaryKeyConstraint") for node in nodes)
+    )
 
 
 def _name_of_table(value: Value) -> str | None:

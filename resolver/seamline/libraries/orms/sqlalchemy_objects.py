@@ -20,20 +20,22 @@ from seamline.domain.values import (
     literal,
     present,
 )
-from seamline.libraries.orms.sqlalchemy_attributes import Relationship, attribute, has_query_property
+from seamline.libraries.orms.sqlalchemy_attributes import Computed, Relationship, attribute, has_query_property
 from seamline.libraries.orms.sqlalchemy_models import BASES, SQLMODEL, TABLE, is_declarative
+from seamline.libraries.orms.sqlalchemy_results import load_eagerly, loaded
 from seamline.libraries.orms.sqlalchemy_statements import (
     STATEMENT,
     Statement,
     expression,
-    loaded,
     select_from,
     use,
 )
+from seamline.rules import queries
 from seamline.rules.call import Call
 from seamline.rules.library import MEMBER, SET, Library
 
 _COLLECTION, _REFILL = "sqlalchemy.<collection>", "sqlalchemy.<refill>"
+_MUTABLE = "sqlalchemy.mutable.Mutable"  # a column's value that reports changes to itself
 _NOT_COLUMNS = frozenset(
     {"metadata", "registry", "model_validate", "model_construct", "model_validate_json", "from_orm", "parse_obj"}
     | {"validate", "model_fields"}
@@ -72,9 +74,14 @@ def member(call: Call) -> Value | None:
         is_unseen = type(this) is Class and not call.run.has_member(cls, name) and name not in _NOT_COLUMNS
         return expression(call, (cls.at,)) if is_unseen else None
     if type(this) is Class:
-        return expression(call, (cls.at, *(found.reads if isinstance(found, Relationship) else ())))
+        related = found.reads if isinstance(found, Relationship) else ()
+        return expression(call, (cls.at, *related, *(found.tables if isinstance(found, Computed) else ())))
     if isinstance(found, Relationship):
         return _related(call, found)
+    if isinstance(found, Computed) and found.is_deferred:
+        use(call, found.tables, "read", f"the deferred column `{name}`", implicit=True)
+    if found == "mutable" and type(this) is Instance and this.like:
+        return call.make(_MUTABLE, cls.at)
     return _hybrid_value(call, cls) if found == "hybrid" else Unknown(f"the column `{name}`")
 
 
@@ -85,9 +92,21 @@ def _hybrid_value(call: Call, cls: Class) -> Value:
 
 
 def _related(call: Call, found: Relationship) -> Value:
+    targets = [found.target] if found.target else []
+    collection = call.make(_COLLECTION, found) if found.many else None
     if type(call.this) is Instance and call.this.like:  # an object that was just made has nothing to load
-        use(call, found.reads, "read", f"the relationship `{call.name}`")
-    return call.make(_COLLECTION, found) if found.many else loaded(call, [found.target] if found.target else [])
+        why = f"the relationship `{call.name}` reads it"
+        queries.use(call, [one.at for one in targets], "read", why, query=collection)
+        queries.use(call, filter(None, [found.secondary]), "read", why, implicit=True)
+        load_eagerly(call, targets)
+    return collection or loaded(call, targets)
+
+
+@library.method(_MUTABLE, "[]=", "update", "setdefault", "pop", "popitem", "clear", "append", "extend", "insert")
+@library.method(_MUTABLE, "remove", "add", "discard", "sort", "reverse", "changed")
+def change_in_place(call: Call) -> Value:
+    use(call, filter(None, [call.handle.state]), "write", "changing a mutable column")
+    return RUNTIME
 
 
 @library.method(BASES, SET)
@@ -140,17 +159,19 @@ def objects_in(call: Call, value: Value) -> Iterator[Instance]:
 
 def cascade(call: Call, value: Value, depth: int = 0) -> None:
     """New objects enter the session with the object that they are attached to."""
-    for one in objects_in(call, value) if depth < 3 else ():
+    for one in objects_in(call, value) if depth < 4 else ():
         if not one.like:
-            use(call, (one.cls.at,), "write", "attaching a new object")
+            use(call, (one.cls.at,), "write", "attaching a new object", implicit=depth > 0)
             cascade_from(call, one, depth + 1)
 
 
 def cascade_from(call: Call, instance: Instance, depth: int = 0) -> None:
     for name, held in list(instance.fields.items()) if is_declarative(call.run, instance.cls) else ():
         if isinstance(found := attribute(call.run.project, instance.cls, name), Relationship) and present(held):
-            use(call, [found.secondary] if found.secondary else (), "write", f"the relationship `{name}`")
-            cascade(call, held, depth)
+            use(
+                call, [found.secondary] if found.secondary else (), "write", f"the relationship `{name}`", implicit=True
+            )
+            cascade(call, held, depth or 1)
 
 
 # Collections
@@ -174,4 +195,5 @@ def query_collection(call: Call) -> Value:
     """A dynamic relationship is a query; a write-only one gives a statement."""
     target: Class | None = call.handle.state.target
     state = Statement((target.at,), ((target,),), scalar=call.name != "select") if target else Statement()
-    return call.run.call(call.run.member(call.make(STATEMENT, state), call.name), call.arguments, call.keywords)
+    statement = queries.next_step(call, STATEMENT, state, call.handle)
+    return call.run.call(call.run.member(statement, call.name), call.arguments, call.keywords)

@@ -5,26 +5,39 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from seamline.domain.frames import Mode
-from seamline.domain.values import NOTHING, RUNTIME, External, Handle, Text, Unknown, Value, join, literals, present
+from seamline.domain.values import (
+    NOTHING,
+    RUNTIME,
+    Class,
+    External,
+    Handle,
+    Text,
+    Unknown,
+    Value,
+    join,
+    literals,
+    present,
+)
 from seamline.libraries.orms.dbapi import CONNECTION
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.orms.sqlalchemy_attributes import deleted_with
-from seamline.libraries.orms.sqlalchemy_models import FLASK_MODEL
+from seamline.libraries.orms.sqlalchemy_models import FLASK_MODEL, model_of
 from seamline.libraries.orms.sqlalchemy_objects import cascade_from, objects_in
+from seamline.libraries.orms.sqlalchemy_results import first_object, load_eagerly, loaded, page_of, run_query
 from seamline.libraries.orms.sqlalchemy_statements import (
+    EXPRESSION,
     STATEMENT,
-    first_object,
-    loaded,
-    page_of,
+    TEXT,
     run_text,
     select_from,
     statement_of,
     targets_in,
+    unloaded_by,
     use,
 )
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
-from seamline.rules.queries import lose_tables
+from seamline.rules.queries import UNTRACED, lose_tables
 
 SESSION, _EXTENSION = "sqlalchemy.Session", "flask_sqlalchemy.SQLAlchemy"
 
@@ -66,6 +79,7 @@ def query(call: Call) -> Value:
 def get(call: Call) -> Value:
     entity = call.argument(0, "entity")
     use(call, targets_in(call, entity, call.keyword("options")), "read")
+    load_eagerly(call, present(entity), unloaded_by([call.keyword("options")]))
     return loaded(call, present(entity))
 
 
@@ -77,11 +91,13 @@ def execute(call: Call) -> Value:
         state = statement_of(one)
         use(call, state.subjects if state.writes else (), "write")
         use(call, state.unrecorded, "read")
+        run_query(call, state)
         if type(one) is Text:
             run_sql(call, one)
         columns = state.columns[:1] if "scalars" in call.name else state.columns
         scalar = call.name not in ("execute", "stream")
-        results.append(call.make(STATEMENT, replace(state, columns=columns, scalar=scalar, unrecorded=())))
+        result = replace(state, columns=columns, scalar=scalar, unrecorded=(), is_executed=True)
+        results.append(call.make(STATEMENT, result))
     if call.run.mode is Mode.SUMMARY and all(type(one) is Unknown for one in present(given)):
         lose_tables(call, "a statement that could not be evaluated")
     return join({statement_of(one): one for one in results}.values()) if results else RUNTIME
@@ -100,7 +116,13 @@ def write_objects(call: Call) -> Value:
     use(call, [one.cls.at for one in objects], "write")
     for one in objects:
         if "delete" in call.name:
-            use(call, deleted_with(call.run.project, one.cls), "write", "the deletion, through a relationship,")
+            use(
+                call,
+                deleted_with(call.run.project, one.cls),
+                "write",
+                "the deletion, through a relationship,",
+                implicit=True,
+            )
         else:
             cascade_from(call, one)
     if not objects and call.run.mode is Mode.SUMMARY:
@@ -122,6 +144,22 @@ def refresh(call: Call) -> Value:
 def write_mappings(call: Call) -> Value:
     use(call, targets_in(call, call.argument(0, "mapper")), "write")
     return NOTHING
+
+
+@library.method(UNTRACED, "query", "get", "execute", "exec", "scalars", "scalar", "add", "add_all", "merge", "delete")
+def on_unknown_session(call: Call) -> Value | None:
+    """By its argument. A loaded object may be added to any collection, so only a new one counts."""
+    given = present(call.argument(0)) if call.run.dialect.language == "python" else ()
+    kinds = {one.kind for one in given if type(one) is Handle}
+    if call.name in ("query", "get"):
+        fits = any(type(one) is Class and model_of(call.run.project, one) for one in given)
+        fits = fits or (call.name == "query" and EXPRESSION in kinds)
+    elif call.name.startswith(("exec", "scalar")):
+        fits = STATEMENT in kinds or TEXT in kinds
+    else:
+        objects = (one for one in objects_in(call, join(given)) if not (one.like and "add" in call.name))
+        fits = any(model_of(call.run.project, one.cls) for one in objects)
+    return library.functions[f"{SESSION}.{call.name}"](call) if fits else None
 
 
 # Flask-SQLAlchemy

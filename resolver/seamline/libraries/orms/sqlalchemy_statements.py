@@ -1,4 +1,4 @@
-"""SQLAlchemy's expressions, statements, queries and results.
+"""SQLAlchemy's expressions, statements and queries.
 
 A table is used where it, or one of its columns, goes into a statement. Expressions only carry their tables there.
 """
@@ -10,33 +10,45 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor, Clue
 from seamline.domain.edges import Access
 from seamline.domain.facts import Use
-from seamline.domain.frames import Mode
-from seamline.domain.values import RUNTIME, Choice, Class, Handle, Record, Seq, Value, join, present
-from seamline.libraries.orms.sql import run_sql
+from seamline.domain.values import (
+    RUNTIME,
+    Choice,
+    Class,
+    Const,
+    Function,
+    Handle,
+    Record,
+    Seq,
+    Value,
+    items,
+    literal,
+    present,
+)
+from seamline.libraries.orms.builders import table_in
+from seamline.libraries.orms.sql import fragment_uses, run_sql
 from seamline.libraries.orms.sqlalchemy_models import TABLE, is_declarative
+from seamline.rules import queries
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
+from seamline.rules.queries import Target, change_matching_rows, is_summarised, next_step
 
 EXPRESSION, STATEMENT, TEXT = "sqlalchemy.ColumnElement", "sqlalchemy.Select", "sqlalchemy.TextClause"
-_PAGE = "flask_sqlalchemy.pagination.Pagination"
+_UNLOADED, EVERY_RELATIONSHIP = "sqlalchemy.<unloaded>", "*"
 _WRITERS = ("insert", "update", "delete")
 
 library = Library("python")
 library.alias(STATEMENT, "flask_sqlalchemy.Query", "flask_sqlalchemy.BaseQuery")
 library.alias(STATEMENT, *(f"sqlalchemy.{name}" for name in ("Query", "SelectOfScalar", "Insert", "Update", "Delete")))
 
-Target = Anchor | str
-"""A mapped class, or a table's name."""
-
 
 class Statement(Struct, frozen=True):
     """Also a query, and a result. `columns` has, for each column of a row, the classes that it may be an object of.
 
     `subjects` are what it selects from, or with `writes` what it changes. `unrecorded` are the further tables of
-    one built where nothing is recorded, such as at a module's top level.
+    one built where nothing is recorded, such as at a module's top level. `unloaded` are the targets that its options
+    keep from being loaded eagerly; a result, which `is_executed`, loads nothing more.
     """
 
     subjects: tuple[Target, ...] = ()
@@ -44,13 +56,12 @@ class Statement(Struct, frozen=True):
     scalar: bool = False
     writes: bool = False
     unrecorded: tuple[Target, ...] = ()
+    unloaded: tuple[Target, ...] = ()
+    is_executed: bool = False
 
 
-def use(call: Call, targets: Iterable[Target], access: Access, how: str = "") -> None:
-    if call.run.mode is Mode.SUMMARY:
-        clue = Clue(f"{how or f'`{call.name}`'} {access}s it", call.at)
-        for target in targets:
-            call.run.emit(Use(target, access, clue))
+def use(call: Call, targets: Iterable[Target], access: Access, how: str = "", *, implicit: bool = False) -> None:
+    queries.use(call, targets, access, how and f"{how} {access}s it", implicit=implicit)
 
 
 def targets_in(call: Call, *values: Value) -> tuple[Target, ...]:
@@ -61,6 +72,9 @@ def targets_in(call: Call, *values: Value) -> tuple[Target, ...]:
 def _targets(call: Call, value: Value, depth: int) -> Iterator[Target]:
     if type(value) is Class and (depth == 0 or is_declarative(call.run, value)):
         yield value.at
+    elif type(value) is Handle and value.kind == TEXT:
+        facts = fragment_uses(value.fields.get("text", RUNTIME), call.at)
+        yield from (fact.target for fact in facts if type(fact) is Use and fact.access == "read")
     elif type(value) is Handle and value.state:
         if value.kind == EXPRESSION:
             yield from value.state
@@ -98,7 +112,18 @@ def function_of_columns(call: Call) -> Value | None:
     return expression(call, targets) if targets or call.path.startswith("sqlalchemy.func.") else None
 
 
-@library.method("sqlalchemy", "noload", "raiseload", "lazyload", "inspect", "ForeignKey", "with_loader_criteria")
+@library.method(("sqlalchemy", _UNLOADED), "noload", "raiseload", "lazyload")
+def unloaded(call: Call) -> Value:
+    is_wildcard = literal(call.argument(0)) == EVERY_RELATIONSHIP
+    return call.make(_UNLOADED, (EVERY_RELATIONSHIP,) if is_wildcard else _given(call))
+
+
+def unloaded_by(options: Iterable[Value]) -> tuple[Target, ...]:
+    given = (one for option in options for one in items(option) if type(one) is Handle and one.kind == _UNLOADED)
+    return tuple(target for one in given for target in one.state or ())
+
+
+@library.method("sqlalchemy", "inspect", "ForeignKey", "with_loader_criteria")
 def loads_nothing(call: Call) -> Value:
     return RUNTIME
 
@@ -119,6 +144,7 @@ def operation(call: Call) -> Value:
     return call.receiver
 
 
+@library.method(TEXT, "*", "<operator>")
 @library.method(EXPRESSION, CALLED, "<operator>", "[]")
 def combined(call: Call) -> Value:
     return expression(call, (*targets_in(call, call.receiver), *_given(call)))
@@ -139,7 +165,7 @@ def table_expression(call: Call) -> Value:
     return call.receiver if call.name == "alias" else combined(call)
 
 
-@library.function("sqlalchemy.text")
+@library.function("sqlalchemy.text", "sqlalchemy.literal_column")
 def sql_text(call: Call) -> Value:
     return call.make(TEXT, text=call.argument(0, "text"))
 
@@ -152,24 +178,31 @@ def same_text(call: Call) -> Value:
 # Statements
 
 
-def _is_recorded(call: Call) -> bool:
-    """What runs for its result has been, or will be, summarised too."""
-    return call.run.mode is Mode.RESULT or call.run.is_recording
-
-
 def _columns(selected: Iterable[Value]) -> tuple[tuple[Class, ...], ...]:
     columns = tuple(tuple(one for one in present(value) if type(one) is Class) for value in selected)
     return columns if any(columns) else ()
 
 
-def select_from(call: Call, selected: Iterable[Value], *, scalar: bool, how: str = "") -> Handle:
+def select_from(call: Call, selected: Iterable[Value], *, scalar: bool) -> Handle:
     selected = list(selected)
-    subjects = targets_in(call, *selected)
-    use(call, subjects, "read", how)
-    unrecorded = () if _is_recorded(call) else subjects
-    return call.make(
-        STATEMENT, Statement(targets_in(call, *selected[:1]), _columns(selected), scalar, unrecorded=unrecorded)
-    )
+    read = targets_in(call, *selected)
+    unrecorded = () if is_summarised(call) else read
+    state = Statement(targets_in(call, *selected[:1]), _columns(selected), scalar, unrecorded=unrecorded)
+    statement = call.make(STATEMENT, state)
+    queries.use(call, read, "read", query=statement)
+    return statement
+
+
+@library.function(STATEMENT)
+def detached_query(call: Call) -> Value:
+    return select_from(call, items(call.argument(0, "entities")), scalar=True)
+
+
+@library.function("sqlalchemy.lambda_stmt")
+@library.method(STATEMENT, "add_criteria", "<operator>")
+def from_function(call: Call) -> Value:
+    given = call.argument(0)
+    return call.run.call(given, present(call.receiver)) if type(given) is Function else refined(call)
 
 
 @library.function("sqlalchemy.select", "sqlalchemy.exists", f"{TABLE}.select")
@@ -195,80 +228,38 @@ def refined(call: Call) -> Value:
     state = statement_of(call.receiver)
     read = tuple(one for one in _given(call) if one not in state.subjects)
     use(call, read, "read")
-    if not _is_recorded(call):
+    if not is_summarised(call):
         state = replace(state, unrecorded=tuple(dict.fromkeys(state.unrecorded + read)))
     if call.name in ("returning", "with_entities", "with_only_columns"):
         state = replace(state, columns=_columns(call.arguments))
     elif call.name in ("add_columns", "add_entity") and state.columns:
-        state = replace(state, columns=(*state.columns, *[()] * len(call.arguments)), scalar=False)
-    elif call.name in ("subquery", "cte", "alias", "scalar_subquery", "exists", "label", "mappings"):
+        added = _columns(call.arguments) or [()] * len(call.arguments)
+        state = replace(state, columns=(*state.columns, *added), scalar=False)
+    elif call.name in ("subquery", "cte", "alias", "scalar_subquery", "exists", "label"):
         state = Statement(unrecorded=state.unrecorded)
     elif call.name == "scalars":
-        state = replace(state, columns=state.columns[:1], scalar=True)
+        index = call.argument(0, "index")
+        position = index.value if type(index) is Const and type(index.value) is int else 0
+        state = replace(state, columns=state.columns[position:][:1], scalar=True)
+    elif call.name == "options":
+        state = replace(state, unloaded=(*state.unloaded, *unloaded_by(call.arguments)))
     elif call.name == "from_statement":
         run_text(call, call.argument(0, "statement"))
-    return call.make(STATEMENT, state)
+    elif call.name in ("select_from", "join", "outerjoin") and type(source := call.argument(0)) is Handle:
+        use(call, table_in(literal(source.fields.get("text")) or ""), "read")
+    return next_step(call, STATEMENT, state, call.handle)
 
 
 @library.method(STATEMENT, "update", "delete")
 def change_matching(call: Call) -> Value:
-    use(call, statement_of(call.receiver).subjects, "write")
-    return RUNTIME
+    """A query runs the change at once; a write-only collection gives it as a statement."""
+    subjects = statement_of(call.receiver).subjects
+    change_matching_rows(call, call.handle, subjects)
+    use(call, (one for one in _given(call) if one not in subjects), "read")
+    return call.make(STATEMENT, Statement(subjects, writes=True))
 
 
 def run_text(call: Call, statement: Value) -> None:
     for one in present(statement):
         if type(one) is Handle and one.kind == TEXT:
             run_sql(call, one.fields.get("text", RUNTIME))
-
-
-# Results
-
-
-def loaded(call: Call, classes: Iterable[Value]) -> Value:
-    """An object that came from the database."""
-    return join([call.run.new_instance(one, RUNTIME) for one in classes if type(one) is Class] or [RUNTIME])
-
-
-@library.method(STATEMENT, "first", "one", "one_or_none", "get", "fetchone", "<each>", "[]")
-@library.method(STATEMENT, "get_or_404", "first_or_404", "one_or_404")
-def row(call: Call) -> Value:
-    state = statement_of(call.receiver)
-    objects = [loaded(call, classes) for classes in state.columns]
-    return RUNTIME if not objects else objects[0] if state.scalar and len(objects) == 1 else call.run.seq(objects)
-
-
-@library.method(STATEMENT, "scalar", "scalar_one", "scalar_one_or_none")
-def first_column(call: Call) -> Value:
-    return first_object(call, call.receiver)
-
-
-def first_object(call: Call, statement: Value) -> Value:
-    return loaded(
-        call, [cls for one in present(statement) for column in statement_of(one).columns[:1] for cls in column]
-    )
-
-
-@library.method(STATEMENT, "all", "fetchall", "fetchmany")
-def rows(call: Call) -> Value:
-    one = row(call)
-    return RUNTIME if one is RUNTIME else call.run.seq((), one)
-
-
-@library.method(STATEMENT, "count")
-def count(call: Call) -> Value:
-    return RUNTIME
-
-
-@library.method(STATEMENT, "paginate")
-def paginate(call: Call) -> Value:
-    return page_of(call, row(call))
-
-
-def page_of(call: Call, item: Value) -> Value:
-    return call.make(_PAGE, items=call.run.seq((), item))
-
-
-@library.method(_PAGE, "<each>")
-def page_items(call: Call) -> Value | None:
-    return call.handle.fields.get("items")

@@ -1,39 +1,35 @@
-"""TypeORM's repositories, entity managers, active records and query builders."""
+"""TypeORM's repositories, entity managers and active records."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from seamline.base.anchors import Anchor, Clue
+from seamline.base.anchors import Anchor
 from seamline.domain.edges import Access
-from seamline.domain.facts import Use
-from seamline.domain.frames import Mode
 from seamline.domain.values import (
-    FALSE,
     NOTHING,
     RUNTIME,
     TYPE_ARGUMENTS,
     Applied,
     Class,
     Function,
-    Handle,
     Instance,
-    Record,
     Seq,
     Value,
     items,
     join,
     literal,
-    present,
 )
+from seamline.libraries.orms.builders import LocalName
 from seamline.libraries.orms.sql import run_sql
-from seamline.libraries.orms.typeorm_entities import SCHEMA, entities, relations
+from seamline.libraries.orms.typeorm_entities import relations
+from seamline.libraries.orms.typeorm_relations import cascade, classes_of, join_for, keys_of, load, loaded
 from seamline.rules.call import Call
 from seamline.rules.declarations import annotations_of
-from seamline.rules.library import Library
-from seamline.rules.queries import lose_tables
+from seamline.rules.library import INJECTED, Library
+from seamline.rules.queries import entries, is_summarised, lose_tables, records_tables, use
 
-library = Library("typescript", query_keys=("relations",))
+library = Library("typescript", query_keys=("relations", "where", "order"))
 REPOSITORY, MANAGER, BUILDER = "typeorm.Repository", "typeorm.EntityManager", "typeorm.SelectQueryBuilder"
 RECORD = "typeorm.BaseEntity"
 library.databases.update({REPOSITORY: "a repository", MANAGER: "an entity manager"})
@@ -53,13 +49,7 @@ _WRITES = (
     *("save", "insert", "update", "upsert", "delete", "remove", "softDelete", "softRemove", "restore", "recover"),
     *("increment", "decrement", "clear", "updateAll", "deleteAll"),
 )
-_JOINS = tuple(f"{side}Join{how}" for side in ("left", "inner") for how in ("", "AndSelect", "AndMapOne", "AndMapMany"))
-_RESULTS = (
-    *("getOne", "getOneOrFail", "getMany", "getManyAndCount", "getCount", "getExists", "getRawOne", "getRawMany"),
-    *("getRawAndEntities", "stream", "execute", "getQuery"),
-)
-_ENTITY, _ALIAS = "<entity>", "<alias>"
-_MAX_DEPTH = 5
+ENTITY = "<entity>"
 
 
 # Getting hold of a manager or a repository
@@ -72,20 +62,25 @@ def manager(call: Call) -> Value:
     return call.make(MANAGER)
 
 
+@library.function(f"@nestjs/typeorm.InjectRepository.{INJECTED}")
+def injected_repository(call: Call) -> Value | None:
+    return repository(call) if keys_of(call, call.argument(0)) else None
+
+
 @library.function(REPOSITORY, "typeorm.getRepository", "typeorm.getTreeRepository")
 @library.method(MANAGER, "getRepository", "getTreeRepository", "getMongoRepository")
 def repository(call: Call) -> Value:
-    return call.make(REPOSITORY, **{_ENTITY: call.argument(0)})
+    return call.make(REPOSITORY, **{ENTITY: call.argument(0)})
 
 
 @library.method(RECORD, "getRepository")
 def own_repository(call: Call) -> Value:
-    return call.make(REPOSITORY, **{_ENTITY: _held(call)})
+    return call.make(REPOSITORY, **{ENTITY: held_entity(call)})
 
 
 @library.attribute(REPOSITORY, "target")
 def target(call: Call) -> Value:
-    return _held(call)
+    return held_entity(call)
 
 
 @library.function("typeorm.getCustomRepository")
@@ -97,7 +92,7 @@ def custom_repository(call: Call) -> Value:
 
 @library.method(REPOSITORY, "extend")
 def extend(call: Call) -> Value:
-    plain = call.make(REPOSITORY, **{_ENTITY: _held(call)})
+    plain = call.make(REPOSITORY, **{ENTITY: held_entity(call)})
     added = {
         name: Function(one.at, one.scope, plain, one.owner, one.node)
         for name, one in call.run.merged(call.argument(0)).fields.items()
@@ -111,7 +106,7 @@ def transaction(call: Call) -> Value:
     return call.run.call(call.arguments[-1] if call.arguments else RUNTIME, [call.make(MANAGER)])
 
 
-@library.method((MANAGER, REPOSITORY, RECORD), "query")
+@library.method((MANAGER, REPOSITORY, RECORD), "query", "sql")
 def raw_query(call: Call) -> Value:
     run_sql(call, call.argument(0))
     return RUNTIME
@@ -123,24 +118,49 @@ def raw_query(call: Call) -> Value:
 @library.method((MANAGER, REPOSITORY, RECORD), *_READS, *_WRITES, "create", "merge")
 def operation(call: Call) -> Value:
     on_manager = call.path.startswith(MANAGER)
-    entity = call.argument(0) if on_manager else _held(call)
-    if call.name not in ("create", "merge") and call.run.mode is Mode.SUMMARY:
-        for key in _use(call, entity, "write" if call.name in _WRITES else "read"):
-            if call.name in _READS:
-                _read_relations(call, key, call.arguments[on_manager:])
-    rows = join([call.run.instance_of(one) for one in _classes(call, entity)] or [RUNTIME])
-    if call.name in (*_FINDS_ONE, "create", "merge", "save"):
-        return rows
-    return call.run.seq((), rows) if call.name in ("find", "findBy", "findByIds") else RUNTIME
+    entity = call.argument(0) if on_manager else held_entity(call)
+    if call.name in ("create", "merge"):
+        return _created(call, entity, call.arguments[on_manager:])
+    for key in use_entity(call, entity, "write" if call.name in _WRITES else "read") if records_tables(call) else ():
+        if call.name in _READS:
+            _follow_options(call, key, call.arguments[on_manager:])
+        elif call.name in ("save", "remove", "softRemove"):
+            given = call.this if type(call.this) is Instance and call.path.startswith(RECORD) else call.argument(0)
+            saved = call.argument(1) if on_manager and not isinstance(given, Instance | Seq) else given
+            cascade(call, key, saved, "save" if call.name == "save" else "remove")
+    row = loaded(call, entity)
+    if call.name in (*_FINDS_ONE, "save"):
+        return row
+    rows = call.run.seq((), row)
+    return call.run.seq((rows, RUNTIME)) if "AndCount" in call.name else rows if call.name in _FINDS else RUNTIME
 
 
-def _held(call: Call) -> Value:
+def _created(call: Call, entity: Value, sources: Sequence[Value]) -> Value:
+    """It keeps the relations that it is given, so that saving it cascades only through those."""
+    content = call.run.merged(*sources)
+    objects = [call.run.new_instance(cls, RUNTIME if content.rest else None) for cls in classes_of(call, entity)]
+    for made in objects:
+        related = relations(call.run.project, made.cls.at) if is_summarised(call) else {}
+        made.fields.update((name, value) for name, value in content.fields.items() if name in related)
+    return join(objects or [RUNTIME])
+
+
+def _follow_options(call: Call, entity: Anchor, arguments: Sequence[Value]) -> None:
+    options = {key: value for one in arguments for key, value in entries(one)}
+    conditions = arguments if "By" in call.name else [options.get(name, NOTHING) for name in ("where", "order")]
+    for condition in conditions:
+        join_for(call, entity, condition)
+    if call.name in _FINDS:
+        load(call, entity, options)
+
+
+def held_entity(call: Call) -> Value:
     """The entity of a repository: as it was made, as it is declared, or as its class names it."""
     if call.path.startswith(RECORD):
         return call.this
     given = call.handle.fields
-    if _ENTITY in given or type(call.this) is not Instance:
-        return given.get(_ENTITY) or next(iter(items(given.get(TYPE_ARGUMENTS))), RUNTIME)
+    if ENTITY in given or type(call.this) is not Instance:
+        return given.get(ENTITY) or next(iter(items(given.get(TYPE_ARGUMENTS))), RUNTIME)
     run = call.run
     for holder in run.info(call.this.cls).lineage:
         named = [one.argument(0) for one in annotations_of(run, holder) if one.path == "typeorm.EntityRepository"]
@@ -150,137 +170,11 @@ def _held(call: Call) -> Value:
     return RUNTIME
 
 
-def _classes(call: Call, entity: Value) -> Iterator[Class]:
-    for one in present(call.run.refine(entity)):
-        for held in (held for item in (one.every if type(one) is Seq else [one]) for held in present(item)):
-            held = call.run.refine(held)
-            cls = held.cls if type(held) is Instance else held
-            if type(cls) is Class:
-                yield cls
-
-
-def _keys(call: Call, entity: Value | str) -> list[Anchor]:
-    """An entity is given as its class, an object of it, its schema, its name or its table's."""
-    name = entity if isinstance(entity, str) else literal(entity)
-    if name or isinstance(entity, str):
-        return [model.key for model in entities(call.run.project) if name in (model.name, model.table)][:1]
-    schemas = [one.state for one in present(entity) if type(one) is Handle and one.kind == SCHEMA and one.state]
-    return [*schemas, *(cls.at for cls in _classes(call, entity))]
-
-
-def _use(call: Call, entity: Value, access: Access) -> list[Anchor]:
-    keys = _keys(call, entity)
-    for key in keys:
-        call.run.emit(Use(key, access, Clue(f"`{call.name}` {access}s it", call.at)))
-    if not keys and (table := literal(entity)):
-        call.run.emit(Use(table, access, Clue(f"`{call.name}` names `{table}`", call.at)))
-    elif not keys:
-        lose_tables(call, f"the entity of `{call.name}` could not be evaluated")
+def use_entity(call: Call, entity: Value, access: Access) -> list[Anchor]:
+    keys, table = keys_of(call, entity), literal(entity)
+    use(call, keys, access)
+    if not keys and table and LocalName(table) not in call.run.recorded:
+        use(call, [table], access, f"`{call.name}` names `{table}`")
+    elif not keys and not table:
+        lose_tables(call, f"the entity of `{call.name}` could not be evaluated", entity)
     return keys
-
-
-def _related(call: Call, entity: Anchor, name: str) -> list[Anchor]:
-    """Records that the relation is read, if it is one."""
-    relation = relations(call.run.project, entity).get(name)
-    keys = _keys(call, relation.target) if relation else []
-    for key in keys:
-        call.run.emit(Use(key, "read", Clue(f"the relation `{name}`", call.at)))
-    return keys
-
-
-def _read_relations(call: Call, entity: Anchor, arguments: Sequence[Value]) -> None:
-    settings = call.run.merged(*[one for one in arguments if Record in map(type, present(one))]).fields
-    if call.name in _FINDS and settings.get("loadEagerRelations") != FALSE:
-        for name, relation in relations(call.run.project, entity).items():
-            if relation.is_eager:
-                _related(call, entity, name)
-    _follow(call, entity, settings.get("relations", NOTHING), 0)
-
-
-def _follow(call: Call, entity: Anchor, wanted: Value, depth: int) -> None:
-    """Relations are named by dotted paths, or by nested objects."""
-    for one in items(wanted) if depth < _MAX_DEPTH else ():
-        keys = [entity]
-        for name in (literal(one) or "").split("."):
-            keys = [found for key in keys for found in _related(call, key, name)]
-        for name, inner in one.fields.items() if type(one) is Record else ():
-            for key in _related(call, entity, name) if inner != FALSE else ():
-                _follow(call, key, inner, depth + 1)
-
-
-# Query builders. One that changes rows has that as its state.
-
-
-@library.function("typeorm.createQueryBuilder")
-@library.method((MANAGER, REPOSITORY, RECORD), "createQueryBuilder")
-def create_builder(call: Call) -> Value:
-    if call.path.startswith((REPOSITORY, RECORD)):
-        entity, alias = _held(call), call.argument(0)
-    else:
-        entity, alias = call.arguments[:2] if len(call.arguments) > 1 else (NOTHING, NOTHING)
-    return call.make(BUILDER, **{_ENTITY: entity, f"{_ALIAS}{literal(alias)}": entity})
-
-
-@library.method(BUILDER, "subQuery", "createQueryBuilder")
-def subquery(call: Call) -> Value:
-    return call.make(BUILDER, **{_ENTITY: NOTHING})
-
-
-@library.method(BUILDER, "insert", "update", "delete", "softDelete", "restore")
-def changing(call: Call) -> Value:
-    given = call.argument(0)
-    entity = given if present(given) and type(given) is not Record else _held(call)
-    if present(entity) and call.name == "update" and call.run.mode is Mode.SUMMARY:
-        _use(call, entity, "write")
-    return call.make(BUILDER, "write", **{**call.handle.fields, _ENTITY: entity})
-
-
-@library.method(BUILDER, "from", "addFrom", "into")
-def source(call: Call) -> Value:
-    entity = call.argument(0)
-    if type(entity) is Function:
-        return chained(call)
-    if call.run.mode is Mode.SUMMARY:
-        _use(call, entity, call.handle.state or "read")
-    return _with(call, {_ENTITY: entity, f"{_ALIAS}{literal(call.argument(1))}": entity})
-
-
-@library.method(BUILDER, *_JOINS)
-def joined(call: Call) -> Value:
-    subject, alias = [*call.arguments["AndMap" in call.name :], NOTHING, NOTHING][:2]
-    if call.run.mode is not Mode.SUMMARY or type(subject) is Function:
-        return chained(call)
-    owner, dot, name = (literal(subject) or "").partition(".")
-    if dot:
-        owners = _keys(call, call.handle.fields.get(_ALIAS + owner) or _held(call))
-        keys = [found for key in owners for found in _related(call, key, name)]
-    else:
-        keys = [] if " " in owner else _use(call, subject, "read")
-    return _with(call, {f"{_ALIAS}{literal(alias)}": join(map(Class, keys))})
-
-
-@library.method(BUILDER, *_RESULTS)
-def run_builder(call: Call) -> Value:
-    if call.run.mode is Mode.SUMMARY and present(_held(call)):
-        _use(call, _held(call), call.handle.state or "read")
-    return RUNTIME
-
-
-@library.method(BUILDER, "*")
-def chained(call: Call) -> Value:
-    """A builder that is ordered is a read, even if it is a library that pages through it."""
-    if call.name in ("orderBy", "select") and call.handle.state is None:
-        run_builder(call)
-    for argument in call.arguments:
-        if type(argument) is Function:
-            call.run.call(argument, [subquery(call)])
-    return call.receiver
-
-
-def _with(call: Call, fields: dict[str, Value]) -> Value:
-    """Builders change in place."""
-    if not call.run.owns(call.handle):
-        return call.make(BUILDER, call.handle.state, **{**call.handle.fields, **fields})
-    for name, value in fields.items():
-        call.run.store(call.handle, name, value)
-    return call.receiver

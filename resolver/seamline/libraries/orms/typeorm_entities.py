@@ -11,22 +11,36 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Model
-from seamline.domain.values import NOTHING, TRUE, Class, Function, Record, Value, is_nothing, literal
+from seamline.domain.values import NOTHING, TRUE, Class, Function, Record, Value, is_nothing, literal, literals, text
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import annotations_of, classes_mentioning, fields, real_files
+from seamline.rules.declarations import annotation, annotations_of, classes_mentioning, fields, real_files
 from seamline.rules.library import Library
+from seamline.rules.queries import entries
 from seamline.semantics.users import mentions_of_imported
+from seamline.syntax import ir
 
 library = Library("typescript")
 SCHEMA = "typeorm.EntitySchema"
 _RELATIONS = tuple(f"typeorm.{name}" for name in ("OneToOne", "OneToMany", "ManyToOne", "ManyToMany"))
+_CASCADES = {"insert": "save", "update": "save", "remove": "remove", "soft-remove": "remove"}
 _ENTITIES = ("Entity", "ViewEntity", "ChildEntity")
 
 
 class Relation(Struct, frozen=True):
+    """`link` is the name given to its join table, or empty for the default; `inverse`, the property on the other side.
+
+    `cascades` holds `save` and `remove` where they reach the target.
+    """
+
     target: Class | str
-    is_eager: bool
+    kind: str
+    is_eager: bool = False
+    is_lazy: bool = False
+    cascades: frozenset[str] = frozenset()
+    holds_key: bool = False
+    link: str | None = None
+    inverse: str = ""
 
 
 @library.models
@@ -77,20 +91,87 @@ def _entity(project: Project, cls: Class) -> Model | None:
 def _model(key: Anchor, name: str, table: Value, at: Anchor) -> Model:
     if not is_nothing(table):
         return Model(key, name, literal(table), at)
-    words = re.sub(r"([a-z0-9])([A-Z])", r"\1_\2", re.sub(r"([A-Z])([A-Z][a-z])", r"\1_\2", name))
-    return Model(key, name, words.lower(), at, EvidenceClass.CONVENTION)
+    return Model(key, name, _snake_case(name), at, EvidenceClass.CONVENTION)
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"([a-z0-9])([A-Z])", r"\1_\2", re.sub(r"([A-Z])([A-Z][a-z])", r"\1_\2", name)).lower()
+
+
+def key_of(project: Project, entity: Class | str) -> Anchor | None:
+    """An entity is named by its class, its name or its table's."""
+    if isinstance(entity, Class):
+        return entity.at
+    return next((model.key for model in entities(project) if entity in (model.name, model.table)), None)
 
 
 @query
 def relations(project: Project, entity: Anchor) -> dict[str, Relation]:
     run = project.inspector(entity)
-    found: dict[str, Relation] = {}
+    return dict((_schema_relations if type(project.node(entity)) is ir.Call else _field_relations)(run, entity))
+
+
+def _field_relations(run: Context, entity: Anchor) -> Iterator[tuple[str, Relation]]:
     for slot in (one for holder in reversed(run.info(Class(entity)).lineage) for one in fields(run, holder)):
-        for mark in slot.annotations():
-            if mark.path in _RELATIONS and (target := _target(run, mark.argument(0))):
-                is_eager = any(type(one) is Record and one.fields.get("eager") == TRUE for one in mark.arguments)
-                found[slot.name] = Relation(target, is_eager)
-    return found
+        marks = {mark.path: mark for mark in slot.annotations()}
+        mark = next((marks[path] for path in _RELATIONS if path in marks), None)
+        if mark is None or (target := _target(run, mark.argument(0))) is None:
+            continue
+        options = {key: value for one in mark.arguments for key, value in entries(one)}
+        options["inverseSide"] = mark.argument(1)
+        for option, path in (("joinTable", "typeorm.JoinTable"), ("joinColumn", "typeorm.JoinColumn")):
+            options.update({option: marks[path].argument(0)} if path in marks else {})
+        if type(slot.node.type) is ir.Index and ir.dotted(slot.node.type.obj) == "Promise":
+            options["lazy"] = TRUE
+        yield slot.name, _relation(run, target, mark.path.removeprefix("typeorm."), options)
+
+
+def _schema_relations(run: Context, entity: Anchor) -> Iterator[tuple[str, Relation]]:
+    node = run.project.node(entity)
+    schema = annotation(run, node, run.frame_at(entity)).argument(0) if node else NOTHING
+    for name, given in entries(dict(entries(schema)).get("relations", NOTHING)):
+        options = dict(entries(given))
+        if target := _target(run, options.get("target", NOTHING)):
+            kind = (literal(options.get("type")) or "").title().replace("-", "")
+            yield name, _relation(run, target, kind, options)
+
+
+def _relation(run: Context, target: Class | str, kind: str, options: dict[str, Value]) -> Relation:
+    named = _CASCADES if options.get("cascade") == TRUE else literals(options.get("cascade"))
+    cascades = frozenset(_CASCADES[one] for one in named if one in _CASCADES)
+    link = (literal(dict(entries(options["joinTable"])).get("name")) or "") if "joinTable" in options else None
+    side = options.get("inverseSide", NOTHING)
+    written = ir.walk(run.node_of(side)) if type(side) is Function else ()
+    inverse = next((node.name for node in written if type(node) is ir.Member), None) or literal(side) or ""
+    is_eager, is_lazy = (options.get(name) == TRUE for name in ("eager", "lazy"))
+    holds_key = kind == "ManyToOne" or "joinColumn" in options
+    return Relation(target, kind, is_eager, is_lazy, cascades, holds_key, link, inverse)
+
+
+@query
+def link_table(project: Project, entity: Anchor, name: str) -> str | None:
+    """The join table of a many-to-many relation, which only one of its sides declares."""
+    relation = relations(project, entity)[name]
+    target = key_of(project, relation.target)
+    if relation.kind != "ManyToMany" or target is None:
+        return None
+    if relation.link is None:
+        entity, name, target = target, relation.inverse, entity
+        relation = relations(project, entity).get(name, relation)
+    tables = {model.key: model.table for model in entities(project)}
+    if relation.link is None or not (tables.get(entity) and tables.get(target)):
+        return None
+    return relation.link or _snake_case(f"{tables[entity]}_{name}_{tables[target]}")
+
+
+@query
+def computed_columns(project: Project, entity: Anchor) -> tuple[Value, ...]:
+    """The SQL of its `VirtualColumn`s."""
+    run = project.inspector(entity)
+    slots = (slot for holder in run.info(Class(entity)).lineage for slot in fields(run, holder))
+    marks = (mark for slot in slots for mark in slot.annotations() if mark.path == "typeorm.VirtualColumn")
+    given = (value for mark in marks for one in mark.arguments for key, value in entries(one) if key == "query")
+    return tuple(run.call(function, [text("own")]) for function in given)
 
 
 def _target(run: Context, given: Value) -> Class | str | None:

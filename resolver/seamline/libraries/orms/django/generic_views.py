@@ -20,7 +20,7 @@ from seamline.domain.values import (
     unwrapped,
 )
 from seamline.libraries.orms.django.models import user_model
-from seamline.libraries.orms.django.querysets import default_queryset, tables_of
+from seamline.libraries.orms.django.querysets import default_queryset, read
 from seamline.libraries.orms.django.relations import target_of
 from seamline.libraries.orms.django.rows import models_of, query_of, row, use
 from seamline.libraries.orms.django.serializers import model_form
@@ -119,7 +119,7 @@ def request_data(call: Call) -> Value:
 def _read(call: Call, found: Value) -> Value:
     """Evaluate a queryset, and give one of its objects."""
     for one in present(found):
-        use(call, tables_of(query_of(call.run, one)), "read", "the view's queryset reads it")
+        read(call, query_of(call.run, one), "the view's queryset reads it")
     return join([row(call.run, model) for model in models_of(call.run, found)] or [RUNTIME])
 
 

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-
-from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor
-from seamline.domain.facts import Use
-from seamline.domain.frames import Mode
 from seamline.domain.values import (
     NATIVE,
     NOTHING,
@@ -19,24 +13,35 @@ from seamline.domain.values import (
     Handle,
     Instance,
     Value,
-    items,
     join,
-    literal,
     literals,
     present,
 )
+from seamline.libraries.orms.builders import nested_values
+from seamline.libraries.orms.django.expressions import gathered
 from seamline.libraries.orms.django.models import MODELS
-from seamline.libraries.orms.django.relations import Target, joined, target_of
-from seamline.libraries.orms.django.rows import MANAGER, QUERYSET, Query, models_of, query_of, queryset, row, use
-from seamline.libraries.orms.sql import run_sql
+from seamline.libraries.orms.django.relations import Target, joined, joined_for_order, required_relations
+from seamline.libraries.orms.django.rows import (
+    MANAGER,
+    QUERYSET,
+    Query,
+    cascade,
+    key_of,
+    models_of,
+    query_of,
+    queryset,
+    row,
+    tables_of,
+    use,
+)
+from seamline.libraries.orms.sql import run_fragment, run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.library import OPERATOR, Library
-from seamline.rules.queries import lose_tables
-from seamline.syntax import ir
+from seamline.rules.queries import change_matching_rows, lose_tables, next_step, records_tables
 
 library = Library("python")
-_EXPRESSION, _CURSOR = f"{MODELS}.<expression>", "django.db.<cursor>"
+_CURSOR, _PAGINATOR = "django.db.<cursor>", "django.core.paginator.Paginator"
 _FILTERS = frozenset({"filter", "exclude", "get", "get_or_create", "update_or_create"})
 _LOADERS = frozenset({"select_related", "prefetch_related"})
 _NAME_FIELDS = frozenset({"values", "values_list", "order_by", "distinct", "only", "latest", "earliest", "dates"})
@@ -47,55 +52,25 @@ _CHANGES = frozenset({"update", "delete", "bulk_create", "bulk_update", "_raw_de
 _LINKS = frozenset({"add", "remove", "set", "clear"})
 _LAZY = frozenset({"all", "get_queryset", "using", "db_manager", "none"})
 _KNOWN = _SINGLE | _SCALAR | _CREATES | _CHANGES | _LINKS | {"iterator"}
-_AGGREGATES = ("Count", "Sum", "Avg", "Min", "Max", "F")
-_FUNCTIONS = ("Coalesce", "Concat", "Lower", "Upper", "Cast", "Length", "Greatest", "Least", "TruncDate")
 
 
-class Expression(Struct, frozen=True):
-    """The look-ups in a `Q`, an aggregate or the like, and the tables of its subqueries."""
-
-    lookups: tuple[str, ...] = ()
-    tables: tuple[Target, ...] = ()
-
-
-def _gathered(run: Context, values: Iterable[Value], lookups: Iterable[str] = ()) -> Expression:
-    names, tables = set(lookups), list[Target]()
-    for one in (one for value in values for item in items(value) for one in present(item)):
-        if type(one) is Handle and isinstance(one.state, Expression):
-            names.update(one.state.lookups)
-            tables += one.state.tables
-        elif type(one) is Handle and one.kind == QUERYSET:
-            tables += tables_of(query_of(run, one))
-    return Expression(tuple(sorted(names)), tuple(dict.fromkeys(tables)))
-
-
-@library.function(*(f"{MODELS}.{name}" for name in ("Q", "When", "Case", "Subquery", "Exists", "Prefetch", "Func")))
-@library.function(*(f"{MODELS}.{name}" for name in (*_AGGREGATES, "ExpressionWrapper", "FilteredRelation")))
-@library.function(*(f"{MODELS}.functions.{name}" for name in _FUNCTIONS))
-@library.function("django.contrib.postgres.aggregates.*")
-def expression(call: Call) -> Value:
-    lookups = [name for one in call.arguments for name in literals(one)]
-    lookups += call.keywords if call.name in ("Q", "When") else ()
-    return Handle(_EXPRESSION, {}, None, None, _gathered(call.run, [*call.arguments, *call.keywords.values()], lookups))
-
-
-@library.method(_EXPRESSION, OPERATOR, "asc", "desc")
-def combined(call: Call) -> Value:
-    return Handle(_EXPRESSION, {}, None, None, _gathered(call.run, [call.this, *call.arguments]))
-
-
-def tables_of(query: Query) -> list[Target]:
-    return [one for one in (query.model and target_of(query.model), query.through, *query.pending) if one]
-
-
-def _joins(call: Call, query: Query, name: str) -> Iterator[Target]:
+def _joins(call: Call, query: Query, name: str) -> tuple[list[Target], list[Target]]:
+    """The tables that a method is told to read, and those that its look-ups join."""
+    project, model = call.run.project, query.model
     written = [one for value in call.arguments for one in literals(value)] if name in _LOADERS | _NAME_FIELDS else []
     written += call.keywords if name in _FILTERS else ()
-    found = _gathered(call.run, [*call.arguments, *call.keywords.values()], written)
-    yield from found.tables
-    for lookup in found.lookups if query.model else ():
-        assert query.model
-        yield from joined(call.run.project, query.model, lookup, loads=name in _LOADERS)
+    found = gathered(call.run, [*call.arguments, *call.keywords.values()], written)
+    if model is None:
+        return list(found.tables), []
+    implied = [table for lookup in found.lookups for table in joined(project, model, lookup, loads=name in _LOADERS)]
+    if name == "select_related" and not call.arguments:
+        return [], list(required_relations(project, model))
+    if name == "extra":
+        run_fragment(call, join(nested_values([call.keyword("select"), call.keyword("where")])))
+        return list(literals(call.keyword("tables"))), []
+    if name in _LOADERS:  # the tables between many-to-many models have no class
+        return [*found.tables, *(one for one in implied if isinstance(one, Class))], implied
+    return list(found.tables), implied
 
 
 def _own_method(run: Context, query: Query, cls: Class | None, name: str) -> Function | None:
@@ -129,7 +104,7 @@ def method(call: Call) -> Value | None:
     if own is None:
         return _library_method(call, query)
     if call.name == "delete":
-        _unread(call, query)
+        change_matching_rows(call, call.handle, (), voided=[*map(key_of, tables_of(query)[:1])])
     return run.call(own, call.arguments, call.keywords, rest=call.rest)
 
 
@@ -139,55 +114,66 @@ def _library_method(call: Call, query: Query) -> Value:
     if name == "raw":
         run_sql(call, call.argument(0, "raw_query"))
         return run.seq((), row(run, query.model))
-    if query.model is None and name in _FILTERS | _CHANGES | _CREATES and run.mode is Mode.SUMMARY:
-        lose_tables(call, f"`{call.name}` on a queryset whose model is not known")
-    if query.model is None:
+    if query.model is None and query.through is None:
+        if name in _FILTERS | _CHANGES | _CREATES:
+            lose_tables(call, f"`{call.name}` on a queryset whose model is not known")
         return queryset(query) if name not in _KNOWN else RUNTIME
-    if name in _CHANGES | _CREATES | _LINKS:
+    if name in _CHANGES | _CREATES | _LINKS or (name == "save" and query.model is None):
         return _write(call, query, name)
-    query = replace(query, pending=tuple(dict.fromkeys((*query.pending, *_joins(call, query, name)))))
-    if name != "none" and (name not in _LAZY or name == "all"):
-        use(call, tables_of(query), "read")
-        query = replace(query, pending=()) if run.mode is Mode.SUMMARY and run.is_recording else query
+    named, implied = _joins(call, query, name)
+    if not records_tables(call) or (name in _LAZY and name != "all"):
+        return _result(call, replace(query, pending=tuple(dict.fromkeys((*query.pending, *named, *implied)))), name)
+    result = _result(call, replace(query, pending=()), name)
+    read(call, query, unfinished=result if type(result) is Handle and name not in _KNOWN else None)
+    use(call, named, "read")
+    use(call, implied, "read", f"`{call.name}` joins it", implicit=True)
+    return result
+
+
+def _result(call: Call, query: Query, name: str) -> Value:
     if name in _SINGLE:
-        return row(run, query.model)
-    return RUNTIME if name in _SCALAR else queryset(query)
+        return row(call.run, query.model)
+    if name == "in_bulk":
+        return call.run.record({}, row(call.run, query.model))
+    return RUNTIME if name in _SCALAR else next_step(call, QUERYSET, query, call.handle)
+
+
+def read(call: Call, query: Query, why: str = "", *, unfinished: Handle | None = None) -> None:
+    """An `unfinished` queryset may yet turn out to change its rows instead."""
+    tables = tables_of(query)
+    use(call, tables[:1], "read", why, query=unfinished)
+    use(call, tables[1:], "read", why, implicit=True)
+    if query.model and records_tables(call) and call.name not in _SCALAR:
+        use(call, joined_for_order(call.run.project, query.model), "read", "`Meta.ordering` joins it", implicit=True)
 
 
 def _write(call: Call, query: Query, name: str) -> Value:
-    assert query.model
-    run, own, made = call.run, target_of(query.model), row(call.run, query.model)
+    run, tables, made = call.run, tables_of(query), row(call.run, query.model)
     if name in _LINKS:
-        use(call, [query.through or own], "write")
+        use(call, [query.through or tables[0]], "write")
         return NOTHING
+    named, implied = _joins(call, query, name) if name == "update" or name in _FILTERS else ((), ())
+    use(call, named, "read")
+    use(call, implied, "read", f"`{call.name}` joins it", implicit=True)
     if name in _CHANGES:
-        _unread(call, query)
-        use(call, [own], "write")
+        change_matching_rows(call, call.handle, [key_of(tables[0])])
+        if name == "delete" and query.model:
+            cascade(call, query.model)
         return run.seq((), made) if name == "bulk_create" else RUNTIME
-    use(call, filter(None, (own, query.through)), "write")
+    use(call, tables[:1], "write")
+    use(call, filter(None, [query.through]), "write", implicit=True)
     if run.has_member(made, "save"):
         run.call(run.member(made, "save"))
     if name not in _FILTERS:
         return made
-    use(call, [own, *_joins(call, query, name)], "read")
+    use(call, tables[:1], "read")
     return run.seq((made, RUNTIME))
-
-
-def _unread(call: Call, query: Query) -> None:
-    """In `filter(...).delete()` the filter only chooses the rows to change: it is no read of that table."""
-    own = query.model and target_of(query.model)
-    node, chain = call.run.project.node(call.at), set[Anchor]()
-    while type(node) is ir.Call and type(node.callee) is ir.Member:
-        node = node.callee.obj
-        chain.add(Anchor(call.at.file, call.at.unit, node.n))
-    key = own.at if isinstance(own, Class) else own
-    call.run.revise(lambda fact: None if type(fact) is Use and fact.target == key and fact.clue.at in chain else fact)
 
 
 @library.method(QUERYSET, "<each>")
 def each(call: Call) -> Value:
     query = query_of(call.run, call.this)
-    use(call, tables_of(query), "read", "iterating over the queryset reads it")
+    read(call, query, "iterating over the queryset reads it")
     return row(call.run, query.model)
 
 
@@ -196,9 +182,39 @@ def item(call: Call) -> Value:
     return row(call.run, query_of(call.run, call.this).model)
 
 
-@library.method(QUERYSET, OPERATOR)
-def united(call: Call) -> Value:
+@library.method(QUERYSET, OPERATOR, "[:]")
+def same_rows(call: Call) -> Value:
     return call.receiver
+
+
+@library.function(f"{MODELS}.prefetch_related_objects", f"{MODELS}.aprefetch_related_objects")
+def prefetch_objects(call: Call) -> Value:
+    known, more = call.run.elements(call.argument(0))
+    lookups = Call(call.run, call.path, None, call.arguments[1:], {}, call.at)
+    for model in models_of(call.run, join([*known, more or RUNTIME])):
+        named, implied = _joins(lookups, Query(model), "prefetch_related")
+        use(call, named, "read")
+        use(call, implied, "read", implicit=True)
+    return NOTHING
+
+
+@library.function(_PAGINATOR)
+def paginator(call: Call) -> Value:
+    """It also stands for its pages."""
+    rows = call.argument(0, "object_list")
+    read(call, query_of(call.run, rows), "the paginator reads it")
+    return call.make(_PAGINATOR, object_list=rows)
+
+
+@library.method(_PAGINATOR, "page", "get_page")
+def page(call: Call) -> Value:
+    return call.receiver
+
+
+@library.method(_PAGINATOR, "<each>", "[]")
+def page_item(call: Call) -> Value:
+    known, more = call.run.elements(call.handle.fields.get("object_list", RUNTIME))
+    return join([*known, more or RUNTIME])
 
 
 def default_queryset(run: Context, source: Value) -> Value:
@@ -227,11 +243,8 @@ def connection(call: Call) -> Value:
 
 
 @library.method(_CURSOR, "execute", "executemany")
-@library.function(f"{MODELS}.RawSQL")
 def execute(call: Call) -> Value:
-    statement = call.argument(0, "sql")
-    if call.name != "RawSQL" or "select" in (literal(statement) or "").lower():
-        run_sql(call, statement)
+    run_sql(call, call.argument(0, "sql"))
     return RUNTIME
 
 

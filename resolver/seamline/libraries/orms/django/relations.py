@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from seamline.base.memo import recursive_query
-from seamline.domain.values import NOTHING, Class, External, Unknown, Value, literal, present
+from seamline.base.memo import query, recursive_query
+from seamline.domain.values import NOTHING, TRUE, Class, External, Unknown, Value, literal, literals, present
 from seamline.libraries.orms.django.models import (
     GROUP,
     PERMISSION,
@@ -37,12 +37,17 @@ Target = Class | str
 
 
 class Relation(Struct, frozen=True):
-    """`holds_key`: the near table has the foreign key. `through` is the table between two many-to-many models."""
+    """`holds_key`: the near table has the foreign key. `through` is the table between two many-to-many models.
+
+    `on_delete` is the key's, on the side that it refers to.
+    """
 
     model: ModelRef
     many: bool = False
     holds_key: bool = False
     through: Target | None = None
+    is_nullable: bool = False
+    on_delete: str = ""
 
 
 class _Edge(Struct, frozen=True):
@@ -91,7 +96,7 @@ def _edges(project: Project, cls: Class) -> tuple[_Edge, ...]:
     if not set(USER_BASES).isdisjoint(run.info(cls).externals) and not own.parents and not own.is_proxy:
         found += _user_edges(cls, own.table or "")
     if own.parents and not own.is_proxy:
-        found.append(_Edge(own.parents[0], own.name.lower(), own.name.lower(), Relation(cls)))
+        found.append(_Edge(own.parents[0], own.name.lower(), own.name.lower(), Relation(cls, on_delete="CASCADE")))
     return tuple(found)
 
 
@@ -107,10 +112,15 @@ def _field_edges(project: Project, cls: Class, slot: Slot) -> Iterator[_Edge]:
         implicit = literal(_argument(slot, "db_table")) or (own.table and f"{own.table}_{slot.name}")
         through = target_of(explicit) if explicit else None if present(_argument(slot, "through")) else implicit
     many = kind in ("ManyToManyField", "GenericRelation")
-    yield _Edge(cls, slot.name, slot.name, Relation(other, many, not many, through))
+    is_nullable, on_delete = _argument(slot, "null") == TRUE, "CASCADE" if kind == "GenericRelation" else ""
+    yield _Edge(cls, slot.name, slot.name, Relation(other, many, not many, through, is_nullable, on_delete))
     named = literal(_argument(slot, "related_name")) or literal(option(slot.run, cls, "default_related_name")) or ""
-    if own.is_abstract or named.endswith("+") or kind == "GenericRelation":
+    if own.is_abstract or kind == "GenericRelation":
         return
+    if named.endswith("+"):  # it has no accessor, but deletions still follow it
+        named = f"{own.label}.{own.name}.{slot.name}+"
+    given = _argument(slot, "on_delete", 1) if not many else NOTHING
+    on_delete = given.path.rpartition(".")[2] if type(given) is External else "SET" if present(given) else ""
     name, is_single = own.name.lower(), kind == "OneToOneField"
     accessor, lookup = (
         one.replace("%(class)s", name).replace("%(model_name)s", name).replace("%(app_label)s", own.label)
@@ -119,7 +129,7 @@ def _field_edges(project: Project, cls: Class, slot: Slot) -> Iterator[_Edge]:
             literal(_argument(slot, "related_query_name")) or named or name,
         )
     )
-    yield _Edge(other, accessor, lookup, Relation(cls, not is_single, False, through))
+    yield _Edge(other, accessor, lookup, Relation(cls, not is_single, False, through, on_delete=on_delete))
 
 
 def _user_edges(user: ModelRef, table: str) -> Iterator[_Edge]:
@@ -164,3 +174,37 @@ def joined(project: Project, model: ModelRef, lookup: str, *, loads: bool = Fals
         if loads or not only_key or not (relation.holds_key or relation.through):
             yield target_of(relation.model)
         model = relation.model
+
+
+@query
+def deleted_with(project: Project, model: ModelRef) -> tuple[Target, ...]:
+    """What deleting its rows also changes: cascades, keys that are reset, and many-to-many links."""
+    deleted, changed = [model], list[Target]()
+    for owner in deleted:  # the list may grow
+        for relation in relations_of(project, owner).values():
+            if isinstance(relation.through, str):
+                changed.append(relation.through)
+            elif relation.on_delete == "CASCADE" and relation.model not in deleted:
+                deleted.append(relation.model)
+            elif relation.on_delete.startswith("SET"):
+                changed.append(target_of(relation.model))
+    return tuple(dict.fromkeys((*map(target_of, deleted[1:]), *changed)))
+
+
+def required_relations(project: Project, model: ModelRef) -> Iterator[Target]:
+    """What `select_related()` joins when it is given no names: the keys that cannot be null, and theirs."""
+    joined_models = [model]
+    for owner in joined_models:  # the list may grow
+        for relation in relations_of(project, owner).values():
+            if relation.holds_key and not relation.is_nullable and relation.model not in joined_models:
+                joined_models.append(relation.model)
+                yield target_of(relation.model)
+
+
+@query
+def joined_for_order(project: Project, model: ModelRef) -> tuple[Target, ...]:
+    """The tables that `Meta.ordering` joins."""
+    if not isinstance(model, Class):
+        return ()
+    lookups = literals(option(project.inspector(model.at), model, "ordering"))
+    return tuple(table for lookup in lookups for table in joined(project, model, lookup))

@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.base.anchors import Clue
 from seamline.domain.edges import Access
-from seamline.domain.facts import Use
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     NOTHING,
@@ -35,7 +33,8 @@ from seamline.libraries.orms.django.models import (
     table_of,
     user_model,
 )
-from seamline.libraries.orms.django.relations import Relation, Target, relations_of, target_of
+from seamline.libraries.orms.django.relations import Relation, Target, deleted_with, relations_of, target_of
+from seamline.rules import queries
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.library import ANY_BASE, CALLED, MEMBER, Library
@@ -44,6 +43,7 @@ from seamline.syntax import ir
 library = Library("python")
 QUERYSET, MANAGER, _OBJECT = f"{MODELS}.QuerySet", f"{MODELS}.Manager", f"{MODELS}.<object>"
 library.alias(MANAGER, f"{MODELS}.BaseManager", f"{AUTH}.BaseUserManager", f"{AUTH}.UserManager")
+_DESCRIPTOR, _LINK = f"{MODELS}.ManyToManyDescriptor", f"{MODELS}.<link>"
 _OPERATIONS: dict[str, Access] = {
     **{prefix + name: "write" for prefix in ("", "a") for name in ("save", "delete")},
     **{prefix + "refresh_from_db": "read" for prefix in ("", "a")},
@@ -65,6 +65,11 @@ class Query(Struct, frozen=True):
 
 def queryset(query: Query) -> Handle:
     return Handle(QUERYSET, {}, None, None, query)
+
+
+def tables_of(query: Query) -> list[Target]:
+    """Its own table comes first."""
+    return [one for one in (query.model and target_of(query.model), query.through, *query.pending) if one]
 
 
 def query_of(run: Context, value: Value) -> Query:
@@ -112,11 +117,25 @@ def row(run: Context, model: ModelRef | None) -> Value:
     return run.instance_of(model_value(model))
 
 
-def use(call: Call, targets: Iterable[Target], access: Access, how: str = "") -> None:
-    if call.run.mode is Mode.SUMMARY:
-        clue = Clue(how or f"`{call.name}` {access}s it", call.at)
-        for target in targets:
-            call.run.emit(Use(target.at if isinstance(target, Class) else target, access, clue))
+def use(
+    call: Call,
+    targets: Iterable[Target],
+    access: Access,
+    how: str = "",
+    *,
+    implicit: bool = False,
+    query: Handle | None = None,
+) -> None:
+    queries.use(call, map(key_of, targets), access, how, implicit=implicit, query=query)
+
+
+def key_of(target: Target) -> queries.Target:
+    return target.at if isinstance(target, Class) else target
+
+
+def cascade(call: Call, model: ModelRef) -> None:
+    if queries.records_tables(call):
+        use(call, deleted_with(call.run.project, model), "write", "the deletion cascades to it", implicit=True)
 
 
 def related(call: Call, relation: Relation) -> Value:
@@ -148,6 +167,22 @@ def _manager(run: Context, cls: Class, name: str) -> Value | None:
     return queryset(replace(query_of(run, run.class_field(found[0], name)), model=cls))
 
 
+def _descriptor(call: Call, cls: Class) -> Value | None:
+    """A many-to-many field on its class. Only its `through` bears on tables."""
+    relation = relations_of(call.run.project, cls).get(call.name) if queries.is_summarised(call) else None
+    if relation is None or relation.through is None:
+        return None
+    through = relation.through if isinstance(relation.through, Class) else call.make(_LINK, relation.through)
+    return call.make(_DESCRIPTOR, through=through)
+
+
+@library.attribute(_LINK, "objects")
+@library.method(_LINK, CALLED)
+def link_rows(call: Call) -> Value:
+    """The model that Django makes for a many-to-many table has no class: its querysets have only the table."""
+    return queryset(Query(through=call.handle.state))
+
+
 @library.attribute(ANY_BASE, MEMBER)
 def declared_member(call: Call) -> Value | None:
     """Managers and relations are descriptors: they mean something else than what the class's body made."""
@@ -156,7 +191,7 @@ def declared_member(call: Call) -> Value | None:
     if type(cls) is not Class or not cls.at.file.endswith(".py") or not is_model(run.project, cls):
         return None
     if type(this) is Class:
-        return _manager(run, cls, call.name)
+        return _manager(run, cls, call.name) or _descriptor(call, cls)
     relation = relations_of(run.project, cls).get(call.name) if run.mode in (Mode.SUMMARY, Mode.RESULT) else None
     return related(call, relation) if relation else None
 
@@ -176,6 +211,8 @@ def inherited_member(call: Call) -> Value | None:
 @library.method((_OBJECT, *SHIPPED), *_OPERATIONS)
 def operate(call: Call) -> Value:
     use(call, map(target_of, models_of(call.run, call.this)), _OPERATIONS[call.name])
+    for model in models_of(call.run, call.this) if call.name.endswith("delete") else ():
+        cascade(call, model)
     return NOTHING
 
 

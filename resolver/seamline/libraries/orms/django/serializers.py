@@ -20,7 +20,7 @@ from seamline.domain.values import (
     present,
 )
 from seamline.libraries.orms.django.models import ModelRef, option
-from seamline.libraries.orms.django.querysets import tables_of
+from seamline.libraries.orms.django.querysets import read
 from seamline.libraries.orms.django.relations import joined, relations_of, target_of
 from seamline.libraries.orms.django.rows import model_of, models_of, query_of, row, use
 from seamline.rules.call import Call
@@ -91,7 +91,7 @@ def data(call: Call) -> Value:
     run, this = call.run, call.this
     if type(this) is Instance and run.mode is Mode.SUMMARY:
         instance = call.handle.fields.get("instance", RUNTIME)
-        use(call, tables_of(query_of(run, instance)), "read", "the serializer reads it")
+        read(call, query_of(run, instance), "the serializer reads it")
         run.emit(Called(run.invocation(this.cls, via=_RENDER), call.at))
     return RUNTIME
 
