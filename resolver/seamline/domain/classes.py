@@ -85,3 +85,16 @@ def is_abstract(node: ir.Func) -> bool:
     """Declared so, or with a body that only raises."""
     only_raises = len(node.body) == 1 and type(node.body[0]) is ir.Jump
     return only_raises or "abstract" in node.modifiers or is_decorated(node, "abstractmethod")
+
+
+_SCALAR_TYPES = frozenset(
+    {"bool", "int", "float", "bytes", "UUID", "Decimal", "date", "datetime", "timedelta"}
+    | {"boolean", "number", "void", "long"}
+)
+
+
+def is_scalar(declared: ir.Node | None) -> bool:
+    """Whether a type's values can be neither text nor an object that leads anywhere."""
+    if type(declared) is ir.Binary and declared.op == "|":
+        return is_scalar(declared.left) and is_scalar(declared.right)
+    return declared.value is None if type(declared) is ir.Lit else ir.dotted(declared) in _SCALAR_TYPES

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 
-from seamline.domain.classes import is_abstract
+from seamline.domain.classes import is_abstract, is_scalar
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Called
 from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE
@@ -27,14 +27,11 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.state import State
+from seamline.interpreter.summaries import summarised
 from seamline.rules.declarations import overrides
 from seamline.syntax import ir
 
 _MAX_IMPLEMENTATIONS = 3
-_SCALAR_TYPES = frozenset(
-    {"bool", "int", "float", "bytes", "UUID", "Decimal", "date", "datetime", "timedelta"}
-    | {"boolean", "number", "void", "long"}
-)
 
 
 def call_function(
@@ -56,7 +53,7 @@ def call_function(
     if is_unwanted:
         return RUNTIME
     returns = run.node_of(function).returns
-    if _is_scalar(returns):
+    if is_scalar(returns):
         return RUNTIME
     declared = run.typed(RUNTIME, returns, run.frame_at(function.at))
     result = declared if _return_type_is_sufficient(run, run.refine(declared)) else run.result_of(invocation)
@@ -105,6 +102,8 @@ def _implementations(run: State, function: Function) -> list[Function]:
 def _shared_or_entered(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
+    if run.mode is REQUESTS and (result := summarised(run, function, arguments, keywords)) is not None:
+        return result
     is_plain = run.mode is REQUESTS and function.scope is None and function.this is None and not keywords
     if is_plain and (shared := run.shared_call(function, arguments, rest)) is not None:
         return shared
@@ -143,10 +142,3 @@ def invocation(
         frozen.pop()
     shape = freezer.function(callee) if isinstance(callee, Function) else Class(callee.at)
     return Invocation(shape, tuple(frozen), named, via)
-
-
-def _is_scalar(declared: ir.Node | None) -> bool:
-    """A type whose values can be neither SQL nor an object that leads to a table."""
-    if type(declared) is ir.Binary and declared.op == "|":
-        return _is_scalar(declared.left) and _is_scalar(declared.right)
-    return declared.value is None if type(declared) is ir.Lit else ir.dotted(declared) in _SCALAR_TYPES

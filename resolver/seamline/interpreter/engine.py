@@ -49,7 +49,7 @@ from seamline.interpreter import (
     operators,
     statements,
 )
-from seamline.interpreter.entry_points import finish, run_invocation, run_unit
+from seamline.interpreter.entry_points import PARAMETERS, finish, run_invocation, run_unit
 from seamline.interpreter.globals import (
     UNDEFINED,
     global_meaning,
@@ -59,7 +59,8 @@ from seamline.interpreter.globals import (
     member_symbol,
 )
 from seamline.interpreter.prototypes import PROTOTYPE
-from seamline.interpreter.state import State
+from seamline.interpreter.state import SilentCall, State
+from seamline.interpreter.summaries import silent_call_from
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.rules.context import Context
@@ -237,6 +238,9 @@ class Interpreter(State):
         shape = _result(self.analysis, invocation)
         return RUNTIME if shape is None else thaw(shape, self.token)
 
+    def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
+        return _silent_call(self.analysis, function, on_instance)
+
     def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
         if rest is not None or not all(map(is_blank, arguments)):
             return None
@@ -357,6 +361,19 @@ def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -
     kept = (fact for fact in outcome.facts if isinstance(fact, Request | Failure))
     facts = tuple(replace(fact, stack=fact.stack[1:]) if type(fact) is Request else fact for fact in kept)
     return results[0], Outcome(facts, 0, outcome.exhausted)
+
+
+@recursive_query(None)
+def _silent_call(analysis: Analysis, function: Function, on_instance: bool) -> SilentCall | None:
+    run, results = Interpreter(analysis, REQUESTS, Anchor(function.at.file, "", 0)), list[Value]()
+    run.stack, run.limit = (function.at,), MAX_STEPS_PER_CALL
+    if on_instance and type(function.this) is Class:
+        function = replace(function, this=Instance(function.this, run.token, None, PARAMETERS))
+    outcome = finish(run, lambda: results.append(run.enter(function, (), {}, PARAMETERS)))
+    if not results:
+        return None
+    node, is_script = run.node_of(function), dialect_of(function.at.file) is SCRIPT
+    return silent_call_from(node, results[0], outcome, is_script=is_script, changes_arguments=run.changes_arguments)
 
 
 def _assigns_variable(outcome: Outcome) -> bool:

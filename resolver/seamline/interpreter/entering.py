@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from seamline.base.limits import MAX_DEPTH
 from seamline.domain.classes import is_abstract
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT
-from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame
+from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, VALUE, Frame
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -42,6 +42,7 @@ from seamline.interpreter.decorators import (
 )
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import EXHAUSTED, State
+from seamline.interpreter.summaries import is_plain_data
 from seamline.rules.call import Call
 from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
 from seamline.rules.queries import unfollowed_call
@@ -61,7 +62,9 @@ def enter(
         run.exhausted = True
         return run.give_up(EXHAUSTED, arguments, keywords)
     active = run.cache.get(at, 0)
-    if active > 1:
+    if active > 1 or (
+        active and at not in run.undecorated and not _may_go_elsewhere(run, function, arguments, keywords)
+    ):
         return _RECURSIVE
     node = run.node_of(function)
     if node.decorators and at not in run.undecorated and has_own_decorators(run, function, node):
@@ -101,6 +104,17 @@ def enter(
     if type(result) is Unknown and result.declared is None:
         return run.typed(result, node.returns, frame)
     return result
+
+
+def _may_go_elsewhere(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> bool:
+    """Whether entering a function that is already running could find a request that the outer call does not."""
+    if run.mode is not REQUESTS or function.scope is not None or (function.this and not _is_running_on(run, function)):
+        return True
+    return not all(is_plain_data(run, one) for one in (*arguments, *keywords.values()))
+
+
+def _is_running_on(run: State, method: Function) -> bool:
+    return any(frame.unit == method.at.unit and frame.this is method.this for frame in run.frames)
 
 
 def _enter_through_decorators(

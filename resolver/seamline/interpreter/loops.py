@@ -75,6 +75,8 @@ def _for_each(run: State, node: ir.Loop, target: ir.Node, frame: Frame) -> int:
             break
         run.iterations = (*iterations, number)
         frame.scope = run.inner_scope(scope) if frame.dialect.block_scopes else scope
+        if frame.may_have_left & _MAY_HAVE_RETURNED and type(item) is Const:  # a retry: counting on tells nothing
+            item = more = RUNTIME
         run.bind(target, run.typed(item, node.type, frame) if type(item) is Unknown else item, frame, True)
         if item is more:
             _widen(run, node, node.body, frame)

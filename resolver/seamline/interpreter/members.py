@@ -33,8 +33,10 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    holds,
     is_placeholder,
     join,
+    origin_of,
     present,
     text,
 )
@@ -381,6 +383,9 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
 
 def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     """Returns whether the value went somewhere that we follow."""
+    stands_for = target.like if type(target) is Instance else target
+    if type(stands_for) is Unknown and stands_for.origin and (origin_of(value) or holds(value, (Text, Handle))):
+        run.changes_arguments |= not run.quiet
     if type(target) is Choice:
         return all([run.set_member(one, name, value) for one in present(target)])  # noqa: C419
     if type(target) is External and type(target.receiver) is Handle:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
@@ -37,6 +38,14 @@ from seamline.syntax import ir
 EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
 
 
+class SilentCall(Struct, frozen=True):
+    """What a function that sends nothing returns. With `uses_arguments`, text among them may be part of that."""
+
+    result: Value
+    uses_arguments: bool
+    exhausted: bool
+
+
 class State(Context):
     """What a run knows and has found. The other modules of this package are functions over it."""
 
@@ -48,6 +57,7 @@ class State(Context):
         "arm",
         "cache",
         "called",
+        "changes_arguments",
         "condition",
         "constructed",
         "doubt",
@@ -97,6 +107,7 @@ class State(Context):
         self.scale = REGISTRATION_FACTOR if mode is EFFECTS else 1
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.exhausted = False
+        self.changes_arguments = False  # it stored text in an object that its caller knows
         self.inlines = 0  # calls are entered in every mode, as a decorator's must be
         # The functions whose wrappers are running, with the stack and the quietness of the call to each.
         self.undecorated: dict[Anchor, tuple[tuple[Anchor, ...], int]] = {}
@@ -337,3 +348,7 @@ class State(Context):
     @abstractmethod
     def module_level_properties(self, function: Anchor) -> Record | None:
         """What its module's statements assign to the members of a top-level function."""
+
+    @abstractmethod
+    def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
+        """The summary of a function that sends nothing. A method's `this` is its receiver's class."""
