@@ -43,8 +43,11 @@ from seamline.interpreter.engine import Engine
 from seamline.libraries.catalogue import all_rules
 from seamline.rules.analysis import Analysis
 from seamline.semantics.program import parsed
+from seamline.source.cache import code_version, key_of
 from seamline.source.settings import Problem, Settings
+from seamline.source.stored_results import StoredResults
 from seamline.syntax import units
+from seamline.syntax.store import parser_version
 
 _CHANGES_BETWEEN_TIDYING = 300
 _STACK_BYTES = 256 * 1024 * 1024
@@ -82,6 +85,9 @@ class Workspace:
     ) -> None:
         """One that is not `lasting` answers one question: it parses nothing for later ones, and takes no changes."""
         self.analysis = Engine(roots, all_rules())
+        if not lasting:
+            key = key_of(b"results", code_version(""), parser_version(), repr(tuple(roots)).encode())
+            self.analysis.stored_results = StoredResults(self.analysis.files, self.analysis.cache, key)
         self.analysis.files.scan(client_settings or {}, partial(prefetch_servers, self.analysis))
         self.status = StatusAnswer()
         self._routes_stored_at: int | None = None
@@ -93,6 +99,8 @@ class Workspace:
         self.cancel_when(lambda: True)  # routes that are out of date are not worth the wait
         with suppress(Cancelled):
             self._store_routes()
+        if self.analysis.stored_results:
+            self.analysis.stored_results.save()
         self.analysis.store.close()
 
     def _store_routes(self) -> None:
@@ -139,6 +147,8 @@ class Workspace:
         models(analysis)
         yield Progress("tests")
         analysis.files.index_all()
+        if analysis.stored_results:
+            analysis.stored_results.load()
         if not self._has_prefetched:
             prefetch_tests(analysis, everything=self._is_lasting)
             self._has_prefetched = True

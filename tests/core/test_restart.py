@@ -11,6 +11,7 @@ import pytest
 
 from fixtures import write_fixture
 from seamline.domain.values import Piece
+from seamline.semantics.java.scopes import Scope
 from seamline.source.packing import NotPackableError, packed, unpacked
 from seamline.workspace import Workspace
 
@@ -131,8 +132,8 @@ def test_foreign_entries_cost_only_time(shop, value):
 def test_only_our_own_immutable_values_are_packed_or_built():
     value = (Piece("a"), frozenset({1, None}))
     assert unpacked(packed(value)) == value
-    for refused in ([], Piece("from .env", secret=True)):
+    for refused in (Scope(None, None), Piece("from .env", secret=True)):
         with pytest.raises(NotPackableError):
             packed((refused,))
     with pytest.raises(NotPackableError):
-        unpacked(msgspec.msgpack.encode(["x", ("os.mkdir", [0])]))
+        unpacked(pickle.dumps(print))

@@ -34,6 +34,7 @@ class _Cell(Struct, eq=False):
     changed: int = 0
     verified: int = 0
     depth: int = -1  # its place on the stack, while it runs
+    sources: int = 0  # see `Memo.sources`
     cycle: _Frame | None = None  # the head of the cycle that it belongs to
 
 
@@ -53,10 +54,14 @@ class Memo:
         self._inputs = self._tables[_INPUT]
         self._stack: list[_Frame] = []
         self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
-        self._raised: list[tuple[_Cell, int]] = []  # dirty shields whose users are not marked, as last changed
+        self._raised: list[tuple[_Cell, int]] = []  # dirty firewalls whose users are not marked yet
         self._swept_at = 0
         self._is_sealed = False
         self.revision = 0
+        # For results that outlive the process: a bit for each input, and the bits that the running query has read.
+        self.bit_of: Callable[[tuple[Hashable, ...]], int] | None = None
+        self.sources = 0
+        self._distinct_sources: dict[int, int] = {}  # they are large, and often equal
         self.cancelled: Callable[[], bool] = lambda: False
 
     def __len__(self) -> int:
@@ -64,6 +69,8 @@ class Memo:
 
     def depend(self, *key: Hashable) -> None:
         """Record that the running query read this input, whether or not it exists."""
+        if self.bit_of is not None:
+            self.sources |= self.bit_of(key)
         if self._stack and not self._is_sealed:
             cell = self._inputs.get(key)
             if cell is None:
@@ -75,7 +82,7 @@ class Memo:
         self._is_sealed = True
 
     def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
-        """A keystroke changes little, so it stops at the shields, and goes on only from those that then differ."""
+        """A keystroke changes little, so it stops at the firewall queries, and goes on only from those that then differ."""
         assert not self._is_sealed
         cell = self._inputs.get(key)
         if cell is None:
@@ -97,7 +104,7 @@ class Memo:
                         pending.append(user)
 
     def _refresh_firewalls(self, owner: Any) -> None:
-        """Before any question. If it is cancelled, the shields that are left stay raised."""
+        """Before any question. If it is cancelled, the firewall queries that are left stay raised."""
         while self._raised:
             cell, before = self._raised[-1]
             if cell.dirty and not all(user.dirty for user in cell.users or ()):
@@ -156,6 +163,7 @@ class Memo:
             return cell.definition.in_cycle()
         if cell.dirty:
             self._refresh(owner, cell)
+        self.sources |= cell.sources
         if cell.cycle is not None:
             self._join_cycle(cell.cycle)
         return cell.value
@@ -165,6 +173,7 @@ class Memo:
         while not head.running and head.cell.cycle not in (None, head):
             assert head.cell.cycle
             head = head.cell.cycle
+        self.sources |= head.cell.sources
         if head.running and self._stack:
             self._stack[-1].lowest = min(self._stack[-1].lowest, head.cell.depth)
 
@@ -198,7 +207,7 @@ class Memo:
 
     def _compute(self, owner: Any, frame: _Frame) -> None:
         cell = frame.cell
-        value = cell.definition.compute(owner, *cell.key)
+        value = self._run(owner, cell)
         cell.cycle = None
         if frame.lowest <= cell.depth:
             # Every member gets the same answer, whichever was asked first.
@@ -212,6 +221,14 @@ class Memo:
             self._unlinked.append(cell)
         if cell.value is _UNSET or cell.value != value:
             cell.value, cell.changed = value, self.revision
+
+    def _run(self, owner: Any, cell: _Cell) -> Any:
+        outer, self.sources = self.sources, 0
+        try:
+            return cell.definition.compute(owner, *cell.key)
+        finally:
+            cell.sources = self._distinct_sources.setdefault(self.sources, self.sources)
+            self.sources = outer | cell.sources if outer else cell.sources
 
     def _forget_cycle_members(self, frame: _Frame) -> None:
         """An abandoned query never records its needs, so what leaned on it must run again."""
@@ -276,7 +293,7 @@ def query(
 def firewall_query(
     compute: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
-    """A cheap query that few keystrokes change. It may read another shield only if that one reads none."""
+    """A cheap query that few keystrokes change. It may read another only if that one reads none."""
     return _memoised(compute, is_firewall=True)
 
 
@@ -293,14 +310,17 @@ def _memoised(
         cell = memo._tables[definition].get(arguments)
         if cell is None:
             if memo._is_sealed and in_cycle is None:  # only cycles still need a frame
-                value = compute(owner, *arguments)
-                memo._tables[definition][arguments] = _Cell(definition, arguments, False, value)
-                return value
+                cell = _Cell(definition, arguments)
+                cell.value = memo._run(owner, cell)
+                memo._tables[definition][arguments] = cell
+                return cell.value
             cell = memo._tables[definition][arguments] = _Cell(definition, arguments, True)
         if cell.dirty or cell.cycle is not None:  # a running query is dirty too
             return memo._get(owner, cell)
         if memo._stack and not memo._is_sealed:
             memo._stack[-1].needs[cell] = None
+        if cell.sources:
+            memo.sources = memo.sources | cell.sources if memo.sources else cell.sources
         return cell.value
 
     return ask

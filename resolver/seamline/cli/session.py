@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from seamline.workspace import Progress, Workspace
 
 T = TypeVar("T")
+# A finished run is young garbage. Nearly all that outlives it is needed until the answer, and then the process ends.
+_YOUNG_OBJECTS_ONLY = (100_000, 1 << 30, 1 << 30)
 
 
 def open_workspace(roots: Sequence[str]) -> Workspace:
@@ -45,7 +47,7 @@ def ask(
     interrupted = threading.Event()
 
     def work() -> None:
-        gc.disable()  # nearly all that is made is needed until the answer, and then the process ends
+        gc.set_threshold(*_YOUNG_OBJECTS_ONLY)
         try:
             with closing(open_workspace(roots)) as workspace:
                 workspace.cancel_when(interrupted.is_set)

@@ -16,11 +16,13 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.rules.slices import local_binders, value_at
 from seamline.semantics.program import headers
+from seamline.source.stored_results import stored
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT
 
 
 @query
+@stored
 def handed_requests(analysis: Analysis, entry: EntryPoint) -> list[Request]:
     """Each one's stack starts at the expression that is handed over."""
     nodes = ir.walk(analysis.unit(entry.file, entry.unit))
@@ -44,6 +46,7 @@ def _handed_by(node: ir.Node) -> Iterator[ir.Node]:
 
 
 @query
+@stored
 def functions_read(analysis: Analysis, read: Anchor) -> tuple[Anchor, ...] | None:
     """The project's functions that a member expression may be. None if only running its whole unit can tell."""
     path = analysis.nodes_down_to(read)

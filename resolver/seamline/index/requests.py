@@ -35,6 +35,7 @@ from seamline.rules.definitions import definition_at, mentions_any
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
+from seamline.source.stored_results import stored
 from seamline.syntax import ir
 
 _MAX_RECEIVERS = 64
@@ -44,6 +45,7 @@ _BUILDER_HOPS = 3
 
 
 @query
+@stored
 def requests_of(analysis: Analysis, entry: EntryPoint) -> Outcome:
     """What the entry point sends. The cursor, callers, findings and the export all read this one result."""
     return _Search(analysis, entry).outcome()
@@ -76,14 +78,14 @@ class _Search(Struct):
             outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
         return replace(_merged(outcomes), lacks=first.lacks)
 
-    def _run(self, receiver: Instance | Record | None, stored: tuple[Stored, ...] = ()) -> Outcome:
+    def _run(self, receiver: Instance | Record | None, remembered: tuple[Stored, ...] = ()) -> Outcome:
         run = Interpreter(self.analysis, Mode.REQUESTS, Anchor(self.entry.file, self.entry.unit, 0))
         run.watched = self.watched
-        run.facts += stored
+        run.facts += remembered
         this = run.own_copy(receiver) if type(receiver) is Instance else receiver and run.copy_of(receiver)
         outcome = finish(run, lambda: run_unit(run, receiver=this))
         urls = (variant.url for request in outcome.of(Request) for variant in request.variants)
-        if not stored and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
+        if not remembered and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
             return self._run(receiver, tuple(outcome.of(Stored)))
         kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
         return Outcome(tuple(kept), outcome.lacks, outcome.exhausted)

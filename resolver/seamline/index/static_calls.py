@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.classes import is_getter
 from seamline.domain.dialects import dialect_of
 from seamline.domain.values import Class
 from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
 from seamline.semantics.java.model import Method
 from seamline.semantics.java.typer import Typer as JavaTyper
 from seamline.semantics.references.typer import Typer
 from seamline.semantics.references.typers import typer_for
 from seamline.source.paths import language_of
+from seamline.source.stored_results import stored
 from seamline.syntax import ir
 
 
@@ -38,7 +41,8 @@ class StaticCalls:
             self._typers[language] = typer_for(self._analysis, file)
         return self._typers[language]
 
-    def within(self, file: str, unit: str) -> Iterator[StaticCall]:
+    def within(self, file: str, unit: str, name: str = "") -> Iterator[StaticCall]:
+        """With `name`, the others may be left out."""
         if language_of(file) == "java":
             for use in self.java.unit(file, unit).calls.values():
                 methods = [one for one in use.symbols if isinstance(one, Method)]
@@ -49,7 +53,10 @@ class StaticCalls:
             return
         for node in ir.walk(self._analysis.unit(file, unit)):
             callee = node.callee if type(node) is ir.Call else node.tag if type(node) is ir.Jsx else None
-            if isinstance(callee, ir.Name | ir.Member):
+            if isinstance(callee, ir.Name | ir.Member) and name in (
+                "",
+                callee.id if isinstance(callee, ir.Name) else callee.name,
+            ):
                 at = Anchor(file, unit, callee.n)
                 if targets := self._targets(at, is_element=type(node) is ir.Jsx):
                     yield StaticCall(at, targets)
@@ -83,3 +90,15 @@ class StaticCalls:
         run = self._analysis.inspector(cls.at)
         found = run.declaration(cls, dialect_of(cls.at.file).constructor)
         return run.definition(*found)[0] if found and type(found[1]) is ir.Deferred else cls.at
+
+
+@query
+@stored
+def calls_between(analysis: Analysis, pair: tuple[EntryPoint, EntryPoint]) -> tuple[Anchor, ...]:
+    """Where the first unit calls the second by its own name."""
+    caller, callee = pair
+    name = callee.unit.rpartition(".")[2].partition("#")[0]
+    calls = StaticCalls(analysis).within(caller.file, caller.unit, name)
+    return tuple(
+        at for at, targets in calls if any((one.file, one.unit) == (callee.file, callee.unit) for one in targets)
+    )

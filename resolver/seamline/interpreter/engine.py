@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_STEPS_PER_CALL
-from seamline.base.memo import recursive_query
+from seamline.base.memo import query, recursive_query
 from seamline.domain.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned, Failure, Outcome, Request, SomeFact
@@ -71,6 +71,7 @@ from seamline.semantics.names import lookup_import, module_scope
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
+from seamline.source.stored_results import stored
 from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
@@ -392,7 +393,8 @@ def _result(analysis: Analysis, invocation: Invocation) -> Shape | None:
     return found[0] if found else None
 
 
-@recursive_query(Outcome())
+@query
+@stored
 def summary(analysis: Analysis, invocation: Invocation) -> Outcome:
     """The tables that a call uses directly, and the calls that it makes."""
     run = Interpreter(analysis, SUMMARY, invocation.callee.at)

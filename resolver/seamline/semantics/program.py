@@ -9,6 +9,7 @@ from seamline.base.memo import Memo, firewall_query, query
 from seamline.source.cache import DiskCache
 from seamline.source.files import Files
 from seamline.source.paths import language_of
+from seamline.source.stored_results import StoredResults
 from seamline.syntax import ir, units
 from seamline.syntax.store import ParseStore
 from seamline.syntax.templates import TEMPLATE_SUFFIXES, inline_scripts
@@ -23,6 +24,7 @@ class Program:
         self.cache = DiskCache()
         self.files = Files(self.memo, roots, self.cache)
         self.store = ParseStore(self.cache)
+        self.stored_results: StoredResults | None = None
 
     def unit(self, file: str, key: str) -> ir.Node:
         return units.unpack(_packed(self, file, key))

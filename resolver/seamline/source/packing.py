@@ -1,20 +1,15 @@
-"""Our own immutable values as plain data, for the disk cache. Unpacking builds our structs, and nothing else."""
+"""Our own immutable values as bytes, for the disk cache. Unpacking builds our structs and enums, and nothing else."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from enum import IntEnum
+import io
+import pickle
+import sys
+from enum import Enum
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
-import msgspec
 from msgspec import Struct
-from msgspec.structs import astuple
-
-_PLAIN = (str, int, float, bool, type(None))
-_COLLECTIONS: dict[str, type] = {"tuple": tuple, "frozenset": frozenset}
-
-_Row = str | int | float | bool | None | tuple[str, list[int]]  # a plain value, or a class and its parts' rows
 
 
 class NotPackableError(Exception):
@@ -22,52 +17,43 @@ class NotPackableError(Exception):
 
 
 def packed(value: object) -> bytes:
-    """A table with one row for each distinct object, so that what is shared stays shared."""
-    rows: list[_Row] = []
-    numbers: dict[int, int] = {}
-
-    def row_of(one: Any) -> int:
-        if id(one) not in numbers:
-            rows.append(one if type(one) in _PLAIN else (_name(type(one)), list(map(row_of, _parts(one)))))
-            numbers[id(one)] = len(rows) - 1
-        return numbers[id(one)]
-
-    row_of(value)
-    return msgspec.msgpack.encode(rows)
+    data = io.BytesIO()
+    try:
+        _Packer(data, pickle.HIGHEST_PROTOCOL).dump(value)
+    except (pickle.PicklingError, RecursionError) as error:
+        raise NotPackableError from error
+    return data.getvalue()
 
 
 def unpacked(data: bytes) -> Any:
-    built: list[Any] = []
     try:
-        for row in msgspec.msgpack.decode(data, type=list[_Row]):
-            if type(row) is not tuple:
-                built.append(row)
-            elif row[0] in _COLLECTIONS:
-                built.append(_COLLECTIONS[row[0]](map(built.__getitem__, row[1])))
-            else:
-                built.append(_classes()[row[0]](*map(built.__getitem__, row[1])))
-        return built[-1]
-    except (msgspec.DecodeError, LookupError, TypeError, ValueError) as error:
+        return _Unpacker(io.BytesIO(data)).load()
+    except (pickle.UnpicklingError, EOFError, LookupError, TypeError, ValueError, AttributeError) as error:
         raise NotPackableError from error
 
 
-def _parts(value: Any) -> Any:
-    if type(value) in _COLLECTIONS.values():
-        return value
-    if _classes().get(_name(type(value))) is not type(value) or getattr(value, "secret", False):
-        raise NotPackableError(type(value))
-    return (int(value),) if isinstance(value, IntEnum) else astuple(cast(Struct, value))
+class _Packer(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Pickle asks about everything but numbers, text and its own collections."""
+        if not _is_ours(value if isinstance(value, type) else type(value)) or getattr(value, "secret", None) is True:
+            raise NotPackableError(type(value))
+        return (type(value), (value.value,)) if isinstance(value, Enum) else NotImplemented
 
 
-def _name(cls: type) -> str:
-    return f"{cls.__module__}.{cls.__qualname__}".removeprefix("builtins.")
+class _Unpacker(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        return _our_class(module, name)
 
 
 @cache
-def _classes() -> dict[str, type]:
-    def below(cls: type[object]) -> Iterator[type]:
-        for inner in cls.__subclasses__():
-            yield from (inner, *below(inner))
+def _our_class(module: str, name: str) -> type:
+    cls = getattr(sys.modules.get(module), name, None)
+    if not isinstance(cls, type) or not _is_ours(cls):
+        raise pickle.UnpicklingError(f"{module}.{name} is none of our values")
+    return cls
 
-    frozen = (cls for cls in below(Struct) if issubclass(cls, Struct) and cls.__struct_config__.frozen)
-    return {_name(cls): cls for cls in (*frozen, *below(IntEnum)) if cls.__module__.startswith("seamline.")}
+
+@cache
+def _is_ours(cls: type) -> bool:
+    is_immutable = cls.__struct_config__.frozen if issubclass(cls, Struct) else issubclass(cls, Enum)
+    return is_immutable and cls.__module__.startswith("seamline.")

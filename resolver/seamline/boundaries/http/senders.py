@@ -24,7 +24,7 @@ from seamline.index.function_flow import CALL, WRAPPED, FunctionFlow, Held, Lost
 from seamline.index.handovers import functions_read, handed_requests
 from seamline.index.occurrences import Variables, member_reads, units_naming
 from seamline.index.requests import requests_of
-from seamline.index.static_calls import StaticCalls
+from seamline.index.static_calls import calls_between
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.semantics.program import headers
@@ -53,7 +53,7 @@ class SenderSearch:
     """Keep it for many sites, until the next edit: it remembers the types that it worked out."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.calls, self.variables = analysis, StaticCalls(analysis), Variables(analysis)
+        self.analysis, self.variables = analysis, Variables(analysis)
         self.verdicts: dict[tuple[Anchor, Anchor, Anchor], bool | None] = {}  # see `_Search._is_member`
 
     def senders(self, site: Linked) -> list[Sender]:
@@ -64,12 +64,7 @@ class SenderSearch:
 
 class _Search:
     def __init__(self, shared: SenderSearch, site: Linked) -> None:
-        self._analysis, self._calls, self._typer, self._site = (
-            shared.analysis,
-            shared.calls,
-            shared.variables.typer,
-            site,
-        )
+        self._analysis, self._typer, self._site = shared.analysis, shared.variables.typer, site
         self._verdicts = shared.verdicts
         self._wanted = {_destination(link) for link in site.links}
         self._url = site_of(self._analysis, site)
@@ -99,8 +94,8 @@ class _Search:
         for used in below:  # the list grows
             callee = _entry(used.top)
             for user in (one for one in callers(self._analysis, callee, "") if one not in seen):
-                calls = () if used.is_shared else self._calls.within(user.file, user.unit)
-                bound = [Used(at, (at, *used.stack), False) for at, to in calls if callee in map(_entry, to)]
+                calls = () if used.is_shared else calls_between(self._analysis, (user, callee))
+                bound = [Used(at, (at, *used.stack), False) for at in calls]
                 if uses := bound or self._evaluate(user):
                     seen.add(user)
                     below.append(uses[0])
