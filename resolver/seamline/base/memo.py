@@ -82,7 +82,7 @@ class Memo:
         self._is_sealed = True
 
     def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
-        """A keystroke changes little, so it stops at the firewall queries, and goes on only from those that then differ."""
+        """A keystroke changes little, so it stops at the firewall queries, and goes on only from those that differ."""
         assert not self._is_sealed
         cell = self._inputs.get(key)
         if cell is None:

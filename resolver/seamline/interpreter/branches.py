@@ -18,9 +18,10 @@ Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 
 def branch(run: State, node: ir.If, frame: Frame) -> int:
     holds, setting = run.decide(run.evaluate(node.test, frame))
+    then = _with_following_arms(node) if node.then and type(node.then[-1]) is ir.Other else node.then
     if holds is None:
-        return either(run, frame, (node.then, node.otherwise), node.test)
-    taken, other = (node.then, node.otherwise) if holds else (node.otherwise, node.then)
+        return either(run, frame, (then, node.otherwise), node.test)
+    taken, other = (then, node.otherwise) if holds else (node.otherwise, then)
     if not setting and not run.explores:
         return run.execute(taken, frame)
     # Values follow the default; what the other arm registers or sends still counts.
@@ -30,6 +31,14 @@ def branch(run: State, node: ir.If, frame: Frame) -> int:
         frame.has_returned, run.condition = bool(frame.returns), setting or run.condition
         return NEXT
     return flow
+
+
+def _with_following_arms(arm: ir.If) -> ir.Nodes:
+    last, following = arm.then[-1], arm.otherwise
+    if type(last) is not ir.Other or last.kind != ir.FALLS_THROUGH:
+        return arm.then
+    is_case = following and type(following[0]) is ir.If and getattr(following[0].test, "op", "") == "among"
+    return arm.then + (_with_following_arms(following[0]) if is_case and type(following[0]) is ir.If else following)
 
 
 def explore(run: State, arm: ir.Nodes, frame: Frame, setting: str) -> int:

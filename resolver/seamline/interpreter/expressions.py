@@ -15,6 +15,7 @@ from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, ma
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
+    Cause,
     Choice,
     Class,
     Const,
@@ -469,7 +470,12 @@ def _other(run: State, node: ir.Other, frame: Frame) -> Value:
         frame.outer += tuple(map(ir.dotted, node.children))
         return NOTHING
     values = [evaluate(run, child, frame) for child in node.children] if node.kind != "type" else []
-    return values[-1] if node.kind == "sequence_expression" and values else unknown_from(*values)
+    if node.kind == "sequence_expression" and values:
+        return values[-1]
+    result = unknown_from(*values)
+    if result is not RUNTIME or not values:
+        return result
+    return Unknown("the value of syntax that has no model", cause=Cause.UNMODELLED_SYNTAX, at=frame.at(node))
 
 
 def _statement(run: State, node: ir.Node, frame: Frame) -> Value:

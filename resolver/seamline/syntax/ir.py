@@ -269,6 +269,8 @@ class Other(Base, frozen=True, tag=35):
     children: Nodes = ()
 
 
+FALLS_THROUGH = "falls through"  # the kind of the `Other` that ends an arm of a switch with no `break`
+
 Node: TypeAlias = (
     Name | Str | Lit | Regex | Template | Member | Index | Slice | Call | Keyword | Spread | Binary | Unary | Cond
     | Items | Fields | Entry | Default | Param | Func | ClassDef | Deferred | Assign | Comprehension | Yield | Jsx

@@ -46,7 +46,7 @@ class ScriptStatements(ScriptDefinitions):
         return ir.If(number, test, (then,), (alternative,) if alternative else ())
 
     def on_switch_statement(self, syntax: Syntax) -> ir.Node:
-        """Labels with no statements share the next arm. Falling out of an arm that has some is not modelled."""
+        """Labels with no statements share the next arm. An arm that may run on into the next ends in a marker."""
         subject = ir.Name(self.at(syntax), "<subject>")
         start = ir.Assign(self.at(syntax), subject, self.field(syntax, "value"), declares="const")
         arms: list[tuple[int, ir.Node, ir.Nodes]] = []
@@ -59,6 +59,8 @@ class ScriptStatements(ScriptDefinitions):
                 otherwise = body
             elif body:
                 test = ir.Binary(self.at(case), "among", subject, ir.Items(self.at(case), tuple(labels)))
+                if not isinstance(body[-1], ir.Jump | ir.Return):
+                    body += (ir.Other(self.between(case.end_byte, case.end_byte), ir.FALLS_THROUGH),)
                 arms.append((self.at(case), test, body))
                 labels = []
         # A loop of one turn gives `break` somewhere to go.
