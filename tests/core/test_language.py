@@ -29,9 +29,9 @@ SCRIPTS = {
         fe$0tch(url) }""",
     "switch that falls through": """function at(n) {
         let url = '/garden'
-        switch (n) { case 3: url += '/v3'; case 2: url += '/pots'; break; default: url = '/' }
+        switch (n) { case 'new': url += '/v3'; case 'old': url += '/pots'; break; default: url = '/' }
         return url }
-        export const f = () => fe$0tch(at(3))""",
+        export const f = () => fe$0tch(at('new'))""",
     "prototype": """function Shed(root) { this.root = root }
         Shed.prototype.pots = function () { return fetch(this.root + '/po$0ts') }
         export const shed = new Shed('/garden/v3')""",
