@@ -229,8 +229,8 @@ class Workspace:
     def trace_table(self, name: str) -> GraphAnswer:
         return trace.trace_table(self.analysis, name)
 
-    def routes(self) -> RoutesAnswer:
-        return listings.routes_answer(self.analysis)
+    def routes(self, *, with_guards: bool = False) -> RoutesAnswer:
+        return listings.routes_answer(self.analysis, with_guards=with_guards)
 
     def models(self) -> ModelsAnswer:
         return listings.models_answer(self.analysis)

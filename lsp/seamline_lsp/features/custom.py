@@ -95,7 +95,7 @@ FEATURES = [
     Feature("seamline/trace", lambda session, at: session.workspace.trace(at.within(session), at.direction), Trace),
     Feature("seamline/traceUrl", lambda session, params: session.workspace.trace_url(params.url), Url),
     Feature("seamline/traceTable", lambda session, params: session.workspace.trace_table(params.name), Name),
-    Feature("seamline/routes", lambda session, _: session.workspace.routes(), NoParams),
+    Feature("seamline/routes", lambda session, _: session.workspace.routes(with_guards=True), NoParams),
     Feature(
         "seamline/findRoutes", lambda session, sought: find_routes(session.workspace.analysis, sought.query), Query
     ),

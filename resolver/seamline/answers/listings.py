@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import asdict
 
 from seamline.answers.gaps.caveats import library_caveats, route_caveats
 from seamline.answers.graph import caveat
-from seamline.answers.shapes import ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
+from seamline.answers.shapes import GuardedRouteRow, GuardRow, ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
+from seamline.boundaries.guards.routes import Judged, guards_on
 from seamline.boundaries.http.links import Link, link
 from seamline.boundaries.http.proxies import all_rewrites
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.sql.tables import models
 from seamline.domain.facts import Variant
+from seamline.domain.guards import Guarded
 from seamline.domain.values import Piece
 from seamline.rules.analysis import Analysis
+
+_STRENGTH = ("no", "unknown", "yes")
 
 
 def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, ...]:
@@ -31,8 +37,24 @@ def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, .
     return tuple(sorted(rows.values(), key=lambda row: (row.path, row.method, row.location)))
 
 
-def routes_answer(analysis: Analysis) -> RoutesAnswer:
-    return RoutesAnswer(route_rows(analysis, route_table(analysis).routes), caveats=route_caveats(analysis))
+def guarded_rows(analysis: Analysis, routes: Sequence[Route]) -> tuple[GuardedRouteRow, ...]:
+    """Where a row is served more than once, the way with the weakest guards counts."""
+    ways: dict[object, list[tuple[list[Judged], Guarded]]] = {}
+    for route in routes:
+        for row in route_rows(analysis, [route]):
+            ways.setdefault((row.method, row.path, row.location), []).append(guards_on(analysis, route, row.method))
+
+    def guarded(row: RouteRow) -> GuardedRouteRow:
+        judged, verdict = min(ways[row.method, row.path, row.location], key=lambda way: _STRENGTH.index(way[1]))
+        guards = tuple(GuardRow(one.name, analysis.place(one.at)) for one in judged)
+        return GuardedRouteRow(**asdict(row), guards=guards, guarded=verdict)
+
+    return tuple(map(guarded, route_rows(analysis, routes)))
+
+
+def routes_answer(analysis: Analysis, *, with_guards: bool = False) -> RoutesAnswer:
+    rows = (guarded_rows if with_guards else route_rows)(analysis, route_table(analysis).routes)
+    return RoutesAnswer(rows, caveats=route_caveats(analysis))
 
 
 def models_answer(analysis: Analysis) -> ModelsAnswer:

@@ -61,6 +61,11 @@ class TablesAnswer(Answer, frozen=True):
     tables: tuple[Table, ...] = ()
 
 
+class GuardRow(Data, frozen=True):
+    name: str
+    location: Place
+
+
 class RouteRow(Data, frozen=True):
     method: str
     path: str
@@ -68,6 +73,11 @@ class RouteRow(Data, frozen=True):
     location: Place
     condition: str | None = None
     protocol: str = "http"
+
+
+class GuardedRouteRow(RouteRow, frozen=True):
+    guards: tuple[GuardRow, ...] = ()
+    guarded: str = "unknown"
 
 
 class RoutesAnswer(Answer, frozen=True):

@@ -134,6 +134,8 @@ class Guard(Struct, frozen=True):
     check: Invocation | None = None
     library: str = ""
     is_certain: bool = True  # false if it applies only under some condition
+    name: str = ""  # of a library's, where the end of its path does not say it
+    metadata: tuple[str, ...] | None = None  # the keys that the route's decorators set for guards to read
 
 
 class Application(Fact, frozen=True):

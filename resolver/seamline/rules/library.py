@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from seamline.base.anchors import Anchor
-from seamline.domain.facts import Bypass, Called, Fact, Injection, Model, Page, Rewrite, Use
+from seamline.domain.facts import Bypass, Called, Fact, Guard, Injection, Model, Page, Rewrite, Use
+from seamline.domain.guards import Role, ServedRoute
 from seamline.domain.operations import NamedCall
 from seamline.domain.patterns import ParameterType
 from seamline.domain.values import Class, Function
@@ -72,6 +73,10 @@ class Library:
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
     parameter_readers: dict[str, ParameterReader] = field(default_factory=dict)
     harmless: tuple[str, ...] = ()  # calls under these paths have no rule, and change none of their arguments
+    guard_roles: dict[str, Role] = field(default_factory=dict)  # by path; that of a module covers its members
+    guard_sources: list[Callable[[Project, ServedRoute], Iterable[Guard]]] = field(default_factory=list)
+    guard_resolvers: dict[str, Callable[[Project, Guard], Guard]] = field(default_factory=dict)  # by owner's path
+    guard_inputs: dict[str, Callable[[Project, Function], Iterable[tuple[str, Guard]]]] = field(default_factory=dict)
     functions: dict[str, Rule] = field(default_factory=dict)
     attributes: dict[str, Rule] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -137,6 +142,14 @@ class Library:
     def routes(self, source: Callable[[Project], Iterable[Fact]]) -> None:
         """For routes that are declared, not registered by running code. It is memoised as a whole."""
         self.route_sources.append(source)
+
+    def guards(self, source: Callable[[Project, ServedRoute], Iterable[Guard]]) -> None:
+        """For the guards that a route's declarations and settings give it. It is asked only when they are shown."""
+        self.guard_sources.append(source)
+
+    def role(self, role: Role, *paths: str) -> None:
+        """What these do when a request has no credential."""
+        self.guard_roles.update(dict.fromkeys(paths, role))
 
     def models(self, source: Callable[[Project], Iterable[Model]]) -> None:
         self.model_sources.append(source)

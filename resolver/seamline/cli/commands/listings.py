@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
+from msgspec.structs import replace
 
 from seamline.cli.inputs import position
 from seamline.cli.options import AsJson, Roots, WithEvidence
@@ -13,18 +14,26 @@ from seamline.cli.session import ask
 from seamline.cli.tree import evidence_lines
 
 if TYPE_CHECKING:
-    from seamline.answers.shapes import Table
+    from seamline.answers.shapes import GuardedRouteRow, Table
     from seamline.cli.locations import Locations
 
 app = typer.Typer()
 
 
 @app.command()
-def routes(roots: Roots = None, as_json: AsJson = False) -> None:
-    """List every route with its handler."""
-    answer, locations = ask(roots, lambda workspace: workspace.routes())
+def routes(
+    unguarded: Annotated[
+        bool, typer.Option("--unguarded", help="Only the routes that are not known to refuse anonymous requests.")
+    ] = False,
+    roots: Roots = None,
+    as_json: AsJson = False,
+) -> None:
+    """List every route with its handler and its guards."""
+    answer, locations = ask(roots, lambda workspace: workspace.routes(with_guards=True))
+    every = cast("tuple[GuardedRouteRow, ...]", answer.routes)
+    shown = tuple(row for row in every if not unguarded or row.guarded != "yes")
     if as_json:
-        write_json(locations.data(answer))
+        write_json(locations.data(replace(answer, routes=shown)))
     else:
         rows = [
             [
@@ -32,12 +41,18 @@ def routes(roots: Roots = None, as_json: AsJson = False) -> None:
                 (row.path, ROUTE),
                 (row.name, ""),
                 (locations.text(row.location), PLACE),
+                (_guarding(row), QUIET),
                 (f"if {row.condition}" if row.condition else "", QUIET),
             ]
-            for row in answer.routes
+            for row in shown
         ]
         write(aligned(rows))
-    finish(answer.caveats, failed=not answer.routes, why="No routes found.")
+    finish(answer.caveats, failed=not every, why="No routes found.")
+
+
+def _guarding(row: GuardedRouteRow) -> str:
+    verdict = {"yes": "guarded", "no": "unguarded"}.get(row.guarded, "cannot tell")
+    return f"{verdict}: {', '.join(guard.name for guard in row.guards)}" if row.guards else verdict
 
 
 @app.command()

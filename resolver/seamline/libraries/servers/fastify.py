@@ -6,7 +6,7 @@ import re
 
 from msgspec.structs import replace
 
-from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Fact, Matching, Path
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Fact, Guard, Matching, Path
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
@@ -28,11 +28,12 @@ from seamline.libraries.servers import path_to_regexp
 from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.clients import option
-from seamline.rules.context import Context
+from seamline.rules.context import Context, Project
 from seamline.rules.handlers import function_in, wrapped_handler
 from seamline.rules.library import Library
 from seamline.rules.middleware import add_middleware, checks_of, conduct_of, guards_of
 from seamline.rules.routers import library_of, method_names, paths
+from seamline.rules.writers import units_mentioning
 
 INSTANCE, SHARED_PLUGIN, AUTOLOAD = "fastify.FastifyInstance", "fastify-plugin", "@fastify/autoload"
 _HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")
@@ -218,3 +219,15 @@ def decoration(call: Call) -> Value | None:
     """Whichever plugin added it."""
     values = [one.value for one in call.run.effects(_Decoration, "decorate") if one.name == call.name]
     return join(values) if values else None
+
+
+def decorated_guard(project: Project, guard: Guard) -> Guard:
+    """While routes are registered, the decorations of other files are not known yet."""
+    run, name = project.inspector(guard.at), guard.library.rpartition(".")[2]
+    units = units_mentioning(project, "typescript", "decorate")
+    values = [one.value for unit in units for one in project.effects_of(unit).of(_Decoration) if one.name == name]
+    checks = {one.check.callee.at: one for one in guards_of(run, values, guard.at) if one.check}
+    return replace(guard, check=checks.popitem()[1].check, library="") if len(checks) == 1 else guard
+
+
+library.guard_resolvers[INSTANCE] = decorated_guard

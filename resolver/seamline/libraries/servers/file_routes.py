@@ -13,7 +13,7 @@ from seamline.base.memo import query
 from seamline.domain.facts import Application, Endpoint, Fact, Handler, Matching, Path, Request, Rewrite
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
-from seamline.domain.values import RUNTIME, Handle, Identity, Unknown, Value, literal, text
+from seamline.domain.values import NOTHING, RUNTIME, Handle, Identity, Unknown, Value, literal, text
 from seamline.libraries.clients.fetch import URL
 from seamline.libraries.proxies.config_scripts import ConfigScript
 from seamline.libraries.proxies.upstreams import REST, upstream_of
@@ -21,7 +21,7 @@ from seamline.libraries.servers.path_to_regexp import as_regex
 from seamline.rules.clients import PAGE_HOST
 from seamline.rules.context import Context, Project
 from seamline.rules.handlers import layers, wrapped_handler
-from seamline.rules.routers import paths, split_pattern
+from seamline.rules.routers import paths, split_pattern, wrappers_around
 from seamline.semantics.names import member_of, module_scope
 from seamline.semantics.script_modules import dependencies
 from seamline.semantics.symbols import Declared, ModuleSymbol
@@ -138,13 +138,21 @@ class RouteFile:
             rule = self._forwarding(value, at) if handler else None
             if handler is None and type(value) is Unknown and at.unit != TEXT_UNIT:
                 handler = Handler(name, at)  # a library builds it here, from the project's settings
-            yield from [rule] if rule else self.endpoints(handler, methods, at)
+            yield from [rule] if rule else self.endpoints(handler, methods, at, value)
 
-    def endpoints(self, handler: Handler | None, methods: tuple[str, ...], at: Anchor) -> Iterator[Endpoint]:
+    def endpoints(
+        self, handler: Handler | None, methods: tuple[str, ...], at: Anchor, given: Value = NOTHING
+    ) -> Iterator[Endpoint]:
         clue = Clue(f"the file `{self.file.removeprefix(self.home + '/')}` names the path", Anchor.in_text(self.file))
+        guards = wrappers_around(self.run, given, handler, at)
         for pattern in self.patterns:
             yield Endpoint(
-                router_of(self.home), methods, Path(pattern, (clue,)), handler, handler.at if handler else at
+                router_of(self.home),
+                methods,
+                Path(pattern, (clue,)),
+                handler,
+                handler.at if handler else at,
+                guards=guards,
             )
 
     def _forwarding(self, value: Value, at: Anchor) -> Rewrite | None:
