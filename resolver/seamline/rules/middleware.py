@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import ANY_METHOD, Guard, Matching, Middleware, Path, Reach
@@ -51,7 +52,7 @@ def flattened(values: Sequence[Value], depth: int = 0) -> Iterator[Value]:
 def guards_of(run: Context, values: Iterable[Value], at: Anchor, via: str = "") -> tuple[Guard, ...]:
     """One guard for each function, class or library's value. Of alternatives, none is certain to apply."""
     return tuple(
-        _guard(run, one, at, via, is_certain=len(options(value)) == 1 and not run.condition)
+        _guard(run, one, at, via, is_certain=len(options(value)) == 1)
         for value in flattened(list(values))
         for one in present(value)
     )
@@ -84,7 +85,8 @@ def add_middleware(
     run = call.run
     for one, guard, prefix in product(routers_in(run, router), guards, prefixes):
         assert one.identity
-        run.emit(Middleware(one.identity, guard, guard.at, reach, prefix, methods, is_exact, run.entry))
+        applied = replace(guard, is_certain=False) if run.condition or run.is_doubtful else guard
+        run.emit(Middleware(one.identity, applied, guard.at, reach, prefix, methods, is_exact, run.entry))
 
 
 def add_chain(

@@ -63,6 +63,10 @@ class Check(Struct, frozen=True, cache_hash=True):
         is_python = self.at.file.endswith(".py")
         decorated = [name for name in _parameter_names(outer[-1]) if name != "self"][:1] if outer and is_python else []
         wrapped = [*self.wrapped, *decorated, *(name for name in variables if name in called and not is_python)]
+        around = (one for one in analysis.nodes_down_to(self.at)[:-1] if type(one) is ir.Func)
+        wrapped += (
+            called.intersection(name for one in around for name in _parameter_names(one)) - dict(self.captured).keys()
+        )
         variables |= dict.fromkeys(wrapped, only(Sign.WRAPPED))
         for position, parameter in enumerate(node.params):
             for name in (one.id for one in ir.bound_names(parameter.target)):
