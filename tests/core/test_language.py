@@ -32,6 +32,8 @@ SCRIPTS = {
         switch (n) { case 'new': url += '/v3'; case 'old': url += '/pots'; break; default: url = '/' }
         return url }
         export const f = () => fe$0tch(at('new'))""",
+    "text that chooses a result": """function at(kind) { if (kind === 'old') return '/garden/pots'; return '/garden/v3/pots' }
+        export const f = () => fe$0tch(at('new'))""",
     "prototype": """function Shed(root) { this.root = root }
         Shed.prototype.pots = function () { return fetch(this.root + '/po$0ts') }
         export const shed = new Shed('/garden/v3')""",

@@ -30,7 +30,7 @@ class Failure(Fact, frozen=True):
 
 
 class Assigned(Fact, frozen=True):
-    """A change to something that another root made: an object, a module's file, or a library's path."""
+    """A change to something that another entry point made: an object, a module's file, or a library's path."""
 
     target: Identity | Anchor | str
     name: str
@@ -54,7 +54,7 @@ class Variant(Struct, frozen=True):
 
 
 class Request(Fact, frozen=True):
-    """`stack` runs from the root's call to the library's. A `direct` request passes no proxy."""
+    """`stack` runs from the entry point's call to the library's. A `direct` request passes no proxy."""
 
     variants: tuple[Variant, ...]
     stack: tuple[Anchor, ...]
@@ -70,7 +70,7 @@ class Page(Fact, frozen=True):
 
 
 class Stored(Fact, frozen=True):
-    """Text put into a component's state. If a URL was unknown, the root runs again knowing it, as a render would."""
+    """Text put into a component's state. If a URL was unknown, the run is repeated with it, as a render would be."""
 
     state: Identity
     value: Value
@@ -296,7 +296,7 @@ SomeFact = TypeVar("SomeFact", bound=Fact)
 
 
 class Outcome(Struct, frozen=True):
-    """What running a root found. `lacks` is who would know a receiver that it called and could not."""
+    """What running an entry point found. `lacks` is who would know a receiver that it called and could not."""
 
     facts: tuple[Fact, ...] = ()
     lacks: int = 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from seamline.base.anchors import Anchor
-from seamline.base.limits import MAX_ALTERNATIVES
+from seamline.base.limits import MAX_ALTERNATIVES, MAX_LENGTH, MAX_PARTS
 from seamline.domain.values import (
     RUNTIME,
     Cause,
@@ -21,8 +21,6 @@ from seamline.domain.values import (
     unknown_from,
 )
 
-MAX_PARTS = 200
-MAX_LENGTH = 20_000
 EMPTY = Text(())
 _FIRST_HOLE = 0xF0000  # a private-use plane, in which no source is written
 _TOO_LONG = Unknown("text that grew past the limit", cause=Cause.BUDGET)

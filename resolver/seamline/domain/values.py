@@ -14,7 +14,7 @@ from seamline.syntax import ir
 
 
 class Origin(IntEnum):
-    """Who could know an unknown: nobody, the root's callers, or whoever builds its receiver."""
+    """Who could know an unknown: nobody, the entry point's callers, or whoever builds its receiver."""
 
     NOWHERE = 0
     PARAMETER = 1

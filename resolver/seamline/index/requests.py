@@ -1,4 +1,4 @@
-"""The requests that a root sends, with each receiver that it may have."""
+"""The requests that an entry point sends, with each receiver that it may have."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import BUILDER_HOPS, ENOUGH_BUILDERS_ALIKE, MAX_BUILDERS, MAX_RECEIVERS
 from seamline.base.memo import query
 from seamline.domain.facts import Failure, Outcome, Request, Stored
 from seamline.domain.frames import Mode
@@ -38,11 +39,6 @@ from seamline.source.paths import language_of
 from seamline.source.stored_results import stored
 from seamline.syntax import ir
 
-_MAX_RECEIVERS = 64
-_MAX_BUILDERS = 40
-_ENOUGH_ALIKE = 8
-_BUILDER_HOPS = 3
-
 
 @query
 @stored
@@ -71,8 +67,10 @@ class _Search(Struct):
         first = self._run(None)
         if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
             return first
-        outcomes = []
-        for cls in _receiving_classes(analysis, owner, definition)[:_MAX_RECEIVERS]:
+        outcomes: list[Outcome] = []
+        classes = _receiving_classes(analysis, owner, definition)
+        outcomes += [Outcome(exhausted=True)] if len(classes) > MAX_RECEIVERS else []
+        for cls in classes[:MAX_RECEIVERS]:
             typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))
             built = _built_instances(analysis, cls) if _needs_builder(typed, entry) else ()
             outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
@@ -104,7 +102,7 @@ def _prototype_receivers(analysis: Analysis, file: str, constructor: str) -> tup
     if type(function) is not Function:
         return (None,)
     made: list[Record] = []
-    for user in name_users(analysis, Declared(file, constructor), False)[:_MAX_RECEIVERS]:
+    for user in name_users(analysis, Declared(file, constructor), False)[:MAX_RECEIVERS]:
         if not extended_function(analysis.unit(user.file, user.unit)):
             run = Interpreter(analysis, Mode.VALUE, Anchor(user.file, user.unit, 0))
             finish(run, partial(run_unit, run))
@@ -148,7 +146,7 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
     """The instances that the class's users make, going up while their arguments are the users' own parameters."""
     frontier, seen = [EntryPoint(cls.at.file, cls.at.unit)], set[EntryPoint]()
     best: list[Instance] = []
-    for hop in range(_BUILDER_HOPS):
+    for hop in range(BUILDER_HOPS):
         found = (
             user
             for entry in frontier
@@ -173,10 +171,10 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
 def _built_by(analysis: Analysis, entries: list[EntryPoint], cls: Class) -> dict[EntryPoint, list[Instance]]:
     """A service that many functions make, with no text that could tell one from another, is known after a few."""
     built: dict[EntryPoint, list[Instance]] = {}
-    for entry in entries[:_MAX_BUILDERS]:
+    for entry in entries[:MAX_BUILDERS]:
         if made := _instances_made(analysis, entry).get(cls):
             built[entry] = made
-            if len(built) == _ENOUGH_ALIKE and not any(map(_may_hold_text, chain(*built.values()))):
+            if len(built) == ENOUGH_BUILDERS_ALIKE and not any(map(_may_hold_text, chain(*built.values()))):
                 break
     return built
 

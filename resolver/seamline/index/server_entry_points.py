@@ -1,4 +1,4 @@
-"""Finding the roots that register routes, and gathering their logs."""
+"""Finding the entry points that register routes, and gathering their logs."""
 
 from __future__ import annotations
 

@@ -278,7 +278,7 @@ class Interpreter(State):
         return [fact.value for fact in found if fact.name == name and fact.target == target]
 
     def effects(self, kind: type[SomeFact], word: str) -> list[SomeFact]:
-        """The facts of this kind that this run, and every root that mentions the word, has logged."""
+        """The facts of this kind that this run, and every entry point that mentions the word, has logged."""
         return self._logged(kind, units_mentioning(self.analysis, self.dialect.language, word))
 
     def _logged(self, kind: type[SomeFact], entries: tuple[Mention, ...]) -> list[SomeFact]:
@@ -346,7 +346,7 @@ def _class_field(analysis: Analysis, cls: Class, name: str) -> Value:
 
 @recursive_query(Outcome())
 def effects_of(analysis: Analysis, entry: Mention) -> Outcome:
-    """A root's ordered log of registrations and changes."""
+    """An entry point's ordered log of registrations and changes."""
     run = Interpreter(analysis, EFFECTS, Anchor(entry.file, entry.unit, 0))
     return finish(run, lambda: run_unit(run, body=entry.in_body))
 

@@ -229,7 +229,7 @@ def or_default(run: State, unknown: Unknown, default: ir.Node | None, frame: Fra
 
 
 def bound(run: State, function: Function) -> Function:
-    """A method with any receiver of its class, for running it as a root."""
+    """A method with any receiver of its class, for running it as an entry point."""
     if function.this is not None or function.owner is None:
         return function
     node, cls = run.node_of(function), function.owner

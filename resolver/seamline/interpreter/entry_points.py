@@ -1,4 +1,4 @@
-"""Running a root: a unit with unknown parameters, or an invocation."""
+"""Running an entry point: a unit with unknown parameters, or an invocation."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ PARAMETERS = Unknown("a parameter", Origin.PARAMETER)
 
 
 def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) -> None:
-    """Run the root with unknown parameters, and then the closures in it that nothing called."""
+    """Run the entry point with unknown parameters, and then the closures in it that nothing called."""
     node, frame = run.analysis.unit(run.entry.file, run.entry.unit), run.frame_at(run.entry)
     definition = definition_at(run.analysis, run.entry.file, run.entry.unit)
     if type(definition) is Function and definition.owner:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_JSON_BYTES
 from seamline.base.memo import query
 from seamline.domain.dialects import JAVA, dialect_of
 from seamline.domain.values import (
-    RUNTIME,
+    Cause,
     Class,
     Const,
     External,
     Function,
     Record,
     Seq,
+    Unknown,
     Value,
     text,
 )
@@ -80,5 +82,5 @@ def json_value(analysis: Analysis, file: str) -> Value:
             return Seq(list(map(converted, data)), None)
         return text(data, Anchor.in_text(file)) if isinstance(data, str) else Const(data)
 
-    small = len(analysis.files.text(file) or b"") < 20_000  # larger ones are translations and fixtures
-    return converted(read_json(analysis.files, file)) if small else RUNTIME
+    small = len(analysis.files.text(file) or b"") < MAX_JSON_BYTES
+    return converted(read_json(analysis.files, file)) if small else Unknown("a large JSON file", cause=Cause.BUDGET)

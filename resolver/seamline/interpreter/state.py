@@ -120,7 +120,7 @@ class State(Context):
         self.frames: list[Frame] = []
         self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
         self._module_scopes: dict[str, Scope] = {}
-        self.unrun: list[Function] = []  # the root's own closures
+        self.unrun: list[Function] = []  # the entry point's own closures
         self.called: set[tuple[Scope | None, Anchor]] = set()
         self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
         self.cache: dict[Any, Any] = {}

@@ -15,6 +15,7 @@ from seamline.domain.classes import is_scalar
 from seamline.domain.facts import Assigned, Fact, Failure, Outcome, Request
 from seamline.domain.values import (
     INERT,
+    NOTHING,
     RUNTIME,
     Choice,
     Class,
@@ -54,7 +55,9 @@ def summarised(run: State, function: Function, arguments: Sequence[Value], keywo
     if silent is None:
         return None
     is_unwanted = (run.site, function.at) == run.unwanted
-    if silent.uses_arguments and not is_unwanted:
+    # A known argument may choose among the results, or decide a flag.
+    is_told_more = not all(type(one) is Unknown for one in given) and not _is_opaque(silent.result)
+    if (silent.uses_arguments or is_told_more) and not is_unwanted:
         return None
     run.exhausted |= silent.exhausted
     result = silent.result
@@ -72,10 +75,12 @@ def silent_call_from(
         return None
     if type(result) is Unknown and (result.declared or is_scalar(function.returns)):
         return SilentCall(result, False, outcome.exhausted)
-    if type(result) is Choice and is_scalar(function.returns):
-        return SilentCall(Unknown(RUNTIME.reason, origin_of(result)), False, outcome.exhausted)
     is_configurable = holds(result, (Handle, Instance)) and is_script
     return SilentCall(result, bool(origin_within(result)) or is_configurable, outcome.exhausted)
+
+
+def _is_opaque(result: Value) -> bool:
+    return result == NOTHING or (type(result) is Unknown and (result.declared is not None or not result.origin))
 
 
 def _assigns_text(fact: Fact) -> bool:

@@ -1,4 +1,4 @@
-"""Going up from a root: the roots that may call it, or use its value."""
+"""Going up from an entry point: the entry points that may call it, or use its value."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def names_held(project: Project, entry: EntryPoint) -> tuple[Declared, ...]:
 
 @query
 def callers(project: Project, entry: EntryPoint, member: str) -> tuple[EntryPoint, ...]:
-    """With `member`, only the users that mention that key or field of the root's value."""
+    """With `member`, only the users that mention that key or field of the entry point's value."""
     header = headers(project, entry.file).get(entry.unit)
     with_tests = project.files.is_test(entry.file)
     if header is None:

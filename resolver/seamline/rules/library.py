@@ -29,8 +29,8 @@ UNFOLLOWED = (
     "<unfollowed>"  # a script calls what has no source or rule: the arguments are its name, itself, and its own
 )
 JSX = "<jsx>"  # an element is made: the arguments are its tag and its props
-ROOT = "<root>"  # a script's top-level function or variable is run as a root: the argument is its value
-ARGUMENTS = "<arguments>"  # a Python function is run as a root: the result is a record of what it is passed
+ROOT = "<root>"  # a script's top-level function or variable is run as an entry point: the argument is its value
+ARGUMENTS = "<arguments>"  # a Python function is run as an entry point: the result is a record of what it is passed
 ABSTRACT = "<abstract>"  # a Java method with no body is entered: the arguments are the method and its own
 INJECTED = "<injected>"  # `annotation.<injected>`: the value of a parameter that carries it, given its arguments
 OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and `<set>`

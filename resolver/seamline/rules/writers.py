@@ -1,4 +1,4 @@
-"""Finding the roots whose logs may hold a change to something that another root reads."""
+"""Finding the entry points whose logs may hold a change to something that another entry point reads."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ class Site(Struct, frozen=True):
 
 @query
 def _segments_sent(analysis: Analysis, file: str) -> dict[EntryPoint, frozenset[str]]:
-    """For each root that sends anything, the known segments of its URLs; an empty one if a URL is open."""
+    """For each entry point that sends anything, the known segments of its URLs; an empty one if a URL is open."""
     found = {}
     for entry in client_entry_points(analysis, file):
         variants = [variant for request in requests_of(analysis, entry).of(Request) for variant in request.variants]
@@ -51,7 +51,7 @@ def sending_entry_points(analysis: Analysis, file: str) -> list[EntryPoint]:
 
 @query
 def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
-    """Those that the root settles; for a wrapper, those that its callers settle."""
+    """Those that the entry point settles; for a wrapper, those that its callers settle."""
     found: dict[tuple[Anchor, object], Site] = {}
     for request in requests_of(analysis, entry).of(Request):
         if _is_resolved_below(analysis, entry, request):
@@ -84,7 +84,7 @@ def _is_resolved_below(analysis: Analysis, entry: EntryPoint, request: Request) 
 
 
 def _resolving_callee(analysis: Analysis, entry: EntryPoint, request: Request) -> tuple[EntryPoint, Request] | None:
-    """The innermost function beneath the root that is the site; the root is then only one of its callers."""
+    """The innermost function beneath the entry point that is the site; the entry point only calls it."""
     for position, at in reversed(list(enumerate(request.stack))):
         inner, tail = EntryPoint(at.file, at.unit), request.stack[position:]
         may_settle = (

@@ -139,7 +139,7 @@ def _open_around(analysis: Analysis, entry: EntryPoint, requests: list[Request],
 
 
 def _may_leave(path: list[ir.Node], chain: list[ir.Node]) -> bool:
-    """Whether this looks like a piece of a path that the root hands to others."""
+    """Whether this looks like a piece of a path that the entry point hands to others."""
     texts = [node.value for node in ir.walk(chain[-1]) if type(node) is ir.Str]
     if any("/" in value and not any(map(str.isspace, value)) for value in texts):
         return True

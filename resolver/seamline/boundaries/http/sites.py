@@ -21,7 +21,7 @@ Selector = Callable[[Request], Sequence[Variant]]
 
 
 class Linked(Struct, frozen=True):
-    """A request as one root sends it. `links` are its accepted variants, or if there are none its refusals."""
+    """A request as one entry point sends it. `links` are its accepted variants, or if there are none its refusals."""
 
     entry: EntryPoint
     request: Request
@@ -88,7 +88,7 @@ def through(call: Anchor) -> Selector:
 def resolve_in_callers(
     analysis: Analysis, entry: EntryPoint, select: Selector, member: str = "", *, flows: bool = False
 ) -> list[Linked]:
-    """The selected requests as the root's users send them. With `flows`, a value may pass through several."""
+    """The selected requests as the entry point's users send them. With `flows`, a value may pass through several."""
     found: list[Linked] = []
     frontier, seen = [(entry, member)], {entry}
     for _ in range(MAX_CALLER_HOPS):
@@ -123,7 +123,7 @@ def served_if_any(found: list[Linked]) -> list[Linked]:
 
 
 def site_of(analysis: Analysis, one: Linked) -> Anchor:
-    """The URL expression of the root's outermost call that has one; failing that, the name that it calls."""
+    """The URL expression of the entry point's outermost call that has one; failing that, the name that it calls."""
     provenance = frozenset().union(*(link.variant.provenance for link in one.links))
     own = [at for at in one.request.stack if (at.file, at.unit) == (one.entry.file, one.entry.unit)] or [
         one.request.stack[0]
