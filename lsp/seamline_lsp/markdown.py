@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>#!|~&$]|:(?=//)|(?<=www)\.|@")
 _SPAN = re.compile(r"`([^`]+)`")
+_UNSEEN = re.compile(r"\]\(file:[^)]*\)|[\[`*\\]")
 _LONGEST = 160
 
 
@@ -33,6 +34,10 @@ class Markdown:
 
     def link(self, written: str, uri: str, line: int) -> str:
         return f"[{written}]({quote(uri, safe='/:%')}#L{line + 1})"
+
+    def width(self, written: str) -> int:
+        """About how many characters a reader sees."""
+        return len(_UNSEEN.sub("", written))
 
     def paragraphs(self, paragraphs: list[list[str]]) -> str:
         return "\n\n".join("  \n".join(filter(None, lines)) for lines in paragraphs if any(lines))

@@ -143,6 +143,45 @@ def test_a_request_by_the_routes_name_needs_no_edit():
     """)
 
 
+def test_a_template_is_edited_where_it_spells_the_path_and_not_where_it_names_the_route():
+    check_rename(
+        """
+        --- app.py
+        from flask import Blueprint, Flask
+        app = Flask(__name__)
+        pages = Blueprint("pages", __name__, url_prefix="/$0kilns")  # <- target
+        @pages.get("/")
+        def kilns(): ...
+        @pages.post("/log")
+        def log(): ...
+        app.register_blueprint(pages)
+        --- templates/index.html
+        <a href="/kilns/">kilns</a> <!-- <- target -->
+        <button hx-post="/kilns/log?from=kilns">Log</button> <!-- <- target -->
+        <a href="{{ url_for('pages.kilns') }}">kilns</a>
+        <form method="post" action="{{ url_for('pages.kilns') }}log"></form>
+        <script>fetch("/kilns/log", { method: "POST" }) // <- target
+        </script>
+        """,
+        "furnaces",
+    )
+
+
+def test_another_environments_base_url_is_listed():
+    check_rename("""
+        --- server.js
+        const app = require("express")()
+        app.get("/$0v1/kilns", (request, response) => response.end()) // <- target
+        --- settings.js
+        export const base = "/v1/" // <- target
+        --- settings.production.js
+        export const base = `${location.origin}/v1/` // <- left
+        --- client.js
+        import { base } from "./settings"
+        export const every = () => fetch(base + "kilns")
+    """)
+
+
 def test_text_shared_with_another_route_is_refused():
     client = """
 --- web/api.ts

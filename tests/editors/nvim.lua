@@ -1,11 +1,13 @@
--- Drives a second, whole Neovim by keystrokes, on a copy of the example. Run with `nvim --clean -l`.
+-- Drives a second, whole Neovim by keystrokes, on copies of the examples. Run with `nvim --clean -l`.
 local repository = vim.fn.fnamemodify(arg[0], ":p:h:h:h")
 local scratch = vim.fn.tempname()
 local shop = scratch .. "/bookshop"
 local PATIENCE_MILLISECONDS = 120000
 
 vim.fn.mkdir(scratch, "p")
-assert(vim.system({ "cp", "-R", repository .. "/examples/bookshop", shop }):wait().code == 0)
+for _, example in ipairs({ "bookshop", "pottery" }) do
+  assert(vim.system({ "cp", "-R", repository .. "/examples/" .. example, scratch }):wait().code == 0)
+end
 local homes = {}
 for _, name in ipairs({ "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME" }) do
   homes[name] = scratch .. "/" .. name
@@ -82,9 +84,9 @@ scenario("the hover gives confidence and evidence", function()
   expect("#vim.api.nvim_list_wins()", "1")
 end)
 
-scenario(":Seamline handler works on a call of the project's own function", function()
+scenario("grh goes to the handler from a call of the project's own function", function()
   open("web/src/components/RemoveButton.tsx", "removeBook(")
-  keys(":Seamline handler<CR>")
+  keys("grh")
   expect(LINE, "def remove_book(")
 end)
 
@@ -150,10 +152,53 @@ scenario("status, health and help", function()
   expect(TOLD, "ready, ", "requests: 3 exact")
   expect("vim.inspect(vim.fn.getcompletion('Seamline t', 'cmdline'))", '{ "tables", "trace" }')
   lua("vim.cmd('silent checkhealth seamline')")
-  expect(TEXT, "OK seamline-lsp", "bookshop: ready")
+  expect(TEXT, "OK seamline-lsp", "3 of 3 requests reach a handler")
   lua("vim.fn.system({ 'cp', '-R', ... }); vim.cmd.helptags(select(2, ...))", repository .. "/editors/nvim/doc", scratch .. "/doc")
   lua("vim.opt.runtimepath:prepend(...); vim.cmd.help(':Seamline-trace')", scratch)
   expect(LINE, ":Seamline trace")
+end)
+
+local function enter(folder)
+  lua("vim.cmd('cclose | only'); vim.cmd.cd(...)", scratch .. "/" .. folder)
+end
+
+scenario("a rename of a route edits a subclass of the client", function()
+  enter("pottery")
+  open("server/config/urls.py", 'kilns"')
+  lua("vim.ui.input = function(asked, answer) offered = asked.default; answer('ovens') end")
+  keys("grn")
+  expect(LINE, 'register("ovens"')
+  expect("offered", "kilns")
+  expect("vim.fn.getbufoneline('web/src/api/studio.ts', 4)", 'name = "ovens"')
+end)
+
+scenario(":Seamline routes takes a URL, and names the view's class", function()
+  open("server/studio/views.py", "archive")
+  keys(":Seamline! routes localhost:8000/api/glazes/7/archive/<CR>")
+  expect(TEXT, "POST   /api/glazes/{pk}/archive/ → GlazeViewSet.archive")
+end)
+
+scenario(":Seamline evidence lists the way to each table", function()
+  open("web/src/api/studio.ts", "start/")
+  keys(":Seamline evidence<CR>")
+  expect(TEXT, "POST /api/firings/{pk}/start/", "table studio_charge", "server/studio/firing.py:17")
+end)
+
+scenario("the server attaches to templates and GraphQL documents", function()
+  vim.fn.writefile({ "{ kilns }" }, scratch .. "/pottery/web/kilns.graphql")
+  vim.fn.writefile({ "{{ kilns }}" }, scratch .. "/pottery/server/mail.j2")
+  open("web/kilns.graphql", "kilns")
+  open("server/mail.j2", "kilns")
+  open("server/studio/templates/studio/schedule.html", "schedule")
+end)
+
+scenario("health says why a workspace has no routes", function()
+  vim.fn.mkdir(scratch .. "/unsupported")
+  vim.fn.writefile({ "import tornado.web" }, scratch .. "/unsupported/main.py")
+  enter("unsupported")
+  open("main.py", "tornado")
+  lua("vim.cmd('silent checkhealth seamline')")
+  expect(TEXT, "WARNING " .. scratch .. "/unsupported: 1 files, 0 routes", "Tornado")
 end)
 
 vim.rpcnotify(editor, "nvim_command", "qall!")

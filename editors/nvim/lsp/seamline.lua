@@ -12,11 +12,22 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "seamline-lsp" },
-  filetypes = { "typescript", "typescriptreact", "javascript", "javascriptreact", "vue", "svelte", "python", "java" },
+  filetypes = {
+    "typescript", "typescriptreact", "javascript", "javascriptreact", "vue", "svelte", "python", "java",
+    "html", "htmlangular", "htmldjango", "jinja", "graphql",
+  },
   root_dir = function(buffer, start)
     local root = root_of(buffer)
     if root then
       start(root)
+    end
+  end,
+  on_attach = function(_, buffer)
+    local is_taken = vim.api.nvim_buf_call(buffer, function()
+      return vim.fn.maparg("grh", "n") ~= ""
+    end)
+    if not is_taken then
+      vim.keymap.set("n", "grh", "<Cmd>Seamline handler<CR>", { buffer = buffer, desc = "Seamline: go to handler" })
     end
   end,
   -- Neovim wraps a line by its concealed link targets too, which leaves a Markdown hover in shreds.

@@ -19,6 +19,11 @@ end, {
   end,
 })
 
+-- Neovim gives these templates no file type, and attaches servers by type.
+for extension, filetype in pairs({ j2 = "jinja", jinja2 = "jinja", djhtml = "htmldjango" }) do
+  vim.filetype.add({ pattern = { [".*%." .. extension] = { filetype, { priority = -1 } } } })
+end
+
 if vim.g.seamline_enable ~= false and vim.g.seamline_enable ~= 0 then
   vim.lsp.enable("seamline")
 end

@@ -5,9 +5,8 @@ import type { Location, TextDocumentPositionParams } from "vscode-languageclient
 import type { Connection } from "./connection.ts";
 import { cursor, editorLocation, placeLabel, reveal, startOf } from "./places.ts";
 import type { Answer, Route, Target } from "./protocol.ts";
-import { asLabel, asMessage } from "./text.ts";
-
-const ACCESS = { read: "reads", write: "writes", "read-write": "reads and writes", unknown: "uses" };
+import { pickRoute } from "./routePicker.ts";
+import { ACCESS, asLabel, asMessage, handlerName, remark } from "./text.ts";
 
 interface Choice extends vscode.QuickPickItem {
   location?: Location;
@@ -39,8 +38,8 @@ export async function goToHandler(server: Connection): Promise<void> {
   }
 }
 
-function targetChoice({ method, route, name, location, confidence }: Target): Choice {
-  const description = `${name} · ${confidence ? confidence.toFixed(2) : "near miss"}`;
+function targetChoice({ method, route, location, confidence, ...handler }: Target): Choice {
+  const description = `${handlerName(handler)} · ${confidence ? confidence.toFixed(2) : "near miss"}`;
   return choice("symbol-method", `${method} ${route}`, description, location);
 }
 
@@ -62,9 +61,9 @@ export async function showCallers(server: Connection, at: TextDocumentPositionPa
 
 export async function findTables(server: Connection, at: TextDocumentPositionParams): Promise<void> {
   const answer = await server.ask("findTables", at);
-  const choices = answer.tables.map(({ name, access, model, confidence, injected, location }) => {
-    const facts = [`${ACCESS[access]} ${model ?? "in SQL"}`, confidence.toFixed(2)];
-    return choice("database", name, [...facts, ...(injected ? ["through a dependency"] : [])].join(" · "), location);
+  const choices = answer.tables.map((table) => {
+    const facts = [`${ACCESS[table.access]} ${table.model ?? "in SQL"}`, table.confidence.toFixed(2), remark(table)];
+    return choice("database", table.name, facts.filter(Boolean).join(" · "), table.location);
   });
   if (choices.length) {
     await jump(choices, answer, "Tables reached from here");
@@ -73,53 +72,42 @@ export async function findTables(server: Connection, at: TextDocumentPositionPar
   }
 }
 
+export async function showEvidence(server: Connection, at: TextDocumentPositionParams): Promise<void> {
+  const answer = await server.ask("evidence", at);
+  const choices = answer.claims.flatMap(({ title, evidence }): Choice[] => [
+    { label: asLabel(title), kind: vscode.QuickPickItemKind.Separator },
+    ...evidence.map(({ text, location }) => ({
+      label: asLabel(text),
+      description: asLabel(placeLabel(location)),
+      location,
+    })),
+  ]);
+  if (choices.length || answer.caveats?.length) {
+    await jump(choices, answer, "Evidence");
+  } else {
+    tell("Nothing is claimed here. Try a request, a handler or a model.");
+  }
+}
+
 export async function findRoute(server: Connection): Promise<void> {
-  const route = await pickRoute(server, (await server.ask("routes", {})).routes);
+  const route = await pickRoute(server);
   if (route) {
     await reveal(route.location);
   }
 }
 
-/** A pasted URL shares few words with its route, so the server is asked what serves it. */
-function pickRoute(server: Connection, routes: Route[]): Promise<Route | undefined> {
-  const all = routes.map((route) => ({
-    ...choice("symbol-method", `${route.method} ${route.path}`, route.name, route.location),
-    route,
-  }));
-  const picker = vscode.window.createQuickPick<(typeof all)[number]>();
-  picker.placeholder = routes.length ? "Words of a route, or a URL such as GET /api/books/42" : "No routes found";
-  picker.matchOnDescription = true;
-  picker.items = all;
-  picker.onDidChangeValue(async (typed) => {
-    const graph = typed.includes("/") ? await server.ask("traceUrl", { url: typed }) : undefined;
-    if (typed === picker.value) {
-      const served = new Set(routesAmong(routes, graph?.nodes ?? []));
-      const first = all.filter((item) => served.has(item.route)).map((item) => ({ ...item, alwaysShow: true }));
-      picker.items = [...first, ...all.filter((item) => !served.has(item.route))];
-    }
-  });
-  picker.show();
-  return new Promise<Route | undefined>((resolve) => {
-    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.route));
-    picker.onDidHide(() => resolve(undefined));
-  }).finally(() => picker.dispose());
-}
-
-function routesAmong(routes: Route[], handlers: { location: Location }[]): Route[] {
-  const key = ({ uri, range }: Location) => `${uri}:${range.start.line}:${range.start.character}`;
-  const wanted = new Set(handlers.map((handler) => key(handler.location)));
-  return routes.filter((route) => wanted.has(key(route.location)));
-}
-
-/** For the request or the handler at a position. Where there is neither, the user picks a route. */
-export async function copyAsCurl(server: Connection, at: TextDocumentPositionParams | undefined): Promise<void> {
+/** For a route, or else the request or the handler at the cursor. Where there is neither, the user picks a route. */
+export async function copyAsCurl(server: Connection, given?: Route): Promise<void> {
   const origin = vscode.workspace.getConfiguration("seamline").get<string>("curl.origin") || undefined;
-  const commandsAt = async (place: TextDocumentPositionParams) =>
-    (await server.ask("curl", { ...place, origin })).commands;
-  let commands = at ? await commandsAt(at) : [];
-  if (!commands.length) {
-    const route = await pickRoute(server, (await server.ask("routes", {})).routes);
-    commands = route ? await commandsAt(startOf(route.location)) : [];
+  const at = given ? undefined : cursor();
+  let commands = at ? (await server.ask("curl", { ...at, origin })).commands : [];
+  const route = commands.length ? undefined : (given ?? (await pickRoute(server)));
+  if (route) {
+    const only = `${route.method} ${route.path}`;
+    commands = (await server.ask("curl", { ...startOf(route.location), origin, route: only })).commands;
+    if (!commands.length) {
+      tell(`${only} has no URL of its own.`);
+    }
   }
   const items = commands.map((command) => ({ label: asLabel(command), command }));
   const picked = items.length > 1 ? await vscode.window.showQuickPick(items) : items[0];
@@ -129,7 +117,7 @@ export async function copyAsCurl(server: Connection, at: TextDocumentPositionPar
   }
 }
 
-function choice(icon: string, label: string, description: string, location: Location): Choice {
+export function choice(icon: string, label: string, description: string, location: Location): Choice {
   return {
     iconPath: new vscode.ThemeIcon(icon),
     label: asLabel(label),
@@ -139,7 +127,7 @@ function choice(icon: string, label: string, description: string, location: Loca
   };
 }
 
-async function jump(choices: Choice[], { caveats = [] }: Answer, placeHolder: string): Promise<void> {
+export async function jump(choices: Choice[], { caveats = [] }: Answer, placeHolder: string): Promise<void> {
   const notes: Choice[] = caveats.map((caveat) => ({ label: "$(warning)", description: asLabel(caveat) }));
   const heading: Choice[] = notes.length ? [{ label: "not analysed", kind: vscode.QuickPickItemKind.Separator }] : [];
   const items = [...choices, ...heading, ...notes];

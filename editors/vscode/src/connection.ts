@@ -3,11 +3,14 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient, State } from "vscode-languageclient/node";
-import { findServer, installServer } from "./executable.ts";
+import { findServer, installServer, wasInstalled } from "./executable.ts";
+import { featureMiddleware } from "./middleware.ts";
 import type { Requests } from "./protocol.ts";
 import { asMessage } from "./text.ts";
 
-const LANGUAGES = ["typescript", "typescriptreact", "javascript", "javascriptreact", "vue", "svelte", "python", "java"];
+// By name, as the server does: with no extension for its language, a `.vue` file is plain text to VS Code.
+const FILES =
+  "**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte,py,java,graphql,graphqls,gql,html,htm,jinja,jinja2,j2,djhtml}";
 const SERVER_SETTINGS = [
   "codeLens",
   "inlayHints",
@@ -39,7 +42,7 @@ export class Connection {
     return this.#client?.state === State.Running;
   }
 
-  restart(locate: () => Promise<string | undefined> = async () => findServer(this.#context)): Promise<void> {
+  restart(locate: () => Promise<string | undefined> = () => findServer(this.#context)): Promise<void> {
     this.#started = this.#started.then(async () => {
       await this.stop();
       this.#report("");
@@ -81,10 +84,11 @@ export class Connection {
       // Not in the workspace, so that nothing there can be taken for a module or a program.
       { command, args: ["--stdio"], options: { cwd: dirname(command) } },
       {
-        documentSelector: LANGUAGES.map((language) => ({ scheme: "file", language })),
+        documentSelector: [{ scheme: "file", pattern: FILES }],
         outputChannel: this.log,
         initializationOptions: serverSettings,
         middleware: {
+          ...featureMiddleware(this),
           workspace: {
             configuration: ({ items }) => items.map(serverSettings),
             didChangeConfiguration: pushSettings,
@@ -109,9 +113,12 @@ export class Connection {
   }
 
   #offerInstall(): void {
-    this.#report("The server is not installed.");
-    const offer =
-      "Seamline's server is not installed. Install it in a private Python environment? pip will download its dependencies.";
+    const isBroken = wasInstalled(this.#context);
+    this.#report(isBroken ? "The server's Python is gone." : "The server is not installed.");
+    const question = isBroken
+      ? "The Python that Seamline's server was installed with is gone. Install the server again?"
+      : "Seamline's server is not installed. Install it in a private Python environment?";
+    const offer = `${question} pip will download its dependencies.`;
     void vscode.window.showInformationMessage(offer, "Install", "Set Path").then((choice) => {
       if (choice === "Install") {
         const options = { location: vscode.ProgressLocation.Notification, title: "Installing Seamline's server" };

@@ -14,14 +14,28 @@ const SERVER = "seamline-lsp";
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 
 /** Undefined if there is none. A setting that names a wrong one is an error, not a reason to look elsewhere. */
-export function findServer(context: vscode.ExtensionContext): string | undefined {
+export async function findServer(context: vscode.ExtensionContext): Promise<string | undefined> {
   // VS Code hides a workspace's value of this setting until the workspace is trusted.
   const chosen = vscode.workspace.getConfiguration("seamline").get<string>("server.path");
   if (chosen) {
     return chosenServer(chosen);
   }
-  const environment = privateEnvironment(context);
-  return onPath(SERVER) ?? (fs.existsSync(environment.done) ? environment.program(SERVER) : undefined);
+  return onPath(SERVER) ?? (await privateServer(context));
+}
+
+export function wasInstalled(context: vscode.ExtensionContext): boolean {
+  return fs.existsSync(privateEnvironment(context).done);
+}
+
+/** A virtual environment stops working when the Python that made it is removed or upgraded. */
+async function privateServer(context: vscode.ExtensionContext): Promise<string | undefined> {
+  const { program, folder } = privateEnvironment(context);
+  try {
+    await run(program("python"), ["-I", "-c", "import seamline_lsp"], { cwd: folder });
+  } catch {
+    return undefined;
+  }
+  return wasInstalled(context) ? program(SERVER) : undefined;
 }
 
 function chosenServer(setting: string): string {

@@ -8,8 +8,11 @@ export function cursor(): TextDocumentPositionParams | undefined {
   if (editor?.document.uri.scheme !== "file") {
     return undefined;
   }
-  const { line, character } = editor.selection.active;
-  return { textDocument: { uri: editor.document.uri.toString() }, position: { line, character } };
+  return positionIn(editor.document, editor.selection.active);
+}
+
+export function positionIn(document: vscode.TextDocument, { line, character }: vscode.Position) {
+  return { textDocument: { uri: document.uri.toString() }, position: { line, character } };
 }
 
 export function startOf(location: Location): TextDocumentPositionParams {

@@ -50,12 +50,13 @@ interface Options {
 
 export class Editor {
   page!: Page;
-  readonly #scratch = mkdtempSync(join(tmpdir(), "seamline-vscode-"));
+  readonly home = mkdtempSync(join(tmpdir(), "seamline-vscode-"));
   #server: ChildProcess | undefined;
   #browser: Browser | undefined;
+  #address = "";
 
   async start(folder: string, { settings, path = process.env.PATH, untrusted }: Options = {}): Promise<void> {
-    const home = this.#scratch;
+    const { home } = this;
     this.configure(settings);
     const env = {
       ...process.env,
@@ -73,20 +74,24 @@ export class Editor {
     const off = ["telemetry", "update-check", "proxy", ...(untrusted ? [] : ["workspace-trust"])];
     const serve = ["--bind-addr", "127.0.0.1:0", "--auth", "none", ...off.map((name) => `--disable-${name}`)];
     this.#server = spawn(NODE, [...base, ...serve], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
-    const address = await listening(this.#server);
+    this.#address = await listening(this.#server);
 
     const executablePath = execFileSync("which", [process.env.CHROMIUM ?? "chromium"], { encoding: "utf8" }).trim();
     this.#browser = await chromium.launch({ executablePath, timeout: PATIENCE });
     const permissions = ["clipboard-read", "clipboard-write"];
     this.page = await this.#browser.newPage({ viewport: { width: 1280, height: 800 }, permissions });
     this.page.setDefaultTimeout(ATTEMPT);
-    await this.page.goto(`${address}?folder=${encodeURIComponent(folder)}`, { timeout: PATIENCE });
+    await this.openFolder(folder);
+  }
+
+  async openFolder(folder: string): Promise<void> {
+    await this.page.goto(`${this.#address}?folder=${encodeURIComponent(folder)}`, { timeout: PATIENCE });
     await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: PATIENCE });
   }
 
   configure(settings: Record<string, unknown> = {}): void {
-    mkdirSync(join(this.#scratch, "User"), { recursive: true });
-    writeFileSync(join(this.#scratch, "User/settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
+    mkdirSync(join(this.home, "User"), { recursive: true });
+    writeFileSync(join(this.home, "User/settings.json"), JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
   }
 
   async stop(): Promise<void> {
@@ -95,7 +100,7 @@ export class Editor {
       process.kill(-this.#server.pid, "SIGKILL");
       await once(this.#server, "exit");
     }
-    rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 5 });
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
   /** A keystroke can be lost while VS Code is busy, so the steps are repeated until they hold. */
@@ -107,7 +112,9 @@ export class Editor {
         return;
       } catch (error) {
         if (Date.now() > deadline) {
-          await this.page.screenshot({ path: join(TOOLS, "vscode-failure.png") });
+          await this.page.screenshot({
+            path: join(TOOLS, "vscode-failure.png"),
+          });
           throw error;
         }
         await this.page.keyboard.press("Escape");
@@ -137,7 +144,7 @@ export class Editor {
     // A click takes the keyboard back from a webview.
     await this.page.locator(".command-center-center").click();
     await this.type(typed);
-    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: label }).waitFor();
+    await this.focusedChoice(label).waitFor();
     await this.page.keyboard.press("Enter");
   }
 
@@ -147,6 +154,28 @@ export class Editor {
 
   choice(text: string | RegExp): Locator {
     return this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+  }
+
+  focusedChoice(text: string | RegExp): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: text });
+  }
+
+  row(text: string | RegExp): Locator {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: text }).last();
+  }
+
+  async unfold(text: string | RegExp): Promise<Locator> {
+    const row = this.row(text);
+    if ((await row.getAttribute("aria-expanded")) !== "true") {
+      await row.locator(".monaco-tl-twistie").click();
+    }
+    return row;
+  }
+
+  async revert(file: string): Promise<void> {
+    await this.open(file, 1, 1);
+    await this.run("File: Revert File");
+    await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
   }
 
   notification(text: string | RegExp): Locator {

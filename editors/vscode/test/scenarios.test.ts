@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
@@ -8,18 +8,19 @@ import { Editor, PATIENCE, REPOSITORY } from "./editor.ts";
 const URL_TEXT = ["web/src/api/books.ts", 15, 24] as const;
 const HANDLER = ["server/bookshop/routers/books.py", 15, 5] as const;
 
-function onBookshop(): { editor: Editor; shop: string } {
-  const [editor, shop] = [new Editor(), mkdtempSync(join(tmpdir(), "bookshop-"))];
-  cpSync(join(REPOSITORY, "examples/bookshop"), shop, { recursive: true });
+function onCopyOf(example: string): { editor: Editor; shop: string } {
+  const [editor, scratch] = [new Editor(), mkdtempSync(join(tmpdir(), "seamline-example-"))];
+  const shop = join(scratch, example);
+  cpSync(join(REPOSITORY, "examples", example), shop, { recursive: true });
   after(async () => {
     await editor.stop();
-    rmSync(shop, { recursive: true });
+    rmSync(scratch, { recursive: true });
   });
   return { editor, shop };
 }
 
 describe("with the server on the PATH", () => {
-  const { editor, shop } = onBookshop();
+  const { editor, shop } = onCopyOf("bookshop");
   const scenario = (name: string, steps: () => Promise<unknown>) => test(name, () => editor.eventually(steps));
 
   before(async () => {
@@ -42,9 +43,9 @@ describe("with the server on the PATH", () => {
     await editor.isAt("server/bookshop/main.py", 5);
   });
 
-  scenario("Go to Handler works on a call of the project's own function", async () => {
+  scenario("the key for Go to Handler works on a call of the project's own function", async () => {
     await editor.open("web/src/components/RemoveButton.tsx", 4, 35);
-    await editor.run("Seamline: Go to Handler");
+    await editor.page.keyboard.press("Control+Alt+h");
     await editor.isAt(...HANDLER);
   });
 
@@ -118,33 +119,151 @@ describe("with the server on the PATH", () => {
     await editor.isAt(...HANDLER);
   });
 
-  scenario("the trace runs from the component to the table, with evidence a click away", async () => {
+  scenario("the diagram runs from the component to the table, with evidence a click away", async () => {
     await editor.run("View: Close All Editors");
     await editor.open(...URL_TEXT);
     await editor.run("Seamline: Show Trace");
-    await editor.trace.locator(".node", { hasText: "RemoveButton" }).waitFor({ timeout: PATIENCE / 3 });
+    await editor.trace.locator(".node.screen", { hasText: "RemoveButton" }).waitFor({ timeout: PATIENCE / 3 });
+    await editor.trace.getByRole("button", { name: "Diagram" }).click();
     await editor.trace.locator(".node.table", { hasText: "books" }).waitFor();
-    await editor.trace.locator(".edge", { hasText: "DELETE /api/books/{book_id} 0.99" }).click();
+    await editor.trace.locator(".edge", { hasText: /DELETE \/api\/books\/\{book_id\} \d/ }).click();
     await editor.trace.locator(".evidence").getByText("main.py:5").click();
     await editor.isAt("server/bookshop/main.py", 5, 14);
     await editor.trace.locator(".node", { hasText: "withdraw" }).click();
     await editor.isAt("server/bookshop/catalogue.py", 11, 5);
   });
 
-  scenario("a table's trace can be narrowed to one route", async () => {
-    await editor.run("View: Close All Editors");
-    await editor.open("server/bookshop/models.py", 9, 7);
-    await editor.run("Seamline: Show Trace");
-    const removal = editor.trace.locator(".node", { hasText: "remove_book" });
-    await removal.waitFor({ timeout: PATIENCE / 3 });
-    await editor.trace.getByLabel("Route").selectOption({ label: "POST /api/orders" });
-    await removal.waitFor({ state: "detached" });
-    await editor.trace.locator(".node", { hasText: "placeOrder" }).waitFor();
+  describe("on the pottery, which has base classes and many routes", () => {
+    const START = ["web/src/api/studio.ts", 15, 39] as const;
+    const VIEWS = "server/studio/views.py";
+
+    /** Each attempt starts from the saved text. */
+    const editing = (name: string, files: string[], steps: () => Promise<unknown>) =>
+      scenario(name, () =>
+        steps().finally(async () => {
+          for (const file of files) {
+            await editor.eventually(() => editor.revert(file));
+          }
+        }),
+      );
+
+    before(async () => {
+      const pottery = join(shop, "../pottery");
+      cpSync(join(REPOSITORY, "examples/pottery"), pottery, { recursive: true });
+      await editor.openFolder(pottery);
+      await editor.eventually(() => editor.open("web/src/pages/KilnsPage.vue", 1, 1));
+      await editor.status("Seamline: Ready").waitFor({ timeout: PATIENCE });
+    });
+
+    editing("the context menu goes from unsaved Vue text", ["web/src/pages/KilnsPage.vue"], async () => {
+      await editor.open("web/src/pages/KilnsPage.vue", 5, 1);
+      await editor.page.keyboard.insertText("firings.start(1);\n");
+      await editor.open("web/src/pages/KilnsPage.vue", 5, 11);
+      await editor.page.keyboard.press("Shift+F10");
+      await editor.page.getByRole("menuitem", { name: "Go to Handler" }).hover();
+      await editor.page.keyboard.press("Enter");
+      await editor.isAt(VIEWS, 33, 9);
+    });
+
+    scenario("a template's link leads to its view", async () => {
+      await editor.open("server/studio/templates/studio/schedule.html", 2, 20);
+      await editor.page.keyboard.press("Control+Alt+h");
+      await editor.isAt(VIEWS, 41, 5);
+    });
+
+    scenario("Find Route prefers GET, takes words in any order, and says why it finds nothing", async () => {
+      await editor.run("Seamline: Find Route");
+      await editor.type("http://localhost:8000/api/kilns/7/");
+      await editor.focusedChoice(/^GET \/api\/kilns\/\{pk\}\//).waitFor();
+      await editor.type("PUT /api/kilns/");
+      await editor.choice(/takes .*, not PUT/).waitFor();
+      await editor.type("start post");
+      await editor.page.keyboard.press("Enter");
+      await editor.isAt(VIEWS, 33, 9);
+    });
+
+    scenario("a hover's evidence opens in full", async () => {
+      await editor.open(...START);
+      await editor.run("Show or Focus Hover");
+      await editor.hover.getByText(/Writes:\sstudio_firing/).waitFor();
+      await editor.hover.getByText("All evidence").click();
+      await editor.choice("firing.py:17").click();
+      await editor.isAt("server/studio/firing.py", 17);
+    });
+
+    editing("a completion with a parameter makes a template literal", [START[0]], async () => {
+      await editor.open("web/src/api/studio.ts", 24, 28);
+      await editor.page.keyboard.press("Control+Space");
+      await editor.page.locator(".suggest-widget .monaco-list-row", { hasText: "/glazes/{pk}/" }).click();
+      await editor.page.locator(".view-line", { hasText: /http\.get\(`\/glazes\/\$\{pk\}\/`\)/ }).waitFor();
+    });
+
+    scenario("a table unfolds into routes and screens, and a route's row acts on that route alone", async () => {
+      await editor.status("Seamline: Ready").click();
+      await editor.unfold("studio_kiln");
+      const archive = await editor.unfold(/POST \/api\/kilns\/\{pk\}\/archive\/.*writes · KilnViewSet\.archive/);
+      await editor.row("KilnsPage").waitFor();
+      await archive.hover();
+      await archive.getByLabel("Copy as curl").click();
+      await editor.notification(/Copied: curl .*\/api\/kilns\/.*\/archive/).waitFor();
+      await editor.run("Notifications: Clear All Notifications");
+      await archive.hover();
+      await archive.getByLabel("Show Trace").click();
+      await editor.trace.getByText("1 route · 1 table").waitFor();
+    });
+
+    editing("the trace is a summary that unfolds and follows edits", [VIEWS, START[0]], async () => {
+      await editor.open(...START);
+      await editor.run("Seamline: Show Trace");
+      await editor.trace.locator(".node.screen", { hasText: "FiringPage" }).waitFor();
+      const tables = editor.trace.locator(".node.table");
+      assert.deepEqual(await tables.allTextContents(), [
+        "studio_firing",
+        "studio_piece",
+        "studio_charge",
+        "studio_kiln",
+      ]);
+      await editor.trace.getByText("1 through an event or task").click();
+      await editor.trace.locator(".node.handler").click();
+      await editor.isAt(VIEWS, 33, 9);
+      await editor.open(START[0], 1, 1);
+      await editor.page.keyboard.insertText("\n");
+      await editor.open(VIEWS, 1, 1);
+      await editor.page.keyboard.insertText("\n\n");
+      await editor.trace.locator(".node.handler", { hasText: "views.py:35" }).waitFor();
+      await tables.getByText("studio_logentry").waitFor();
+    });
+
+    test("F2 on a route previews the edits of its clients", async () => {
+      const preview = editor.page.locator(".bulk-edit-panel");
+      await editor.eventually(async () => {
+        await editor.open("server/config/urls.py", 7, 20);
+        await editor.page.keyboard.press("F2");
+        await editor.page.locator(".rename-input:focus").fill("ovens");
+        await editor.page.keyboard.press("Enter");
+        await preview.locator(".monaco-list-row", { hasText: /name\s=\s"kilnsovens"/ }).waitFor();
+      });
+      await preview.getByRole("button", { name: "Apply" }).click();
+      await editor.eventually(async () => {
+        await editor.open(START[0], 4, 1);
+        await editor.page.locator(".view-line", { hasText: /name\s=\s"ovens"/ }).waitFor();
+      });
+    });
+  });
+
+  test("a workspace with no routes says why, under no tick", async () => {
+    const empty = join(shop, "../empty");
+    mkdirSync(empty);
+    writeFileSync(join(empty, "notes.ts"), "export const note = 1;\n");
+    await editor.openFolder(empty);
+    await editor.eventually(() => editor.open("notes.ts", 1, 1));
+    await editor.status("0 routes").getByText("Seamline: no routes").click({ timeout: PATIENCE });
+    await editor.page.getByText(/^No routes were found\. .*server/).waitFor({ timeout: PATIENCE });
   });
 });
 
 describe("in an untrusted workspace, with no server on the PATH", () => {
-  const { editor, shop } = onBookshop();
+  const { editor, shop } = onCopyOf("bookshop");
 
   test("the workspace cannot choose the executable, and the carried wheel is installed", async () => {
     const [chosen, ran] = [join(shop, "own-server"), join(shop, "ran")];
@@ -166,5 +285,17 @@ describe("in an untrusted workspace, with no server on the PATH", () => {
       await editor.isAt(...HANDLER);
     });
     assert.equal(existsSync(ran), false);
+  });
+
+  test("when the private environment's Python is gone, installing is offered again", async () => {
+    const environments = join(editor.home, "User/globalStorage/seamline.seamline/server");
+    for (const name of readdirSync(environments)) {
+      rmSync(join(environments, name, "bin/python"));
+    }
+    await editor.eventually(async () => {
+      await editor.run("Seamline: Restart");
+      await editor.status("Python is gone").waitFor();
+      await editor.notification("Install the server again?").getByRole("button", { name: "Install" }).waitFor();
+    });
   });
 });

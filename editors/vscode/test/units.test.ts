@@ -1,11 +1,26 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { afterChange } from "../src/positions.ts";
 import type { Route } from "../src/protocol.ts";
 import { grouped } from "../src/routeGroups.ts";
-import { asMessage } from "../src/text.ts";
+import { asLinkArguments, asMessage } from "../src/text.ts";
 
 test("source text cannot become a link in a notification", () => {
   assert.doesNotMatch(asMessage("[a](command:b)"), /\]\(/);
+});
+
+test("a file's name cannot end a command's link", () => {
+  assert.doesNotMatch(asLinkArguments(["app/(shop)/a b.ts"]), /[() ]/);
+});
+
+test("a position stays on its text through edits", () => {
+  const at = (line: number, character: number) => ({ line, character });
+  const moved = (start = at(0, 0), end = start, text = "") => afterChange(at(2, 10), { range: { start, end }, text });
+  assert.deepEqual(moved(at(0, 0), at(0, 0), "a\nb\n"), at(4, 10));
+  assert.deepEqual(moved(at(2, 2), at(2, 5), "x"), at(2, 8));
+  assert.deepEqual(moved(at(1, 7), at(2, 4)), at(1, 13));
+  assert.deepEqual(moved(at(2, 4), at(2, 4), "\n  "), at(3, 8));
+  assert.deepEqual(moved(at(2, 11), at(5, 0)), at(2, 10));
 });
 
 test("many routes are filed under their shared prefixes", () => {

@@ -43,6 +43,7 @@ class Trace(At):
 @attrs.define
 class Curl(At):
     origin: str | None = None
+    route: str | None = None
 
 
 @attrs.define
@@ -82,7 +83,7 @@ def _field_lineage(session: Session, at: At) -> Answer:
 
 
 def _curl(session: Session, at: Curl) -> CurlAnswer:
-    return curl_at(*session.workspace.locate(at.within(session)), at.origin)
+    return curl_at(*session.workspace.locate(at.within(session)), at.origin, at.route)
 
 
 def _requests(session: Session, params: Requests) -> Answer:

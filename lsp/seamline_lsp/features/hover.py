@@ -9,6 +9,7 @@ from lsprotocol import types
 from seamline.answers import overviews, subjects
 from seamline.answers.file_names import short_name
 from seamline.answers.handler import callers_of, handler_answer
+from seamline.answers.handler_names import full_name
 from seamline.answers.shapes import HandlerAnswer, RouteRow, Table, TablesAnswer, Target
 from seamline.base.anchors import Anchor, Place
 from seamline.boundaries.http import cursor
@@ -26,7 +27,8 @@ from seamline_lsp.session import Session
 _CLASSES = {grade.label: grade for grade in EvidenceClass}
 _REFUSALS = {"ambiguous": "ambiguous", "no-match": "no handler", "unsupported": "not followed"}
 _JOINS_TEXT = (ir.Template, ir.Binary, ir.Call)
-_FEW, _MOST = 3, 4
+_MOST = 4
+_WIDTH = 64  # of a line after its label. VS Code wraps at about 80 characters, and scrolls after 12 lines
 _Paragraphs = list[list[str]]
 
 
@@ -65,7 +67,7 @@ class _Writer:
     def about(self, at: Position) -> _Paragraphs:
         located = self.workspace.locate(at)
         if routes := subjects.routes_named_at(*located):
-            return self._handler(routes)
+            return self._handler(routes, at.file)
         selection = cursor.select(*located)
         if _is_name_inside_url(*located, selection):
             return []
@@ -84,16 +86,13 @@ class _Writer:
         if not others:
             meaning = self.style.text(_CLASSES[first.evidence_class].meaning)
             confidence = self._labelled("Confidence", f"{_confidence(first.evidence_class)} · {meaning}")
-            return [
-                [self._heading(first), *(self._fields(selection) if found else ())],
-                tables,
-                [confidence, self._evidence(first.evidence), caveats],
-            ]
+            fields = self._fields(selection) if found else []
+            return [[self._heading(first), *tables, *fields], [confidence, self._evidence(first.evidence), caveats]]
         lines = [
             f"{self._heading(one)} · confidence {_confidence(one.evidence_class)}" for one in answer.targets[:_MOST]
         ]
         more = f"and {counted(len(answer.targets) - _MOST, 'more handler')}" if len(answer.targets) > _MOST else ""
-        return [[*lines, more], tables, [caveats]]
+        return [[*lines, more, *tables], [caveats]]
 
     def _refusal(self, answer: HandlerAnswer) -> _Paragraphs:
         sent = self.style.strong(f"{answer.method or 'request to'} {answer.url}")
@@ -105,10 +104,10 @@ class _Writer:
             [self._caveats(answer.caveats)],
         ]
 
-    def _handler(self, routes: list[Route]) -> _Paragraphs:
+    def _handler(self, routes: list[Route], asked_in: str) -> _Paragraphs:
         served, style = overviews.served(self.analysis, routes), self.style
         lines = [
-            self._route(row.method, row.path, row.name, row.location)
+            self._route(row.method, row.path, full_name(row.name, row.container), row.location, asked_in)
             + (f" · only if {style.code(row.condition)}" if row.condition else "")
             for row in served.routes[:_MOST]
         ]
@@ -116,9 +115,9 @@ class _Writer:
         tables = self.session.unless_slow(lambda: overviews.route_tables(self.analysis, routes))
         callers = self.session.unless_slow(lambda: callers_of(self.analysis, routes))
         names = [f"{style.code(one.node.name)} {self._place(one.location)}" for one in callers or ()]
-        called = "still looking" if callers is None else some_of(names, _FEW, " · ") or "no request to it was found"
+        called = "still looking" if callers is None else self._fitted(names, " · ") or "no request to it was found"
         grounds = [self._evidence(served.evidence), self._caveats(tables.caveats if tables else ())]
-        return [lines, [*self._tables(tables), self._labelled("Callers", called)], grounds]
+        return [[*lines, *self._tables(tables), self._labelled("Callers", called)], grounds]
 
     def _table(self, mapped: overviews.Mapped) -> _Paragraphs:
         style, table = self.style, mapped.table
@@ -133,15 +132,16 @@ class _Writer:
             lines = [self._users("Written by", users.writers), self._users("Read by", users.readers)]
         confidence = self._labelled("Confidence", f"{mapped.confidence:.2f} (prior)" if mapped.confidence else "")
         used = lines if any(lines) else ["no route was found that uses it"]
-        return [[f"table {style.strong(table)} · {model}"], used, [confidence, self._evidence(mapped.evidence)]]
+        return [[f"table {style.strong(table)} · {model}", *used], [confidence, self._evidence(mapped.evidence)]]
 
     # Lines
 
     def _heading(self, target: Target) -> str:
-        return self._route(target.method, target.route, target.name, target.location)
+        return self._route(target.method, target.route, full_name(target.name, target.container), target.location)
 
-    def _route(self, method: str, path: str, name: str, place: Place) -> str:
-        return f"{self.style.strong(f'{method} {path}')} → {self.style.code(name)} · {self._place(place)}"
+    def _route(self, method: str, path: str, name: str, place: Place, asked_in: str = "") -> str:
+        where = "" if place.file == asked_in else f" · {self._place(place)}"
+        return f"{self.style.strong(f'{method} {path}')} → {self.style.code(name)}{where}"
 
     def _fields(self, selection: cursor.Selection) -> list[str]:
         from seamline.answers.fields.summary import takes_and_returns
@@ -156,6 +156,11 @@ class _Writer:
     def _labelled(self, label: str, line: str) -> str:
         return line and f"{self.style.strong(label + ':')} {line}"
 
+    def _fitted(self, items: Sequence[str], joint: str, width: int = _WIDTH) -> str:
+        """As many as there is room for, and at least one."""
+        texts = (some_of(items, most, joint) for most in range(min(len(items), 2 * _MOST), 1, -1))
+        return next((text for text in texts if self.style.width(text) <= width), some_of(items, 1, joint))
+
     def _tables(self, found: TablesAnswer | None) -> list[str]:
         """The main table comes first. What only a dependency, an event or the ORM adds is kept to one line."""
         if found is None:
@@ -163,18 +168,18 @@ class _Writer:
         by_label: dict[str, list[str]] = {label: [] for label in ("Writes", "Reads", "Uses", "Indirectly")}
         for table in found.tables:
             by_label[_label_of(table)].append(self._link(self.style.code(table.name), table.location))
-        return [self._labelled(label, some_of(names, _FEW)) for label, names in by_label.items()]
+        return [self._labelled(label, self._fitted(names, ", ")) for label, names in by_label.items()]
 
     def _users(self, label: str, rows: Sequence[RouteRow]) -> str:
         routes = [self._link(self.style.code(f"{row.method} {row.path}"), row.location) for row in rows]
-        return self._labelled(label, some_of(routes, _FEW, " · "))
+        return self._labelled(label, self._fitted(routes, " · "))
 
     def _evidence(self, evidence: Sequence[Evidence]) -> str:
         """One step for each line of source. The registration only repeats the heading."""
         telling = [one for one in evidence if not one.text.startswith("registered as")]
         first_on_line = {(one.location.file, one.location.line): one for one in reversed(telling)}
         clues = [self._clue(one) for one in telling if one in first_on_line.values()]
-        return self._labelled("Evidence", some_of(list(dict.fromkeys(clues)), _MOST + 1, " · "))
+        return self._labelled("Evidence", self._fitted(list(dict.fromkeys(clues)), " · ", 2 * _WIDTH))
 
     def _clue(self, clue: Evidence) -> str:
         joint = "from" if clue.text.startswith("`") and clue.text.endswith(("`", "`)")) else "at"

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from seamline.answers.handler_names import full_name, view_class
 from seamline.answers.shapes import GraphAnswer, TracedRoute, TracedTable
 from seamline.base.anchors import TEXT_UNIT, Anchor, Clue
 from seamline.boundaries.http.links import Link
@@ -89,8 +90,7 @@ class GraphBuilder:
         route = listed_route(self.analysis, route)
         assert route.handler
         handler, path = self.definition(route.handler.at), str(route.pattern)
-        container, name = self.nodes[handler].container, route.handler.name
-        name = f"{container}.{name}" if container and "." not in name else name
+        name = full_name(route.handler.name, view_class(self.analysis, route.handler))
         methods = [method] if method and method in route.methods else route.methods
         rows = (TracedRoute(f"{one} {path}", one, path, name, handler) for one in methods)
         return [self.routes.setdefault((row.id, handler), row) for row in rows]

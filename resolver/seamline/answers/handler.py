@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
+from seamline.answers.handler_names import view_class
 from seamline.answers.shapes import Caller, HandlerAnswer, Target
 from seamline.answers.upward import requests_to
 from seamline.base.anchors import Anchor, Clue
@@ -62,7 +63,10 @@ def _target(analysis: Analysis, link: Link) -> Target:
     )
     place, grade = analysis.place(route.handler.at), link.evidence
     found = link_evidence(analysis, link)
-    return Target(route.handler.name, place, method, str(route.pattern), grade.confidence, grade.label, found)
+    container = view_class(analysis, route.handler)
+    return Target(
+        route.handler.name, place, method, str(route.pattern), grade.confidence, grade.label, found, container
+    )
 
 
 def _candidate(analysis: Analysis, route: Route) -> Target:

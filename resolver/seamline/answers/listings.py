@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from seamline.answers.gaps.caveats import library_caveats, route_caveats
 from seamline.answers.graph import caveat
+from seamline.answers.handler_names import view_class
 from seamline.answers.shapes import GuardedRouteRow, GuardRow, ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
 from seamline.boundaries.guards.routes import Judged, guards_on
 from seamline.boundaries.http.links import Link, link
@@ -32,7 +33,15 @@ def route_rows(analysis: Analysis, routes: Iterable[Route]) -> tuple[RouteRow, .
             path, place = str(route.pattern), analysis.place(route.handler.at)
             rows.setdefault(
                 (method, path, place),
-                RouteRow(method, path, route.handler.name, place, route.condition or None, protocol=route.protocol),
+                RouteRow(
+                    method,
+                    path,
+                    route.handler.name,
+                    place,
+                    route.condition or None,
+                    protocol=route.protocol,
+                    container=view_class(analysis, route.handler),
+                ),
             )
     return tuple(sorted(rows.values(), key=lambda row: (row.path, row.method, row.location)))
 

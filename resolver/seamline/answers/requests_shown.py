@@ -37,8 +37,8 @@ def reached_from(analysis: Analysis, file: str) -> list[Reached]:
     return found
 
 
-def curl_at(analysis: Analysis, file: str, offset: int, origin: str | None) -> CurlAnswer:
-    """For a request or a handler. The command goes straight to the application, past any proxy."""
+def curl_at(analysis: Analysis, file: str, offset: int, origin: str | None, only: str | None = None) -> CurlAnswer:
+    """For a request, a handler, or `only` one of its routes. It goes straight to the application, past any proxy."""
     from seamline.answers.fields.curl import curl_command
 
     links = best_links([link for sent in select(analysis, file, offset).requests for link in sent.links])
@@ -50,7 +50,6 @@ def curl_at(analysis: Analysis, file: str, offset: int, origin: str | None) -> C
         path = link.path if HOLE not in link.path and "{" not in link.path else None
         commands.append(curl_command(analysis, link.route, link.method or link.route.methods[0], origin or own, path))
     for route in () if links else subjects.routes_around(analysis, file, offset):
-        commands += (
-            curl_command(analysis, route, method, origin) for method in route.methods if route.protocol == "http"
-        )
+        methods = (method for method in route.methods if only in (None, f"{method} {route.pattern}"))
+        commands += (curl_command(analysis, route, method, origin) for method in methods if route.protocol == "http")
     return CurlAnswer(tuple(dict.fromkeys(commands)))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from seamline.answers.gaps.caveats import route_caveats
+from seamline.answers.handler_names import full_name
 from seamline.answers.listings import links_for_url, models_answer, route_rows
 from seamline.answers.shapes import Answer, RouteRow
 from seamline.base.anchors import Place
@@ -46,7 +47,11 @@ def find_routes(analysis: Analysis, query: str) -> FoundRoutesAnswer:
     methods = [word.upper() for word in words if word.upper() in _METHODS]
     is_url = len(urls) == 1 and len(methods) == len(words) - 1 <= 1
     serving, reason = _serving(analysis, urls[0], methods) if is_url else ([], "")
-    by_words = [row for row in every if row not in serving and _has_words(f"{row.method} {row.path} {row.name}", words)]
+    by_words = [
+        row
+        for row in every
+        if row not in serving and _has_words(f"{row.method} {row.path} {full_name(row.name, row.container)}", words)
+    ]
     if words:  # a method's name may also be part of a handler's
         by_words.sort(key=lambda row: (row.method not in methods, not _has_words(f"{row.method} {row.path}", words)))
     if not every:

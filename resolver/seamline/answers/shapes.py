@@ -25,6 +25,7 @@ class Target(Data, frozen=True):
     confidence: float
     evidence_class: str
     evidence: tuple[Evidence, ...]
+    container: str | None = None  # the class that serves the route
 
 
 class HandlerAnswer(Answer, frozen=True):
@@ -73,6 +74,7 @@ class RouteRow(Data, frozen=True):
     location: Place
     condition: str | None = None
     protocol: str = "http"
+    container: str | None = None  # the class that serves it
 
 
 class GuardedRouteRow(RouteRow, frozen=True):

@@ -16,7 +16,8 @@ end
 
 local function target_row(target)
   local grade = target.confidence > 0 and ("%.2f"):format(target.confidence) or "near miss"
-  return { text = ("%s %s → %s  %s"):format(target.method, target.route, target.name, grade), location = target.location }
+  local text = ("%s %s → %s  %s"):format(target.method, target.route, server.name_of(target), grade)
+  return { text = text, location = target.location }
 end
 
 function subcommands.handler(client, _, show)
@@ -52,21 +53,40 @@ function subcommands.tables(client)
 end
 
 function subcommands.routes(client, words, show)
-  server.ask(client, "routes", nil, function(answer)
+  server.ask(client, "findRoutes", { query = table.concat(words, " ") }, function(answer)
+    if #answer.routes == 0 then
+      return nothing(answer.reason, answer.caveats)
+    end
+    local rows = vim.tbl_map(function(route)
+      return { text = ("%-6s %s → %s"):format(route.method, route.path, server.name_of(route)), location = route.location }
+    end, answer.routes)
+    show(client, "routes", rows, answer.caveats)
+  end)
+end
+
+function subcommands.evidence(client)
+  server.ask(client, "evidence", server.cursor(client), function(answer)
     local rows = {}
-    for _, route in ipairs(answer.routes) do
-      local text = ("%-6s %s → %s"):format(route.method, route.path, route.name)
-      local has_every_word = vim.iter(words):all(function(word)
-        return text:lower():find(word:lower(), 1, true)
-      end)
-      if has_every_word then
-        table.insert(rows, { text = text, location = route.location })
+    for _, claim in ipairs(answer.claims) do
+      table.insert(rows, { text = claim.title })
+      for _, step in ipairs(claim.evidence) do
+        table.insert(rows, { text = "  " .. step.text, location = step.location })
       end
     end
     if #rows == 0 then
-      return nothing(#words > 0 and "no route has these words" or "no routes found", answer.caveats)
+      return nothing("nothing is claimed here", answer.caveats)
     end
-    show(client, "routes", rows, answer.caveats)
+    results.quickfix(client, "evidence", rows, answer.caveats)
+  end)
+end
+
+function subcommands.doctor(client)
+  server.ask(client, "doctor", nil, function(report)
+    local rows = { { text = server.coverage_line(report.coverage) } }
+    for _, gap in ipairs(report.gaps) do
+      table.insert(rows, { text = gap.message, location = server.present(gap.location) })
+    end
+    results.quickfix(client, "doctor", rows)
   end)
 end
 

@@ -1,4 +1,5 @@
 --- `:checkhealth seamline`
+local results = require("seamline.results")
 local server = require("seamline.server")
 
 local M = {}
@@ -20,15 +21,25 @@ local function check_executable()
   vim.health.ok(("%s (%s)"):format(vim.trim(done.stdout), vim.fn.exepath(command[1])))
 end
 
+local function ask(client, method)
+  local reply = client:request_sync("seamline/" .. method, vim.empty_dict(), PATIENCE_MILLISECONDS)
+  return reply and reply.result
+end
+
 local function check_client(client)
-  local reply = client:request_sync("seamline/status", vim.empty_dict(), PATIENCE_MILLISECONDS)
-  if not (reply and reply.result) then
+  local status = ask(client, "status")
+  if not status then
     return vim.health.error(client.root_dir .. ": no answer", { "See " .. vim.lsp.log.get_filename() })
   end
-  local lines = server.status_lines(reply.result)
-  vim.health.ok(client.root_dir .. ": " .. lines[1])
-  for _, line in ipairs(vim.list_slice(lines, 2)) do
-    vim.health.warn(line)
+  local report = ask(client, "doctor")
+  if not report then
+    return vim.health.info(client.root_dir .. ": still being read; `:Seamline doctor` waits for it")
+  end
+  local verdict = report.coverage.routes > 0 and vim.health.ok or vim.health.warn
+  verdict(("%s: %d files, %s"):format(client.root_dir, report.coverage.files, server.coverage_line(report.coverage)))
+  for _, gap in ipairs(report.gaps) do
+    local location = server.present(gap.location)
+    vim.health.warn(gap.message .. (location and (" (%s)"):format(results.place(location)) or ""))
   end
 end
 

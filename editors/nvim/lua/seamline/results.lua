@@ -3,7 +3,7 @@ local M = {}
 
 local MAX_PADDING = 70
 
-local function place(location)
+function M.place(location)
   return ("%s:%d"):format(vim.fn.fnamemodify(vim.uri_to_fname(location.uri), ":~:."), location.range.start.line + 1)
 end
 
@@ -17,7 +17,7 @@ local function lines_of(rows)
   for index, row in ipairs(rows) do
     if row.location then
       local padding = math.min(width, MAX_PADDING) - vim.fn.strdisplaywidth(texts[index])
-      texts[index] = texts[index] .. (" "):rep(padding) .. "  " .. vim.fn.strtrans(place(row.location))
+      texts[index] = texts[index] .. (" "):rep(padding) .. "  " .. vim.fn.strtrans(M.place(row.location))
     end
   end
   return texts

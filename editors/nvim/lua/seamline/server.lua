@@ -30,6 +30,16 @@ function M.present(value)
   return value ~= vim.NIL and value or nil
 end
 
+--- A handler's or a node's, after its class.
+function M.name_of(named)
+  return M.present(named.container) and named.container .. "." .. named.name or named.name
+end
+
+function M.coverage_line(coverage)
+  local ours = coverage.requests - coverage.external
+  return ("%d routes, %d models; %d of %d requests reach a handler"):format(coverage.routes, coverage.models, coverage.resolved, ours)
+end
+
 function M.status_lines(status)
   local counts = {}
   for name, count in vim.spairs(status.requests) do

@@ -1,5 +1,5 @@
 --- A graph as the rows of an indented tree.
-local present = require("seamline.server").present
+local server = require("seamline.server")
 
 local M = {}
 
@@ -12,10 +12,7 @@ local VERBS = {
 }
 
 local function name_of(node)
-  if node.kind == "table" then
-    return "table " .. node.name
-  end
-  return present(node.container) and node.container .. "." .. node.name or node.name
+  return node.kind == "table" and "table " .. node.name or server.name_of(node)
 end
 
 local function label_of(edge)
@@ -35,7 +32,7 @@ function M.rows(graphs)
   for _, injected in ipairs({ false, true }) do
     for _, graph in ipairs(graphs) do
       for _, edge in ipairs(graph.edges) do
-        local key = table.concat({ edge.kind, edge.source, edge.target }, "\0")
+        local key = table.concat({ edge.kind, edge.source, edge.target, server.present(edge.route) or "" }, "\0")
         if (edge.kind == "inject") == injected and not known[key] then
           known[key], is_child[edge.target] = true, true
           table.insert(below[edge.source], edge)

@@ -1,8 +1,10 @@
 /** Boxes and labels are buttons, laid out by dagre over an SVG of arrows. */
 
 import { Graph as Layout, layout } from "@dagrejs/dagre";
-import type { Edge, GraphNode } from "../protocol.ts";
-import { button, edgeName, editor, element, nodeName, shortPlace } from "./elements.ts";
+import { edgeKey } from "../graphs.ts";
+import type { Edge } from "../protocol.ts";
+import { edgeLabel, nodeBox } from "./elements.ts";
+import type { Page } from "./page.ts";
 
 interface Point {
   x: number;
@@ -10,57 +12,46 @@ interface Point {
 }
 
 const MARGIN = 16;
-const DOUBTFUL_BELOW = 0.85;
 
-/** `canvas` must be in the document, since the boxes are measured there. */
-export function drawDiagram(canvas: HTMLElement, nodes: GraphNode[], edges: Edge[], explain: (edge: Edge) => void) {
-  const handlers = new Set(edges.filter((edge) => edge.kind === "http").map((edge) => edge.target));
-  const boxes = nodes.map((node) => ({ node, box: nodeBox(node, handlers.has(node.id)) }));
-  const labels = edges.map((edge) => ({ edge, label: edgeLabel(edge, explain) }));
+/** `canvas` must be in the document, since the boxes are measured there. `room` is the width that can be read. */
+export function drawDiagram(page: Page, canvas: HTMLElement, edges: Edge[], room: number) {
+  const handlers = new Set(page.graph.routes.map((route) => route.handler));
+  const joined = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
+  const nodes = page.graph.nodes.filter((node) => joined.has(node.id));
+  const boxes = nodes.map((node) => ({ node, box: nodeBox(node, handlers.has(node.id) ? "handler" : node.kind) }));
+  const labels = edges.map((edge) => ({ edge, label: edgeLabel(page, [edge]) }));
   const arrows = svg("svg", {});
   canvas.replaceChildren(arrows, ...boxes.map(({ box }) => box), ...labels.map(({ label }) => label));
 
   const size = (of: HTMLElement) => ({ width: of.offsetWidth, height: of.offsetHeight });
-  const plan = new Layout({ multigraph: true });
-  plan.setGraph({ nodesep: 20, ranksep: 26, edgesep: 14, marginx: MARGIN, marginy: MARGIN });
-  for (const { node, box } of boxes) {
-    plan.setNode(node.id, size(box));
-  }
-  for (const { edge, label } of labels) {
-    plan.setEdge(edge.source, edge.target, { ...size(label), labelpos: "c" }, edge.kind);
-  }
-  layout(plan);
+  const laidOut = (rankdir: "TB" | "LR") => {
+    const plan = new Layout({ multigraph: true });
+    plan.setGraph({ rankdir, nodesep: 20, ranksep: 26, edgesep: 14, marginx: MARGIN, marginy: MARGIN });
+    for (const { node, box } of boxes) {
+      plan.setNode(node.id, size(box));
+    }
+    for (const { edge, label } of labels) {
+      plan.setEdge(edge.source, edge.target, { ...size(label), labelpos: "c" }, edgeKey(edge));
+    }
+    layout(plan);
+    return plan;
+  };
+  // Boxes are wide and low, so a function with many callees takes less room on its side.
+  const downward = laidOut("TB");
+  const sideways = (downward.graph().width ?? 0) > room ? laidOut("LR") : downward;
+  const plan = (sideways.graph().width ?? 0) < (downward.graph().width ?? 0) ? sideways : downward;
 
   for (const { node, box } of boxes) {
     centre(box, plan.node(node.id));
   }
   for (const { edge, label } of labels) {
-    const placed = plan.edge(edge.source, edge.target, edge.kind);
+    const placed = plan.edge(edge.source, edge.target, edgeKey(edge));
     centre(label, placed);
     arrows.append(arrow(placed.points, edge.kind));
   }
   const { width = 0, height = 0 } = plan.graph();
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   return { width, height };
-}
-
-function nodeBox(node: GraphNode, isHandler: boolean): HTMLElement {
-  const detail = element("small", "", node.kind === "table" ? "table" : shortPlace(node.location));
-  const open = () => editor.postMessage(node.location);
-  return button(`node ${isHandler ? "handler" : node.kind}`, open, element("strong", "", nodeName(node)), detail);
-}
-
-function edgeLabel(edge: Edge, explain: (edge: Edge) => void): HTMLElement {
-  const confidence = element("small", edge.confidence < DOUBTFUL_BELOW ? "doubtful" : "", edge.confidence.toFixed(2));
-  const select = () => {
-    document.querySelector(".selected")?.classList.remove("selected");
-    label.classList.add("selected");
-    explain(edge);
-    label.scrollIntoView({ block: "nearest", inline: "nearest" });
-  };
-  const label = button(`edge ${edge.kind}`, select, edgeName(edge), " ", confidence);
-  label.title = "Show the evidence";
-  return label;
 }
 
 function centre(box: HTMLElement, { x, y }: Point): void {

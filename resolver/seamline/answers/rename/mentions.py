@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -80,6 +80,13 @@ def names_route(analysis: Analysis, mention: Mention, link: Link) -> bool:
         return False
     is_loaded = mention.is_link and link.address.base != "relative"
     return is_loaded or all(_is_under_prefix(route_table(analysis), route, link.address.path) for route in routes)
+
+
+def is_start_of(link: Link, routes: Iterable[Route]) -> bool:
+    """Whether the text may be a base URL for one of the routes, as in the settings for another environment."""
+    start = link.address.path.rstrip("/") + "/"
+    is_free = link.route is None and link.cause not in ("foreign-host", "tie")
+    return is_free and any(str(route.pattern).startswith(start) for route in routes)
 
 
 def _is_under_prefix(table: RouteTable, route: Route, path: str) -> bool:

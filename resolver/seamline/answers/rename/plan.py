@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from seamline.answers.gaps.caveats import request_caveats, route_caveats
 from seamline.answers.listings import route_rows
-from seamline.answers.rename.mentions import Mention, mention_at, names_route, path_places
+from seamline.answers.rename.mentions import Mention, is_start_of, mention_at, names_route, path_places
 from seamline.answers.rename.requests import Sent, follows_route, mending_spots, source_of, spots_of
 from seamline.answers.rename.shapes import Edit, RenameAnswer, RenamedRoute, Unchanged
 from seamline.answers.rename.spelling import SEGMENT, occurrences, on_trial, text_at, word_in_string
@@ -88,7 +88,7 @@ class _Rename:
             ]
         left = {sent.site for sent, mending in spots if not self._edit_request(sent, mending)}
         for mention, sent in mentions:
-            if mention.place not in self.edits and sent.concerns(keys):
+            if mention.place not in self.edits:
                 self._note_mention(mention, sent, keys)
         self._note_proxies()
         self._check_requests(after, [sent for sent in at_sites if sent.site not in left], keys)
@@ -104,6 +104,8 @@ class _Rename:
     # Before the edit
 
     def _sent(self, site: Anchor, linked: Linked, routes: Routes) -> list[Sent]:
+        # The anchor of a place in a template is an offset, which the edits move. They move no line.
+        site = Anchor.in_text(site.file, self.analysis.place(site).line) if site.span else site
         return [Sent(site, one, linked.entry, linked.request.direct, routes.destination(one)) for one in linked.links]
 
     def _search_text(self, known: list[Sent]) -> tuple[list[Sent], list[tuple[Mention, Sent]]]:
@@ -179,11 +181,15 @@ class _Rename:
         return f"`{sent.link.url}` does not spell `{self.old}`: a proxy or a part that is not known supplies it"
 
     def _note_mention(self, mention: Mention, sent: Sent, moved: frozenset[Hashable]) -> None:
-        if sent.destination[1] <= moved and names_route(self.analysis, mention, sent.link):
-            self.edits[mention.place] = Edit(mention.place, "link" if mention.is_link else "text")
-        else:
-            reason = f"`{sent.link.url}` looks like the route's path, but no request is seen to use it"
-            self.unchanged[mention.place] = Unchanged(mention.place, reason, editable=True)
+        place, url, routes = mention.place, sent.link.url, [self.before.by_key[key] for key in moved]
+        if sent.concerns(moved) and sent.destination[1] <= moved and names_route(self.analysis, mention, sent.link):
+            self.edits[place] = Edit(place, "link" if mention.is_link else "text")
+        elif sent.concerns(moved):
+            reason = f"`{url}` looks like the route's path, but no request is seen to use it"
+            self.unchanged[place] = Unchanged(place, reason, editable=True)
+        elif is_start_of(sent.link, routes):
+            reason = f"`{url}` looks like the start of the route's path, but no request is seen to use it"
+            self.unchanged[place] = Unchanged(place, reason, editable=True)
 
     def _note_proxies(self) -> None:
         for rule in proxies.all_rewrites(self.analysis):

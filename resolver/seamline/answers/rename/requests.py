@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from seamline.answers.rename.spelling import occurrences, place_in_literal, places_of
 from seamline.answers.rename.tables import Destination, Routes
-from seamline.base.anchors import Anchor, Place
+from seamline.base.anchors import TEXT_UNIT, Anchor, Place
 from seamline.boundaries.http.addresses import address_of
 from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.named.sites import named_sites
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Piece
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
+from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 Spot = tuple[int, int]
@@ -43,10 +45,17 @@ def spots_of(variant: Variant, word: str) -> list[Spot]:
 
 def follows_route(analysis: Analysis, sent: Sent, old: str, new: str) -> bool:
     """With the routes renamed: whether the URL has changed by itself, being built from the route's name or constant."""
-    variant, requests = sent.link.variant, requests_of(analysis, sent.entry).of(Request)
-    now = {address_of(one, ()).path for request in requests for one in request.variants}
+    variant, file, settings = sent.link.variant, sent.entry.file, analysis.files.settings
+    if sent.link.is_named:
+        return True
+    requests = [site.linked.request for site in named_sites(analysis, file)]
+    requests += requests_of(analysis, sent.entry).of(Request) if language_of(file) else ()
+    same = (one for request in requests for one in request.variants if one.provenance == variant.provenance)
+    now = {address_of(one, settings).path for one in same}
     renamed = (_replaced(variant, [spot], old, new) for spot in spots_of(variant, old))
-    return address_of(variant, ()).path not in now and any(address_of(one, ()).path in now for one in renamed)
+    return address_of(variant, settings).path not in now and any(
+        address_of(one, settings).path in now for one in renamed
+    )
 
 
 def mending_spots(analysis: Analysis, after: Routes, sent: Sent, old: str, new: str) -> Sequence[Spot] | None:
@@ -83,5 +92,5 @@ def source_of(analysis: Analysis, variant: Variant, spot: Spot, word: str) -> Pl
 
 def _in_literals(analysis: Analysis, anchors: frozenset[Anchor], word: str) -> Iterator[Place]:
     for at in anchors:
-        if type(node := analysis.node(at)) is ir.Str and word in node.value:
+        if not at.span and at.unit != TEXT_UNIT and type(node := analysis.node(at)) is ir.Str and word in node.value:
             yield from places_of(analysis, word, analysis.place(at))

@@ -46,13 +46,16 @@ def places_of(analysis: Analysis, word: str, within: Place) -> list[Place]:
 
 def place_in_literal(analysis: Analysis, word: str, literal: Anchor, excerpt: str, offset: int) -> Place | None:
     """Where the word at `offset` of `excerpt`, which is the literal's value or a part of it, stands in the source."""
-    node = None if literal.unit == TEXT_UNIT else analysis.node(literal)
-    if literal.unit != TEXT_UNIT and type(node) is not ir.Str:
+    is_markup = literal.unit == TEXT_UNIT or literal.span is not None
+    node = None if is_markup else analysis.node(literal)
+    if not is_markup and type(node) is not ir.Str:
         return None
     written = places_of(analysis, word, analysis.place(literal))
     if len(written) == 1:
         return written[0]
-    value = node.value if type(node) is ir.Str else analysis.files.lines(literal.file).line(literal.node)
+    lines = analysis.files.lines(literal.file)
+    source = lines.text[slice(*literal.span)].decode() if literal.span else lines.line(literal.node)
+    value = node.value if type(node) is ir.Str else source
     in_value, wanted = occurrences(word, value), value.find(excerpt) + offset
     is_aligned = excerpt in value and len(in_value) == len(written) and wanted in in_value
     return written[in_value.index(wanted)] if is_aligned else None
