@@ -58,7 +58,9 @@ def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
             continue
         here = linked(analysis, entry, request, request.variants)
         above = _above(analysis, entry, request) if here.is_open and _may_be_ours(analysis, here) else []
-        for one in filter(lambda one: one.is_request, above or [here]):
+        own = [one for one in above if not _is_resolved_below(analysis, one.entry, one.request)]
+        is_site = not own or (here.is_default and len(own) < len(above))  # some callers keep its default
+        for one in filter(lambda one: one.is_request, [here, *own] if is_site else own):
             site = Site(site_of(analysis, one), one)
             found.setdefault((site.at, tuple((link.method, link.address.path) for link in one.links)), site)
     return tuple(found.values())
@@ -73,10 +75,9 @@ def _may_be_ours(analysis: Analysis, sent: Linked) -> bool:
 
 def _above(analysis: Analysis, entry: EntryPoint, request: Request) -> list[Linked]:
     size = len(request.stack)
-    found = resolve_in_callers(
+    return resolve_in_callers(
         analysis, entry, lambda outer: outer.variants if outer.stack[-size:] == request.stack else ()
     )
-    return [one for one in found if not _is_resolved_below(analysis, one.entry, one.request)]
 
 
 def _is_resolved_below(analysis: Analysis, entry: EntryPoint, request: Request) -> bool:
@@ -122,7 +123,7 @@ def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryP
     if not any(type(part) is Unknown for variant in own.variants for part in (variant.method, *variant.url)):
         return True
     alone = linked(analysis, inner, own, own.variants)
-    if alone.is_open:
+    if alone.is_open and not alone.is_default:
         return False
     called = linked(analysis, caller, request, request.variants)
     return not called.is_accepted or {link.route.endpoint.at for link in called.links if link.route} <= {
