@@ -67,6 +67,18 @@ export const post = (kind) => fetch(`/api/${kind}`, { method: "POST" }) // <- ta
     check(API + server + client, withheld=1)
 
 
+def test_a_key_that_a_shared_fetcher_sends_is_reported_where_it_is_written():
+    client = """--- web/App.tsx
+import axios from "axios"
+import useSWR, { SWRConfig } from "swr"
+const http = axios.create({ baseURL: window.root ?? "/api/" })
+export const App = () => <SWRConfig value={{ fetcher: (key) => http.get(key) }} />
+export const Books = () => useSWR("books")
+export const Loans = () => useSWR("lonas") // <- target
+"""
+    check(API + client)
+
+
 RESOURCES = """--- web/resource.ts
 export abstract class Resource {
   abstract path: string

@@ -46,12 +46,14 @@ def verdict(analysis: Analysis, site: Site) -> Verdict:
     """Broken only if every way in which the site can be sent is."""
     links = site.linked.links
     # Generated clients let a caller override the base. That does not excuse the path under the default one.
-    based = {(link.method, link.address.path) for link in links if link.address.base != "unknown"}
-    verdicts = [
-        _judge(analysis, link, site.linked.entry.file)
+    based = [link for link in links if link.address.base != "unknown"]
+    overridable = (
+        link
         for link in links
-        if link.address.base != "unknown" or (link.method, link.address.path) not in based
-    ]
+        if link.address.base == "unknown"
+        and not any(other.method == link.method and other.address.path.endswith(link.address.path) for other in based)
+    )
+    verdicts = [_judge(analysis, link, site.linked.entry.file) for link in (*based, *overridable)]
     if None in verdicts:
         return None
     return next((doubt for doubt in verdicts if isinstance(doubt, Doubtful)), verdicts[0])

@@ -126,6 +126,8 @@ def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryP
     if alone.is_open and not alone.is_default:
         return False
     called = linked(analysis, caller, request, request.variants)
+    if not called.is_accepted and not alone.is_accepted and alone.links[0].may_be_resolved:
+        return called.links[0].may_be_resolved  # a caller that leaves no doubt is a request of its own, if a broken one
     return not called.is_accepted or {link.route.endpoint.at for link in called.links if link.route} <= {
         link.route.endpoint.at for link in alone.links if link.route
     }
