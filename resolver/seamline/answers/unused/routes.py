@@ -46,7 +46,8 @@ def uncalled_routes(analysis: Analysis) -> Uncalled:
                 open_ended.setdefault((link.method, link.path), (link, site.at))
     idle: dict[object, list[Route]] = {}
     for route in route_table(analysis).routes:
-        if route.handler and _served_by(route) not in called:
+        is_implicit = route.methods in (("OPTIONS",), ("HEAD",))  # browsers and proxies send these by themselves
+        if route.handler and not is_implicit and _served_by(route) not in called:
             idle.setdefault(_served_by(route), []).append(route)
     rows: dict[bool, list[UncalledRoute]] = {False: [], True: []}
     for handler, routes in idle.items():
