@@ -54,6 +54,13 @@ def test_a_route_that_is_spelled_where_no_request_was_found_is_only_doubtful():
         def done(): ...
         @app.get("/sign-in")
         def start(origin): return f"{origin}/sign-in/done"
+        SIGNED_OUT = "/signed-out"
+        @app.get(SIGNED_OUT)
+        def bye(): ...
+        def return_url(origin): return origin + SIGNED_OUT
+        @app.get("/hooks/{sender}")
+        def hook(sender): ...
+        HOOK_URL = "https://kiln.example/hooks/bank"
         @app.get("/reports/firing")
         def firing(): ...
         @app.get("/reports/glazing")
@@ -68,7 +75,7 @@ def test_a_route_that_is_spelled_where_no_request_was_found_is_only_doubtful():
         fetch(`/reports/${location.hash}`)
     """)
     assert {row.name for row in answer.routes} == {"start", "glazing"}
-    assert {row.name for row in answer.doubtful_routes} == {"home", "health", "done", "firing"}
+    assert {row.name for row in answer.doubtful_routes} == {"home", "health", "done", "bye", "hook", "firing"}
 
 
 def test_a_fragment_of_a_spring_data_repository_is_used():

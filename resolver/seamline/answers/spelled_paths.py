@@ -16,14 +16,17 @@ from seamline.base.anchors import Anchor, Place
 from seamline.base.memo import query
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.patterns import Segment
-from seamline.domain.values import Piece
+from seamline.domain.values import Piece, Text
 from seamline.rules.analysis import Analysis
+from seamline.semantics.program import headers
+from seamline.semantics.symbols import Declared
+from seamline.semantics.users import users
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
 
-_INTERPOLATION = rb"[$#]?\{(?:[^{}\n]|\{[^{}\n]*\})*\}|<%.*?%>"
+_INTERPOLATION = rb"[$#]?\{(?:[^{}]|\{[^{}]*+\})*+\}|<%.*?%>"
 _CONCATENATED = rb"""["']\s*\+\s*[^+,;\n]+?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
-_ANY_SEGMENT = rb"(?:%b|%b|:\w+|%%[sd]|\d+)" % (_INTERPOLATION, _CONCATENATED)
+_ANY_SEGMENT = rb"(?:%b|%b|[:%%]?[\w-]+)" % (_INTERPOLATION, _CONCATENATED)
 _START = rb"""(?:["'`}]|://[^/\s]+)"""
 # The paths of a generated table of types are keys, each with an object.
 _END = rb"""(?:\$?\{|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
@@ -60,8 +63,24 @@ def spelling_anywhere(analysis: Analysis, route: Route) -> Spelling | None:
             return Spelling(place, is_clear=True)
     if route.protocol != "http":
         return None
+    if place := _other_use_of_constant(analysis, route):
+        return Spelling(place, is_clear=True)
     elsewhere = _path_spelling(analysis, route, _files_with(analysis, longest_word(route.outline.last_static)))
     return elsewhere if elsewhere and elsewhere.is_clear else in_scripts
+
+
+def _other_use_of_constant(analysis: Analysis, route: Route) -> Place | None:
+    """A path that is kept in a constant, as for a sign-in's callback, is spelled wherever that is named."""
+    for at in [clue.at for clue in route.endpoint.path.clues][-1:]:
+        header = headers(analysis, at.file).get(at.unit)
+        for name in header.binds if header and header.kind == "statement" else ():
+            if type(analysis.name_value(Declared(at.file, name))) is not Text:
+                continue
+            registering = {(other.endpoint.at.file, other.endpoint.at.unit) for other in route_table(analysis).routes}
+            for user in users(analysis, Declared(at.file, name), False):
+                if (user.file, user.unit) not in (*registering, (at.file, at.unit)):
+                    return analysis.place(Anchor(user.file, user.unit, 0))
+    return None
 
 
 def is_quoted_in_scripts(analysis: Analysis, word: str) -> bool:
@@ -82,7 +101,6 @@ def _other_files(analysis: Analysis) -> list[str]:
 def _path_spelling(analysis: Analysis, route: Route, files: list[str]) -> Spelling | None:
     """Leading segments may be left out, as they come from a client's base URL."""
     segments = route.outline.segments
-    segments = segments[:-1] if segments and is_rest(segments[-1]) else segments
     words = [static_text(segment) for segment in segments]
     leading = words.index("") if "" in words else len(words)
     for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) else ():
@@ -93,9 +111,10 @@ def _path_spelling(analysis: Analysis, route: Route, files: list[str]) -> Spelli
 
 
 def _pattern(segments: tuple[Segment, ...]) -> re.Pattern[bytes]:
-    """A lone word needs a slash, or it is just a word."""
+    """A lone word needs a slash, or it is just a word. Anything may follow where the route takes the rest."""
+    segments, end = (segments[:-1], b"(?:/|%b)" % _END) if is_rest(segments[-1]) else (segments, _END)
     parts = [re.escape(word.encode()) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
-    return re.compile(rb"%b(%b%b)%b" % (_START, b"/" if len(segments) == 1 else b"/?", b"/".join(parts), _END))
+    return re.compile(rb"%b(%b%b)%b" % (_START, b"/" if len(segments) == 1 else b"/?", b"/".join(parts), end))
 
 
 def _matches(analysis: Analysis, pattern: re.Pattern[bytes], files: Iterable[str], words: list[str]) -> Iterator[Place]:
