@@ -7,8 +7,9 @@ import re
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_LENGTH
 from seamline.base.memo import query
-from seamline.domain.texts import MAX_LENGTH, as_setting
+from seamline.domain.texts import as_setting
 from seamline.domain.values import Piece, Text, Unknown, Value, is_nothing
 from seamline.rules.call import Call
 from seamline.rules.context import Project
@@ -53,7 +54,7 @@ def _expanded(project: Project, file: str, piece: Piece, within: tuple[str, ...]
     """With its references filled in; None if one is to a variable that only the developer's shell could set."""
     variables, result, end = _variables(project, folder_of(file), _is_for_node(file)), "", 0
     for reference in (_NODE_REFERENCE if _is_for_node(file) else _REFERENCE).finditer(piece.text):
-        name = reference["name"] or reference.groupdict().get("bare")
+        name = reference["name"] or reference.groupdict().get("bare") or ""
         value = project.files.settings.env.get(name) if name else "$"
         if value is None and name in variables and name not in within and len(within) < _MAX_DEPTH:
             value = _expanded(project, file, variables[name], (*within, name))
