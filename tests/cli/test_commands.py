@@ -6,11 +6,21 @@ HANDLER = {"file": "server/bookshop/routers/books.py", "line": 15, "column": 5}
 
 
 def test_routes_are_listed_in_columns(seamline):
+    doubt = "cannot tell: open_session, signed_in"
     assert seamline("routes").stdout.splitlines() == [
-        "GET     /api/books            list_books   server/bookshop/routers/books.py:10:5",
-        "DELETE  /api/books/{book_id}  remove_book  server/bookshop/routers/books.py:15:5",
-        "POST    /api/orders           place_order  server/bookshop/routers/orders.py:12:5",
+        "GET     /api/books            list_books   server/bookshop/routers/books.py:10:5   unguarded: open_session",
+        "DELETE  /api/books/{book_id}  remove_book  server/bookshop/routers/books.py:15:5   " + doubt,
+        "POST    /api/orders           place_order  server/bookshop/routers/orders.py:12:5  " + doubt,
     ]
+
+
+def test_the_audit_list_leaves_out_what_is_guarded(seamline, tmp_path):
+    (tmp_path / "main.py").write_text(
+        "from flask import Flask\nfrom flask_login import login_required\napp = Flask(__name__)\n"
+        "@app.get('/in')\n@login_required\ndef inside(): ...\n@app.get('/out')\ndef outside(): ...\n"
+    )
+    (row,) = seamline("routes", "--unguarded", "--json", cwd=tmp_path).json["routes"]
+    assert (row["path"], row["guards"], row["guarded"]) == ("/out", [], "no")
 
 
 def test_handler_as_json_has_the_protocols_names_and_locations_from_one(seamline):
