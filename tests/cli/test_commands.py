@@ -6,11 +6,11 @@ HANDLER = {"file": "server/bookshop/routers/books.py", "line": 15, "column": 5}
 
 
 def test_routes_are_listed_in_columns(seamline):
-    doubt = "cannot tell: open_session, signed_in"
+    guarded = "guarded: open_session, signed_in"
     assert seamline("routes").stdout.splitlines() == [
         "GET     /api/books            list_books   server/bookshop/routers/books.py:10:5   unguarded: open_session",
-        "DELETE  /api/books/{book_id}  remove_book  server/bookshop/routers/books.py:15:5   " + doubt,
-        "POST    /api/orders           place_order  server/bookshop/routers/orders.py:12:5  " + doubt,
+        "DELETE  /api/books/{book_id}  remove_book  server/bookshop/routers/books.py:15:5   " + guarded,
+        "POST    /api/orders           place_order  server/bookshop/routers/orders.py:12:5  " + guarded,
     ]
 
 

@@ -182,3 +182,18 @@ def test_a_blueprint_that_could_not_be_followed_is_a_loss():
         """
     )
     assert "under that prefix, what is mounted here could not be followed" in answer.reason
+
+
+def test_an_unpacked_wheel_is_the_project():
+    check_routes(
+        """
+        --- shop-1.0.dist-info/METADATA
+        Name: shop
+        --- shop/__init__.py
+        from flask import Flask
+        app = Flask(__name__)
+        @app.route("/books")
+        def books(): ...
+        """,
+        ["GET /books books"],
+    )

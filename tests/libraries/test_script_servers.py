@@ -84,3 +84,16 @@ def test_a_handler_reaches_tables_through_a_decoration():
 def test_what_cannot_be_followed_is_a_loss_under_its_prefix(server):
     answer = check_handler(f'--- server.js\n{server}\n--- web/page.js\nfetch("/bo$0oks/7")\n')
     assert "under that prefix, what is mounted here could not be followed" in answer.reason
+
+
+def test_a_folder_that_a_library_requires():
+    check_routes(
+        """
+        --- app.js
+        const app = require("express")()
+        for (const [name, router] of Object.entries(require("require-dir")("./routes"))) app.use(`/${name}`, router)
+        --- routes/books.js
+        module.exports = require("express").Router().get("/:id", function one(req, res) {})
+        """,
+        ["GET /books/{id} one"],
+    )

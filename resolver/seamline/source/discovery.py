@@ -26,7 +26,11 @@ def walk(root: str, excludes: Sequence[str], only: Collection[str] | None = None
             is_left_out(folder_of(folder)) or _is_generated(folder) or is_vendored(folder)
         )
 
-    installed_in = cache(_installed_packages)
+    @cache
+    def installed_in(folder: str) -> frozenset[str]:
+        records = list(Path(folder).glob("*.dist-info"))
+        is_unpacked_wheel = folder == root and len(records) == 1  # then that package is the project
+        return frozenset() if is_unpacked_wheel else _installed_packages(records)
 
     def is_vendored(folder: str) -> bool:
         return os.path.exists(folder + "/__init__.py") and name_of(folder).lower() in installed_in(folder_of(folder))
@@ -72,10 +76,10 @@ def _beside(paths: Collection[str]) -> Callable[[Path], bool]:
     return is_beside
 
 
-def _installed_packages(folder: str) -> frozenset[str]:
+def _installed_packages(records: list[Path]) -> frozenset[str]:
     """Those that `pip install --target` has put into a folder. A copy of a library is still that library."""
     names: set[str] = set()
-    for record in Path(folder).glob("*.dist-info"):
+    for record in records:
         names.add(record.name.partition("-")[0])
         for listing in (record / "top_level.txt", record / "RECORD"):
             with suppress(OSError):

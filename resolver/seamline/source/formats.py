@@ -36,8 +36,10 @@ def read_yaml_documents(files: Files, path: str) -> list[Any]:
 
     def parse(text: str) -> dict[str, Any]:
         # Maven fills `@name@` before anything reads the file, and no YAML value may start with `@`.
-        quoted = re.sub(r"(?m)(: +|^ *- +)(@[\w.-]+@.*?)(?=[ \t]*$|[ \t]+#)", _single_quoted, text)
-        quoted = re.sub(r"([\[,] *)(@[\w.-]+@)(?= *[,\]])", r'\1"\2"', quoted)
+        quoted = re.sub(r"(?m)^( *(?:- +)?(?:[\w.-]+: +)?)(@[\w.-]+@.*?)(?=[ \t]*$|[ \t]+#)", _single_quoted, text)
+        quoted = re.sub(
+            r"""(?m)^[ \w.-]+: +\[[^\]'"\n]*\]""", lambda row: re.sub(r"@[\w.-]+@", r'"\g<0>"', row[0]), quoted
+        )
         return {"documents": list(yaml.load_all(quoted, _yaml_loader()))}
 
     found: list[Any] = _read(files, path, parse, yaml.YAMLError).get("documents", [])

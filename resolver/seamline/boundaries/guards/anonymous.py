@@ -334,6 +334,8 @@ class _Body:
             return OTHER
         if not is_null and not other.isdisjoint((Sign.NULL, Sign.ABSENT)):
             return OTHER
+        if not is_null and node.op == "==" and ABSENT in (left, right):
+            return ABSENT  # false; and as a query's condition it finds nothing
         return signs.of_truth(is_null == (node.op == "=="))
 
     # Calls

@@ -6,7 +6,7 @@ import posixpath
 import re
 
 from seamline.domain.texts import concat, interleaved, transformed
-from seamline.domain.values import NOTHING, TRUE, Const, External, Value, literal, literals, text
+from seamline.domain.values import NOTHING, TRUE, Const, External, Record, Value, literal, literals, text
 from seamline.libraries.servers.loading.folders import (
     current_file,
     entries,
@@ -22,7 +22,7 @@ from seamline.rules.library import Library
 from seamline.semantics.names import member_of
 from seamline.semantics.script_modules import package_folder
 from seamline.semantics.symbols import ModuleSymbol
-from seamline.source.paths import folder_of
+from seamline.source.paths import folder_of, name_of
 from seamline.syntax.units import WHOLE_MODULE
 
 library = Library("typescript")
@@ -159,3 +159,20 @@ def glob(call: Call) -> Value | None:
             [posixpath.join(shown or "", one) for one in globbed(call.run.project, folder, below)] if folder else []
         )
     return call.run.seq(list(map(text, matched))) if matched else None
+
+
+@library.function("require-dir", "require-all", "auto-load")
+def require_folder(call: Call) -> Value | None:
+    """An object of a folder's modules, by their names."""
+    run, given = call.run, call.argument(0)
+    written = literal(option(call, given, "dirname") if type(given) is Record else given)
+    is_relative = call.path == "require-dir" and written is not None
+    folder = _located(
+        call, text(posixpath.join(folder_of(current_file(call)), written or "")) if is_relative else text(written or "")
+    )
+    if written is None or folder is None or not is_folder(run.project, folder):
+        return None
+    files = [f"{folder}/{name}" for name in entries(run.project, folder) if re.search(r"\.[cm]?[jt]s$", name)]
+    return run.record(
+        {name_of(file).rpartition(".")[0]: module_at(run, file) for file in files if file != current_file(call)}
+    )
