@@ -105,6 +105,28 @@ def test_other_operations_choose_among_schemas():
     check_handler(servers + client + "--- web/pay.gql\n{ payroll }\n", "strong")
 
 
+def test_a_shared_wrapper_is_never_the_handler():
+    check_routes(
+        """
+        --- wrap.ts
+        export const checked = (work) => (root, args, context) => work(args, context)
+        export const listing = (model) => () => model.all()
+        --- shelves.ts
+        import { checked } from "./wrap"
+        export const readShelves = checked(async () => [])
+        export function readLoans() {}
+        --- main.ts
+        import { ApolloServer } from "@apollo/server"
+        import { combineResolvers } from "graphql-resolvers"
+        import { readLoans, readShelves } from "./shelves"
+        import { checked, listing } from "./wrap"
+        const Query = { shelves: readShelves, loans: checked(readLoans), books: listing(Book) }
+        new ApolloServer({ resolvers: { Query, Mutation: { lend: combineResolvers(readLoans, () => 1) } } })
+        """,
+        ["QUERY shelves readShelves", "QUERY loans readLoans", "QUERY books books", "MUTATION lend lend"],
+    )
+
+
 def test_spring():
     check_routes(
         """

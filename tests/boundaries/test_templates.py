@@ -40,6 +40,8 @@ def page(markup, *targets):
         ("""<script>{% if a %}function go() { $.post("/$0shelves/{{ s.pk|safe }}/") }{% endif %}</script>""", "post"),
         ("""<div data-url="{% url '$0shelves:archive' 1 %}">""", "archive"),
         ("""<a href="{% if a %}/x{% else %}{% url '$0shelves:detail' 1 %}{% endif %}">""", "get"),
+        ("""<a href="{{ scheme }}://{{ host }}{% url '$0shelves:detail' 1 %}">""", "get"),
+        ("""<b onclick="location.href = '{% url "$0shelves:detail" 1 %}'">""", "get"),
         ("""<a data-turbo-method="post" href="{% url '$0shelves:detail' 1 %}">""", "post"),
         ("""<form method=post action="/$0shelves/{{ pk }}/?next=/">""", "post"),
     ],
@@ -53,7 +55,7 @@ def test_the_surroundings_give_the_method(markup, target):
     [
         ("""<div data-url="{% url '$0shelves:detail' 1 %}">""", "ambiguous"),
         ("""<a href="{% url $0item.view %}">""", "unsupported"),
-        ("""<a href="{% url '$0admin:index' %}">""", "unsupported"),
+        ("""<a href="{% url '$0account_login' %}">""", "unsupported"),
         ("""{# {% url '$0shelves:archive' 1 %} #}""", "not-a-request"),
         ("""{% comment %}{% url '$0shelves:archive' 1 %}{% endcomment %}""", "not-a-request"),
         ("""<a href="/$0shelves/1/"><![ {{ url_for( }} {% url %}""", "not-a-request"),
@@ -83,6 +85,21 @@ def test_url_for_in_python_is_a_definition():
         assert set(map(fixture.line_of, fixture.workspace.definition(fixture.cursor))) == fixture.targets
 
 
+def test_a_blueprint_whose_registration_is_not_found_keeps_its_name():
+    check_handler(
+        """
+        --- views.py
+        from flask import Blueprint
+        desk = Blueprint("desk", __name__)
+        @desk.get("/")
+        def index(): ...  # <- target
+        --- templates/page.html
+        <a href="{{ url_for('$0desk.index') }}">
+        """,
+        "strong",
+    )
+
+
 def test_callers_include_templates():
     markup = """<a href="{% url 'shelves:archive' 1 %}">\n<i hx-post="/shelves/{{ pk }}/archive/">"""
     assert callers(page(markup).replace("def archive", "def $0archive")) == [("templates/page.html", n) for n in (1, 2)]
@@ -92,6 +109,12 @@ def test_findings():
     markup = """{% url 'shelves:detial' 1 %} {% url 'account_login' %} <i hx-put="{% url 'shelves:detail' 1 %}">"""
     assert found_wrong(page(markup)) == ["no-route 'shelves:detial'", "wrong-method 'shelves:detail'"]
     assert found_wrong(page(markup + " {# seamline-ignore #}")) == []
+
+
+def test_a_name_is_missing_from_a_namespace_only_if_all_its_names_are_known():
+    fixture = page("{% url 'shelves:history' 1 %}")
+    assert found_wrong(fixture) == ["no-route 'shelves:history'"]
+    assert found_wrong(fixture.replace('name="archive"', "name=computed()")) == []
 
 
 def test_completion():

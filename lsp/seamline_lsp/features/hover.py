@@ -45,7 +45,7 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
 def _is_name_inside_url(analysis: Analysis, file: str, offset: int, selection: cursor.Selection) -> bool:
     """Such a name is the language's own to explain. One that stands for the whole URL, or that sends it, is ours."""
     unit, path = analysis.path_to(file, offset)
-    if not selection.requests or not isinstance(path[-1], ir.Name | ir.Member):
+    if not selection.requests or not path or not isinstance(path[-1], ir.Name | ir.Member):
         return False
     depth = len(path) - 1
     while depth and (

@@ -15,6 +15,7 @@ from seamline.boundaries.named.links import operations
 from seamline.boundaries.named.sites import named_sites
 from seamline.boundaries.named.templates import is_template
 from seamline.domain.facts import ANY_METHOD
+from seamline.domain.operations import UNKNOWN_PART
 from seamline.domain.patterns import Parameter
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import folder_of, language_of
@@ -46,7 +47,11 @@ def name_offers(analysis: Analysis, file: str, offset: int) -> tuple[Place, list
         offers, written, rest = _procedures(analysis, file, typed[1], typed[2]), typed[3], r"[\w$]*"
     else:
         offers, written, rest = fields_at(analysis, file, offset), _WORD.findall(before)[0], r"\w*"
-    first = {name: route for name, route in reversed(list(offers)) if route.handler and not route.alias}
+    first = {
+        name: route
+        for name, route in reversed(list(offers))
+        if route.handler and not route.alias and UNKNOWN_PART not in name
+    }
     end = column + len(re.findall(f"^{rest}", after)[0])
     return (Place(file, number, column - len(written), number, end), sorted(first.items())) if first else None
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seamline.source.paths import language_of, root_name
+from seamline.source.paths import root_name, takes_cursor
 
 if TYPE_CHECKING:
     from seamline.source.files import Files
@@ -104,8 +104,8 @@ def _source_file(files: Files, name: str) -> str:
     if len(inside) > 1 and not os.path.isfile(name):
         raise InputError(f"{name} is in more than one root: start it with the root's name")
     file = inside[0]
-    if not language_of(file):
-        raise InputError(f"{name} is not Python, Java, TypeScript or JavaScript source")
+    if not takes_cursor(file):
+        raise InputError(f"{name} is not Python, Java, TypeScript or JavaScript source, a template or GraphQL")
     if file in files.skipped or not files.exists(file):
         raise InputError(f"{name} is not analysed: {files.skipped.get(file, 'it is ignored or excluded')}")
     return file

@@ -21,7 +21,7 @@ from seamline.cli.inputs import position
 from seamline.cli.locations import Locations
 from seamline.cli.mcp_text import Result, plain
 from seamline.cli.tree import Tree
-from seamline.source.paths import language_of
+from seamline.source.paths import takes_cursor
 from seamline.workspace import Position, Workspace
 
 _POINT_EVIDENCE = 3
@@ -172,7 +172,7 @@ def _impact_line(row: Row) -> str:
 
 
 def _is_url(typed: str) -> bool:
-    names_a_file = ":" in typed and language_of(typed.partition(":")[0])
+    names_a_file = ":" in typed and takes_cursor(typed.partition(":")[0])
     return not names_a_file and subject_kind(typed) == "url"
 
 

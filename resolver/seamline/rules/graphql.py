@@ -13,12 +13,11 @@ from seamline.domain.facts import Application, Endpoint, Fact, Guard, Handler
 from seamline.domain.operations import BY_NAME, MUTATION, QUERY, SUBSCRIPTION, operation_path
 from seamline.domain.values import Identity
 from seamline.rules.context import Project
-from seamline.source.paths import Language, language_of
+from seamline.source.paths import GRAPHQL_SUFFIXES, Language, language_of
 from seamline.syntax import ir
 from seamline.syntax.graphql import Document, GraphType, parse_document
 
 ROOTS = {"Query": QUERY, "Mutation": MUTATION, "Subscription": SUBSCRIPTION}
-SUFFIXES = (".graphql", ".gql", ".graphqls")
 _LANGUAGES: tuple[Language, ...] = ("typescript", "python", "java")
 _OPENING = re.compile(
     rb"""["'`](?:\s|\\n|#[^\n]*+|\$\{[\w.]*+\})*+(?:(?:query|mutation|subscription)\b\s*+\w*+\s*+[({@]"""
@@ -49,7 +48,7 @@ def document_files(project: Project) -> tuple[str, ...]:
 def documents_in(project: Project, file: str) -> tuple[Embedded, ...]:
     """A string counts if it parses as GraphQL, whatever it is handed to."""
     text = project.files.text(file) or b""
-    if file.endswith(SUFFIXES):
+    if file.endswith(GRAPHQL_SUFFIXES):
         return (Embedded(parse_document(text)),) if text.strip() else ()
     documents: list[Embedded] = []
     end = 0
@@ -98,7 +97,7 @@ def _parsed_literal(project: Project, literal: Anchor, text: bytes, start: int, 
 def _declared_in(project: Project, file: str) -> tuple[Document, ...]:
     """Without operations and positions, so that most edits leave it equal."""
     text = project.files.text(file) or b""
-    openings = (text,) if file.endswith(SUFFIXES) else (one[0] for one in _OPENING.finditer(text))
+    openings = (text,) if file.endswith(GRAPHQL_SUFFIXES) else (one[0] for one in _OPENING.finditer(text))
     may_declare = any(_DECLARES_TYPES.search(one) or not one.endswith((b"(", b"{", b"on")) for one in openings)
     documents = (
         (one.document for one in documents_in(project, file)) if may_declare and _DECLARES_TYPES.search(text) else ()

@@ -8,11 +8,11 @@ from seamline.base.anchors import TEXT_UNIT, Anchor, Place
 from seamline.base.memo import Memo, firewall_query, query
 from seamline.source.cache import DiskCache
 from seamline.source.files import Files
-from seamline.source.paths import language_of
+from seamline.source.paths import TEMPLATE_SUFFIXES, language_of
 from seamline.source.stored_results import StoredResults
 from seamline.syntax import ir, units
 from seamline.syntax.store import ParseStore
-from seamline.syntax.templates import TEMPLATE_SUFFIXES, inline_scripts
+from seamline.syntax.templates import inline_scripts
 from seamline.syntax.units import Header, Parsed
 
 _MISSING = units.pack(ir.Other(0, "missing"))

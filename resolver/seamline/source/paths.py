@@ -10,6 +10,8 @@ from typing import Literal
 Language = Literal["python", "typescript", "java"]
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
+TEMPLATE_SUFFIXES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".djhtml")
+GRAPHQL_SUFFIXES = (".graphql", ".gql", ".graphqls")
 _LANGUAGES: dict[str, Language] = {"py": "python", "java": "java"}
 _LANGUAGES.update((suffix[1:], "typescript") for suffix in SCRIPT_SUFFIXES)
 _TEST = re.compile(
@@ -25,6 +27,11 @@ _FILE_ROUTE = re.compile(r"/(route\.[jt]s|\+server\.[jt]s)$")
 def language_of(path: str) -> Language | None:
     """JavaScript, Vue and Svelte count as TypeScript: they share its rules."""
     return _LANGUAGES.get(path.rpartition(".")[2])
+
+
+def takes_cursor(path: str) -> bool:
+    """Whether a question can be asked at a position in it: source, a template or a GraphQL document."""
+    return language_of(path) is not None or path.endswith((*TEMPLATE_SUFFIXES, *GRAPHQL_SUFFIXES))
 
 
 def folder_of(path: str) -> str:

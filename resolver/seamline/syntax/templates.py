@@ -10,7 +10,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-TEMPLATE_SUFFIXES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".djhtml")
 _TAG = re.compile(
     rb"\{#.*?#\}|\{%[-+]?\s*(comment|raw|verbatim)\b.*?%\}.*?\{%[-+]?\s*end\1\b.*?%\}|\{%.*?%\}|\{\{.*?\}\}", re.DOTALL
 )

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
+from msgspec.structs import replace
+
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.impact.shapes import BrokenRoute, Waypoint
 from seamline.answers.impact.spread import Spread
 from seamline.boundaries.http.clients import all_sites
 from seamline.boundaries.http.links import Link, link
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.named.links import operations
+from seamline.domain.patterns import Protocol
 from seamline.rules.analysis import Analysis
 
 
@@ -24,14 +30,20 @@ def broken_routes(graph: GraphBuilder, before: Analysis, spread: Spread) -> tupl
     """Today's requests are matched against the old routes, so a client that was changed along is not reported."""
     now = graph.analysis
     gone = _served(before) - _served(now)
+    renamed = operations(before, "http").keys() - operations(now, "http").keys()
     found: dict[tuple[str, str, tuple[str, str]], dict[Waypoint, None]] = {}
-    for site in sorted(all_sites(now) if gone else (), key=lambda one: now.files.is_test(one.at.file)):
+    for site in sorted(all_sites(now) if gone or renamed else (), key=lambda one: now.files.is_test(one.at.file)):
         for new in site.linked.links:
-            old = link(before, new.variant, site.linked.entry.file, site.linked.request.direct)
+            sent = site.linked
+            old = (
+                _named_before(before, new)
+                if new.is_named
+                else link(before, new.variant, sent.entry.file, sent.request.direct)
+            )
             if not old.route or not (handler := _handler(old.route)) or _still_arrives(old, new):
                 continue
             method = old.method if old.method in old.route.methods and old.method else old.route.methods[0]
-            if (method, str(old.route.pattern)) in gone:
+            if (method, str(old.route.pattern)) in gone or new.is_named:
                 caller = Waypoint(graph.nodes[graph.holder(site.at)].name, now.place(site.at), "http")
                 found.setdefault((method, str(old.route.pattern), handler), {})[caller] = None
                 spread.from_broken_request(site, f"{method} {old.route.pattern}")
@@ -39,6 +51,13 @@ def broken_routes(graph: GraphBuilder, before: Analysis, spread: Spread) -> tupl
         BrokenRoute(method, path, handler[1], _routes_of(now, handler), tuple(callers))
         for (method, path, handler), callers in sorted(found.items())
     )
+
+
+def _named_before(before: Analysis, new: Link) -> Link:
+    """A name that nothing serves now, with the route that had it."""
+    had = (route for protocol in get_args(Protocol) for route in operations(before, protocol).get(new.path, ()))
+    fitting = (route for route in had if route.protocol == "http" or new.method in (None, *route.methods))
+    return replace(new, route=next(fitting, None) if new.cause in ("no-route", "unknown-route") else None)
 
 
 def _still_arrives(old: Link, new: Link) -> bool:

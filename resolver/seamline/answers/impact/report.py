@@ -19,6 +19,8 @@ from seamline.answers.impact.shapes import ImpactAnswer, Unmapped
 from seamline.answers.impact.spread import Spread
 from seamline.answers.listings import links_for_url
 from seamline.base.anchors import Anchor
+from seamline.boundaries.http.clients import Site
+from seamline.boundaries.named.sites import named_sites
 from seamline.boundaries.sql.tables import models
 from seamline.index.static_calls import StaticCalls
 from seamline.rules.analysis import Analysis
@@ -94,6 +96,7 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
             or not (
                 spread_columns_in(spread, analysis, before, path)
                 or _spread_declarations(analysis, spread, path, text or "")
+                or _spread_named_calls(analysis, spread, path, text or "")
             )
             for edit in changes_in(analysis, before, path, text)
         ]
@@ -109,6 +112,16 @@ def impact_since(analysis: Analysis, revision: str, *, writes_only: bool = False
             contracts=changed_contracts(analysis, before, spread.routes),
             columns=changed_columns(analysis, before),
         )
+
+
+def _spread_named_calls(analysis: Analysis, spread: Spread, file: str, old_text: str) -> bool:
+    """The requests on the changed lines of a template or a GraphQL file. Returns whether there are any."""
+    sites = named_sites(analysis, file) if not language_of(file) else ()
+    unchanged, lines = set(old_text.split("\n")), analysis.files.lines(file)
+    changed = [site for site in sites if lines.line(analysis.place(site.at).line) not in unchanged]
+    for site in changed:
+        spread.from_changed_request(Site(site.at, site.linked))
+    return bool(changed)
 
 
 def _spread_declarations(analysis: Analysis, spread: Spread, file: str, old_text: str) -> bool:

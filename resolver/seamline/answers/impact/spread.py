@@ -119,6 +119,11 @@ class Spread:
             self._sender(reader, trail)
         self._graph.caveats.update(dict.fromkeys(caveats))
 
+    def from_changed_request(self, site: Site) -> None:
+        holder = described(self._graph, self._graph.holder(site.at))
+        self._note("changed", holder, trail := Trail().to(holder, "", 1))
+        self._request(site, trail, "uses", 1)
+
     def from_broken_request(self, site: Site, route: str) -> None:
         self._request(site, Trail(), "http", 1, route)
 

@@ -36,7 +36,7 @@ from seamline.syntax.graphql import Definition, Field, Selection
 
 _LANGUAGES: tuple[Language, ...] = ("typescript", "python", "java")
 _WORDS = ("query", "mutation", "subscription", "fragment", "gql", "graphql", "GraphQL")
-_DOMINANT = 4  # this many times more of a client's operations go to one schema than to all others
+_DOMINANT = 20  # this many times more of a client's operations go to one schema than to all others
 _MANY_MISSES = 5  # so many unknown root fields point to a schema that could not be read
 
 
@@ -271,7 +271,8 @@ class _Walk:
         if not self.routes:
             return refused(link, "unknown-route", "no GraphQL resolvers were found in this workspace")
         near, name = self._misspelt(field, place), operation_name(place.parents[0], field.name)
-        if near and _schema_is_read(self.analysis, _package_of(self.analysis, self.client)):
+        is_test = self.analysis.files.is_test(self.client)  # it may bring resolvers of its own
+        if near and not is_test and _schema_is_read(self.analysis, _package_of(self.analysis, self.client)):
             return refused(link, "no-route", f"the schema has no field `{name}`", near)
         return refused(link, "unknown-route", f"no resolver of `{name}` was found in this workspace", near)
 

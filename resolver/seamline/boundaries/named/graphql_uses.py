@@ -23,17 +23,18 @@ from seamline.boundaries.named.graphql_fields import (
 )
 from seamline.boundaries.named.links import Boundary, NamedSite, named_site, operations, refused, unlinked
 from seamline.rules.analysis import Analysis
-from seamline.rules.graphql import SUFFIXES, Embedded, document_files, documents_in
+from seamline.rules.graphql import Embedded, document_files, documents_in
 from seamline.rules.slices import local_binders
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
-from seamline.source.paths import folder_of, joined, language_of
+from seamline.source.paths import GRAPHQL_SUFFIXES, folder_of, joined, language_of
 from seamline.syntax import ir
 from seamline.syntax.graphql import Definition
 
 _KINDS = "(?:Query|Mutation|Subscription)"
 _GENERATED = re.compile(rf"(\w+)(?:Document|GQL)|use(\w+?)(?:Lazy|Suspense)?({_KINDS})")
+_OPERATION = re.compile(rb"(?:\s|#[^\n]*+)*+(?:\{|(?:query|mutation|subscription|fragment)\b)")
 _CACHE_ONLY = ("readQuery", "writeQuery", "updateQuery")
 
 
@@ -79,7 +80,8 @@ def _unparsed(analysis: Analysis, file: str) -> Iterator[NamedSite]:
     for held in documents_in(analysis, file):
         parent = analysis.nodes_down_to(held.literal)[-2:][0] if held.literal else None
         is_tagged = type(parent) is ir.Call and ir.dotted(parent.callee) in ("gql", "graphql")
-        if held.document.error and (is_tagged or held.literal is None):
+        is_operation = _OPERATION.match(analysis.files.text(file) or b"", held.start)
+        if held.document.error and is_operation and (is_tagged or held.literal is None):
             extent = held.literal or Anchor.of_span(file, 0, len(analysis.files.text(file) or b""))
             at = Anchor.of_span(file, held.start, held.start)
             reason = f"the GraphQL document does not parse. {held.document.error.removesuffix('.')}"
@@ -120,7 +122,7 @@ def _sends(path: list[ir.Node]) -> bool:
 
 def _operations_named(analysis: Analysis, file: str, name: str) -> tuple[Operation, ...]:
     imported = module_scope(analysis, file).imports.get(name)
-    if imported and imported.module.endswith(SUFFIXES):
+    if imported and imported.module.endswith(GRAPHQL_SUFFIXES):
         own = _operations_in_file(analysis, file, imported.module)
         return tuple(one for one in own if one.name == imported.name) or own
     symbol = lookup(analysis, file, name)
@@ -166,12 +168,12 @@ def _generated_from(analysis: Analysis, name: str, client: str) -> tuple[Operati
 
 def _imported_files(analysis: Analysis, file: str) -> bool:
     text = analysis.files.text(file) or b""
-    return any(f"{suffix}{quote}".encode() in text for suffix in SUFFIXES for quote in "'\"")
+    return any(f"{suffix}{quote}".encode() in text for suffix in GRAPHQL_SUFFIXES for quote in "'\"")
 
 
 def _operations_in_file(analysis: Analysis, client: str, specifier: str) -> tuple[Operation, ...]:
     """A bundler's alias is not read: the rest of the path picks the file."""
-    if not specifier.endswith(SUFFIXES):
+    if not specifier.endswith(GRAPHQL_SUFFIXES):
         return ()
     ending = joined(folder_of(client), specifier) if specifier.startswith(".") else "/" + specifier.partition("/")[2]
     file = nearest_file([one for one in document_files(analysis) if one.endswith(ending)], client)

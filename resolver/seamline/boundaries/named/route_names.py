@@ -19,11 +19,13 @@ from seamline.boundaries.named.links import (
 )
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import ANY_METHOD
+from seamline.domain.operations import UNKNOWN_PART
 from seamline.domain.patterns import Parameter
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import name_of
 from seamline.syntax import ir
 
+_OF_LIBRARIES = re.compile(r"(.*\.)?static|admin:.*|(.*:)?api-root")
 _LAST_PART = re.compile(r"[^.:]*$")
 
 
@@ -31,6 +33,7 @@ def routes_named(analysis: Analysis, name: str, client: str, arguments: Sequence
     """Those of the nearest application. The ones whose parameters fit the arguments come first."""
     by_name = operations(analysis, "http")
     routes = _relative(analysis, name, client) if name.startswith(".") else by_name.get(name, [])
+    routes = routes or _unmounted(analysis, name)
     routes = nearest_to(client, [route for route in routes if not route.alias] or routes)
     return routes if arguments is None else sorted(routes, key=lambda route: _misfit(route, arguments))
 
@@ -41,6 +44,15 @@ def _relative(analysis: Analysis, name: str, client: str) -> list[Route]:
     own = [route for route in routes if route.endpoint.at.file == client]
     mention = re.compile(rb"""["'/]%s["']""" % re.escape(name_of(client).encode()))
     return own or [one for one in routes if mention.search(analysis.files.text(one.endpoint.at.file) or b"")] or routes
+
+
+def _unmounted(analysis: Analysis, name: str) -> list[Route]:
+    """A namespace is given where a router is mounted. If that was not found, the router's own file must spell it."""
+    *namespaces, last = re.split("[.:]", name)
+    routes = [route for route in operations(analysis, "http").get(last, ()) if namespaces and route.outline.has_gap]
+    quoted = re.compile(rb"""["']%s["']""" % re.escape("".join(namespaces[-1:]).encode()))
+    homes = ((route, (route.endpoint.router.at.file, route.endpoint.at.file)) for route in routes)
+    return [route for route, files in homes if any(quoted.search(analysis.files.text(one) or b"") for one in files)]
 
 
 def _misfit(route: Route, arguments: Sequence[str]) -> tuple[int, int]:
@@ -77,13 +89,15 @@ def named_links(
         return [refused(link, "tie", "several blueprints have the name, and any could serve this page", routes)]
     if len({route.application.router for route in routes}) > 1:
         return [refused(link, "tie", "several applications have a route of this name", routes)]
+    is_whole = name.startswith(".") or name in operations(analysis, "http")
+    evidence = EvidenceClass.NAMED if is_whole else EvidenceClass.INFERRED_BASE
     if len(routes) == 1 or (means_all and not taking):
-        return [accepted(link, route, EvidenceClass.NAMED, Clue("named here", route.endpoint.at)) for route in routes]
+        return [accepted(link, route, evidence, Clue("named here", route.endpoint.at)) for route in routes]
     fitting = [
         one for one in routes if arguments is not None and _misfit(one, arguments) == _misfit(routes[0], arguments)
     ]
     if len(fitting) == 1:
-        return [accepted(link, fitting[0], EvidenceClass.NAMED, Clue("the arguments fit it", fitting[0].endpoint.at))]
+        return [accepted(link, fitting[0], evidence, Clue("the arguments fit it", fitting[0].endpoint.at))]
     why = "several routes have the name" if taking else "its method is unknown, and several are served"
     return [refused(link, "tie", why, routes)]
 
@@ -103,13 +117,15 @@ def _taking(analysis: Analysis, named: list[Route], method: str) -> list[Route]:
 
 def _missing(analysis: Analysis, link: Link) -> Link:
     name, by_name = link.path, operations(analysis, "http")
-    if name.rpartition(".")[2] == "static":
-        return refused(link, "library-route", "it names a static file")
+    if _OF_LIBRARIES.fullmatch(name):
+        return refused(link, "library-route", f"a library serves `{name}`: it has no handler here")
     namespace = _LAST_PART.sub("", name)
     siblings = {known: routes for known, routes in by_name.items() if _LAST_PART.sub("", known) == namespace}
     parts = {known.removeprefix(namespace): routes for known, routes in siblings.items()}
     near = spelled_like(name.removeprefix(namespace), parts)
-    if near and not _may_hide_names(analysis, [routes[0] for routes in siblings.values()], bool(namespace)):
+    # Only a URL configuration adds to one of Django's namespaces, but any Flask extension may add to a blueprint.
+    is_telling = (near or (siblings and namespace.endswith(":"))) and UNKNOWN_PART not in parts
+    if is_telling and not _may_hide_names(analysis, [routes[0] for routes in siblings.values()], bool(namespace)):
         return refused(link, "no-route", f"no route is named `{name}`", near)
     return refused(link, "unknown-route", f"no route that could be read is named `{name}`; a package may have it", near)
 

@@ -25,12 +25,16 @@ from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.semantics.program import headers
+from seamline.source.paths import TEMPLATE_SUFFIXES
 from seamline.syntax.forms import Element, elements_of
-from seamline.syntax.templates import TEMPLATE_SUFFIXES, Tag, UrlName, placeholder, template_tags, url_names
+from seamline.syntax.templates import Tag, UrlName, placeholder, template_tags, url_names
 
+_OTHER_TEXTS = (".txt", ".xml", ".js")
 _HTMX = re.compile(r"(?:data-)?hx-(get|post|put|patch|delete)")
 _STREAMS = {"sse-connect": "GET", "ws-connect": WEBSOCKET}
 _FETCHED = ("href", "src", "srcset", "poster")
+_ORIGIN = re.compile(r"[\w.:-]*(//[\w.:-]*)?")
+_NAVIGATES = re.compile(rb"""(location(\.href)?\s*=|location\.(assign|replace)\(|window\.open\()\s*["'`]$""")
 _PLACEHOLDER = re.compile(r"(\{_\d*_*\})")
 _PRINTED = Unknown("what the template prints there")
 _Part = Piece | Unknown | Tag
@@ -55,10 +59,10 @@ def _has_python_routes(analysis: Analysis) -> bool:
 def is_template(analysis: Analysis, file: str) -> bool:
     """A page with template tags or in a folder of templates; in such a folder, any other text with tags too."""
     is_page, is_filed = file.endswith(TEMPLATE_SUFFIXES), "/templates/" in "/" + analysis.files.relative(file)
-    if not (is_page or (is_filed and file.endswith((".txt", ".xml")))) or not _has_python_routes(analysis):
+    if not (is_page or (is_filed and file.endswith(_OTHER_TEXTS))) or not _has_python_routes(analysis):
         return False
     text = analysis.files.text(file) or b""
-    return is_filed or b"{%" in text or b"url_for" in text or b"hx-" in text
+    return (is_filed and is_page) or b"{%" in text or b"url_for" in text or b"hx-" in text
 
 
 def _files(analysis: Analysis) -> Iterator[str]:
@@ -68,9 +72,7 @@ def _files(analysis: Analysis) -> Iterator[str]:
 
 @query
 def _page_files(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(
-        analysis.files.matching("|".join(f"{re.escape(one)}$" for one in (*TEMPLATE_SUFFIXES, ".txt", ".xml")))
-    )
+    return tuple(analysis.files.matching("|".join(f"{re.escape(one)}$" for one in (*TEMPLATE_SUFFIXES, *_OTHER_TEXTS))))
 
 
 def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:
@@ -87,10 +89,9 @@ class _Template:
     def sites(self) -> Iterator[NamedSite]:
         links: dict[UrlName, list[Link]] = {name: [] for name in self.names}
         for sending in (*self._attributes(), *self._scripts()):
-            first = sending.parts[0]
-            names = self._names_printed_by(first) if isinstance(first, Tag) else []
+            names, start = self._leading_names(sending.parts)
             for name in names:
-                links[name] += self._named(name, sending)
+                links[name] += self._named(name, replace(sending, parts=sending.parts[start:]))
             if not names and not sending.is_navigation:
                 yield from self._spelled(sending)
         for name, sent in links.items():
@@ -104,6 +105,15 @@ class _Template:
                 self.analysis, at, extent, [one for one in distinct.values() if one.route] or [*distinct.values()]
             )
 
+    def _leading_names(self, parts: Sequence[_Part]) -> tuple[list[UrlName], int]:
+        """Those with which a URL's path begins, after any scheme and host; and the position of their tag."""
+        for position, part in enumerate(parts):
+            if isinstance(part, Tag) and (names := self._names_printed_by(part)):
+                return names, position
+            if isinstance(part, Piece) and not _ORIGIN.fullmatch(part.text):
+                break
+        return [], 0
+
     def _names_printed_by(self, tag: Tag) -> list[UrlName]:
         """Those in the tag itself, or the last that was kept in the variable which it prints."""
         printed = self.source[tag.start + 2 : tag.end - 2].partition(b"|")[0].strip(b" -").decode(errors="replace")
@@ -115,6 +125,8 @@ class _Template:
 
     def _named(self, name: UrlName, sending: _Sending | None = None) -> list[Link]:
         at, method = Anchor.of_span(self.file, name.start, name.end), sending.method if sending else None
+        if sending is None and _NAVIGATES.search(self.source[max(0, name.tag.start - 40) : name.tag.start]):
+            method = "GET"
         if name.name is None:
             return [refused(unlinked(method, UNKNOWN_PART, at), "unknown-url", "the route's name is computed")]
         routes = routes_named(self.analysis, name.name, self.file, name.arguments)
@@ -140,7 +152,7 @@ class _Template:
             sent = linked(self.analysis, entry, sending.request, sending.request.variants)
             if sent.is_request and not sent.is_open:
                 yield NamedSite(at := site_of(self.analysis, sent), at, sent)
-        elif (url := _path_of(sending.parts)) and url != (Piece(".", url[0].at if type(url[0]) is Piece else None),):
+        elif (url := _path_of(sending.parts)) and not (type(url[0]) is Piece and url[0].text in (".", "./")):
             method = None if self.overrides_methods and sending.method == "POST" else sending.method
             sent_link = self._linked(method, url)
             if sent_link.cause == "wrong-method" and not sending.is_method_written:
@@ -188,7 +200,7 @@ class _Template:
             start = tag.end
 
     def _scripts(self) -> Iterator[_Sending]:
-        if b"<script" not in self.source:
+        if b"<script" not in self.source or not self.file.endswith(TEMPLATE_SUFFIXES):
             return
         by_placeholder = {placeholder(tag).decode(): tag for tag in self.tags if tag.prints}
         for unit in headers(self.analysis, self.file):

@@ -14,7 +14,7 @@ from seamline.cli.options import AsJson, Roots, WithEvidence
 from seamline.cli.output import finish, write, write_json
 from seamline.cli.session import ask
 from seamline.cli.tree import Tree
-from seamline.source.paths import language_of
+from seamline.source.paths import takes_cursor
 
 if TYPE_CHECKING:
     from seamline.answers.shapes import GraphAnswer
@@ -34,9 +34,9 @@ class Direction(StrEnum):
 
 def subject_kind(typed: str) -> Literal["position", "url", "table"]:
     # A file without its line or column is a bad position, and should be told as one.
-    if re.fullmatch(r"[A-Za-z]+ +\S+|https?://.*", typed) and not language_of(typed.partition(":")[0]):
+    if re.fullmatch(r"[A-Za-z]+ +\S+|https?://.*", typed) and not takes_cursor(typed.partition(":")[0]):
         return "url"
-    if re.search(r":\d+:\d+$", typed) or language_of(re.sub(r":(\d+:.*|[^/\\]*)$", "", typed)):
+    if re.search(r":\d+:\d+$", typed) or takes_cursor(re.sub(r":(\d+:.*|[^/\\]*)$", "", typed)):
         return "url" if typed.startswith("/") and typed.count(":") == 0 else "position"
     return "url" if "/" in typed else "table"
 

@@ -7,9 +7,11 @@ a resolver's tables are asked for.
 from __future__ import annotations
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import recursive_query
+from seamline.domain.facts import Endpoint, Guard
 from seamline.domain.invocations import FunctionShape, Invocation, thaw
 from seamline.domain.values import RUNTIME, Function, Handle, Instance, Record, Value, present
 from seamline.libraries.rpc.script_types import type_argument
@@ -27,25 +29,30 @@ class Chain(Struct, frozen=True):
 
     declared_at: Anchor | None = None
     middleware: tuple[FunctionShape, ...] = ()
+    unread: tuple[Anchor, ...] = ()  # where a middleware was added that could not be followed
 
-    def followed_by(self, run: Context, added: Value) -> Chain:
-        """With a middleware function, or with all those of another builder."""
-        if type(added) is Handle and isinstance(added.state, Chain):
-            return Chain(self.declared_at, self.middleware + added.state.middleware)
+    def followed_by(self, call: Call) -> Chain:
+        """With the middleware that a call adds: a function, or all those of another builder."""
+        added = call.argument(0)
+        if type(added) is Handle and isinstance(other := added.state, Chain):
+            return Chain(self.declared_at, self.middleware + other.middleware, self.unread + other.unread)
         function = function_in(added)
-        shape = run.invocation(function).callee if function else None
-        return Chain(self.declared_at, (*self.middleware, shape)) if type(shape) is FunctionShape else self
+        if function and type(shape := call.run.invocation(function).callee) is FunctionShape:
+            return replace(self, middleware=(*self.middleware, shape))
+        return replace(self, unread=(*self.unread, call.at))
 
     def serving(self, run: Context, resolver: Function) -> Invocation:
         return run.invocation(resolver, [Handle(_CHAIN, {}, None, None, self)], via=_SERVE)
 
-    def injects(self, run: Context) -> tuple[Invocation, ...]:
-        """Each middleware, with the context that it gets."""
-        return tuple(
+    def guarding(self, run: Context, endpoint: Endpoint) -> Endpoint:
+        """The endpoint behind each middleware, which runs with the context that it gets."""
+        checks = tuple(
             Chain(self.declared_at, self.middleware[:position]).serving(run, function)
             for position, shape in enumerate(self.middleware)
             if type(function := thaw(shape, None)) is Function
         )
+        guards = (*(Guard(one.callee.at, one) for one in checks), *map(Guard, self.unread))
+        return replace(endpoint, injects=checks, guards=guards)
 
 
 def chain_of(value: Value) -> Chain:

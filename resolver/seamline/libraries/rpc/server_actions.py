@@ -11,16 +11,16 @@ from seamline.domain.facts import Application, Endpoint, Fact, Handler
 from seamline.domain.operations import ACTION, BY_NAME, NamedCall, operation_path
 from seamline.domain.values import Function, Identity, Value
 from seamline.libraries.rpc.contexts import Chain, chain_of
+from seamline.libraries.rpc.wrappers import functions_of
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import name_of, real_files
-from seamline.rules.handlers import function_given_to, layers
 from seamline.rules.library import Library
 from seamline.rules.slices import local_binders, value_at
 from seamline.semantics.names import lookup, member_of, module_scope
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared, ModuleSymbol, Symbol
-from seamline.source.words import longest_word
+from seamline.source.words import MARKUP, longest_word
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -40,7 +40,7 @@ def safe_action_client(call: Call) -> Value:
 
 @library.method(_CLIENT, "use", "useValidated")
 def use(call: Call) -> Value:
-    return call.make(_CLIENT, chain_of(call.receiver).followed_by(call.run, call.argument(0)))
+    return call.make(_CLIENT, chain_of(call.receiver).followed_by(call))
 
 
 @library.method(_CLIENT, "metadata", "schema", "inputSchema", "outputSchema", "bindArgsSchemas")
@@ -76,14 +76,15 @@ def _action_files(project: Project) -> tuple[str, ...]:
 
 @query
 def _exported_actions(project: Project, file: str) -> dict[Declared, Anchor]:
-    """Each with its definition: a function, or the declaration of a constant."""
+    """Each with its definition. Pages are sometimes given the directive too, and their components are left out."""
     scope, actions = module_scope(project, file), dict[Declared, Anchor]()
     names = set(scope.exports.values()) if _is_server_module(project, file) else set()
     for name, units in scope.units.items():
         node = project.unit(file, units[-1])
         function = node.value if type(node) is ir.Assign else node
         is_value = type(node) is ir.Func or (type(node) is ir.Assign and node.declares != "type")
-        if is_value and name in scope.bound and (name in names or _has_directive(function)):
+        is_exported = name in names and not headers(project, file)[units[-1]].mentions(MARKUP)
+        if is_value and name in scope.bound and (is_exported or _has_directive(function)):
             actions[Declared(file, name)] = Anchor(file, units[-1], 0)
     return actions
 
@@ -117,20 +118,17 @@ def _served(project: Project, at: Anchor, handler: Handler, chain: Chain) -> Ite
     """Each action is a server of its own, as only an import can reach it, and many share a name."""
     path = operation_path("action", handler.name)
     yield Application(Identity(at), BY_NAME)
-    yield Endpoint(Identity(at), (ACTION,), path, handler, at, injects=chain.injects(project.inspector(at)))
+    yield chain.guarding(project.inspector(at), Endpoint(Identity(at), (ACTION,), path, handler, at))
 
 
 def _handler(project: Project, symbol: Declared, at: Anchor) -> tuple[Handler, Chain]:
     """It goes by its exported name, whatever wraps its function."""
     run, node = project.inspector(at), project.unit(at.file, at.unit)
     written = node.target if type(node) is ir.Assign else node.name if type(node) is ir.Func else None
-    functions = layers(run, project.name_value(symbol), at)[::-1]
     chain, made = Chain(), node.value if type(node) is ir.Assign else None
     if type(made) is ir.Call and type(made.callee) is ir.Member:
         chain = chain_of(value_at(run, Anchor(at.file, at.unit, made.callee.obj.n)))
-    if made and (given := function_given_to(made)):
-        functions = [Function(Anchor(at.file, at.unit, given.n)), *functions]
-    functions = list({one.at: one for one in reversed(functions)}.values())[::-1]
+    functions = functions_of(run, project.name_value(symbol), Anchor(at.file, at.unit, (made or node).n))
     runs = tuple(chain.serving(run, one) if chain.middleware else run.invocation(one) for one in functions)
     return Handler(symbol.name, Anchor(at.file, at.unit, (written or node).n), runs), chain
 
@@ -161,14 +159,15 @@ def _calling_files(project: Project) -> Iterator[str]:
 
 
 def _calls(project: Project, file: str) -> Iterator[NamedCall]:
-    """In a module of actions, a call of another is a plain call on the server."""
-    if not _action_files(project) or _is_server_module(project, file):
+    """In a module of actions, a call of another is a plain call on the server, unless a component makes it."""
+    if not _action_files(project):
         return
     scope = module_scope(project, file)
     imported = {name: lookup(project, file, name) for name in (*scope.imports, *scope.bound)}
     visible = {name: symbol for name, symbol in imported.items() if symbol and _may_hold_action(project, symbol)}
     for key, header in headers(project, file).items():
-        if header.kind != "imports" and any(map(header.mentions, visible)):
+        is_client = header.mentions(MARKUP) or not _is_server_module(project, file)
+        if header.kind != "imports" and is_client and any(map(header.mentions, visible)):
             yield from _references(project, Anchor(file, key, 0), visible)
     for action in _inline_actions(project, file) if file in _action_files(project) else ():
         yield from _inline_references(project, action)

@@ -10,9 +10,10 @@ from seamline.base.memo import query
 from seamline.domain.facts import Application, Endpoint, Fact, Handler, Loss
 from seamline.domain.operations import ACTION, BY_NAME, QUERY, UNKNOWN_PART, NamedCall, operation_path
 from seamline.domain.values import Cause, Identity, Record, Value, present
+from seamline.libraries.rpc.wrappers import functions_of, written_name
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import name_of, real_files
-from seamline.rules.handlers import entry_anchors, function_given_to, holder_name, layers
+from seamline.rules.declarations import real_files
+from seamline.rules.handlers import entry_anchors
 from seamline.rules.library import Library
 from seamline.semantics.names import member_of, module_scope
 from seamline.semantics.program import headers
@@ -89,12 +90,9 @@ def _endpoints(project: Project, file: str) -> tuple[Fact, ...]:
 
 
 def _handler(run: Context, value: Value, written: Anchor) -> Handler | None:
-    functions, node = layers(run, value, written), run.project.node(written)
-    if not functions:
-        return None
-    named = holder_name(run.project, written) if node and (type(node) is ir.Func or function_given_to(node)) else None
-    runs = tuple(run.invocation(one) for one in dict.fromkeys((functions[-1], functions[0])))
-    return Handler(*(named or name_of(run, functions[-1])), runs)
+    functions = functions_of(run, value, written)
+    runs = tuple(run.invocation(one) for one in functions)
+    return Handler(*written_name(run, functions[0], written), runs) if functions else None
 
 
 # Their callers

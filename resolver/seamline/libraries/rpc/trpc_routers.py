@@ -25,14 +25,16 @@ from seamline.domain.values import (
     present,
 )
 from seamline.libraries.rpc.contexts import Chain, chain_of
+from seamline.libraries.rpc.wrappers import functions_of, written_name
 from seamline.rules.call import Call
 from seamline.rules.callers import EntryPoint, name_users, names_held
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import name_of, real_files
-from seamline.rules.handlers import function_given_to, holder_name, layers
+from seamline.rules.declarations import real_files
+from seamline.rules.handlers import function_given_to, holder_name
 from seamline.rules.library import Library
 from seamline.semantics.names import module_scope
 from seamline.semantics.users import mentions_of_imported
+from seamline.syntax import ir
 
 library = Library("typescript")
 ROOT, ROUTER = "@trpc/server.<root>", "@trpc/server.<router>"
@@ -65,12 +67,12 @@ def base_procedure(call: Call) -> Value:
 
 @library.method(ROOT, "middleware")
 def middleware(call: Call) -> Value:
-    return call.make(_BUILDER, Chain().followed_by(call.run, call.argument(0)))
+    return call.make(_BUILDER, Chain().followed_by(call))
 
 
 @library.method(_BUILDER, "use", "concat", "unstable_concat", "unstable_pipe")
 def use(call: Call) -> Value:
-    return call.make(_BUILDER, chain_of(call.receiver).followed_by(call.run, call.argument(0)))
+    return call.make(_BUILDER, chain_of(call.receiver).followed_by(call))
 
 
 @library.method(_BUILDER, "input", "output", "meta", "experimental_caller")
@@ -225,18 +227,18 @@ def routes(project: Project) -> Iterator[Fact]:
             run, chain = project.inspector(made.identity.at), chain_of(made.fields["builder"])
             path = operation_path("trpc", name, Clue("in this router", tree.root.at))
             handler = _handler(run, made.identity, made.fields["resolver"], chain)
-            yield Endpoint(tree.root, (made.state,), path, handler, made.identity.at, injects=chain.injects(run))
+            yield chain.guarding(run, Endpoint(tree.root, (made.state,), path, handler, made.identity.at))
 
 
 def _handler(run: Context, made: Identity, resolver: Value, chain: Chain) -> Handler | None:
     """A resolver that is written in place goes by the key or the constant that holds its procedure."""
-    functions = layers(run, resolver, made.at)
-    runs = tuple(chain.serving(run, one) for one in dict.fromkeys((*functions[-1:], *functions[:1])))
+    node = run.project.node(made.at)
+    written = Anchor(made.at.file, made.at.unit, node.args[0].n) if type(node) is ir.Call and node.args else made.at
+    functions = functions_of(run, resolver, written)
+    runs = tuple(chain.serving(run, one) for one in functions)
     for at in (*made.stack, made.at):
         call = run.project.node(at)
         if call and function_given_to(call) and (named := holder_name(run.project, at)):
             return Handler(*named, runs)
-    if functions:
-        return Handler(*name_of(run, functions[-1]), runs)
-    named = holder_name(run.project, made.at)
-    return Handler(*named) if named else None
+    named = written_name(run, functions[0], written) if functions else holder_name(run.project, made.at)
+    return Handler(*named, runs) if named else None

@@ -13,11 +13,12 @@ from seamline.base.memo import firewall_query, query
 from seamline.domain.facts import Fact, Handler
 from seamline.domain.operations import MUTATION, QUERY
 from seamline.domain.values import RUNTIME, Function, Instance, Module, Record, Value, present
+from seamline.libraries.rpc.wrappers import functions_of, written_name
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import name_of, real_files
+from seamline.rules.declarations import real_files
 from seamline.rules.graphql import ROOTS, resolver_facts, written_schema
-from seamline.rules.handlers import entry_anchors, function_given_to, function_in, holder_name, layers
+from seamline.rules.handlers import entry_anchors, holder_name
 from seamline.rules.library import Library
 from seamline.rules.slices import value_at
 from seamline.semantics.names import module_scope
@@ -28,7 +29,9 @@ from seamline.syntax import ir
 
 library = Library("typescript")
 library.declare("@apollo/server", "apollo-server", "apollo-server-express", "graphql-yoga", "mercurius", "graphql")
-_SERVE = "graphql.<serve>"
+# Their operations are read from the documents, whichever client sends them.
+library.declare("@apollo/client", "apollo-client", "urql", "graphql-request", "react-relay")
+_SERVE, _RESOLVING = "graphql.<serve>", ("subscribe", "resolve")
 _SERVERS = (
     *("ApolloServer", "startStandaloneServer", "expressMiddleware", "startServerAndCreateNextHandler"),
     *("createYoga", "createSchema", "GraphQLServer", "mercurius", "graphqlHTTP", "createHandler", "buildSchema"),
@@ -87,8 +90,7 @@ def _resolvers_in(project: Project, file: str) -> tuple[Fact, ...]:
         value = value_at(run, at)
         for name, resolver, entry in [(field, value, at)] if field else _entries(run, value, at):
             for parent in [schema.usual_name(written)] if written else ROOTS:
-                declared = schema.fields.get(parent)
-                is_field = name in declared if declared else bool(written) and parent in ROOTS
+                is_field = name in schema.fields.get(parent, ()) or (bool(written) and parent in ROOTS)
                 if is_field and (handler := script_resolver(run, resolver, entry)):
                     method = MUTATION if parent not in ROOTS and schema.is_for_mutations(parent) else QUERY
                     facts += resolver_facts(parent, name, handler, entry, method=method)
@@ -144,21 +146,17 @@ def _spread_modules(run: Context, record: Record) -> list[Module]:
 
 def script_resolver(run: Context, resolver: Value, entry: Anchor) -> Handler | None:
     """A function, or an object with `subscribe` or `resolve`. `entry` is the expression that gives it."""
+    parts = [(resolver, entry)]
     if type(resolver) is Record:
-        parts = [part for key in ("subscribe", "resolve") if (part := function_in(resolver.fields.get(key, RUNTIME)))]
-        functions = [layers(run, part, entry)[-1] for part in parts]
-    else:
-        functions = layers(run, resolver, entry)[::-1][:1]
-        # Of the functions that are given to a combinator, the last resolves and the others check.
-        if (node := run.project.node(entry)) and (given := function_given_to(node)):
-            functions = [Function(Anchor(entry.file, entry.unit, given.n))]
+        written = entry_anchors(run.project, resolver)
+        parts = [(resolver.fields[key], written.get(key, entry)) for key in _RESOLVING if key in resolver.fields]
+    functions = [(one, at) for value, at in parts for one in functions_of(run, value, at)]
     if not functions:
         return None
-    named = holder_name(run.project, functions[0].at) if functions[0].at.node else None
-    if type(resolver) is Record and (functions[0].at.file, functions[0].at.unit) == (entry.file, entry.unit):
-        named = holder_name(run.project, entry) or named
-    runs = tuple(run.invocation(one, via=_SERVE) for one in functions)
-    return Handler(*(named or name_of(run, functions[0])), runs)
+    name, at = written_name(run, *functions[0])
+    if name in _RESOLVING and type(resolver) is Record and resolver.identity:  # it goes by its field
+        name = (holder_name(run.project, resolver.identity.at) or (name, at))[0]
+    return Handler(name, at, tuple(run.invocation(one, via=_SERVE) for one, _ in functions))
 
 
 @library.function(_SERVE)

@@ -11,6 +11,7 @@ from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query, recursive_query
 from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Loss, Matching, Mount, Path
 from seamline.domain.frames import Mode
+from seamline.domain.operations import UNKNOWN_PART
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
     FALSE,
@@ -171,7 +172,8 @@ class _Reader:
             return
         if name := literal(entry.fields["name"]):
             self.names += (Named(place.namespace + name, place.prefix + one) for one in own)
-            own = [replace(one, names=(name,)) for one in own]
+        if present(entry.fields["name"]):
+            own = [replace(one, names=(name or UNKNOWN_PART,)) for one in own]
         own += [with_format_suffix(one) for one in own if place.suffixes and not one.alias]
         for served in served_by(self.run, view):
             guards = wrappers_around(self.run, view, served.handler, place.at)
