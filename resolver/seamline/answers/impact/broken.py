@@ -36,26 +36,28 @@ def broken_routes(graph: GraphBuilder, before: Analysis, spread: Spread) -> tupl
         for new in site.linked.links:
             sent = site.linked
             old = (
-                _named_before(before, new)
+                _named_before(before, now, new)
                 if new.is_named
                 else link(before, new.variant, sent.entry.file, sent.request.direct)
             )
             if not old.route or not (handler := _handler(old.route)) or _still_arrives(old, new):
                 continue
             method = old.method if old.method in old.route.methods and old.method else old.route.methods[0]
-            if (method, str(old.route.pattern)) in gone or new.is_named:
+            path = new.path if new.is_named else str(old.route.pattern)
+            if (method, path) in gone or new.is_named:
                 caller = Waypoint(graph.nodes[graph.holder(site.at)].name, now.place(site.at), "http")
-                found.setdefault((method, str(old.route.pattern), handler), {})[caller] = None
-                spread.from_broken_request(site, f"{method} {old.route.pattern}")
+                found.setdefault((method, path, handler), {})[caller] = None
+                spread.from_broken_request(site, f"{method} {path}")
     return tuple(
         BrokenRoute(method, path, handler[1], _routes_of(now, handler), tuple(callers))
         for (method, path, handler), callers in sorted(found.items())
     )
 
 
-def _named_before(before: Analysis, new: Link) -> Link:
+def _named_before(before: Analysis, now: Analysis, new: Link) -> Link:
     """A name that nothing serves now, with the route that had it."""
-    had = (route for protocol in get_args(Protocol) for route in operations(before, protocol).get(new.path, ()))
+    protocols = (one for one in get_args(Protocol) if new.path not in operations(now, one))
+    had = (route for protocol in protocols for route in operations(before, protocol).get(new.path, ()))
     fitting = (route for route in had if route.protocol == "http" or new.method in (None, *route.methods))
     return replace(new, route=next(fitting, None) if new.cause in ("no-route", "unknown-route") else None)
 
