@@ -130,3 +130,37 @@ class Desk {{ Loans loans; Towns towns; void r$0un() {{ {statement}; }} }}
 """
     answer = check_tables(source, dict.fromkeys(direct + implicit, "read"))
     assert [table.implicit for table in answer.tables] == [False] * len(direct) + [True] * len(implicit)
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("cards.findById(1L)", {"Card": "read", "card_photo": "read", "fine": "read", "Town": "read"}),
+        ("cards.save(new Card())", {"Card": "write", "card_photo": "write"}),
+        ("towns.count(Specification.where(named()).and(governed()))", {"Town": "read", "Mayor": "read"}),
+        ("towns.count(governed().or(named()))", {"Town": "read", "Mayor": "read"}),
+        ("towns.count(named().or(named()))", {"Town": "read"}),
+    ],
+)
+def test_further_tables_of_an_entity_and_composed_specifications(statement, expected):
+    source = f"""--- Desk.java
+import jakarta.persistence.*; import org.springframework.data.jpa.domain.Specification;
+import org.springframework.data.jpa.repository.*; import org.springframework.data.repository.RepositoryDefinition;
+@Entity class Mayor {{ @Id Long id; }}
+@Entity class Town {{ @Id Long id; @OneToOne(fetch = FetchType.LAZY) Mayor mayor; }}
+@Embeddable class Address {{ @ManyToOne Town town; }}
+@Entity @SecondaryTable(name = "card_photo") class Card {{
+  @Id Long id; @Embedded Address address;
+  @org.hibernate.annotations.Formula("(select sum(due) from fine f where f.card = id)") int due;
+}}
+@RepositoryDefinition(domainClass = Card.class, idClass = Long.class)
+interface Cards {{ Card findById(Long id); Card save(Card card); }}
+interface Towns extends JpaRepository<Town, Long>, JpaSpecificationExecutor<Town> {{ }}
+class Desk {{
+  Cards cards; Towns towns;
+  static Specification<Town> named() {{ return (root, query, builder) -> root.get("id").isNotNull(); }}
+  static Specification<Town> governed() {{ return (root, query, builder) -> root.join("mayor").isNotNull(); }}
+  void r$0un() {{ {statement}; }}
+}}
+"""
+    check_tables(source, expected)

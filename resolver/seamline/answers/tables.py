@@ -111,7 +111,7 @@ def starts_at(graph: GraphBuilder, file: str, offset: int) -> list[Start]:
 def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] | None = None) -> list[Touch]:
     """The tables that these steps lead to. `caveats` is told what may be missing."""
     known, by_table = models(analysis), dict[str, Touch]()
-    cuts, lost = Cuts(), list[Loss]()
+    cuts, unnamed = Cuts(), list[Loss]()
     walked = list(reach(analysis, steps, cuts))
     for step in walked:
         for use in uses(analysis, step.invocation):
@@ -120,21 +120,31 @@ def touches(analysis: Analysis, steps: Sequence[Step], caveats: dict[str, None] 
                 if name is None:
                     assert isinstance(model, Model)
                     message = f"the name of the table of `{model.name}` could not be evaluated"
-                    lost.append(Loss("tables", Cause.UNMODELLED_CALL, message, model.at))
+                    unnamed.append(Loss("tables", Cause.UNMODELLED_CALL, message, model.at))
                     continue
                 touch = by_table.get(name) or by_table.setdefault(name, Touch(name, model, use.access, {}))
                 if use.access not in touch.uses or _remoteness(step, use) < _remoteness(*touch.uses[use.access]):
                     touch.access, touch.uses[use.access] = combined(touch.access, use.access), (step, use)
-        lost += losses(analysis, step.invocation) if caveats is not None else ()
     if caveats is not None:
-        if not lost and all(touch.first[0].injected for touch in by_table.values()) and _has_database(analysis):
-            own = (step.invocation for step in walked if not step.injected)
-            lost += islice((loss for invocation in own for loss in blind_spots(analysis, invocation)), _MAX_BLIND_SPOTS)
-        if library_caveats(analysis, "orm"):
-            for file in dict.fromkeys(step.invocation.callee.at.file for step in walked):
-                caveats.update(dict.fromkeys(library_caveats(analysis, "orm", file)))
-        _note(analysis, caveats, list(dict.fromkeys([*cuts.losses(has_tables=bool(by_table)), *lost])))
+        is_empty = all(touch.first[0].injected for touch in by_table.values())
+        _note(
+            analysis, caveats, [*cuts.losses(has_tables=bool(by_table)), *unnamed, *_lost(analysis, walked, is_empty)]
+        )
+        files = (
+            dict.fromkeys(step.invocation.callee.at.file for step in walked) if library_caveats(analysis, "orm") else ()
+        )
+        caveats.update((line, None) for file in files for line in library_caveats(analysis, "orm", file))
     return list(by_table.values())
+
+
+def _lost(analysis: Analysis, walked: list[Step], is_empty: bool) -> list[Loss]:
+    """What a dependency loses is lost for every route, so it is news only where no table was found."""
+    own = [step.invocation for step in walked if not step.injected]
+    lost = [loss for invocation in own for loss in losses(analysis, invocation)]
+    if is_empty and not lost and _has_database(analysis):
+        lost += islice((loss for invocation in own for loss in blind_spots(analysis, invocation)), _MAX_BLIND_SPOTS)
+    injected = (step.invocation for step in walked if step.injected and is_empty)
+    return lost + [loss for invocation in injected for loss in losses(analysis, invocation)]
 
 
 def _has_database(analysis: Analysis) -> bool:
@@ -144,7 +154,7 @@ def _has_database(analysis: Analysis) -> bool:
 
 
 def _note(analysis: Analysis, caveats: dict[str, None], lost: list[Loss]) -> None:
-    for loss in lost:
+    for loss in {loss.at: loss for loss in lost}.values():
         if len(caveats) >= _MAX_CAVEATS:
             caveats["more calls that may use tables could not be followed"] = None
             return

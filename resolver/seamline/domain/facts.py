@@ -290,6 +290,7 @@ class Called(Fact, frozen=True):
     at: Anchor
     kind: Literal["call", "inject", "event", "dispatch"] = "call"
     virtual: Class | None = None
+    is_presumed: bool = False  # the receiver is unknown, and only its name says that it is this model
 
 
 SomeFact = TypeVar("SomeFact", bound=Fact)

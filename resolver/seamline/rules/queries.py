@@ -43,7 +43,7 @@ Target = Anchor | str
 
 UNTRACED = "<untraced>"
 """`library.method(UNTRACED, name)`: this method is called on an unknown receiver. The rule answers None unless the
-arguments, or the members on the way to it, show that the receiver is the library's."""
+arguments, or the members on the way to it, show that the receiver is the library's. The name `*` is asked last."""
 
 _STATEMENT = re.compile(r"\s*(select\s.*\sfrom|insert\s+into|update\s+\S+\s+set|delete\s+from)\s", re.I | re.S)
 _LOGGERS = ("debug", "pino", "winston", "@nestjs/common.Logger", "loguru", "structlog", "org.slf4j")
@@ -143,15 +143,15 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
     given = [one for value in (*call.arguments, *call.keywords.values()) for one in _contents(call, value)]
     if _is_harmless(call, result.library, given):
         return None
-    if type(node.callee) is ir.Member and (rule := rules.functions.get(f"{UNTRACED}.{name}")):
-        before = len(run.recorded)
-        answer = rule(Call(run, f"{UNTRACED}.{name}", None, call.arguments, call.keywords, call.at))
-        if answer is not None:
+    for path in (f"{UNTRACED}.{name}", f"{UNTRACED}.*") if type(node.callee) is ir.Member else ():
+        before, rule = len(run.recorded), rules.functions.get(path)
+        if answer := rule and rule(Call(run, f"{UNTRACED}.{name}", None, call.arguments, call.keywords, call.at)):
             run.revise(lambda fact: _doubted(fact, call.at), before)
             return answer
     if records_tables(call):
         _lose_handed_over(call, rules, result, name, given)
-        if not result.library and _is_collaborator(call, written := ir.dotted(node.callee)):
+        is_foreign = result.library and not result.library.startswith("globalThis.")
+        if not is_foreign and _is_collaborator(call, written := ir.dotted(node.callee)):
             run.emit(UnknownCollaborator(call.at, written))
     return None
 
@@ -197,6 +197,8 @@ def _is_harmless(call: Call, path: str, given: list[Value]) -> bool:
 
 
 def _doubted(fact: Fact, at: Anchor) -> Fact:
+    if type(fact) is Called and fact.at == at:
+        return replace(fact, is_presumed=True)
     is_own = type(fact) is Use and fact.clue.at == at
     return replace(fact, evidence=EvidenceClass.UNKNOWN_RECEIVER) if is_own else fact
 

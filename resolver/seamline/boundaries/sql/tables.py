@@ -108,6 +108,8 @@ def _shared(analysis: Analysis, invocation: Invocation) -> Invocation:
 
 def _hop(analysis: Analysis, caller: Invocation, called: Called) -> Hop:
     clue = Clue(f"{_VERBS[called.kind]} it here", called.at)
+    if called.is_presumed:
+        return Hop("call", called.invocation, clue, EvidenceClass.UNKNOWN_RECEIVER)
     if called.kind == "event":
         return Hop("event", called.invocation, clue, EvidenceClass.CONVENTION)
     callee, made = called.invocation.callee, _container_choice(analysis, caller, called)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from seamline.domain.classes import is_abstract
 from seamline.domain.facts import Called
@@ -12,6 +12,7 @@ from seamline.domain.values import (
     RUNTIME,
     TRUE,
     Class,
+    External,
     Function,
     Handle,
     Instance,
@@ -32,7 +33,7 @@ from seamline.libraries.wiring.java_annotations import find, is_concrete
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import annotation, with_subclasses
-from seamline.rules.library import ABSTRACT, CALLED, MEMBER, OBJECT, Library
+from seamline.rules.library import ABSTRACT, CALLED, FUNCTION, MEMBER, OBJECT, Library
 from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
@@ -55,6 +56,7 @@ _SQL = (
     f"{_DATA}.jdbc.repository.query.Query",
     f"{_DATA}.r2dbc.repository.Query",
 )
+_DEFINITION, _SPECIFICATION = f"{_DATA}.repository.RepositoryDefinition", f"{_DATA}.jpa.domain.Specification"
 _SUPPLIED, _SORT = "repository.Method", f"{_DATA}.domain.Sort"
 
 _READS = "find|read|get|query|search|stream|count|exists|list|page|select|lambdaQuery"
@@ -69,7 +71,7 @@ _KEYWORD = re.compile(
     r"|(Less|Greater)Than(Equal)?|(Start|End)(s|ing)With)?(AllIgnoreCase|IgnoreCase)?(Asc|Desc)?"
 )
 
-library.declare(*_BASES, _JPQL, _GRAPH, *_SQL)
+library.declare(*_BASES, _DEFINITION, _JPQL, _GRAPH, *_SQL)
 
 
 def _entity(run: Context, cls: Class, bases: tuple[str, ...] = _BASES) -> Class | None:
@@ -78,7 +80,9 @@ def _entity(run: Context, cls: Class, bases: tuple[str, ...] = _BASES) -> Class 
         given = run.type_arguments(cls, base)[base == _SERVICE_IMPL :]
         if given and type(given[0]) is Class:
             return given[0]
-    return None
+    defined = find(run, cls, _DEFINITION) if bases is _SPRING else None
+    domain = defined.argument(None, "domainClass") if defined else None
+    return domain if type(domain) is Class else None
 
 
 def _operate(call: Call, entity: Class, name: str, *, is_mapper: bool = False) -> None:
@@ -127,9 +131,8 @@ def _supplied(call: Call, entity: Class, base: str) -> Value:
 @library.method(_SUPPLIED, CALLED)
 def result(call: Call) -> Value | None:
     run, (entity, name, base) = call.run, call.handle.state
-    for given in call.arguments if base in _SPRING else ():
-        if type(given) is Function and len(run.node_of(given).params) == 3:  # a specification
-            run.call(given, (call.make(jpa.ROOT, entity),), rest=RUNTIME)
+    for given in _specifications(call, call.arguments) if base in _SPRING else ():
+        run.call(given, (call.make(jpa.ROOT, entity),), rest=RUNTIME)
     _sort(call, entity, call.arguments)
     run.escape(*call.arguments)
     if name.startswith(("count", "exists", "delete", "remove", "insert", "update", "lambda")):
@@ -137,6 +140,28 @@ def result(call: Call) -> Value | None:
     is_managed = base not in _MAPPERS and not name.startswith("save")
     one = loaded(call, entity, is_proxy=name == _REFERENCE) if is_managed else run.instance_of(entity)
     return one if _GIVES_ONE.fullmatch(name) else run.seq((), one)
+
+
+def _specifications(call: Call, values: Iterable[Value]) -> Iterator[Function]:
+    """The functions of a root, a query and a builder that these values are, or are composed of."""
+    for one in (one for value in values for item in items(value) for one in present(item)):
+        if type(one) is Handle and one.kind == _SPECIFICATION:
+            yield from _specifications(call, one.fields.values())
+        elif call.run.has_member(one, "toPredicate"):
+            yield from _specifications(call, [call.run.member(one, "toPredicate")])
+        elif type(one) is Function and len(call.run.node_of(one).params) == 3:
+            yield one
+
+
+@library.method(_SPECIFICATION, "where", "and", "or", "not", "allOf", "anyOf", "unrestricted")
+def composed(call: Call) -> Value:
+    return call.make(_SPECIFICATION, parts=call.run.seq([*_specifications(call, (call.this, *call.arguments))]))
+
+
+@library.attribute(FUNCTION, "and", "or")
+def composed_with_lambda(call: Call) -> Value | None:
+    is_specification = call.run.dialect.language == "java" and any(_specifications(call, [call.this]))
+    return External(f"{_SPECIFICATION}.{call.name}", call.this) if is_specification else None
 
 
 @library.method((_SORT, f"{_SORT}.Order"), "by", "asc", "desc", "and", "ascending", "descending", "ignoreCase")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from seamline.base.memo import query
+from seamline.domain.classes import is_named
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Model
 from seamline.domain.frames import Frame
@@ -16,7 +17,7 @@ from seamline.libraries.wiring.java_annotations import annotated_classes, find, 
 from seamline.libraries.wiring.java_modules import application_of, inherited_build_text
 from seamline.libraries.wiring.java_properties import setting
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import Annotation, fields, header_frame
+from seamline.rules.declarations import Annotation, annotation, fields, header_frame
 from seamline.rules.library import Library
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
@@ -29,6 +30,8 @@ _LINKS = (f"{JPA}.JoinTable", f"{JPA}.CollectionTable")
 _ASSOCIATIONS = tuple(
     f"{JPA}.{name}" for name in ("OneToOne", "ManyToOne", "OneToMany", "ManyToMany", "ElementCollection")
 )
+_EMBEDDED, _FORMULA = f"{JPA}.Embedded", "org.hibernate.annotations.Formula"
+_SECONDARY = (f"{JPA}.SecondaryTable", f"{JPA}.SecondaryTables")
 _JOIN_COLUMNS = (f"{JPA}.JoinColumn", f"{JPA}.JoinColumns")
 _UNREAD = (f"{JPA}.Id", f"{JPA}.EmbeddedId", f"{JPA}.Transient")
 # Other mappers that name a class's table, and by default turn its name into snake case.
@@ -44,6 +47,7 @@ _STRATEGY_KEYS = (
 
 library.alias(JPA, "javax.persistence")
 library.declare(_ENTITY, _TABLE, _INHERITANCE, *_LINKS, *_ASSOCIATIONS, *_JOIN_COLUMNS, *_UNREAD, *_TABLE_NAMES)
+library.declare(_EMBEDDED, _FORMULA, *_SECONDARY)
 library.declare(f"{JPA}.FetchType", f"{JPA}.CascadeType", f"{JPA}.InheritanceType")
 
 
@@ -59,10 +63,15 @@ class Association(Struct, frozen=True):
 
 
 class Mapping(Struct, frozen=True):
-    """`unread` are the fields that can be read with no query."""
+    """`unread` are the fields that can be read with no query. `formulas` are SQL that is run with each row's.
+
+    An embedded object's associations go by dotted names.
+    """
 
     associations: dict[str, Association]
     unread: frozenset[str]
+    secondary_tables: tuple[str, ...] = ()
+    formulas: tuple[Value, ...] = ()
 
 
 @library.models
@@ -181,12 +190,28 @@ def _attributes(run: Context, cls: Class) -> dict[str, _Attribute]:
 def mapping_of(project: Project, cls: Class) -> Mapping:
     run = project.inspector(cls.at)
     associations, unread = dict[str, Association](), set[str]()
+    formulas: list[Value] = []
     for name, attribute in _attributes(run, cls).items():
         if found := find_among(run, attribute.decorators, attribute.frame, *_ASSOCIATIONS):
             associations[name] = _association(run, cls, name, attribute, found)
         elif find_among(run, attribute.decorators, attribute.frame, *_UNREAD):
             unread.add(name)
-    return Mapping(associations, frozenset(unread))
+        elif formula := find_among(run, attribute.decorators, attribute.frame, _FORMULA):
+            formulas.append(formula.argument(0, "value"))
+        elif attribute.type and find_among(run, attribute.decorators, attribute.frame, _EMBEDDED):
+            embedded = run.type_of(attribute.type, attribute.frame)
+            for inner, held in _attributes(run, embedded).items() if type(embedded) is Class else ():
+                if found := find_among(run, held.decorators, held.frame, *_ASSOCIATIONS):
+                    associations[f"{name}.{inner}"] = _association(run, cls, inner, held, found)
+    return Mapping(associations, frozenset(unread), tuple(_secondary_tables(run, cls)), tuple(formulas))
+
+
+def _secondary_tables(run: Context, cls: Class) -> Iterator[str]:
+    for holder in run.info(cls).lineage:
+        for node in (node for written in run.info(holder).node.decorators for node in ir.walk(written)):
+            if type(node) is ir.Call and is_named(node, "SecondaryTable"):
+                declared = annotation(run, node, run.class_frame(holder))
+                yield from filter(None, [_physical(run.project, cls, declared, None)])
 
 
 def target_of(project: Project, cls: Class, path: list[str]) -> Class | None:

@@ -22,6 +22,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.languages.java_collections import contents
 from seamline.libraries.orms.jpa_entities import mapping_of, model_of
+from seamline.libraries.orms.sql import fragment_uses
 from seamline.rules.call import Call
 from seamline.rules.library import MEMBER, OBJECT, SET, Library
 from seamline.syntax import ir
@@ -63,7 +64,13 @@ def load(call: Call, cls: Class, why: str, at: Anchor | None = None) -> None:
     pending = [cls]
     use(call, cls, "read", why, at)
     for owner in pending:  # the list may grow
-        for name, association in mapping_of(call.run.project, owner).associations.items():
+        mapping = mapping_of(call.run.project, owner)
+        for table in mapping.secondary_tables:
+            use(call, table, "read", "a secondary table holds some of its columns", at, implicit=True)
+        for fact in (fact for sql in mapping.formulas for fact in fragment_uses(sql, at or call.at)):
+            if type(fact) is Use and isinstance(fact.target, str):
+                use(call, fact.target, "read", "a formula names it", at, implicit=True)
+        for name, association in mapping.associations.items():
             eagerly = f"loads `{name}` eagerly"
             target = join_path(call, owner, [name], eagerly, at, implicit=True) if association.is_eager else None
             pending += [target] if target and target not in pending else []
@@ -108,6 +115,8 @@ def change(call: Call, cls: Class, operation: str, why: str) -> None:
     pending = [cls]
     for owner in pending:  # the list may grow
         use(call, owner, "write", why if owner == cls else f"{why}, which cascades", implicit=owner != cls)
+        for table in mapping_of(call.run.project, owner).secondary_tables:
+            use(call, table, "write", f"{why}, with its secondary table", implicit=True)
         for name, association in mapping_of(call.run.project, owner).associations.items():
             if association.link and association.is_owner:
                 use(call, association.link, "write", f"{why}, with its `{name}`", implicit=True)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 
 from seamline.domain.texts import Flat, as_text
-from seamline.domain.values import RUNTIME, Record, Text, Value, items, join, literal, present
+from seamline.domain.values import RUNTIME, Record, Text, Value, items, join, literal, present, text
 from seamline.libraries.orms.builders import Builder, fragment, in_transaction, snake_case, table_in
 from seamline.libraries.orms.sql import run_fragment
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED, Library
-from seamline.rules.queries import is_summarised, lose_tables
+from seamline.rules.queries import UNTRACED, is_summarised, lose_tables
+from seamline.syntax import ir
 
 KNEX, QUERY = "knex.Knex", "knex.QueryBuilder"
 _BINDING = re.compile(r"\?\??|(?<!:):(\w+):(?!:)")
@@ -66,6 +67,19 @@ def connect(call: Call) -> Value:
 def table(call: Call) -> Value:
     """Called with nothing, it is a transaction's provider, or begins a query that names its table later."""
     return queries.source(call, call.argument(0)) if call.arguments else call.receiver
+
+
+@library.method(UNTRACED, "select", "first", "where", "whereIn", "insert", "update", "del", "join", "leftJoin", "count")
+def on_unknown_connection(call: Call) -> Value | None:
+    """As in `app.knex("books").where(…)`, in a file that speaks of Knex."""
+    node = call.run.project.node(call.at)
+    begun = node.callee.obj if type(node) is ir.Call and type(node.callee) is ir.Member else None
+    if type(begun) is not ir.Call or len(begun.args) != 1 or type(written := begun.args[0]) is not ir.Str:
+        return None
+    if not table_in(written.value) or call.at.file not in real_files(call.run.project, "typescript", "knex", "Knex"):
+        return None
+    query = queries.source(Call(call.run, call.path, None, (), {}, call.at), text(written.value))
+    return call.run.call(call.run.member(query, call.name), call.arguments)
 
 
 @library.method(KNEX, "transaction")

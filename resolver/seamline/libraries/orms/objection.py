@@ -183,15 +183,18 @@ def _begin(call: Call, cls: Class | None) -> Value:
     return queries.source(Call(call.run, call.path, None, (), {}, call.at), cls or RUNTIME, cls)
 
 
-@library.method(UNTRACED, "query")
+@library.method(UNTRACED, "*")
 def on_registered_model(call: Call) -> Value | None:
     """Models are often gathered in an object by loading their folder, and then go by their files' names."""
-    names = receiver_names(call)
-    if len(names) < 2 or any(type(one) is Text for one in call.arguments):
-        return None
     classes = _classes(call.run.project)
-    named = [cls for cls in classes if names[-1] in (cls.at.unit, name_of(cls.at.file).partition(".")[0])]
-    return _begin(call, named[0]) if len(named) == 1 else None
+    names = receiver_names(call) if classes else []
+    named = [cls for cls in classes if names[1:] and names[-1] in (cls.at.unit, name_of(cls.at.file).partition(".")[0])]
+    if len(named) != 1:
+        return None
+    if call.run.has_member(named[0], call.name):
+        return call.run.call(call.run.member(named[0], call.name), call.arguments)
+    is_query = call.name == "query" and not any(type(one) is Text for one in call.arguments)
+    return _begin(call, named[0]) if is_query else None
 
 
 def _relation(call: Call, cls: Class | None, name: str) -> Relation | None:

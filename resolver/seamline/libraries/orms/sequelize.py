@@ -26,6 +26,7 @@ from seamline.libraries.orms.sequelize_models import (
     SEQUELIZE,
     Association,
     associations_of,
+    declared_models,
     model_named,
     model_of,
 )
@@ -121,13 +122,20 @@ def operation(call: Call) -> Value:
     return _operate(call, model) if model else RUNTIME
 
 
-@library.method(UNTRACED, *_OPERATIONS)
+@library.method(UNTRACED, "*")
 def on_registered_model(call: Call) -> Value | None:
     """sequelize-cli's `models/index.js` gathers the models by listing its folder, so only their names tell them."""
-    names = receiver_names(call)
+    names = receiver_names(call) if declared_models(call.run.project) else []
     model = model_named(call.run.project, names[-1], call.at.file) if names else None
-    is_static = call.name not in ("save", "reload")
-    return _operate(call, model) if model and is_static and (len(names) > 1 or names[0] == model.name) else None
+    if model is None or (len(names) == 1 and names[0] != model.name):
+        return None
+    if call.run.has_member(Class(model.key), call.name):
+        return call.run.call(call.run.member(Class(model.key), call.name), call.arguments)
+    if call.name in ("scope", "unscoped"):
+        return call.make(MODEL, model.name)
+    # A row's own methods are left out, since a variable that holds one often has its model's name.
+    is_static = call.name in _OPERATIONS and call.name not in ("save", "reload")
+    return _operate(call, model) if is_static else None
 
 
 def _operate(call: Call, model: Model) -> Value:

@@ -44,7 +44,9 @@ library = Library("python")
 _CURSOR, _PAGINATOR = "django.db.<cursor>", "django.core.paginator.Paginator"
 _FILTERS = frozenset({"filter", "exclude", "get", "get_or_create", "update_or_create"})
 _LOADERS = frozenset({"select_related", "prefetch_related"})
-_NAME_FIELDS = frozenset({"values", "values_list", "order_by", "distinct", "only", "latest", "earliest", "dates"})
+_NAME_FIELDS = frozenset(
+    {"values", "values_list", "order_by", "distinct", "only", "latest", "earliest", "dates", "datetimes"}
+)
 _SINGLE = frozenset({"get", "first", "last", "latest", "earliest"})
 _SCALAR = frozenset({"count", "exists", "aggregate", "in_bulk", "contains", "explain"})
 _CREATES = frozenset({"create", "create_user", "create_superuser", "get_or_create", "update_or_create"})
