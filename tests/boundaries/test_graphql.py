@@ -177,3 +177,15 @@ def test_a_project_without_documents_does_not_load_the_parser(tmp_path):
     asked = f"w = Workspace([{tmp_path.as_posix()!r}]); list(w.index()); w.export(); w.close()"
     program = f"import sys; from seamline.workspace import Workspace; {asked}; sys.exit('graphql' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_post_to_the_endpoint_is_a_caller_of_the_call_that_serves_it():
+    fixture = """
+        --- server.ts
+        import express from "express"
+        import { createHandler } from "graphql-http/lib/use/express"
+        express().use("/graphql", $0createHandler({ schema }))
+        --- web/a.ts
+        fetch("/graphql", { method: "POST" })
+        """
+    assert callers(fixture) == [("web/a.ts", 1)]

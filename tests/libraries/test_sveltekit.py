@@ -18,7 +18,12 @@ def test_server_files():
         --- src/routes/books/+page.server.ts
         export function load() {}
         """,
-        ["GET /shop/{lang}/books/{id} GET", "GET /shop/books/{id} GET", "* /shop/files/{path:path} fallback"],
+        [
+            "GET /shop/{lang}/books/{id} GET",
+            "GET /shop/books/{id} GET",
+            "* /shop/files/{path:path} fallback",
+            "QUERY /books load",
+        ],
     )
 
 

@@ -35,6 +35,12 @@ def routes_named_at(analysis: Analysis, file: str, offset: int) -> list[Route]:
     if routes := next(filter(None, map(table.by_handler.get, assigned)), None):
         return routes
     calls = [node for node in path if type(node) is ir.Call]
+    if (
+        calls
+        and path[-1] in ir.walk(calls[-1].callee)
+        and (made := Anchor(file, unit, calls[-1].n)) in table.by_handler
+    ):
+        return table.by_handler[made]  # a library's handler, which goes by the call that sets it up
     if not calls or any(type(node) is ir.Func for node in path[path.index(calls[-1]) :]):
         return []
     is_verb = path[-1] is calls[-1].callee

@@ -14,7 +14,7 @@ class EvidenceClass(Enum):
     # A request and a route
     LITERAL = ("literal", 0.99, "method and every segment equal", 0.993)
     PARAMETERS = ("parameters", 0.97, "method and static segments equal, the rest bound to parameters", 0.992)
-    NAMED = ("named", 0.99, "the call names the operation or the route")
+    NAMED = ("named", 0.97, "the call names the operation or the route")
     REWRITTEN = ("rewritten", 0.95, "equal after a proxy's rewrite or the framework's redirect", 0.989)
     ASSUMED = ("assumed", 0.90, "equal if an unknown part of the URL adds nothing to the path")
     NEAREST_SERVER = ("nearest-server", 0.85, "several servers have the name, and this one is nearest to the client")
