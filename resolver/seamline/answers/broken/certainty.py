@@ -103,7 +103,7 @@ def _is_miss(analysis: Analysis, link: Link, sender: str) -> bool:
         return False  # frameworks answer the last two by themselves, and sockets are often served apart
     if not link.address.path.strip("/" + HOLE) or fetches_file(link):
         return False
-    if link.address.base != "own" and language_of(sender) != "typescript":
+    if link.address.base != "own" and language_of(sender) in ("python", "java"):
         return False  # a server with no known host calls a third party
     return ground(analysis).is_fallback(link.route) if link.route else link.cause in _MISSES
 

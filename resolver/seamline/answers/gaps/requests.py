@@ -73,11 +73,15 @@ def is_unresolved(analysis: Analysis, site: Site) -> bool:
 def is_external(analysis: Analysis, site: Site) -> bool:
     """A library serves it, it fetches a file, or it goes to a third party: by its host, or from a server."""
     link = site.linked.links[0]
+    if link.is_named:
+        return link.cause == "library-route"
     if link.cause == "foreign-host":
         return not _has_path_of_ours(analysis, site)
     if link.cause == "no-route" and fetches_file(link):
         return True
-    leaves_a_server = language_of(site.linked.entry.file) != "typescript" and not analysis.files.is_test(site.at.file)
+    leaves_a_server = language_of(site.linked.entry.file) in ("python", "java") and not analysis.files.is_test(
+        site.at.file
+    )
     return link.cause == "library-route" or (leaves_a_server and not link.route and not link.candidates)
 
 

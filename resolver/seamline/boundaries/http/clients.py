@@ -126,8 +126,15 @@ def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryP
     if alone.is_open and not alone.is_default:
         return False
     called = linked(analysis, caller, request, request.variants)
-    if not called.is_accepted and not alone.is_accepted and alone.links[0].may_be_resolved:
-        return called.links[0].may_be_resolved  # a caller that leaves no doubt is a request of its own, if a broken one
+    if not called.is_accepted and not alone.is_accepted:
+        mine, theirs = alone.links[0], called.links[0]
+        spells_path = any(
+            type(part) is Piece and part.at and EntryPoint(part.at.file, part.at.unit) == inner
+            for part in mine.variant.url
+        )
+        # A caller that supplies the path is a request of its own, if a broken one.
+        supplies_path = theirs.address.path != mine.address.path and not theirs.may_be_resolved
+        return not supplies_path or (spells_path and not mine.may_be_resolved)
     return not called.is_accepted or {link.route.endpoint.at for link in called.links if link.route} <= {
         link.route.endpoint.at for link in alone.links if link.route
     }
