@@ -104,7 +104,7 @@ class State(Context):
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
-        self.scale = REGISTRATION_FACTOR if mode is EFFECTS else 1
+        self.scale = REGISTRATION_FACTOR if mode is EFFECTS and not analysis.files.is_test(entry.file) else 1
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.exhausted = False
         self.changes_arguments = False  # it stored text in an object that its caller knows
