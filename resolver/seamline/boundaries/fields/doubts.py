@@ -8,6 +8,7 @@ from seamline.base.anchors import Anchor
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.naming import without_convention
 from seamline.rules.writers import assigners
+from seamline.semantics.references.search import references_at
 from seamline.semantics.users import mentions
 from seamline.source.paths import Language
 from seamline.syntax import ir
@@ -94,8 +95,16 @@ def _expects_other_status(unit: ir.Node) -> bool:
     return any(type(node) is ir.Lit and type(node.value) is int and 200 < node.value < 207 for node in ir.walk(unit))
 
 
+def is_referred_to(analysis: Analysis, member: Anchor) -> bool:
+    """Whether code outside tests surely reads this member of a type."""
+    uses = references_at(analysis, member.file, analysis.span(member)[0])
+    return any(
+        use.kind == "read" and use.basis != "unresolved" and not analysis.files.is_test(use.file) for use in uses
+    )
+
+
 def is_read_anywhere(analysis: Analysis, name: str) -> bool:
-    """Whether any client code reads a member of this name. A type's member that none does breaks nothing."""
+    """Whether any client code reads a member of this name, on whatever object."""
     for file in analysis.files.with_word("typescript", name, tests=False):
         for user in mentions(analysis, file, name):
             for node in ir.walk(analysis.unit(file, user.unit)):

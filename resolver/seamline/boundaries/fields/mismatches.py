@@ -10,7 +10,13 @@ from msgspec import Struct
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import forms
-from seamline.boundaries.fields.doubts import is_assigned_nearby, is_probed, is_read_anywhere, may_be_converted
+from seamline.boundaries.fields.doubts import (
+    is_assigned_nearby,
+    is_probed,
+    is_read_anywhere,
+    is_referred_to,
+    may_be_converted,
+)
 from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
 from seamline.boundaries.fields.traffic import Traffic, all_traffic, traffic_from
 from seamline.domain.patterns import Parameter
@@ -174,6 +180,9 @@ def _is_worth_reporting(analysis: Analysis, mismatch: Mismatch) -> bool:
         return False
     if mismatch.kind != "absent-field":
         return True
-    if mismatch.is_declared and not is_read_anywhere(analysis, name):
+    # A member that nothing reads breaks nothing. The name alone will do if the server has one that the type lacks.
+    if mismatch.is_declared and not (
+        is_read_anywhere(analysis, name) and (mismatch.others or is_referred_to(analysis, mismatch.at))
+    ):
         return False
     return not is_assigned_nearby(analysis, name, {mismatch.at.file, *(at.file for at in traffic.linked.request.stack)})

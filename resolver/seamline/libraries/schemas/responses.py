@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from seamline.domain.schemas import ANY, Field
 from seamline.domain.texts import concat
 from seamline.domain.values import (
     NOTHING,
@@ -18,11 +19,11 @@ from seamline.domain.values import (
 )
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED
-from seamline.rules.schemas.exchanges import FORM, HELD, ITEM, JSON_TEXT, PART, Part, handle_for, read
+from seamline.rules.schemas.exchanges import FORM, HELD, ITEM, JSON_TEXT, PART, Part, handle_for, holds_response, read
 from seamline.rules.schemas.library import SchemaLibrary, ordinary_result
+from seamline.rules.schemas.literals import described, key_places, written_keys
 
 library = SchemaLibrary("typescript")
-_SEARCH = "<search parameters>"
 _KEEPS_LIST = ("filter", "sort", "toSorted", "slice", "reverse", "toReversed")
 _GIVES_ITEM = ("find", "findLast", "at", "pop", "shift")
 _VISITS = ("map", "flatMap", "forEach", "some", "every", "findIndex", "findLastIndex", "filter", "find", "findLast")
@@ -81,27 +82,44 @@ def form_data(call: Call) -> Value:
 @library.function("globalThis.URLSearchParams")
 def search_parameters(call: Call) -> Value:
     given = call.argument(0)
-    entries = call.run.merged(given) if type(given) is Record or is_nothing(given) else call.run.record({}, RUNTIME)
-    return call.run.new_handle(FORM, {HELD: entries}, _SEARCH)
+    listed = call.run.merged(given if type(given) is Record or is_nothing(given) else RUNTIME)
+    places = key_places(listed, written_keys(call.run.project, *call.run.call_stack))
+    fields = (Field(name, ANY, at=places.get(name)) for name, held in listed.fields.items() if held != NOTHING)
+    return call.run.new_handle(FORM, {HELD: described(call.run, fields, listed.rest)})
 
 
 @library.method(FORM, "append", "set", "delete")
 def add_entry(call: Call) -> Value:
-    entries, name = call.handle.fields.get(HELD), literal(call.argument(0))
+    entries, key = call.handle.fields.get(HELD), call.argument(0)
     if type(entries) is Record and call.run.owns(entries):
-        if name is None or type(call.argument(0)) is not Text or call.name == "delete":
+        name = key.literal if type(key) is Text else None
+        if name is None or call.name == "delete":
             entries.rest = RUNTIME
-        if name is not None:
-            call.run.store(entries, name, NOTHING if call.name == "delete" else RUNTIME)
+        if name and type(key) is Text:
+            added = described(call.run, [Field(name, ANY, at=key.parts[0].at)]).fields[name]
+            call.run.store(entries, name, NOTHING if call.name == "delete" else added)
     return NOTHING
 
 
 @library.method(FORM, "toString")
 def query_string(call: Call) -> Value:
     """It ends in an unknown, since a callback that has not run yet may add more."""
-    entries = call.handle.fields.get(HELD)
-    names = [name for name, held in entries.fields.items() if held != NOTHING] if type(entries) is Record else []
-    return concat([*(piece for name in names for piece in (text(f"{name}="), RUNTIME, text("&"))), RUNTIME])
+    entries, pieces = call.handle.fields.get(HELD), list[Value]()
+    for name, held in entries.fields.items() if type(entries) is Record else ():
+        for added in [one for one in options(held) if type(one) is Handle][:1]:
+            pieces += (text(f"{name}=", added.state.at), RUNTIME, text("&"))
+    return concat([*pieces, RUNTIME])
+
+
+@library.method("Promise", "then")
+def then(call: Call) -> Value | None:
+    """The callback may be a library's, as a state's setter is."""
+    callback = call.argument(0)
+    return (
+        call.run.call(callback, (call.receiver,))
+        if type(callback) is Handle and holds_response(call.receiver)
+        else None
+    )
 
 
 @library.method("globalThis.URL", "toString", "toJSON")

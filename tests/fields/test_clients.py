@@ -1,0 +1,180 @@
+"""What client code sends and reads, against one FastAPI application."""
+
+API = """
+--- api/main.py
+from fastapi import Depends, FastAPI, Form, Request
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, model_validator
+class Author(BaseModel):
+    name: str
+class NewBook(BaseModel):
+    title: str
+    page_count: int = 0
+    author: Author | None = None
+class Book(NewBook):
+    id: int
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    text: str
+class Reshaped(BaseModel):
+    text: str
+    @model_validator(mode="before")
+    def rename(cls, given): ...
+app = FastAPI()
+@app.get("/books")
+def books(room: str = "") -> list[Book]: ...
+@app.get("/books/{id}")
+def book(id: int) -> Book: ...
+@app.post("/books")
+def add(book: NewBook) -> Book: ...
+@app.get("/search")
+def search(q: str): ...
+@app.post("/strict")
+def strict(note: Strict): ...
+@app.post("/reshaped")
+def reshaped(note: Reshaped): ...
+@app.post("/login")
+def login(user: str = Form()): ...
+@app.get("/own", response_model=Book)
+def own():
+    return JSONResponse(load())
+@app.get("/health")
+def health():
+    return {"uptime": 1}
+"""
+
+
+def test_what_is_sent(check_findings):
+    raised = check_findings(
+        API
+        + """
+--- web/books.ts
+import axios from "axios"
+import ky from "ky"
+const post = (url: string, body: unknown) => fetch(url, { method: "POST", body: JSON.stringify(body) })
+const add = (book) => post("/books", book)
+export const wrapped = (titel) => add({ title: "a", page_cuont: 1 }) // <- unknown page_cuont
+export const shorthand = (titel) => add({ titel }) // <- unknown titel <- missing title
+export const nested = () => ky.post("/books", { json: { title: "a", author: { nom: "b" } } }) // <- unknown nom <- missing name
+export const sentBack = (book) => axios.post("/books", { id: book.id, title: book.title })
+export const spread = (rest) => axios.post("/books", { ...rest })
+export const none = () => axios.post("/strict") // <- missing text
+export const reshaped = () => axios.post("/reshaped", { old: 1 })
+export const query = () => axios.get("/books", { params: { floor: 1, room: "a" } }) // <- unknown floor
+export const noQuery = () => fetch("/search") // <- missing q
+export const openQuery = (rest) => fetch(`/search${rest}`)
+export const built = (q) => fetch("/search?" + new URLSearchParams({ q, exact: "1" })) // <- unknown exact
+export function later(fields) {
+  const body = { page_count: 1 }
+  fields.forEach((field) => { body[field.name] = field.value })
+  return axios.post("/books", body)
+}
+export function form() {
+  const data = new FormData()
+  data.append("name", "a") // <- unknown name
+  return axios.post("/login", data) // <- missing user
+}
+interface Draft { heading: string }
+export const typed = (draft: Draft) => axios.post("/books", draft) // <- missing title
+interface Note {
+  text: string
+  colour: string // <- unknown colour
+  size?: number
+}
+export const rejected = (note: Note) => axios.post("/strict", note)
+--- web/books.test.ts
+import axios from "axios"
+test("refuses", () => axios.post("/books", { nope: 1 }))
+"""
+    )
+    assert raised["page_cuont"].fix.text == "page_count"
+    assert raised["titel"].fix.text == "title: titel"
+    assert raised["floor"].fix is None
+    assert raised["titel"].related[0].location.line == 6
+
+
+def test_what_is_read(check_findings):
+    check_findings(
+        API
+        + """
+--- web/api.js
+import axios from "axios"
+export const http = axios.create()
+http.interceptors.response.use((response) => response.data)
+export const books = () => http.get("/books")
+--- web/Books.jsx
+import { useQuery } from "@tanstack/react-query"
+import { useEffect, useState } from "react"
+import useSWR from "swr"
+import { books, http } from "./api"
+const Row = ({ book }) => <b>{book.subtitle}</b> // <- absent subtitle
+export function List() {
+  const { data } = useQuery({ queryKey: ["books"], queryFn: books })
+  return data.filter((book) => book.author.age > 1).map((book) => <Row book={book} />) // <- absent age
+}
+export function Kept() {
+  const [all, setAll] = useState([])
+  useEffect(() => { books().then(setAll) }, [])
+  return all.map(({ title, year }) => title + year) // <- absent year
+}
+export function Health() {
+  const { data } = useSWR("/health", (url) => fetch(url).then((response) => response.json()))
+  return <i>{data.uptime} {data.load}</i> // <- absent load
+}
+export async function failure(id) {
+  const response = await fetch(`/books/${id}`)
+  const body = await response.json()
+  if (!response.ok) alert(body.detail)
+  if (body.error) alert(body.error)
+  return body.author.login ?? body.author.name
+}
+export async function marked() {
+  for (const book of await books()) book.picked = false
+  return (await books()).some((book) => book.picked)
+}
+export const past = async () => (await http.get("/own")).anything
+"""
+    )
+
+
+def test_declared_types(check_findings):
+    check_findings(
+        API
+        + """
+--- web/books.ts
+import { HttpClient } from "@angular/common/http"
+interface Entity { id: number }
+type Book = Entity & {
+  title: string
+  year: number // <- absent year
+  unread: number
+  cover?: string
+  author: {
+    name: string
+    born: number // <- absent born
+  }
+}
+interface Loose { title: string, extra: string }
+export class Books {
+  constructor(private http: HttpClient) {}
+  all() { return this.http.get<Book[]>("/books") }
+  one(id: number) { return this.http.get<Loose>(`/books/${id}`) }
+  own() { return this.http.get<Loose>("/own") }
+}
+export const show = (book: Book, loose: Loose) => [book.year, book.cover, book.author.born, loose.extra]
+"""
+    )
+
+
+def test_a_client_that_converts_keys_is_left_alone(check_findings):
+    check_findings(
+        API
+        + """
+--- web/books.js
+import axios from "axios"
+import { camelizeKeys, decamelizeKeys } from "humps"
+axios.interceptors.request.use((config) => { config.data = decamelizeKeys(config.data); return config })
+axios.interceptors.response.use((response) => { response.data = camelizeKeys(response.data); return response })
+export const add = async () => (await axios.post("/books", { title: "a", pageCount: 1 })).data.pageCount
+"""
+    )

@@ -1,0 +1,232 @@
+"""The contracts of each kind of server, seen through the findings that they allow."""
+
+POST = """
+--- web/post.js
+export const post = (url, body) => fetch(url, { method: "POST", body: JSON.stringify(body) }).then((r) => r.json())
+--- web/books.js
+import { post } from "./post"
+"""
+BROKEN = """\
+export async function add() {
+  const book = await post("/api/books", { name: "a" }) // <- unknown name <- missing title
+  return [book.id, book.year] // <- absent year
+}
+export const right = () => post("/api/books", { title: "a", note: "b" })
+"""
+ZOD = """
+--- api/schemas.ts
+import { z } from "zod"
+const base = z.object({ title: z.string().min(1), stock: z.number() })
+export const newBook = base.omit({ stock: true }).extend({ note: z.string().optional() })
+"""
+
+
+def test_express_with_zod_in_middleware(check_findings):
+    check_findings(
+        ZOD
+        + """
+--- api/app.ts
+import express from "express"
+import { newBook } from "./schemas"
+const validated = (schema) => (req, res, next) => {
+  const result = schema.safeParse(req.body)
+  return result.success ? next() : res.status(400).json({ year: "bad" })
+}
+const app = express()
+app.post("/api/books", validated(newBook), (req, res) => { res.status(201).json({ id: 1 }) })
+app.post("/api/loose", (req, res) => { res.json({ ...load(req.body.title) }) })
+app.post("/api/sometimes", (req, res) => { if (req.query.strict) newBook.parse(req.body) })
+app.listen(4000)
+"""
+        + POST
+        + BROKEN
+        + 'export const loose = async () => [(await post("/api/loose", { a: 1 })).b, post("/api/sometimes", { a: 1 })]'
+    )
+
+
+def test_next_with_prisma(check_findings):
+    check_findings(
+        ZOD
+        + """
+--- package.json
+{"dependencies": {"next": "15"}}
+--- schema.prisma
+model Book {
+  id   Int @id
+  year Int
+}
+--- app/api/books/route.ts
+import { PrismaClient } from "@prisma/client"
+import { NextResponse } from "next/server"
+import { newBook } from "../../../api/schemas"
+const prisma = new PrismaClient()
+export async function POST(request: Request) {
+  try {
+    const data = newBook.parse(await request.json())
+    return NextResponse.json(await prisma.book.create({ data, select: { id: true } }))
+  } catch (error) {
+    return NextResponse.json({ year: "bad" }, { status: 400 })
+  }
+}
+"""
+        + POST
+        + BROKEN
+    )
+
+
+def test_hono_and_fastify(check_findings):
+    check_findings(
+        ZOD
+        + """
+--- api/hono.ts
+import { zValidator } from "@hono/zod-validator"
+import { Hono } from "hono"
+import { newBook } from "./schemas"
+const app = new Hono()
+app.post("/api/books", zValidator("json", newBook), (c) => c.json({ id: 1 }, 201))
+export default app
+--- api/fastify.ts
+import Fastify from "fastify"
+const app = Fastify()
+const body = { type: "object", required: ["text"], properties: { text: { type: "string" } } }
+const response = { 200: { type: "object", properties: { id: { type: "integer" } } } }
+app.post("/api/notes", { schema: { body, response } }, async () => load())
+app.listen({ port: 4000 })
+"""
+        + POST
+        + BROKEN
+        + 'export const note = async () => (await post("/api/notes", { a: 1 })).b // <- missing text <- absent b'
+    )
+
+
+def test_nest(check_findings):
+    check_findings(
+        """
+--- api/main.ts
+import { Body, Controller, Module, Post, ValidationPipe } from "@nestjs/common"
+import { NestFactory } from "@nestjs/core"
+import { Expose, plainToInstance } from "class-transformer"
+import { IsOptional, IsString } from "class-validator"
+class NewBook {
+  @IsString() title: string
+  @IsOptional() @IsString() note: string
+}
+class Shown {
+  @Expose() id: number
+  year: number
+}
+@Controller("api/books")
+class Books {
+  @Post() add(@Body() book: NewBook) { return plainToInstance(Shown, save(book), { excludeExtraneousValues: true }) }
+}
+@Module({ controllers: [Books] })
+class App {}
+NestFactory.create(App).then((app) => app.useGlobalPipes(new ValidationPipe({ whitelist: true })))
+"""
+        + POST
+        + BROKEN
+    )
+
+
+def test_rest_framework(check_findings):
+    check_findings(
+        """
+--- api/settings.py
+ROOT_URLCONF = "api.urls"
+--- api/urls.py
+from django.urls import path
+from rest_framework import serializers, views
+from rest_framework.response import Response
+class BookSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    title = serializers.CharField()
+    note = serializers.CharField(required=False)
+    year = serializers.IntegerField(write_only=True, default=0)
+class Books(views.APIView):
+    def post(self, request):
+        serializer = BookSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        notify(request.data.get("quiet"))
+        return Response(serializer.data, status=201)
+class Enriched(views.APIView):
+    def post(self, request):
+        data = BookSerializer(load()).data
+        data["rank"] = 1
+        return Response(data)
+urlpatterns = [path("api/books", Books.as_view()), path("api/enriched", Enriched.as_view())]
+"""
+        + POST
+        + BROKEN
+        + 'export const more = async () => [post("/api/books", { title: "a", quiet: 1 }), (await post("/api/enriched")).rank]'
+    )
+
+
+def test_flask_answers_with_literals(check_findings):
+    check_findings(
+        """
+--- api/app.py
+from flask import Flask, jsonify, request
+app = Flask(__name__)
+@app.post("/api/books")
+def add():
+    if not request.json.get("title"):
+        return jsonify(year="bad"), 400
+    return jsonify({"id": 1}), 201
+"""
+        + POST
+        + 'export const add = () => post("/api/books", { a: 1 }).then((book) => book.id + book.year) // <- absent year'
+    )
+
+
+def test_spring_with_jackson(check_findings):
+    check_findings(
+        """
+--- api/src/main/java/shop/Books.java
+package shop;
+import com.fasterxml.jackson.annotation.*;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.NotBlank;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.*;
+record NewBook(@NotBlank @JsonProperty("title") String heading, String note) {}
+class Entity<Key> { private Key id; public Key getId() { return id; } }
+final class Book extends Entity<Long> { @JsonIgnore public int year; }
+@RestController
+@RequestMapping("/api/books")
+class Books {
+    @PostMapping ResponseEntity<Book> add(@Valid @RequestBody NewBook book) { return null; }
+    @GetMapping Book find(@RequestParam("q") String text, @RequestParam(defaultValue = "1") int page) { return null; }
+}
+"""
+        + POST
+        + BROKEN
+        + 'export const find = () => fetch("/api/books?page=2&text=a") // <- missing q <- unknown text'
+    )
+
+
+def test_trpc(check_findings):
+    check_findings(
+        ZOD
+        + """
+--- api/router.ts
+import { initTRPC } from "@trpc/server"
+import { newBook } from "./schemas"
+const t = initTRPC.create()
+export const router = t.router({
+  books: t.router({
+    add: t.procedure.input(newBook).mutation(() => ({ id: 1 })),
+    all: t.procedure.query(() => [{ id: 1 }]),
+  }),
+})
+--- web/Books.tsx
+import { createTRPCReact } from "@trpc/react-query"
+import type { router } from "../api/router"
+const trpc = createTRPCReact<typeof router>()
+export function Books() {
+  const { data } = trpc.books.all.useQuery()
+  const add = trpc.books.add.useMutation() // <- missing title
+  const onClick = () => add.mutate({ name: "a" }) // <- unknown name
+  return <b onClick={onClick}>{data.map((book) => book.id + book.year)}</b> // <- absent year
+}
+"""
+    )
