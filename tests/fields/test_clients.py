@@ -69,6 +69,15 @@ export function later(fields) {
   fields.forEach((field) => { body[field.name] = field.value })
   return axios.post("/books", body)
 }
+export function shownToo() {
+  const book = { title: "a", isSaving: true }
+  show(book)
+  return axios.post("/books", book)
+}
+export function prepared() {
+  const book = { title: "a", pages: 1 } // <- unknown pages
+  return axios.post("/books", book)
+}
 export function form() {
   const data = new FormData()
   data.append("name", "a") // <- unknown name

@@ -32,6 +32,24 @@ def may_be_converted(analysis: Analysis, name: str, others: Iterable[str]) -> bo
     )
 
 
+def is_written_for_request(analysis: Analysis, key: Anchor, calls: tuple[Anchor, ...]) -> bool:
+    """Whether a key stands in one of the request's calls, or in a variable that serves nothing else."""
+    path = analysis.nodes_down_to(key)
+    if len(path) < 2 or type(path[-2]) is not ir.Entry:  # in a query string, or appended to a form
+        return True
+    for node in reversed(path):
+        if Anchor(key.file, key.unit, node.n) in calls:
+            return True
+        if type(node) is ir.Assign and type(node.target) is ir.Name:
+            scope = next((outer for outer in reversed(path) if type(outer) is ir.Func), path[0])
+            inside, variable = ir.walk(scope), node.target.id
+            changes = sum(type(one) is ir.Member and ir.dotted(one.obj) == variable for one in inside)
+            return sum(type(one) is ir.Name and one.id == variable for one in inside) - changes <= 2
+        if type(node) is ir.Func:
+            break
+    return False
+
+
 def is_probed(analysis: Analysis, read: Anchor, name: str, *, is_lenient: bool) -> bool:
     """Whether the code allows for the field's absence: it tries another field instead, or asks what it has got.
 

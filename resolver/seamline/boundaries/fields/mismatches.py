@@ -15,6 +15,7 @@ from seamline.boundaries.fields.doubts import (
     is_probed,
     is_read_anywhere,
     is_referred_to,
+    is_written_for_request,
     may_be_converted,
 )
 from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
@@ -120,7 +121,8 @@ def _unmatched(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -
         return Mismatch("absent-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), is_declared=True)
     if any(form.extra == "accepted" for form in pair.objects):
         return None
-    if not _rejects(pair) and _is_sent_back(analysis, traffic, pair, field):
+    is_deliberate = is_written_for_request(analysis, field.at, traffic.linked.request.stack)
+    if not _rejects(pair) and (not is_deliberate or _is_sent_back(analysis, traffic, pair, field)):
         return None
     return Mismatch(
         "unknown-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), _rejects(pair), pair.is_declared
