@@ -61,6 +61,7 @@ export const spread = (rest) => axios.post("/books", { ...rest })
 export const none = () => axios.post("/strict") // <- missing text
 export const reshaped = () => axios.post("/reshaped", { old: 1 })
 export const query = () => axios.get("/books", { params: { floor: 1, room: "a" } }) // <- unknown floor
+export const fresh = () => fetch(`/books?t=${Date.now()}`)
 export const noQuery = () => fetch("/search") // <- missing q
 export const openQuery = (rest) => fetch(`/search${rest}`)
 export const built = (q) => fetch("/search?" + new URLSearchParams({ q, exact: "1" })) // <- unknown exact
@@ -141,6 +142,7 @@ export async function marked() {
   for (const book of await books()) book.picked = false
   return (await books()).some((book) => book.picked)
 }
+export const enveloped = async () => (await http.get("/health")).payload.uptime
 export const past = async () => (await http.get("/own")).anything
 """
     )
@@ -163,11 +165,14 @@ type Book = Entity & {
     born: number // <- absent born
   }
 }
+interface Health { load?: number }
+export const load = (health: Health) => health.load // <- absent load
 interface Loose { title: string, extra: string }
 export class Books {
   constructor(private http: HttpClient) {}
   all() { return this.http.get<Book[]>("/books") }
   one(id: number) { return this.http.get<Loose>(`/books/${id}`) }
+  health() { return this.http.get<Health>("/health") }
   own() { return this.http.get<Loose>("/own") }
 }
 export const show = (book: Book, loose: Loose) => [book.year, book.cover, book.author.born, loose.extra]

@@ -18,3 +18,9 @@ BUILDER_HOPS, MAX_BUILDERS = 3, 40  # levels, and functions on each, that are ru
 ENOUGH_BUILDERS_ALIKE = 8  # if none of them gives it any text
 MAX_PARTS, MAX_LENGTH = 200, 20_000  # of a text: pieces, and characters
 MAX_JSON_BYTES = 20_000  # of an imported file: larger ones are translations and fixtures
+
+# Fields. Past one of these a schema is open, or a use is not seen: neither causes a finding.
+MAX_PAYLOAD_HOPS = 3  # from a request's site up to the code that gives its body, or uses its response
+MAX_CALLS_ASIDE, MAX_STEPS_ASIDE = 3, 1_000  # nested calls of a handler that are not handed the request, and its steps
+MAX_SCHEMA_DEPTH = 5  # to which a client's objects are set against a server's
+MAX_SCHEMA_OBJECTS = 300  # inside one schema, for lineage

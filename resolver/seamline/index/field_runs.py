@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_CALLS_ASIDE, MAX_STEPS_ASIDE
 from seamline.base.memo import query, recursive_query
 from seamline.domain.facts import Model, Outcome, SomeFact
 from seamline.domain.frames import Mode
@@ -41,8 +42,6 @@ from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
-MAX_CALLS_ASIDE = 3  # nested calls that are not handed the request
-MAX_STEPS_ASIDE = 1_000  # after which no such call is entered
 _MAX_ALIASES = 20
 _NOT_FOLLOWED = Unknown("a call far from the request", cause=Cause.BUDGET)
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from msgspec import Struct
 
+from seamline.base.limits import MAX_SCHEMA_OBJECTS
 from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import forms, route_contract
 from seamline.boundaries.fields.pairing import Side
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.schemas import ListOf, MapOf, Object, Scalar, Schema
 from seamline.rules.analysis import Analysis
-
-MAX_OBJECTS = 300  # inside one schema
 
 
 class Carrier(Struct, frozen=True):
@@ -44,7 +43,7 @@ def _objects_in(analysis: Analysis, schema: Schema) -> tuple[Object, ...]:
     pending, objects = [schema], dict[Object, None]()
     seen = set(pending)
     for current in pending:
-        for form in forms(analysis, current) if len(objects) < MAX_OBJECTS else ():
+        for form in forms(analysis, current) if len(objects) < MAX_SCHEMA_OBJECTS else ():
             if type(form) is Object and form.fields:
                 objects[form] = None
             inner = (

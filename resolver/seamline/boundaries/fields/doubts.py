@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from seamline.base.anchors import Anchor
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.naming import without_convention
 from seamline.rules.writers import assigners
+from seamline.semantics.occurrences import OccurrenceKind
 from seamline.semantics.references.search import references_at
 from seamline.semantics.users import mentions
 from seamline.source.paths import Language
@@ -48,6 +49,12 @@ def is_written_for_request(analysis: Analysis, key: Anchor, calls: tuple[Anchor,
         if type(node) is ir.Func:
             break
     return False
+
+
+def defeats_caches(analysis: Analysis, key: Anchor) -> bool:
+    """Whether a query parameter is written together with the time or a random number. It is meant to be ignored."""
+    around = analysis.nodes_down_to(key)[-2:-1]
+    return any(ir.dotted(node) in ("Date", "Math.random", "performance") for outer in around for node in ir.walk(outer))
 
 
 def is_probed(analysis: Analysis, read: Anchor, name: str, *, is_lenient: bool) -> bool:
@@ -113,11 +120,25 @@ def _expects_other_status(unit: ir.Node) -> bool:
     return any(type(node) is ir.Lit and type(node.value) is int and 200 < node.value < 207 for node in ir.walk(unit))
 
 
-def is_referred_to(analysis: Analysis, member: Anchor) -> bool:
-    """Whether code outside tests surely reads this member of a type."""
-    uses = references_at(analysis, member.file, analysis.span(member)[0])
+def _uses(analysis: Analysis, member: Anchor, kind: OccurrenceKind) -> Iterator[tuple[Anchor, list[ir.Node]]]:
+    for use in references_at(analysis, member.file, analysis.span(member)[0]):
+        if use.kind == kind and use.basis != "unresolved" and not analysis.files.is_test(use.file):
+            unit, path = analysis.path_to(use.file, use.start)
+            yield from ((Anchor(use.file, unit, node.n), path) for node in path[-1:])
+
+
+def reads_of(analysis: Analysis, member: Anchor) -> list[Anchor]:
+    """Where code outside tests surely reads this member of a type."""
+    return [at for at, _ in _uses(analysis, member, "read")]
+
+
+def is_added_to_copies(analysis: Analysis, member: Anchor) -> bool:
+    """Whether the client gives values of a type this member itself, as in `{ ...book, isPicked: true }`."""
+    paths = (path for _, path in _uses(analysis, member, "write"))
     return any(
-        use.kind == "read" and use.basis != "unresolved" and not analysis.files.is_test(use.file) for use in uses
+        type(path[-1]) is ir.Member or any(type(node) is ir.Spread for node in ir.children(path[-3]))
+        for path in paths
+        if path[2:]
     )
 
 

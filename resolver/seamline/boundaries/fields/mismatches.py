@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import forms
 from seamline.boundaries.fields.doubts import (
+    defeats_caches,
+    is_added_to_copies,
     is_assigned_nearby,
     is_probed,
     is_read_anywhere,
-    is_referred_to,
     is_written_for_request,
     may_be_converted,
+    reads_of,
 )
 from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
 from seamline.boundaries.fields.traffic import Traffic, all_traffic, traffic_from
@@ -42,6 +45,7 @@ class Mismatch(Struct, frozen=True):
     others: tuple[Field, ...] = ()
     is_rejected: bool = False
     is_declared: bool = False
+    is_optional: bool = False  # of a type's member: the fault then lies with the code that reads it
 
 
 @query
@@ -53,7 +57,19 @@ def mismatches(analysis: Analysis) -> tuple[Mismatch, ...]:
             verdicts.setdefault(key, []).append(verdict)
     agreed = ([one for one in some if one] for some in verdicts.values() if all(some))
     innermost = (min(some, key=lambda one: len(one.traffic.linked.request.stack)) for some in agreed)
-    return tuple(one for one in innermost if _is_worth_reporting(analysis, one))
+    placed = (moved for one in innermost if _is_worth_reporting(analysis, one) for moved in _placed(analysis, one))
+    return tuple({(one.kind, one.name, one.at): one for one in placed}.values())
+
+
+def _placed(analysis: Analysis, mismatch: Mismatch) -> list[Mismatch]:
+    if not mismatch.is_optional:
+        return [mismatch]
+    if is_added_to_copies(analysis, mismatch.at):
+        return []
+    reads = (
+        at for at in reads_of(analysis, mismatch.at) if not is_probed(analysis, at, mismatch.name, is_lenient=False)
+    )
+    return [replace(mismatch, at=at) for at in reads]
 
 
 @query
@@ -75,7 +91,10 @@ def _verdicts(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, Mi
     for pair in pairs:
         can_tell = is_sure and pair.is_closed and (pair.side != "response" or contract.enforces_response)
         for field in pair.client.fields:
-            if field.at and (pair.side == "response" or not pair.is_declared or _rejects(pair)):
+            # An open object that lacks the field too is no reason to think that a client's type is right.
+            is_open = pair.side == "response" and contract.enforces_response and pair.objects and not pair.is_closed
+            is_silent = is_open and not pair.counterparts(field.name)
+            if field.at and not is_silent and (pair.side == "response" or not pair.is_declared or _rejects(pair)):
                 yield (
                     (field.at, field.name, pair.side == "response"),
                     _unmatched(analysis, traffic, pair, field) if can_tell else None,
@@ -115,13 +134,21 @@ def _unclaimed(pair: Pair) -> tuple[Field, ...]:
 def _unmatched(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -> Mismatch | None:
     if field.at is None or pair.counterparts(field.name) or field.schema == NULL or "[" in field.name:
         return None
-    if pair.is_declared and not (field.required and pair.is_alone):
+    if pair.is_declared and not pair.is_alone:
         return None
     if pair.side == "response":
-        return Mismatch("absent-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), is_declared=True)
+        mismatch = Mismatch(
+            "absent-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), is_declared=True
+        )
+        # An optional member may be the client's own. It is not, if all else agrees but for one field of the server's.
+        is_odd_one_out = len(mismatch.others) == 1 and pair.shared == len(pair.client.fields) - 1
+        return mismatch if field.required else replace(mismatch, is_optional=True) if is_odd_one_out else None
+    if pair.is_declared and not field.required:
+        return None
     if any(form.extra == "accepted" for form in pair.objects):
         return None
     is_deliberate = is_written_for_request(analysis, field.at, traffic.linked.request.stack)
+    is_deliberate &= not (pair.side == "query" and defeats_caches(analysis, field.at))
     if not _rejects(pair) and (not is_deliberate or _is_sent_back(analysis, traffic, pair, field)):
         return None
     return Mismatch(
@@ -167,11 +194,26 @@ def _absent(analysis: Analysis, traffic: Traffic, read: FieldRead) -> Mismatch |
     holder = Pair("response", Object(), tuple(forms_at(analysis, traffic.contract.response, tuple(above))), False)
     if not read.is_sure or name == ITEM or not holder.is_closed or holder.counterparts(name):
         return None
+    if not above and _is_off_by_an_envelope(analysis, traffic, name):
+        return None
     entry = traffic.linked.entry
     is_shared = (read.at.file, read.at.unit) != (entry.file, entry.unit)
     if is_probed(analysis, read.at, name, is_lenient=is_shared or not above):
         return None
     return Mismatch("absent-field", name, read.at, traffic, "response", _unclaimed(holder))
+
+
+def _is_off_by_an_envelope(analysis: Analysis, traffic: Traffic, name: str) -> bool:
+    """Whether middleware that we did not see seems to put an envelope on the response, or to take one off."""
+    response = traffic.contract.response
+    top = forms(analysis, response)
+    second_steps = (
+        read.steps[1] for read in traffic.exchange.reads if read.steps[1:] and not fields_named(top, read.steps[0])
+    )
+    if any(fields_named(top, step) for step in second_steps):
+        return True
+    members = {field.name for form in top if type(form) is Object for field in form.fields}
+    return any(fields_named(forms_at(analysis, response, (member,)), name) for member in members)
 
 
 def _is_worth_reporting(analysis: Analysis, mismatch: Mismatch) -> bool:
@@ -184,7 +226,7 @@ def _is_worth_reporting(analysis: Analysis, mismatch: Mismatch) -> bool:
         return True
     # A member that nothing reads breaks nothing. The name alone will do if the server has one that the type lacks.
     if mismatch.is_declared and not (
-        is_read_anywhere(analysis, name) and (mismatch.others or is_referred_to(analysis, mismatch.at))
+        is_read_anywhere(analysis, name) and (mismatch.others or reads_of(analysis, mismatch.at))
     ):
         return False
     return not is_assigned_nearby(analysis, name, {mismatch.at.file, *(at.file for at in traffic.linked.request.stack)})

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from seamline.base.limits import MAX_SCHEMA_DEPTH
 from seamline.boundaries.fields.contracts import forms
 from seamline.boundaries.fields.traffic import Traffic
 from seamline.domain.schemas import ANY, Field, ListOf, MapOf, Named, Object, Scalar, Schema, alternatives, one_of
@@ -15,7 +16,6 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.exchanges import ITEM, Steps
 
 Side = Literal["query", "body", "response"]
-_MAX_DEPTH = 5
 
 
 class Pair(Struct, frozen=True):
@@ -85,7 +85,7 @@ class _Walk:
 
     def add(self, side: Side, client: Schema, server: list[Schema], is_declared: bool, depth: int = 0) -> None:
         key = (side, client, tuple(server))
-        if depth > _MAX_DEPTH or key in self._seen or all(type(form) is Scalar for form in server):
+        if depth > MAX_SCHEMA_DEPTH or key in self._seen or all(type(form) is Scalar for form in server):
             return
         self._seen.add(key)
         analysis = self._analysis

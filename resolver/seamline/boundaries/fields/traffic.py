@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_PAYLOAD_HOPS
 from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import route_contract
 from seamline.boundaries.http.clients import Site, all_sites, sites_reaching
@@ -20,8 +21,6 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.source.paths import language_of
 from seamline.syntax import ir
-
-MAX_HOPS = 3  # from a request's site up to the code that gives its body, or uses its response
 
 
 class Traffic(Struct, frozen=True):
@@ -53,12 +52,12 @@ def traffic_to(analysis: Analysis, routes: list[Route]) -> list[Traffic]:
 def _from_sites(analysis: Analysis, sites: Iterable[Site]) -> list[Traffic]:
     frontier = list(dict.fromkeys(site.linked.entry for site in sites if _has_known_contract(analysis, site)))
     seen, traffic = set(frontier), list[Traffic]()
-    for hop in range(MAX_HOPS + 1):
+    for hop in range(MAX_PAYLOAD_HOPS + 1):
         above: list[EntryPoint] = []
         for entry in frontier:
             here = traffic_from(analysis, entry)
             traffic += here
-            if here and hop < MAX_HOPS and exchanges_of(analysis, entry).involves_callers:
+            if here and hop < MAX_PAYLOAD_HOPS and exchanges_of(analysis, entry).involves_callers:
                 above += callers(analysis, entry, "")
         frontier = [
             entry for entry in dict.fromkeys(above) if entry not in seen and not analysis.files.is_test(entry.file)
@@ -90,7 +89,7 @@ def traffic_from(analysis: Analysis, entry: EntryPoint) -> tuple[Traffic, ...]:
         routes = {
             (link.route.handler, link.method or link.route.methods[0]): link.route for link in sent.links if link.route
         }
-        for (_, method), route in routes.items() if not sent.is_open else ():
+        for (_, method), route in routes.items():
             contract = route_contract(analysis, route, method)
             traffic.append(Traffic(sent, site_of(analysis, sent), route, method, contract, exchange, len(routes) == 1))
     return tuple(traffic)

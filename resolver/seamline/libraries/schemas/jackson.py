@@ -32,7 +32,7 @@ from seamline.domain.values import NOTHING, Class, External, literal, literals
 from seamline.libraries.wiring.java_modules import application_of
 from seamline.libraries.wiring.java_properties import setting
 from seamline.rules.context import Project
-from seamline.rules.declarations import Annotation, annotation, direct_subclasses, fields, real_files
+from seamline.rules.declarations import Annotation, annotation, fields, real_files, with_subclasses
 from seamline.rules.schemas.library import FieldContext, class_name
 from seamline.rules.schemas.naming import snake_case
 from seamline.syntax import ir
@@ -170,7 +170,11 @@ def _read_class(run: FieldContext, cls: Class, arguments: tuple[Schema, ...], us
             properties[name].is_visible = False
     rename = _naming(readers[cls], cls, class_marks)
     is_open |= rename is None or bool(class_marks.keys() & (_RESHAPING | _CUSTOM))
-    is_open |= use == "response" and (info.node.kind == "interface" or bool(direct_subclasses(run.project, cls)))
+    is_open |= use == "response" and info.node.kind == "interface"
+    for subclass in with_subclasses(run.project, [cls])[1:] if use == "response" else ():  # one may be returned instead
+        added: dict[str, _Property] = {}
+        is_open |= _add_properties(TypeReader(run, run.class_frame(subclass), use), subclass, {}, added)
+        properties |= {name: replace(one, is_visible=False) for name, one in added.items() if name not in properties}
     built = tuple(_field(name, one, rename or str, use) for name, one in properties.items())
     shown = tuple(field for field in built if use != "response" or not _is_never_written(properties[field.source_name]))
     return Object(shown, "open" if is_open else "ignored")

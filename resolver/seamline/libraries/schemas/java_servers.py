@@ -19,7 +19,7 @@ from seamline.domain.schemas import (
     Schema,
     one_of,
 )
-from seamline.domain.values import TRUE, literal, present
+from seamline.domain.values import NOTHING, TRUE, Function, Instance, literal, present
 from seamline.libraries.schemas.jackson import Marks, TypeReader, Use, marks_of
 from seamline.libraries.wiring.java_annotations import method_families
 from seamline.libraries.wiring.java_modules import application_of
@@ -28,6 +28,7 @@ from seamline.rules.declarations import Slot, header_frame, parameters, real_fil
 from seamline.rules.schemas.handlers import status_of
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
 from seamline.rules.schemas.ports import port_number
+from seamline.rules.slices import value_at
 from seamline.syntax import ir
 
 library = SchemaLibrary("java")
@@ -77,10 +78,36 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
     return replace(
         taken,
         body=one_of((taken.body, ANY)) if is_reshaped and type(taken.body) is Named else taken.body,
-        response=ANY if is_view else reader.schema(node.returns),
+        response=ANY
+        if is_view
+        else declared
+        if (declared := reader.schema(node.returns)) != ANY
+        else _built_response(run, handler, reader),
         status=status_of(reader.given(marks, "ResponseStatus").argument(0, "value", "code")) or 200,
         enforces_response=not is_reshaped,
     )
+
+
+def _built_response(run: FieldContext, handler: Function, reader: TypeReader) -> Schema:
+    """For a handler that returns a bare `Response`: the classes of the entities that its `ok(...)` calls are given."""
+    schemas = []
+    for returned in (node.value for node in ir.walk(run.node_of(handler)) if type(node) is ir.Return and node.value):
+        calls = {
+            node.callee.name: node
+            for node in ir.walk(returned)
+            if type(node) is ir.Call and type(node.callee) is ir.Member
+        }
+        code = (
+            value_at(run, replace(handler.at, node=calls["status"].args[0].n))
+            if "status" in calls and calls["status"].args
+            else NOTHING
+        )
+        if (status_of(code) or 0) >= 300:
+            continue
+        entities = [call.args[0] for name, call in calls.items() if name in ("ok", "entity", "body") and call.args]
+        made = [run.refine(value_at(run, replace(handler.at, node=entity.n))) for entity in entities[:1]]
+        schemas += [reader.of_class(one.cls) if type(one) is Instance else ANY for one in made] or [ANY]
+    return one_of(schemas)
 
 
 @library.ports

@@ -82,6 +82,8 @@ def mutation_hook(call: Call) -> Value:
 @library.method(MUTATE, CALLED)
 def mutate(call: Call) -> Value:
     result, data = _fetched(call)
+    if data and (callback := call.run.merged(call.argument(1)).fields.get("onSuccess")):
+        call.run.call(callback, (data,), rest=RUNTIME)
     return data or result
 
 

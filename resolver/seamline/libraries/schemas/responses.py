@@ -7,6 +7,7 @@ from seamline.domain.texts import concat
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
+    Function,
     Handle,
     Record,
     Text,
@@ -65,7 +66,8 @@ def method(call: Call) -> Value:
 
 @library.function("globalThis.JSON.stringify")
 def stringify(call: Call) -> Value | None:
-    return call.run.new_handle(JSON_TEXT, {HELD: call.argument(0)}) if is_nothing(call.argument(1)) else None
+    keeps_keys = is_nothing(call.argument(1)) or type(call.argument(1)) is Function
+    return call.run.new_handle(JSON_TEXT, {HELD: call.argument(0)}) if keeps_keys else None
 
 
 @library.function("globalThis.JSON.parse")

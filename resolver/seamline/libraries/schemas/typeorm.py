@@ -1,4 +1,4 @@
-"""The columns of entities that are decorated classes: TypeORM's, and those of sequelize-typescript and MikroORM."""
+"""The columns of TypeORM's entities, and of other models that are classes with a decorator on each column."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -169,18 +169,31 @@ class TypeReader(Struct):
         return ANY
 
     def _object(self, node: ir.ClassDef) -> Schema:
-        members: list[ir.Node] = list(node.members)
-        for member in node.members:  # a constructor's parameters may be fields
-            if type(member) is ir.Deferred and member.name == "constructor":
-                constructor = self.run.project.unit(self.at.file, member.unit)
-                members += [param for param in ir.children(constructor) if type(param) is ir.Param and param.modifiers]
         fields = [
-            self.field(member) for member in members if type(member) is ir.Assign and "static" not in member.modifiers
+            self.field(member)
+            for member in node.members
+            if type(member) is ir.Assign and "static" not in member.modifiers
         ]
-        has_index = any(type(member) is ir.Other and member.kind == "index_signature" for member in members)
-        has_more = has_index or any(type(member) is ir.Param for member in members)
-        own = Object(tuple(field for field in fields if field.name), "open" if has_more else "ignored")
+        # A parameter's `?` is not kept, so none is taken to be required.
+        fields += (
+            Field(
+                ir.dotted(param.target),
+                replace(self, at=unit).schema(param.type),
+                False,
+                replace(unit, node=param.target.n),
+            )
+            for unit, param in self._constructor_properties(node)
+        )
+        has_index = any(type(member) is ir.Other and member.kind == "index_signature" for member in node.members)
+        own = Object(tuple(field for field in fields if field.name), "open" if has_index else "ignored")
         return intersection(self.run, (*map(self.schema, node.bases), own)) if node.bases else own
+
+    def _constructor_properties(self, node: ir.ClassDef) -> Iterator[tuple[Anchor, ir.Param]]:
+        for member in node.members:
+            if type(member) is ir.Deferred and member.name == "constructor":
+                written = ir.children(self.run.project.unit(self.at.file, member.unit))
+                unit = Anchor(self.at.file, member.unit, 0)
+                yield from ((unit, param) for param in written if type(param) is ir.Param and param.modifiers)
 
     def field(self, member: ir.Assign) -> Field:
         is_undefined = (
