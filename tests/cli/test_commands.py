@@ -65,12 +65,13 @@ def test_a_table_is_traced_up_to_its_components(seamline):
     lines = seamline("trace", "orders").stdout.splitlines()
     assert lines[0] == "table orders"
     assert "written by place_order" in lines[2]
-    assert "called by Shelf" in lines[-1]
+    assert "called by Shelf" in lines[-2]
+    assert "`onClick` of `<button>`" in lines[-1]
 
 
 def test_direction_up_from_a_function(seamline):
     lines = seamline("trace", "server/bookshop/catalogue.py:11:5", "--direction", "up").stdout.splitlines()
-    assert lines[0].startswith("withdraw") and "called by RemoveButton" in lines[-1]
+    assert lines[0].startswith("withdraw") and "called by RemoveButton" in lines[-2]
 
 
 def test_mermaid(seamline):

@@ -20,9 +20,10 @@ def prepare(session: Session, params: types.CallHierarchyPrepareParams) -> list[
 
 def incoming(session: Session, params: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:
     is_module = params.item.kind == types.SymbolKind.Module  # its range is only its first line
+    context = tuple(map(str, params.item.data)) if isinstance(params.item.data, list) else ()
     return [
         types.CallHierarchyIncomingCall(_item(session, calls.member), list(map(session.range, calls.places)))
-        for calls in (() if is_module else call_tree.incoming(*_located(session, params.item)))
+        for calls in (() if is_module else call_tree.incoming(*_located(session, params.item), context))
     ]
 
 
@@ -43,7 +44,10 @@ def _item(session: Session, member: call_tree.Member) -> types.CallHierarchyItem
     detail = (
         some_of(member.routes, 2) or node.container or session.workspace.analysis.files.relative(node.location.file)
     )
-    return types.CallHierarchyItem(node.name, kind, location.uri, location.range, location.range, detail=detail)
+    context = list(member.context) or None
+    return types.CallHierarchyItem(
+        node.name, kind, location.uri, location.range, location.range, detail=detail, data=context
+    )
 
 
 FEATURES = [

@@ -8,10 +8,12 @@ from seamline.answers import subjects
 from seamline.answers.graph import GraphBuilder
 from seamline.answers.handler import best_links, callers_of
 from seamline.answers.site_index import sites_by_file
+from seamline.answers.upward import draw_callers, requests_to, routes_listed_as
 from seamline.answers.usages import bound_references
 from seamline.base.anchors import Anchor, Place
 from seamline.boundaries.http.cursor import select
 from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.http.senders import is_shared
 from seamline.domain.edges import Data, Node
 from seamline.index.static_calls import StaticCalls
 from seamline.rules.analysis import Analysis
@@ -21,10 +23,11 @@ from seamline.syntax import ir
 
 
 class Member(Data, frozen=True):
-    """A function of the tree. `routes` are those that it serves."""
+    """A function of the tree. `routes` are those that it serves; its callers must lead to those of `context`."""
 
     node: Node
     routes: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
 
 
 class Calls(Data, frozen=True):
@@ -48,10 +51,14 @@ def members_at(analysis: Analysis, file: str, offset: int) -> list[Member]:
     return [_member(analysis, one) for one in dict.fromkeys(found)]
 
 
-def incoming(analysis: Analysis, file: str, offset: int) -> list[Calls]:
-    """`offset` is where a member's location starts."""
+def incoming(analysis: Analysis, file: str, offset: int, context: tuple[str, ...] = ()) -> list[Calls]:
+    """`offset` is where a member's location starts, and `context` is that member's."""
+    if context and (kept := _incoming_for(analysis, file, offset, context)) is not None:
+        return kept
     routes = subjects.routes_named_at(analysis, file, offset)
-    found = [(Member(one.node), one.location) for one in (callers_of(analysis, routes) if routes else ())]
+    shared = routes if any(is_shared(analysis, one) for one in requests_to(analysis, routes)) else []
+    ids = tuple(dict.fromkeys(row.id for route in shared for row in GraphBuilder(analysis).route(route)))
+    found = [(Member(one.node, (), ids), one.location) for one in (callers_of(analysis, routes) if routes else ())]
     graph = GraphBuilder(analysis)
     for one in bound_references(analysis, file, offset, include_declaration=False).bound:
         place = one.location
@@ -60,6 +67,18 @@ def incoming(analysis: Analysis, file: str, offset: int) -> list[Calls]:
         if path:
             found.append((Member(graph.nodes[graph.holder(Anchor(place.file, unit, path[-1].n))]), place))
     return _grouped(found)
+
+
+def _incoming_for(analysis: Analysis, file: str, offset: int, context: tuple[str, ...]) -> list[Calls] | None:
+    """Only the calls that lead to these routes. None from a component on: the way to the routes ends there."""
+    graph, start = GraphBuilder(analysis), analysis.place_between(file, offset, offset)
+    draw_callers(graph, [route for one in context for route in routes_listed_as(analysis, one)])
+    placed = (one for one in graph.nodes.values() if one.location.file == file)
+    node = next((one for one in placed if (one.location.line, one.location.column) == (start.line, start.column)), None)
+    calls = [edge for edge in graph.edges.values() if node and edge.kind == "call" and edge.target == node.id]
+    if node is None or (node.screen and not calls):
+        return None
+    return _grouped((Member(graph.nodes[one.source], (), context), at.location) for one in calls for at in one.evidence)
 
 
 def outgoing(analysis: Analysis, file: str, offset: int) -> list[Calls]:

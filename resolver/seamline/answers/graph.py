@@ -26,7 +26,6 @@ from seamline.rules.handlers import function_given_to
 from seamline.semantics.program import headers
 from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
-from seamline.syntax.units import TEMPLATE_UNIT
 
 _ACCESS_VERBS = {"read": "reads", "write": "writes", "read-write": "reads and writes", "unknown": "uses"}
 _VUE_BODIES = ("setup", "data", "render")  # these options are the component itself, and no function of it
@@ -125,7 +124,8 @@ class GraphBuilder:
     def _describe(self, at: Anchor, exact: bool) -> Node:
         analysis = self.analysis
         component = component_of(analysis, at.file, at.unit)
-        if component and component.unit and at.unit == TEMPLATE_UNIT:  # an Angular template is a part of its class
+        if component and component.unit and (at.file, at.unit.partition(".")[0]) != (component.file, component.unit):
+            # An Angular template, and the call that wraps a component, count as the component itself.
             at = Anchor(component.file, component.unit, 0)
         node = replace(self._named(at, exact, component), test=analysis.files.is_test(at.file))
         if component is None or node.test:

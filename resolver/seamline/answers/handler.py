@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
 from seamline.answers.handler_names import view_class
 from seamline.answers.shapes import Caller, HandlerAnswer, Target
-from seamline.answers.upward import requests_to
+from seamline.answers.upward import hyperlinks_to, requests_to
 from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.cursor import Selection
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.senders import deciding_calls
 from seamline.boundaries.http.sites import site_of
 from seamline.boundaries.http.suggestions import nearest_routes
 from seamline.domain.edges import Status
 from seamline.domain.facts import ANY_METHOD
 from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint
 
 
 def handler_answer(analysis: Analysis, selection: Selection) -> HandlerAnswer:
@@ -77,10 +81,21 @@ def _candidate(analysis: Analysis, route: Route) -> Target:
 
 
 def callers_of(analysis: Analysis, routes: list[Route]) -> list[Caller]:
+    """The sites and the links. Where a site serves other routes too, also the calls that choose these."""
     graph, by_site = GraphBuilder(analysis), dict[Anchor, Caller]()
-    for sent in requests_to(analysis, routes):
-        at, link = site_of(analysis, sent), sent.links[0]
+
+    def add(at: Anchor, link: Link, kind: Literal["request", "link"]) -> None:
         node, grade = graph.nodes[graph.holder(at)], link.evidence
-        caller = Caller(analysis.place(at), node, link.method, link.url, grade.confidence, grade.label, node.test)
-        by_site.setdefault(at, caller)
+        asked = (link.method, link.url, grade.confidence, grade.label)
+        by_site.setdefault(at, Caller(analysis.place(at), node, *asked, node.test, kind))
+
+    requests = requests_to(analysis, routes)
+    for sent in requests:
+        add(site_of(analysis, sent), sent.links[0], "request")
+    listed = {sent.entry for sent in requests}
+    for at, link in deciding_calls(analysis, requests):
+        if EntryPoint(at.file, at.unit) not in listed:
+            add(at, link, "request")
+    for sent in hyperlinks_to(analysis, routes):
+        add(sent.request.stack[0], sent.links[0], "link")
     return sorted(by_site.values(), key=lambda caller: (caller.test, caller.location))

@@ -137,6 +137,7 @@ class Caller(Data, frozen=True):
     confidence: float
     evidence_class: str
     test: bool
+    kind: Literal["request", "link"] = "request"
 
 
 class Skipped(Data, frozen=True):

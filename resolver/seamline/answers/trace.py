@@ -12,10 +12,11 @@ from seamline.answers.graph import GraphBuilder
 from seamline.answers.listings import links_for_url
 from seamline.answers.shapes import GraphAnswer
 from seamline.answers.tables import Start, draw_touches, route_starts, route_steps, starts_at, touches
-from seamline.answers.upward import draw_callers, draw_senders
+from seamline.answers.upward import draw_callers, draw_senders, routes_listed_as
 from seamline.base.anchors import Anchor
 from seamline.boundaries.http.clients import all_sites
 from seamline.boundaries.http.cursor import select
+from seamline.boundaries.http.hyperlinks import all_hyperlinks
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.sql.tables import models, reach
 from seamline.domain.facts import Model
@@ -48,9 +49,7 @@ def trace_at(analysis: Analysis, file: str, offset: int, direction: Direction) -
 
 def trace_url(analysis: Analysis, pasted: str) -> GraphAnswer:
     """Both ways from the route that serves a URL, or that is listed as "METHOD /path"."""
-    graph, (method, _, path) = GraphBuilder(analysis), pasted.partition(" ")
-    listed = (one for one in route_table(analysis).routes if one.handler and method in one.methods)
-    routes = [one for one in listed if str(one.pattern) == path]
+    graph, routes = GraphBuilder(analysis), routes_listed_as(analysis, pasted)
     if not routes:
         links = links_for_url(analysis, pasted)
         routes = [link.route for link in links if link.route and link.route.handler]
@@ -78,6 +77,7 @@ def export(analysis: Analysis) -> GraphAnswer:
 def draw_cross_stack(graph: GraphBuilder) -> None:
     analysis = graph.analysis
     draw_senders(graph, (site.linked for site in all_sites(analysis)))
+    draw_senders(graph, all_hyperlinks(analysis), "link")
     draw_down(graph, route_starts(graph, route_table(analysis).routes))
     for model in models(analysis).by_key.values():
         graph.mapping(model)

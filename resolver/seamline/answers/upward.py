@@ -10,9 +10,12 @@ from seamline.answers.gaps.callers import caller_caveats
 from seamline.answers.graph import GraphBuilder, evidence, listed_route
 from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.clients import owning_site, sites_reaching
-from seamline.boundaries.http.routes import Route
-from seamline.boundaries.http.senders import SenderSearch
+from seamline.boundaries.http.hyperlinks import all_hyperlinks
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.senders import senders_of
 from seamline.boundaries.http.sites import Linked
+from seamline.domain.edges import EdgeKind
+from seamline.domain.facts import ANY_METHOD
 from seamline.index.children import attribute_at
 from seamline.rules.analysis import Analysis
 from seamline.syntax import ir
@@ -20,12 +23,28 @@ from seamline.syntax import ir
 
 def requests_to(analysis: Analysis, routes: list[Route]) -> list[Linked]:
     """Each with only its links to these very routes: a handler, a viewset or a wrapper may serve others too."""
+    return _narrowed(analysis, (site.linked for site in sites_reaching(analysis, routes)), routes) if routes else []
+
+
+def hyperlinks_to(analysis: Analysis, routes: list[Route]) -> list[Linked]:
+    loadable = [route for route in routes if route.protocol == "http" and {"GET", ANY_METHOD} & set(route.methods)]
+    return _narrowed(analysis, all_hyperlinks(analysis), loadable) if loadable else []
+
+
+def _narrowed(analysis: Analysis, requests: Iterable[Linked], routes: list[Route]) -> list[Linked]:
     wanted = {_identity(listed_route(analysis, route)) for route in routes}
     narrowed = []
-    for sent in (site.linked for site in (sites_reaching(analysis, routes) if routes else ())):
+    for sent in requests:
         links = [one for one in sent.links if one.route and _identity(listed_route(analysis, one.route)) in wanted]
         narrowed += [replace(sent, links=tuple(links))] if links else []
     return narrowed
+
+
+def routes_listed_as(analysis: Analysis, route_id: str) -> list[Route]:
+    """From "METHOD /path", as listings and graphs write it."""
+    method, _, path = route_id.partition(" ")
+    routes = route_table(analysis).routes
+    return [one for one in routes if one.handler and method in one.methods and str(one.pattern) == path]
 
 
 def _identity(route: Route) -> object:
@@ -35,26 +54,27 @@ def _identity(route: Route) -> object:
 def draw_callers(graph: GraphBuilder, routes: list[Route]) -> None:
     for route in (one for one in routes if one.handler):
         graph.route(route)
-    requests = requests_to(graph.analysis, routes)
-    graph.caveats.update(dict.fromkeys(caller_caveats(graph.analysis, routes, has_callers=bool(requests))))
+    requests, hyperlinks = requests_to(graph.analysis, routes), hyperlinks_to(graph.analysis, routes)
+    caveats = caller_caveats(graph.analysis, routes, has_callers=bool(requests or hyperlinks))
+    graph.caveats.update(dict.fromkeys(caveats))
     draw_senders(graph, requests)
+    draw_senders(graph, hyperlinks, "link")
 
 
-def draw_senders(graph: GraphBuilder, requests: Iterable[Linked]) -> None:
+def draw_senders(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind = "http") -> None:
     """Each request's edge to its handler, and the calls that lead to it for that route."""
-    analysis, search = graph.analysis, SenderSearch(graph.analysis)
-    for sent in requests:
-        for link in sent.links:
-            if not link.route or not link.route.handler:
-                continue
-            crossing = graph.request(sent, owning_site(analysis, sent), link)[-1]
-            route = graph.route(link.route, link.method)[:1]
-            for sender in search.senders(replace(sent, links=(link,))):
-                calls = graph.calls_down(sender.stack, crossing.source)
-                graph.serve(calls, route)
-                if sender.trigger:
-                    triggers = evidence(analysis, [_trigger(analysis, sender.trigger)])
-                    graph.add(replace(calls[0] if calls else crossing, triggers=triggers))
+    analysis = graph.analysis
+    for sent, link, senders in senders_of(analysis, (one for one in requests if one.is_accepted)):
+        if not link.route or not link.route.handler:
+            continue
+        crossing = graph.request(sent, owning_site(analysis, sent), link, kind)[-1]
+        route = graph.route(link.route, link.method)[:1]
+        for sender in senders:
+            calls = graph.calls_down(sender.stack, crossing.source)
+            graph.serve(calls, route)
+            if sender.trigger:
+                triggers = evidence(analysis, [_trigger(analysis, sender.trigger)])
+                graph.add(replace(calls[0] if calls else crossing, triggers=triggers))
 
 
 def _trigger(analysis: Analysis, attribute: Anchor) -> Clue:

@@ -34,6 +34,8 @@ _PASSIVE = {
 
 def edge_label(edge: Edge, *, upward: bool = False) -> str:
     words = edge.labels or (_VERBS.get(edge.kind, edge.kind),)
+    if edge.kind == "link":
+        return f"{words[0]}, linked from" if upward else f"links to {words[0]}"
     if upward and edge.kind == "http":
         return ", ".join(words) + " from"
     return ", ".join(_PASSIVE.get(word, word) if upward else word for word in words)
@@ -51,13 +53,16 @@ def evidence_lines(evidence: Iterable[Evidence], locations: Locations, indent: s
 
 
 class Tree:
-    """Callers stand above what they call, or with `upward` below. A node is unfolded once."""
+    """Callers stand above what they call, or with `upward` below. A branch keeps to the routes of the edges above it.
+
+    A node's edges are shown once for each set of them that a branch leads to.
+    """
 
     def __init__(self, graph: GraphAnswer, locations: Locations, *, upward: bool, with_evidence: bool) -> None:
         self._nodes = {node.id: node for node in graph.nodes}
         self._locations, self._upward, self._with_evidence = locations, upward, with_evidence
         self._below: dict[str, list[tuple[Edge, str]]] = defaultdict(list)
-        self._unfolded: set[str] = set()
+        self._unfolded: dict[str, set[tuple[int, ...]]] = defaultdict(set)
         for edge in sorted(graph.edges, key=lambda edge: edge.kind == "inject"):
             parent, child = (edge.target, edge.source) if upward else (edge.source, edge.target)
             self._below[parent].append((edge, child))
@@ -68,20 +73,29 @@ class Tree:
         for top in sorted(self._nodes, key=children.__contains__):
             if top not in self._unfolded:
                 yield self._node(top)
-                yield from self._branches(top, "")
+                yield from self._branches(top, "", frozenset())
 
     def _node(self, key: str) -> list[Span]:
         node = self._nodes[key]
         if node.kind == "table":
             return [(node_label(node), TABLE)]
-        return [(node_label(node), NAME), ("  " + self._locations.text(node.location), PLACE)]
+        remark = "test" if node.test else node.screen and node.screen.url and f"page {node.screen.url}"
+        name = [(node_label(node), NAME), *([(f" ({remark})", "")] if remark else [])]
+        return [*name, ("  " + self._locations.text(node.location), PLACE)]
 
-    def _branches(self, parent: str, indent: str) -> Iterator[Line]:
-        self._unfolded.add(parent)
-        branches = self._below[parent]
+    def _kept(self, node: str, routes: frozenset[str]) -> tuple[int, ...]:
+        """The positions of the node's edges that serve any of these routes, or belong to none."""
+        edges = enumerate(edge for edge, _ in self._below[node])
+        return tuple(at for at, edge in edges if not routes or not edge.routes or not routes.isdisjoint(edge.routes))
+
+    def _branches(self, parent: str, indent: str, routes: frozenset[str]) -> Iterator[Line]:
+        self._unfolded[parent].add(kept := self._kept(parent, routes))
+        branches = [self._below[parent][position] for position in kept]
         for number, (edge, child) in enumerate(branches, 1):
             fork, deeper = ("└─ ", indent + "   ") if number == len(branches) else ("├─ ", indent + "│  ")
-            repeated = child in self._unfolded and bool(self._below[child])
+            context = routes.intersection(edge.routes) or frozenset(edge.routes) or routes
+            below = self._kept(child, context)
+            repeated = bool(below) and below in self._unfolded.get(child, ())
             label = edge_label(edge, upward=self._upward)
             yield [
                 (indent + fork, QUIET),
@@ -89,8 +103,8 @@ class Tree:
                 *self._node(child),
                 (f"  {edge.confidence:.2f}" + ("  (as above)" if repeated else ""), QUIET),
             ]
-            if self._with_evidence:
-                stem = "│  " if self._below[child] and not repeated else "   "
-                yield from evidence_lines(edge.evidence, self._locations, deeper + stem)
+            stem = "│  " if below and not repeated else "   "
+            shown = (*edge.triggers, *edge.evidence) if self._with_evidence else edge.triggers
+            yield from evidence_lines(shown, self._locations, deeper + stem)
             if not repeated:
-                yield from self._branches(child, deeper)
+                yield from self._branches(child, deeper, context)

@@ -61,6 +61,13 @@ class Request(Fact, frozen=True):
     direct: bool = False
 
 
+class Hyperlink(Fact, frozen=True):
+    """An element of a template has the browser load `url`, which is written `at`."""
+
+    url: Value
+    at: Anchor
+
+
 class Page(Fact, frozen=True):
     """A client-side router shows the component `name` of `file` at `url`. With no name, the file is the component."""
 

@@ -10,6 +10,8 @@ from seamline.semantics.references.typer import Typer
 from seamline.syntax import ir
 from seamline.syntax.units import ELEMENT, camel_case, is_component_tag, pascal_case
 
+_MAX_ALIASES = 4
+
 
 def attribute_at(analysis: Analysis, at: Anchor) -> tuple[ir.Node, str] | None:
     """If the anchor is an attribute, in JSX or in a template: its element's tag, and its name."""
@@ -31,10 +33,20 @@ def receivers(analysis: Analysis, typer: Typer, attribute: Anchor) -> Iterator[t
             files = (file for source in sources for file in source(analysis, attribute.file, pascal_case(tag)))
             yield from ((camel_case(name), Anchor.in_text(file)) for file in files)
         case (ir.Name() | ir.Member() as written, name):
-            for declared in typer.declarations(Anchor(attribute.file, attribute.unit, written.n)):
-                node: ir.Node | None = analysis.unit(declared.file, declared.unit)
-                node = node.value if type(node) is ir.Assign else node
-                while type(node) is ir.Call and node.args:  # inside `memo` or the like
-                    node = node.args[0]
-                if type(node) is ir.Func:
-                    yield name, Anchor(declared.file, declared.unit, node.n)
+            yield from ((name, one) for one in _components(analysis, typer, attribute, written, 0))
+
+
+def _components(analysis: Analysis, typer: Typer, unit: Anchor, node: ir.Node, hops: int) -> Iterator[Anchor]:
+    """The functions that an expression of this unit may stand for, inside `memo` and the like too."""
+    match node:
+        case ir.Func():
+            yield Anchor(unit.file, unit.unit, node.n)
+        case ir.Call(args=(inner, *_)) | ir.Cast(value=inner) | ir.Assign(value=inner) if inner:
+            yield from _components(analysis, typer, unit, inner, hops)
+        case ir.Cond():
+            for arm in (node.then, node.otherwise):
+                yield from _components(analysis, typer, unit, arm, hops)
+        case ir.Name() | ir.Member() if hops < _MAX_ALIASES:
+            for declared in typer.declarations(Anchor(unit.file, unit.unit, node.n)):
+                for holder in analysis.nodes_down_to(declared)[-2:-1]:
+                    yield from _components(analysis, typer, declared, holder, hops + 1)

@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from seamline.base.memo import query
 from seamline.rules.context import Project
-from seamline.semantics.names import module_scope
+from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers, script_of_template
+from seamline.semantics.symbols import Declared
 from seamline.semantics.users import all_imports
 from seamline.source.paths import language_of
 from seamline.source.words import MARKUP
+from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT, Header
 
 SINGLE_FILE = (".vue", ".svelte")
@@ -20,6 +22,8 @@ _ANGULAR_DECORATORS = ("Component", "Directive", "Pipe")
 # Routers give these file names a role, so the folder is what tells one such component from another.
 _ROLES = frozenset({"page", "layout", "route", "error"})
 _HOOK = re.compile("use[A-Z0-9]")  # as React tells them
+_LOADER = re.compile(r"/\+(page|layout)(\.server)?\.[jt]s$")  # SvelteKit runs it for the component beside it
+_MAX_WRAPPERS = 4
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -34,10 +38,31 @@ class Component(Struct, frozen=True, order=True):
 @query
 def component_of(project: Project, file: str, unit: str) -> Component | None:
     """The component that a unit is, or is a part of."""
-    if file.endswith(SINGLE_FILE):
+    if file.endswith(SINGLE_FILE) or _LOADER.search(file):
         return Component(file, "", name_from_path(project.files.relative(file)))
     if unit == TEMPLATE_UNIT:
         return angular_component(project, file)
+    return _own_component(project, file, unit) or wrapped_component(project, file, unit)
+
+
+def wrapped_component(project: Project, file: str, unit: str, hops: int = 0) -> Component | None:
+    """The component that a constant such as `connect(options)(Books)` is made of."""
+    is_constant = language_of(file) == "typescript" and not file.endswith(SINGLE_FILE) and hops < _MAX_WRAPPERS
+    header = headers(project, file).get(unit) if is_constant else None
+    if header is None or header.kind != "statement" or not (unit == "default" or unit[:1].isupper()):
+        return None
+    top = project.unit(file, unit)
+    call = top.value if type(top) is ir.Assign else None
+    while type(call) is ir.Call and call.args and not call.new:
+        call = call.args[0]
+        symbol = lookup(project, file, call.id) if type(call) is ir.Name and call.id[0].isupper() else None
+        if type(symbol) is Declared and not symbol.file.endswith(SINGLE_FILE):
+            inner = (symbol.file, symbol.name)
+            return _own_component(project, *inner) or wrapped_component(project, *inner, hops + 1)
+    return None
+
+
+def _own_component(project: Project, file: str, unit: str) -> Component | None:
     known = headers(project, file) if language_of(file) == "typescript" else {}
     header = known.get(unit)
     while header and header.owner:
@@ -69,7 +94,10 @@ def _is_component(project: Project, file: str, header: Header) -> bool:
         methods = [one for one in headers(project, file).values() if one.owner == header.key]
         return any(one.name == "render" for one in methods) and any(one.mentions(MARKUP) for one in methods)
     # JSX takes only a capitalised name for a component, so a hook or a helper with markup is none.
-    is_capitalised = header.name[:1].isupper() and not header.name.isupper()
+    is_capitalised = header.name[:1].isupper()
+    if header.name.isupper() and header.kind == "statement":  # `FAQ` is a function, and `COLUMNS` a table
+        top = project.unit(file, header.key)
+        is_capitalised = type(top) is ir.Assign and type(top.value) is ir.Func
     if header.mentions(MARKUP):
         is_default = module_scope(project, file).exports.get("default") == header.name
         return is_capitalised or (is_default and not _HOOK.match(header.name))
@@ -80,7 +108,7 @@ def _is_component(project: Project, file: str, header: Header) -> bool:
 
 def name_from_path(path: str) -> str:
     """`shelves/book-list.vue` is `BookList`; `shelves/[id]/index.vue` is `ShelvesId`; `shelves/+page` `ShelvesPage`."""
-    *folders, own = path.split("/")
+    *folders, own = (part for part in path.split("/") if not (part.startswith("(") and part.endswith(")")))
     stem = own.partition(".")[0] if own[0] != "[" else own.rpartition(".")[0]
     parts = [] if stem == "index" else [stem]
     while folders and all(_says_little(part) for part in parts):
@@ -89,5 +117,5 @@ def name_from_path(path: str) -> str:
 
 
 def _says_little(part: str) -> bool:
-    """A role, a route's parameter or a group of routes."""
-    return part.lstrip("+").partition("@")[0] in _ROLES or part.startswith(("[", "_", "(", "$"))
+    """A role, or a route's parameter."""
+    return part.lstrip("+").partition("@")[0] in _ROLES or part.startswith(("[", "_", "$"))

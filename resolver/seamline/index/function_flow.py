@@ -11,17 +11,19 @@ reports a `Lost` member, and whoever asked looks for that member's readers.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import dropwhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.domain.values import External
 from seamline.index.children import attribute_at, receivers
-from seamline.index.components import SINGLE_FILE, component_of, template_files
+from seamline.index.components import SINGLE_FILE, component_of, template_files, wrapped_component
+from seamline.index.messages import listened_for, sent_at, treatment_of
 from seamline.index.occurrences import Variables, members_in
 from seamline.rules.analysis import Analysis
+from seamline.rules.library import Treatment
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
@@ -30,23 +32,25 @@ from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT, WHOLE_MODULE
 
 Access = tuple[str, ...]
+Goal = frozenset[Hashable] | None
 CALL = "()"
 WRAPPED = "(wrapped)"  # a library's stand-in for the function: it is called itself, or through one of its members
 _ANY = "*"  # any calls and members, as a library arranges what it was given in a way of its own
 _LONGEST_ACCESS = 8  # a recursive structure would grow it for ever
+_VUE_PARENTS = ("mixins", "extends")
 _VUE_GROUPS = ("methods", "computed", "setup", "data")
 
 
 class Held(Struct, frozen=True):
     """The expression `at` leads to the function by `access`. `stack` is the calls from there down to the request.
 
-    It `is_shared` while the function serves several routes, so that only evaluating a caller tells which.
+    `goal` is the searcher's own marks of where the request goes. It is None while only evaluating a caller can tell.
     """
 
     at: Anchor
     access: Access
     stack: tuple[Anchor, ...]
-    is_shared: bool = False
+    goal: Goal = None
     handed_at: tuple[Anchor, ...] = ()  # where components passed it on as a prop: those use it if their child does
 
 
@@ -55,7 +59,7 @@ class Used(Struct, frozen=True):
 
     top: Anchor
     stack: tuple[Anchor, ...]
-    is_shared: bool
+    goal: Goal
 
 
 class Lost(Struct, frozen=True):
@@ -81,25 +85,30 @@ class FunctionFlow:
                 yield item
 
     def follow(self, held: Held) -> None:
-        if len(held.access) <= _LONGEST_ACCESS and self._is_new(held.at, held.access, held.is_shared):
+        if len(held.access) <= _LONGEST_ACCESS and self._is_new(held.at, held.access, held.goal):
             self._pending.append(held)
 
     def after(self, used: Used) -> None:
         """Go on from a use: whoever calls the function around it uses the request too."""
         path = self._analysis.nodes_down_to(used.top)
         around = next((node for node in reversed(path[:-1]) if type(node) is ir.Func), None)
+        inside = path[path.index(around) :] if around else path
+        calls = (node for node in inside if type(node) is ir.Call and len(node.args) > 1)
+        if messages := [one for call in calls for one in listened_for(self._analysis, used.top.file, call)]:
+            self._on_message(messages, used.top, used.stack, used.goal)
+            return
         if around:
-            self.follow(Held(_beside(used.top, around), (CALL,), used.stack, used.is_shared))
+            self.follow(Held(_beside(used.top, around), (CALL,), used.stack, used.goal))
         match path[-2:]:
             case [ir.Entry(), ir.Call(args=(ir.Fields(entries=options),))]:  # `save: builder.mutation({ query() ... })`
                 is_stand_in = any(type(one) is ir.Entry and type(one.value) is ir.Func for one in options)
             case _:  # a constant that is made of a request stands for it
                 is_stand_in = not around and not used.top.file.endswith(SINGLE_FILE)
         if is_stand_in:
-            self.follow(Held(used.top, (WRAPPED,), used.stack, used.is_shared))
+            self.follow(Held(used.top, (WRAPPED,), used.stack, used.goal))
 
-    def has_followed(self, at: Anchor, access: Access) -> bool:
-        return (at, access, False) in self._seen
+    def has_followed(self, at: Anchor, access: Access, goal: Goal) -> bool:
+        return (at, access, goal) in self._seen
 
     def read(self, at: Anchor, held: Held) -> None:
         """The member `held.access[0]` is read here, by a member expression or an entry of a pattern."""
@@ -188,37 +197,56 @@ class FunctionFlow:
             self.follow(replace(held, at=_beside(held.at, call), access=held.access[first == CALL :]))
 
     def _passed(self, call: ir.Call, argument: ir.Node, above: list[ir.Node], held: Held) -> None:
+        analysis, at, access = self._analysis, held.at, held.access
+        treatment, result = treatment_of(analysis, at.file, call), replace(held, at=_beside(at, call))
+        is_at_top = not any(type(one) is ir.Func for one in above)
+        is_option = len(access) > 1 and _is_function(access[1:]) and type(argument) is ir.Fields
+        is_option |= _from_last_member(access)[0] in analysis.rules.callback_options
         if type(argument) is ir.Items and argument is not call.args[0]:  # a hook's dependencies
             return
-        result, access = replace(held, at=_beside(held.at, call)), held.access
-        is_at_top = not any(type(one) is ir.Func for one in above)
-        is_written_here = isinstance(argument, ir.Func | ir.Fields)
-        is_option = type(argument) is ir.Fields and len(access) == 2 and _is_function(access[1:])
-        if is_at_top and held.at.unit == "default" and held.at.file.endswith(".vue"):  # `defineComponent(options)`
+        if treatment in (Treatment.KEEPS, Treatment.MERGES) or (
+            is_at_top and at.unit == "default" and at.file.endswith(".vue")
+        ):
             self.follow(result)
-        elif (_is_function(access) or is_option) and self._defers(call, held.at):
+            if treatment is Treatment.MERGES and argument is not call.args[0]:
+                self._bind(call.args[0], held)
+        elif treatment is Treatment.DEFERS and (_is_function(access) or is_option):
             self.follow(replace(result, access=(WRAPPED,)))
-            if component_of(self._analysis, held.at.file, held.at.unit):
+            if component_of(analysis, at.file, at.unit):
                 self._use(held, call)
-        elif _is_function(access) and is_at_top and not held.at.file.endswith(SINGLE_FILE):
+        elif is_at_top and (wrapped := wrapped_component(analysis, at.file, at.unit)):
+            self._given_to_wrapper(wrapped.file, call, held, is_written_here=isinstance(argument, ir.Func | ir.Fields))
+        elif _is_function(access) and is_at_top and not component_of(analysis, at.file, at.unit):
             self.follow(replace(result, access=(WRAPPED,)))
-        elif _is_function(access) or (is_option and not is_at_top):
+        elif _is_function(access) or (is_option and not is_at_top) or treatment is Treatment.RUNS:
             self._use(held, call)
         else:
             self._lose(held)
-            if is_written_here:
+            if isinstance(argument, ir.Func | ir.Fields):
                 self.follow(replace(result, access=(_ANY, *_from_last_member(access))))
 
-    def _defers(self, call: ir.Call, at: Anchor) -> bool:
-        """Whether a library keeps the function, to be called through what it returns."""
-        if not ir.dotted(call.callee):
-            return False
-        run = self._analysis.inspector(at)
-        callee = run.evaluate(call.callee, run.frame_at(at))
-        return type(callee) is External and callee.path in self._analysis.rules.deferring
+    def _given_to_wrapper(self, file: str, call: ir.Call, held: Held, *, is_written_here: bool) -> None:
+        """As to `connect`, which passes its arguments' members to the component in `file` as props."""
+        member = replace(held, access=_from_last_member(held.access))
+        reads = [] if _is_function(member.access) else list(members_in(self._analysis, file, member.access[0]))
+        for at in reads:
+            self.read(at, member)
+        if is_written_here or _is_function(member.access):
+            self._use(held, call)
+
+    def _on_message(self, messages: Iterable[ir.Node], at: Anchor, stack: tuple[Anchor, ...], goal: Goal) -> None:
+        """The function runs when one of these, which are written in the unit of `at`, is sent."""
+        for message in messages:
+            for named, holder in sent_at(self._analysis, self._variables, _beside(at, message)):
+                if self._is_new(Used, named, goal):
+                    self._pending.append(Used(holder, (named, *stack), goal))
 
     def _keyed(self, entry: ir.Entry, above: list[ir.Node], held: Held) -> None:
-        if type(entry.key) is not ir.Str or not above:
+        if type(entry.key) is not ir.Str:
+            self._on_message([entry.key] if _is_function(held.access) else [], held.at, held.stack, held.goal)
+            return
+        if entry.key.value in _VUE_PARENTS and held.at.file.endswith(".vue") and held.access[0] not in _VUE_GROUPS:
+            self._use(held, entry)  # a hook of a mixin
             return
         if held.at.unit == TEMPLATE_UNIT and attribute_at(self._analysis, _beside(held.at, entry)):
             self._handed(held, entry)
@@ -306,20 +334,22 @@ class FunctionFlow:
             held.stack[0].unit,
         ) == (held.at.file, held.at.unit)
         stack = held.stack if is_in_place else (held.at, *held.stack)
-        if self._is_new(Used, held.at, held.is_shared):
-            self._pending.append(Used(_beside(held.at, top), stack, held.is_shared))
-            if not held.is_shared:
-                self._pending += (Used(at, (at, *held.stack), False) for at in held.handed_at)
+        if self._is_new(Used, held.at, held.goal):
+            self._pending.append(Used(_beside(held.at, top), stack, held.goal))
+            if held.goal is not None:
+                self._pending += (Used(at, (at, *held.stack), held.goal) for at in held.handed_at)
 
     def _lose(self, held: Held) -> None:
         access = _from_last_member(held.access)
-        if not _is_function(access) and self._is_new(Lost, access, held.stack[0], held.is_shared):
+        if not _is_function(access) and self._is_new(Lost, access, held.stack[0], held.goal):
             self._pending.append(Lost(replace(held, access=access)))
 
     # Out of a unit
 
     def _definition(self, function: ir.Func, name: ir.Name, held: Held) -> None:
         header = headers(self._analysis, held.at.file)[held.at.unit]
+        for decorator in (one for one in function.decorators if type(one) is ir.Call):
+            self._on_message(listened_for(self._analysis, held.at.file, decorator), held.at, held.stack, held.goal)
         if header.kind == "function":
             self._module_name(held.at.file, name.id, held)
         elif "constructor" in function.modifiers:
@@ -343,14 +373,13 @@ class FunctionFlow:
 
     def _module_name(self, file: str, name: str, held: Held) -> None:
         analysis, scope = self._analysis, module_scope(self._analysis, file)
-        if not self._is_new(file, name, held.access, held.is_shared):
+        if not self._is_new(file, name, held.access, held.goal):
             return
         if file.endswith(".vue") and name == "default":
             self._vue_member(held)
             return
-        if not file.endswith(SINGLE_FILE) and any(
-            component_of(analysis, file, one) for one in scope.units.get(name, ())
-        ):
+        components = (component_of(analysis, file, unit) for unit in scope.units.get(name, ()))
+        if any(one and one.unit for one in components):  # its parents only show it
             return
         self._references(file, name, held)
         for exported in (one for one, local in scope.exports.items() if local == name):
@@ -368,14 +397,14 @@ class FunctionFlow:
 
     def _vue_member(self, held: Held) -> None:
         """What the options of a component define is a member of `this`, and a name in its template."""
-        access = held.access
+        access = tuple(dropwhile(_VUE_PARENTS.__contains__, held.access))
         if access[0] in _VUE_GROUPS:
             access = access[2 if access[1:2] == (CALL,) else 1 :]
         if access and not _is_function(access):
             self._read_by_siblings(replace(held, access=access), ["default", TEMPLATE_UNIT])
 
     def _export(self, file: str, name: str, held: Held) -> None:
-        if not self._is_new("export", file, name, held.access, held.is_shared):
+        if not self._is_new("export", file, name, held.access, held.goal):
             return
         has_default = "default" in module_scope(self._analysis, file).exports
         for user, imported in imports_of(self._analysis, file, name, self._with_tests):

@@ -10,6 +10,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.index.components import template_files
 from seamline.rules.context import Project
+from seamline.rules.slices import local_binders
 from seamline.semantics.program import headers
 from seamline.semantics.references.script import ScriptTyper
 from seamline.semantics.users import mentions
@@ -85,19 +86,22 @@ def members_in(project: Project, file: str, name: str) -> Iterator[Anchor]:
     """Every read of a member of this name. A template reads its component's members by their bare names."""
     for mention in mentions(project, file, name):
         found = occurrences(project, file, mention.unit)
-        bare = found.names.get(name, ()) if mention.unit == TEMPLATE_UNIT else ()
+        bare = found.names.get(name, []) if mention.unit == TEMPLATE_UNIT else []
+        if name in found.bound:  # some are a loop's or a slot's own
+            paths = (project.nodes_down_to(Anchor(file, mention.unit, number)) for number in bare)
+            bare = [path[-1].n for path in paths if name not in local_binders(path)]
         yield from (Anchor(file, mention.unit, n) for n in (*found.members.get(name, ()), *bare))
 
 
 @query
 def member_reads(project: Project, name: str, with_tests: bool) -> tuple[Anchor, ...]:
     files = project.files.with_word("typescript", name, tests=with_tests)
-    files += [file for file in _angular_templates(project) if name.encode() in (project.files.text(file) or b"")]
+    files += [file for file in angular_templates(project) if name.encode() in (project.files.text(file) or b"")]
     return tuple(at for file in files if not file.endswith(".d.ts") for at in members_in(project, file, name))
 
 
 @query
-def _angular_templates(project: Project) -> list[str]:
+def angular_templates(project: Project) -> list[str]:
     scripts = project.files.with_word("typescript", "templateUrl", tests=False)
     return [file for script in scripts for file in template_files(project, script)[1:]]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from seamline.base.memo import query
@@ -35,12 +36,19 @@ def page_of(analysis: Analysis, component: Component) -> str | None:
 
 
 @query
+def page_paths(analysis: Analysis) -> re.Pattern[str]:
+    """Matches the whole path of any page, but for one that has no word of its own and so would match too much."""
+    urls = sorted({url for urls in _pages(analysis).values() for url in urls if not url.startswith("/{")})
+    return re.compile("|".join("[^/]+".join(map(re.escape, re.split(r"\{\w+\}", url))) + "/?" for url in urls))
+
+
+@query
 def _pages(analysis: Analysis) -> dict[tuple[str, str], list[str]]:
-    """The URLs of each component that is a page, the shortest first."""
+    """The URLs of each component that is a page, as they are declared."""
     urls: dict[tuple[str, str], list[str]] = {}
     sources = (source for library in analysis.rules.libraries for source in library.page_sources)
     pages = (page for source in sources for page in analysis.collected(source) if type(page) is Page)
-    for page in sorted(pages, key=lambda page: (len(page.url), page.url)):
+    for page in pages:
         urls.setdefault((page.file, page.name), []).append(page.url)
     return urls
 

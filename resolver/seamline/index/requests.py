@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.limits import BUILDER_HOPS, ENOUGH_BUILDERS_ALIKE, MAX_BUILDERS, MAX_RECEIVERS
 from seamline.base.memo import query
-from seamline.domain.facts import Failure, Outcome, Request, Stored
+from seamline.domain.facts import Failure, Hyperlink, Outcome, Request, Stored
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     Class,
@@ -85,7 +85,7 @@ class _Search(Struct):
         urls = (variant.url for request in outcome.of(Request) for variant in request.variants)
         if not remembered and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
             return self._run(receiver, tuple(outcome.of(Stored)))
-        kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+        kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Hyperlink | Failure))
         return Outcome(tuple(kept), outcome.lacks, outcome.exhausted)
 
 

@@ -40,7 +40,8 @@ class Rules:
         self.routers = frozenset(kind for library in libraries for kind in library.routers)
         self.kinds -= {kind for one in (PYTHON, SCRIPT, JAVA) for kind in (one.text, one.list, one.record)}
         self.kinds.update(path for library in libraries for path in library.declared)
-        self.deferring = frozenset(path for library in libraries for path in library.deferring)
+        self.treatments = {path: one for library in libraries for path, one in library.treatments.items()}
+        self.callback_options = frozenset(key for library in libraries for key in library.callback_options)
         self.inert_members = frozenset(name for library in libraries for name in library.inert_members)
         self.dispatch_words = tuple(word for library in libraries for word in library.dispatch_words)
         self._name_generators = [generate for library in libraries for generate in library.name_generators]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import TypeVar
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Bypass, Called, Fact, Guard, Injection, Model, Page, Rewrite, Use
-from seamline.domain.guards import Role, ServedRoute
+from seamline.domain.guards import ServedRoute
 from seamline.domain.operations import NamedCall
 from seamline.domain.patterns import ParameterType
 from seamline.domain.values import Class, Function
@@ -46,6 +47,16 @@ CallingFiles = Callable[[Project], Iterable[str]]
 NamedCalls = Callable[[Project, str], Iterable[NamedCall]]
 
 
+class Treatment(Enum):
+    """What a library's function does with the functions that it is given."""
+
+    DEFERS = "returns a stand-in, which calls the function later"
+    RUNS = "calls whatever functions its argument holds"
+    KEEPS = "returns its argument, or an object with the same members"
+    MERGES = "copies its arguments' members to the first, and returns that"
+    LISTENS = "has the function beside it called when the message that it names is sent"
+
+
 @dataclass
 class Library:
     """One module's knowledge, found by resolved import path and never by spelling.
@@ -68,12 +79,13 @@ class Library:
     dispatch_words: tuple[str, ...] = ()  # a unit that mentions one may call a function by naming it in text
     page_sources: list[Callable[[Project], Iterable[Page]]] = field(default_factory=list)
     tag_sources: list[Callable[[Project, str, str], list[str]]] = field(default_factory=list)
-    deferring: set[str] = field(default_factory=set)
+    treatments: dict[str, Treatment] = field(default_factory=dict)
+    callback_options: tuple[str, ...] = ()  # whoever is passed an object with one of these keys calls its function
     inert_members: set[str] = field(default_factory=set)  # reading these from a stand-in does not call its function
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
     parameter_readers: dict[str, ParameterReader] = field(default_factory=dict)
     harmless: tuple[str, ...] = ()  # calls under these paths have no rule, and change none of their arguments
-    guard_roles: dict[str, Role] = field(default_factory=dict)  # by path; that of a module covers its members
+    guard_treatments: dict[str, Treatment] = field(default_factory=dict)  # by path; that of a module covers its members
     guard_sources: list[Callable[[Project, ServedRoute], Iterable[Guard]]] = field(default_factory=list)
     guard_resolvers: dict[str, Callable[[Project, Guard], Guard]] = field(default_factory=dict)  # by owner's path
     guard_inputs: dict[str, Callable[[Project, Function], Iterable[tuple[str, Guard]]]] = field(default_factory=dict)
@@ -123,9 +135,9 @@ class Library:
         """Types and annotations that have no rules, yet are to be recognised by declared type or a star import."""
         self.declared.update(paths)
 
-    def defers(self, *paths: str) -> None:
-        """These do not call the function that they are given: they return a stand-in, which does."""
-        self.deferring.update(paths)
+    def treats(self, treatment: Treatment, *paths: str) -> None:
+        """What these functions do with the project's functions, for the search from a request up to the screens."""
+        self.treatments.update(dict.fromkeys(paths, treatment))
 
     def generates(self, names: Callable[[str], Iterable[str]]) -> None:
         """Gives the further names under which the library offers a member of what it was handed."""
@@ -149,7 +161,7 @@ class Library:
 
     def role(self, role: Role, *paths: str) -> None:
         """What these do when a request has no credential."""
-        self.guard_roles.update(dict.fromkeys(paths, role))
+        self.roles.update(dict.fromkeys(paths, role))
 
     def models(self, source: Callable[[Project], Iterable[Model]]) -> None:
         self.model_sources.append(source)

@@ -15,6 +15,7 @@ UnitKind = Literal["function", "class", "method", "statement", "imports"]
 TEMPLATE_UNIT = "<template>"
 ELEMENT = "<element>"  # the function that a tag of a template stands for
 ITEMS = "<items>"  # the function that gives what a loop of a template goes through
+LINK_ATTRIBUTES = ("href", "src")  # a browser loads what these hold
 Placed: TypeAlias = "tuple[ir.Node, Placed | None]"  # a node, and the same for its parent
 WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
 

@@ -14,6 +14,7 @@ from seamline.answers.shapes import RouteRow
 from seamline.answers.spelled_paths import Spelling, is_quoted_in_scripts, spelling_anywhere
 from seamline.base.anchors import Anchor, Place
 from seamline.boundaries.http.clients import all_sites
+from seamline.boundaries.http.hyperlinks import all_hyperlinks
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import HOLE, split
 from seamline.boundaries.http.routes import Route, route_table
@@ -44,6 +45,7 @@ def uncalled_routes(analysis: Analysis) -> Uncalled:
             (tested if is_test else called).update(map(_served_by, reached))
             if not is_test and link.cause != "foreign-host" and HOLE in link.path and link.path.strip("/" + HOLE):
                 open_ended.setdefault((link.method, link.path), (link, site.at))
+    called.update(_served_by(one.route) for sent in all_hyperlinks(analysis) for one in sent.links if one.route)
     idle: dict[object, list[Route]] = {}
     for route in route_table(analysis).routes:
         is_implicit = route.methods in (("OPTIONS",), ("HEAD",))  # browsers and proxies send these by themselves

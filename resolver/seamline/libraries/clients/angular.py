@@ -144,7 +144,9 @@ def template(call: Call) -> Value | None:
     classes = [key for key, one in headers(run.project, file).items() if " Component " in one.head]
     if not classes or not file.endswith(".ts") or type(render) is not Function:
         return None
-    return run.call(replace(render, this=run.instance_of(Class(Anchor(file, classes[0], 0)))))
+    this = run.instance_of(Class(Anchor(file, classes[0], 0)))
+    run.member(this, TEMPLATE_UNIT)  # reading any field runs the constructor, whose parameters may be fields too
+    return run.call(replace(render, this=this))
 
 
 @library.method("@angular/common.Location", "prepareExternalUrl")

@@ -16,14 +16,14 @@ library = Library("typescript")
 _LAYOUTS = {
     "next": re.compile(r"/(?:src/)?(?:app(/.*)?/page|pages(?!/api/|/_)(/.*?)(?:/index)?)\.[jt]sx?"),
     "nuxt": re.compile(r"/(?:src/|app/)?pages(/.*?)(?:/index)?\.vue"),
-    "@sveltejs/kit": re.compile(r"/src/routes(/.*)?/\+page(?:@[^/]*)?\.svelte"),
+    "@sveltejs/kit": re.compile(r"/src/routes(/.*)?/\+page(?:@[^/]*)?\.(?:svelte|(?:server\.)?[jt]s)"),
 }
 _PARAMETER = re.compile(r"\[+(?:\.\.\.)?(\w+)(?:=\w+)?\]+")
 
 
 @library.pages
 def file_pages(project: Project) -> Iterator[Page]:
-    for file in project.files.matching(r"/pages/.*\.(vue|[jt]sx?)$|/\+?page(@[^/]*)?\.(svelte|[jt]sx?)$"):
+    for file in project.files.matching(r"/pages/.*\.(vue|[jt]sx?)$|/\+?page(@[^/]*)?\.(svelte|(server\.)?[jt]sx?)$"):
         nuxt = nuxt_home(project, file)
         home, used = nuxt or package_folder(project, folder_of(file)), dependencies(project, folder_of(file))
         for framework, layout in _LAYOUTS.items():

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Page
@@ -146,6 +147,10 @@ def _declared(project: Project, symbol: Symbol | None, hops: int) -> list[_Name]
         return [(symbol.file, "")]
     top = project.unit(symbol.file, module_scope(project, symbol.file).units.get(symbol.name, ("",))[0])
     held = top.value if type(top) is ir.Assign else None
+    if type(held) is ir.Items and hops < _MAX_HOPS:  # a table, whose routes may be written elsewhere
+        names = (one.value if type(one) is ir.Spread else one for one in held.items)
+        listed = (_named(project, symbol.file, one, hops + 1) for one in names if type(one) is ir.Name)
+        return [(symbol.file, symbol.name), *chain.from_iterable(listed)]
     is_loader = type(held) is ir.Func and any(ir.dotted(one) == "import" for one in ir.walk(held))
     is_wrapper = type(held) is ir.Call and not any(type(one) is ir.Jsx for one in ir.walk(held))
     inner = (

@@ -5,14 +5,15 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.domain.facts import Fact, Request
+from seamline.domain.facts import Fact, Hyperlink, Request
 from seamline.domain.frames import Frame, Mode
 from seamline.domain.texts import whole_provenance
-from seamline.domain.values import RUNTIME, Function, Record, Text, Value, is_path_text, literal, options
+from seamline.domain.values import RUNTIME, Function, Record, Text, Value, is_path_text, join, literal, options
 from seamline.libraries.clients.state import STATE
 from seamline.libraries.clients.vue import run_with_props
 from seamline.libraries.clients.vue_refs import GIVEN_PROPS, unref
 from seamline.libraries.clients.vue_tags import child_file
+from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at
@@ -20,7 +21,15 @@ from seamline.rules.library import Library
 from seamline.semantics.names import module_scope
 from seamline.semantics.program import headers
 from seamline.syntax import ir
-from seamline.syntax.units import ELEMENT, ITEMS, TEMPLATE_UNIT, camel_case, is_component_tag, pascal_case
+from seamline.syntax.units import (
+    ELEMENT,
+    ITEMS,
+    LINK_ATTRIBUTES,
+    TEMPLATE_UNIT,
+    camel_case,
+    is_component_tag,
+    pascal_case,
+)
 
 library = Library("typescript")
 _PAGE_PROPS = frozenset({"href", "to", "icon", "placeholder", "title", "label", "accept", "class", "style"})
@@ -32,6 +41,7 @@ def element(call: Call) -> None:
     run, (tag, written) = call.run, call.arguments
     if run.mode is not Mode.REQUESTS or not run.is_recording or type(written) is not Record:
         return
+    _note_links(call, written)
     if not is_component_tag(literal(tag) or ""):
         return
     props = {camel_case(name): unref(call, one) for name, one in written.fields.items()}
@@ -48,6 +58,14 @@ def element(call: Call) -> None:
         return None if is_own else fact
 
     run.revise(if_from_parent, since=known)
+
+
+def _note_links(call: Call, attributes: Record) -> None:
+    for name in filter(attributes.fields.__contains__, LINK_ATTRIBUTES):
+        urls = [one for one in options(call.run.textual(unref(call, attributes.fields[name]))) if type(one) is Text]
+        element = call.run.project.node(call.at)
+        if urls and type(element) is ir.Call and (value := written_entries(element.args[1]).get(name)):
+            call.run.emit(Hyperlink(join(urls), Anchor(call.at.file, call.at.unit, value.n)))
 
 
 @library.function(f"globalThis.{ITEMS}")

@@ -48,6 +48,15 @@ def create_store(call: Call) -> Value:
     return _store(call)
 
 
+@library.method(STORE, "registerModule")
+def register_module(call: Call) -> Value:
+    module = call.argument(1)
+    for name in reversed(literals(call.argument(0))):
+        module = call.run.record({"modules": call.run.record({name: module})})
+    call.run.emit(Created(module))
+    return NOTHING
+
+
 @library.function(ROOT)
 def module_file(call: Call) -> None:
     """A module that is written apart from its store."""
@@ -91,7 +100,7 @@ def _modules(call: Call, module: Value, namespace: str = "", depth: int = 0) -> 
 def _all_modules(call: Call, wanted: str) -> Iterator[tuple[str, Value]]:
     """Those of this namespace. Nuxt makes one of each file under `store`."""
     run = call.run
-    facts = (fact for word in ("Vuex", "createStore") for fact in logged(run, word))
+    facts = (fact for word in ("Vuex", "createStore", "registerModule") for fact in logged(run, word))
     for options in dict.fromkeys(fact.options for fact in facts if type(fact) is Created):
         yield from (found for found in _modules(call, options) if found[0] == wanted)
     home = nuxt_home(run.project, call.at.file)

@@ -14,10 +14,10 @@ from tree_sitter import Node as Syntax
 from seamline.syntax import ir
 from seamline.syntax.lowering import Lowering, named
 from seamline.syntax.markup.parts import Attribute, Binding, Element, Span, Template
-from seamline.syntax.units import ELEMENT, ITEMS, TEMPLATE_UNIT, is_component_tag, pascal_case
+from seamline.syntax.units import ELEMENT, ITEMS, LINK_ATTRIBUTES, TEMPLATE_UNIT, is_component_tag, pascal_case
 
 _Part = Binding | Element | Syntax
-_ADDRESSES = ("href", "src", "action")
+_ADDRESSES = (*LINK_ATTRIBUTES, "action")
 
 
 def lower_template(script: Lowering, template: Template) -> None:
@@ -111,7 +111,7 @@ class _TemplateLowering:
         number = script.between(piece.start - 1, piece.end + 1)  # with its quotes
         text = script.source[piece.start : piece.end].decode(errors="replace")
         # An address is no sign that the template sends a request.
-        return ir.Str(number, text) if attribute.name == "href" else script.string(number, text)
+        return ir.Str(number, text) if attribute.name in LINK_ATTRIBUTES else script.string(number, text)
 
     def _closure(self, *body: ir.Node) -> ir.Func:
         return ir.Func(self._nowhere(), None, (), body, modifiers=("arrow",))
