@@ -91,6 +91,32 @@ import { shelf } from "./queries"
 export const Yes = () => <b>{useQuery(shelf()).data}</b>
 export const No = () => <b>{shelf().queryKey}</b>
 """,
+    "a context": BOOKS + """
+--- web/shelf.tsx
+import { createContext, useContext } from "react"
+import { list, other } from "./books"
+const Shelf = createContext(null), value = { load: () => list(), lend: () => other() }
+export const Provider = (props) => <Shelf.Provider value={value} {...props} />
+export const useShelf = () => useContext(Shelf)
+--- web/pages.tsx
+import { useShelf } from "./shelf"
+export const Yes = () => <b onClick={useShelf().load} />
+export const No = () => <b onClick={useShelf().lend} />
+""",
+    "a row of a menu, and a wrapper of a stand-in": BOOKS + """
+--- web/menu.ts
+import { useMutation } from "@tanstack/react-query"
+import { list, other } from "./books"
+const useChange = (mutationFn) => useMutation({ mutationFn })
+export function useMenus() {
+  const load = useChange(list)
+  return { main: [{ label: "Load", run: () => load.mutate() }], more: [{ run: other }] }
+}
+--- web/pages.tsx
+import { useMenus } from "./menu"
+export const Yes = () => <Menu rows={useMenus().main} />
+export const No = () => <Menu rows={useMenus().more} />
+""",
     "generated hooks": """
 --- web/api.ts
 import { createApi, fetchBaseQuery } from "@reduxjs/toolkit/query/react"
@@ -226,6 +252,17 @@ import Idle from "./Idle.vue"
 <template><b @click="api.other()" /></template>
 """)  # fmt: skip
     assert set(screens(graph)) == {"Parent", "Shelf"}
+
+
+def test_a_call_that_cannot_be_followed_is_a_caveat():
+    graph = traced("""
+--- web/shelf.js
+export class Shelf { load() { return fetch("/api/books") } }
+--- web/Row.jsx
+export const Row = ({ shelf }) => <b onClick={() => shelf.load()} />
+""")
+    assert not screens(graph)
+    assert any("web/Row.jsx:1" in caveat for caveat in graph.caveats)
 
 
 BUTTONS = {

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from seamline.answers.gaps.callers import caller_caveats
-from seamline.answers.graph import GraphBuilder, evidence, listed_route
+from seamline.answers.graph import GraphBuilder, caveat, evidence, listed_route
 from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.clients import owning_site, sites_reaching
 from seamline.boundaries.http.hyperlinks import all_hyperlinks
@@ -19,6 +19,8 @@ from seamline.domain.facts import ANY_METHOD
 from seamline.index.children import attribute_at
 from seamline.rules.analysis import Analysis
 from seamline.syntax import ir
+
+_MOST_DOUBTS = 5
 
 
 def requests_to(analysis: Analysis, routes: list[Route]) -> list[Linked]:
@@ -63,8 +65,8 @@ def draw_callers(graph: GraphBuilder, routes: list[Route]) -> None:
 
 def draw_senders(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind = "http") -> None:
     """Each request's edge to its handler, and the calls that lead to it for that route."""
-    analysis = graph.analysis
-    for sent, link, senders in senders_of(analysis, (one for one in requests if one.is_accepted)):
+    analysis, doubts = graph.analysis, list[Clue]()
+    for sent, link, senders in senders_of(analysis, (one for one in requests if one.is_accepted), doubts):
         if not link.route or not link.route.handler:
             continue
         crossing = graph.request(sent, owning_site(analysis, sent), link, kind)[-1]
@@ -75,6 +77,7 @@ def draw_senders(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind
             if sender.trigger:
                 triggers = evidence(analysis, [_trigger(analysis, sender.trigger)])
                 graph.add(replace(calls[0] if calls else crossing, triggers=triggers))
+    graph.caveats.update((caveat(analysis, one.text, one.at), None) for one in doubts[:_MOST_DOUBTS])
 
 
 def _trigger(analysis: Analysis, attribute: Anchor) -> Clue:

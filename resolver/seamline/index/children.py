@@ -36,6 +36,14 @@ def receivers(analysis: Analysis, typer: Typer, attribute: Anchor) -> Iterator[t
             yield from ((name, one) for one in _components(analysis, typer, attribute, written, 0))
 
 
+def provided_contexts(analysis: Analysis, typer: Typer, attribute: Anchor) -> tuple[Anchor, ...]:
+    """If it is the `value` of `<Context.Provider>` or of `<Context>`: where that tag's name is declared."""
+    match attribute_at(analysis, attribute):
+        case (ir.Member(obj=context, name="Provider") | (ir.Name() as context), "value"):
+            return typer.declarations(Anchor(attribute.file, attribute.unit, context.n))
+    return ()
+
+
 def _components(analysis: Analysis, typer: Typer, unit: Anchor, node: ir.Node, hops: int) -> Iterator[Anchor]:
     """The functions that an expression of this unit may stand for, inside `memo` and the like too."""
     match node:

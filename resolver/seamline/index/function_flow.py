@@ -11,14 +11,26 @@ reports a `Lost` member, and whoever asked looks for that member's readers.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.index.children import attribute_at, receivers
+from seamline.index.access import (
+    ANY,
+    CALL,
+    PROVIDED,
+    WRAPPED,
+    Access,
+    Goal,
+    Held,
+    Lost,
+    Used,
+    from_last_member,
+    is_function,
+)
+from seamline.index.children import attribute_at, provided_contexts, receivers
 from seamline.index.components import SINGLE_FILE, component_of, template_files, wrapped_component
 from seamline.index.messages import listened_for, sent_at, treatment_of
 from seamline.index.occurrences import Variables, members_in
@@ -31,41 +43,9 @@ from seamline.semantics.users import imports_of
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT, WHOLE_MODULE
 
-Access = tuple[str, ...]
-Goal = frozenset[Hashable] | None
-CALL = "()"
-WRAPPED = "(wrapped)"  # a library's stand-in for the function: it is called itself, or through one of its members
-_ANY = "*"  # any calls and members, as a library arranges what it was given in a way of its own
 _LONGEST_ACCESS = 8  # a recursive structure would grow it for ever
 _VUE_PARENTS = ("mixins", "extends")
 _VUE_GROUPS = ("methods", "computed", "setup", "data")
-
-
-class Held(Struct, frozen=True):
-    """The expression `at` leads to the function by `access`. `stack` is the calls from there down to the request.
-
-    `goal` is the searcher's own marks of where the request goes. It is None while only evaluating a caller can tell.
-    """
-
-    at: Anchor
-    access: Access
-    stack: tuple[Anchor, ...]
-    goal: Goal = None
-    handed_at: tuple[Anchor, ...] = ()  # where components passed it on as a prop: those use it if their child does
-
-
-class Used(Struct, frozen=True):
-    """The function is called, or handed over, at `stack[0]`. `top` is the call or the attribute that does it."""
-
-    top: Anchor
-    stack: tuple[Anchor, ...]
-    goal: Goal
-
-
-class Lost(Struct, frozen=True):
-    """The function is somewhere under the member `held.access[0]`, which is declared at `held.at`."""
-
-    held: Held
 
 
 class FunctionFlow:
@@ -172,6 +152,8 @@ class FunctionFlow:
                 self._handed(held, node)
             case ir.Cond() if parent.test is not node:
                 self.follow(outer)
+            case ir.Items() if type(node) is ir.Fields and _is_table(parent):  # whoever shows a menu may run any row
+                self.follow(replace(outer, access=(WRAPPED,)))
             case ir.Binary(op="or" | "??") | ir.Fields() | ir.Items() | ir.Spread():
                 self.follow(outer)
             case ir.Binary(op="and", right=value) | ir.Cast(value=value) if value is node:
@@ -179,7 +161,7 @@ class FunctionFlow:
 
     def _after_member(self, access: Access, name: str) -> Iterator[Access]:
         first, rules = access[0], self._analysis.rules
-        if first == _ANY:
+        if first == ANY and len(access) > 1:
             is_wanted = name == access[1] or name in rules.generated_names(access[1])
             yield access[2:] if is_wanted else access
         elif first == name:
@@ -193,15 +175,15 @@ class FunctionFlow:
         first, *rest = held.access
         if first in (CALL, WRAPPED) and not rest:
             self._use(held, call)
-        elif first in (CALL, _ANY):
+        elif first in (CALL, ANY):
             self.follow(replace(held, at=_beside(held.at, call), access=held.access[first == CALL :]))
 
     def _passed(self, call: ir.Call, argument: ir.Node, above: list[ir.Node], held: Held) -> None:
         analysis, at, access = self._analysis, held.at, held.access
         treatment, result = treatment_of(analysis, at.file, call), replace(held, at=_beside(at, call))
         is_at_top = not any(type(one) is ir.Func for one in above)
-        is_option = len(access) > 1 and _is_function(access[1:]) and type(argument) is ir.Fields
-        is_option |= _from_last_member(access)[0] in analysis.rules.callback_options
+        is_option = len(access) > 1 and is_function(access[1:]) and type(argument) is ir.Fields
+        is_option |= from_last_member(access)[0] in analysis.rules.callback_options
         if type(argument) is ir.Items and argument is not call.args[0]:  # a hook's dependencies
             return
         if treatment in (Treatment.KEEPS, Treatment.MERGES) or (
@@ -210,28 +192,31 @@ class FunctionFlow:
             self.follow(result)
             if treatment is Treatment.MERGES and argument is not call.args[0]:
                 self._bind(call.args[0], held)
-        elif treatment is Treatment.DEFERS and (_is_function(access) or is_option):
+        elif access[0] == PROVIDED:
+            if treatment is Treatment.READS_CONTEXT:
+                self.follow(replace(result, access=access[1:]))
+        elif treatment is Treatment.DEFERS and (is_function(access) or is_option):
             self.follow(replace(result, access=(WRAPPED,)))
             if component_of(analysis, at.file, at.unit):
                 self._use(held, call)
         elif is_at_top and (wrapped := wrapped_component(analysis, at.file, at.unit)):
             self._given_to_wrapper(wrapped.file, call, held, is_written_here=isinstance(argument, ir.Func | ir.Fields))
-        elif _is_function(access) and is_at_top and not component_of(analysis, at.file, at.unit):
+        elif is_function(access) and is_at_top and not component_of(analysis, at.file, at.unit):
             self.follow(replace(result, access=(WRAPPED,)))
-        elif _is_function(access) or (is_option and not is_at_top) or treatment is Treatment.RUNS:
+        elif is_function(access) or (is_option and not is_at_top) or treatment is Treatment.RUNS:
             self._use(held, call)
         else:
             self._lose(held)
             if isinstance(argument, ir.Func | ir.Fields):
-                self.follow(replace(result, access=(_ANY, *_from_last_member(access))))
+                self.follow(replace(result, access=(ANY, *from_last_member(access))))
 
     def _given_to_wrapper(self, file: str, call: ir.Call, held: Held, *, is_written_here: bool) -> None:
         """As to `connect`, which passes its arguments' members to the component in `file` as props."""
-        member = replace(held, access=_from_last_member(held.access))
-        reads = [] if _is_function(member.access) else list(members_in(self._analysis, file, member.access[0]))
+        member = replace(held, access=from_last_member(held.access))
+        reads = [] if is_function(member.access) else list(members_in(self._analysis, file, member.access[0]))
         for at in reads:
             self.read(at, member)
-        if is_written_here or _is_function(member.access):
+        if is_written_here or is_function(member.access):
             self._use(held, call)
 
     def _on_message(self, messages: Iterable[ir.Node], at: Anchor, stack: tuple[Anchor, ...], goal: Goal) -> None:
@@ -243,7 +228,7 @@ class FunctionFlow:
 
     def _keyed(self, entry: ir.Entry, above: list[ir.Node], held: Held) -> None:
         if type(entry.key) is not ir.Str:
-            self._on_message([entry.key] if _is_function(held.access) else [], held.at, held.stack, held.goal)
+            self._on_message([entry.key] if is_function(held.access) else [], held.at, held.stack, held.goal)
             return
         if entry.key.value in _VUE_PARENTS and held.at.file.endswith(".vue") and held.access[0] not in _VUE_GROUPS:
             self._use(held, entry)  # a hook of a mixin
@@ -251,6 +236,9 @@ class FunctionFlow:
         if held.at.unit == TEMPLATE_UNIT and attribute_at(self._analysis, _beside(held.at, entry)):
             self._handed(held, entry)
             return
+        is_named = isinstance(entry.value, ir.Name | ir.Member) and is_function(held.access)
+        if is_named and component_of(self._analysis, held.at.file, held.at.unit):  # as an option or a row of a menu
+            self._use(held, entry)
         is_getter = type(entry.value) is ir.Func and "get" in entry.value.modifiers
         member = replace(held, at=_beside(held.at, entry.key), access=(entry.key.value, *held.access[is_getter:]))
         self.follow(replace(member, at=_beside(held.at, above[-1])))
@@ -309,12 +297,15 @@ class FunctionFlow:
 
     def _handed(self, held: Held, holder: ir.Node) -> None:
         """To an element, as an attribute or a child."""
-        if _is_function(held.access):
+        attribute = _beside(held.at, holder)
+        for context in provided_contexts(self._analysis, self._variables.typer, attribute):
+            self._module_name(context.file, context.unit, replace(held, access=(PROVIDED, *held.access)))
+        if is_function(held.access):
             self._use(held, holder)
             return
         self._lose(held)
         passed = replace(held, handed_at=(*held.handed_at, held.at))
-        for name, receiver in receivers(self._analysis, self._variables.typer, _beside(held.at, holder)):
+        for name, receiver in receivers(self._analysis, self._variables.typer, attribute):
             self._prop(name, receiver, passed)
 
     def _prop(self, name: str, component: Anchor, held: Held) -> None:
@@ -340,8 +331,8 @@ class FunctionFlow:
                 self._pending += (Used(at, (at, *held.stack), held.goal) for at in held.handed_at)
 
     def _lose(self, held: Held) -> None:
-        access = _from_last_member(held.access)
-        if not _is_function(access) and self._is_new(Lost, access, held.stack[0], held.goal):
+        access = from_last_member(held.access)
+        if not is_function(access) and self._is_new(Lost, access, held.stack[0], held.goal):
             self._pending.append(Lost(replace(held, access=access)))
 
     # Out of a unit
@@ -398,9 +389,9 @@ class FunctionFlow:
     def _vue_member(self, held: Held) -> None:
         """What the options of a component define is a member of `this`, and a name in its template."""
         access = tuple(dropwhile(_VUE_PARENTS.__contains__, held.access))
-        if access[0] in _VUE_GROUPS:
+        if access and access[0] in _VUE_GROUPS:
             access = access[2 if access[1:2] == (CALL,) else 1 :]
-        if access and not _is_function(access):
+        if access and not is_function(access):
             self._read_by_siblings(replace(held, access=access), ["default", TEMPLATE_UNIT])
 
     def _export(self, file: str, name: str, held: Held) -> None:
@@ -417,7 +408,7 @@ class FunctionFlow:
                 continue
             elif is_namespace:
                 brought = replace(held, access=(name, *held.access))
-            elif name == WHOLE_MODULE and held.access[0] == imported.name:
+            elif name == WHOLE_MODULE and held.access[:1] == (imported.name,):
                 brought = replace(held, access=held.access[1:])
             else:
                 continue
@@ -431,10 +422,5 @@ def _beside(at: Anchor, node: ir.Node) -> Anchor:
     return Anchor(at.file, at.unit, node.n)
 
 
-def _is_function(access: Access) -> bool:
-    return all(step in (CALL, WRAPPED) for step in access)
-
-
-def _from_last_member(access: Access) -> Access:
-    named = [position for position, step in enumerate(access) if step not in (CALL, WRAPPED, _ANY)]
-    return access[named[-1] :] if named else access
+def _is_table(items: ir.Items) -> bool:
+    return all(isinstance(one, ir.Fields | ir.Spread | ir.Cond | ir.Binary) for one in items.items)

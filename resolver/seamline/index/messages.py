@@ -15,7 +15,7 @@ from seamline.index.occurrences import Variables, member_reads, units_naming
 from seamline.rules.analysis import Analysis
 from seamline.rules.library import Treatment
 from seamline.semantics.names import lookup, module_scope
-from seamline.semantics.symbols import Declared
+from seamline.semantics.symbols import Declared, Foreign, Symbol
 from seamline.syntax import ir
 
 _TYPE = "type"  # the key that names a Redux action
@@ -30,11 +30,23 @@ def treatment_of(analysis: Analysis, file: str, call: ir.Node) -> Treatment | No
 @query
 def _treatment(analysis: Analysis, file: str, dotted: str) -> Treatment | None:
     first, *members = dotted.split(".")
+    if not members and _returns_stand_in(analysis, lookup(analysis, file, first)):
+        return Treatment.DEFERS
     run = analysis.inspector(Anchor.in_text(file))
     if type(lookup(analysis, file, first)) is Declared and (members or not _may_be_alias(analysis, file, first)):
         return None
     callee = reduce(run.member, members, run.global_value(file, first))
     return analysis.rules.treatments.get(callee.path) if type(callee) is External else None
+
+
+def _returns_stand_in(analysis: Analysis, symbol: Symbol | None) -> bool:
+    """Whether it is the project's own thin wrapper of such a function as `useMutation`."""
+    top = analysis.unit(symbol.file, symbol.name) if type(symbol) is Declared else None
+    match top.value if type(top) is ir.Assign else top:
+        case ir.Func(body=(*_, ir.Return(value=ir.Call(callee=ir.Name(id=name))))) if type(symbol) is Declared:
+            is_library = type(lookup(analysis, symbol.file, name)) is Foreign
+            return is_library and _treatment(analysis, symbol.file, name) is Treatment.DEFERS
+    return False
 
 
 def _may_be_alias(analysis: Analysis, file: str, name: str) -> bool:

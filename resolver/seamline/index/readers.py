@@ -7,8 +7,8 @@ from seamline.base.memo import query
 from seamline.domain.classes import is_abstract
 from seamline.domain.frames import Mode
 from seamline.domain.values import Function, Handle, Value, present, unwrapped
+from seamline.index.access import CALL, WRAPPED, Held
 from seamline.index.components import component_of
-from seamline.index.function_flow import CALL, WRAPPED, Held
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entry_points import finish
 from seamline.rules.analysis import Analysis
@@ -42,6 +42,18 @@ class Readers:
             return True
         on_the_way = {(at.file, at.unit) for at in (member.at, *member.stack)}
         return None if any((at.file, at.unit) in on_the_way or self._is_abstract(at) for at in functions) else False
+
+    def is_blind(self, read: Anchor) -> bool:
+        """Whether a component reads it from a parameter of which nothing is known."""
+        node = self._analysis.node(read)
+        if (
+            self._declared(read)
+            or type(node) is not ir.Member
+            or not component_of(self._analysis, read.file, read.unit)
+        ):
+            return False
+        binder = local_binders(self._analysis.nodes_down_to(read)).get(ir.dotted(_root(node)))
+        return type(binder) is ir.Param and binder.type is None
 
     def _declared(self, read: Anchor) -> tuple[Anchor, ...]:
         if read not in self._declarations:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Bypass, Called, Fact, Guard, Injection, Model, Page, Rewrite, Use
-from seamline.domain.guards import ServedRoute
+from seamline.domain.guards import Role, ServedRoute
 from seamline.domain.operations import NamedCall
 from seamline.domain.patterns import ParameterType
 from seamline.domain.values import Class, Function
@@ -54,6 +54,7 @@ class Treatment(Enum):
     RUNS = "calls whatever functions its argument holds"
     KEEPS = "returns its argument, or an object with the same members"
     MERGES = "copies its arguments' members to the first, and returns that"
+    READS_CONTEXT = "returns the value that its argument's provider was given"
     LISTENS = "has the function beside it called when the message that it names is sent"
 
 
@@ -85,7 +86,7 @@ class Library:
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
     parameter_readers: dict[str, ParameterReader] = field(default_factory=dict)
     harmless: tuple[str, ...] = ()  # calls under these paths have no rule, and change none of their arguments
-    guard_treatments: dict[str, Treatment] = field(default_factory=dict)  # by path; that of a module covers its members
+    guard_roles: dict[str, Role] = field(default_factory=dict)  # by path; that of a module covers its members
     guard_sources: list[Callable[[Project, ServedRoute], Iterable[Guard]]] = field(default_factory=list)
     guard_resolvers: dict[str, Callable[[Project, Guard], Guard]] = field(default_factory=dict)  # by owner's path
     guard_inputs: dict[str, Callable[[Project, Function], Iterable[tuple[str, Guard]]]] = field(default_factory=dict)
@@ -161,7 +162,7 @@ class Library:
 
     def role(self, role: Role, *paths: str) -> None:
         """What these do when a request has no credential."""
-        self.roles.update(dict.fromkeys(paths, role))
+        self.guard_roles.update(dict.fromkeys(paths, role))
 
     def models(self, source: Callable[[Project], Iterable[Model]]) -> None:
         self.model_sources.append(source)

@@ -12,13 +12,15 @@ from collections.abc import Hashable, Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from seamline.base.anchors import Anchor
+from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.sites import Linked, linked, site_of
 from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Request
+from seamline.index.access import Goal, Held, Lost, Used
 from seamline.index.children import attribute_at
-from seamline.index.function_flow import FunctionFlow, Goal, Held, Lost, Used
+from seamline.index.components import component_of
+from seamline.index.function_flow import FunctionFlow
 from seamline.index.handovers import handed_requests
 from seamline.index.occurrences import Variables, member_reads, units_naming
 from seamline.index.readers import Readers, is_of_parameter
@@ -64,15 +66,23 @@ def deciding_calls(analysis: Analysis, sites: Iterable[Linked]) -> Iterator[tupl
                 yield Anchor(first.file, first.unit, call.callee.n) if type(call) is ir.Call else first, link
 
 
-def senders_of(analysis: Analysis, sites: Iterable[Linked]) -> Iterator[tuple[Linked, Link, list[Sender]]]:
-    """For each link of each site. One call that goes to many routes is searched once."""
+def senders_of(
+    analysis: Analysis, sites: Iterable[Linked], doubts: list[Clue] | None = None
+) -> Iterator[tuple[Linked, Link, list[Sender]]]:
+    """For each link of each site. `doubts` is told why callers may be missing.
+
+    One call that goes to many routes is searched once.
+    """
     by_call: dict[tuple[EntryPoint, tuple[Anchor, ...]], list[Linked]] = {}
     for site in sites:
         by_call.setdefault((site.entry, site.request.stack), []).append(site)
     variables = Variables(analysis)
     tools = _Tools(variables, Readers(analysis, variables.typer))
     for same in by_call.values():
-        by_goal = _Search(analysis, tools, same).senders()
+        search = _Search(analysis, tools, same)
+        by_goal = search.senders()
+        if doubts is not None:
+            doubts += search.doubts()
         yield from ((site, link, list(by_goal[_goal(link)])) for site in same for link in site.links)
 
 
@@ -95,6 +105,8 @@ class _Search:
         self._flow = FunctionFlow(analysis, tools.variables, with_tests=self._with_tests)
         self._senders = {_goal(link): dict[Sender, None]() for one in sites for link in one.links}
         self._evaluated: dict[tuple[EntryPoint, bool], list[Used]] = {}
+        self._fault: Clue | None = None
+        self._unfollowed: list[Anchor] = []
         self._passing: set[Anchor] = set()  # the calls that evaluation has followed to the site
         self._goals = {site.request.stack: list(self._senders)}  # of the stacks that were evaluated
 
@@ -104,11 +116,20 @@ class _Search:
             frozenset(self._senders) if site.links[0].is_named else _goals_of(self._analysis, site.entry, site.request)
         )
         start = Used(self._analysis.enclosing(self._call), site.request.stack, goals)
-        if dialect_of(site.entry.file) is SCRIPT:
-            self._search_scripts(start)
-        else:
-            self._search_server(start)
+        try:
+            (self._search_scripts if dialect_of(site.entry.file) is SCRIPT else self._search_server)(start)
+        except Exception as error:  # what was found before the fault stays
+            if self._analysis.strict:
+                raise
+            self._fault = Clue(f"the callers of this request could not be searched: {error!r}", self._url)
         return self._senders
+
+    def doubts(self) -> list[Clue]:
+        """A fault; or, if no component was found, a call that may be of this request and could not be followed."""
+        firsts = (sender.stack[0] for senders in self._senders.values() for sender in senders)
+        has_screen = any(component_of(self._analysis, at.file, at.unit) for at in (self._call, *firsts))
+        unsure = "a component uses a member of this name, on an object that could not be followed"
+        return [self._fault] if self._fault else [Clue(unsure, at) for at in self._unfollowed[: not has_screen]]
 
     def _search_scripts(self, start: Used) -> None:
         self._flow.after(start)
@@ -146,9 +167,13 @@ class _Search:
         analysis, name = self._analysis, member.access[0]
         for word in (name, *analysis.rules.generated_names(name)):
             for at in member_reads(analysis, word, self._with_tests):
-                is_known = self._flow.has_followed(at, member.access[1:], member.goal)
-                if not is_known and (is_ours := self._tools.readers.is_member(at, member)) is not False:
+                if self._flow.has_followed(at, member.access[1:], member.goal):
+                    continue
+                is_ours = self._tools.readers.is_member(at, member)
+                if is_ours is not False:
                     self._flow.read(at, member if is_ours else replace(member, goal=None))
+                if is_ours is None and member.goal and self._tools.readers.is_blind(at):
+                    self._unfollowed.append(at)
         for file, unit in units_naming(analysis, name, analysis.rules.dispatch_words):
             self._evaluate(EntryPoint(file, unit))
             if TEMPLATE_UNIT in headers(analysis, file):  # it calls what its component maps

@@ -30,6 +30,8 @@ library.treats(
     Treatment.MERGES, "globalThis.Object.assign", *(f"lodash.{name}" for name in ("assign", "extend", "merge"))
 )
 
+library.treats(Treatment.READS_CONTEXT, "react.useContext", "react.use")
+
 for _package in (_SAGA, "typed-redux-saga"):
     library.treats(Treatment.LISTENS, *(f"{_package}.take{which}" for which in ("Every", "Latest", "Leading")))
 library.treats(Treatment.LISTENS, "@ngrx/effects.ofType", "redux-observable.ofType", "@ngxs/store.Action")
