@@ -78,6 +78,24 @@ def test_a_route_that_is_spelled_where_no_request_was_found_is_only_doubtful():
     assert {row.name for row in answer.doubtful_routes} == {"home", "health", "done", "bye", "hook", "firing"}
 
 
+def test_a_path_may_be_spelled_with_the_prefix_that_a_gateway_strips():
+    answer = answer_for("""
+        --- main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/pots")
+        def pots(): ...
+        @app.get("/pots/{id}/photo.{format}")
+        def photo(id, format): ...
+        --- seamline.toml
+        rewrites = [{ from = "/kiln", to = "/" }]
+        --- main.ts
+        fetch("/kiln/pots")
+        export const source = (host, id) => `${host}kiln/pots/${id}/photo.png`
+    """)
+    assert answer.routes == ()
+
+
 def test_a_fragment_of_a_spring_data_repository_is_used():
     assert declarations("""
         --- Pots.java

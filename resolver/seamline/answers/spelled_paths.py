@@ -26,7 +26,7 @@ from seamline.source.words import longest_word
 
 _INTERPOLATION = rb"[$#]?\{(?:[^{}]|\{[^{}]*+\})*+\}|<%.*?%>"
 _CONCATENATED = rb"""["']\s*\+\s*[^+,;\n]+?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
-_ANY_SEGMENT = rb"(?:%b|%b|[:%%]?[\w-]+)" % (_INTERPOLATION, _CONCATENATED)
+_ANY_SEGMENT = rb"(?:%b|(?:%b|[\w.:%%-])++)" % (_CONCATENATED, _INTERPOLATION)
 _START = rb"""(?:["'`}]|://[^/\s]+)"""
 # The paths of a generated table of types are keys, each with an object.
 _END = rb"""(?:\$?\{|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
@@ -99,22 +99,37 @@ def _other_files(analysis: Analysis) -> list[str]:
 
 
 def _path_spelling(analysis: Analysis, route: Route, files: list[str]) -> Spelling | None:
-    """Leading segments may be left out, as they come from a client's base URL."""
+    """Leading segments may be left out, as they come from a client's base URL; or a proxy's may precede them."""
     segments = route.outline.segments
     words = [static_text(segment) for segment in segments]
     leading = words.index("") if "" in words else len(words)
     for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) else ():
         wanted = list(filter(None, words[start:]))
-        if place := next(_matches(analysis, _pattern(segments[start:]), files, wanted), None):
+        if place := next(
+            _matches(
+                analysis, _pattern(segments[start:], () if start else _stripped_prefixes(analysis)), files, wanted
+            ),
+            None,
+        ):
             return Spelling(place, start == 0 or len(wanted) > 1)
     return None
 
 
-def _pattern(segments: tuple[Segment, ...]) -> re.Pattern[bytes]:
+def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[str]) -> re.Pattern[bytes]:
     """A lone word needs a slash, or it is just a word. Anything may follow where the route takes the rest."""
     segments, end = (segments[:-1], b"(?:/|%b)" % _END) if is_rest(segments[-1]) else (segments, _END)
     parts = [re.escape(word.encode()) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
-    return re.compile(rb"%b(%b%b)%b" % (_START, b"/" if len(segments) == 1 else b"/?", b"/".join(parts), end))
+    before = (b"/?" + re.escape(prefix.strip("/").encode()) + b"/" for prefix in prefixes)
+    start = b"|".join((*before, b"/" if len(segments) == 1 else b"/?"))
+    return re.compile(rb"%b((?:%b)%b)%b" % (_START, start, b"/".join(parts), end))
+
+
+@query
+def _stripped_prefixes(analysis: Analysis) -> tuple[str, ...]:
+    """What proxies take off the paths of known requests."""
+    links = (link for site in real_sites(analysis) for link in site.linked.links if link.route and link.path)
+    paths = ((link.address.path, link.path) for link in links)
+    return tuple(sorted({sent.removesuffix(asked) for sent, asked in paths if sent.endswith(asked)} - {""}))
 
 
 def _matches(analysis: Analysis, pattern: re.Pattern[bytes], files: Iterable[str], words: list[str]) -> Iterator[Place]:
