@@ -71,3 +71,10 @@ def test_findings_of_one_prefix_are_grouped_with_the_setting_that_drops_them(sea
 def test_strict_fails_on_an_empty_workspace(seamline, tmp_path):
     [gap] = seamline("check", "--strict", "--json", cwd=tmp_path, exits=1).json["gaps"]
     assert gap["code"] == "no-server"
+
+
+def test_doctor_and_requests_point_at_the_unresolved_request(seamline, tmp_path):
+    write_fixture(tmp_path, MISSPELT)
+    assert "2 (1 resolved, 0 external, 1 unresolved)" in seamline("doctor", cwd=tmp_path).stdout
+    [line] = seamline("requests", "--unresolved", cwd=tmp_path).stdout.splitlines()
+    assert line.startswith("app/web/[shelf]/books.ts:2:") and "no route serves" in line

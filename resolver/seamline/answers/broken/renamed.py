@@ -48,13 +48,18 @@ class RouteHistory(ExitStack):
         yield from self._committed
 
     @cached_property
+    def _saved_texts(self) -> OldTexts:
+        return texts_on_disk(self._now, self._spells_routes)
+
+    @cached_property
     def _saved(self) -> list[Analysis]:
-        return self._with(texts_on_disk(self._now, self._spells_routes))
+        return self._with(self._saved_texts)
 
     @cached_property
     def _committed(self) -> list[Analysis]:
         with suppress(HistoryError):
-            return self._with(texts_at_revision(self._now, "HEAD", self._spells_routes))
+            if (texts := texts_at_revision(self._now, "HEAD", self._spells_routes)) != self._saved_texts:
+                return self._with(texts)
         return []
 
     def _with(self, texts: OldTexts) -> list[Analysis]:
