@@ -169,5 +169,5 @@ def _built_in(project: Project, file: str) -> tuple[Endpoint, ...]:
         method = definition_at(project, file, key) if header.mentions("RouterFunction") else None
         if type(method) is Function and method.owner:
             run = project.inspector(method.at)
-            built += _routes(run.call(run.bound(method), rest=RUNTIME))
+            built += _routes(run.enter(run.bound(method), (), {}, RUNTIME))
     return tuple(built)
