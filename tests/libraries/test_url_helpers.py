@@ -1,5 +1,6 @@
 import pytest
 
+from fixtures import check_handler
 from tests.libraries.client_fixtures import check_request
 
 IMPORTS = """
@@ -43,3 +44,25 @@ import queryString from "query-string"
 )
 def test_values_pass_through(code, expected):
     check_request(f"{IMPORTS}function run(id) {{ {code} }}", expected)
+
+
+@pytest.mark.parametrize("look", ["Reflect.has(options, 'a')", "isEmpty(options)", "parse('', options)"])
+def test_options_that_are_only_looked_at_stay_known(look):
+    check_handler(
+        f"""
+        --- a.ts
+        import isEmpty from "lodash/isEmpty"
+        import {{ parse }} from "qs"
+        export function add() {{
+          const options = {{ method: "POST" }}
+          {look}
+          return fetch("$0/books", options)
+        }}
+        --- main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.post("/books")
+        def add(): ...  # <- target
+        """,
+        "exact",
+    )

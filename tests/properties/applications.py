@@ -17,7 +17,7 @@ NAMES = re.findall(
     alpha beta gamma delta epsilon zeta theta kappa sigma omega north south east west amber coral ivory olive api
     client service backend helper util common shared config settings options params headers cache lookup items users
     paths routes views store state data value result response handler wrapper manager provider factory builder event
-    target logger catalog dialog history navigate interest forest styles latest contest
+    target logger catalog dialog history navigate interest forest styles testing latest contest
     """,
 )
 RESOURCES = ("books", "loans", "shelves")
@@ -38,8 +38,8 @@ CLIENTS = [
 SITES = [
     (
         "export const <site>NUMBER = (<id>) => <send>(METHOD, URL); // site NUMBER",
-        "const <part>NUMBER = (<id>) => <send>(METHOD, URL); // site NUMBER\n"
-        "export const <site>NUMBER = (<id>) => <part>NUMBER(<id>);",
+        "const <part>NUMBER = (<id>) => URL;\n"
+        "export const <site>NUMBER = (<id>) => <send>(METHOD, <part>NUMBER(<id>)); // site NUMBER",
     ),
     (
         "export function <Page>NUMBER({ <id> }) {\n"
@@ -49,8 +49,8 @@ SITES = [
     ),
     (
         "export class <Page>NUMBER {\n  <site>(<id>) {\n    return <send>(METHOD, URL); // site NUMBER\n  }\n}",
-        "export class <Page>NUMBER {\n  <part>(<id>) { return this.<site>(<id>); }\n"
-        "  <site>(<id>) {\n    return <send>(METHOD, URL); // site NUMBER\n  }\n}",
+        "export class <Page>NUMBER {\n  <part>(<id>) { return URL; }\n"
+        "  <site>(<id>) {\n    return <send>(METHOD, this.<part>(<id>)); // site NUMBER\n  }\n}",
     ),
 ]
 MODEL = 'class <Model>RESOURCE(<Base>):\n    __tablename__ = "RESOURCE"\n'

@@ -17,6 +17,7 @@ from seamline.source.paths import Language, language_of
 from seamline.source.words import PATH_TEXT, longest_word
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
+_MAKERS = ("create", "extend")
 _BACK_END: tuple[Language, ...] = ("python", "java")
 
 
@@ -93,7 +94,9 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
         candidates = [one for one in candidates if one.owner in classes or any(map(one.mentions, signs))]
         words |= _test_client_names(analysis, language)
     elif language == "typescript":
-        words |= {PATH_TEXT}
+        # An instance can be called like a function, with no client's word at the call.
+        made = (one for one in candidates if one.kind == "statement" and any(map(one.mentions, _MAKERS)))
+        words |= {PATH_TEXT, *(name for one in made if any(map(one.mentions, words)) for name in one.binds)}
     entries = [EntryPoint(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
     declared = (
         sorted(entry for entry in _declared_senders(analysis) if entry.file == file) if language == "java" else []

@@ -28,8 +28,9 @@ from seamline.rules.call import Call
 from seamline.rules.clients import option
 from seamline.rules.library import Library
 
-library = Library("typescript")
 LODASH = "lodash"
+_READ_ONLY = ("has", "isEmpty", "isEqual", "isFunction", "isObject", "isPlainObject", "isUndefined", "pickBy", "omitBy")
+library = Library("typescript", harmless=tuple(f"{LODASH}.{name}" for name in _READ_ONLY))
 # Each is the same as a method of its first argument, or as a built-in function.
 _METHODS = {
     **{name: name for name in ("replace", "split", "startsWith", "endsWith", "includes", "join")},
@@ -64,7 +65,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_DEPTH = 4
 
 library.alias(LODASH, "lodash.default", "lodash-es", "underscore", "globalThis._", "es-toolkit/compat")
-for _name in (*_METHODS, *_BUILT_IN, *_WRAPPERS, *_TRIMS, *_CASES, *_OTHERS):
+for _name in (*_METHODS, *_BUILT_IN, *_WRAPPERS, *_TRIMS, *_CASES, *_OTHERS, *_READ_ONLY):
     library.alias(f"{LODASH}.{_name}", f"lodash/{_name}", f"lodash-es/{_name}")
 
 

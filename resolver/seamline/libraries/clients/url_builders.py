@@ -11,7 +11,7 @@ from seamline.rules.call import Call
 from seamline.rules.clients import option
 from seamline.rules.library import Library
 
-library = Library("typescript")
+library = Library("typescript", harmless=("qs", "query-string", "querystring", "ufo"))
 library.alias("url-join", "url-join.default", "proper-url-join", "ufo.joinURL")
 library.alias("url-join", "@angular/common.Location.joinWithSlash")
 library.alias("query-string", "query-string.default")

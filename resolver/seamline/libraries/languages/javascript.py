@@ -37,7 +37,10 @@ from seamline.rules.library import FUNCTION, Library
 from seamline.semantics.names import module_scope
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
-_READ_ONLY = ("console", "JSON", "Math", "Date", "Number", "Error", "Promise", "Array", "Object.hasOwn", "Response")
+_READ_ONLY = (
+    *("console", "JSON", "Math", "Date", "Number", "Error", "Promise", "Array", "Response"),
+    *("Object.hasOwn", "Reflect.has", "Reflect.get", "Reflect.ownKeys"),
+)
 library = Library("typescript", harmless=("Array", "String", "Promise", *(f"globalThis.{name}" for name in _READ_ONLY)))
 library.alias("globalThis", *(f"globalThis.{name}" for name in ("window", "self", "global", "globalThis")))
 library.alias("globalThis.process", "process")
