@@ -51,3 +51,9 @@ def test_a_call_on_an_unknown_connection_is_less_sure():
 def test_an_unknown_table_is_a_caveat():
     (caveat,) = check_tables(SHOP + "function $0list(table) { db.select().from(table) }", {}).caveats
     assert "the table of `from` is not known" in caveat
+
+
+def test_a_module_that_was_not_found_is_named_and_a_built_in_is_not():
+    source = 'import store from "#store"\nfunction $0list() { Date.now(); store.books.all() }'
+    (caveat,) = check_tables(SHOP + source, {}).caveats
+    assert "`store.books.all` could not be followed" in caveat

@@ -116,7 +116,8 @@ READ, WRITE, BOTH = "read", "write", "read-write"
         ("fresh = Book(title='x')\nfresh.title = 'y'", {}),
         ("print(Book.LIMIT, Book.title, isinstance(other, Author), book.title)", {}),
         ("book.note = 'no column'", {}),
-        ("other.add(book)\nother.get(Shelf)", {"shelves": READ}),
+        ("other.add(book)\nother.get(Shelf)", {}),
+        ("other.get(Shelf, key)", {"shelves": READ}),
         ("text('DELETE FROM books')", {}),
     ],
 )

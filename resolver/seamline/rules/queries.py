@@ -47,7 +47,37 @@ arguments, or the members on the way to it, show that the receiver is the librar
 
 _STATEMENT = re.compile(r"\s*(select\s.*\sfrom|insert\s+into|update\s+\S+\s+set|delete\s+from)\s", re.I | re.S)
 _LOGGERS = ("debug", "pino", "winston", "@nestjs/common.Logger", "loguru", "structlog", "org.slf4j")
-_SCRIPT_BUILTINS = frozenset({"console", "JSON", "Object", "Array", "Promise", "Reflect", "Map", "Set", "Error"})
+_SCRIPT_BUILTINS = frozenset(
+    [
+        "console",
+        "JSON",
+        "Object",
+        "Array",
+        "Promise",
+        "Reflect",
+        "Map",
+        "Set",
+        "Error",
+        "Date",
+        "Math",
+        "Number",
+        "String",
+        "Symbol",
+        "BigInt",
+        "RegExp",
+        "Intl",
+        "URL",
+        "URLSearchParams",
+        "Buffer",
+        "Response",
+        "Request",
+        "Headers",
+        "process",
+        "crypto",
+        "performance",
+    ]
+)
+_PROJECT_IMPORTS = (".", "#", "~", "@/", "$")  # an import that begins so is the project's, though it was not found
 
 
 class ClassHandedOver(Fact, frozen=True):
@@ -62,6 +92,16 @@ class UnknownCollaborator(Fact, frozen=True):
 
     at: Anchor
     written: str
+
+
+class LocalName(Fact, frozen=True):
+    """From here on, this name is a common table expression, and no table."""
+
+    name: str
+
+
+def local_names(call: Call) -> set[str]:
+    return {fact.name for fact in call.run.recorded if type(fact) is LocalName}
 
 
 def records_tables(call: Call) -> bool:
@@ -150,7 +190,7 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
             return answer
     if records_tables(call):
         _lose_handed_over(call, rules, result, name, given)
-        is_foreign = result.library and not result.library.startswith("globalThis.")
+        is_foreign = result.library and not result.library.startswith(("globalThis.", *_PROJECT_IMPORTS))
         if not is_foreign and _is_collaborator(call, written := ir.dotted(node.callee)):
             run.emit(UnknownCollaborator(call.at, written))
     return None
@@ -186,7 +226,7 @@ def _contents(call: Call, value: Value, depth: int = 0) -> Iterator[Value]:
 
 def _is_harmless(call: Call, path: str, given: list[Value]) -> bool:
     """A language's own library runs no query, but it may pass its arguments to a function that does."""
-    package = path.partition(".")[0]
+    package = path.removeprefix("globalThis.").partition(".")[0]
     if path.startswith(_LOGGERS):
         return True
     if call.run.dialect.language == "python":

@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.domain.edges import Access
-from seamline.domain.facts import Fact, Use
+from seamline.domain.facts import Use
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -33,7 +33,15 @@ from seamline.domain.values import (
 from seamline.libraries.orms.sql import run_fragment
 from seamline.rules.call import Call
 from seamline.rules.library import Library
-from seamline.rules.queries import change_matching_rows, is_summarised, lose_tables, next_step, use
+from seamline.rules.queries import (
+    LocalName,
+    change_matching_rows,
+    is_summarised,
+    local_names,
+    lose_tables,
+    next_step,
+    use,
+)
 
 FRAGMENT = "sql.<fragment>"  # raw SQL, in the field `text`
 _ALIASED = re.compile(r"\s*(?:[\w$-]+\.)*([\w$-]+)(?:\s+(?:as\s+)?\w+)?\s*", re.IGNORECASE)
@@ -57,12 +65,6 @@ class Query(Struct, frozen=True):
     relation: Hashable = None
     local_names: tuple[str, ...] = ()
     unrecorded: tuple[tuple[str, Access], ...] = ()
-
-
-class LocalName(Fact, frozen=True):
-    """From here on, this name is a common table expression, and no table."""
-
-    name: str
 
 
 def query_of(value: Value) -> Query:
@@ -180,7 +182,7 @@ class Builder:
     def step(self, call: Call, state: Query, tables: Iterable[str] = (), access: Access = "read") -> Handle:
         """The query after this call, which uses these tables."""
         before = call.receiver if type(call.receiver) is Handle and call.receiver.kind == self.kind else None
-        defined = {*state.local_names, *(fact.name for fact in call.run.recorded if type(fact) is LocalName)}
+        defined = {*state.local_names, *local_names(call)}
         pending = (*state.unrecorded, *((table, access) for table in tables if table not in defined))
         if not is_summarised(call):
             inner = (one for value in nested_values(call.arguments) for one in query_of(value).unrecorded)

@@ -15,7 +15,7 @@ from seamline.domain.facts import Loss, Use
 from seamline.domain.texts import as_text
 from seamline.domain.values import Cause, Piece, Text, Value, present
 from seamline.rules.call import Call
-from seamline.rules.queries import records_tables
+from seamline.rules.queries import local_names, records_tables
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -54,7 +54,8 @@ def run_sql(call: Call, statement: Value) -> None:
 def run_fragment(call: Call, fragment: Value) -> None:
     """Record the tables of a part of a statement: those of its subqueries and joins."""
     if records_tables(call):
-        call.run.emit(*fragment_uses(fragment, call.at))
+        facts = fragment_uses(fragment, call.at)
+        call.run.emit(*(fact for fact in facts if type(fact) is not Use or fact.target not in local_names(call)))
 
 
 def fragment_uses(fragment: Value, at: Anchor) -> Iterator[Use | Loss]:

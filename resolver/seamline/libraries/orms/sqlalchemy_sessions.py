@@ -153,7 +153,8 @@ def on_unknown_session(call: Call) -> Value | None:
     kinds = {one.kind for one in given if type(one) is Handle}
     if call.name in ("query", "get"):
         fits = any(type(one) is Class and model_of(call.run.project, one) for one in given)
-        fits = fits or (call.name == "query" and EXPRESSION in kinds)
+        # A dict that is keyed by class has a `get` too, but that needs no second argument.
+        fits = fits and len(call.arguments) > 1 if call.name == "get" else fits or EXPRESSION in kinds
     elif call.name.startswith(("exec", "scalar")):
         fits = STATEMENT in kinds or TEXT in kinds
     else:

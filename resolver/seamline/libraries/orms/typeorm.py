@@ -20,14 +20,13 @@ from seamline.domain.values import (
     join,
     literal,
 )
-from seamline.libraries.orms.builders import LocalName
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.orms.typeorm_entities import relations
 from seamline.libraries.orms.typeorm_relations import cascade, classes_of, join_for, keys_of, load, loaded
 from seamline.rules.call import Call
 from seamline.rules.declarations import annotations_of
 from seamline.rules.library import INJECTED, Library
-from seamline.rules.queries import entries, is_summarised, lose_tables, records_tables, use
+from seamline.rules.queries import entries, is_summarised, local_names, lose_tables, records_tables, use
 
 library = Library("typescript", query_keys=("relations", "where", "order"))
 REPOSITORY, MANAGER, BUILDER = "typeorm.Repository", "typeorm.EntityManager", "typeorm.SelectQueryBuilder"
@@ -173,7 +172,7 @@ def held_entity(call: Call) -> Value:
 def use_entity(call: Call, entity: Value, access: Access) -> list[Anchor]:
     keys, table = keys_of(call, entity), literal(entity)
     use(call, keys, access)
-    if not keys and table and LocalName(table) not in call.run.recorded:
+    if not keys and table and table not in local_names(call):
         use(call, [table], access, f"`{call.name}` names `{table}`")
     elif not keys and not table:
         lose_tables(call, f"the entity of `{call.name}` could not be evaluated", entity)

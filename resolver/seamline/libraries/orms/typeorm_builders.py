@@ -7,14 +7,13 @@ from __future__ import annotations
 
 from seamline.domain.texts import Flat
 from seamline.domain.values import NOTHING, RUNTIME, Class, Function, Record, Text, Value, items, join, literal, present
-from seamline.libraries.orms.builders import LocalName
 from seamline.libraries.orms.sql import run_fragment
 from seamline.libraries.orms.typeorm import BUILDER, ENTITY, MANAGER, RECORD, REPOSITORY, held_entity, use_entity
 from seamline.libraries.orms.typeorm_entities import relations
 from seamline.libraries.orms.typeorm_relations import join_for, keys_of, load, loaded, read_relation, relink
 from seamline.rules.call import Call
 from seamline.rules.library import Library
-from seamline.rules.queries import entries, lose_tables, records_tables
+from seamline.rules.queries import LocalName, entries, lose_tables, records_tables
 
 _RELATION = "typeorm.RelationQueryBuilder"
 _ALIAS = "<alias>"
@@ -105,8 +104,8 @@ def find_options(call: Call) -> Value:
 
 @library.method(BUILDER, "addCommonTableExpression")
 def common_table_expression(call: Call) -> Value:
-    call.run.emit(LocalName(literal(call.argument(1)) or ""))
     run_fragment(call, call.argument(0))
+    call.run.emit(LocalName(literal(call.argument(1)) or ""))
     return call.receiver
 
 
