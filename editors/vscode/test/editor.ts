@@ -103,10 +103,11 @@ export class Editor {
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  /** A keystroke can be lost while VS Code is busy, so the steps are repeated until they hold. */
+  /** A keystroke can be lost while VS Code is busy, so the steps are repeated, with more time, until they hold. */
   async eventually(steps: () => Promise<unknown>): Promise<void> {
     const deadline = Date.now() + PATIENCE;
-    for (;;) {
+    for (let timeout = ATTEMPT; ; timeout *= 2) {
+      this.page.setDefaultTimeout(timeout);
       try {
         await steps();
         return;

@@ -173,8 +173,9 @@ describe("with the server on the PATH", () => {
 
     scenario("Find Route prefers GET, takes words in any order, and says why it finds nothing", async () => {
       await editor.run("Seamline: Find Route");
+      await editor.choice("GET /api/firings/").waitFor();
       await editor.type("http://localhost:8000/api/kilns/7/");
-      await editor.focusedChoice(/^GET \/api\/kilns\/\{pk\}\//).waitFor();
+      await editor.focusedChoice("GET /api/kilns/{pk}/").waitFor();
       await editor.type("PUT /api/kilns/");
       await editor.choice(/takes .*, not PUT/).waitFor();
       await editor.type("start post");
@@ -187,6 +188,8 @@ describe("with the server on the PATH", () => {
       await editor.run("Show or Focus Hover");
       await editor.hover.getByText(/Writes:\sstudio_firing/).waitFor();
       await editor.hover.getByText("All evidence").click();
+      await editor.choice("resource.ts").waitFor();
+      await editor.type("firing.py:17");
       await editor.choice("firing.py:17").click();
       await editor.isAt("server/studio/firing.py", 17);
     });
