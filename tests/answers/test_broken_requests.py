@@ -79,6 +79,20 @@ export const Loans = () => useSWR("lonas") // <- target
     check(API + client)
 
 
+def test_an_unknown_is_not_stretched_so_that_a_parameter_swallows_the_next_word():
+    server = '@app.get("/api/books/files/{shelf}/{name}")\ndef stored(shelf, name): ...\n'
+    client = """--- web/a.ts
+export const a = (id) => fetch(`/api/books/${id}/blurb`) // <- target
+export const b = (shelf, name) => fetch(`/api/books/filez/${shelf}/${name}`) // <- target
+"""
+    check(API + '@app.get("/api/books/{id}/pages/{page}")\ndef page(id, page): ...\n' + server + client)
+
+
+def test_a_server_in_another_language_excuses_nothing_where_most_requests_arrive():
+    client = '--- web/a.ts\nfetch("/api/books")\nfetch("/api/loans")\nfetch("/api/plugins") // <- target\n'
+    check(API + client + "--- tool.js\nrequire('restify')\n")
+
+
 RESOURCES = """--- web/resource.ts
 export abstract class Resource {
   abstract path: string

@@ -75,18 +75,22 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
         return None
     known, peers = ground(analysis), traffic(analysis).get(destination(link), Traffic())
     paths = _paths(link, peers)
-    other_methods = []
+    broken, other_methods = _located(known.routes, link, paths), []
+    slip = _segments(broken.path)[broken.astray].lower() if broken.misspelling and HOLE in broken.path else ""
     for route in (route for path in paths for route in _possible(analysis, _segments(path))):
         if route.handler is None:
             return None  # a library serves it, or a handler that could not be followed
         if link.cause == "wrong-method" and _is_longer(route, link.candidates):
             continue  # a route takes each unknown as one segment, so that is what it is
+        if slip and slip not in route.outline.statics and link.cause == "no-route":
+            continue  # a misspelt word is likelier than a value that happens to look like one
         if takes(route, link.method):
             return Doubtful(_why_possible(link, route))
         other_methods.append(route)
-    broken = _located(known.routes, link, paths, other_methods if HOLE not in link.path or link.candidates else [])
+    if HOLE not in link.path or link.candidates:
+        broken = broken._replace(other_methods=tuple(other_methods))
     way = known.routes.walk(_segments(broken.path))
-    if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes)), None):
+    if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes, peers)), None):
         return None if unread.is_library else Doubtful(f"routes may be missing there, as {unread.reason}")
     if link.route and not _is_beside_fallback(link.route, broken, way):
         return None
@@ -144,14 +148,14 @@ def _why_possible(link: Link, route: Route) -> str:
     return "a route has the path, but for its case, its slashes or the order of registration"
 
 
-def _located(routes: RouteTree, link: Link, paths: list[str], other_methods: list[Route]) -> Broken:
+def _located(routes: RouteTree, link: Link, paths: list[str]) -> Broken:
     """Of the paths, the one that comes nearest to a route."""
     for path in paths:
         misspellings = routes.misspellings(_segments(path))
         if misspelling := next((slip for slip in misspellings if takes(slip.route, link.method)), None):
-            return Broken(link, path, misspelling.position, tuple(other_methods), misspelling)
+            return Broken(link, path, misspelling.position, misspelling=misspelling)
     path = max(paths, key=lambda path: len(routes.walk(_segments(path))))
-    return Broken(link, path, len(routes.walk(_segments(path))), tuple(other_methods))
+    return Broken(link, path, len(routes.walk(_segments(path))))
 
 
 def _words_shared(way: Sequence[tuple[RouteTree, bool]]) -> int:
@@ -159,7 +163,9 @@ def _words_shared(way: Sequence[tuple[RouteTree, bool]]) -> int:
     return max((depth for depth, (_, is_word) in enumerate(way, 1) if is_word), default=0)
 
 
-def _covers(area: Unread, broken: Broken, way: Sequence[tuple[RouteTree, bool]], routes: RouteTree) -> bool:
+def _covers(
+    area: Unread, broken: Broken, way: Sequence[tuple[RouteTree, bool]], routes: RouteTree, peers: Traffic
+) -> bool:
     """Whether the route that the request lacks may be among those that were not read."""
     segments, depth = _segments(broken.path), _words_shared(way)
     if len(segments) < len(area.prefix) or not all(map(_fits, area.prefix, segments)):
@@ -173,8 +179,9 @@ def _covers(area: Unread, broken: Broken, way: Sequence[tuple[RouteTree, bool]],
     neighbours = way[depth - 1][0].below
     if area.application and all(route.application.router != area.application.router for route in neighbours):
         return False
-    if area.language and all(language_of(route.endpoint.at.file) != area.language for route in neighbours):
-        return False
+    is_other_language = all(language_of(route.endpoint.at.file) != area.language for route in neighbours)
+    if area.language and is_other_language and (area.application or peers.arrived > len(peers.failed)):
+        return False  # two servers share a prefix only if many requests go to the other
     # A lost router may share `/api` with the rest. It seldom adds to a resource that another router serves.
     return depth == 1 or 2 * len(neighbours) > len(routes.below)
 

@@ -68,7 +68,7 @@ def ground(analysis: Analysis) -> Ground:
     unread += (Unread(failure.message, language=language_of(failure.at.file)) for failure in table.failures)
     for library in unmodelled_libraries(analysis, "server"):
         first = analysis.files.relative(importers(analysis, library)[0])
-        unread.append(Unread(f"{library.name} has no model ({first})"))
+        unread.append(Unread(f"{library.name} has no model ({first})", language=library.language))
     return Ground(RouteTree(placed), RouteTree(unplaced), fallbacks, tuple(unread))
 
 

@@ -67,11 +67,12 @@ class RouteTree:
         if not hole:
             yield from self.words[before].possible(others) if before in self.words else ()
             return
+        # Or a route with enough parameters would take any words that follow.
+        following = {segment.lower() for segment in others if HOLE not in segment}
         for word, child in self.words.items():
-            if word.startswith(before) and given.endswith(HOLE):
-                yield from child._possible_further_down(others)
-            elif word.startswith(before) and word.endswith(given.lower().rpartition(HOLE)[2]):
-                yield from child.possible(others)
+            if word.startswith(before) and word.endswith(given.lower().rpartition(HOLE)[2]):
+                routes = child._possible_further_down(others) if given.endswith(HOLE) else child.possible(others)
+                yield from (route for route in routes if following <= route.outline.statics or not self.parameters)
         if given == HOLE and not others:  # it may be only a query
             yield from (route for route in self.ending if route.outline.slash)
 

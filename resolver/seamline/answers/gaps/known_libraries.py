@@ -82,7 +82,7 @@ _PATHS: dict[tuple[Language, Role], dict[str, str]] = {
         "NestJS": "@nestjs/core",
         "oRPC": "@orpc/server",
         "Polka": "polka",
-        "Remix": "@remix-run/node @remix-run/cloudflare @react-router/node @react-router/dev",
+        "Remix": "@remix-run/node @remix-run/cloudflare @react-router/node",
         "restify": "restify",
         "routing-controllers": "routing-controllers",
         "Sails": "sails",
