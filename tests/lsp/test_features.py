@@ -71,7 +71,7 @@ def test_references_follow_the_setting(start):
 def test_hovers(start):
     editor = start(SHOP)
     editor.await_notification("seamline/graphChanged", bool)
-    heading, *_, tables, confidence, evidence = re.split(r"\s*\n", hover(editor, *URL))
+    heading, tables, *_, confidence, evidence = re.split(r"\s*\n", hover(editor, *URL))
     assert heading == "**DELETE /api/books/{id}** → `delete_book` · main.py:21"
     assert tables == "**Writes:** `books`"
     assert confidence.startswith("**Confidence:** 0.99 (measured) · method and static segments equal")

@@ -176,7 +176,7 @@ describe("with the server on the PATH", () => {
       await editor.choice("GET /api/firings/").waitFor();
       await editor.type("http://localhost:8000/api/kilns/7/");
       await editor.focusedChoice("GET /api/kilns/{pk}/").waitFor();
-      await editor.type("PUT /api/kilns/");
+      await editor.type("PUT /api/kilns/7/archive/");
       await editor.choice(/takes .*, not PUT/).waitFor();
       await editor.type("start post");
       await editor.page.keyboard.press("Enter");
