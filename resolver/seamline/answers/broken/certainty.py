@@ -87,8 +87,8 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
         if takes(route, link.method):
             return Doubtful(_why_possible(link, route))
         other_methods.append(route)
-    if HOLE not in link.path or link.candidates:
-        broken = broken._replace(other_methods=tuple(other_methods))
+    words = {segment.lower() for path in paths for segment in _segments(path)}
+    broken = broken._replace(other_methods=tuple(route for route in other_methods if route.outline.statics <= words))
     way = known.routes.walk(_segments(broken.path))
     if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes, peers)), None):
         return None if unread.is_library else Doubtful(f"routes may be missing there, as {unread.reason}")
