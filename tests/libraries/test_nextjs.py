@@ -190,3 +190,20 @@ def test_a_catch_all_that_asks_a_server_for_something_else_is_a_handler():
         export const GET = () => fetch("http://back/v1/books/1") // <- target
         """
     )
+
+
+def test_a_rewrite_to_another_server_comes_before_a_dynamic_route():
+    check_handler(
+        """
+        --- site/package.json
+        { "dependencies": { "next": "16" } }
+        --- site/next.config.js
+        module.exports = { rewrites: () => [{ source: "/v1/:rest*", destination: "http://127.0.0.1:9000/v1/:rest*" }] }
+        --- site/app/v1/pots/[id]/route.js
+        export function GET() {}
+        --- site/app/page.js
+        fetch("/v1/po$0ts/7")
+        --- server/main.js
+        require("express")().get("/v1/pots/:id", (req, res) => {}) // <- target
+        """
+    )

@@ -254,6 +254,7 @@ class Rewrite(Fact, frozen=True):
     group: str
     home: str = ""
     overtakes: Literal["none", "dynamic", "all"] = "none"
+    leaves_home: bool = False  # its destination names a host
 
 
 ROUTING = (Application, Endpoint, Mount, Middleware, RouterOption, NamedHandler, Rewrite, Loss, Failure)

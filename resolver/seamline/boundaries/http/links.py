@@ -202,7 +202,8 @@ class _Linker:
         if names_host:
             yield path, None, False
         if ahead := proxies.overtaking(self.analysis, path, self.client):
-            yield ahead.path, ahead.clue, True
+            if not ahead.leaves_home:
+                yield ahead.path, ahead.clue, True
             yield ahead.path, ahead.clue, False
             return
         yield path, None, True

@@ -24,6 +24,7 @@ class Forwarded(Struct, frozen=True):
 
     path: str | None
     clue: Clue
+    leaves_home: bool = False
 
 
 @query
@@ -74,7 +75,7 @@ def overtaking(analysis: Analysis, path: str, client: str) -> Forwarded | None:
 
 def _applied(rule: Rewrite, match: re.Match[str]) -> Forwarded:
     path = None if rule.replacement is None else _filled(rule.replacement, (match[0], *match.groups("")))
-    return Forwarded(path, rule.clue)
+    return Forwarded(path, rule.clue, rule.leaves_home)
 
 
 @lru_cache(maxsize=64)

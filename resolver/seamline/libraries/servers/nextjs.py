@@ -194,7 +194,14 @@ def _rewrite(project: Project, file: str, base: str, rule: Record) -> Iterator[R
     for pattern in path_to_regexp.patterns(base + source):
         regex, names = path_to_regexp.as_regex(pattern)
         replacement = _numbered(upstream.path if upstream.host else base + upstream.path, names)
-        yield Rewrite(regex + "/?", None if upstream.is_foreign else replacement, clue, file, folder_of(file))
+        yield Rewrite(
+            regex + "/?",
+            None if upstream.is_foreign else replacement,
+            clue,
+            file,
+            folder_of(file),
+            leaves_home=bool(upstream.host),
+        )
 
 
 def _numbered(destination: str, names: list[str]) -> str:

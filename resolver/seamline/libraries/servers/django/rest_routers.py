@@ -70,6 +70,7 @@ class Template(Struct, frozen=True):
     name: str
     detail: bool
     actions: Actions = ()
+    allowed: tuple[str, ...] = ()
 
 
 _DETAIL = (("get", "retrieve"), ("put", "update"), ("patch", "partial_update"), ("delete", "destroy"))
@@ -176,7 +177,7 @@ def _templates(run: Context, router: Value, viewset: Class) -> Iterator[Template
         for _, extra in extras if not one.actions else ():
             if extra.detail == one.detail:
                 url, name = one.url.replace("{url_path}", extra.url), one.name.replace("{url_name}", extra.name)
-                yield Template(url, name, one.detail, extra.actions)
+                yield replace(extra, url=url, name=name)
 
 
 def _extra_actions(run: Context, viewset: Class) -> dict[str, Template]:
@@ -195,6 +196,7 @@ def _extra_actions(run: Context, viewset: Class) -> dict[str, Template]:
                         literal(one.argument(3, "url_name")) or name.replace("_", "-"),
                         one.argument(1, "detail") == TRUE or one.path.endswith("detail_route"),
                         tuple((verb.lower(), name) for verb in verbs),
+                        tuple(literals(one.argument(None, "http_method_names"))),
                     )
             for decorator in run.node_of(method).decorators:
                 match ir.dotted(decorator).split("."):
@@ -248,7 +250,7 @@ def _add_routes(call: Call, prefix: Value, viewset: Value, basename: Value) -> N
         return
     has_suffixes = "Default" in router.kind and run.member(call.this, "include_format_suffixes") != FALSE
     for one in _templates(run, call.this, viewset):
-        served: tuple[Served, ...] = class_served(run, viewset, one.actions)
+        served: tuple[Served, ...] = class_served(run, viewset, one.actions, one.allowed)
         names = (one.name.replace("{basename}", _basename(run, viewset, basename)),)
         own = [replace(path, names=names) for path in _paths(run, call.this, prefix, viewset, one.url)]
         own += [with_format_suffix(path) for path in own if has_suffixes and not path.alias]

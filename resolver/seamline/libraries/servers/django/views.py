@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -90,8 +90,7 @@ def served_by(run: Context, view: Value) -> list[Served]:
         if type(one) is Function:
             return [Served(verb, function_handler(run, one, verb)) for verb in _function_methods(run, one)]
         if type(one) is Handle and one.kind == CLASS_VIEW and type(cls := one.fields.get("view_class")) is Class:
-            allowed = [name.upper() for name in literals(one.fields.get("allowed"))]
-            return [each for each in class_served(run, cls, one.state) if not allowed or each.method in allowed]
+            return list(class_served(run, cls, one.state, tuple(literals(one.fields.get("allowed")))))
         if type(one) is Class and any(base.startswith("channels.") for base in run.info(one).externals):
             return list(class_served(run, one, ((WEBSOCKET, "connect"),)))
         if type(one) is Instance:
@@ -137,22 +136,25 @@ def function_handler(run: Context, function: Function, verb: str) -> Handler:
     return Handler(*name_of(run, function), (run.invocation(function, [request_for(verb)], via=SERVE),))
 
 
-def class_served(run: Context, cls: Class, actions: Actions) -> tuple[Served, ...]:
-    return _class_served(run.project, cls, actions) if cls.scope is None else tuple(_methods(run, cls, actions))
+def class_served(run: Context, cls: Class, actions: Actions, allowed: tuple[str, ...] = ()) -> tuple[Served, ...]:
+    """`allowed` replaces the class's own `http_method_names`."""
+    if cls.scope is None:
+        return _class_served(run.project, cls, actions, allowed)
+    return tuple(_methods(run, cls, actions, allowed))
 
 
 @recursive_query(())
-def _class_served(project: Project, cls: Class, actions: Actions) -> tuple[Served, ...]:
-    return tuple(_methods(project.inspector(cls.at), cls, actions))
+def _class_served(project: Project, cls: Class, actions: Actions, allowed: tuple[str, ...]) -> tuple[Served, ...]:
+    return tuple(_methods(project.inspector(cls.at), cls, actions, allowed))
 
 
-def _methods(run: Context, cls: Class, actions: Actions) -> Iterator[Served]:
+def _methods(run: Context, cls: Class, actions: Actions, allowed: Sequence[str]) -> Iterator[Served]:
     if actions and actions[0][0] == WEBSOCKET:
         is_http = any("Http" in base for base in run.info(cls).externals)
         verb, name = (ANY_METHOD, "handle") if is_http else actions[0]
         yield Served(verb, Handler(*name_of(run, cls), _class_handler(run, cls, verb, name).runs))
         return
-    allowed = literals(run.member(cls, "http_method_names")) or VERBS
+    allowed = allowed or literals(run.member(cls, "http_method_names")) or VERBS
     # A viewset keeps any method that is named after a verb, unless its map binds that verb to another.
     names = {verb: verb for verb in VERBS if supplier(run, cls, verb)} | dict(actions)
     for verb, name in names.items():
