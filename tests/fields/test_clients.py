@@ -154,7 +154,9 @@ def test_declared_types(check_findings):
         + """
 --- web/books.ts
 import { HttpClient } from "@angular/common/http"
-interface Entity { id: number }
+class Entity {
+  constructor(public id: number, public rank: number, public tag?: string) {} // <- absent rank
+}
 type Book = Entity & {
   title: string
   year: number // <- absent year
@@ -175,7 +177,7 @@ export class Books {
   health() { return this.http.get<Health>("/health") }
   own() { return this.http.get<Loose>("/own") }
 }
-export const show = (book: Book, loose: Loose) => [book.year, book.cover, book.author.born, loose.extra]
+export const show = (book: Book, loose: Loose) => [book.year, book.rank, book.tag, book.cover, book.author.born, loose.extra]
 """
     )
 

@@ -29,7 +29,8 @@ def test_express_with_zod_in_middleware(check_findings):
 import express from "express"
 import { newBook } from "./schemas"
 const validated = (schema) => (req, res, next) => {
-  const result = schema.safeParse(req.body)
+  let result = { success: true }
+  if (schema) result = schema.safeParse(req.body)
   return result.success ? next() : res.status(400).json({ year: "bad" })
 }
 const app = express()

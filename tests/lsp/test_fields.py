@@ -1,5 +1,7 @@
 """Fields in an editor: findings while the server's model is edited, their quick fix, lineage and the hover."""
 
+from lsp.editor import LITERAL_ACTIONS
+
 SHOP = """
 --- api/main.py
 from fastapi import FastAPI
@@ -17,7 +19,7 @@ export const add = () => axios.post("/api/books", { title: "Emma" })
 
 
 def test_editing_the_model_breaks_and_mends_the_client(start):
-    editor = start(SHOP)
+    editor = start(SHOP, capabilities=LITERAL_ACTIONS)
     places = editor.request("seamline/fieldLineage", editor.at("web/books.ts", "ti|tle"))["places"]
     assert [(one["role"], editor.place(one["location"])) for one in places] == [
         ("schema", ("api/main.py", 4)),

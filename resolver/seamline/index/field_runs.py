@@ -34,7 +34,7 @@ from seamline.interpreter.globals import global_meaning, member_symbol
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.exchanges import Typed, holds_response, parts_in
 from seamline.rules.schemas.handlers import holds_request, leaks
-from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
+from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary, schema_in
 from seamline.rules.writers import units_mentioning
 from seamline.semantics.names import module_scope
 from seamline.semantics.symbols import Declared, ModuleSymbol
@@ -95,7 +95,7 @@ class FieldRun(Interpreter, FieldContext):
 
     def decide(self, value: Value) -> Decision:
         """A handler's contract must hold under every setting, and not only the default ones."""
-        holds, setting = super().decide(value)
+        holds, setting = (True, "") if schema_in(value) else super().decide(value)
         return (None, "") if setting and self._is_serving else (holds, setting)
 
     @property
@@ -143,7 +143,8 @@ class FieldRun(Interpreter, FieldContext):
         """
         given = (*arguments, *keywords.values())
         is_aside = len(self.frames) > 1 and not any(map(holds_request, given))
-        if is_aside and (self._calls_aside >= MAX_CALLS_ASIDE or self.steps > MAX_STEPS_ASIDE):
+        is_late = self.steps > MAX_STEPS_ASIDE and not self._may_respond(function)
+        if is_aside and (self._calls_aside >= MAX_CALLS_ASIDE or is_late):
             for record in (one for value in given for one in options(value) if type(one) is Record and self.owns(one)):
                 record.rest = record.rest or RUNTIME
             return self.give_up(_NOT_FOLLOWED, arguments, keywords)
@@ -152,6 +153,10 @@ class FieldRun(Interpreter, FieldContext):
             return super().enter(function, arguments, keywords, rest)
         finally:
             self._calls_aside -= is_aside
+
+    def _may_respond(self, function: Function) -> bool:
+        """A helper that makes a failure's response must be seen to, or the route's would be unknown."""
+        return function.scope is not None or self.mentions(function, *_response_words(self.analysis))
 
     def textual(self, value: Value) -> Value:
         """A contract does not depend on which text a handler builds, and alternatives multiply."""
@@ -230,6 +235,11 @@ def _field_effects(analysis: Analysis, unit: Mention) -> Outcome:
 @query
 def _schema_rules(analysis: Analysis) -> frozenset[str]:
     return frozenset(path for library in schema_libraries(analysis) for path in library.functions)
+
+
+@query
+def _response_words(analysis: Analysis) -> tuple[str, ...]:
+    return tuple(word for library in schema_libraries(analysis) for word in library.response_words)
 
 
 @query

@@ -38,23 +38,22 @@ def copies_of(analysis: Analysis, declared: Anchor, name: str) -> Iterator[Copy]
 def _copies_in(analysis: Analysis, unit: Anchor, name: str) -> Iterator[Copy]:
     """Those with this name on either side."""
     typer = typer_for(analysis, unit.file)
-    for holder in ir.walk(analysis.unit(unit.file, unit.unit)):
-        for slot in holder.args if type(holder) is ir.Call else (holder,):
-            target_name, source = _sides(slot) if type(slot) is not ir.Keyword or slot is not holder else ("", None)
-            if (
-                source is None
-                or name not in (target_name, source.name)
-                or (type(slot) is not ir.Keyword and slot is not holder)
-            ):
-                continue
-            at = replace(unit, node=source.n)
-            if type(slot) is ir.Keyword and type(holder) is ir.Call:
-                targets = _keyword_targets(analysis, replace(unit, node=holder.callee.n), target_name)
-            elif type(slot) is ir.Entry:
-                targets = [replace(unit, node=slot.key.n)]
-            else:
-                targets = list(typer.declarations(replace(unit, node=ir.children(slot)[0].n)))
-            yield from ((origin, target, at) for target in targets for origin in typer.declarations(at))
+    nodes = ir.walk(analysis.unit(unit.file, unit.unit))
+    callees = {argument.n: node.callee for node in nodes if type(node) is ir.Call for argument in node.args}
+    for slot in nodes:
+        target_name, source = _sides(slot)
+        if source is None or name not in (target_name, source.name):
+            continue
+        if type(slot) is ir.Entry:
+            targets = [replace(unit, node=slot.key.n)]
+        elif type(slot) is ir.Assign:
+            targets = list(typer.declarations(replace(unit, node=slot.target.n)))
+        elif slot.n in callees:
+            targets = _keyword_targets(analysis, replace(unit, node=callees[slot.n].n), target_name)
+        else:
+            continue
+        at = replace(unit, node=source.n)
+        yield from ((origin, target, at) for target in targets for origin in typer.declarations(at))
 
 
 def _sides(slot: ir.Node) -> tuple[str, ir.Member | None]:

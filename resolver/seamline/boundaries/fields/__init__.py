@@ -1,4 +1,5 @@
 """Fields across the boundary: what each route takes and returns, set against what its clients send and read.
 
-Start at `contracts.py` for the server's side. Nothing here runs until someone asks about fields.
+`contracts.py` gives the server's side and `traffic.py` the client's. `pairing.py` lines the two up, for `mismatches.py`
+and for lineage. Nothing here runs until someone asks about fields.
 """

@@ -7,9 +7,9 @@ from msgspec import Struct
 from seamline.base.limits import MAX_SCHEMA_OBJECTS
 from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import forms, route_contract
-from seamline.boundaries.fields.pairing import Side
+from seamline.boundaries.fields.pairing import Side, inside
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.domain.schemas import ListOf, MapOf, Object, Scalar, Schema
+from seamline.domain.schemas import Object, Schema
 from seamline.rules.analysis import Analysis
 
 
@@ -46,16 +46,7 @@ def _objects_in(analysis: Analysis, schema: Schema) -> tuple[Object, ...]:
         for form in forms(analysis, current) if len(objects) < MAX_SCHEMA_OBJECTS else ():
             if type(form) is Object and form.fields:
                 objects[form] = None
-            inner = (
-                [field.schema for field in form.fields]
-                if type(form) is Object
-                else [form.item]
-                if type(form) is ListOf
-                else [form.value]
-                if type(form) is MapOf
-                else []
-            )
-            fresh = [one for one in dict.fromkeys(inner) if type(one) is not Scalar and one not in seen]
+            fresh = list(dict.fromkeys(inner for _, inner in inside(form) if inner not in seen))
             seen.update(fresh)
             pending += fresh
     return tuple(objects)

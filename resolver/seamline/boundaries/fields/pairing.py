@@ -95,11 +95,12 @@ class _Walk:
             for form in forms(analysis, option):
                 if type(form) is Object:
                     self.pairs.append(Pair(side, form, tuple(server), declared, is_alone))
-                for step, inner in _inside(form):
+                for step, inner in inside(form):
                     self.add(side, inner, forms_at(analysis, one_of(server), (step,)), declared, depth + 1)
 
 
-def _inside(form: Schema) -> list[tuple[str, Schema]]:
+def inside(form: Schema) -> list[tuple[str, Schema]]:
+    """The schemas one step further in that may hold objects, each with its step."""
     if type(form) is Object:
         return [(field.name, field.schema) for field in form.fields if type(field.schema) is not Scalar]
     return [(ITEM, form.item)] if type(form) is ListOf else [(ITEM, form.value)] if type(form) is MapOf else []
@@ -114,8 +115,8 @@ def _aligned(analysis: Analysis, declared: ClientType, response: Schema) -> Iter
     client = one_of(forms_at(analysis, declared.schema, declared.members))
     server = forms_at(analysis, response, declared.steps)
     nearby = [
-        *((inner, server) for form in forms(analysis, client) for _, inner in _inside(form)),
-        *((client, forms(analysis, inner)) for form in server for _, inner in _inside(form)),
+        *((inner, server) for form in forms(analysis, client) for _, inner in inside(form)),
+        *((client, forms(analysis, inner)) for form in server for _, inner in inside(form)),
     ]
     if _likeness(analysis, client, server) >= 0.5:
         yield client, server

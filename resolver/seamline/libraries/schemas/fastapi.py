@@ -227,6 +227,8 @@ class _Inputs:
                 self.add_dependency(dependency)
         elif (kind := self._library_class(declared)) in _REQUESTS:
             self._note_raw_reads(slot.name, function, is_handler)
+        elif kind not in _SUPPLIED and not markers and type(self.run.instance_of(declared)) is Handle:
+            self.is_query_open = self.is_body_open = True  # a session or a client, which something unseen supplies
         elif kind not in _SUPPLIED and slot.name:
             self._add_input(slot, declared, markers)
 

@@ -20,7 +20,7 @@ from seamline.rules.schemas.handlers import (
 )
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
 
-library = SchemaLibrary("python")
+library = SchemaLibrary("python", response_words=("jsonify",))
 _REQUESTS = ("flask.request", "flask.Request")
 _SOURCES: dict[str, Source] = {
     "json": "json",

@@ -54,7 +54,7 @@ from seamline.rules.schemas.library import (
 )
 from seamline.rules.schemas.literals import DESCRIBED
 
-library = SchemaLibrary("python")
+library = SchemaLibrary("python", response_words=("Response", "JsonResponse"))
 _SOURCES: dict[str, Source] = {
     "data": "json",
     "POST": "form",

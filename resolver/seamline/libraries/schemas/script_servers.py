@@ -47,7 +47,7 @@ from seamline.rules.schemas.ports import port_in_calls
 from seamline.rules.slices import value_at
 from seamline.syntax import ir
 
-library = SchemaLibrary("typescript")
+library = SchemaLibrary("typescript", response_words=("Response", "NextResponse"))
 _GETTER, _ADDRESS, _VALIDATOR, _HONO_JSON = "<input getter>", "<request url>", "<validator>", "hono.<json>"
 _REGISTERED = ("Express", "Fastify", "Koa", "Hono")
 _EXPORTED = ("Next.js", "SvelteKit", "Nitro")

@@ -89,6 +89,15 @@ def _notes(value: Value) -> list[str]:
     return [note for note in (_OPTIONAL, _TRANSFORMED) if note in known]
 
 
+def _item_notes(item: Value) -> list[str]:
+    """What a collection takes over from its items' schema."""
+    return [note for note in _notes(item) if note == _TRANSFORMED]
+
+
+def _optional_if(condition: bool) -> list[str]:
+    return [_OPTIONAL] if condition else []
+
+
 def _schema(value: Value) -> Schema:
     return schema_in(value) or ANY
 
@@ -96,7 +105,7 @@ def _schema(value: Value) -> Schema:
 @library.method([f"{root}{group}" for root in _ROOTS for group in ("", ".coerce", ".iso")], *_SCALARS)
 def scalar(call: Call) -> Value:
     takes_undefined = ".coerce." in call.path and call.name in ("string", "boolean")
-    return _made(call, _SCALARS[call.name], *[_OPTIONAL][:takes_undefined])
+    return _made(call, _SCALARS[call.name], *_optional_if(takes_undefined))
 
 
 @library.method(_ROOTS, "enum", "literal", "nativeEnum")
@@ -113,7 +122,7 @@ def collection(call: Call) -> Value:
     return _made(
         call,
         (ListOf if call.name == "array" else MapOf)(_schema(inner)),
-        *[note for note in _notes(inner) if note == _TRANSFORMED],
+        *_item_notes(inner),
     )
 
 
@@ -131,7 +140,7 @@ def wrapped(call: Call) -> Value:
         call,
         one_of((_schema(inner), NULL)) if call.name == "nullable" else _schema(inner),
         *_notes(inner),
-        *[_OPTIONAL][: call.name == "optional"],
+        *_optional_if(call.name == "optional"),
     )
 
 
@@ -174,7 +183,7 @@ def shape_of(call: Call) -> Value:
     whole = call.handle.state
     if type(whole) is not Object:
         return RUNTIME
-    handles = {field.name: _made(call, field.schema, *[_OPTIONAL][: not field.required]) for field in whole.fields}
+    handles = {field.name: _made(call, field.schema, *_optional_if(not field.required)) for field in whole.fields}
     for field in whole.fields:
         handles[field.name].fields[_MADE] = text("", field.at)
     return call.run.record(dict(handles), RUNTIME if whole.is_open else None)
@@ -212,13 +221,13 @@ def with_extras(call: Call) -> Value:
 def modify(call: Call) -> Value:
     schema, name = call.handle.state, call.name
     if name in ("optional", "default", "prefault", "nullable", "nullish"):
-        return _changed(call, one_of((schema, NULL)) if "null" in name else schema, *[_OPTIONAL][: name != "nullable"])
+        return _changed(call, one_of((schema, NULL)) if "null" in name else schema, *_optional_if(name != "nullable"))
     if name in _CHECKS or name in _SCALARS:
         return _changed(call, _SCALARS.get(name, schema))
     if name in ("transform", "pipe"):
         return _changed(call, schema, _TRANSFORMED)
     if name == "array":
-        return _made(call, ListOf(schema), *[note for note in _notes(call.handle) if note == _TRANSFORMED])
+        return _made(call, ListOf(schema), *_item_notes(call.handle))
     if name == "or":
         return _changed(call, one_of((schema, _schema(call.argument(0)))), *_notes(call.argument(0)))
     return _made(call, ANY, _OPTIONAL, _TRANSFORMED)

@@ -99,6 +99,7 @@ class SchemaLibrary(Library):
     """`rereads`: a module-level name that holds the result of one of these packages' calls is evaluated anew."""
 
     rereads: tuple[str, ...] = ()
+    response_words: tuple[str, ...] = ()  # a function that mentions one may make a response
     contract_readers: list[ContractReader] = field(default_factory=list)
     column_readers: list[ColumnReader] = field(default_factory=list)
     port_readers: list[PortReader] = field(default_factory=list)

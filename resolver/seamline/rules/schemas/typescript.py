@@ -174,16 +174,7 @@ class TypeReader(Struct):
             for member in node.members
             if type(member) is ir.Assign and "static" not in member.modifiers
         ]
-        # A parameter's `?` is not kept, so none is taken to be required.
-        fields += (
-            Field(
-                ir.dotted(param.target),
-                replace(self, at=unit).schema(param.type),
-                False,
-                replace(unit, node=param.target.n),
-            )
-            for unit, param in self._constructor_properties(node)
-        )
+        fields += (replace(self, at=unit).field(param) for unit, param in self._constructor_properties(node))
         has_index = any(type(member) is ir.Other and member.kind == "index_signature" for member in node.members)
         own = Object(tuple(field for field in fields if field.name), "open" if has_index else "ignored")
         return intersection(self.run, (*map(self.schema, node.bases), own)) if node.bases else own
@@ -195,13 +186,14 @@ class TypeReader(Struct):
                 unit = Anchor(self.at.file, member.unit, 0)
                 yield from ((unit, param) for param in written if type(param) is ir.Param and param.modifiers)
 
-    def field(self, member: ir.Assign) -> Field:
+    def field(self, member: ir.Assign | ir.Param) -> Field:
         is_undefined = (
             member.type is not None
             and type(member.type) is ir.Binary
             and any(ir.dotted(one) == "undefined" for one in ir.walk(member.type))
         )
-        required = "optional" not in member.modifiers and member.value is None and not is_undefined
+        initial = member.default if isinstance(member, ir.Param) else member.value
+        required = "optional" not in member.modifiers and initial is None and not is_undefined
         at = Anchor(self.at.file, self.at.unit, member.target.n)
         return Field(
             ir.dotted(member.target), self.schema(member.type), required and type(member.type) is not ir.Func, at

@@ -55,7 +55,9 @@ class ScriptDefinitions(ScriptExpressions):
         if syntax.child_count == 1:
             return ir.Param(number, target)
         decorators = self.each(syntax.children_by_field_name("decorator"))
-        return ir.Param(number, target, declared, default, kind, decorators, self._modifiers(syntax))
+        modifiers = self._modifiers(syntax)
+        modifiers += ("optional",) if modifiers and syntax.type == "optional_parameter" else ()
+        return ir.Param(number, target, declared, default, kind, decorators, modifiers)
 
     def type_parameters(self, syntax: Syntax) -> tuple[ir.Param, ...]:
         return tuple(
