@@ -16,6 +16,10 @@ class Book(NewBook):
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
     text: str
+    @model_validator(mode="before")
+    def inspect(cls, given):
+        assert not isinstance(given, str)
+        return given
 class Reshaped(BaseModel):
     text: str
     @model_validator(mode="before")

@@ -90,6 +90,7 @@ _SCALARS: dict[str, Schema] = {
     "UploadedFile": FILE,
 }
 _ENUM_BASES = frozenset({"Enum", "StrEnum", "IntEnum", "TextChoices", "IntegerChoices"})
+_INSPECTORS = ("isinstance", "hasattr", "getattr", "setattr")  # none of them touches a dict's keys
 _TAKES_ANY_INPUT = ("__init__", "model_validate", "__get_pydantic_core_schema__", "__get_validators__")
 
 
@@ -302,7 +303,8 @@ def _is_open(run: FieldContext, cls: Class, direction: Direction) -> bool:
         for name, method in run.methods(holder):
             if direction == "request" and name in _TAKES_ANY_INPUT:
                 return True
-            if any(_reshapes(decorator, direction) for decorator in run.node_of(method).decorators):
+            node = run.node_of(method)
+            if any(_reshapes(decorator, direction) for decorator in node.decorators) and not _only_inspects(node):
                 return True
     return False
 
@@ -316,4 +318,21 @@ def _reshapes(decorator: ir.Node, direction: Direction) -> bool:
     ]
     return is_named(decorator, "model_validator", "root_validator") and any(
         one in ("before", "wrap", True) for one in settings
+    )
+
+
+def _only_inspects(validator: ir.Func) -> bool:
+    """Whether a validator returns its input with the keys that it had, and looks none of them up."""
+    given = ir.dotted(validator.params[1].target) if len(validator.params) == 2 else ""
+    nodes = [node for statement in validator.body for node in ir.walk(statement)]
+    returned = [node.value for node in nodes if type(node) is ir.Return]
+    inspected = [
+        node.args[0] for node in nodes if type(node) is ir.Call and node.args and ir.dotted(node.callee) in _INSPECTORS
+    ]
+    uses = sum(ir.dotted(node) == given for node in nodes)
+    only_returns_it = all(ir.dotted(value) == given for value in returned)
+    return (
+        bool(given and returned)
+        and only_returns_it
+        and uses == sum(ir.dotted(node) == given for node in (*returned, *inspected))
     )
