@@ -7,8 +7,9 @@ import re
 from collections.abc import Sequence
 
 from lsprotocol import types
+from msgspec.structs import replace
 
-from seamline.answers.completion import path_offers
+from seamline.answers.completion import PathOffer, PathOffers, path_offers
 from seamline.domain.patterns import Parameter, Token
 from seamline_lsp.features.feature import Feature
 from seamline_lsp.session import Session
@@ -18,20 +19,28 @@ def completion(session: Session, params: types.CompletionParams) -> list[types.C
     found = path_offers(*session.workspace.locate(session.position(params.text_document.uri, params.position)))
     if found is None:
         return None
-    as_snippets = session.supports("text_document.completion.completion_item.snippet_support")
-    span = session.range(found.location)
-    requoting = [types.TextEdit(session.range(place), text) for place, text in found.requoting]
-    return [
-        types.CompletionItem(
-            label=_written(offer.tokens, "{"),
-            kind=types.CompletionItemKind.Reference,
-            detail=f"{' '.join(offer.methods)} {offer.route} → {offer.handler}",
-            text_edit=types.TextEdit(span, (_snippet if as_snippets else _written)(offer.tokens, found.opening)),
-            additional_text_edits=(requoting or None) if Parameter in map(type, offer.tokens) else None,
-            insert_text_format=types.InsertTextFormat.Snippet if as_snippets else types.InsertTextFormat.PlainText,
-        )
-        for offer in found.offers
-    ]
+    return [_item(session, found, offer) for offer in found.offers]
+
+
+def _item(session: Session, found: PathOffers, offer: PathOffer) -> types.CompletionItem:
+    as_snippet = session.supports("text_document.completion.completion_item.snippet_support")
+    replaced, tokens, others = found.location, offer.tokens, list[types.TextEdit]()
+    for place, text in found.requoting if Parameter in map(type, tokens) else ():
+        if place.line == replaced.line and place.column >= replaced.end_column:
+            # As an edit of its own, the closing quote would move VS Code's cursor, and the offer with it.
+            kept = session.workspace.line(place.file, place.line)[replaced.end_column : place.column]
+            replaced, tokens = replace(replaced, end_column=place.end_column), (*tokens, kept + text)
+        else:
+            others.append(types.TextEdit(session.range(place), text))
+    written = (_snippet if as_snippet else _written)(tokens, found.opening)
+    return types.CompletionItem(
+        label=_written(offer.tokens, "{"),
+        kind=types.CompletionItemKind.Reference,
+        detail=f"{' '.join(offer.methods)} {offer.route} → {offer.handler}",
+        text_edit=types.TextEdit(session.range(replaced), written),
+        additional_text_edits=others or None,
+        insert_text_format=types.InsertTextFormat.Snippet if as_snippet else types.InsertTextFormat.PlainText,
+    )
 
 
 def _written(tokens: Sequence[Token], opening: str) -> str:
