@@ -240,13 +240,13 @@ describe("with the server on the PATH", () => {
     test("F2 on a route previews the edits of its clients", async () => {
       const preview = editor.page.locator(".bulk-edit-panel");
       await editor.eventually(async () => {
-        await editor.open("server/config/urls.py", 7, 20);
+        await editor.open("server/config/urls.py", 6, 20);
         await editor.page.keyboard.press("F2");
         await editor.page.locator(".rename-input:focus").fill("ovens");
         await editor.page.keyboard.press("Enter");
         await preview.locator(".monaco-list-row", { hasText: /name\s=\s"kilnsovens"/ }).waitFor();
       });
-      await preview.getByRole("button", { name: "Apply" }).click();
+      await preview.getByText("Apply", { exact: true }).click();
       await editor.eventually(async () => {
         await editor.open(START[0], 4, 1);
         await editor.page.locator(".view-line", { hasText: /name\s=\s"ovens"/ }).waitFor();
