@@ -93,6 +93,10 @@ def test_a_server_in_another_language_excuses_nothing_where_most_requests_arrive
     check(API + client + "--- tool.js\nrequire('restify')\n")
 
 
+def test_a_url_that_callers_may_replace_does_not_excuse_the_default():
+    check(API + '--- web/a.ts\nexport const a = (options) => fetch(options?.url ?? "/api/boks") // <- target\n')
+
+
 RESOURCES = """--- web/resource.ts
 export abstract class Resource {
   abstract path: string

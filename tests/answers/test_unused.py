@@ -91,7 +91,7 @@ def test_a_path_may_be_spelled_with_the_prefix_that_a_gateway_strips():
         rewrites = [{ from = "/kiln", to = "/" }]
         --- main.ts
         fetch("/kiln/pots")
-        export const source = (host, id) => `${host}kiln/pots/${id}/photo.png`
+        export const source = (host, id) => `${host}kiln/${id ? "pots" : "jars"}/${id}/photo.png`
     """)
     assert answer.routes == ()
 

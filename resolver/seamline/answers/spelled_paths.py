@@ -118,10 +118,15 @@ def _path_spelling(analysis: Analysis, route: Route, files: list[str]) -> Spelli
 def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[str]) -> re.Pattern[bytes]:
     """A lone word needs a slash, or it is just a word. Anything may follow where the route takes the rest."""
     segments, end = (segments[:-1], b"(?:/|%b)" % _END) if is_rest(segments[-1]) else (segments, _END)
-    parts = [re.escape(word.encode()) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
+    parts = [_word(word) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
     before = (b"/?" + re.escape(prefix.strip("/").encode()) + b"/" for prefix in prefixes)
     start = b"|".join((*before, b"/" if len(segments) == 1 else b"/?"))
     return re.compile(rb"%b((?:%b)%b)%b" % (_START, start, b"/".join(parts), end))
+
+
+def _word(word: str) -> bytes:
+    """As it stands, or as one arm of a choice in an interpolation."""
+    return rb"""(?:%b|\$\{[^{}]*["']%b["'][^{}]*\})""" % ((re.escape(word.encode()),) * 2)
 
 
 @query

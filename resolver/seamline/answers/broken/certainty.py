@@ -45,18 +45,24 @@ Verdict = Broken | Doubtful | None
 def verdict(analysis: Analysis, site: Site) -> Verdict:
     """Broken only if every way in which the site can be sent is."""
     links = site.linked.links
-    # Generated clients let a caller override the base. That does not excuse the path under the default one.
-    based = [link for link in links if link.address.base != "unknown"]
-    overridable = (
-        link
-        for link in links
-        if link.address.base == "unknown"
-        and not any(other.method == link.method and other.address.path.endswith(link.address.path) for other in based)
-    )
-    verdicts = [_judge(analysis, link, site.linked.entry.file) for link in (*based, *overridable)]
+    judged = [link for link in links if not any(_only_overrides(link, default) for default in links)]
+    verdicts = [_judge(analysis, link, site.linked.entry.file) for link in judged]
     if None in verdicts:
         return None
     return next((doubt for doubt in verdicts if isinstance(doubt, Doubtful)), verdicts[0])
+
+
+def _only_overrides(link: Link, default: Link) -> bool:
+    """Generated clients let a caller replace the base or the URL. That does not excuse the default one."""
+    path = default.address.path
+    if default.address.base == "unknown" or not path.strip("/" + HOLE):
+        return False
+    if link.cause == "unknown-url" and not link.address.path.strip("/" + HOLE):
+        return True
+    if link.address.base == "unknown":
+        return link.method == default.method and path.endswith(link.address.path)
+    # A base of `/` before a path with its own slash makes a host of the first segment.
+    return link.address.base == "own" and default.address.base == "page" and link.url == "/" + default.url
 
 
 def fetches_file(link: Link) -> bool:
