@@ -135,3 +135,15 @@ class Shop:
 {vague}def make(): return Shop("http://localhost:8000")
 """
     assert callers(client) == [("gateway/shop.py", 4)]
+
+
+def test_a_function_that_is_handed_its_client_is_the_site():
+    assert callers("""
+--- web/pots.ts
+import type { AxiosInstance } from "axios"
+export const pots = (shop: AxiosInstance) => shop.get("/pots")
+--- web/page.ts
+import axios from "axios"
+import { pots } from "./pots"
+export const show = () => pots(axios.create({ baseURL: "/" }))
+""") == [("web/pots.ts", 2)]

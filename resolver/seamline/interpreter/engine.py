@@ -39,6 +39,7 @@ from seamline.domain.values import (
     origin_within,
 )
 from seamline.interpreter import (
+    call_expressions,
     callees,
     calls,
     declared_types,
@@ -121,8 +122,8 @@ class Interpreter(State):
     bind = statements.bind
     evaluate = expressions.evaluate
     sliced = expressions.sliced
-    evaluate_arguments = expressions.evaluate_arguments
-    discard = expressions.discard
+    evaluate_arguments = call_expressions.evaluate_arguments
+    discard = call_expressions.discard
 
     def global_value(self, file: str, name: str) -> Value:
         if name == self.wanted and file == self.entry.file:

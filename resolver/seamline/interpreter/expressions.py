@@ -9,8 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.domain.dialects import JAVA, PYTHON, SCRIPT
-from seamline.domain.frames import EFFECTS, REQUESTS, VALUE, Frame
+from seamline.domain.dialects import JAVA, PYTHON
+from seamline.domain.frames import VALUE, Frame
 from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, map_texts, traced
 from seamline.domain.values import (
     NOTHING,
@@ -19,7 +19,6 @@ from seamline.domain.values import (
     Choice,
     Class,
     Const,
-    External,
     Function,
     Handle,
     Instance,
@@ -32,28 +31,24 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
-    is_path_text,
     join,
     key_name,
-    options,
     present,
     text,
     unknown_from,
     unwrapped,
 )
 from seamline.interpreter.branches import explore, test_key
+from seamline.interpreter.call_expressions import evaluate_call
 from seamline.interpreter.declared_types import type_variable
 from seamline.interpreter.decorators import decorate
-from seamline.interpreter.members import declared_member
 from seamline.interpreter.operators import fallback, overloaded
-from seamline.interpreter.prototypes import construct_from_function
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
-from seamline.rules.library import JSX, MEMBER, OBJECT, UNFOLLOWED
+from seamline.rules.library import JSX, MEMBER, OBJECT
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
 
-_ADDRESSES = (Text, Choice, Record)
 _TYPE_NAMES = {Text: "string", Function: "function", Class: "function", Record: "object", Seq: "object"}
 
 
@@ -160,90 +155,6 @@ def sliced(run: State, container: Value, start: Value, stop: Value) -> Value:
         return unknown_from(one) if any(map(is_hole, head + tail)) else flat.restore(flat.string[cut])
 
     return map_texts(container, cut_text)
-
-
-def evaluate_arguments(
-    run: State, nodes: ir.Nodes, frame: Frame
-) -> tuple[list[Value], dict[str, Value], Unknown | None]:
-    arguments: list[Value] = []
-    keywords: dict[str, Value] = {}
-    rest: Unknown | None = None
-    for node in nodes:
-        if type(node) is ir.Keyword:
-            keywords[node.name] = evaluate(run, node.value, frame)
-        elif type(node) is not ir.Spread:
-            arguments.append(evaluate(run, node, frame))
-        elif node.keyed:
-            spread = run.merged(evaluate(run, node.value, frame))
-            keywords.update(spread.fields)
-            rest = unknown_from(spread.rest) if spread.rest else rest
-        else:
-            known, more = run.elements(evaluate(run, node.value, frame))
-            arguments += known
-            arguments += [more] if more and type(more) is not Unknown else []
-            rest = unknown_from(more) if more else rest
-    return arguments, keywords, rest
-
-
-def _call(run: State, node: ir.Call, frame: Frame, discarded: bool = False) -> Value:
-    if frame.dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
-        return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
-    callee = evaluate(run, node.callee, frame)
-    if node.tagged and type(callee) is Function and type(node.args[0]) is ir.Template:
-        return run.call(callee, _tag_arguments(run, node.args[0], frame), at=frame.at(node))
-    arguments, keywords, rest = run.evaluate_arguments(node.args, frame) if node.args else ([], {}, None)
-    if node.new and type(callee) is Function and frame.dialect is SCRIPT:
-        return construct_from_function(run, callee, arguments, frame.at(node), rest)
-    if frame.dialect is JAVA and not node.new:
-        if ir.dotted(node.callee) == "this" and frame.owner:
-            callee = declared_member(run, callee, frame.owner, JAVA.constructor, None) or RUNTIME
-        elif not arguments and _is_data(callee):  # a record's accessor has its field's name
-            return callee
-    at = Anchor(frame.file, frame.unit, node.n)
-    if discarded and type(callee) is Function:
-        run.unwanted = (at, callee.at)
-        if run.mode in (EFFECTS, VALUE) and _cannot_register(run, callee, [*arguments, *keywords.values()]):
-            return RUNTIME
-    may_send = frame.dialect is SCRIPT and run.mode is REQUESTS and arguments and type(arguments[0]) in _ADDRESSES
-    if may_send and _is_unfollowed(run, callee):
-        name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
-        run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
-    return run.call(callee, arguments, keywords, at, rest)
-
-
-def _tag_arguments(run: State, template: ir.Template, frame: Frame) -> list[Value]:
-    """A tag is given the texts between the substitutions, and then their values."""
-    texts: list[Value] = [text("")]
-    values: list[Value] = []
-    for part in template.parts:
-        if type(part) is ir.Str:
-            texts[-1] = concat((texts[-1], evaluate(run, part, frame)))
-        else:
-            values.append(evaluate(run, part, frame))
-            texts.append(text(""))
-    return [run.seq(texts), *values]
-
-
-def _is_unfollowed(run: State, callee: Value) -> bool:
-    if type(callee) is External:
-        return callee.receiver is None and run.rules.function(callee.path) is None
-    return type(callee) is Unknown and callee.wraps is None and callee.declared is None
-
-
-def discard(run: State, node: ir.Call, frame: Frame) -> None:
-    """Make a call whose result is not used."""
-    _call(run, node, frame, True)
-
-
-def _cannot_register(run: State, callee: Function, arguments: list[Value]) -> bool:
-    """A call that is handed no object or path can change only globals, and is an entry point of its own for that."""
-    if callee.scope is not None or callee.this is not None:
-        return False
-    return all(
-        isinstance(one, Const | Unknown) or (type(one) is Text and not is_path_text(one))
-        for argument in arguments
-        for one in options(argument)
-    )
 
 
 def _binary(run: State, node: ir.Binary, frame: Frame) -> Value:
@@ -491,13 +402,6 @@ def _meaningless(run: State, node: ir.Node, frame: Frame) -> Value:
     return RUNTIME
 
 
-def _is_data(value: Value) -> bool:
-    return any(
-        bool(one.declared) if type(one) is Unknown else isinstance(one, Text | Instance | Seq | Record)
-        for one in options(value)
-    )
-
-
 def _thunk(node: ir.Node) -> ir.Func:
     """A tag is handed over unevaluated: most components are never entered, so their files need not be read."""
     return ir.Func(node.n, None, (), (ir.Return(node.n, node),), modifiers=("arrow",))
@@ -509,7 +413,7 @@ _EXPRESSIONS: dict[type, Callable[[State, Any, Frame], Value]] = {
     ir.Template: _template,
     ir.Member: _member,
     ir.Index: _index,
-    ir.Call: _call,
+    ir.Call: evaluate_call,
     ir.Binary: _binary,
     ir.Unary: _unary,
     ir.Cond: _cond,

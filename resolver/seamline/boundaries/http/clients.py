@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
+from seamline.boundaries.http.addresses import has_loose_end
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
 from seamline.boundaries.named.sites import all_named_sites, named_sites_reaching
+from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Piece, Unknown
 from seamline.index.client_entry_points import client_entry_points, client_files
@@ -59,7 +61,10 @@ def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
         here = linked(analysis, entry, request, request.variants)
         above = _above(analysis, entry, request) if here.is_open and _may_be_ours(analysis, here) else []
         own = [one for one in above if not _is_resolved_below(analysis, one.entry, one.request)]
-        is_site = not own or (here.is_default and len(own) < len(above))  # some callers keep its default
+        agreeing = [one for one in above if one not in own]  # callers that leave it going where it goes alone
+        is_site = not own or (bool(agreeing) and here.is_accepted)
+        if _lacks_only_base(here) and (told := next((one for one in agreeing if one.is_accepted), None)):
+            here = replace(here, links=told.links)
         for one in filter(lambda one: one.is_request, [here, *own] if is_site else own):
             site = Site(site_of(analysis, one), one)
             found.setdefault((site.at, tuple((link.method, link.address.path) for link in one.links)), site)
@@ -123,7 +128,7 @@ def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryP
     if not any(type(part) is Unknown for variant in own.variants for part in (variant.method, *variant.url)):
         return True
     alone = linked(analysis, inner, own, own.variants)
-    if alone.is_open and not alone.is_default:
+    if alone.is_open and not (alone.is_default or _lacks_only_base(alone)):
         return False
     called = linked(analysis, caller, request, request.variants)
     if not called.is_accepted and not alone.is_accepted:
@@ -138,6 +143,14 @@ def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryP
     return not called.is_accepted or {link.route.endpoint.at for link in called.links if link.route} <= {
         link.route.endpoint.at for link in alone.links if link.route
     }
+
+
+def _lacks_only_base(sent: Linked) -> bool:
+    """It has a route as it stands, and its callers could only supply the origin."""
+    return sent.is_accepted and all(
+        link.method and link.evidence is EvidenceClass.ASSUMED and not has_loose_end(link.address.path)
+        for link in sent.links
+    )
 
 
 def _adds_text(request: Request, call: Anchor) -> bool:
