@@ -147,3 +147,17 @@ import axios from "axios"
 import { pots } from "./pots"
 export const show = () => pots(axios.create({ baseURL: "/" }))
 """) == [("web/pots.ts", 2)]
+
+
+def test_a_base_class_whose_client_and_path_are_both_abstract():
+    assert callers("""
+--- web/base.ts
+export interface Sender { get(url: string): unknown }
+export abstract class Resource {
+  constructor(private sender: Sender) {}
+  abstract address(): string
+  read() { return this.sender.get(this.address()) }
+}
+export class Pots extends Resource { address() { return "/pots" } }
+export const pots = new Pots({ get: (url) => fetch(url) })
+""") == [("web/base.ts", 5)]

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from seamline.domain.classes import is_scalar
+from seamline.domain.classes import is_abstract, is_scalar
 from seamline.domain.facts import Assigned, Fact, Failure, Outcome, Request
 from seamline.domain.values import (
     INERT,
@@ -44,6 +44,8 @@ def summarised(run: State, function: Function, arguments: Sequence[Value], keywo
     if function.scope is not None or (type(this) is Instance and (this.like is None or this.fields)):
         return None
     given = (*arguments, *keywords.values())
+    if not (node := run.node_of(function)).body or is_abstract(node):
+        return None  # what it does depends on its receiver
     if isinstance(this, Record | Handle) or not all(is_plain_data(run, one) for one in given):
         return None
     if Instance in map(type, given) and not all(
