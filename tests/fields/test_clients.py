@@ -198,3 +198,19 @@ axios.interceptors.response.use((response) => { response.data = camelizeKeys(res
 export const add = async () => (await axios.post("/books", { title: "a", pageCount: 1 })).data.pageCount
 """
     )
+
+
+def test_an_unknown_segment_may_name_another_route(check_findings):
+    siblings = "".join(f'@app.post("/reports/{kind}")\ndef {kind}(): ...\n' for kind in ("sales", "stock", "loans"))
+    check_findings(
+        API
+        + siblings
+        + """
+@app.post("/reports/{id}")
+def save(id: int, note: Strict): ...
+--- web/reports.js
+import axios from "axios"
+export const run = (report) => axios.post(`/reports/${report.kind}`, {})
+export const save = () => axios.post("/reports/1", {}) // <- missing text
+"""
+    )

@@ -11,7 +11,8 @@ from seamline.base.limits import MAX_PAYLOAD_HOPS
 from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import route_contract
 from seamline.boundaries.http.clients import Site, all_sites, sites_reaching
-from seamline.boundaries.http.routes import Route
+from seamline.boundaries.http.matching import HOLE
+from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.sites import Linked, linked, site_of
 from seamline.boundaries.named.sites import named_sites
 from seamline.domain.facts import Request
@@ -91,7 +92,8 @@ def traffic_from(analysis: Analysis, entry: EntryPoint) -> tuple[Traffic, ...]:
         }
         for (_, method), route in routes.items():
             contract = route_contract(analysis, route, method)
-            traffic.append(Traffic(sent, site_of(analysis, sent), route, method, contract, exchange, len(routes) == 1))
+            is_sole = len(routes) == 1 and not _may_name_a_sibling(analysis, sent, route, method)
+            traffic.append(Traffic(sent, site_of(analysis, sent), route, method, contract, exchange, is_sole))
     return tuple(traffic)
 
 
@@ -102,3 +104,17 @@ def _named(analysis: Analysis, entry: EntryPoint, request: Request) -> Linked | 
     called = Anchor(at.file, at.unit, call.callee.n) if type(call) is ir.Call else None
     site = next((site for site in named_sites(analysis, at.file) if site.extent == called), None)
     return Linked(entry, request, site.linked.links) if site else None
+
+
+def _may_name_a_sibling(analysis: Analysis, sent: Linked, route: Route, method: str) -> bool:
+    """In `/reports/${kind}`, the unknown may be no parameter but the name of one of several routes beside it.
+
+    One or two such routes, as `/users/me` beside `/users/{id}`, are too usual to suggest that.
+    """
+    *parent, last = route.outline.segments or ((),)
+    if all(isinstance(token, str) for token in last) or not any(
+        link.path.rstrip("/").endswith(HOLE) for link in sent.links
+    ):
+        return False
+    beside = (other for other in route_table(analysis).holding(route.outline.last_static) if method in other.methods)
+    return sum(other is not route and list(other.outline.segments[:-1]) == parent for other in beside) > 2
