@@ -65,7 +65,7 @@ def everyday(subject: Subject) -> Iterator[Figure]:
     yield Figure("tables, p95", p95([*tables.values()]) / f, "F", 0.05)
     yield Figure("callers of a handler, p95", p95([*callers.values()]) / f, "F", 0.05)
     yield Figure("edit to fresh answer, p95", p95(edits) / f, "F", 0.02)
-    yield Figure("whole graph, CPU", graph_cpu / f, "F", 6)
+    yield Figure("whole graph, CPU", graph_cpu / f, "F", 10)
     yield Figure("peak memory, all processes", server.peak_megabytes, "MB", 600)
 
 

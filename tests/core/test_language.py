@@ -34,6 +34,15 @@ SCRIPTS = {
         export const f = () => fe$0tch(at('new'))""",
     "text that chooses a result": """function at(kind) { if (kind === 'old') return '/garden/pots'; return '/garden/v3/pots' }
         export const f = () => fe$0tch(at('new'))""",
+    "builder in a table of endpoints": """const pots = (version) => `/garden/v3/pots?since=${version}`
+        const table = { list: { url: po$0ts, method: 'GET' }, add: { url: pots, method: 'POST' } }
+        function clientFor(entries) {
+          const client = {}
+          for (const key in entries) client[key] = (given) => fetch(entries[key].url(given), { method: entries[key].method })
+          return client }
+        const shed = clientFor(table)
+        export const show = (since) => shed.list(since)
+        export const plant = (since) => shed.add(since)""",
     "prototype": """function Shed(root) { this.root = root }
         Shed.prototype.pots = function () { return fetch(this.root + '/po$0ts') }
         export const shed = new Shed('/garden/v3')""",

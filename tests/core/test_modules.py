@@ -122,3 +122,17 @@ def test_a_bad_exclude_pattern_leaves_the_others_in_force():
     settings = '--- seamline.toml\nexclude = ["[", "old"]\n'
     others = application("old/a.py", "/no") + application("node_modules/a.py", "/no")
     check_routes(settings + others + application("a.py", "/yes"), ["GET /yes serve"])
+
+
+def test_nuxts_alias_of_its_shared_folder():
+    check_handler("""
+--- package.json
+{"dependencies": {"nuxt": "4"}}
+--- shared/paths.ts
+export const POTS = "/api/pots"
+--- app/list.ts
+import { POTS } from "#shared/paths"
+export const list = () => fe$0tch(POTS)
+--- server/api/pots.get.ts
+export default defineEventHandler(() => [])  // <- target
+""")

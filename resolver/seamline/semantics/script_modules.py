@@ -73,6 +73,8 @@ def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
     # Bundlers set these up in scripts, or in files that only a build generates.
     if name == "$lib":
         yield f"{package}/src/lib{specifier[4:]}"
+    elif name in ("#server", "#shared"):  # Nuxt's
+        yield f"{package}/{specifier[1:]}"
     elif alias := _ROOT_ALIAS.match(specifier):
         for home in (package + "/src", package + "/app", package, *above):
             yield f"{home}/{specifier[alias.end() :]}"
