@@ -128,6 +128,8 @@ def test_nuxts_alias_of_its_shared_folder():
     check_handler("""
 --- package.json
 {"dependencies": {"nuxt": "4"}}
+--- nuxt.config.ts
+export default defineNuxtConfig({})
 --- shared/paths.ts
 export const POTS = "/api/pots"
 --- app/list.ts
