@@ -151,7 +151,7 @@ describe("with the server on the PATH", () => {
       const pottery = join(shop, "../pottery");
       cpSync(join(REPOSITORY, "examples/pottery"), pottery, { recursive: true });
       await editor.openFolder(pottery);
-      await editor.eventually(() => editor.open("web/src/pages/KilnsPage.vue", 1, 1));
+      await editor.eventually(() => editor.open(...START));
       await editor.status("Seamline: Ready").waitFor({ timeout: PATIENCE });
     });
 
