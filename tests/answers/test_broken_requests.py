@@ -223,3 +223,39 @@ def test_since_leaves_out_old_findings_wherever_they_have_moved():
         fixture.workspace.changed_on_disk([(fixture.root / "web").as_posix()])
         [finding] = findings_since(fixture.workspace.analysis, "HEAD").findings
         assert fixture.line_of(finding.location) == ("web/b.ts", 2)
+
+
+def test_a_host_that_a_record_names_is_another_server():
+    calls = "".join(f"export const {name} = (to) => fetch(`https://${{to.host}}/api/bookz`)\n" for name in "abcdef")
+    check(f"{API}--- web/a.ts\n{calls}", withheld=6)
+
+
+def test_a_post_to_a_page_with_form_actions_is_served():
+    check("""
+--- package.json
+{"devDependencies": {"@sveltejs/kit": "2"}}
+--- svelte.config.js
+export default {}
+--- src/routes/api/pots/+server.ts
+export const POST = () => new Response()
+--- src/routes/pots/+page.server.ts
+export const actions = { water: async () => ({}) }
+--- src/lib/pots.ts
+export const water = () => fetch("/pots?/water", { method: "POST" })
+export const plant = () => fetch("/api/pots", { method: "POST" })
+""")
+
+
+@pytest.mark.parametrize(("answered", "mark"), [("{ theme: 1 }", "// <- target"), ("new Store().look", "")])
+def test_an_object_that_outlives_the_request_may_have_more_fields(answered, mark):
+    check(f"""
+--- server.ts
+import express from "express"
+class Store {{ constructor() {{ this.look = {{ theme: 1 }} }} }}
+express().get("/api/look", (req, res) => res.json({answered}))
+--- web/a.ts
+export async function font() {{
+  const look = await (await fetch("/api/look")).json()
+  return look.font {mark}
+}}
+""")

@@ -143,6 +143,12 @@ def test_the_root_path_has_callers():
 FASTAPI = "import functools, logging\nfrom fastapi import APIRouter, FastAPI\napp = FastAPI()\n"
 ROUTERS = {
     "alias of a decorator": "read = app.get\n@read('/pots')\ndef pots(): ...",
+    "list that a class body fills": """
+class Paths:
+    parts = [""]
+    parts.append("pots")
+@app.get("/".join(Paths.parts))
+def pots(): ...""",
     "factory that logs": """
 def made(prefix):
     logging.getLogger("shed").info(prefix)

@@ -140,6 +140,7 @@ class Record(Struct, eq=False):
     rest: Value | None = None
     identity: Identity | None = None
     tainted: Unknown | None = None
+    is_state: bool = False  # a constructor made it, or what it copies: other code may have added keys since
 
 
 class Seq(Struct, eq=False):

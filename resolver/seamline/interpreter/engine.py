@@ -29,6 +29,7 @@ from seamline.domain.values import (
     Instance,
     Module,
     Record,
+    Seq,
     Text,
     Unknown,
     Value,
@@ -74,6 +75,7 @@ from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
 from seamline.source.stored_results import stored
 from seamline.syntax import ir
+from seamline.syntax.lowering import changed_name
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 _CYCLIC = Unknown("a value that is defined in terms of itself", cause=Cause.CYCLE)
@@ -228,9 +230,21 @@ class Interpreter(State):
             if type(declared) is ir.Assign and declared.value is not None:
                 result = self.evaluate(declared.value, frame)
                 result = self.typed(result, declared.type, frame) if type(result) is Unknown else result
+        if isinstance(result, Seq | Record) and frame.dialect.explicit_self:
+            result = self._changed_in_class_body(cls, name, result, frame)
         self.frames.pop()
         del self.cache[key]
         return result
+
+    def _changed_in_class_body(self, cls: Class, name: str, value: Value, frame: Frame) -> Value:
+        """A Python class's body is code, and may go on to fill a list or a dict that it has assigned."""
+        members = self.info(cls).node.members
+        changes = tuple(one for one in members if type(one) is not ir.Func and name in map(changed_name, ir.walk(one)))
+        if not changes:
+            return value
+        frame.scope.variables[name] = self.copy_of(value)
+        self.execute(changes, frame)
+        return frame.scope.variables[name]
 
     def module_level_properties(self, function: Anchor) -> Record | None:
         is_being_built = self.mode is VALUE and (self.entry.file, self.wanted) == (function.file, function.unit)

@@ -189,8 +189,8 @@ def spread_into(run: State, result: Record, source: Value) -> None:
             found.append(result.fields.get(name) or result.rest or Const(None))
         run.write(result.fields, name, found[0] if len(found) == 1 else join(found))
     for one in alternatives:
-        if type(one) is Record and one.tainted:
-            result.tainted = one.tainted
+        if type(one) is Record:
+            result.tainted, result.is_state = result.tainted or one.tainted, result.is_state or one.is_state
         rest = one.rest if type(one) is Record else None if type(one) in (Const, Text) else unknown_from(one)
         if rest is not None:
             result.rest = join([result.rest, rest]) if result.rest else rest

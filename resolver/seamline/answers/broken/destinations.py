@@ -12,6 +12,7 @@ from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import split
 from seamline.boundaries.http.routes import route_table
 from seamline.boundaries.http.suggestions import nearest_routes
+from seamline.domain.values import Piece
 from seamline.rules.analysis import Analysis
 
 _SAMPLE = 12
@@ -54,7 +55,15 @@ def is_for_us(analysis: Analysis, link: Link) -> bool:
     address = link.address
     if address.base == "page" or analysis.files.settings.lists_host(address.host):
         return True
+    if _has_host_from_data(link) and not traffic(analysis).get(destination(link), Traffic()).arrived:
+        return False  # paths that nearly fit are no sign here: many servers have an `/api/v2`
     return _mostly_ours(analysis, destination(link))
+
+
+def _has_host_from_data(link: Link) -> bool:
+    """As in `https://${settings.host}`: a user or a stored record names the host, and no deployment's variable."""
+    scheme, host = link.variant.url[0], link.address.unknown
+    return type(scheme) is Piece and scheme.text.startswith("http") and host is not None and not host.env
 
 
 @query

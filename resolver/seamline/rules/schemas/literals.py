@@ -67,7 +67,8 @@ def schema_of_value(value: Value, literals: WrittenKeys, other: Callable[[Value]
                 _field(name, item, inner(item), places.get(name), len(places) == len(held))
                 for name, item in held.items()
             )
-            return Object(tuple(fields), "ignored" if value.rest is None else "open")
+            may_have_more = value.rest or value.is_state
+            return Object(tuple(fields), "open" if may_have_more else "ignored")
         case Record():  # an empty one is mostly filled where we do not look
             return MapOf(ANY)
     return other(value)
