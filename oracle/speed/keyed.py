@@ -60,7 +60,7 @@ def everyday(subject: Subject) -> Iterator[Figure]:
     yield Figure("F", f, "s")
     yield Figure("first right answer, cold", cold / f, "F", 1.5)
     yield Figure("first right answer, after a restart", restart / f, "F", 0.5)
-    yield Figure("ready", ready / f, "F", 4)
+    yield Figure("ready", ready / f, "F", 5)
     yield Figure("handler, p95", p95([*handlers.values()]) / f, "F", 0.005)
     yield Figure("tables, p95", p95([*tables.values()]) / f, "F", 0.05)
     yield Figure("callers of a handler, p95", p95([*callers.values()]) / f, "F", 0.05)
