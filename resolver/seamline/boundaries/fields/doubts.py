@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.naming import without_convention
 from seamline.rules.writers import assigners
@@ -127,11 +128,13 @@ def _uses(analysis: Analysis, member: Anchor, kind: OccurrenceKind) -> Iterator[
             yield from ((Anchor(use.file, unit, node.n), path) for node in path[-1:])
 
 
+@query
 def reads_of(analysis: Analysis, member: Anchor) -> list[Anchor]:
     """Where code outside tests surely reads this member of a type."""
     return [at for at, _ in _uses(analysis, member, "read")]
 
 
+@query
 def is_added_to_copies(analysis: Analysis, member: Anchor) -> bool:
     """Whether the client gives values of a type this member itself, as in `{ ...book, isPicked: true }`."""
     paths = (path for _, path in _uses(analysis, member, "write"))
@@ -142,6 +145,7 @@ def is_added_to_copies(analysis: Analysis, member: Anchor) -> bool:
     )
 
 
+@query
 def is_read_anywhere(analysis: Analysis, name: str) -> bool:
     """Whether any client code reads a member of this name, on whatever object."""
     for file in analysis.files.with_word("typescript", name, tests=False):
