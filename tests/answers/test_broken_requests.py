@@ -259,3 +259,32 @@ export async function font() {{
   return look.font {mark}
 }}
 """)
+
+
+SECURED = """--- src/main/java/a/Pots.java
+package a;
+import org.springframework.web.bind.annotation.*;
+@RestController class Pots { @GetMapping("/api/pots") String all() { return ""; } }
+--- src/main/java/a/Security.java
+package a;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+class Security { Object chain(HttpSecurity http) { return http%s.build(); } }
+--- web/a.ts
+fetch("/api/pots")
+"""
+
+
+@pytest.mark.parametrize(
+    ("chain", "is_served"),
+    [
+        ('.logout(out -> out.logoutUrl("/api/door").permitAll())', True),
+        ('.formLogin().loginProcessingUrl("/api/door").and().csrf().disable()', True),
+        ('.formLogin(form -> form.loginPage("/api/door"))', True),
+        ('.formLogin(form -> form.loginPage("/api/door").loginProcessingUrl("/api/gate"))', False),
+        ('.formLogin().loginProcessingUrl("/api/door").disable()', False),
+        ('.logout(out -> out.logoutUrl("/api/door")).logout(AbstractHttpConfigurer::disable)', False),
+    ],
+)
+def test_spring_security_answers_the_paths_that_it_is_given(chain, is_served):
+    check(SECURED % chain + f'fetch("/api/door", {{ method: "POST" }}) {"" if is_served else "// <- target"}\n')

@@ -136,7 +136,7 @@ def configure(call: Call) -> Value:
         *_MATCHERS,
     ):
         call.run.emit(_Rule(_matcher(call), "", call.at))
-    elif call.name in ("formLogin", "logout", "oauth2Login"):
+    elif call.name == "oauth2Login":
         call.run.consume(call.argument(0))
     return call.receiver
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from seamline.base.memo import query
 from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
 from seamline.domain.values import NOTHING, Class, External, Value, items, literal, literals
-from seamline.libraries.servers import openapi_operations, spring_functions
+from seamline.libraries.servers import openapi_operations, spring_functions, spring_security
 from seamline.libraries.servers.java_paths import (
     VERBS,
     by_application,
@@ -73,6 +73,7 @@ def routes(project: Project) -> Iterator[Fact]:
             _FRAMEWORK, "score", "strict" if is_strict else "ignored", shares_paths=True, head="fallback"
         )
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
+        ordered += spring_security.endpoints(project, application, _FRAMEWORK, endpoints)
         yield from served(application, matching, base_path(project, application), ordered)
 
 
