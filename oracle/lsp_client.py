@@ -6,6 +6,7 @@ import os
 import subprocess
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -43,6 +44,7 @@ class LspClient:
         self._ids = itertools.count(1)
         self._replies: dict[int, Json] = {}
         self._notifications: list[Json] = []
+        self._versions = Counter[str]()
         self._ended = False
         self._arrival = threading.Condition()
         self._writing = threading.Lock()
@@ -101,6 +103,15 @@ class LspClient:
     def open(self, file: str, language: str) -> None:
         document = {"uri": (self.root / file).as_uri(), "languageId": language, "version": 1, "text": self.text(file)}
         self.notify("textDocument/didOpen", {"textDocument": document})
+        self._versions[file] = 1
+
+    def edit(self, file: str, text: str) -> None:
+        """Replaces the file's unsaved text. The first call opens it."""
+        if not self._versions[file]:
+            self.open(file, "plaintext")
+        self._versions[file] += 1
+        document = {"uri": (self.root / file).as_uri(), "version": self._versions[file]}
+        self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
 
     def position(self, file: str, line: int, column: int) -> Json:
         """Position parameters, in UTF-16 units, for a 1-based line and column of characters."""

@@ -1,6 +1,7 @@
-"""Fit each evidence class's confidence on first-contact answers, and compare that with a logistic model."""
+"""Fit the confidence of each class of link on first-contact answers, and compare that with a logistic model."""
 
 import argparse
+import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from oracle.crossstack import predictors
 from oracle.crossstack.corpus import BenchmarkError
 from oracle.crossstack.predictors import PRIORS, Learner, fit_classes
+from oracle.crossstack.ratios import wilson
 from oracle.crossstack.reliability import Forecast, brier_score, calibration_error, plot
 from oracle.crossstack.results import RESULTS, Observation, load
 
@@ -16,23 +18,19 @@ _LEARNERS: dict[str, Learner] = {
     "fitted classes": predictors.classes,
     "logistic model": predictors.logistic,
 }
+FIRST_CONTACT = "first-contact"
 _CLEAR_GAIN = 0.1  # of the Brier score
 
 ByApplication = Mapping[str, Sequence[Forecast]]
 
 
-def observations_in(names: Sequence[str]) -> list[Observation]:
-    seen: dict[str, list[Observation]] = {}
-    for name in names:
-        for application, tally in load(RESULTS / f"{name}.json").tallies.get("http", {}).items():
-            if application in seen:
-                raise BenchmarkError(f"{application} is in two of the results, and would count twice")
-            seen[application] = tally.observations
-    if sum(map(bool, seen.values())) < 2:
+def observations_in(record: str) -> list[Observation]:
+    tallies = load(RESULTS / f"{record}.json").tallies.get("http", {})
+    observations = [one for tally in tallies.values() for one in tally.observations]
+    if len({one.application for one in observations}) < 2:
         raise BenchmarkError("leaving one application out needs answers in at least two")
-    observations = [one for some in seen.values() for one in some]
     if gone := {one.evidence_class for one in observations} - PRIORS.keys():
-        raise BenchmarkError(f"the results name evidence classes that no longer exist: {', '.join(sorted(gone))}")
+        raise BenchmarkError(f"the record names classes that are no classes of link: {', '.join(sorted(gone))}")
     return observations
 
 
@@ -58,13 +56,35 @@ def _joined(forecasts: ByApplication) -> list[Forecast]:
     return [one for some in forecasts.values() for one in some]
 
 
-def _report(observations: Sequence[Observation], forecasts: Mapping[str, ByApplication]) -> Iterator[str]:
-    yield f"{'class':20} answers  right  prior  confidence"
+def _classes(observations: Sequence[Observation]) -> Iterator[str]:
+    applications = {one.application for one in observations}
+    refits = [fit_classes([one for one in observations if one.application != left]) for left in applications]
+    yield f"{'class':20} answers  right  applications  95% interval  one left out  prior  confidence"
     for label, fit in fit_classes(observations).items():
+        interval = wilson(fit.right, fit.observed)
+        ranges = _range(interval or ()), _range([refit[label].confidence for refit in refits])
         kind = "measured" if fit.is_measured else "prior"
         if fit.confidence < fit.estimate:
             kind += f", lowered from {fit.estimate:.3f} to keep the order"
-        yield f"{label:20} {fit.observed:7} {fit.right:6} {PRIORS[label]:6.2f} {fit.confidence:11.3f}  {kind}"
+        elif not fit.is_measured and fit.confidence < PRIORS[label]:
+            kind += ", lowered to what the answers support"
+        yield (
+            f"{label:20} {fit.observed:7} {fit.right:6} {fit.applications:13} {ranges[0]:>13} {ranges[1]:>13} "
+            f"{PRIORS[label]:6.2f} {_rounded_down(fit.confidence):11.2f}  {kind}"
+        )
+
+
+def _range(values: Sequence[float]) -> str:
+    return f"{min(values):.3f}-{max(values):.3f}" if values else "-"
+
+
+def _rounded_down(confidence: float) -> float:
+    """To the two places that a hover shows."""
+    return math.floor(round(100 * confidence, 6)) / 100
+
+
+def _report(observations: Sequence[Observation], forecasts: Mapping[str, ByApplication]) -> Iterator[str]:
+    yield from _classes(observations)
     yield f"\n{len(observations)} answers, leaving out each of {len(forecasts['priors'])} applications in turn"
     yield f"{'':20} calibration error  Brier score"
     for name, some in forecasts.items():
@@ -75,16 +95,15 @@ def _report(observations: Sequence[Observation], forecasts: Mapping[str, ByAppli
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m oracle.crossstack.calibrate", description=__doc__)
-    parser.add_argument(
-        "results", nargs="*", metavar="RESULT", default=["first-batch", "second-batch"], help="default: both batches"
-    )
-    parser.add_argument("--plot", type=Path, default=RESULTS / "reliability.svg", help="default: beside the results")
+    parser.add_argument("record", nargs="?", default=FIRST_CONTACT, help=f"in results/; default: {FIRST_CONTACT}")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="write a reliability plot, as SVG")
     options = parser.parse_args(arguments)
     try:
-        observations = observations_in(options.results)
+        observations = observations_in(options.record)
         forecasts = {name: held_out(learn, observations) for name, learn in _LEARNERS.items()}
         print(*_report(observations, forecasts), sep="\n")
-        options.plot.write_text(plot({name: _joined(some) for name, some in forecasts.items()}), encoding="utf-8")
+        if options.plot:
+            options.plot.write_text(plot({name: _joined(some) for name, some in forecasts.items()}), encoding="utf-8")
     except (BenchmarkError, OSError) as error:
         print(error, file=sys.stderr)
         return 2

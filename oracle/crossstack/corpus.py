@@ -26,7 +26,7 @@ class Application(msgspec.Struct, frozen=True):
     set: str
     # The workspace's folders, from the application's own folder in the corpus.
     folders: dict[str, Pin]
-    # Its key lists every operation of a generated client instead of a draw, so it stands apart from the gate.
+    # Its key lists every operation of a generated client instead of a draw, so it is pooled apart.
     census: bool = False
 
 

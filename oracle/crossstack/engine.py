@@ -16,6 +16,7 @@ from oracle.lsp_client import LspClient
 
 REPOSITORY = HERE.parent.parent
 _PACKAGE_FOLDERS = ("lsp", "resolver")
+_TIMEOUT_SECONDS = 1800
 _START = "import json, sys; sys.path[:0] = json.loads(sys.argv.pop()); from seamline_lsp.main import main; main()"
 
 
@@ -44,7 +45,10 @@ def _git(*arguments: str) -> bytes:
 @contextmanager
 def started(command: Sequence[str], root: Path, folders: Iterable[str] = (".",)) -> Iterator[LspClient]:
     """A server with an empty cache and no settings, for a client that declares no capabilities."""
-    with tempfile.TemporaryDirectory() as cache, LspClient(command, root, env={"SEAMLINE_CACHE_DIR": cache}) as client:
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        LspClient(command, root, env={"SEAMLINE_CACHE_DIR": cache}, timeout=_TIMEOUT_SECONDS) as client,
+    ):
         opened = [{"uri": (client.root / name).as_uri(), "name": (client.root / name).name} for name in folders]
         workspace = {"rootUri": opened[0]["uri"], "workspaceFolders": opened}
         client.request("initialize", {"processId": os.getpid(), "capabilities": {}, **workspace})

@@ -50,6 +50,18 @@ class Route(Handler, frozen=True, kw_only=True):
     path: str
 
 
+class Screens(msgspec.Struct, frozen=True):
+    """A handler, the files of all the components that can trigger it, and near misses."""
+
+    method: str
+    route: str
+    file: str
+    line: int
+    col: int
+    components: frozenset[str]
+    not_components: frozenset[str] = frozenset()
+
+
 class Model(msgspec.Struct, frozen=True):
     model: str
     file: str
@@ -66,9 +78,6 @@ def read(key: Path, row: type[Row]) -> list[Row]:
     return msgspec.json.Decoder(row).decode_lines(key.read_bytes()) if key.exists() else []
 
 
-def digests(application: str) -> dict[str, str]:
-    """Of each key that the application has, with LF line ends as in the repository."""
-    return {
-        key.relative_to(KEYS).as_posix(): hashlib.sha256(key.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-        for key in sorted(KEYS.glob(f"*/{application}.jsonl"))
-    }
+def digest(key: Path) -> str | None:
+    """With LF line ends, as in the repository. None where there is no such key."""
+    return hashlib.sha256(key.read_bytes().replace(b"\r\n", b"\n")).hexdigest() if key.exists() else None

@@ -16,6 +16,10 @@ from urllib.request import urlopen
 from oracle.crossstack.corpus import APPLICATIONS, BenchmarkError, Pin, select
 
 
+class Unavailable(BenchmarkError):
+    """The pinned source is not to be had here."""
+
+
 def lay_out(corpus: Path, name: str, clones: Sequence[Path] = ()) -> Path:
     """The application's folder, which appears whole or not at all. One that is there already is kept."""
     root = corpus / name
@@ -37,7 +41,7 @@ def _clone_holding(pin: Pin, clones: Sequence[Path]) -> Path:
     for clone in clones:
         if not subprocess.run(["git", "-C", clone, "cat-file", "-e", pin.commit], capture_output=True).returncode:
             return clone
-    raise BenchmarkError(f"give --clone a clone of {pin.github} that holds commit {pin.commit}")
+    raise Unavailable(f"give --clone a clone of {pin.github} that holds commit {pin.commit}")
 
 
 def copy_commit(clone: Path, commit: str, target: Path) -> None:
@@ -66,7 +70,7 @@ def _download(pin: Pin) -> bytes:
     found = subprocess.run([*command, "--ignore-requires-python"], capture_output=True, text=True)
     link = re.search(rf"Found link (\S+-{re.escape(pin.version)}\.tar\.gz)", found.stdout)
     if not link:
-        raise BenchmarkError(f"pip finds no source distribution of {pin.pypi} {pin.version}\n{found.stderr}")
+        raise Unavailable(f"pip finds no source distribution of {pin.pypi} {pin.version}\n{found.stderr}")
     with urlopen(link[1], timeout=120) as reply:
         return bytes(reply.read())
 

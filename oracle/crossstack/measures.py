@@ -1,14 +1,16 @@
-"""The four measures. Each compares a server's answers with the rows of one key."""
+"""The measures that only ask. Each compares a server's answers with the rows of one key."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from oracle.crossstack.keys import Model, Place, Route, Site
-from oracle.crossstack.results import Observation, Tally
+from oracle.crossstack.keys import Model, Place, Route, Screens, Site
+from oracle.crossstack.results import Gap, Observation, Tally
 from oracle.lsp_client import Json, LspClient, LspError
 
 _PARAMETER = re.compile(r"[{<(*\[]|^:")
+# Such a file is one component. Any other may hold only a hook or a store that lies on the way.
+_COMPONENT_FILE = re.compile(r"\.(vue|svelte|component\.ts)$|(?<!\.component)\.html$")
 
 
 def score_http(client: LspClient, sites: Sequence[Site], application: str) -> Tally:
@@ -17,7 +19,7 @@ def score_http(client: LspClient, sites: Sequence[Site], application: str) -> Ta
         if site.expect == "undecidable":
             tally.unscored.append(str(site))
             continue
-        answer = _ask(client, tally, "seamline/goToHandler", client.position(site.file, site.line, site.col))
+        answer = ask(client, tally, "seamline/goToHandler", client.position(site.file, site.line, site.col))
         targets = answer.get("targets", [])
         places = [client.place(target["location"]) for target in targets]
         for target, place in zip(targets, places, strict=True):
@@ -57,7 +59,7 @@ def score_chains(client: LspClient, sites: Sequence[Site]) -> Tally:
     for site in sites:
         if not (site.tables or site.not_tables):
             continue
-        answer = _ask(client, tally, "seamline/findTables", client.position(site.file, site.line, site.col))
+        answer = ask(client, tally, "seamline/findTables", client.position(site.file, site.line, site.col))
         named = {table["name"].lower() for table in answer.get("tables", []) if table["name"]}
         tally.tables_per_site.append(len(named))
         absent = [f"{site} {table}" for table in site.tables if table.lower() not in named]
@@ -67,10 +69,44 @@ def score_chains(client: LspClient, sites: Sequence[Site]) -> Tally:
     return tally
 
 
+def score_callers(client: LspClient, sites: Sequence[Site]) -> Tally:
+    """The way back: each keyed handler that a site leads to must have a caller in the site's file."""
+    tally = Tally()
+    for site in sites:
+        for target in targets_of(client, tally, site):
+            location = target["location"]
+            if not site.reaches(client.place(location)):
+                continue
+            handler = {"textDocument": {"uri": location["uri"]}, "position": location["range"]["start"]}
+            callers = ask(client, tally, "seamline/callers", handler).get("callers", [])
+            if site.file in {client.place(caller["location"])[0] for caller in callers}:
+                tally.right += 1
+            else:
+                tally.missed.append(f"{site} {site.method} {site.route}")
+    return tally
+
+
+def score_screens(client: LspClient, rows: Sequence[Screens]) -> Tally:
+    """By file. One that the key leaves out is wrong if it is a near miss, or can only be a component."""
+    tally = Tally()
+    for row in rows:
+        upwards = client.position(row.file, row.line, row.col) | {"direction": "up"}
+        nodes = ask(client, tally, "seamline/trace", upwards).get("nodes", [])
+        reached = {client.place(node["location"])[0] for node in nodes}
+        tally.right += len(reached & row.components)
+        tally.missed += [f"{row.method} {row.route} {file}" for file in sorted(row.components - reached)]
+        tally.wrong += [
+            f"{row.method} {row.route} {file}"
+            for file in sorted(reached - row.components)
+            if file in row.not_components or _COMPONENT_FILE.search(file)
+        ]
+    return tally
+
+
 def score_routes(client: LspClient, rows: Sequence[Route]) -> Tally:
     tally = Tally()
     claims: dict[Place, set[tuple[str, str]]] = defaultdict(set)
-    for route in _ask(client, tally, "seamline/routes", {}).get("routes", []):
+    for route in ask(client, tally, "seamline/routes", {}).get("routes", []):
         claims[client.place(route["location"])].add((route["method"], _shape(route["path"])))
     confirmed: set[Route] = set()
     for (file, line), claimed in sorted(claims.items()):
@@ -102,7 +138,7 @@ def score_tables(client: LspClient, rows: Sequence[Model]) -> Tally:
     tally = Tally()
     true = {(row.file, row.model): row.table for row in rows}
     keyed_files, confirmed = {row.file for row in rows}, set()
-    for model in _ask(client, tally, "seamline/models", {}).get("models", []):
+    for model in ask(client, tally, "seamline/models", {}).get("models", []):
         if not model["table"]:
             continue
         file, line = client.place(model["location"])
@@ -120,7 +156,21 @@ def score_tables(client: LspClient, rows: Sequence[Model]) -> Tally:
     return tally
 
 
-def _ask(client: LspClient, tally: Tally, method: str, params: Json) -> Json:
+def doctors_gaps(client: LspClient, tally: Tally) -> list[Gap]:
+    def place(gap: Json) -> str | None:
+        return "{}:{}".format(*client.place(gap["location"])) if gap.get("location") else None
+
+    gaps = ask(client, tally, "seamline/doctor", {}).get("gaps", [])
+    return [Gap(gap["code"], gap["message"], place(gap), gap["count"]) for gap in gaps]
+
+
+def targets_of(client: LspClient, tally: Tally, site: Site) -> list[Json]:
+    answer = ask(client, tally, "seamline/goToHandler", client.position(site.file, site.line, site.col))
+    return list(answer.get("targets", []))
+
+
+def ask(client: LspClient, tally: Tally, method: str, params: Json) -> Json:
+    """A request that fails is noted in the tally, and counts as an empty answer."""
     try:
         return client.request(method, params) or {}
     except LspError as error:

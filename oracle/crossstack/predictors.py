@@ -1,8 +1,8 @@
 """Three ways to say how likely an accepted target is to be right. Each learns from observations."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
@@ -12,10 +12,12 @@ from seamline.domain.confidence import EvidenceClass
 Predictor = Callable[[Observation], float]
 Learner = Callable[[Sequence[Observation]], Predictor]
 
-# As declared, in the order of the classes.
-PRIORS: dict[str, float] = dict(member.value[:2] for member in EvidenceClass)
-PRIOR_WEIGHT = 10  # in observations
+# The classes between a request and a route, strongest first.
+LINK_CLASSES = list(takewhile(lambda member: member is not EvidenceClass.DECLARED, EvidenceClass))
+PRIORS: dict[str, float] = dict(member.value[:2] for member in LINK_CLASSES)
 LEAST_OBSERVATIONS = 10
+LEAST_APPLICATIONS = 2
+_OVERALL_WEIGHT = 4  # in observations
 _RIDGE = 2.0
 _SWEEPS = 60
 
@@ -23,55 +25,55 @@ _SWEEPS = 60
 class Fit(NamedTuple):
     observed: int
     right: int
-    confidence: float
+    applications: int
+    confidence: float = 0
     # Before it is held down to the class above.
-    estimate: float
+    estimate: float = 0
 
     @property
     def is_measured(self) -> bool:
-        return self.observed >= LEAST_OBSERVATIONS
+        """One application's answers are right or wrong together, however many they are."""
+        return self.observed >= LEAST_OBSERVATIONS and self.applications >= LEAST_APPLICATIONS
 
 
 def fit_classes(observations: Sequence[Observation]) -> dict[str, Fit]:
-    """For every class of each group that was observed. Within a group, confidence never rises."""
-    counts = Counter(one.evidence_class for one in observations)
-    right = Counter(one.evidence_class for one in observations if one.right)
-    fits = {}
-    for group in _groups():
-        if not counts.keys() & group:
-            continue
-        common = [label for label in group if counts[label] >= LEAST_OBSERVATIONS]
-        smoothed = [(right[label] + PRIOR_WEIGHT * PRIORS[label], counts[label] + PRIOR_WEIGHT) for label in common]
-        measured = dict(zip(common, _never_rising(smoothed), strict=True))
-        confidence = 1.0
-        for label in group:
-            # Order is kept by lowering only: no class gains from another's answers unless it is measured too.
-            confidence = min(confidence, measured.get(label, PRIORS[label]))
-            fits[label] = Fit(counts[label], right[label], confidence, measured.get(label, PRIORS[label]))
+    """The most that the observations support for each class of link. It never rises down the classes."""
+    fits = {label: _counted([one for one in observations if one.evidence_class == label]) for label in PRIORS}
+    common = {label: (fit.right, fit.observed) for label, fit in fits.items() if fit.is_measured}
+    pooled = dict(zip(common, _never_rising([*common.values()]), strict=True))
+    overall = _succession(sum(one.right for one in observations), len(observations))
+    confidence = 1.0
+    for label, fit in fits.items():
+        if fit.is_measured:
+            estimate = min(pooled[label], fit.right / fit.observed)
+        else:
+            # A few wrong answers lower a prior, and a few right ones never raise it.
+            own = (fit.right + _OVERALL_WEIGHT * overall) / (fit.observed + _OVERALL_WEIGHT)
+            estimate = min(PRIORS[label], overall, own)
+        confidence = min(confidence, estimate)
+        fits[label] = fit._replace(confidence=confidence, estimate=estimate)
     return fits
 
 
-def _groups() -> Iterator[list[str]]:
-    """The classes are declared group by group, each group's priors falling."""
-    group: list[str] = []
-    for label, prior in PRIORS.items():
-        if group and prior > PRIORS[group[-1]]:
-            yield group
-            group = []
-        group.append(label)
-    yield group
+def _counted(some: Sequence[Observation]) -> Fit:
+    return Fit(len(some), sum(one.right for one in some), len({one.application for one in some}))
 
 
-def _never_rising(fractions: Sequence[tuple[float, float]]) -> list[float]:
-    """Isotonic regression of (part, whole) pairs: neighbours that are out of order are pooled."""
-    blocks: list[tuple[float, float, int]] = []
-    for part, whole in fractions:
+def _succession(right: int, observed: int) -> float:
+    """Laplace's rule: a run of right answers is not yet certainty."""
+    return (right + 1) / (observed + 2)
+
+
+def _never_rising(counts: Sequence[tuple[int, int]]) -> list[float]:
+    """Isotonic regression of (right, observed) pairs: neighbours that are out of order are pooled."""
+    blocks: list[tuple[int, int, int]] = []
+    for right, observed in counts:
         size = 1
-        while blocks and blocks[-1][0] / blocks[-1][1] < part / whole:
+        while blocks and _succession(*blocks[-1][:2]) < _succession(right, observed):
             earlier = blocks.pop()
-            part, whole, size = part + earlier[0], whole + earlier[1], size + earlier[2]
-        blocks.append((part, whole, size))
-    return [part / whole for part, whole, size in blocks for _ in range(size)]
+            right, observed, size = right + earlier[0], observed + earlier[1], size + earlier[2]
+        blocks.append((right, observed, size))
+    return [_succession(right, observed) for right, observed, size in blocks for _ in range(size)]
 
 
 def priors(_: Sequence[Observation]) -> Predictor:
@@ -79,7 +81,7 @@ def priors(_: Sequence[Observation]) -> Predictor:
 
 
 def classes(training: Sequence[Observation]) -> Predictor:
-    confidences = PRIORS | {label: fit.confidence for label, fit in fit_classes(training).items()}
+    confidences = {label: fit.confidence for label, fit in fit_classes(training).items()}
     return lambda one: confidences[one.evidence_class]
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
-GATE = 0.70
+LEAST_F1 = 0.70
+# Below this an application counts as a failure, which `doctor` should explain.
+LOW_RECALL = 0.80
 _Z = NormalDist().inv_cdf(0.975)
 _SEED = 1614
 _RESAMPLES = 10_000

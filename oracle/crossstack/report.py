@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from statistics import median
 
 from oracle.crossstack.corpus import APPLICATIONS
-from oracle.crossstack.ratios import GATE, Counts, f1_lower_bound, pooled
+from oracle.crossstack.ratios import LEAST_F1, LOW_RECALL, Counts, f1_lower_bound, pooled
 from oracle.crossstack.results import Result, Tally
 
 # Lists of tables are partial, so naming every table would otherwise score well.
 _MOST_TABLES_PER_SITE = 10
+_GAPS_SHOWN = 5
 
 
 def lines(result: Result, verbose: bool = False) -> Iterator[str]:
@@ -30,8 +31,11 @@ def lines(result: Result, verbose: bool = False) -> Iterator[str]:
             yield from _http_notes(result, unscored)
         elif measure == "chains":
             yield f"  tables per site, median: {_tables_per_site(result):g}"
-        else:
+        elif measure == "breaks":
+            yield f"  plants that another route took: {unscored}"
+        elif measure in ("routes", "tables"):
             yield f"  answers outside the key: {unscored}"
+    yield from _gaps(result, verbose)
     yield from (f"FAILS: {fault}" for fault in faults(result))
 
 
@@ -42,8 +46,15 @@ def _http_notes(result: Result, undecidable: int) -> Iterator[str]:
     yield from (f"    {count:4}  {reason}" for reason, count in refusals.most_common())
     everywhere = sum(map(Counter[str], result.requests.values()), Counter[str]())
     yield "  all requests, keyed or not: " + ", ".join(f"{n} {status}" for status, n in everywhere.most_common())
-    if (bound := _gate_reading(result)) is not None:
-        yield f"  gate: F1's lower bound over {len(_drawn(result))} applications is {bound:.3f}, and needs {GATE:.2f}"
+    if (bound := _f1_bound(result)) is not None:
+        yield f"  F1's lower bound over {len(_drawn(result))} applications is {bound:.3f}, and needs {LEAST_F1:.2f}"
+
+
+def _gaps(result: Result, verbose: bool) -> Iterator[str]:
+    for name, gaps in result.gaps.items():
+        yield f"\n{name} has a recall under {LOW_RECALL:.2f}. Gaps that doctor names: {len(gaps)}"
+        for gap in gaps if verbose else gaps[:_GAPS_SHOWN]:
+            yield f"  {gap.count:4}  {gap.code}: {gap.message}  {gap.place or ''}".rstrip()
 
 
 def faults(result: Result) -> list[str]:
@@ -53,8 +64,8 @@ def faults(result: Result) -> list[str]:
         for name, tally in tallies.items()
         if tally.failed
     ]
-    if (bound := _gate_reading(result)) is not None and bound < GATE:
-        found.append("the gate is not met")
+    if (bound := _f1_bound(result)) is not None and bound < LEAST_F1:
+        found.append("F1 is too low")
     if _tables_per_site(result) > _MOST_TABLES_PER_SITE:
         found.append(f"the median site names over {_MOST_TABLES_PER_SITE} tables")
     return found
@@ -64,7 +75,7 @@ def _drawn(result: Result) -> list[Tally]:
     return [tally for name, tally in result.tallies.get("http", {}).items() if not APPLICATIONS[name].census]
 
 
-def _gate_reading(result: Result) -> float | None:
+def _f1_bound(result: Result) -> float | None:
     return f1_lower_bound([tally.counts for tally in _drawn(result)])
 
 

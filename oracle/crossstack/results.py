@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
+from oracle.crossstack import keys
 from oracle.crossstack.corpus import HERE, BenchmarkError
-from oracle.crossstack.keys import digests
 from oracle.crossstack.ratios import Counts
 
 RESULTS = HERE / "results"
@@ -46,19 +46,29 @@ class Tally(msgspec.Struct, omit_defaults=True):
         return Counts(self.right, len(self.wrong), len(self.missed))
 
 
+class Gap(msgspec.Struct, frozen=True):
+    """One of `doctor`'s."""
+
+    code: str
+    message: str
+    place: str | None
+    count: int
+
+
 class Result(msgspec.Struct):
     # None for the working tree, which is never recorded.
     engine_commit: str | None
+    # Of the keys that were read, by their paths under `keys/`.
     key_digests: dict[str, str] = {}
     # By measure, then by application.
     tallies: dict[str, dict[str, Tally]] = {}
     # The server's own count of all the requests in each application, by status.
     requests: dict[str, dict[str, int]] = {}
+    # What `doctor` said of each application with a low recall. An empty list means that it saw nothing amiss.
+    gaps: dict[str, list[Gap]] = {}
 
     def stale_keys(self) -> list[str]:
-        applications = {name for tallies in self.tallies.values() for name in tallies}
-        current = {key: digest for name in applications for key, digest in digests(name).items()}
-        return sorted({key for key, _ in current.items() ^ self.key_digests.items()})
+        return sorted(key for key, digest in self.key_digests.items() if keys.digest(keys.KEYS / key) != digest)
 
 
 def save(result: Result, path: Path) -> None:

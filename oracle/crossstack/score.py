@@ -7,15 +7,26 @@ from collections.abc import Collection, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from oracle.crossstack import measures as scorers
 from oracle.crossstack import report
+from oracle.crossstack.breaks import score_breaks
 from oracle.crossstack.corpus import APPLICATIONS, BenchmarkError, root_of, select
 from oracle.crossstack.engine import REPOSITORY, archived, server_command, started, wait_until_ready
-from oracle.crossstack.keys import Model, Route, Site, digests, key_file, read
-from oracle.crossstack.measures import score_chains, score_http, score_routes, score_tables
+from oracle.crossstack.keys import Model, Route, Screens, Site, digest, key_file, read
+from oracle.crossstack.ratios import LOW_RECALL
 from oracle.crossstack.results import RESULTS, Result, Tally, load, save
 from oracle.lsp_client import LspClient, LspError
 
-MEASURES = ("http", "chains", "routes", "tables")
+# Each with the kind of key that it reads. `breaks` edits buffers, so it comes last.
+MEASURES = {
+    "http": "http",
+    "chains": "http",
+    "callers": "http",
+    "screens": "screens",
+    "routes": "routes",
+    "tables": "tables",
+    "breaks": "http",
+}
 
 
 def score(
@@ -26,33 +37,44 @@ def score(
     commit: str | None = None,
 ) -> Result:
     result = Result(commit)
+    if unkeyed := [name for name in names if not key_file("http", name).exists()]:
+        raise BenchmarkError(f"there is no cross-stack key for {', '.join(unkeyed)}")
     for name, root in {name: root_of(corpus, name) for name in names}.items():
-        if not digests(name):
-            raise BenchmarkError(f"{name} has no cross-stack key")
+        digests = {measure: digest(key_file(kind, name)) for measure, kind in MEASURES.items() if measure in measures}
+        if not any(digests.values()):
+            continue
         print(f"scoring {name}", file=sys.stderr, flush=True)
-        result.key_digests |= digests(name)
         with started(command, root, APPLICATIONS[name].folders) as client:
             with suppress(LspError):  # a server that has died shows in the failed requests
                 wait_until_ready(client)
                 result.requests[name] = client.request("seamline/status", {})["requests"]
-            for measure in measures:
-                if tally := _measure(client, measure, name):
-                    result.tallies.setdefault(measure, {})[name] = tally
+            for measure, its_digest in digests.items():
+                if not its_digest or not (tally := _measure(client, measure, name)):
+                    continue
+                result.tallies.setdefault(measure, {})[name] = tally
+                result.key_digests[f"{MEASURES[measure]}/{name}.jsonl"] = its_digest
+                if measure == "http" and (recall := tally.counts.recall) is not None and recall < LOW_RECALL:
+                    result.gaps[name] = scorers.doctors_gaps(client, tally)
     return result
 
 
 def _measure(client: LspClient, measure: str, name: str) -> Tally | None:
-    """None where the application is not keyed for the measure."""
+    """None where the key says nothing of the measure."""
+    key = key_file(MEASURES[measure], name)
     if measure == "routes":
-        routes = read(key_file("routes", name), Route)
-        return score_routes(client, routes) if routes else None
+        return scorers.score_routes(client, read(key, Route))
     if measure == "tables":
-        models = read(key_file("tables", name), Model)
-        return score_tables(client, models) if models else None
-    sites = read(key_file("http", name), Site)
+        return scorers.score_tables(client, read(key, Model))
+    if measure == "screens":
+        return scorers.score_screens(client, read(key, Screens))
+    sites = read(key, Site)
     if measure == "http":
-        return score_http(client, sites, name) if sites else None
-    return score_chains(client, sites) if any(site.tables or site.not_tables for site in sites) else None
+        return scorers.score_http(client, sites, name)
+    if measure == "callers":
+        return scorers.score_callers(client, sites)
+    if measure == "breaks":
+        return score_breaks(client, sites)
+    return scorers.score_chains(client, sites) if any(site.tables or site.not_tables for site in sites) else None
 
 
 def _run(options: argparse.Namespace) -> Result:

@@ -24,6 +24,12 @@ class Figure(NamedTuple):
     value: float
     unit: str = ""
     limit: float | None = None
+    # Of a time in F.
+    seconds: float | None = None
+
+    @classmethod
+    def in_f(cls, name: str, seconds: float, f: float, limit: float | None = None) -> "Figure":
+        return cls(name, seconds / f, "F", limit, seconds)
 
     @property
     def is_over(self) -> bool:
@@ -31,7 +37,8 @@ class Figure(NamedTuple):
 
     def __str__(self) -> str:
         limit = "" if self.limit is None else f"limit {self.limit:g}{'  OVER' * self.is_over}"
-        return f"  {self.name:52} {round(self.value, 4):>10g} {self.unit:3} {limit}".rstrip()
+        seconds = "" if self.seconds is None else f"{self.seconds:.3g} s"
+        return f"  {self.name:52} {round(self.value, 4):>10g} {self.unit:3} {seconds:>10}  {limit}".rstrip()
 
 
 def source_files(root: Path) -> list[Path]:

@@ -52,7 +52,7 @@ def growth(scratch: Path, scale: float) -> Iterator[Figure]:
         costs.append((ready, cpu, server.peak_megabytes, edit))
         yield Figure(f"x{count}: source files", len(source_files(root)))
         yield Figure(f"x{count}: F", f, "s")
-        yield Figure(f"x{count}: ready", ready / f, "F")
+        yield Figure.in_f(f"x{count}: ready", ready, f)
         yield Figure(f"x{count}: CPU until ready", cpu, "s")
         yield Figure(f"x{count}: peak memory", server.peak_megabytes, "MB")
         yield Figure(f"x{count}: edit to fresh answer, median", edit, "s")
@@ -71,11 +71,11 @@ def large(root: Path, scale: float) -> Iterator[Figure]:
     with serving(root) as server:
         _, first = server.first_answer(_sample(sites))
         was_ready = server.request("seamline/status", {})["state"] == "ready"
-        yield Figure("first right answer", first / f, "F")
+        yield Figure.in_f("first right answer", first, f)
         yield Figure("indexing ended before it (1 for yes)", was_ready, limit=0)
-        yield Figure("ready", server.ready_after() / f, "F")
+        yield Figure.in_f("ready", server.ready_after(), f)
         yield Figure("CPU until ready", server.cpu_seconds(), "s")
-        yield Figure("handler, p95", p95([*right_answers(server.finds_handler, _sample(sites)).values()]) / f, "F")
+        yield Figure.in_f("handler, p95", p95([*right_answers(server.finds_handler, _sample(sites)).values()]), f)
         yield Figure("wrong answers", _wrong_answers(server, sites), limit=0)
     yield Figure("peak memory, all processes", server.peak_megabytes, "MB", 2000)
 
@@ -132,15 +132,15 @@ def switch(scratch: Path, scale: float) -> Iterator[Figure]:
             seconds = server.age() - start
             time.sleep(_QUIET_SECONDS)
             answers, wrong = _answers(server, sites), _wrong_answers(server, sites)
-            batches = len(server.notifications(_CHANGED)) - announced
+            rounds = len(server.notifications(_CHANGED)) - announced
         with serving(root) as fresh:
             ready = fresh.ready_after()
             differing = sum(one != other for one, other in zip(answers, _answers(fresh, sites), strict=True))
         label = f"the {watcher} watches:"
         yield Figure(f"{label} F", f, "s")
-        yield Figure(f"{label} indexed again", seconds / f, "F")
-        yield Figure(f"{label} a fresh start", ready / f, "F")
-        yield Figure(f"{label} batches of work", batches, limit=1)
+        yield Figure.in_f(f"{label} indexed again", seconds, f)
+        yield Figure.in_f(f"{label} a fresh start", ready, f)
+        yield Figure(f"{label} rounds of indexing", rounds, limit=1)
         yield Figure(f"{label} answers unlike a fresh start's", differing, limit=0)
         yield Figure(f"{label} wrong answers", wrong, limit=0)
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -51,33 +52,51 @@ def everyday(subject: Subject) -> Iterator[Figure]:
             if not movable:
                 raise BenchmarkError("no handler has a decorator whose path can be edited")
             edits = [one for site in list(movable.values())[:_EDITED_FILES] for one in server.edit_seconds(site, 4)]
+            file, site = next(iter(movable.items()))
+            moved = server.with_route_moved(site, "export") or ""
         with serving(root, cache) as restarted:
             first_again, restart = restarted.first_answer(sites)
     if {first, first_again} != {next(iter(handlers))}:
         raise BenchmarkError("the answers during indexing differ from those after it")
-    graph_cpu = _export_cpu(root, len(handlers))
+    graph_cpu, again_cpu = _export_twice(root, file, moved, len(handlers))
     f = (parse_before + bare_parse(root)) / 2
     yield Figure("F", f, "s")
-    yield Figure("first right answer, cold", cold / f, "F", 1.5)
-    yield Figure("first right answer, after a restart", restart / f, "F", 0.5)
-    yield Figure("ready", ready / f, "F", 5)
-    yield Figure("handler, p95", p95([*handlers.values()]) / f, "F", 0.005)
-    yield Figure("tables, p95", p95([*tables.values()]) / f, "F", 0.05)
-    yield Figure("callers of a handler, p95", p95([*callers.values()]) / f, "F", 0.05)
-    yield Figure("edit to fresh answer, p95", p95(edits) / f, "F", 0.02)
-    yield Figure("whole graph, CPU", graph_cpu / f, "F", 10)
+    yield Figure.in_f("first right answer, cold", cold, f, 1.5)
+    yield Figure.in_f("first right answer, after a restart", restart, f, 0.5)
+    yield Figure.in_f("ready", ready, f, 5)
+    yield Figure.in_f("handler, p95", p95([*handlers.values()]), f, 0.005)
+    yield Figure.in_f("tables, p95", p95([*tables.values()]), f, 0.05)
+    yield Figure.in_f("callers of a handler, p95", p95([*callers.values()]), f, 0.05)
+    yield Figure.in_f("edit to fresh answer, p95", p95(edits), f, 0.02)
+    yield Figure.in_f("whole graph, CPU", graph_cpu, f, 10)
+    yield Figure.in_f("whole graph again after one edit, CPU", again_cpu, f, 1.5)
     yield Figure("peak memory, all processes", server.peak_megabytes, "MB", 600)
 
 
-def _export_cpu(root: Path, least_edges: int) -> float:
+def _export_twice(original: Path, file: str, edited: str, least_edges: int) -> tuple[float, float]:
+    """The CPU of an export with an empty cache, and of the next once a file has changed. It works on a copy."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root, kept, empty = (Path(scratch, name) for name in ("workspace", "kept", "empty"))
+        shutil.copytree(original, root, symlinks=True)
+        first, cold = _export(root, kept)
+        if len(json.loads(first)["edges"]) < least_edges:
+            raise BenchmarkError("the export lacks edges that the server found")
+        (root / file).unlink()  # the corpus may be read-only, and the copy has its modes
+        (root / file).write_text(edited, encoding="utf-8")
+        second, again = _export(root, kept)
+        if second == first or second != _export(root, empty)[0]:
+            raise BenchmarkError("the export after an edit differs from that of a fresh start, or misses the edit")
+    return cold, again
+
+
+def _export(root: Path, cache: Path) -> tuple[bytes, float]:
     command = [str(Path(sys.executable).with_name("seamline")), "export", "--json", "--root", str(root)]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with tempfile.TemporaryDirectory() as cache:
-        export = subprocess.run(command, env=os.environ | {"SEAMLINE_CACHE_DIR": cache}, capture_output=True)
+    export = subprocess.run(command, env=os.environ | {"SEAMLINE_CACHE_DIR": str(cache)}, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if export.returncode or len(json.loads(export.stdout)["edges"]) < least_edges:
-        raise BenchmarkError(f"the export lacks edges that the server found\n{export.stderr.decode()}")
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    if export.returncode:
+        raise BenchmarkError(f"the export failed\n{export.stderr.decode()}")
+    return export.stdout, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def typing(subject: Subject) -> Iterator[Figure]:
@@ -105,8 +124,8 @@ def typing(subject: Subject) -> Iterator[Figure]:
             tables.append(time.monotonic() - start)
     yield Figure("F", f, "s")
     yield Figure(f"lines of {file}", len(lines))
-    yield Figure("keystroke to handler, p95", p95(handlers) / f, "F", 0.02)
-    yield Figure("keystroke to handler and tables, p95", p95(tables) / f, "F", 0.07)
+    yield Figure.in_f("keystroke to handler, p95", p95(handlers), f, 0.02)
+    yield Figure.in_f("keystroke to handler and tables, p95", p95(tables), f, 0.07)
     yield Figure(f"keystrokes of {len(_TYPED)} that lost an answer", lost, limit=0)
 
 
@@ -132,10 +151,10 @@ def references(subject: Subject) -> Iterator[Figure]:
             raise BenchmarkError("other requests changed the references")
     yield Figure("F", f, "s")
     yield Figure(f"references to `{name}`", len(alone))
-    yield Figure("the query, alone", seconds / f, "F")
-    yield Figure("the query, among other requests", interrupted / f, "F")
-    yield Figure("handler meanwhile, p95", p95(meanwhile) / f, "F", 0.02)
-    yield Figure("handler meanwhile, slowest", max(meanwhile) / f, "F")
+    yield Figure.in_f("the query, alone", seconds, f)
+    yield Figure.in_f("the query, among other requests", interrupted, f)
+    yield Figure.in_f("handler meanwhile, p95", p95(meanwhile), f, 0.02)
+    yield Figure.in_f("handler meanwhile, slowest", max(meanwhile), f)
 
 
 def _commonest_field(root: Path, file: str) -> tuple[str, int, int]:

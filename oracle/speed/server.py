@@ -5,7 +5,6 @@ import re
 import tempfile
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,7 +24,6 @@ class Server(LspClient):
         self._started = time.monotonic()
         super().__init__(server_command(), root, env={"SEAMLINE_CACHE_DIR": cache}, timeout=_TIMEOUT_SECONDS)
         self.peak_megabytes = 0.0
-        self._versions = Counter[str]()
         threading.Thread(target=self._sample_memory, daemon=True).start()
 
     def age(self) -> float:
@@ -48,14 +46,6 @@ class Server(LspClient):
         while self.process.returncode is None:
             self.peak_megabytes = max(self.peak_megabytes, self.megabytes())
             time.sleep(_SAMPLING_SECONDS)
-
-    def edit(self, file: str, text: str) -> None:
-        """Replaces the file's unsaved Python text. The first call opens it."""
-        if not self._versions[file]:
-            self.open(file, "python")
-        self._versions[file] += 1
-        document = {"uri": (self.root / file).as_uri(), "version": self._versions[file] + 1}
-        self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
 
     def ask(self, method: str, site: Site) -> Json:
         return dict(self.request(f"seamline/{method}", self.position(site.file, site.line, site.col)))

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 from oracle.crossstack import calibrate, predictors
-from oracle.crossstack.calibrate import held_out, is_clearly_better
-from oracle.crossstack.predictors import PRIORS, fit_classes
+from oracle.crossstack.calibrate import FIRST_CONTACT, held_out, is_clearly_better
+from oracle.crossstack.predictors import LINK_CLASSES, PRIORS, fit_classes
 from oracle.crossstack.reliability import Forecast, calibration_error
-from oracle.crossstack.results import Observation, Result, Tally, save
+from oracle.crossstack.results import RESULTS, Observation, Result, Tally, save
 
 
 def seen(label, right, wrong, application="a", segments=2):
@@ -19,23 +19,48 @@ def seen(label, right, wrong, application="a", segments=2):
     ]
 
 
-def test_a_common_class_is_smoothed_and_a_rare_one_keeps_its_prior():
-    fits = fit_classes(seen("literal", 89, 1) + seen("assumed", 0, 3))
-    assert fits["literal"][:3] == (90, 89, pytest.approx((89 + 10 * PRIORS["literal"]) / 100))
-    assert fits["assumed"][:3] == (3, 0, PRIORS["assumed"])
+def spread(label, right, wrong):
+    """The counts in each of two applications."""
+    return seen(label, right, wrong, "a") + seen(label, right, wrong, "b")
+
+
+@pytest.mark.skipif(not (RESULTS / f"{FIRST_CONTACT}.json").exists(), reason="needs the first-contact record")
+@pytest.mark.parametrize("member", LINK_CLASSES, ids=lambda member: member.label)
+def test_a_hover_claims_no_more_than_first_contact_supports(member):
+    fit = fit_classes(calibrate.observations_in(FIRST_CONTACT))[member.label]
+    assert max(member.confidence, round(member.confidence, 2)) <= fit.confidence + 1e-9
+    assert member.is_measured == fit.is_measured
+
+
+def test_the_classes_of_link_are_fitted_and_no_others():
+    assert {"literal", "named", "nearest-server", "unknown-client"} <= fit_classes([]).keys()
+    assert "declared" not in fit_classes([])
+
+
+def test_a_run_of_right_answers_is_not_certainty():
+    assert fit_classes(spread("literal", 9, 0))["literal"][:4] == (18, 18, 2, pytest.approx(19 / 20))
+
+
+def test_a_class_seen_in_one_application_is_thin():
+    fits = fit_classes(spread("literal", 50, 0) + seen("any-method", 40, 0))
     assert [label for label, fit in fits.items() if fit.is_measured] == ["literal"]
-    assert "declared" not in fits
+    assert fits["any-method"].confidence == PRIORS["any-method"]
 
 
-def test_classes_out_of_order_are_pooled_and_a_rare_one_stays_below_them():
-    fits = fit_classes(seen("literal", 30, 10) + seen("parameters", 40, 0))
-    together = pytest.approx((70 + 10 * (PRIORS["literal"] + PRIORS["parameters"])) / 100)
-    assert [fits[label].confidence for label in ("literal", "parameters", "rewritten")] == [together] * 3
-    assert fits["inferred-base"].confidence == PRIORS["inferred-base"]
+def test_a_thin_class_is_lowered_by_its_own_errors_and_by_those_of_all_links():
+    assert fit_classes(spread("literal", 50, 0) + seen("assumed", 0, 3))["assumed"].confidence < 0.6
+    assert fit_classes(spread("named", 20, 4))["literal"].confidence == pytest.approx(41 / 50)
+
+
+def test_classes_out_of_order_are_pooled_but_none_passes_its_own_share():
+    fits = fit_classes(spread("literal", 5, 0) + spread("parameters", 44, 0))
+    assert fits["literal"].confidence == fits["parameters"].confidence == pytest.approx(99 / 100)
+    fits = fit_classes(spread("literal", 15, 5) + spread("parameters", 20, 0))
+    assert [fits[label].confidence for label in ("literal", "parameters", "rewritten")] == [0.75] * 3
 
 
 def test_a_weak_class_that_does_well_raises_no_unobserved_class():
-    fits = fit_classes(seen("inferred-base", 40, 0))
+    fits = fit_classes(spread("inferred-base", 20, 0))
     assert fits["inferred-base"].confidence == fits["any-method"].confidence == PRIORS["any-method"]
     assert fits["inferred-base"].estimate > 0.9
 
@@ -43,7 +68,7 @@ def test_a_weak_class_that_does_well_raises_no_unobserved_class():
 @pytest.mark.parametrize("seed", range(20))
 def test_confidence_never_rises_down_the_classes(seed):
     chance, labels = random.Random(seed), fit_classes(seen("literal", 1, 0))
-    observations = [one for label in labels for one in seen(label, chance.randrange(20), chance.randrange(6))]
+    observations = [one for label in labels for one in spread(label, chance.randrange(20), chance.randrange(6))]
     confidences = [fit.confidence for fit in fit_classes(observations).values()]
     assert confidences == sorted(confidences, reverse=True)
 
@@ -56,7 +81,7 @@ def test_errors_in_different_bins_do_not_cancel():
 
 def test_an_application_is_forecast_without_its_own_answers():
     forecasts = held_out(predictors.classes, seen("literal", 50, 0, "good") + seen("literal", 0, 50, "bad"))
-    assert forecasts["bad"][0].confidence > 0.99
+    assert forecasts["bad"][0].confidence > 0.95
     assert forecasts["good"][0].confidence < 0.2
 
 
@@ -72,14 +97,14 @@ def test_the_logistic_model_wins_only_where_a_feature_tells(short, long, wins):
 def test_the_command_prints_counts_and_errors_and_draws_the_plot(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(calibrate, "RESULTS", tmp_path)
     assert calibrate.main([]) == 2
-    assert "cannot read the result first-batch" in capsys.readouterr().err
-    for batch, applications in (("first-batch", "ab"), ("second-batch", "cd")):
-        answers = {app: seen("literal", 20, 0, app) + seen("any-method", 5, 5, app) for app in applications}
-        tallies = {app: Tally(observations=some) for app, some in answers.items()}
-        save(Result("0" * 40, tallies={"http": tallies}), tmp_path / f"{batch}.json")
-    assert calibrate.main([]) == 0
+    assert "cannot read the result first-contact" in capsys.readouterr().err
+    answers = {app: seen("literal", 20, 0, app) + seen("any-method", 5, 5, app) for app in "abcd"}
+    tallies = {app: Tally(observations=some) for app, some in answers.items()}
+    save(Result("0" * 40, tallies={"http": tallies}), tmp_path / "first-contact.json")
+    assert calibrate.main(["--plot", str(tmp_path / "reliability.svg")]) == 0
     rows = {line[:20].strip(): line[20:].split() for line in capsys.readouterr().out.splitlines()}
-    assert rows["any-method"] == ["40", "20", "0.80", "0.560", "measured"]
-    assert float(rows["fitted classes"][0]) < 0.05 < float(rows["priors"][0])
+    prior = f"{PRIORS['any-method']:.2f}"
+    assert rows["any-method"] == ["40", "20", "4", "0.352-0.648", "0.500-0.500", prior, "0.50", "measured"]
+    assert rows["literal"][-2:] == ["0.98", "measured"]  # 81 / 82, rounded down
+    assert float(rows["fitted classes"][0]) < 0.02 < float(rows["priors"][0])
     assert len(ElementTree.parse(tmp_path / "reliability.svg").findall("{*}circle")) == 6
-    assert calibrate.main(["first-batch", "first-batch"]) == 2

@@ -20,6 +20,10 @@ fetch("/api/items");
 fetch(`/api/orders/${id}`);
 cache.get("/api/items");
 fetch(anything);
+--- web/Stock.vue
+<script setup>
+const load = () => fetch("/api/items");
+</script>
 --- server/app.py
 from fastapi import FastAPI
 from sqlalchemy import select
@@ -38,10 +42,11 @@ def order(id): return select(Order)
 FILE = "server/app.py"
 ITEMS, ORDER = {"file": FILE, "from": 10, "line": 11}, {"file": FILE, "from": 12, "line": 13}
 SITE = {"file": "web/api.ts", "col": 7}
+SERVED = {"route": "/api/items", "handlers": [ITEMS]}
 KEYS = {
     "http": [
-        {**SITE, "line": 1, "expect": "handler", "handlers": [ITEMS], "tables": ["item"], "not_tables": ["purchase"]},
-        {**SITE, "line": 2, "expect": "handler", "handlers": [ORDER]},
+        {**SITE, "line": 1, "expect": "handler", **SERVED, "tables": ["item"], "not_tables": ["purchase"]},
+        {**SITE, "line": 2, "expect": "handler", "route": "/api/orders/{id}", "handlers": [ORDER]},
         {**SITE, "line": 3, "col": 11, "expect": "none"},
         {**SITE, "line": 4, "expect": "undecidable"},
     ],
@@ -49,11 +54,13 @@ KEYS = {
         {**ITEMS, "method": "GET", "path": "/api/items"},
         {**ORDER, "method": "GET", "path": "/api/orders/<id>"},
     ],
+    "screens": [{**ITEMS, "col": 5, "method": "GET", "route": "/api/items", "components": ["web/Stock.vue"]}],
     "tables": [
         {"file": FILE, "line": 6, "model": "Item", "table": "item"},
         {"file": FILE, "line": 8, "model": "Order", "table": "purchase"},
     ],
 }
+FORWARDS = ("http", "chains", "routes", "tables")
 # Gives each method one fixed reply, and exits at a method that has none.
 CANNED = """
 import json, sys
@@ -81,9 +88,9 @@ def corpus(tmp_path, monkeypatch):
     return tmp_path
 
 
-def canned(corpus, handlers=(), tables=(), routes=(), models=()):
-    def at(line):
-        return {"location": {"uri": (corpus / "shop" / FILE).as_uri(), "range": {"start": {"line": line - 1}}}}
+def canned(corpus, handlers=(), tables=(), routes=(), models=(), measures=FORWARDS, traced=()):
+    def at(line, file=FILE):
+        return {"location": {"uri": (corpus / "shop" / file).as_uri(), "range": {"start": {"line": line - 1}}}}
 
     match = {"route": "/api/{id}", "evidenceClass": "literal", "confidence": 0.99, "evidence": []}
     targets = [at(line) | match for line in handlers]
@@ -93,8 +100,12 @@ def canned(corpus, handlers=(), tables=(), routes=(), models=()):
         "seamline/findTables": {"tables": [{"name": name} for name in tables]},
         "seamline/routes": {"routes": [at(line) | {"method": method, "path": path} for line, method, path in routes]},
         "seamline/models": {"models": [at(line) | {"name": name, "table": table} for line, name, table in models]},
+        "seamline/doctor": {"gaps": [at(4) | {"code": "no-routes", "message": "none were found", "count": 2}]},
+        "seamline/callers": {"callers": [at(1)]},
+        "seamline/trace": {"nodes": [at(1, file) for file in traced]},
+        "seamline/findings": {"findings": [at(1, "web/api.ts") | {"code": "no-route", "message": ""}]},
     }
-    return scoring.score(corpus, ["shop"], [sys.executable, "-c", CANNED, json.dumps(replies)])
+    return scoring.score(corpus, ["shop"], [sys.executable, "-c", CANNED, json.dumps(replies)], measures)
 
 
 def counts(result):
@@ -103,7 +114,9 @@ def counts(result):
 
 def test_seamline_scores_across_two_folders(corpus):
     result = scoring.score(corpus, ["shop"], server_command())
-    assert counts(result) == {"http": (2, 0, 0), "chains": (1, 0, 0), "routes": (2, 0, 0), "tables": (2, 0, 0)}
+    right = {"http": 2, "chains": 1, "callers": 2, "screens": 1, "routes": 2, "tables": 2, "breaks": 4}
+    assert counts(result) == {measure: (count, 0, 0) for measure, count in right.items()}
+    assert not result.gaps
     seen = result.tallies["http"]["shop"].observations
     assert [(one.evidence_class, one.right, one.static_segments, one.parameters) for one in seen] == [
         ("literal", True, 2, 0),
@@ -112,20 +125,21 @@ def test_seamline_scores_across_two_folders(corpus):
     assert not report.faults(result)
 
 
-def test_a_silent_engine_has_no_precision_and_fails_the_gate(corpus):
+def test_a_silent_engine_has_no_precision_and_fails(corpus):
     result = canned(corpus)
     assert counts(result) == {"http": (0, 0, 2), "chains": (0, 0, 1), "routes": (0, 0, 2), "tables": (0, 0, 2)}
     printed = "\n".join(report.lines(result))
     assert "precision null" in printed
     assert "2  no-match: nothing serves `…`" in printed
     assert "undecidable sites: 1" in printed
-    assert report.faults(result) == ["the gate is not met"]
+    assert "2  no-routes: none were found  server/app.py:4" in printed
+    assert report.faults(result) == ["F1 is too low"]
 
 
 def test_a_wrong_engine_is_both_wrong_and_missing(corpus):
     result = canned(corpus, [1], ["purchase"], [(11, "GET", "/other")], [(6, "Item", "items")])
     assert counts(result) == {"http": (0, 3, 2), "chains": (0, 1, 1), "routes": (0, 1, 2), "tables": (0, 1, 2)}
-    assert report.faults(result) == ["the gate is not met"]
+    assert report.faults(result) == ["F1 is too low"]
 
 
 def test_answering_everything_buys_recall_with_precision(corpus):
@@ -135,13 +149,23 @@ def test_answering_everything_buys_recall_with_precision(corpus):
     result = canned(corpus, [11, 13], ["item", "purchase", *"abcdefghi"], routes, models)
     assert counts(result) == {"http": (2, 3, 0), "chains": (1, 1, 0), "routes": (2, 2, 0), "tables": (2, 2, 0)}
     assert [one.right for one in result.tallies["http"]["shop"].observations].count(False) == 4
-    assert report.faults(result) == ["the gate is not met", "the median site names over 10 tables"]
+    assert report.faults(result) == ["F1 is too low", "the median site names over 10 tables"]
+
+
+def test_the_way_back_counts_other_callers_and_other_components_against_the_engine(corpus):
+    result = canned(corpus, [11], measures=["callers", "screens"], traced=["web/Other.vue", "web/store.ts"])
+    assert counts(result) == {"callers": (0, 0, 1), "screens": (0, 1, 1)}
+
+
+def test_a_finding_that_was_there_before_catches_no_break_and_is_wrong(corpus):
+    assert counts(canned(corpus, measures=["breaks"])) == {"breaks": (0, 1, 4)}
+    assert len(canned(corpus, [13], measures=["breaks"]).tallies["breaks"]["shop"].unscored) == 4
 
 
 def test_an_engine_that_dies_is_reported_and_misses_everything(corpus):
     result = scoring.score(corpus, ["shop"], [sys.executable, "-c", CANNED, "{}"], ["http"])
     assert counts(result) == {"http": (0, 0, 2)}
-    assert report.faults(result)[0].startswith("3 http requests failed in shop")
+    assert report.faults(result)[0].startswith("4 http requests failed in shop")
 
 
 @pytest.mark.skipif(not (REPOSITORY / ".git").exists(), reason="needs the project's history")
@@ -168,7 +192,9 @@ def test_no_committed_result_is_stale():
     assert all(load(path).engine_commit for path in RESULTS.glob("*.json"))
 
 
-@pytest.mark.parametrize(("kind", "row"), [("http", keys.Site), ("routes", keys.Route), ("tables", keys.Model)])
+@pytest.mark.parametrize(
+    ("kind", "row"), [("http", keys.Site), ("screens", keys.Screens), ("routes", keys.Route), ("tables", keys.Model)]
+)
 def test_every_key_has_rows_and_a_pinned_application(kind, row):
     for key in (keys.KEYS / kind).iterdir():
         assert key.stem in APPLICATIONS
@@ -181,7 +207,7 @@ def test_wilson_intervals():
     assert wilson(0, 0) is None
 
 
-def test_the_gate_sees_a_weak_application_that_the_pooled_figure_hides():
+def test_the_lower_bound_sees_a_weak_application_that_the_pooled_figure_hides():
     even, uneven = [Counts(24, 0, 6)] * 4, [Counts(30, 0, 0)] * 3 + [Counts(6, 0, 24)]
     assert f1_lower_bound(even) == pytest.approx(8 / 9)
     assert f1_lower_bound(uneven) == f1_lower_bound(uneven[::-1]) < 0.70

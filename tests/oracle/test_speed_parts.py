@@ -41,7 +41,7 @@ def test_the_everyday_part_measures_every_figure(tmp_path):
     write(tmp_path, files)
     model = Model("Thing0", "shop/server/shop/thing0/model.py", 4, sites[0].tables[0])
     figures = list(keyed.everyday(keyed.Subject(tmp_path, sites, [model])))
-    assert len([figure for figure in figures if figure.limit and figure.value > 0]) == 9
+    assert len([figure for figure in figures if figure.limit and figure.value > 0]) == 10
 
 
 @on_linux

@@ -1,8 +1,6 @@
-import os
-from pathlib import Path
-
 import pytest
 
+from corpus import laid_out
 from oracle.wiring.score import MIN_RECALL, REPOSITORIES, Case, cases_of, found_in, main, score
 
 
@@ -26,8 +24,8 @@ def test_what_cannot_be_scored_is_told(tmp_path, capsys, names, message):
     assert message in capsys.readouterr().err
 
 
-@pytest.mark.skipif("SEAMLINE_CORPUS" not in os.environ, reason="needs the corpus")
 def test_no_case_is_wrong_and_nearly_all_are_found():
-    scores = [score(cases_of(one), list(found_in(Path(os.environ["SEAMLINE_CORPUS"], one)))) for one in REPOSITORIES]
+    roots = {name: laid_out(name) for name in REPOSITORIES}
+    scores = [score(cases_of(name), list(found_in(root))) for name, root in roots.items()]
     assert [case for one in scores for case in one.wrong] == []
     assert 1 - sum(len(one.missed) for one in scores) / sum(one.positives for one in scores) >= MIN_RECALL

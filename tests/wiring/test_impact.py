@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cli.test_mcp import serving
+from corpus import laid_out
 from fixtures import write_fixture
 from lsp.editor import Editor
 from seamline.answers.impact.report import impact_of_name, impact_of_url, impact_since
@@ -205,9 +205,8 @@ async def test_the_tool(shop):
         assert "not a revision" in await call("impact", fails=True, since="nowhere")
 
 
-@pytest.mark.skipif("SEAMLINE_CORPUS" not in os.environ, reason="needs the corpus")
 def test_one_handler_of_a_real_application(tmp_path):
-    source, root = Path(os.environ["SEAMLINE_CORPUS"], "fastapi-template"), tmp_path.resolve()
+    source, root = laid_out("fastapi-template"), tmp_path.resolve()
     for file in (one for one in source.rglob("*.*") if one.suffix in (".py", ".ts", ".tsx", ".json") and one.is_file()):
         (root / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, root / file.relative_to(source))
