@@ -288,3 +288,31 @@ fetch("/api/pots")
 )
 def test_spring_security_answers_the_paths_that_it_is_given(chain, is_served):
     check(SECURED % chain + f'fetch("/api/door", {{ method: "POST" }}) {"" if is_served else "// <- target"}\n')
+
+
+@pytest.mark.parametrize(
+    ("state", "is_open"),
+    [('const form = { id: "" }', True), ('const EMPTY = ""\nconst form = { id: EMPTY }', False)],
+)
+def test_state_that_starts_empty_may_be_filled_in(state, is_open):
+    client = f"""--- web/a.ts
+{state}
+export const save = () => fetch(`/api/books/${{form.id}}`, {{ method: "PUT" }}) {"" if is_open else "// <- target"}
+"""
+    check(API + '@app.put("/api/books/{id}")\ndef save(id): ...\n' + client, withheld=is_open)
+
+
+def test_callers_that_fill_in_a_parameter_do_not_repeat_the_finding():
+    client = """--- web/Shelf.svelte
+<script>
+  let rows = []
+  function add() { rows = [...rows, { id: `new-${Date.now()}` }] }
+  async function show(row) {
+    await fetch(`/api/book/${row.id}/cover`) // <- target
+  }
+</script>
+<button on:click={add} />
+<button on:click={() => show({ id: `new-${Date.now()}` })} />
+"""
+    [finding] = check(API + client).findings
+    assert "other request" not in finding.message

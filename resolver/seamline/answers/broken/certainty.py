@@ -19,8 +19,10 @@ from seamline.domain.facts import ANY_METHOD, WEBSOCKET
 from seamline.domain.patterns import Segment
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import language_of
+from seamline.syntax import ir
 
 _FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,10}$")
+_EMPTY_SEGMENT = re.compile(r"/(?=/|$)")
 _MISSES = ("no-route", "wrong-method", "unknown-route", "library-route", "unknown-base", "unknown-url")
 
 
@@ -93,6 +95,8 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
         if takes(route, link.method):
             return Doubtful(_why_possible(link, route))
         other_methods.append(route)
+    if _awaits_value(analysis, link, paths):
+        return Doubtful("a part of the URL starts out empty, and the path has a route once that is filled in")
     words = {segment.lower() for path in paths for segment in _segments(path)}
     broken = broken._replace(other_methods=tuple(route for route in other_methods if route.outline.statics <= words))
     way = known.routes.walk(_segments(broken.path))
@@ -101,6 +105,23 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
     if link.route and not _is_beside_fallback(link.route, broken, way):
         return None
     return _doubt_about_destination(analysis, broken, way, peers) or broken
+
+
+def _awaits_value(analysis: Analysis, link: Link, paths: list[str]) -> bool:
+    """A form's state begins as `{ id: "" }`, and code that we do not see fills it in before anything is sent."""
+    filled = [_EMPTY_SEGMENT.sub("/" + HOLE, path) for path in paths if _EMPTY_SEGMENT.search(path)]
+    if not any(takes(route, link.method) for path in filled for route in _possible(analysis, _segments(path))):
+        return False
+    return any(_is_blank_state(analysis.nodes_down_to(at)) for at in link.variant.provenance if not at.span)
+
+
+def _is_blank_state(nodes: Sequence[ir.Node]) -> bool:
+    match nodes[-2:]:
+        case [ir.Entry() | ir.Call() | ir.Default() | ir.Param(), ir.Str(value="")]:
+            return True
+        case [ir.Assign(declares=declares), ir.Str(value="")]:
+            return declares != "const"
+    return False
 
 
 def _is_longer(route: Route, fitting: Sequence[Route]) -> bool:

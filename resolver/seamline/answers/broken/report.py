@@ -82,7 +82,24 @@ def _faults(analysis: Analysis) -> list[_Fault]:
             places = [(site, site.at)]
         for sender, text in places:
             faults[sender.linked.entry, broken.link.method, broken.link.variant.url] = _Fault(sender, broken, text)
-    return list(faults.values())
+    return _without_echoes(analysis, list(faults.values()))
+
+
+def _without_echoes(analysis: Analysis, faults: list[_Fault]) -> list[_Fault]:
+    """A caller that only fills in a broken request's parameters sends that same request."""
+    at_sites: dict[tuple[str, str], list[_Fault]] = {}
+    for fault in faults:
+        if fault.text == fault.site.at:
+            at_sites.setdefault((fault.text.file, fault.text.unit), []).append(fault)
+
+    def is_echo(fault: _Fault) -> bool:
+        stack, below = fault.site.linked.request.stack, at_sites.get((fault.text.file, fault.text.unit), ())
+        return fault.text != fault.site.at and any(
+            other.site.linked.request.stack[0] in stack and _lies_in(analysis, fault.text, other.text)
+            for other in below
+        )
+
+    return [fault for fault in faults if not is_echo(fault)]
 
 
 def _pieces(sent: Linked) -> Iterator[Anchor]:
