@@ -96,6 +96,41 @@ def test_a_path_may_be_spelled_with_the_prefix_that_a_gateway_strips():
     assert answer.routes == ()
 
 
+def test_capitals_a_file_name_and_a_path_that_stops_before_its_parameter_are_spellings():
+    answer = answer_for("""
+        --- main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.post("/pots/importAll")
+        def bring_in(): ...
+        @app.post("/pots/exportAll")
+        def send_out(): ...
+        @app.get("/theme.css")
+        def theme(): ...
+        @app.get("/shown/{slug}")
+        def shown(slug): ...
+        @app.get("/robots.txt")
+        def robots(): ...
+        --- index.html
+        <link rel="stylesheet" href="theme.css">
+        --- main.ts
+        export const places = { upload: "/pots/importAll", public: "/shown/" }
+    """)
+    assert [row.name for row in answer.routes] == ["send_out"]
+
+
+def test_a_page_loads_its_data_unasked_and_a_script_may_name_a_form_action():
+    answer = answer_for("""
+        --- src/routes/+page.server.ts
+        export const actions = { glaze: async () => ({}), glazeAll: async () => ({}) }
+        --- src/routes/old/+page.server.ts
+        export const load = async () => ({})
+        --- src/lib/forms.ts
+        export const aim = (form) => { form.action = "/?/glazeAll&soon" }
+    """)
+    assert [row.path for row in answer.routes] == ["/?/glaze"]
+
+
 def test_a_fragment_of_a_spring_data_repository_is_used():
     assert declarations("""
         --- Pots.java

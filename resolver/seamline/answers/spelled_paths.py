@@ -46,27 +46,38 @@ class Spelling(NamedTuple):
     is_clear: bool
 
 
-def spelling_in_scripts(analysis: Analysis, route: Route) -> Spelling | None:
-    files = analysis.files.with_word("typescript", longest_word(route.outline.last_static), tests=False)
-    return _path_spelling(analysis, route, [file for file in files if not file.endswith(".d.ts")])
+def spellings_in_scripts(analysis: Analysis, route: Route) -> Iterator[Spelling]:
+    """The fullest first."""
+    files = analysis.files.with_word("typescript", _last_word(route), tests=False)
+    return _path_spellings(analysis, route, [file for file in files if not file.endswith(".d.ts")])
+
+
+def _last_word(route: Route) -> str:
+    """In its own case, as the word index has it."""
+    return longest_word(next(filter(None, map(static_text, reversed(route.outline.segments))), ""))
 
 
 def spelling_anywhere(analysis: Analysis, route: Route) -> Spelling | None:
     """Also on the server and in templates, which build redirects and links, and by the route's name."""
-    in_scripts = spelling_in_scripts(analysis, route) if route.protocol == "http" else None
+    if route.protocol != "http":
+        page, mark, action = str(route.pattern).partition("?/")  # a form may leave out its action's page
+        return _name_spelling(analysis, mark + action if mark else page, rb"(?:\b|(?=[/?]))", rb"(?!\w)")
+    in_scripts = next(spellings_in_scripts(analysis, route), None)
     if in_scripts and in_scripts.is_clear:
         return in_scripts
-    for name in route.names if route.protocol == "http" else [str(route.pattern)]:
-        quotes = (rb"""["':.]""", rb"""["']""") if route.protocol == "http" else (rb"\b", rb"\b")
-        pattern = re.compile(rb"%b(%b)%b" % (quotes[0], re.escape(name.encode()), quotes[1]))
-        if place := next(_matches(analysis, pattern, _files_with(analysis, longest_word(name)), [name]), None):
-            return Spelling(place, is_clear=True)
-    if route.protocol != "http":
-        return None
+    for name in route.names:
+        if spelling := _name_spelling(analysis, name, rb"""["':.]""", rb"""["']"""):
+            return spelling
     if place := _other_use_of_constant(analysis, route):
         return Spelling(place, is_clear=True)
-    elsewhere = _path_spelling(analysis, route, _files_with(analysis, longest_word(route.outline.last_static)))
+    elsewhere = next(_path_spellings(analysis, route, _files_with(analysis, _last_word(route))), None)
     return elsewhere if elsewhere and elsewhere.is_clear else in_scripts
+
+
+def _name_spelling(analysis: Analysis, name: str, before: bytes, after: bytes) -> Spelling | None:
+    pattern = re.compile(rb"%b(%b)%b" % (before, re.escape(name.encode()), after))
+    place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(name)), [name]), None)
+    return Spelling(place, is_clear=True) if place else None
 
 
 def _other_use_of_constant(analysis: Analysis, route: Route) -> Place | None:
@@ -98,29 +109,27 @@ def _other_files(analysis: Analysis) -> list[str]:
     return [file for file in analysis.files.matching(_OTHER_FILES) if not analysis.files.is_test(file)]
 
 
-def _path_spelling(analysis: Analysis, route: Route, files: list[str]) -> Spelling | None:
+def _path_spellings(analysis: Analysis, route: Route, files: list[str]) -> Iterator[Spelling]:
     """Leading segments may be left out, as they come from a client's base URL; or a proxy's may precede them."""
     segments = route.outline.segments
     words = [static_text(segment) for segment in segments]
     leading = words.index("") if "" in words else len(words)
-    for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) else ():
+    for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) and files else ():
         wanted = list(filter(None, words[start:]))
-        if place := next(
-            _matches(
-                analysis, _pattern(segments[start:], () if start else _stripped_prefixes(analysis)), files, wanted
-            ),
-            None,
-        ):
-            return Spelling(place, start == 0 or len(wanted) > 1)
-    return None
+        pattern = _pattern(segments[start:], () if start else _stripped_prefixes(analysis))
+        is_clear = start == 0 or len(wanted) > 1
+        yield from (Spelling(place, is_clear) for place in _matches(analysis, pattern, files, wanted))
 
 
 def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[str]) -> re.Pattern[bytes]:
-    """A lone word needs a slash, or it is just a word. Anything may follow where the route takes the rest."""
+    """A lone word needs a slash, unless it names a file. Anything may follow where the route takes the rest."""
     segments, end = (segments[:-1], b"(?:/|%b)" % _END) if is_rest(segments[-1]) else (segments, _END)
     parts = [_word(word) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
+    if len(parts) > 1 and parts[-1] is _ANY_SEGMENT:  # its value may be added elsewhere
+        parts[-1] = rb"""(?:%b|(?=["'`]))""" % _ANY_SEGMENT
     before = (b"/?" + re.escape(prefix.strip("/").encode()) + b"/" for prefix in prefixes)
-    start = b"|".join((*before, b"/" if len(segments) == 1 else b"/?"))
+    is_lone_word = len(segments) == 1 and "." not in static_text(segments[0])
+    start = b"|".join((*before, b"/" if is_lone_word else b"/?"))
     return re.compile(rb"%b((?:%b)%b)%b" % (_START, start, b"/".join(parts), end))
 
 

@@ -18,7 +18,10 @@ from seamline.boundaries.http.hyperlinks import all_hyperlinks
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import HOLE, split
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.operations import QUERY
 from seamline.rules.analysis import Analysis
+
+_ASKED_BY_CONVENTION = ("favicon.ico", "robots.txt", "sitemap.xml", ".well-known")  # by browsers and crawlers
 
 
 class UncalledRoute(RouteRow, frozen=True):
@@ -70,9 +73,12 @@ def _served_by(route: Route) -> object:
 
 
 def _needs_no_caller(route: Route) -> bool:
-    """A browser starts at the root, and a catch-all serves paths that are not known to be its own."""
+    """A browser starts at the root and loads any page's data, and a catch-all serves paths not known to be its own."""
     outline = route.outline
-    return route.protocol == "http" and (not outline.statics or (outline.stretches and len(outline.statics) < 3))
+    if route.protocol != "http":
+        return route.protocol == "action" and QUERY in route.methods
+    is_conventional = not outline.statics.isdisjoint(_ASKED_BY_CONVENTION)
+    return is_conventional or not outline.statics or (outline.stretches and len(outline.statics) < 3)
 
 
 def _signs(analysis: Analysis, route: Route, open_ended: list[tuple[Link, Anchor]]) -> Iterator[Spelling]:
