@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from fixtures import opened
+from seamline.answers.broken import renamed
 from seamline.answers.findings import findings, findings_since
 
 API = """
@@ -213,6 +214,33 @@ def test_the_fix_follows_the_handler_and_never_offers_its_neighbour(edit, fix, i
             fixture.workspace.set_buffer(server.as_posix(), edited)
         [finding] = findings(fixture.workspace.analysis, with_history=True).findings
     assert (finding.fix and finding.fix.text) == fix
+
+
+def test_the_fix_follows_a_view_sets_action_and_reads_the_old_routes_once(monkeypatch):
+    text = """--- shop/views.py
+from rest_framework.decorators import action
+from rest_framework.viewsets import ViewSet
+class Pots(ViewSet):
+    @action(detail=False, url_path="fired")
+    def done(self, request): ...
+--- shop/urls.py
+from rest_framework.routers import SimpleRouter
+from shop.views import Pots
+router = SimpleRouter()
+router.register("api/pots", Pots, basename="pots")
+urlpatterns = router.urls
+--- shop/settings.py
+ROOT_URLCONF = "shop.urls"
+--- web/a.ts
+fetch("/api/pots/fired/")
+"""
+    with opened(text) as fixture:
+        views = fixture.root / "shop/views.py"
+        fixture.workspace.set_buffer(views.as_posix(), views.read_text().replace("fired", "baked"))
+        [finding] = findings(fixture.workspace.analysis, with_history=True).findings
+        assert finding.fix.text == "baked"
+        monkeypatch.delattr(renamed, "analysis_before")
+        assert findings(fixture.workspace.analysis, with_history=True).findings == (finding,)
 
 
 def test_since_leaves_out_old_findings_wherever_they_have_moved():

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from seamline.answers.broken.certainty import takes
 from seamline.answers.broken.ground import ground
 from seamline.answers.broken.route_tree import static_text
 from seamline.answers.earlier import OldTexts, analysis_before, texts_at_revision, texts_on_disk
-from seamline.boundaries.http.clients import Site
-from seamline.boundaries.http.links import Link, link
+from seamline.base.memo import query
+from seamline.boundaries.http.links import link
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.facts import Variant
 from seamline.rules.analysis import Analysis
 from seamline.source.history import HistoryError
 from seamline.source.paths import language_of
@@ -27,58 +27,61 @@ class Move(NamedTuple):
     new: str = ""
 
 
-class RouteHistory(ExitStack):
-    """Reads the earlier routes on first use, and only if a file that spells a route has changed."""
+class Sent(NamedTuple):
+    """The arguments that link a request."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__()
-        self._now = analysis
+    variant: Variant
+    client: str
+    direct: bool
 
-    def move_of(self, site: Site, miss: Link) -> Move | None:
-        """None if the request had no route before either."""
-        for before in self._earlier():
-            old = link(before, miss.variant, site.linked.entry.file, site.linked.request.direct).route
-            if old and old.handler and not ground(before).is_fallback(old):
-                moves = {_move(old, new) for new in self._new_routes(old, before) if takes(new, miss.method)}
-                return min(moves - {Move()}, key=lambda move: (len(move.old + move.new), move), default=Move())
-        return None
 
-    def _earlier(self) -> Iterator[Analysis]:
-        yield from self._saved
-        yield from self._committed
+def route_moves(analysis: Analysis, misses: Collection[Sent]) -> dict[Sent, Move]:
+    """For those that had a route before. The earlier routes are read only if a file that spells one has changed."""
+    moves: dict[Sent, Move] = {}
+    for texts in _earlier_texts(analysis) if misses else ():
+        moves |= _moves_since(analysis, tuple(texts.items()), frozenset(misses).difference(moves))
+        if len(moves) == len(set(misses)):
+            break
+    return moves
 
-    @cached_property
-    def _saved_texts(self) -> OldTexts:
-        return texts_on_disk(self._now, self._spells_routes)
 
-    @cached_property
-    def _saved(self) -> list[Analysis]:
-        return self._with(self._saved_texts)
+def _earlier_texts(analysis: Analysis) -> Iterator[OldTexts]:
+    routes = route_table(analysis).routes
+    route_files = {at.file for route in routes for at in (route.endpoint.at, *(clue.at for clue in route.clues))}
+    # A view set's action spells its path at the handler, far from the registration.
+    route_files.update(route.handler.at.file for route in routes if route.handler)
 
-    @cached_property
-    def _committed(self) -> list[Analysis]:
-        with suppress(HistoryError):
-            if (texts := texts_at_revision(self._now, "HEAD", self._spells_routes)) != self._saved_texts:
-                return self._with(texts)
-        return []
-
-    def _with(self, texts: OldTexts) -> list[Analysis]:
-        return [self.enter_context(analysis_before(self._now, texts))] if texts else []
-
-    def _spells_routes(self, file: str) -> bool:
+    def spells_routes(file: str) -> bool:
         """A route may have been in a source file that is gone."""
-        return file in self._route_files or (bool(language_of(file)) and not os.path.exists(file))
+        return file in route_files or (bool(language_of(file)) and not os.path.exists(file))
 
-    @cached_property
-    def _route_files(self) -> set[str]:
-        routes = route_table(self._now).routes
-        return {at.file for route in routes for at in (route.endpoint.at, *(clue.at for clue in route.clues))}
+    if saved := texts_on_disk(analysis, spells_routes):
+        yield saved
+    with suppress(HistoryError):
+        if (committed := texts_at_revision(analysis, "HEAD", spells_routes)) and committed != saved:
+            yield committed
 
-    def _new_routes(self, old: Route, before: Analysis) -> list[Route]:
-        """The paths that the same handler has gained."""
-        had = {route.pattern for route in route_table(before).routes if _has_same_handler(route, old)}
-        now = route_table(self._now).routes
-        return [route for route in now if _has_same_handler(route, old) and route.pattern not in had]
+
+@query
+def _moves_since(
+    analysis: Analysis, texts: tuple[tuple[str, str | None], ...], misses: frozenset[Sent]
+) -> dict[Sent, Move]:
+    """Remembered, as an editor asks for fixes at every move of the cursor, and this starts a second analysis."""
+    found = {}
+    with analysis_before(analysis, dict(texts)) as before:
+        for sent in misses:
+            old, method = link(before, *sent).route, link(analysis, *sent).method
+            if old and old.handler and not ground(before).is_fallback(old):
+                moves = {_move(old, new) for new in _new_routes(analysis, old, before) if takes(new, method)}
+                found[sent] = min(moves - {Move()}, key=lambda move: (len(move.old + move.new), move), default=Move())
+    return found
+
+
+def _new_routes(analysis: Analysis, old: Route, before: Analysis) -> list[Route]:
+    """The paths that the same handler has gained."""
+    had = {route.pattern for route in route_table(before).routes if _has_same_handler(route, old)}
+    now = route_table(analysis).routes
+    return [route for route in now if _has_same_handler(route, old) and route.pattern not in had]
 
 
 def _has_same_handler(first: Route, second: Route) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from seamline.answers.broken import wording
 from seamline.answers.broken.certainty import Broken, Doubtful, Verdict, verdict
-from seamline.answers.broken.renamed import RouteHistory
+from seamline.answers.broken.renamed import Move, Sent, route_moves
 from seamline.answers.finding_shapes import Finding, Fix, Withheld
 from seamline.answers.gaps.shapes import counted
 from seamline.answers.silencing import is_silenced
@@ -34,6 +34,10 @@ class _Fault(NamedTuple):
     broken: Broken
     text: Anchor
 
+    @property
+    def sent(self) -> Sent:
+        return Sent(self.broken.link.variant, self.site.linked.entry.file, self.site.linked.request.direct)
+
 
 def broken_requests(analysis: Analysis, file: str | None, *, with_history: bool) -> Iterator[Finding]:
     groups: dict[object, list[_Fault]] = {}
@@ -41,10 +45,14 @@ def broken_requests(analysis: Analysis, file: str | None, *, with_history: bool)
         if not _is_silenced(analysis, fault):
             cause = wording.astray_segment(fault.broken) or wording.subject_of(fault.broken)
             groups.setdefault((fault.text, cause), []).append(fault)
-    with RouteHistory(analysis) as history:
-        for faults in groups.values():
-            if file in (None, faults[0].text.file):
-                yield _finding(analysis, faults, history if with_history else None)
+    shown = [(_plainest(faults), faults) for faults in groups.values() if file in (None, faults[0].text.file)]
+    misses = [first.sent for first, _ in shown if with_history and not first.broken.link.is_named]
+    moves = route_moves(analysis, misses)
+    return (_finding(analysis, first, faults, moves.get(first.sent)) for first, faults in shown)
+
+
+def _plainest(faults: Sequence[_Fault]) -> _Fault:
+    return min(faults, key=lambda fault: (not fault.broken.misspelling, len(fault.broken.path)))
 
 
 def withheld_findings(analysis: Analysis) -> tuple[Withheld, ...]:
@@ -147,8 +155,7 @@ def _is_silenced(analysis: Analysis, fault: _Fault) -> bool:
     return is_silenced(analysis, wording.code_of(fault.broken), places, fault.broken.link.address.path)
 
 
-def _finding(analysis: Analysis, faults: Sequence[_Fault], history: RouteHistory | None) -> Finding:
-    first = min(faults, key=lambda fault: (not fault.broken.misspelling, len(fault.broken.path)))
+def _finding(analysis: Analysis, first: _Fault, faults: Sequence[_Fault], move: Move | None) -> Finding:
     message, routes = wording.described(analysis, first.broken)
     if len(faults) > 1:
         message += f"; this text also breaks {counted(len(faults) - 1, 'other request')}"
@@ -161,18 +168,17 @@ def _finding(analysis: Analysis, faults: Sequence[_Fault], history: RouteHistory
         wording.code_of(first.broken),
         message,
         analysis.place(first.text),
-        _fix(analysis, first, history),
+        _fix(analysis, first.broken, move),
         (*wording.handler_evidence(analysis, routes), *senders),
         wording.subject_of(first.broken),
         wording.dead_prefix(first.broken),
     )
 
 
-def _fix(analysis: Analysis, fault: _Fault, history: RouteHistory | None) -> Fix | None:
-    broken = fault.broken
+def _fix(analysis: Analysis, broken: Broken, move: Move | None) -> Fix | None:
     if broken.link.is_named:
         return None
-    if history and (move := history.move_of(fault.site, broken.link)):
+    if move is not None:
         # Any other route is another resource, however like it looks, and the request may delete it.
         return wording.replacement(analysis, broken.link, move.old, move.new) if move.new else None
     if broken.misspelling and not broken.other_methods:
