@@ -108,3 +108,8 @@ def test_sveltekit_forms(file, markup, target):
 def test_sveltekit_findings_and_completion():
     assert found_wrong(f'{KIT}--- {SHELF}\n<form method="POST" action="?/renam"></form>') == ["no-route ?/renam"]
     assert offered(f'{KIT}--- {SHELF}\n<form method="POST" action="?/$0"></form>') == ["remove", "rename"]
+
+
+def test_a_bundle_that_opens_with_many_comments_is_no_module_of_actions():
+    comments = "/* licence */\n" * 60
+    check_routes(f'--- app/bundle.js\n{comments}export async function warn() {{ log("use server") }}\n', [])

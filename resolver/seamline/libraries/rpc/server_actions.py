@@ -25,7 +25,9 @@ from seamline.syntax import ir
 
 library = Library("typescript")
 _DIRECTIVE = "use server"
-_OPENS_WITH_DIRECTIVE = re.compile(rb"""(?:\s|//[^\n]*+|/\*.*?\*/|["']use \w+["'];?)*?["']use server["']""", re.DOTALL)
+_OPENS_WITH_DIRECTIVE = re.compile(
+    rb"""(?:\s|//[^\n]*+|(?>/\*.*?\*/)|["']use \w+["'];?)*?["']use server["']""", re.DOTALL
+)
 _REMOTE_FILE = re.compile(r"\.remote\.[jt]s$")
 _CLIENT = "next-safe-action.createSafeActionClient"
 
