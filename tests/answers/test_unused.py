@@ -96,7 +96,7 @@ def test_a_path_may_be_spelled_with_the_prefix_that_a_gateway_strips():
     assert answer.routes == ()
 
 
-def test_capitals_a_file_name_and_a_path_that_stops_before_its_parameter_are_spellings():
+def test_a_spelling_may_have_capitals_be_relative_or_stop_before_its_parameter():
     answer = answer_for("""
         --- main.py
         from fastapi import FastAPI
@@ -111,7 +111,16 @@ def test_capitals_a_file_name_and_a_path_that_stops_before_its_parameter_are_spe
         def shown(slug): ...
         @app.get("/robots.txt")
         def robots(): ...
+        @app.get("/door")
+        def door(): ...
+        @app.get("/pots/report")
+        def report(): ...
+        @app.get("/stock")
+        def stock(): ...
+        --- tool/main.go
+        var answer, _ = http.Get(server + "/stock")
         --- index.html
+        <a href="../door"></a><a href="/studio/pots/report"></a>
         <link rel="stylesheet" href="theme.css">
         --- main.ts
         export const places = { upload: "/pots/importAll", public: "/shown/" }

@@ -28,12 +28,15 @@ _INTERPOLATION = rb"[$#]?\{(?:[^{}]|\{[^{}]*+\})*+\}|<%.*?%>"
 _CONCATENATED = rb"""["']\s*\+\s*[^+,;\n]+?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
 _ANY_SEGMENT = rb"(?:%b|(?:%b|[\w.:%%-])++)" % (_CONCATENATED, _INTERPOLATION)
 _START = rb"""(?:["'`}]|://[^/\s]+)"""
+_RELATIVE = rb"(?:\.\.?/)++"
+_ANY_PREFIX = rb"(?:/[\w-]++){1,2}/"  # a context path, or a gateway's prefix that no known request has
 # The paths of a generated table of types are keys, each with an object.
 _END = rb"""(?:\$?\{|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
 _NO_URL = re.compile(rb"""\s*(#|//|/?\*|import\b|export\b.*\bfrom\s|\} from\s)|.*\b(import|require)\(["'`]?$""")
-# Templates, and the files that name a probe, a scheduled call or a proxy's subrequest.
+# Templates, clients in other languages, and the files that name a probe, a scheduled call or a proxy's subrequest.
 _OTHER_FILES = (
     r"\.(html?|jinja2?|j2|jsp|ftl|ejs|hbs|pug|njk|liquid|astro|sh|conf|webmanifest)$"
+    r"|(?<!_test)\.(go|rs|kt|swift|dart|cs|rb|php|lua)$"
     r"|/(Dockerfile[^/]*|(docker-)?compose[^/]*\.ya?ml|vercel\.json|manifest\.json)$"
 )
 _MOST_LEFT_OUT = 3
@@ -101,7 +104,8 @@ def is_quoted_in_scripts(analysis: Analysis, word: str) -> bool:
 
 def _files_with(analysis: Analysis, word: str) -> list[str]:
     holders = (analysis.files.with_word(language, word, tests=False) for language in get_args(Language))
-    return [file for files in (*holders, _other_files(analysis)) for file in files if not file.endswith(".d.ts")]
+    others = (file for file in _other_files(analysis) if word.encode() in (analysis.files.text(file) or b""))
+    return [file for files in (*holders, others) for file in files if not file.endswith(".d.ts")]
 
 
 @query
@@ -116,20 +120,20 @@ def _path_spellings(analysis: Analysis, route: Route, files: list[str]) -> Itera
     leading = words.index("") if "" in words else len(words)
     for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) and files else ():
         wanted = list(filter(None, words[start:]))
-        pattern = _pattern(segments[start:], () if start else _stripped_prefixes(analysis))
+        known = (b"/?" + re.escape(prefix.strip("/").encode()) + b"/" for prefix in _stripped_prefixes(analysis))
+        pattern = _pattern(segments[start:], () if start else (*known, _ANY_PREFIX) if len(wanted) > 1 else known)
         is_clear = start == 0 or len(wanted) > 1
         yield from (Spelling(place, is_clear) for place in _matches(analysis, pattern, files, wanted))
 
 
-def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[str]) -> re.Pattern[bytes]:
+def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[bytes]) -> re.Pattern[bytes]:
     """A lone word needs a slash, unless it names a file. Anything may follow where the route takes the rest."""
     segments, end = (segments[:-1], b"(?:/|%b)" % _END) if is_rest(segments[-1]) else (segments, _END)
     parts = [_word(word) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
     if len(parts) > 1 and parts[-1] is _ANY_SEGMENT:  # its value may be added elsewhere
         parts[-1] = rb"""(?:%b|(?=["'`]))""" % _ANY_SEGMENT
-    before = (b"/?" + re.escape(prefix.strip("/").encode()) + b"/" for prefix in prefixes)
     is_lone_word = len(segments) == 1 and "." not in static_text(segments[0])
-    start = b"|".join((*before, b"/" if is_lone_word else b"/?"))
+    start = b"|".join((*prefixes, _RELATIVE, b"/" if is_lone_word else b"/?"))
     return re.compile(rb"%b((?:%b)%b)%b" % (_START, start, b"/".join(parts), end))
 
 
