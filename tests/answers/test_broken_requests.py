@@ -146,6 +146,25 @@ def test_only_what_covers_a_path_excuses_it(server, path, outcome):
     check(f'{API}{server}\n--- web/a.ts\nfetch("{path}") {mark}\n', withheld=outcome == "withheld")
 
 
+@pytest.mark.parametrize(
+    ("catch_all", "is_found"),
+    [
+        ('app.all("*", (_, res) => res.sendFile("index.html"))', True),
+        ('express().all("*", (req, res) => relay(req, res))', True),
+        ('app.all("*", (req, res) => relay(req, res))', False),
+    ],
+)
+def test_a_catch_all_excuses_a_path_only_if_it_reads_it_in_the_same_application(catch_all, is_found):
+    server = f"""--- server.js
+const express = require("express"), relay = require("relay"), app = express()
+app.post("/api/pots/glaze", (req, res) => res.end())
+{catch_all}
+--- web/a.ts
+fetch("/api/pots/glazes", {{ method: "POST" }}) {"// <- target" * is_found}
+"""
+    check(server, withheld=not is_found)
+
+
 FASTAPI = """--- main.py
 import uuid
 from typing import Annotated

@@ -85,7 +85,10 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
     paths = _paths(link, peers)
     broken, other_methods = _located(known.routes, link, paths), []
     slip = _segments(broken.path)[broken.astray].lower() if broken.misspelling and HOLE in broken.path else ""
+    way = known.routes.walk(_segments(broken.path))
     for route in (route for path in paths for route in _possible(analysis, _segments(path))):
+        if _is_catch_all_elsewhere(route, way):
+            continue
         if route.handler is None:
             return None  # a library serves it, or a handler that could not be followed
         if link.cause == "wrong-method" and _is_longer(route, link.candidates):
@@ -99,12 +102,19 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
         return Doubtful("a part of the URL starts out empty, and the path has a route once that is filled in")
     words = {segment.lower() for path in paths for segment in _segments(path)}
     broken = broken._replace(other_methods=tuple(route for route in other_methods if route.outline.statics <= words))
-    way = known.routes.walk(_segments(broken.path))
     if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes, peers)), None):
         return None if unread.is_library else Doubtful(f"routes may be missing there, as {unread.reason}")
     if link.route and not _is_beside_fallback(link.route, broken, way):
         return None
     return _doubt_about_destination(analysis, broken, way, peers) or broken
+
+
+def _is_catch_all_elsewhere(route: Route, way: Sequence[tuple[RouteTree, bool]]) -> bool:
+    """It takes any path at all, but in another application than the one whose routes the path runs along."""
+    depth, router = _words_shared(way), route.application.router
+    if not depth or route.outline.statics or not route.outline.stretches:
+        return False
+    return all(neighbour.application.router != router for neighbour in way[depth - 1][0].below)
 
 
 def _awaits_value(analysis: Analysis, link: Link, paths: list[str]) -> bool:

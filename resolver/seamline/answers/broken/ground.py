@@ -18,6 +18,8 @@ from seamline.syntax import ir
 
 # The members under which the frameworks' request objects hold the path.
 _REQUEST_PATH = ("url", "path", "params", "path_params", "originalUrl", "nextUrl", "getRequestURI", "getServletPath")
+# Those with which a handler answers, where it is handed the response.
+_ANSWERING = ("send", "sendFile", "sendStatus", "sendError", "status", "code", "end", "render", "redirect", "notFound")
 
 
 class Unread(NamedTuple):
@@ -112,4 +114,5 @@ def _ignores_path(analysis: Analysis, route: Route, *, only_reads: bool) -> bool
         given = {token.name for token in route.pattern.tokens if isinstance(token, Parameter)}
     else:
         given = {node.id for param in function.params for node in ir.walk(param.target) if type(node) is ir.Name}
-    return given.isdisjoint(node.id for node in nodes if type(node) is ir.Name)
+    responses = {node.obj.n for node in nodes if type(node) is ir.Member and node.name in _ANSWERING}
+    return given.isdisjoint(node.id for node in nodes if type(node) is ir.Name and node.n not in responses)
