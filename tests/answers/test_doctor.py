@@ -114,13 +114,17 @@ def test_paths_that_reach_no_known_client_are_noticed():
         ("Help.tsx", "export const %s = () => <code>curl http://localhost/api/%s </code>"),
         ("labels.ts", 'export const %s = { "/api/%s": "open" }'),
         ("guard.ts", 'export const %s = (path) => path.startsWith("/api/%s")'),
+        ("urls.ts", 'export const %s = { spare_%s: "/api/%s" }'),
+        ("logged.ts", 'export const %s = ["/api/%s"]'),
         ("menu.ts", 'export const %s = { to: "/%s" }'),
     ],
 )
 def test_a_path_that_is_only_shown_or_compared_is_no_sign_of_a_lost_client(file, line):
     names = ("loans", "fines", "holds")
     api = "".join(f'@app.get("/api/{name}")\ndef {name}(): ...\n' for name in names)
-    assert gaps(f"{API}{api}{CALLED}--- web/{file}\n" + "".join(line % (name, name) + "\n" for name in names)) == []
+    assert (
+        gaps(f"{API}{api}{CALLED}--- web/{file}\n" + "".join(line.replace("%s", name) + "\n" for name in names)) == []
+    )
 
 
 def test_requests_are_listed_with_their_route_or_reason():

@@ -140,6 +140,38 @@ def test_a_page_loads_its_data_unasked_and_a_script_may_name_a_form_action():
     assert [row.path for row in answer.routes] == ["/?/glaze"]
 
 
+def test_a_path_may_be_spelled_in_two_parts():
+    answer = answer_for("""
+        --- main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.post("/api/jobs/{name}")
+        def job(name): ...
+        @app.post("/api/flows/drying")
+        def drying(): ...
+        @app.post("/api/flows/firing")
+        def firing(): ...
+        --- queue.ts
+        import { publish } from "queue"
+        const JOBS = `${process.env.SITE}/api/jobs`
+        export const job = (name) => publish(`${JOBS}/${name}`)
+        export const flow = (kind: "drying") => publish(`${process.env.SITE}/api/flows/${kind}`)
+    """)
+    assert [row.name for row in answer.routes] == ["firing"]
+
+
+def test_a_server_action_that_another_one_calls_is_not_listed():
+    answer = answer_for("""
+        --- package.json
+        {"dependencies": {"next": "15"}}
+        --- app/actions.ts
+        "use server"
+        export async function weigh() {}
+        export async function pack() { await weigh() }
+    """)
+    assert [row.path for row in answer.routes] == ["pack"]
+
+
 def test_a_fragment_of_a_spring_data_repository_is_used():
     assert declarations("""
         --- Pots.java

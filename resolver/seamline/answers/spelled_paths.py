@@ -7,7 +7,7 @@ the analysis did not find.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from seamline.answers.broken.route_tree import is_rest, static_text
@@ -64,22 +64,39 @@ def spelling_anywhere(analysis: Analysis, route: Route) -> Spelling | None:
     """Also on the server and in templates, which build redirects and links, and by the route's name."""
     if route.protocol != "http":
         page, mark, action = str(route.pattern).partition("?/")  # a form may leave out its action's page
-        return _name_spelling(analysis, mark + action if mark else page, rb"(?:\b|(?=[/?]))", rb"(?!\w)")
+        return _name_spelling(analysis, route, mark + action if mark else page, rb"(?:\b|(?=[/?]))", rb"(?!\w)")
     in_scripts = next(spellings_in_scripts(analysis, route), None)
     if in_scripts and in_scripts.is_clear:
         return in_scripts
     for name in route.names:
-        if spelling := _name_spelling(analysis, name, rb"""["':.]""", rb"""["']"""):
+        if spelling := _name_spelling(analysis, route, name, rb"""["':.]""", rb"""["']"""):
             return spelling
     if place := _other_use_of_constant(analysis, route):
         return Spelling(place, is_clear=True)
     elsewhere = next(_path_spellings(analysis, route, _files_with(analysis, _last_word(route))), None)
-    return elsewhere if elsewhere and elsewhere.is_clear else in_scripts
+    return elsewhere if elsewhere and elsewhere.is_clear else _spelling_in_two_parts(analysis, route) or in_scripts
 
 
-def _name_spelling(analysis: Analysis, name: str, before: bytes, after: bytes) -> Spelling | None:
+def _spelling_in_two_parts(analysis: Analysis, route: Route) -> Spelling | None:
+    """The path up to its last segment, and that segment added: a parameter's value, or a word that a script holds."""
+    *parent, last = route.outline.segments or ((),)
+    words, word = list(filter(None, map(static_text, parent))), static_text(last)
+    if len(words) < 2 or (word and not is_quoted_in_scripts(analysis, word)):
+        return None
+    siblings = route_table(analysis).holding(words[-1].lower())
+    if any(list(one.outline.segments) == parent for one in siblings) and not word:
+        return None
+    path = b"/".join(re.escape(text.encode()) if (text := static_text(one)) else _ANY_SEGMENT for one in parent)
+    ending = rb"""/(?:\$?\{|["'`]\s*\+)""" if word else rb"""["'`]"""
+    pattern = re.compile(rb"%b(/?%b)%b" % (_START, path, ending))
+    place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(words[-1])), words), None)
+    return Spelling(place, is_clear=True) if place else None
+
+
+def _name_spelling(analysis: Analysis, route: Route, name: str, before: bytes, after: bytes) -> Spelling | None:
     pattern = re.compile(rb"%b(%b)%b" % (before, re.escape(name.encode()), after))
-    place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(name)), [name]), None)
+    own = (route.endpoint.at, route.handler.at) if route.handler else ()
+    place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(name)), [name], own), None)
     return Spelling(place, is_clear=True) if place else None
 
 
@@ -150,13 +167,16 @@ def _stripped_prefixes(analysis: Analysis) -> tuple[str, ...]:
     return tuple(sorted({sent.removesuffix(asked) for sent, asked in paths if sent.endswith(asked)} - {""}))
 
 
-def _matches(analysis: Analysis, pattern: re.Pattern[bytes], files: Iterable[str], words: list[str]) -> Iterator[Place]:
-    """Of the pattern's first group, outside comments, imports, and text that is already accounted for."""
+def _matches(
+    analysis: Analysis, pattern: re.Pattern[bytes], files: Iterable[str], words: list[str], own: Sequence[Anchor] = ()
+) -> Iterator[Place]:
+    """Of the pattern's first group, outside comments, imports, `own`, and text that is already accounted for."""
     for file in files:
         text = analysis.files.text(file) or b""
         for match in pattern.finditer(text) if all(word.encode() in text for word in words) else ():
             if not _NO_URL.match(text, text.rfind(b"\n", 0, match.start(1)) + 1, match.start(1)):
-                spans = map(analysis.span, _accounted_for(analysis).get(file, ()))
+                taken = (*_accounted_for(analysis).get(file, ()), *(at for at in own if at.file == file))
+                spans = map(analysis.span, taken)
                 if not any(start < match.end(1) and match.start(1) < end for start, end in spans):
                     yield analysis.place_between(file, *match.span(1))
 
@@ -166,8 +186,10 @@ def _accounted_for(analysis: Analysis) -> dict[str, set[Anchor]]:
     """By file: where routes are registered, and the text of the requests that reach one or a third party."""
     routes = route_table(analysis).routes
     anchors = {clue.at for route in routes for clue in route.clues}
-    anchors.update(route.endpoint.at for route in routes if route.names or route.protocol != "http")
-    anchors.update(route.handler.at for route in routes if route.handler and route.protocol != "http")
+    # A server action is a plain function too, which another one may call.
+    named = [route for route in routes if route.protocol not in ("http", "action")]
+    anchors.update(route.endpoint.at for route in (*named, *(route for route in routes if route.names)))
+    anchors.update(route.handler.at for route in named if route.handler)
     links = (
         link
         for site in real_sites(analysis)

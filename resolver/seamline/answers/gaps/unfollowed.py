@@ -70,4 +70,13 @@ def _may_be_sent(analysis: Analysis, spelling: Spelling) -> bool:
                 return False
             case ir.Assign() | ir.Return() | ir.Func():
                 break
-    return spelling.is_clear
+    is_listed = any(type(node) is ir.Items for node in nodes[-3:])  # as the paths that some rule applies to
+    return spelling.is_clear and not is_listed and not _is_unread_entry(analysis, place.file, nodes)
+
+
+def _is_unread_entry(analysis: Analysis, file: str, nodes: Sequence[ir.Node]) -> bool:
+    """In a table of URLs, under a key that is written nowhere else."""
+    key = next((node.key for node in reversed(nodes) if type(node) is ir.Entry), None)
+    if type(key) is not ir.Str or analysis.files.with_word("typescript", key.value, tests=False) != [file]:
+        return False
+    return len(re.findall(rb"\b%b\b" % re.escape(key.value.encode()), analysis.files.text(file) or b"")) == 1
