@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from enum import Enum
 
 from seamline.base.anchors import Anchor
@@ -22,6 +23,7 @@ class Mode(Enum):
 
 # For the interpreter's inner loops: reading a member from its enum takes as long as a call.
 VALUE, REQUESTS, EFFECTS, SUMMARY, RESULT = Mode
+_NONE_GIVEN: Mapping[str, Value] = {}
 
 
 class Frame:
@@ -31,6 +33,7 @@ class Frame:
         "dialect",
         "escaped",
         "file",
+        "given",
         "has_returned",
         "may_have_left",
         "outer",
@@ -53,6 +56,7 @@ class Frame:
         self.yields: Seq | None = None
         self.escaped: list[Function] = []  # closures handed to code that we cannot follow
         self.outer: tuple[str, ...] = ()  # names declared `global`
+        self.given = _NONE_GIVEN  # the optional parameters that surely have an argument, with their values
         self.may_have_left = 0  # the ways out of the current loop that an undecided branch has taken, as bits
         self.has_returned = False  # it has returned, under the default settings
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from seamline.domain.frames import Frame
 from seamline.domain.texts import guarded
 from seamline.domain.values import Choice, Seq, Text, Value, join, options
+from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.syntax import ir
 
@@ -18,6 +19,8 @@ Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 
 def branch(run: State, node: ir.If, frame: Frame) -> int:
     holds, setting = run.decide(run.evaluate(node.test, frame))
+    if holds is None and frame.given:
+        holds = is_present(run, node.test, frame)
     then = _with_following_arms(node) if node.then and type(node.then[-1]) is ir.Other else node.then
     if holds is None:
         return either(run, frame, (then, node.otherwise), node.test)

@@ -26,6 +26,7 @@ from seamline.domain.values import (
     present,
 )
 from seamline.interpreter.entering import RECEIVER
+from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import State
 from seamline.interpreter.summaries import summarised
 from seamline.rules.declarations import overrides
@@ -105,6 +106,7 @@ def _shared_or_entered(
     if run.mode is REQUESTS and (result := summarised(run, function, arguments, keywords)) is not None:
         return result
     is_plain = run.mode is REQUESTS and function.scope is None and function.this is None and not keywords
+    is_plain = is_plain and not (arguments and given_parameters(run, run.node_of(function), arguments))
     if is_plain and (shared := run.shared_call(function, arguments, rest)) is not None:
         return shared
     return run.enter(function, arguments, keywords, rest)

@@ -41,6 +41,7 @@ from seamline.interpreter.decorators import (
     wrapped_in_own_decorators,
 )
 from seamline.interpreter.members import receiver_of
+from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import EXHAUSTED, State
 from seamline.interpreter.summaries import is_plain_data
 from seamline.rules.call import Call
@@ -93,6 +94,8 @@ def enter(
     frames.append(frame)
     try:
         _bind_parameters(run, node, frame, arguments, keywords, rest)
+        if node.params and node.params[-1].optional:
+            frame.given = {name: frame.scope.variables[name] for name in given_parameters(run, node, arguments)}
         if not run.execute(node.body, frame) and not frame.has_returned and frame.returns:
             frame.returns.append(NOTHING)
         if frame.escaped:
@@ -201,6 +204,8 @@ def _bind_parameters(
             value = run.evaluate(param.default, frame) if param.default else NOTHING
         elif param.default and frame.dialect is SCRIPT and any(map(is_nothing, options(value))):
             value = join([*present(value), run.evaluate(param.default, frame)])
+        elif type(value) is Choice and type(param.type) is ir.Index and ir.dotted(param.type.obj) == "Array":
+            value = join([run.typed(one, param.type, frame) if type(one) is Unknown else one for one in value.options])
         if name:
             frame.scope.variables[name] = value
         else:

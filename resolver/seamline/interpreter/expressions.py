@@ -43,6 +43,7 @@ from seamline.interpreter.call_expressions import evaluate_call
 from seamline.interpreter.declared_types import type_variable
 from seamline.interpreter.decorators import decorate
 from seamline.interpreter.operators import fallback, overloaded
+from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
 from seamline.rules.library import JSX, MEMBER, OBJECT
@@ -207,6 +208,8 @@ def _unary(run: State, node: ir.Unary, frame: Frame) -> Value:
 
 def _cond(run: State, node: ir.Cond, frame: Frame) -> Value:
     holds, setting = run.decide(evaluate(run, node.test, frame))
+    if holds is None and frame.given:
+        holds = is_present(run, node.test, frame)
     if holds is None or (setting and run.explores):
         key, sense = test_key(node.test, frame)
         then, otherwise = evaluate(run, node.then, frame), evaluate(run, node.otherwise, frame)

@@ -131,6 +131,7 @@ class Param(Base, frozen=True, tag=19):
     kind: str = ""
     decorators: Nodes = ()
     modifiers: tuple[str, ...] = ()
+    optional: bool = False
 
 
 class Func(Base, frozen=True, tag=20):

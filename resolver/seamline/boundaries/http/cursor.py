@@ -69,6 +69,7 @@ def _select(analysis: Analysis, entry: EntryPoint, path: list[ir.Node], outcome:
         found = _flowing(analysis, entry, requests, path, chain)
     if not found and call is None and isinstance(path[-1], ir.Name | ir.Member):
         found = _handed_over(analysis, entry, path) or _built_by_table_entry(analysis, entry, path)
+        found = found or _described_by(analysis, entry, requests, path)
     return Selection(
         tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), outcome.exhausted
     )
@@ -157,6 +158,16 @@ def _key_above(path: list[ir.Node]) -> str:
         if type(node) is ir.Assign and type(path[0]) is ir.ClassDef:
             return ir.dotted(node.target)
     return ""
+
+
+def _described_by(analysis: Analysis, entry: EntryPoint, requests: list[Request], path: list[ir.Node]) -> list[Linked]:
+    """What a client is handed first stands for the request, though it is no text: a `Request`, a `URL` or options."""
+    call = path[-2] if len(path) > 1 else None
+    if type(call) is not ir.Call or not call.args or call.args[0] is not path[-1]:
+        return []
+    at = Anchor(entry.file, entry.unit, call.n)
+    sent = [request for request in requests if request.stack[-1] == at]
+    return resolved(analysis, selected(analysis, entry, sent, through(at)), through(at))
 
 
 def _handed_over(analysis: Analysis, entry: EntryPoint, path: list[ir.Node]) -> list[Linked]:

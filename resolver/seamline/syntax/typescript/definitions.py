@@ -56,8 +56,9 @@ class ScriptDefinitions(ScriptExpressions):
             return ir.Param(number, target)
         decorators = self.each(syntax.children_by_field_name("decorator"))
         modifiers = self._modifiers(syntax)
-        modifiers += ("optional",) if modifiers and syntax.type == "optional_parameter" else ()
-        return ir.Param(number, target, declared, default, kind, decorators, modifiers)
+        optional = syntax.type == "optional_parameter"
+        modifiers += ("optional",) if modifiers and optional else ()
+        return ir.Param(number, target, declared, default, kind, decorators, modifiers, optional)
 
     def type_parameters(self, syntax: Syntax) -> tuple[ir.Param, ...]:
         return tuple(
