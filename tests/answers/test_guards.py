@@ -151,7 +151,7 @@ def test_django():
         class NoAnonymousUser(generics.ListAPIView): permission_classes = [AnyUser]
         class NoReading(generics.ListAPIView): permission_classes = [permissions.IsAuthenticatedOrReadOnly]
         class YesWriting(generics.CreateAPIView): permission_classes = [permissions.IsAuthenticatedOrReadOnly]
-        class UnknownChosen(generics.ListAPIView):
+        class NoChosen(generics.ListAPIView):
             def get_permissions(self): return []
         class UnknownEither(generics.ListAPIView): permission_classes = [Staff | permissions.AllowAny]
         class YesMixin(LoginRequiredMixin, TemplateView): ...
@@ -162,9 +162,158 @@ def test_django():
         def yes_ninja(request): ...
         @api.get("/out", auth=None)
         def no_ninja(request): ...
-        views = [YesByDefault, NoOverride, YesOwn, NoAnonymousUser, NoReading, YesWriting, UnknownChosen, UnknownEither]
+        views = [YesByDefault, NoOverride, YesOwn, NoAnonymousUser, NoReading, YesWriting, NoChosen, UnknownEither]
         urlpatterns = [path(view.__name__, view.as_view()) for view in [*views, YesMixin]]
         urlpatterns += [path("w/", login_required(yes_wrapped)), path("p/", no_plain), path("api/", api.urls)]
+        """
+    )
+
+
+def test_what_replaces_the_rest_frameworks_default_permission():
+    guards = check_verdicts(
+        """
+        --- settings.py
+        ROOT_URLCONF = "urls"
+        INSTALLED_APPS = ["rest_framework"]
+        REST_FRAMEWORK = {"DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"]}
+        --- urls.py
+        import acme
+        from django.urls import path
+        from rest_framework import generics, routers, viewsets
+        from rest_framework.authtoken.views import ObtainAuthToken
+        from rest_framework.decorators import action
+        from rest_framework.permissions import AllowAny, DjangoModelPermissions, IsAdminUser, IsAuthenticated
+        from rest_framework_simplejwt.views import TokenObtainPairView
+        class Anyone(DjangoModelPermissions): authenticated_users_only = False
+        class Owner(IsAuthenticated): ...
+        class Stricter(IsAuthenticated):
+            def has_permission(self, request, view): return super().has_permission(request, view) and acme.allows()
+        class Looser(IsAuthenticated):
+            def has_permission(self, request, view): return acme.allows() or super().has_permission(request, view)
+        class NoToken(ObtainAuthToken): ...
+        class NoPair(TokenObtainPairView): ...
+        class UnknownBase(acme.SignUpView, generics.CreateAPIView): ...
+        class UnknownAnyone(generics.ListAPIView): permission_classes = [Anyone]
+        class YesOwner(generics.ListAPIView): permission_classes = [Owner]
+        class YesStricter(generics.ListAPIView): permission_classes = [Stricter]
+        class UnknownLooser(generics.ListAPIView): permission_classes = [Looser]
+        class NoPassed(generics.ListAPIView): ...
+        class UnknownReplaced(generics.ListAPIView):
+            def initial(self, request):
+                if acme.is_open():
+                    self.permission_classes = []
+        class YesEitherWay(generics.ListAPIView):
+            permission_classes = [IsAuthenticated, Owner]
+            def get_permissions(self):
+                if acme.is_open():
+                    self.permission_classes = [IsAuthenticated]
+                return super().get_permissions()
+        class Shelves(viewsets.ViewSet):
+            def get_permissions(self):
+                if self.action == "no_listed":
+                    return [AllowAny()]
+                if self.action == "unknown_switched" and acme.is_open():
+                    return []
+                if self.action == "yes_chosen":
+                    return [one() for one in [IsAdminUser]]
+                return super().get_permissions()
+            @action(detail=False)
+            def no_listed(self, request): ...
+            @action(detail=False)
+            def unknown_switched(self, request): ...
+            @action(detail=False)
+            def yes_chosen(self, request): ...
+            @action(detail=False)
+            def yes_inherited(self, request): ...
+        router = routers.SimpleRouter()
+        router.register("shelves", Shelves, "shelves")
+        views = [NoToken, NoPair, UnknownBase, UnknownAnyone, YesOwner, YesStricter, UnknownLooser, UnknownReplaced]
+        urlpatterns = [path(view.__name__, view.as_view()) for view in [*views, YesEitherWay]] + router.urls
+        urlpatterns += [path("passed/", NoPassed.as_view(permission_classes=[AllowAny]))]
+        """
+    )
+    assert guards["YesOwner"] == ["Owner"]
+
+
+def test_djangos_mixins_guard_only_where_they_run():
+    check_verdicts(
+        """
+        --- settings.py
+        ROOT_URLCONF = "urls"
+        --- urls.py
+        from channels.generic.websocket import WebsocketConsumer
+        from django.contrib.auth.mixins import LoginRequiredMixin, PermissionRequiredMixin
+        from django.contrib.auth.views import PasswordChangeView
+        from django.urls import path
+        from django.views.generic import TemplateView
+        class NoListedLast(TemplateView, LoginRequiredMixin): ...
+        class UnknownBypassed(LoginRequiredMixin, TemplateView):
+            def dispatch(self, request):
+                return TemplateView.dispatch(self, request) if request.GET else super().dispatch(request)
+        class YesDeferring(LoginRequiredMixin, TemplateView):
+            def dispatch(self, request): return super().dispatch(request)
+        class UnknownOwnTest(PermissionRequiredMixin, TemplateView):
+            def has_permission(self): return True
+        class YesPassword(PasswordChangeView): ...
+        class UnknownSocket(WebsocketConsumer): ...
+        views = [NoListedLast, UnknownBypassed, YesDeferring, UnknownOwnTest, YesPassword]
+        urlpatterns = [path(view.__name__, view.as_view()) for view in views] + [path("ws", UnknownSocket.as_asgi())]
+        """
+    )
+
+
+def test_a_library_that_is_called_inside_a_guard_may_let_the_request_through():
+    check_verdicts(
+        """
+        --- main.js
+        const express = require("express"), passport = require("passport"), { expressjwt } = require("express-jwt")
+        const app = express()
+        const optional = (req, res, next) => passport.authenticate("jwt", (error, user) => next())(req, res, next)
+        const strict = (req, res, next) => passport.authenticate("jwt")(req, res, next)
+        function sometimes(req, res, next) {
+          const check = passport.authenticate("jwt")
+          return req.path === "/c" ? next() : check(req, res, next)
+        }
+        app.get("/a", optional, function unknownCallback(req, res) {})
+        app.get("/b", strict, function yesCalled(req, res) {})
+        app.get("/c", sometimes, function unknownOnlyMade(req, res) {})
+        app.get("/d", expressjwt({ secret: "s" }).unless({ path: ["/d"] }), function unknownUnless(req, res) {})
+        --- main.py
+        import contextlib, jwt
+        from flask import Flask, request
+        from flask_jwt_extended import verify_jwt_in_request
+        app = Flask(__name__)
+        @app.route("/e")
+        def no_optional(): verify_jwt_in_request(optional=True)
+        @app.route("/f")
+        def yes_required(): verify_jwt_in_request()
+        @app.route("/g")
+        def no_suppressed():
+            with contextlib.suppress(Exception):
+                jwt.decode(request.cookies.get("token"))
+        """
+    )
+
+
+def test_what_only_looks_like_a_missing_credential():
+    check_verdicts(
+        """
+        --- main.js
+        const app = require("express")()
+        app.get("/a", function noAuthor(req, res) { if (!req.query.authorId) throw new Error() })
+        app.get("/b", function noPage(req, res) { if (!req.query.pageToken) throw new Error() })
+        app.get("/c", function noChat(req, res) { if (!req.query.sessionId) throw new Error() })
+        app.get("/d", function noVisitor(req, res) { if (!req.session.id) throw new Error() })
+        app.get("/g", function unknownBoth(req, res) { if (req.query.state !== req.cookies.state) throw new Error() })
+        app.get("/e", function yesKey(req, res) { if (!req.query.api_key) throw new Error() })
+        --- main.py
+        from fastapi import Depends, FastAPI, Header, HTTPException
+        app = FastAPI()
+        def key(x_api_key: str = Header("demo")):
+            if x_api_key != "demo":
+                raise HTTPException(400)
+        @app.get("/f", dependencies=[Depends(key)])
+        def no_default(): ...
         """
     )
 
@@ -258,12 +407,14 @@ def test_nest():
           }
         }
         class Jwt extends AuthGuard("jwt") {}
+        class Deferring extends AuthGuard("jwt") { canActivate(context) { return super.canActivate(context) } }
         class Lenient extends AuthGuard("jwt") { handleRequest(error, user) { return user } }
         @Controller()
         class Books {
           @Get("a") yesGlobal() {}
           @Public() @Get("b") unknownExempt() {}
           @Public() @UseGuards(Jwt) @Get("c") yesOwn() {}
+          @Public() @UseGuards(Deferring) @Get("e") yesInherited() {}
           @Public() @UseGuards(Lenient) @Get("d") unknownLenient() {}
         }
         @Module({ controllers: [Books], providers: [{ provide: APP_GUARD, useClass: Everywhere }] })
@@ -271,6 +422,40 @@ def test_nest():
         NestFactory.create(App)
         """
     )
+
+
+def test_nests_middleware_covers_the_routes_that_it_is_applied_to():
+    guards = check_verdicts(
+        """
+        --- main.ts
+        import { Controller, Get, MiddlewareConsumer, Module, Post, RequestMethod } from "@nestjs/common"
+        import { NestFactory } from "@nestjs/core"
+        class SignedIn {
+          use(req, res, next) { if (!req.headers.authorization) throw new Error(); next() }
+        }
+        class Unused { use(req, res, next) { res.status(401) } }
+        function hasCookie(req, res, next) { req.cookies.token ? next() : res.sendStatus(401) }
+        @Controller("books")
+        class Books {
+          @Get(":id") noOtherMethod() {}
+          @Post(":id") yesListed() {}
+          @Post(":id/notes") noDeeper() {}
+        }
+        @Controller("loans")
+        class Loans { @Get() yesController() {} }
+        @Controller("staff")
+        class Staff { @Get("rota") yesWildcard() {}  @Get("login") unknownExcluded() {} }
+        @Module({ controllers: [Books, Loans, Staff] })
+        class App {
+          configure(consumer: MiddlewareConsumer) {
+            consumer.apply(SignedIn).forRoutes({ path: "books/:book", method: RequestMethod.POST }, Loans)
+            consumer.apply(hasCookie).exclude("staff/login").forRoutes("staff/*")
+          }
+        }
+        async function start() { (await NestFactory.create(App)).setGlobalPrefix("api") }
+        """
+    )
+    assert guards["yesListed"] == ["SignedIn"]
 
 
 def test_next():
@@ -322,6 +507,36 @@ def test_spring():
           @GetMapping("/open/a/b") void yesDeeper() {}
           @PreAuthorize("hasRole('STAFF')") @GetMapping("/open/staff") void yesAnnotated() {}
           @PreAuthorize("@rules.allow()") @GetMapping("/open/own") void unknownExpression() {}
+        }
+        """
+    )
+
+
+def test_a_spring_rule_that_may_not_be_made_or_admits_the_anonymous():
+    check_verdicts(
+        """
+        --- src/Security.java
+        import org.springframework.context.annotation.*;
+        import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+        @Configuration
+        class Security {
+          @Bean Object chain(HttpSecurity http, Switches switches) {
+            if (switches.isLocked()) http.authorizeHttpRequests(rules -> rules.requestMatchers("/a").authenticated());
+            return http.authorizeHttpRequests(rules -> rules
+              .requestMatchers("/b").hasAnyRole("ANONYMOUS", "STAFF").requestMatchers("/c").hasRole("STAFF")).build();
+          }
+          @Bean @Profile("locked") Object locked(HttpSecurity http) {
+            return http.authorizeHttpRequests(rules -> rules.requestMatchers("/d").authenticated()).build();
+          }
+        }
+        --- src/Books.java
+        import org.springframework.web.bind.annotation.*;
+        @RestController
+        class Books {
+          @GetMapping("/a") void unknownSwitched() {}
+          @GetMapping("/b") void noAnonymousRole() {}
+          @GetMapping("/c") void yesRole() {}
+          @GetMapping("/d") void unknownProfile() {}
         }
         """
     )

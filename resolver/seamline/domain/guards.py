@@ -12,14 +12,17 @@ from seamline.domain.facts import Endpoint
 from seamline.domain.patterns import RoutePattern
 
 Guarded = Literal["yes", "no", "unknown"]
-_CREDENTIAL_NAME = re.compile(
-    r"(?!.*(csrf|xsrf|captcha)).*(auth(?!or$|or_)|token|api.?key|secret|session|cookie|jwt|signature)", re.I
-)
+_CREDENTIAL_NAME = re.compile(r"auth(?!or(?!i[sz]))|token|api.?key|secret|cookie|jwt|signature", re.I)
+_OTHER_TOKEN = re.compile(r"csrf|xsrf|captcha|(page|next|continuation|sync|cursor).?token", re.I)
 
 
-def names_credential(name: str) -> bool:
-    """Whether a header or a query parameter carries one, by the names that are customary on the wire."""
-    return bool(_CREDENTIAL_NAME.match(name))
+def names_credential(name: str, *, in_query: bool = False) -> bool:
+    """Whether a header or a query parameter carries one, by the names that are customary on the wire.
+
+    In a query, a session is as often a chat or a payment.
+    """
+    is_session = not in_query and "session" in name.lower()
+    return (is_session or bool(_CREDENTIAL_NAME.search(name))) and not _OTHER_TOKEN.search(name)
 
 
 class Role(Enum):
@@ -31,6 +34,7 @@ class Role(Enum):
     VERIFIES = "raises an error, since what it is handed is nothing"
     REQUEST = "is the request"
     ABORTS = "raises an error"
+    SUPPRESSES = "swallows the errors of the block that it manages"
     METADATA = "reads what the route's decorators say"
     HARMLESS = "has nothing to do with credentials"
 

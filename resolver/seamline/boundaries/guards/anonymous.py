@@ -12,14 +12,14 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.guards import signs
-from seamline.boundaries.guards.checks import Check, role_of, target_at
+from seamline.boundaries.guards.checks import PREDICATES, Check, is_super, role_of, target_at
 from seamline.boundaries.guards.signs import ABSENT, OTHER, REQUEST, Closure, Fields, Sign, Signs, only, truth, union
 from seamline.domain.guards import Role
 from seamline.domain.values import Function
 from seamline.rules.analysis import Analysis
 from seamline.syntax import ir
 
-_TOUCHED = (Sign.REQUEST, Sign.STATE, Sign.HEADERS, Sign.EMPTY, Sign.ABSENT, Sign.NEXT, Sign.WRAPPED)
+_TOUCHED = (Sign.REQUEST, Sign.STATE, Sign.HEADERS, Sign.QUERY, Sign.EMPTY, Sign.ABSENT, Sign.NEXT, Sign.WRAPPED)
 _MAX_DEPTH, _MAX_DEPTH_UNTOUCHED = 7, 2  # of calls that are handed the request or a credential, and of others
 _TESTS_FOR_NOTHING = ("isEmpty", "isNil", "isNull", "isUndefined", "isBlank", "isNullOrEmpty", "is_blank", "is_empty")
 _REFUSED = "<refused>"  # a variable that is true once a refusal has been sent
@@ -142,6 +142,8 @@ class _Body:
                 holds = self._decide(node.test, variables)
                 arms = [arm for arm, side in ((node.then, True), (node.otherwise, False)) if holds in (side, None)]
                 return _merged([self._block(arm, dict(variables)) for arm in arms])
+            case ir.Block(body=(ir.Call(callee=manager), *_)) if self._role_of(manager) is Role.SUPPRESSES:
+                return self._try(ir.Try(node.n, node.body, (ir.Block(node.n, ()),)), variables)
             case ir.Block():
                 return self._block(node.body, variables)
             case ir.Return():
@@ -281,12 +283,14 @@ class _Body:
 
     def _global(self, node: ir.Node) -> Signs:
         """Python's frameworks offer the request, the session and the user as names to import."""
-        role = (
-            role_of(self.trial.analysis, target_at(self.trial.analysis, self._anchor(node), False).library)
-            if self.is_python
-            else None
-        )
+        role = self._role_of(node)
         return REQUEST if role is Role.REQUEST else only(Sign.EMPTY) if role is Role.ANONYMOUS else OTHER
+
+    def _role_of(self, node: ir.Node) -> Role | None:
+        """That of a name which Python code imports from a library."""
+        if not self.is_python or not ir.dotted(node):
+            return None
+        return role_of(self.trial.analysis, target_at(self.trial.analysis, self._anchor(node), False).library)
 
     def _written_out(self, node: ir.Fields | ir.Items, variables: _Variables) -> Signs:
         entries = [
@@ -362,18 +366,38 @@ class _Body:
             return only(Sign.REFUSAL)
         if closures := [one.node for one in callee if isinstance(one, Closure)]:
             return union(self._callback(one, arguments, variables) for one in closures)
-        if owner == REQUEST and name == "jwtVerify":
+        if callee == only(Sign.DEMANDING) or (owner == REQUEST and name == "jwtVerify"):
             return self._demanded()
         if owner == REQUEST and name == "send" and not self.trial.check.is_handler:  # an answer ends a hook's request
             return only(Sign.REFUSAL)
-        if (owner == REQUEST and callee != OTHER) or callee <= {Sign.HEADERS, Sign.EMPTY}:
+        if (owner == REQUEST and callee != OTHER) or callee <= {Sign.HEADERS, Sign.QUERY, Sign.EMPTY}:
             return self._entry(node, callee, arguments)
         is_local = owner != OTHER or (type(written) is ir.Name and name in variables)
         target = None if is_local else target_at(self.trial.analysis, self._anchor(written))
         if target and target.function and (result := self._follow(target.function, node, arguments)):
             return result
+        if type(written) is ir.Member and is_super(written.obj) and name in PREDICATES:
+            return self._inherited_decision()
         role = role_of(self.trial.analysis, target.library) if target else None
+        if role is Role.DEMANDS and REQUEST not in arguments:
+            # Its options may make the credential optional. In a script, the call only makes the middleware.
+            role = role_of(self.trial.analysis, target_at(self.trial.analysis, self._anchor(node)).library)
+            if role is Role.DEMANDS and not self.is_python:
+                return only(Sign.DEMANDING)
+            self.fate.is_unsure |= role is None
         return self._foreign(node, name, role, owner, arguments, variables)
+
+    def _inherited_decision(self) -> Signs:
+        """What a library's guard, which the project's extends, makes of the request. A script's raises an error."""
+        analysis, cls = self.trial.analysis, self.check and self.check.owner
+        bases = analysis.inspector(cls.at).info(cls).externals if cls else ()
+        if not any(role_of(analysis, base) is Role.DEMANDS for base in bases):
+            self.fate.is_unsure = True
+            return OTHER
+        if not self.is_python:
+            return self._demanded()
+        self.fate.reads = self.fate.decides = True
+        return only(Sign.FALSE)
 
     def _entry(self, node: ir.Call, holder: Signs, arguments: list[Signs]) -> Signs:
         """`headers.get(name)`, `req.get(name)` and their kin; with no argument, what the member stands for."""

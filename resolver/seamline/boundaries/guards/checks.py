@@ -23,7 +23,7 @@ from seamline.syntax import ir
 
 _MAX_NESTING = 8
 _ENTRY_METHODS = ("process_view", "process_request", "dispatch", "__call__", "use", "__init__")
-_PREDICATES = ("canActivate", "has_permission", "test_func")
+PREDICATES = ("canActivate", "has_permission", "test_func")
 _REQUEST_TYPES = ("Request", "HTTPConnection", "WebSocket")
 
 
@@ -127,7 +127,7 @@ def _check_of(
         tuple((name, check) for name, check in inner if check),
         tuple(name for name, one in held if one.at == handler),
         guard.check.via,
-        node.name is not None and node.name.id in _PREDICATES,
+        node.name is not None and node.name.id in PREDICATES,
         metadata=guard.metadata,
         depth=depth,
     )
@@ -151,6 +151,10 @@ def _returned_function(node: ir.Func) -> ir.Func | None:
         if type(function) is ir.Func:
             return function
     return None
+
+
+def is_super(node: ir.Node) -> bool:
+    return ir.dotted(node.callee if type(node) is ir.Call else node) == "super"
 
 
 def _parameter_names(function: ir.Func) -> list[str]:

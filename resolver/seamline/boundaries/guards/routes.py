@@ -12,7 +12,7 @@ from seamline.boundaries.guards.anonymous import Fate, fate_of
 from seamline.boundaries.guards.checks import Check, check_of, inputs_of, role_of
 from seamline.boundaries.http import matching
 from seamline.boundaries.http.folding import PlacedMiddleware, Route, outline_of
-from seamline.domain.facts import ANY_METHOD, OVERRIDE, Endpoint, Guard, Mount
+from seamline.domain.facts import ANY_METHOD, OVERRIDE, WEBSOCKET, Endpoint, Guard, Mount
 from seamline.domain.guards import Guarded, Role, ServedRoute
 from seamline.domain.invocations import FunctionShape
 from seamline.domain.patterns import Parameter, Segment
@@ -40,7 +40,8 @@ def guards_on(analysis: Analysis, route: Route, method: str) -> tuple[list[Judge
         return [], "unknown"
     verdicts = {one.verdict for one in judged}
     # Whatever mounts a router that was not seen to be mounted may guard it too.
-    is_unsure = "unknown" in verdicts or route.outline.has_gap or route.protocol != "http"
+    # A socket is refused by closing it, which is not told from any other ending.
+    is_unsure = "unknown" in verdicts or route.outline.has_gap or route.protocol != "http" or method == WEBSOCKET
     return list(
         {one.name: one for one in judged}.values()
     ), "yes" if "yes" in verdicts else "unknown" if is_unsure else "no"

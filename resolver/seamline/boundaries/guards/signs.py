@@ -22,7 +22,9 @@ class Sign(Enum):
     EMPTY = auto()  # a session, the cookies or an anonymous user: it may be true, but its members are absent
     REQUEST = auto()
     STATE = auto()  # where middleware leaves things for the handler
-    HEADERS = auto()  # or the query: its entries are absent if their names are those of credentials
+    HEADERS = auto()  # its entries are absent if their names are those of credentials
+    QUERY = auto()  # likewise
+    DEMANDING = auto()  # a library's middleware, which refuses when it is called
     REFUSAL = auto()  # a response that refuses
     NEXT = auto()  # calling it with no error lets the request through
     WRAPPED = auto()  # the function that the guard wraps
@@ -47,12 +49,14 @@ def only(sign: Sign | Fields | Closure) -> Signs:
 
 
 OTHER, ABSENT, REQUEST = only(Sign.OTHER), only(Sign.ABSENT), only(Sign.REQUEST)
+_MAYBE_SENT = frozenset((Sign.OTHER, Sign.NULL))  # so it may equal a credential that is missing too
 _FALSE = frozenset((Sign.FALSE, Sign.NULL, Sign.ABSENT))
 # The members under which frameworks keep a request, and its parts.
 _OF_REQUEST = {
     **dict.fromkeys(("req", "request", "raw", "ctx", "context", "event", "scope"), Sign.REQUEST),
     **dict.fromkeys(("switchToHttp", "getRequest", "getContext", "nextUrl", "get", "handshake"), Sign.REQUEST),
-    **dict.fromkeys(("headers", "header", "META", "query", "args", "query_params", "GET"), Sign.HEADERS),
+    **dict.fromkeys(("headers", "header", "META"), Sign.HEADERS),
+    **dict.fromkeys(("query", "args", "query_params", "GET"), Sign.QUERY),
     **dict.fromkeys(("cookies", "COOKIES", "signedCookies", "session"), Sign.EMPTY),
     **dict.fromkeys(("user", "auth", "authorization", "isAuthenticated", "current_user"), Sign.ABSENT),
     **dict.fromkeys(("state", "locals", "var"), Sign.STATE),
@@ -86,8 +90,11 @@ def member(owner: Signs, name: str | None, *, is_python: bool) -> Signs:
             return only(Sign.EMPTY if is_python and name == "user" else _OF_REQUEST.get(name or "", Sign.OTHER))
         if sign is Sign.STATE:
             return ABSENT if name in ("user", "auth", "session", "current_user") else OTHER
-        if sign is Sign.HEADERS:
-            return only(sign) if name == "get" else ABSENT if name and names_credential(name) else OTHER
+        if sign in (Sign.HEADERS, Sign.QUERY):
+            is_credential = name and names_credential(name, in_query=sign is Sign.QUERY)
+            return only(sign) if name == "get" else ABSENT if is_credential else _MAYBE_SENT
+        if sign is Sign.EMPTY and name in ("id", "cookie") and not is_python:  # every visitor's session has these
+            return OTHER
         if sign is Sign.EMPTY and name in ("is_anonymous", "isNew"):
             return only(Sign.TRUE)
         if sign is Sign.EMPTY and name and re.search("csrf|xsrf", name, re.I):

@@ -94,8 +94,18 @@ def _injected(run: Context, slot: Slot) -> Iterator[Guard]:
     bare = declared.arguments[0] if type(declared) is Applied and declared.arguments else declared
     yield from dependency_guards(run, run.seq(markers), slot.at, bare)
     kinds = {marker.kind if type(marker) is Handle else library_of(marker) for marker in markers}
-    if "fastapi.Cookie" in kinds or ("fastapi.Header" in kinds and names_credential(slot.name)):
+    is_credential = "fastapi.Cookie" in kinds or ("fastapi.Header" in kinds and names_credential(slot.name))
+    if is_credential and not _has_default_text(slot):
         yield Guard(slot.at, library=_CREDENTIAL, name=slot.name)
+
+
+def _has_default_text(slot: Slot) -> bool:
+    """A request that sends nothing is then taken to have sent that."""
+    given = slot.written
+    if type(given) is ir.Call:
+        named = (one.value for one in given.args if type(one) is ir.Keyword and one.name == "default")
+        given = next(named, given.args[0] if given.args else None)
+    return type(given) is ir.Str and bool(given.value)
 
 
 library.guard_inputs[SERVE] = dependencies

@@ -1,4 +1,4 @@
-"""Django's mixins and middleware, and the REST framework's permission classes."""
+"""Django's mixins and middleware."""
 
 from __future__ import annotations
 
@@ -10,29 +10,21 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import Guard
 from seamline.domain.guards import ServedRoute
-from seamline.domain.values import (
-    Class,
-    External,
-    Function,
-    Record,
-    Value,
-    items,
-    literal,
-    present,
-    unwrapped,
-)
+from seamline.domain.values import Class, Function, items, literal, unwrapped
 from seamline.libraries.guards.decorators import decorator_guards, handler_class, handler_function
+from seamline.libraries.guards.rest_permissions import is_rest_view, permission_guards
 from seamline.libraries.servers.django.settings import imported, setting
+from seamline.libraries.servers.django.views import VERBS
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import annotations_of
 from seamline.rules.library import Library
 from seamline.rules.middleware import guards_of
+from seamline.syntax import ir
 
 library = Library("python")
-_PERMISSIONS, _DECORATORS = "rest_framework.permissions", "rest_framework.decorators"
+_MIXINS = "django.contrib.auth.mixins"
 _LOGIN_MIDDLEWARE = "django.contrib.auth.middleware.LoginRequiredMiddleware"
 _EXEMPT = "django.contrib.auth.decorators.login_not_required"
-_SAFE = ("GET", "HEAD", "OPTIONS", "*")
 
 
 @library.guards
@@ -43,8 +35,7 @@ def declared(project: Project, route: ServedRoute) -> Iterator[Guard]:
     function, cls = handler_function(handler), handler_class(handler)
     run = project.inspector(handler.at if handler else at)
     marks = annotations_of(run, function) if function else []
-    is_rest = any(one.path == f"{_DECORATORS}.api_view" for one in marks)
-    is_rest |= cls is not None and any(base.startswith("rest_framework") for base in run.info(cls).externals)
+    is_rest = is_rest_view(run, cls, marks)
     own = _of_class(project, cls) if cls else ()
     is_exempt = (
         is_rest
@@ -56,9 +47,7 @@ def declared(project: Project, route: ServedRoute) -> Iterator[Guard]:
             yield guard
     yield from own
     if is_rest:
-        given = [one.keywords["permission_classes"] for one in marks if "permission_classes" in one.keywords]
-        given += [one.argument(0) for one in marks if one.path == f"{_DECORATORS}.permission_classes"]
-        yield from _permissions(run, cls, given, route)
+        yield from permission_guards(project, cls, marks, route)
 
 
 @query
@@ -66,21 +55,39 @@ def _of_class(project: Project, cls: Class) -> tuple[Guard, ...]:
     """Its mixins, its `dispatch`, and the decorators of both."""
     run = project.inspector(cls.at)
     info = run.info(cls)
-    guards = [
-        Guard(info.name_at(cls), library=base)
-        for base in info.externals
-        if base.startswith("django.contrib.auth.mixins")
-    ]
+    dispatch = unwrapped(run.member(run.instance_of(cls), "dispatch")) if run.has_member(cls, "dispatch") else None
+    is_reached = type(dispatch) is not Function or _only_defers(run.node_of(dispatch))
+    guards = [replace(one, is_certain=is_reached) for one in _of_bases(run, cls)]
     for holder in info.lineage:
         names = {literal(one.argument(1, "name")) for one in annotations_of(run, holder)} - {None}
         guards += (
             replace(one, is_certain=names == {"dispatch"}) for one in decorator_guards(project, holder, None) if names
         )
-    dispatch = unwrapped(run.member(run.instance_of(cls), "dispatch")) if run.has_member(cls, "dispatch") else None
     if type(dispatch) is Function:
         guards += decorator_guards(project, Function(dispatch.at, owner=dispatch.owner), None)
         guards += guards_of(run, [dispatch], dispatch.at)
     return tuple(guards)
+
+
+def _of_bases(run: Context, cls: Class) -> Iterator[Guard]:
+    """A view's `dispatch` does not go on to the bases after it, so a mixin that is listed there never runs."""
+    info = run.info(cls)
+    for base in info.externals:
+        if base == f"{_MIXINS}.PermissionRequiredMixin" and run.has_member(cls, "has_permission"):
+            yield Guard(info.name_at(cls), name="has_permission")
+        elif base.startswith((_MIXINS, "django.contrib.auth.views.PasswordChange")):
+            yield Guard(info.name_at(cls), library=base)
+        if base.endswith(("View", "ViewSet")):
+            return
+
+
+def _only_defers(dispatch: ir.Func) -> bool:
+    """Whether it reaches the handler only by way of `super`."""
+    callees = (one.callee for one in ir.walk(dispatch) if type(one) is ir.Call)
+    onward = [one.obj for one in callees if type(one) is ir.Member and one.name == "dispatch"]
+    names = {ir.dotted(one) for one in ir.walk(dispatch)}
+    is_super = [type(one) is ir.Call and ir.dotted(one.callee) == "super" for one in onward]
+    return bool(onward) and all(is_super) and names.isdisjoint(f"self.{verb}" for verb in VERBS)
 
 
 @query
@@ -96,38 +103,3 @@ def _middleware(project: Project, near: str) -> tuple[Guard, ...]:
         elif isinstance(value := imported(run, listed, at), Class | Function):
             guards += guards_of(run, [value], place)
     return tuple(guards)
-
-
-def _permissions(run: Context, cls: Class | None, given: list[Value], route: ServedRoute) -> Iterator[Guard]:
-    at = route.endpoint.at
-    if not given and cls and run.has_member(cls, "permission_classes"):
-        given = [run.member(cls, "permission_classes")]
-    elif not given:
-        tables = present(setting(run, "REST_FRAMEWORK", at.file))
-        given = [
-            one.fields["DEFAULT_PERMISSION_CLASSES"]
-            for one in tables
-            if type(one) is Record and "DEFAULT_PERMISSION_CLASSES" in one.fields
-        ]
-    # These methods may choose other permissions for any request.
-    is_chosen = cls is not None and any(run.has_member(cls, name) for name in ("get_permissions", "check_permissions"))
-    if is_chosen:
-        yield Guard(at, name="get_permissions")
-    is_certain = not is_chosen and len(given) == 1 and len(present(given[0])) == 1
-    for permission in (imported(run, one, at) for listed in given for one in items(listed)):
-        for guard in _permission(run, permission, route):
-            yield guard if is_certain else replace(guard, is_certain=False)
-
-
-def _permission(run: Context, permission: Value, route: ServedRoute) -> Iterator[Guard]:
-    at = route.endpoint.at
-    if type(permission) is Class and run.has_member(permission, "has_permission"):
-        yield from guards_of(run, [run.member(run.instance_of(permission), "has_permission")], at)
-    elif type(permission) is Class:
-        bases = [base for base in run.info(permission).externals if base != f"{_PERMISSIONS}.BasePermission"]
-        yield from (guard for base in bases for guard in _permission(run, External(base), route))
-    elif type(permission) is External and permission.path.startswith(_PERMISSIONS) and "ReadOnly" in permission.path:
-        if route.method not in _SAFE:
-            yield Guard(at, library=f"{_PERMISSIONS}.IsAuthenticated", name=permission.path.rpartition(".")[2])
-    else:
-        yield from guards_of(run, [permission], at)

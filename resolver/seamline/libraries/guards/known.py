@@ -25,6 +25,7 @@ library.role(
     *_each("django.contrib.auth.decorators", "login_required permission_required"),
     *_each("django.contrib.auth.mixins", "LoginRequiredMixin PermissionRequiredMixin"),
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    *_each("django.contrib.auth.views", "PasswordChangeView PasswordChangeDoneView"),
     "django.contrib.admin.views.decorators.staff_member_required",
     *_each("rest_framework.permissions", "IsAuthenticated IsAdminUser DjangoModelPermissions DjangoObjectPermissions"),
     "ninja.security",
@@ -65,6 +66,7 @@ library.role(
     *("flask.abort", "flask_restful.abort", "flask_restx.abort", "flask_smorest.abort", "werkzeug.exceptions.abort"),
     *("next/navigation.redirect", "@sveltejs/kit.error", "@sveltejs/kit.redirect"),
 )
+library.role(Role.SUPPRESSES, "contextlib.suppress")
 library.role(Role.METADATA, "@nestjs/core.Reflector")
 library.declare("@nestjs/core.Reflector", "@nestjs/jwt.JwtService")
 library.role(

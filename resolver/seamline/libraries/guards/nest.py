@@ -1,4 +1,4 @@
-"""NestJS's guards: those of a method, of its controller and of the whole application; and its middleware."""
+"""NestJS's guards: those of a method, of its controller and of the whole application."""
 
 from __future__ import annotations
 
@@ -22,11 +22,12 @@ from seamline.domain.values import (
     unwrapped,
 )
 from seamline.libraries.guards.decorators import handler_class, handler_function
+from seamline.libraries.guards.nest_middleware import middleware_on
 from seamline.libraries.languages.object_literals import written_key
 from seamline.libraries.servers.nest_modules import APP, COMMON, applications
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import classes_mentioning, header_frame
+from seamline.rules.declarations import header_frame
 from seamline.rules.library import Library
 from seamline.rules.middleware import guards_of
 from seamline.rules.routers import library_of
@@ -70,6 +71,7 @@ def declared(project: Project, route: ServedRoute) -> Iterator[Guard]:
     keys = [key for _, own in applied for key in own]
     metadata = None if None in keys else tuple(sorted(filter(None, keys)))
     everywhere = _global(project)
+    yield from middleware_on(project, route, cls)
     for guard in (*everywhere, *(guard for guards, _ in applied for guard in guards)):
         yield replace(guard, metadata=metadata)
 
@@ -129,8 +131,4 @@ def _global(project: Project) -> tuple[Guard, ...]:
                 at = Anchor(unit.file, unit.unit, (entries.get("useClass") or entries.get("useExisting") or node).n)
                 guards += _guard(run := project.inspector(at), value_at(run, at), at)
     is_alone = len(applications(project)) == 1
-    near = [one if is_alone else replace(one, is_certain=False) for one in guards]
-    # Which routes a middleware is applied to is not read.
-    for cls in classes_mentioning(project, "typescript", "NestMiddleware"):
-        near += (replace(one, is_certain=False) for one in guards_of(project.inspector(cls.at), [cls], cls.at))
-    return tuple(near)
+    return tuple(one if is_alone else replace(one, is_certain=False) for one in guards)

@@ -18,12 +18,14 @@ _SCHEMES = (
 _OPTIONS = {
     **{f"fastapi.security.{name}": ("auto_error", FALSE) for name in _SCHEMES},
     "flask_jwt_extended.jwt_required": ("optional", TRUE),
+    "flask_jwt_extended.verify_jwt_in_request": ("optional", TRUE),
     "fastapi_users.FastAPIUsers.current_user": ("optional", TRUE),
     "express-jwt": ("credentialsRequired", FALSE),
     "express-jwt.expressjwt": ("credentialsRequired", FALSE),
     "express-oauth2-jwt-bearer.auth": ("authRequired", FALSE),
     "koa-jwt": ("passthrough", TRUE),
 }
+_WITH_UNLESS = ("express-jwt", "express-jwt.expressjwt", "koa-jwt")
 library.role(Role.DEMANDS, *_OPTIONS)
 library.alias("fastapi.security", *(f"fastapi.security.{name}" for name in ("http", "oauth2", "api_key")))
 
@@ -38,12 +40,21 @@ def by_option(call: Call) -> Value:
     name, optional = _OPTIONS[call.path]
     tables = [one.fields for one in call.arguments if type(one) is Record]
     given = next((table[name] for table in tables if name in table), call.keyword(name))
-    if call.name == "jwt_required" and call.arguments:
+    if call.path.startswith("flask_jwt_extended") and call.arguments:
         given = call.argument(0)
-        if type(given) is not Const:  # the older form, which is the decorator itself
+        if call.name == "jwt_required" and type(given) is not Const:  # the older form, which is the decorator itself
             return call.run.give_up(_made(call, call.path), call.arguments, {})
     is_required = is_nothing(given) or (type(given) is Const and given.value != optional.value and not given.setting)
+    if is_required and call.path in _WITH_UNLESS:
+        call.run.escape(*call.arguments)
+        return call.make(call.path)
     return _made(call, call.path if is_required else f"{OPTIONAL if given == optional else UNDECIDED}.{call.name}")
+
+
+@library.method(_WITH_UNLESS, "unless")
+def unless(call: Call) -> Value:
+    """Which requests it exempts is not read."""
+    return _made(call, f"{UNDECIDED}.{call.handle.kind.rpartition('.')[2]}")
 
 
 @library.function("fastapi_users.FastAPIUsers")

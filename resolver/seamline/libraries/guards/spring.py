@@ -7,23 +7,28 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import ANY_METHOD, Fact, Guard
 from seamline.domain.guards import Role, ServedRoute
 from seamline.domain.patterns import Parameter, RoutePattern, Segment
-from seamline.domain.values import External, Handle, Seq, Value, items, literal, literals
+from seamline.domain.values import External, Function, Handle, Seq, Value, items, literal, literals
 from seamline.libraries.guards.decorators import handler_class, handler_function
 from seamline.libraries.servers.java_paths import VERBS, spring_pattern
 from seamline.libraries.servers.spring_mvc import base_path
 from seamline.libraries.wiring.java_annotations import inherited, method_families
 from seamline.libraries.wiring.java_modules import deployed_in, inherited_build_text, module_of
+from seamline.libraries.wiring.spring_beans import has_condition
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import classes_mentioning, name_of, real_files
+from seamline.rules.definitions import definition_at
 from seamline.rules.library import Library
 from seamline.rules.writers import units_mentioning
+from seamline.semantics.users import Mention
+from seamline.syntax import ir
 
 library = Library("java")
 _SECURITY = "org.springframework.security"
@@ -77,6 +82,7 @@ class _Rule(Fact, frozen=True):
     matcher: _Matcher
     decision: str
     at: Anchor
+    is_certain: bool = True  # false if a setting or a profile decides whether it is made
 
 
 def _matcher(call: Call) -> _Matcher:
@@ -107,8 +113,10 @@ def matching(call: Call) -> Value:
 
 @library.method(_RULES, *_DEMANDING, *_OPEN, "access", "hasIpAddress", "not")
 def decide(call: Call) -> Value:
-    matcher = call.handle.state
-    call.run.emit(_Rule(matcher if isinstance(matcher, _Matcher) else _Matcher(patterns=()), call.name, call.at))
+    run, given = call.run, call.handle.state
+    matcher = given if isinstance(given, _Matcher) else _Matcher(patterns=())
+    is_open = any(role.endswith("ANONYMOUS") for one in call.arguments for role in literals(one))
+    run.emit(_Rule(matcher, "anonymous" if is_open else call.name, call.at, not (run.condition or run.is_doubtful)))
     return call.make(_RULES)
 
 
@@ -162,7 +170,15 @@ def _chains(project: Project, module: str) -> tuple[tuple[_Rule, ...], ...]:
     words = (*_STARTS, "ignoring")
     units = dict.fromkeys(unit for word in words for unit in units_mentioning(project, "java", word))
     own = (unit for unit in units if module in deployed_in(project, module_of(project, unit.file)))
-    return tuple(rules for unit in own if (rules := tuple(project.effects_of(unit).of(_Rule))))
+    return tuple(rules for unit in own if (rules := _rules_of(project, unit)))
+
+
+def _rules_of(project: Project, unit: Mention) -> tuple[_Rule, ...]:
+    method = definition_at(project, unit.file, unit.unit)
+    holders = (method, method.owner) if type(method) is Function else ()
+    nodes = (project.node(one.at) for one in holders if one)
+    is_optional = any(has_condition(node.decorators) for node in nodes if isinstance(node, ir.Func | ir.ClassDef))
+    return tuple(replace(one, is_certain=False) if is_optional else one for one in project.effects_of(unit).of(_Rule))
 
 
 def _decision(chain: Sequence[_Rule], method: str, segments: Sequence[Segment]) -> tuple[_Rule, bool] | None:
@@ -173,10 +189,10 @@ def _decision(chain: Sequence[_Rule], method: str, segments: Sequence[Segment]) 
     doubtful: list[_Rule] = []
     for rule in (rule for rule in chain if rule.decision):
         takes = _takes(rule.matcher, method, segments)
-        if takes:
+        if takes and rule.is_certain:
             is_alike = all((one.decision in _DEMANDING) == (rule.decision in _DEMANDING) for one in doubtful)
             return rule, is_alike and None not in limits
-        doubtful += [rule] if takes is None else []
+        doubtful += [rule] if takes is not False else []
     return (doubtful[0], False) if doubtful else None
 
 

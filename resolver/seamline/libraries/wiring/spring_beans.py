@@ -119,7 +119,7 @@ def _declared_by(project: Project, cls: Class) -> Iterator[Bean]:
     info, head = run.info(cls), typer.class_at(cls.at.file, cls.at.unit)
     if head is None:
         return
-    is_conditional = _is_conditional(info.node.decorators)
+    is_conditional = has_condition(info.node.decorators)
     if is_component(run, cls) or _is_supplied(run, cls):
         marker = find(run, cls, *_COMPONENTS)
         # As `Introspector.decapitalize` does, a name that starts with two capitals is kept.
@@ -142,7 +142,7 @@ def _declared_by(project: Project, cls: Class) -> Iterator[Bean]:
                 key.cls if key else None,
                 declared,
                 names,
-                is_conditional or _is_conditional(node.decorators),
+                is_conditional or has_condition(node.decorators),
             )
 
 
@@ -171,7 +171,7 @@ def bean_results(project: Project, file: str) -> Iterator[Value]:
             yield run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
 
 
-def _is_conditional(decorators: ir.Nodes) -> bool:
+def has_condition(decorators: ir.Nodes) -> bool:
     names = (ir.dotted(one.callee if type(one) is ir.Call else one).rpartition(".")[2] for one in decorators)
     return any(name == "Profile" or name.startswith("Conditional") for name in names)
 
