@@ -272,6 +272,13 @@ def test_since_leaves_out_old_findings_wherever_they_have_moved():
         assert fixture.line_of(finding.location) == ("web/b.ts", 2)
 
 
+def test_before_the_first_commit_every_finding_is_new():
+    with opened(API + '--- web/a.ts\nfetch("/api/boks")\n') as fixture:
+        subprocess.run(["git", "init", "-q"], cwd=fixture.root, check=True)
+        [finding] = findings_since(fixture.workspace.analysis, "HEAD").findings
+        assert fixture.line_of(finding.location) == ("web/a.ts", 1)
+
+
 def test_a_host_that_a_record_names_is_another_server():
     calls = "".join(f"export const {name} = (to) => fetch(`https://${{to.host}}/api/bookz`)\n" for name in "abcdef")
     check(f"{API}--- web/a.ts\n{calls}", withheld=6)

@@ -3,6 +3,9 @@
 import pytest
 
 from fixtures import write_fixture
+from seamline.answers.impact.shapes import ImpactAnswer
+from seamline.cli.impact_summary import markdown
+from seamline.cli.locations import Locations
 from wiring.test_impact import ask, command, commit, edit, git
 
 
@@ -183,3 +186,10 @@ def test_files_that_are_not_analysed_do_not_stop_the_comparison(repository, tmp_
     edit(root, "main.py", "def lid(id):", "def lid(id=1):")
     assert [route.name for route in ask(root).routes] == ["lid"]
     assert "logo.png" in command(root, "--since", "HEAD", "--markdown").stdout
+
+
+def test_a_comment_folds_its_caveats_and_counts_those_that_it_leaves_out():
+    answer = ImpactAnswer(caveats=tuple(f"`call{number}` could not be followed" for number in range(5)))
+    notes = markdown(answer, Locations(())).partition("<summary>What may hide a further effect (5)</summary>")[2]
+    bullets = [line for line in notes.splitlines() if line.startswith("- ")]
+    assert bullets[0] == "- `call0 could not be followed`" and bullets[3:] == ["- and 2 more"]

@@ -24,7 +24,8 @@ _SHORT_BYTES, _FULL_BYTES = 4_900, 60_000  # a comment on GitHub may have 65,536
 _FOLDED = ("components", "tables", "requests", "changed", "tests", "unmapped")
 _ROWS_PER_TURN = {"broken": 6, "removed": 4, "added": 4, "contracts": 4, "columns": 4, "routes": 3, "components": 2}
 _MAX_SPAN = 200
-_MAX_LISTED = 4  # labels, callers, changes or caveats in one line
+_SHORT_NOTES, _FULL_NOTES = 3, 30
+_MAX_LISTED = 4  # labels, callers or changes in one line
 
 
 class Row(NamedTuple):
@@ -39,7 +40,7 @@ class Section(NamedTuple):
     rows: Sequence[Row]
 
 
-def name_of(node: Affected) -> str:
+def name_of(node: Affected | RouteRow) -> str:
     return f"{node.container}.{node.name}" if node.container else node.name
 
 
@@ -62,7 +63,7 @@ def sections(answer: ImpactAnswer, locations: Locations) -> list[Section]:
     at, added = locations.text, {f"{route.method} {route.path}" for route in answer.added}
 
     def routes(rows: Iterable[RouteRow]) -> list[Row]:
-        return [Row(f"{row.method} {row.path}", row.name, at(row.location)) for row in rows]
+        return [Row(f"{row.method} {row.path}", name_of(row), at(row.location)) for row in rows]
 
     def nodes(rows: Iterable[Affected]) -> list[Row]:
         return [Row(name_of(row), _listed(row.labels), at(row.location)) for row in rows]
@@ -92,7 +93,7 @@ def sections(answer: ImpactAnswer, locations: Locations) -> list[Section]:
         Section("columns", "Columns changed", _reshaped(answer.columns)),
         Section("broken", BROKEN, broken),
         Section("components", "Screens", list(screens.values())[::-1]),
-        Section("tables", "Tables", nodes(answer.tables)),
+        Section("tables", "Tables", [Row(one.name, _access(one.labels), at(one.location)) for one in answer.tables]),
         Section("requests", "Client requests", nodes(answer.requests)),
         Section("changed", "Changed", nodes(answer.changed)),
         Section("tests", "Tests that send these requests", nodes(answer.tests)),
@@ -101,6 +102,11 @@ def sections(answer: ImpactAnswer, locations: Locations) -> list[Section]:
         ),
     ]
     return [section for section in every if section.rows]
+
+
+def _access(labels: Sequence[str]) -> str:
+    words = {word for label in labels for word in label.split("-")}
+    return "read-write" if {"read", "write"} <= words else _listed(labels)
 
 
 def _reshaped(entries: Iterable[Reshaped]) -> list[Row]:
@@ -134,20 +140,29 @@ def fitting(parts: Sequence[Section], room: int, written: Callable[[Row], str]) 
 
 def markdown(answer: ImpactAnswer, locations: Locations, *, in_full: bool = False) -> str:
     parts = sections(answer, locations)
-    notes = " ".join([HEURISTIC, *map(_code, answer.caveats[:_MAX_LISTED])])
+    notes = [_notes(answer.caveats, _FULL_NOTES if in_full else _SHORT_NOTES)] if answer.caveats else []
 
     def comment(counts: Iterable[int]) -> str:
         blocks = list(map(_block, parts, counts)) or [_code(answer.reason) if answer.reason else if_empty(answer)]
-        return "\n\n".join(["## Impact", *blocks, notes]) + "\n"
+        return "\n\n".join(["## Impact", *blocks, *notes, HEURISTIC]) + "\n"
 
     room = (_FULL_BYTES if in_full else _SHORT_BYTES) - len(comment([0] * len(parts)).encode())
     return comment(fitting(parts, room, _bullet))
 
 
+def _notes(caveats: Sequence[str], most: int) -> str:
+    bullets = [f"- {_code(one.replace('`', ''))}" for one in caveats[:most]]
+    return _titled("What may hide a further effect", bullets, len(caveats), is_folded=True)
+
+
 def _block(part: Section, count: int) -> str:
-    more = [f"- and {len(part.rows) - count} more"] if count < len(part.rows) else []
-    title, body = f"{part.title} ({len(part.rows)})", "\n".join([*map(_bullet, part.rows[:count]), *more])
-    if part.key in _FOLDED:
+    return _titled(part.title, list(map(_bullet, part.rows[:count])), len(part.rows), is_folded=part.key in _FOLDED)
+
+
+def _titled(heading: str, bullets: Sequence[str], total: int, *, is_folded: bool) -> str:
+    more = [f"- and {total - len(bullets)} more"] if len(bullets) < total else []
+    title, body = f"{heading} ({total})", "\n".join([*bullets, *more])
+    if is_folded:
         return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
     return f"### {title}\n\n{body}"
 

@@ -80,6 +80,8 @@ def _commit(root: str, revision: str) -> str:
     try:
         return _git(root, "rev-parse", "--verify", "--end-of-options", revision + "^{commit}").decode().strip()
     except HistoryError as error:
+        if revision == "HEAD":  # before the first commit, which a hook checks too, everything is new
+            return _git(root, "hash-object", "-t", "tree", "--stdin").decode().strip()
         raise HistoryError(f"`{revision}` is not a revision of the git repository at {root}") from error
 
 

@@ -105,4 +105,5 @@ def described(analysis: Analysis, schema: Schema, *, is_required: bool) -> str:
         else "object"
         for form in forms(analysis, schema)
     ]
-    return ", ".join(filter(None, (" | ".join(dict.fromkeys(kinds)), "required" * is_required)))
+    written = " | ".join(dict.fromkeys(kind or "any" for kind in kinds)) if any(kinds) else ""
+    return ", ".join(filter(None, (written, "required" * is_required)))

@@ -236,13 +236,13 @@ class Spread:
         return ImpactAnswer(changed, routes, requests, components, tables, tests, caveats=self._caveats())
 
     def _caveats(self) -> tuple[str, ...]:
-        """Whatever keeps "nothing else is affected" from being known."""
-        analysis, caveats = self._analysis, [*self._graph.caveats, *route_caveats(self._analysis)]
+        """Whatever keeps "nothing else is affected" from being known. Missing routes and requests matter most."""
+        analysis, caveats = self._analysis, list(route_caveats(self._analysis))
         if self.routes:
             caveats += request_caveats(analysis)
             if count := len(unresolved_sites(analysis)):
                 caveats.append(f"{counted(count, 'request')} could not be resolved, and may be affected too")
-        return (*caveats, *library_caveats(analysis, "orm"))
+        return (*caveats, *self._graph.caveats, *library_caveats(analysis, "orm"))
 
     def _note(self, section: str, node: Affected, trail: Trail, *labels: str) -> None:
         new = replace(node, score=round(trail.score, 3), path=trail.path)
