@@ -30,6 +30,7 @@ from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import State
 from seamline.interpreter.summaries import summarised
 from seamline.rules.declarations import overrides
+from seamline.rules.handlers import captured
 from seamline.syntax import ir
 
 _MAX_IMPLEMENTATIONS = 3
@@ -45,6 +46,8 @@ def call_function(
         return join(
             [_shared_or_entered(run, one, arguments, keywords, rest) for one in _implementations(run, function)]
         )
+    if _is_made_by_factory(function):
+        return run.enter(function, arguments, keywords, rest)
     is_unwanted = (run.site, function.at) == run.unwanted
     if is_unwanted and run.quiet:
         return RUNTIME
@@ -59,6 +62,18 @@ def call_function(
     declared = run.typed(RUNTIME, returns, run.frame_at(function.at))
     result = declared if _return_type_is_sufficient(run, run.refine(declared)) else run.result_of(invocation)
     return declared if type(result) is Unknown else result
+
+
+def _is_made_by_factory(function: Function) -> bool:
+    """A script's closure over a table's name or other such closures, which a summary's key would not keep."""
+    if function.node is None or not _is_nested(function) or dialect_of(function.at.file) is not SCRIPT:
+        return False
+    held = (captured(function.scope, node.id) for node in ir.walk(function.node) if type(node) is ir.Name)
+    return any(type(one) is Text or (type(one) is Record and any(map(_is_nested, one.fields.values()))) for one in held)
+
+
+def _is_nested(value: Value) -> bool:
+    return type(value) is Function and value.scope is not None and value.scope.parent is not None
 
 
 def _return_type_is_sufficient(run: State, returned: Value) -> bool:

@@ -54,6 +54,7 @@ from seamline.interpreter import (
 from seamline.interpreter.entry_points import PARAMETERS, finish, run_invocation, run_unit
 from seamline.interpreter.globals import (
     UNDEFINED,
+    exported_whole,
     global_meaning,
     imported_symbol,
     java_member,
@@ -132,13 +133,27 @@ class Interpreter(State):
             return self.module_scope(file).variables.get(name, _CYCLIC)
         key = (file, name)
         value: Value | None = self.cache.get(key)
+        if value is None and self.wanted and self._is_set_by_running_loop(file, name):
+            return Unknown(f"`{name}`, which a loop changes")
         if value is None:
             meaning = global_meaning(self.analysis, file, name)
-            value = meaning if isinstance(meaning, _READY) else self._current_value(meaning)
+            if isinstance(meaning, Imported):
+                value = self.imported_value(file, meaning)
+            else:
+                value = meaning if isinstance(meaning, _READY) else self._current_value(meaning)
             if type(value) is External and (imported := java_member(self.analysis, file, name)):
                 value = reduce(self.member, imported[1], self.symbol_value(imported[0]))
             self.cache[key] = value
         return value
+
+    def _is_set_by_running_loop(self, file: str, name: str) -> bool:
+        """Its value would take running the same loop, which would ask for the name that is being worked out."""
+        top = self.frames[0] if self.frames else None
+        if top is None or top.file != file or not self.iterations:
+            return False
+        loop = self.analysis.unit(file, top.unit)
+        targets = (one.target for one in ir.walk(loop) if type(one) is ir.Assign) if type(loop) is ir.Loop else ()
+        return any(type(target) is ir.Name and target.id == name for target in targets)
 
     def _current_value(self, symbol: Symbol | None) -> Value:
         if type(symbol) is not Declared:
@@ -168,7 +183,10 @@ class Interpreter(State):
         return Unknown("a name that no module defines")
 
     def imported_value(self, file: str, imported: Imported) -> Value:
-        return self.symbol_value(imported_symbol(self.analysis, file, imported))
+        symbol = imported_symbol(self.analysis, file, imported)
+        if symbol is None and (module := exported_whole(self.analysis, file, imported)):
+            return self.module_member(module.file, "", imported.name)
+        return self.symbol_value(symbol)
 
     def module_member(self, file: str, dotted: str, name: str) -> Value:
         symbol = member_symbol(self.analysis, ModuleSymbol(file, dotted), name)

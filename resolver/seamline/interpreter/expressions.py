@@ -19,6 +19,7 @@ from seamline.domain.values import (
     Choice,
     Class,
     Const,
+    External,
     Function,
     Handle,
     Instance,
@@ -64,8 +65,10 @@ def evaluate(run: State, node: ir.Node, frame: Frame) -> Value:
         value = traced(value, Anchor(frame.file, frame.unit, node.n))
     if run.watched is not None and frame.at(node) in run.watched:
         for function in present(value):
-            if type(unwrapped(function)) is Function or (
-                type(function) is Handle and run.rules.is_callable(function.kind)
+            if (
+                type(unwrapped(function)) is Function
+                or (type(function) is Handle and run.rules.is_callable(function.kind))
+                or (type(function) is External and type(function.receiver) is Handle)
             ):
                 run.call(function, at=frame.at(node), rest=RUNTIME)
     return value

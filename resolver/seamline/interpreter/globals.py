@@ -7,7 +7,7 @@ from typing import Any
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_JSON_BYTES
 from seamline.base.memo import query
-from seamline.domain.dialects import JAVA, dialect_of
+from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.values import (
     Cause,
     Class,
@@ -23,18 +23,21 @@ from seamline.domain.values import (
 from seamline.rules.analysis import Analysis
 from seamline.rules.definitions import sole_definition
 from seamline.semantics.java.names import foreign_candidates, imported_member
-from seamline.semantics.names import lookup, member_of, resolve_import
+from seamline.semantics.names import lookup, member_of, module_scope, resolve_import, resolve_module
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.source.formats import read_json
-from seamline.syntax.units import Imported
+from seamline.syntax.units import WHOLE_MODULE, Imported
 
 UNDEFINED = "globalThis.undefined"
 
 
 @query
-def global_meaning(analysis: Analysis, file: str, name: str) -> Function | Class | External | Symbol:
-    """The value of a name at a file's top level; its symbol, where the value takes evaluating."""
+def global_meaning(analysis: Analysis, file: str, name: str) -> Function | Class | External | Symbol | Imported:
+    """The value of a name at a file's top level; its symbol or its import, where the value takes evaluating."""
     symbol = _global_symbol(analysis, file, name)
+    imported = module_scope(analysis, file).imports.get(name) if type(symbol) is Foreign else None
+    if imported and exported_whole(analysis, file, imported):
+        return imported
     if type(symbol) is Declared:
         return sole_definition(analysis, symbol) or symbol
     if type(symbol) is Foreign and symbol.path != UNDEFINED and dialect_of(file) is not JAVA:
@@ -57,6 +60,16 @@ def _global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
         known = (path for path in foreign_candidates(analysis, file, name) if analysis.rules.knows(path))
         return Foreign(next(known, name if name.islower() else f"{dialect.builtins}.{name}"))
     return Foreign(f"{dialect.builtins}.{name}")
+
+
+def exported_whole(analysis: Analysis, file: str, imported: Imported) -> ModuleSymbol | None:
+    """The CommonJS module from whose `module.exports` an import takes a member that no statement exports by name."""
+    if not imported.name or dialect_of(file) is not SCRIPT:
+        return None
+    module = resolve_module(analysis, file, imported.module)
+    if type(module) is not ModuleSymbol or imported_symbol(analysis, file, imported):
+        return None
+    return module if member_symbol(analysis, module, WHOLE_MODULE) else None
 
 
 def java_member(analysis: Analysis, file: str, name: str) -> tuple[Declared, tuple[str, ...]] | None:

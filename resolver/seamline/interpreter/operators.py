@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from seamline.domain.dialects import SCRIPT
+from seamline.domain.dialects import JAVA, SCRIPT
 from seamline.domain.texts import Flat, as_setting, concat, map_texts, setting_of
 from seamline.domain.values import (
     RUNTIME,
@@ -153,6 +153,8 @@ def textual(run: State, value: Value) -> Value:
         return refined if all(type(one) is Text for one in options(refined)) else value
     if type(value) is Handle and (rule := run.rules.functions.get(value.kind + ".toString")):
         return run.apply(rule, value.kind + ".toString", value, None) or value
+    if type(value) is Instance and not value.like and run.dialect is JAVA and run.has_member(value, "toString"):
+        return run.call(run.member(value, "toString"))
     return value
 
 
@@ -230,6 +232,8 @@ def index(run: State, container: Value, key: Value) -> Value:
             return join([known[position], container.tainted]) if container.tainted else known[position]
         return join(container.every) if container.every else unknown_from()
     if type(container) is Text:
+        if type(key) is Const and type(key.value) is int and (key.value >= 0 or run.dialect is not SCRIPT):
+            return run.sliced(container, key, Const(key.value + 1 or None))
         return unknown_from(container)
     if isinstance(container, (Class, External)) and run.dialect.explicit_self and not _has_item_rule(run, container):
         return Applied(container, tuple(key.items) if type(key) is Seq else (key,))
