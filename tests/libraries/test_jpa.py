@@ -164,3 +164,27 @@ class Desk {{
 }}
 """
     check_tables(source, expected)
+
+
+@pytest.mark.parametrize(("version", "table"), [("2.7.0", "oauth2client"), ("4.0.0", "oauth2_client")])
+def test_a_digit_ends_a_word_only_in_the_newer_strategy(version, table):
+    source = f"""--- build.gradle
+plugins {{ id 'org.springframework.boot' version '{version}' }}
+--- Client.java
+import jakarta.persistence.*;
+@Entity class OAuth2Client {{ @Id Long id; }}
+"""
+    check_models(source, {"OAuth2Client": table})
+
+
+def test_an_embeddable_needs_no_annotation_and_the_default_fetch_type_is_eager():
+    source = """--- Desk.java
+import jakarta.persistence.*;
+@Entity class Town { @Id Long id; }
+@Entity class Shelf { @Id Long id; }
+@Embeddable class Address { @ManyToOne(fetch = FetchType.DEFAULT) Town town; }
+@Embeddable class Visit { @ManyToOne Shelf shelf; }
+@Entity class Reader { @Id Long id; Address address; transient Visit visit; }
+class Desk { EntityManager manager; void r$0un() { manager.find(Reader.class, 1L); } }
+"""
+    check_tables(source, {"Reader": "read", "Town": "read"})

@@ -136,7 +136,16 @@ def test_trailing_slash_matching_that_is_turned_off():
 
 @pytest.mark.parametrize(
     ("winner", "rival", "url"),
-    [("/{x}/b/c", "/a/{x}/{y}", "/a/b/c"), ("/{x}/b", "/a/**", "/a/b"), ("/a/**", "/**", "/a"), ("/a", "/a/**", "/a")],
+    [
+        ("/{x}/b/c", "/a/{x}/{y}", "/a/b/c"),
+        ("/{x}/b", "/a/**", "/a/b"),
+        ("/a/**", "/**", "/a"),
+        ("/a", "/a/**", "/a"),
+        ("/a/b??", "/a/{x}", "/a/bcd"),
+        ("/a/b.*", "/a/{x}", "/a/b.txt"),
+        ("/a/{x}", "/a/b*", "/a/bc"),
+        ("/a/b*", "/**", "/a/b"),
+    ],
 )
 def test_the_best_score_wins(winner, rival, url):
     check_handler(f"""
@@ -256,4 +265,72 @@ def test_a_half_typed_method_leaves_the_next_and_the_settings_alone(typing):
         }}
         """,
         ["GET /api/books all"],
+    )
+
+
+PARTS = """
+--- Parts.java
+import static org.springframework.web.reactive.function.server.RequestPredicates.*;
+import java.util.*; import org.springframework.context.*; import org.springframework.context.annotation.*;
+import org.springframework.stereotype.Component; import org.springframework.util.StringUtils;
+import org.springframework.web.reactive.function.server.*;
+record Area(String group, String version) {
+  static Area of(String written) {
+    var parts = written.split("/");
+    return switch (parts.length) { case 1 -> new Area("", written); default -> new Area(parts[0], parts[1]); };
+  }
+  public String toString() { return StringUtils.hasText(group) ? group + "/" + version : version; }
+}
+interface Part { RouterFunction<ServerResponse> routes(); default Area area() { return Area.of("desk/v1"); } }
+@Component class Books implements Part {
+  public RouterFunction<ServerResponse> routes() { return RouterFunctions.route(GET("/books"), this::books); }
+  Object books(ServerRequest request) { return null; }
+}
+@Component class Loans implements Part {
+  public RouterFunction<ServerResponse> routes() { return RouterFunctions.route(GET("/loans"), this::loans); }
+  Object loans(ServerRequest request) { return null; }
+}
+@Component class Maps implements Part {
+  public RouterFunction<ServerResponse> routes() { return RouterFunctions.route(GET("/maps"), this::maps); }
+  public Area area() { return Area.of("v2"); }
+  Object maps(ServerRequest request) { return null; }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "bean",
+    [
+        """all(List<Part> parts) {
+          var builder = RouterFunctions.route();
+          for (Part part : parts) builder.nest(path("/api/" + part.area()), () -> part.routes());
+          return builder.build();
+        }""",
+        """all(ApplicationContext context) {
+          Map<Area, List<RouterFunction<ServerResponse>>> byArea = new HashMap<>();
+          context.getBeansOfType(Part.class).values()
+            .forEach(part -> byArea.computeIfAbsent(part.area(), area -> new ArrayList<>()).add(part.routes()));
+          var builder = RouterFunctions.route();
+          byArea.forEach((area, all) ->
+            builder.nest(path("/api/" + area), () -> all.stream().reduce(RouterFunction::and).orElse(null)));
+          return builder.build();
+        }""",
+    ],
+)
+def test_router_functions_gathered_from_the_beans_of_a_type(bean):
+    check_routes(
+        f"{PARTS}@Configuration class Web {{ @Bean RouterFunction<ServerResponse> {bean} }}",
+        ["GET /api/desk/v1/books books", "GET /api/desk/v1/loans loans", "GET /api/v2/maps maps"],
+    )
+
+
+@pytest.mark.parametrize("wildcard", ["*", "**"])
+def test_a_wildcard_at_the_end_of_a_class_mapping_gives_way_to_the_method(wildcard):
+    check_routes(
+        f"""
+        --- Books.java
+        {WEB} @RestController @RequestMapping("/books/{wildcard}")
+        class Books {{ @GetMapping("/new") void last() {{ }} }}
+        """,
+        ["GET /books/new last"],
     )

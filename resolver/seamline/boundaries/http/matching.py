@@ -149,7 +149,7 @@ def _score(route: Route) -> tuple[bool, int, int, int]:
     """Catch-alls come last, the longest first. Then the fewest wildcards and variables win, and then the longest."""
     tokens, stretches = [token for segment in route.outline.segments for token in segment], route.outline.stretches
     length = len(route.outline.segments) + sum(len(token) if isinstance(token, str) else 1 for token in tokens)
-    open_parts = sum(100 if token.weight > 100 else 1 for token in tokens if isinstance(token, Parameter))
+    open_parts = sum(100 if one.weight > 100 else bool(one.weight) for one in tokens if isinstance(one, Parameter))
     return stretches, -length * stretches, open_parts, -length
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from seamline.domain.dialects import JAVA
-from seamline.domain.texts import EMPTY, Flat, concat, map_texts, transformed
+from seamline.domain.texts import EMPTY, Flat, concat, map_texts, setting_of, transformed
 from seamline.domain.values import (
     RUNTIME,
     TYPE_ARGUMENTS,
@@ -81,6 +81,31 @@ def has_affix(call: Call) -> Value:
 def equals(call: Call) -> Value:
     holds, setting = call.run.equal(call.receiver, call.argument(0))
     return RUNTIME if holds is None else Const(holds, setting)
+
+
+@library.method(STRING, "split")
+def split(call: Call) -> Value | None:
+    """Only at one plain character. Empty parts at the end are dropped."""
+    separator = literal(call.argument(0)) or ""
+    is_plain = len(call.arguments) == 1 and re.fullmatch(r"[/,:;_-]", separator) and literal(call.receiver)
+    return strings.split(call, lambda whole: whole.rstrip(separator).split(separator)) if is_plain else None
+
+
+@library.method(STRING, "isEmpty", "isBlank")
+def is_empty(call: Call) -> Value:
+    return _emptiness(call.receiver, trims=call.name == "isBlank", answer=True)
+
+
+@library.method("org.springframework.util.StringUtils", "hasText", "hasLength")
+def has_text(call: Call) -> Value:
+    return _emptiness(call.argument(0), trims=call.name == "hasText", answer=False)
+
+
+def _emptiness(value: Value, *, trims: bool, answer: bool) -> Value:
+    """`answer` is the result for an empty text."""
+    if type(value) is not Text or (written := value.literal) is None:
+        return unknown_from(value)
+    return Const((not (written.strip() if trims else written)) == answer, setting_of(value))
 
 
 @library.method(STRING, "substring")

@@ -4,6 +4,8 @@ which lambdas, pass through them.
 
 from __future__ import annotations
 
+from functools import partial, reduce
+
 from seamline.domain.dialects import JAVA
 from seamline.domain.texts import EMPTY
 from seamline.domain.values import (
@@ -11,16 +13,21 @@ from seamline.domain.values import (
     RUNTIME,
     TYPE_ARGUMENTS,
     Class,
+    Const,
+    External,
     Function,
     Handle,
     Instance,
     Record,
     Seq,
+    Text,
     Value,
     items,
     join,
     key_name,
+    literal,
     present,
+    text,
 )
 from seamline.libraries.languages import strings
 from seamline.rules.call import Call
@@ -40,7 +47,8 @@ _KINDS = (
     *("reactor.core.publisher.Mono", "reactor.core.publisher.Flux"),
     *("org.springframework.data.domain.Page", "org.springframework.data.domain.Slice"),
 )
-_MAX_TURNS = 20
+_MAX_TURNS = 100
+_PAIR = "\0"  # begins the name under which a map keeps an object as a key, together with its value
 
 library.declare(MAP, LIST, _OPTIONAL, _STREAM, "java.util.Set", "java.util.Collection", "java.util.Iterator")
 library.declare("java.util.Arrays", "java.util.Collections", "java.util.Objects")
@@ -66,6 +74,10 @@ def passed(run: Context, function: Value, *arguments: Value) -> Value:
             first = run.refine(arguments[0])
             receiver = first if Instance in map(type, present(first)) else run.instance_of(function.this)
             return run.call(run.member(receiver, node.name.id), arguments[1:])
+    if type(function) is External and function.receiver is None and arguments:
+        owner, _, name = function.path.rpartition(".")
+        if type(first := arguments[0]) is Handle and first.kind == owner:
+            return run.call(run.member(first, name), arguments[1:])
     return run.call(function, arguments, rest=RUNTIME)
 
 
@@ -156,6 +168,26 @@ def one_item(call: Call) -> Value:
     return join((*held, call.argument(0)) if call.name == "orElse" else held)
 
 
+@library.method(_KINDS, "reduce")
+def reduced(call: Call) -> Value | None:
+    """Only of items that are all known. With no first value given, the result is an `Optional`."""
+    if type(call.receiver) is not Seq or call.receiver.more or not 0 < len(call.arguments) < 3:
+        return None
+    *first, combine = call.arguments
+    known = [*first, *call.receiver.items]
+    if not known:
+        return call.run.seq()
+    whole = reduce(partial(passed, call.run, combine), known)
+    return whole if first else call.run.seq([whole])
+
+
+@library.attribute(LIST, "length")
+def length(call: Call) -> Value:
+    array = call.receiver
+    is_known = type(array) is Seq and not (array.more or array.doubtful or array.tainted)
+    return Const(len(call.run.elements(array)[0])) if is_known else RUNTIME
+
+
 @library.method(_KINDS, "or")
 def otherwise(call: Call) -> Value:
     run = call.run
@@ -198,18 +230,62 @@ def put(call: Call) -> Value | None:
 def _put(run: Context, record: Record, key: Value, value: Value) -> None:
     if not run.owns(record):
         return
-    if (name := key_name(key)) is None:
+    if (name := _name_for(run, key)) is None:
         record.rest = join((record.rest or NOTHING, value))
     else:
-        run.set_member(record, name, value)
+        run.set_member(record, name, run.seq([key, value]) if name.startswith(_PAIR) else value)
+
+
+def _name_for(run: Context, key: Value) -> str | None:
+    """A record is a key by its components, if all are known text."""
+    if type(key) is not Instance:
+        return key_name(key)
+    components = [literal(one) if type(one) is Text else None for one in key.fields.values()]
+    is_known = run.info(key.cls).node.kind == "record" and not key.like and None not in components
+    return f"{_PAIR}{key.cls.at.unit}{components}" if is_known else None
+
+
+def _pairs(record: Record) -> dict[str, tuple[Value, Value]]:
+    """Each key and its value, by the name that they are kept under."""
+    return {
+        name: (held.items[0], held.items[1]) if name.startswith(_PAIR) and type(held) is Seq else (text(name), held)
+        for name, held in record.fields.items()
+    }
+
+
+@library.method(MAP, "computeIfAbsent")
+def computed(call: Call) -> Value | None:
+    run, record, key = call.run, call.receiver, call.argument(0)
+    if type(record) is not Record or not run.owns(record):
+        return None
+    if known := _pairs(record).get(_name_for(run, key) or _PAIR):
+        return known[1]
+    made = passed(run, call.argument(1), key)
+    _put(run, record, key, made)
+    return made
+
+
+@library.method(MAP, "forEach")
+def visit_entries(call: Call) -> Value | None:
+    if type(record := call.receiver) is not Record:
+        return None
+    pairs = [*_pairs(record).values(), *((RUNTIME, one) for one in present(record.rest))]
+    for key, value in pairs[:_MAX_TURNS] or [(RUNTIME, RUNTIME)]:
+        passed(call.run, call.argument(0), key, value)
+    return NOTHING
 
 
 @library.method(MAP, "get", "getOrDefault", "values")
 def looked_up(call: Call) -> Value:
-    if type(call.receiver) is not Record:
+    run, record = call.run, call.receiver
+    if type(record) is not Record:
         found = _type_argument(call, 1)
-    else:  # other code may have filled it
-        found = join(
-            present(call.run.index(call.receiver, call.argument(0) if call.arguments else RUNTIME)) or [RUNTIME]
+    elif call.name == "values" and record.fields:
+        return run.seq(
+            [value for _, value in _pairs(record).values()], record.rest or (None if run.owns(record) else RUNTIME)
         )
+    elif any(name.startswith(_PAIR) for name in record.fields):
+        found = _pairs(record).get(_name_for(run, call.argument(0)) or _PAIR, (RUNTIME, RUNTIME))[1]
+    else:  # other code may have filled it
+        found = join(present(run.index(record, call.argument(0) if call.arguments else RUNTIME)) or [RUNTIME])
     return _any_of(call, [found]) if call.name == "values" else join((found, *call.arguments[1:]))

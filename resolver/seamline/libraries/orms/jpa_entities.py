@@ -14,10 +14,10 @@ from seamline.domain.facts import Model
 from seamline.domain.frames import Frame
 from seamline.domain.values import NOTHING, TRUE, Applied, Class, External, Value, is_nothing, items, literal
 from seamline.libraries.wiring.java_annotations import annotated_classes, find, find_among, inherited
-from seamline.libraries.wiring.java_modules import application_of, inherited_build_text
+from seamline.libraries.wiring.java_modules import application_of, boot_version, inherited_build_text
 from seamline.libraries.wiring.java_properties import setting
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import Annotation, annotation, fields, header_frame
+from seamline.rules.declarations import Annotation, Slot, annotation, fields, header_frame
 from seamline.rules.library import Library
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
@@ -30,7 +30,7 @@ _LINKS = (f"{JPA}.JoinTable", f"{JPA}.CollectionTable")
 _ASSOCIATIONS = tuple(
     f"{JPA}.{name}" for name in ("OneToOne", "ManyToOne", "OneToMany", "ManyToMany", "ElementCollection")
 )
-_EMBEDDED, _FORMULA = f"{JPA}.Embedded", "org.hibernate.annotations.Formula"
+_EMBEDDED, _EMBEDDABLE, _FORMULA = f"{JPA}.Embedded", f"{JPA}.Embeddable", "org.hibernate.annotations.Formula"
 _SECONDARY = (f"{JPA}.SecondaryTable", f"{JPA}.SecondaryTables")
 _JOIN_COLUMNS = (f"{JPA}.JoinColumn", f"{JPA}.JoinColumns")
 _UNREAD = (f"{JPA}.Id", f"{JPA}.EmbeddedId", f"{JPA}.Transient")
@@ -47,7 +47,7 @@ _STRATEGY_KEYS = (
 
 library.alias(JPA, "javax.persistence")
 library.declare(_ENTITY, _TABLE, _INHERITANCE, *_LINKS, *_ASSOCIATIONS, *_JOIN_COLUMNS, *_UNREAD, *_TABLE_NAMES)
-library.declare(_EMBEDDED, _FORMULA, *_SECONDARY)
+library.declare(_EMBEDDED, _EMBEDDABLE, _FORMULA, *_SECONDARY)
 library.declare(f"{JPA}.FetchType", f"{JPA}.CascadeType", f"{JPA}.InheritanceType")
 
 
@@ -143,6 +143,8 @@ def _strategy(project: Project, module: str) -> str:
     """The physical naming strategy's class. Spring Boot sets one; Hibernate itself keeps names as they are."""
     if chosen := literal(setting(project, module, *_STRATEGY_KEYS)):
         return chosen.rpartition(".")[2]
+    if (boot_version(project, module) or 0) >= 4:
+        return "PhysicalNamingStrategySnakeCaseImpl"
     return "SpringPhysicalNamingStrategy" if _is_spring_boot(project, module) else "PhysicalNamingStrategyStandardImpl"
 
 
@@ -160,7 +162,9 @@ def _physical(project: Project, owner: Class, declared: Annotation | None, impli
     strategy = _strategy(project, application_of(project, owner.at.file))
     if name is None or name[:1] in '`"[':
         return name and name.strip('`"[]')
-    if re.match("SpringPhysical|CamelCaseToUnderscores|PhysicalNamingStrategySnakeCase", strategy):
+    if strategy == "PhysicalNamingStrategySnakeCaseImpl":
+        return re.sub(r"(?<=[a-z\d])(?=[A-Z][a-z\d])", "_", name.replace(".", "_")).lower()
+    if re.match("SpringPhysical|CamelCaseToUnderscores", strategy):
         return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name.replace(".", "_")).lower()
     return name if strategy == "PhysicalNamingStrategyStandardImpl" or not is_nothing(given) else None
 
@@ -181,9 +185,17 @@ def _attributes(run: Context, cls: Class) -> dict[str, _Attribute]:
                     node.decorators, node.returns, header_frame(run, method)
                 )
         for slot in fields(run, holder):
-            if slot.node.decorators:
+            if slot.node.decorators or (slot.name not in found and _is_embeddable(run, slot)):
                 found[slot.name] = _Attribute(slot.node.decorators, slot.node.type, slot.frame)
     return found
+
+
+def _is_embeddable(run: Context, slot: Slot) -> bool:
+    """A field of such a type is embedded with no annotation."""
+    if slot.node.type is None or {"static", "transient"} & set(slot.node.modifiers):
+        return False
+    declared = run.type_of(slot.node.type, slot.frame)
+    return type(declared) is Class and find(run, declared, _EMBEDDABLE) is not None
 
 
 @query
@@ -198,9 +210,12 @@ def mapping_of(project: Project, cls: Class) -> Mapping:
             unread.add(name)
         elif formula := find_among(run, attribute.decorators, attribute.frame, _FORMULA):
             formulas.append(formula.argument(0, "value"))
-        elif attribute.type and find_among(run, attribute.decorators, attribute.frame, _EMBEDDED):
+        elif attribute.type:
             embedded = run.type_of(attribute.type, attribute.frame)
-            for inner, held in _attributes(run, embedded).items() if type(embedded) is Class else ():
+            is_marked = find_among(run, attribute.decorators, attribute.frame, _EMBEDDED)
+            if type(embedded) is not Class or not (is_marked or find(run, embedded, _EMBEDDABLE)):
+                continue
+            for inner, held in _attributes(run, embedded).items():
                 if found := find_among(run, held.decorators, held.frame, *_ASSOCIATIONS):
                     associations[f"{name}.{inner}"] = _association(run, cls, inner, held, found)
     return Mapping(associations, frozenset(unread), tuple(_secondary_tables(run, cls)), tuple(formulas))
@@ -237,7 +252,9 @@ def _association(run: Context, cls: Class, name: str, attribute: _Attribute, kin
     saves = bool(named & {"ALL", "PERSIST", "MERGE"})
     deletes = bool(named & {"ALL", "REMOVE"}) or kind.keywords.get("orphanRemoval") == TRUE
     cascades = frozenset(["save"] * saves + ["delete"] * deletes)
-    is_eager = "EAGER" in (_constants(kind, "fetch") or {"EAGER" if kind.path.endswith("One") else "LAZY"})
+    is_eager = "EAGER" in (
+        _constants(kind, "fetch") - {"DEFAULT"} or {"EAGER" if kind.path.endswith("One") else "LAZY"}
+    )
     return Association(target, not kind.path.endswith("One"), link, not mapped_by, is_eager, cascades)
 
 

@@ -24,8 +24,12 @@ _VARIABLE_OR_WILDCARD = re.compile(rf"{_VARIABLE.pattern}|\*\*?|\?")
 
 
 def _parameter(match: re.Match[str], *, spans: bool) -> Parameter:
+    """The weight is what Spring's score counts: nothing, a variable, or above 100 a wildcard."""
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
     if match[0] == "?":
-        return Parameter("any", "[^/]", False, 50)
+        return Parameter("any", "[^/]", False, 0)
+    if match[0] == "*" and (before + after).strip("/"):  # beside other text it may match nothing
+        return Parameter("any", "[^/]*", False, 0 if before == "." else 200)
     if match[2] is None:
         return Parameter("rest" if match[0] == "**" else "any", None, match[0] == "**", 200)
     regex = match[3]
@@ -49,13 +53,13 @@ def mapped_paths(project: Project, module: str, written: Value, *, jaxrs: bool =
 
 
 def combined(*parts: Path) -> Path:
-    """With one slash between the parts. A part that ends in `/*` gives that up to the next."""
+    """With one slash between the parts. A part that ends in `/*` or `/**` gives that up to the next."""
     whole = Path()
     for part in parts:
         head, tail = list(whole.pattern.tokens), list(part.pattern.tokens)
         if not tail:
             continue
-        if head[-1:] == [Parameter("any", None, False, 200)]:
+        if head and head[-1] in (Parameter("any", None, False, 200), Parameter("rest", None, True, 200)):
             head.pop()
         if head and isinstance(head[-1], str):
             head[-1] = head[-1].rstrip("/")

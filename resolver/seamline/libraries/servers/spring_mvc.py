@@ -21,7 +21,7 @@ from seamline.libraries.servers.java_paths import (
 )
 from seamline.libraries.servers.spring_prefixes import added_prefix
 from seamline.libraries.wiring.java_annotations import annotated_classes, inherited, is_concrete, method_families
-from seamline.libraries.wiring.java_modules import deployed_in, inherited_build_text, module_of
+from seamline.libraries.wiring.java_modules import boot_version, deployed_in, module_of
 from seamline.rules.context import Project
 from seamline.rules.declarations import Annotation, real_files
 from seamline.rules.library import Library
@@ -40,11 +40,6 @@ MAPPINGS = {
     **{f"{_WEB}.{verb.title()}Mapping": verb for verb in VERBS[:5]},
     **{f"{_EXCHANGE}.{verb.title()}Exchange": verb for verb in VERBS[:5]},
 }
-_BOOT_VERSION = re.compile(
-    r"(?:spring-boot-(?:starter-parent|dependencies)</artifactId>\s*<version>|spring[-.]?boot[.-]?version\W+"
-    r"|org\.springframework\.boot['\"]\)?\s+version\W+)(\d+)\.",
-    re.IGNORECASE,
-)
 _SLASH_MATCH_OFF = re.compile(rb"setUseTrailingSlashMatch\s*\(\s*(?:false|Boolean\.FALSE)")
 
 library.declare(*MAPPINGS, *_CONTROLLERS, _MODEL_ATTRIBUTE, f"{_WEB}.RequestMethod")
@@ -87,8 +82,8 @@ def _is_strict(project: Project, module: str) -> bool:
     for file in real_files(project, "java", "setUseTrailingSlashMatch"):
         if module in deployed_in(project, module_of(project, file)):
             return bool(_SLASH_MATCH_OFF.search(project.files.text(file) or b""))
-    version = _BOOT_VERSION.search(inherited_build_text(project, module))
-    return int(version[1]) >= 3 if version else bool(project.files.with_word("java", "jakarta"))
+    version = boot_version(project, module)
+    return version >= 3 if version else bool(project.files.with_word("java", "jakarta"))
 
 
 def _required_headers(*mappings: Annotation | None) -> tuple[tuple[str, str], ...]:

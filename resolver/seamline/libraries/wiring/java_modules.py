@@ -9,6 +9,11 @@ from seamline.rules.context import Project
 from seamline.rules.declarations import real_files
 from seamline.source.paths import folder_of, name_of
 
+_BOOT_VERSION = re.compile(
+    r"(?:spring-boot-(?:starter-parent|dependencies)</artifactId>\s*<version>|spring[-.]?boot[.-]?version\W+"
+    r"|org\.springframework\.boot['\"]\)?\s+version\W+)(\d+)\.",
+    re.IGNORECASE,
+)
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 _MAIN_WORDS = ("SpringBootApplication", "SpringApplication", "SpringCloudApplication", "ApplicationPath", "QuarkusMain")
 
@@ -30,6 +35,12 @@ def build_text(project: Project, module: str) -> str:
 def inherited_build_text(project: Project, module: str) -> str:
     """The module's own build files, then those of the folders above it."""
     return "\n".join(build_text(project, folder) for folder in project.files.folders_above(module + "/"))
+
+
+def boot_version(project: Project, module: str) -> int | None:
+    """Spring Boot's major version, where the build files state it."""
+    version = _BOOT_VERSION.search(inherited_build_text(project, module))
+    return int(version[1]) if version else None
 
 
 @query

@@ -10,9 +10,21 @@ from msgspec import Struct
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.classes import is_named
-from seamline.domain.frames import Frame
-from seamline.domain.values import Class, Function, Unknown, Value, literal, literals
+from seamline.domain.frames import Frame, Mode
+from seamline.domain.values import (
+    RUNTIME,
+    Applied,
+    Class,
+    External,
+    Function,
+    Record,
+    Unknown,
+    Value,
+    literal,
+    literals,
+)
 from seamline.libraries.wiring.java_annotations import find, find_among, is_concrete
+from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import classes_in, header_frame, real_files, with_subclasses
 from seamline.rules.definitions import definition_at
@@ -40,6 +52,11 @@ _QUALIFIERS = (
     "javax.inject.Qualifier",
     "jakarta.inject.Qualifier",
     *_NAMED,
+)
+_LISTS = ("java.util.List", "java.util.Set", "java.util.Collection")
+_BEAN_FACTORIES = (
+    "org.springframework.context.ApplicationContext",
+    "org.springframework.beans.factory.ListableBeanFactory",
 )
 BEAN, _PRIMARY = f"{_CONTEXT}.Bean", f"{_CONTEXT}.Primary"
 
@@ -168,7 +185,32 @@ def bean_results(project: Project, file: str) -> Iterator[Value]:
     for mention in mentions(project, file, "Bean"):
         method = definition_at(project, file, mention.unit)
         if type(method) is Function and find(run := project.inspector(method.at), method, BEAN):
-            yield run.refine(run.enter(run.bound(method), (), {}, Unknown("a bean")))
+            frame, params = header_frame(run, method), run.node_of(method).params
+            lists = {ir.dotted(one.target): _listed(run, run.type_of(one.type, frame)) for one in params if one.type}
+            given = {name: beans for name, beans in lists.items() if beans}
+            yield run.refine(run.enter(run.bound(method), (), given, Unknown("a bean")))
+
+
+def _listed(run: Context, declared: Value) -> Value | None:
+    """What a parameter gets that asks for all the beans of one of the project's types."""
+    match declared:
+        case Applied(generic=External(path=path), arguments=(Class() as wanted,)) if path in _LISTS:
+            beans = _components(run, wanted)
+            return run.seq(list(beans.fields.values()), beans.rest)
+    return None
+
+
+@library.method(_BEAN_FACTORIES, "getBeansOfType")
+def beans_by_name(call: Call) -> Value | None:
+    """Only for the value of a bean, where each one counts apart. Elsewhere a call goes to every implementation."""
+    wanted = call.argument(0)
+    return _components(call.run, wanted) if type(wanted) is Class and call.run.mode is Mode.VALUE else None
+
+
+def _components(run: Context, wanted: Class) -> Record:
+    beans = beans_of_type(run.project, TypeKey(run.info(wanted).name, wanted))
+    made = {bean.names[0]: run.new_instance(bean.made, RUNTIME) for bean in beans if bean.made}
+    return run.record(dict(made), None if len(made) == len(beans) else run.instance_of(wanted))
 
 
 def has_condition(decorators: ir.Nodes) -> bool:
