@@ -100,6 +100,23 @@ app.listen({ port: 4000 })
     )
 
 
+def test_fastify_schemas_by_media_type_and_for_any_status(check_findings):
+    check_findings(
+        """
+--- api/fastify.ts
+import Fastify from "fastify"
+const app = Fastify()
+const json = (schema) => ({ content: { "application/json": { schema } } })
+const body = json({ type: "object", required: ["text"], properties: { text: { type: "string" } } })
+const response = { default: json({ type: "object", properties: { id: { type: "integer" } } }) }
+app.post("/api/notes", { schema: { body, response } }, async () => load())
+app.listen({ port: 4000 })
+"""
+        + POST
+        + 'export const note = async () => (await post("/api/notes", { a: 1 })).b // <- missing text <- absent b'
+    )
+
+
 def test_nest(check_findings):
     check_findings(
         """

@@ -21,6 +21,8 @@ def from_json_schema(run: Context, value: Value, *, is_response: bool = False, d
     def inner(held: Value) -> Schema:
         return from_json_schema(run, held, is_response=is_response, depth=depth + 1)
 
+    if type(by_media_type := given.get("content")) is Record and given.keys().isdisjoint(("type", "properties")):
+        return inner(run.merged(by_media_type.fields.get("application/json", RUNTIME)).fields.get("schema", RUNTIME))
     kind, properties = literal(given.get("type")), given.get("properties")
     if kind == "array":
         return ListOf(inner(given.get("items", RUNTIME)))

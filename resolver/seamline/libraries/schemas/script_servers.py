@@ -157,9 +157,8 @@ def _apply_options(run: FieldContext, given: Record) -> Schema | None:
     for name in sources.keys() & schemas.keys():
         run.emit(Validated(sources[name], from_json_schema(run, schemas[name])))
     responses = run.merged(schemas.get("response", NOTHING)).fields
-    successes = [
-        from_json_schema(run, one, is_response=True) for status, one in responses.items() if status.startswith("2")
-    ]
+    statuses = [status for status in responses if status.startswith("2")] or list(responses.keys() & {"default"})
+    successes = [from_json_schema(run, responses[status], is_response=True) for status in statuses]
     return one_of(successes) if successes else None
 
 
