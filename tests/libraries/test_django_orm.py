@@ -245,6 +245,23 @@ def test_generic_views(method, url, expected):
     check_tables(f'{PROJECT}{VIEWS}--- web/app.js\nfetch("$0{url}", {{ method: "{method}" }})\n', tables(expected))
 
 
+@pytest.mark.parametrize("serializer", ["", "serializer_class = import_string(settings.TAG_SERIALIZER)"])
+def test_a_view_whose_serializer_is_not_known_writes_its_model(serializer):
+    views = f"""--- shop/urls.py
+from rest_framework import routers, viewsets
+from .models import *
+class Tags(viewsets.ModelViewSet):
+    queryset = Tag.objects.all()
+    {serializer}
+router = routers.SimpleRouter()
+router.register("tags", Tags)
+urlpatterns = router.urls
+--- web/app.js
+fetch("$0/tags/1/", {{ method: "PUT" }})
+"""
+    assert "serializer is not known" in check_tables(PROJECT + views, tables("tag:rw")).caveats[0]
+
+
 def test_what_guards_a_view_is_marked_as_injected():
     code = """
         --- shop/urls.py

@@ -35,9 +35,10 @@ from seamline.libraries.servers.django.view_bases import (
 from seamline.libraries.servers.django.views import REQUEST, SERVE, SERVING, VERBS, Serving, request_for
 from seamline.rules.call import Call
 from seamline.rules.library import Library
+from seamline.rules.queries import lose_tables
 
 library = Library("python")
-_AUTHENTICATE = "django.<authenticate>"
+_AUTHENTICATE, _SOME_SERIALIZER = "django.<authenticate>", "rest_framework.<some serializer>"
 _VIEWS = (*DJANGO_VIEWS, *REST_VIEWS)
 _ACTIONS = {"get": ("list", "retrieve"), "post": ("create",), "put": ("update",), "patch": ("partial_update",)}
 
@@ -151,7 +152,18 @@ def declared_class(call: Call) -> Value:
 
 @library.method(REST_VIEWS, "get_serializer")
 def get_serializer(call: Call) -> Value:
-    return call.run.call(_hook(call, "get_serializer_class"), call.arguments, call.keywords, rest=call.rest)
+    chosen = _hook(call, "get_serializer_class")
+    if not any(type(one) is Class for one in present(chosen)):  # whichever it is, it saves the view's model
+        return call.make(_SOME_SERIALIZER, model=_hook(call, "get_queryset"))
+    return call.run.call(chosen, call.arguments, call.keywords, rest=call.rest)
+
+
+@library.method(_SOME_SERIALIZER, "save")
+def save_own_model(call: Call) -> Value:
+    models = models_of(call.run, call.handle.fields.get("model", RUNTIME))
+    use(call, map(target_of, models), "write", "the view's serializer, which is not known, is taken to save its model")
+    lose_tables(call, "the view's serializer is not known")
+    return row(call.run, models[0]) if models else RUNTIME
 
 
 def _rendered(call: Call, serializer: Value) -> Value:
