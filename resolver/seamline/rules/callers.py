@@ -58,7 +58,8 @@ def callers(project: Project, entry: EntryPoint, member: str) -> tuple[EntryPoin
     else:
         found = [user for name in names_held(project, entry) for user in name_users(project, name, with_tests)]
         if member:
-            found = [user for user in found if user in mentions(project, user.file, member)] or found
+            others = (user for user in found if EntryPoint(user.file, user.unit) != entry)
+            found = [user for user in others if user in mentions(project, user.file, member)] or found
     return tuple(dict.fromkeys(one for user in found if (one := EntryPoint(user.file, user.unit)) != entry))
 
 

@@ -25,6 +25,8 @@ _OPENING = re.compile(
     rb"""|(?:extend\s++)?schema\s*+[{@]|scalar\s++[A-Z]|union\s++\w++\s*+=|directive\s++@)"""
     # The tags that GraphQL's own tools look for.
     rb"""|(?:\b(?:gql|graphql)\s*+\(?|/\* ?GraphQL ?\*/)\s*+["'`]|`#graphql"""
+    # The short form of a query, where it is named as one.
+    rb"""|\bquery["']?\s*+[:=]\s*+["'`]++(?=\s*+\{\s*+\w++\s*+[({}])"""
 )
 _QUOTE = re.compile(rb"""[a-zA-Z]*(\"\"\"|'''|["'`])""")
 _ESCAPE = re.compile(rb"""\\[nrt\n]|\\(?=["'`])""")
@@ -76,16 +78,20 @@ def _literal_at(project: Project, file: str, offset: int) -> Anchor | None:
 
 
 def _parsed_literal(project: Project, literal: Anchor, text: bytes, start: int, end: int) -> Document:
-    """What is interpolated is mostly a fragment, and is blanked. If that does not parse, it is taken for a value."""
+    """What is interpolated is mostly a fragment, and is blanked. If that does not parse, it is taken for a value:
+    where the syntax demands one, or failing that everywhere inside braces.
+    """
     node = project.node(literal)
     texts = [one for one in node.parts if type(one) is ir.Str] if type(node) is ir.Template else []
     kept = [project.span(Anchor(literal.file, literal.unit, one.n)) for one in texts] or [(start, end)]
     document = Document()
-    for is_value in (False, True):
+    for values in ("nowhere", "where demanded", "inside"):
         source, position = b"", start
         for first, last in (*kept, (end, end)):
-            is_inside = is_value and source.count(b"{") > source.count(b"}")
-            source += (b"_" if is_inside else b" ") * (first - position) + text[first:last]
+            is_demanded = source.rstrip().endswith((b":", b"{", b"..."))
+            is_inside = source.count(b"{") > source.count(b"}")
+            is_value = is_inside and (values == "inside" or (values == "where demanded" and is_demanded))
+            source += (b"_" if is_value else b" ") * (first - position) + text[first:last]
             position = last
         document = parse_document(_ESCAPE.sub(lambda escape: b" " * len(escape[0]), source))
         if not document.error:

@@ -187,6 +187,7 @@ def _always_finds_nothing(body: ir.Nodes, next_name: str) -> bool:
                 (type(one) is ir.Lit and one.value in _NO_SUCH_ROUTE)
                 or (type(one) is ir.Member and one.name in _NO_SUCH_ROUTE_NAMES)
                 or (type(one) is ir.Jump and one.kind == "raise")
+                or (type(one) is ir.Call and ir.dotted(one.callee).endswith(".throw"))  # as Koa's context does
                 or (type(one) is ir.Call and _fails(one, next_name))
             ):
                 return True

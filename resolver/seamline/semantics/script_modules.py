@@ -21,6 +21,14 @@ _ENDINGS = (
 _COMPILED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)(/(esm?|cjs|types|src))?/")
 _ROOT_ALIAS = re.compile(r"(?:@@?|~~?|#)/|~(?=\w)")
+_BUNDLERS = ("svelte", "vite", "webpack", "vue")
+_ALIAS_TABLE = re.compile(r"\balias\s*:\s*\{([^{}]*)\}")
+# A key, and a path that is written out or is the one string given to calls such as `path.resolve(__dirname, …)`.
+_ALIAS_ENTRY = re.compile(
+    r"""(?:^|,)\s*["']?([\w$@~#/*-]+)["']?\s*:\s*(?:(?:new\s+)?[\w.]+\(\s*)*(?:__dirname\s*,\s*)?"""
+    r"""["']([\w./*-]+)["'](?!\s*,\s*["'][^"']*["']\s*[,)])""",
+    re.MULTILINE,
+)
 
 Aliases = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -70,6 +78,7 @@ def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
     name = "/".join(parts[: 2 if specifier.startswith("@") else 1])
     for home in sorted(_packages(program).get(name, ()), key=lambda home: -shared_depth(home, folder)):
         yield from _package_files(program, home, "." + specifier[len(name) :])
+    yield from _substituted(_bundler_aliases(program, package), specifier)
     # Bundlers set these up in scripts, or in files that only a build generates.
     if name == "$lib":
         yield f"{package}/src/lib{specifier[4:]}"
@@ -117,6 +126,21 @@ def _aliases(program: Program, folder: str) -> Aliases:
         found += ((key, tuple(joined(base or home, str(one)) for one in _as_list(to))) for key, to in paths.items())
         found += [("*", (base + "/*",))] if base else []
     return _longest_first(found)
+
+
+@query
+def _bundler_aliases(program: Program, package: str) -> Aliases:
+    """Those of a plain `alias` table. The script is read as text, since evaluating it takes resolving imports."""
+    configs = (f"{package}/{name}.config.{suffix}" for name in _BUNDLERS for suffix in ("js", "mjs", "ts", "mts"))
+    texts = (
+        (program.files.text(path) or b"").decode(errors="replace") for path in filter(program.files.exists, configs)
+    )
+    entries = (entry for text in texts for held in _ALIAS_TABLE.findall(text) for entry in _ALIAS_ENTRY.findall(held))
+    return _longest_first(
+        (key.removesuffix("/*") + below, (joined(package, target.removesuffix("/*").lstrip("/")) + below,))
+        for key, target in entries
+        for below in ("", "/*")
+    )
 
 
 @recursive_query(("", "", {}))

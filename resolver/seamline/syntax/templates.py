@@ -23,16 +23,21 @@ _PRINTS_ONLY = re.compile(rb"\{\{[-+]?\s*(?:\w+\.)*")
 _ARGUMENT = re.compile(rb"(?:" + _STRING + rb"|[^\s\"'])+")
 _KEYWORD = re.compile(rb"\s*(\w+)\s*=(?!=)")
 _SCRIPT = re.compile(rb"<!--.*?-->|<script(?=[\s>])([^>]*)>(.*?)</script\s*>", re.DOTALL | re.IGNORECASE)
+_HANDLER = re.compile(
+    rb"""(?<=\s)(?:on[a-z]++|(?:@|x-on:|hx-on[:-])[\w:.-]++|x-init)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')"""
+)
+_AS_JSON = re.compile(rb"\|\s*tojson\b")
 _OTHER_TYPE = re.compile(rb"""\btype\s*=\s*["']?+(?!module|\w+/(?:java|ecma)script)""", re.IGNORECASE)
 _PRINTING_STATEMENT = re.compile(rb"\{%\s*(?:url|static|trans|translate)\b")
 
 
 class Tag(Struct, frozen=True):
-    """`{{ … }}`, `{% … %}` or a comment. One that `prints` leaves text in the page."""
+    """`{{ … }}`, `{% … %}` or a comment. One that `prints` leaves text in the page, in quotes if it `is_json`."""
 
     start: int
     end: int
     prints: bool
+    is_json: bool = False
 
 
 class UrlName(Struct, frozen=True):
@@ -55,7 +60,7 @@ def template_tags(source: bytes) -> list[Tag]:
     def prints(tag: bytes) -> bool:
         return tag.startswith(b"{{") or (bool(_PRINTING_STATEMENT.match(tag)) and b" as " not in tag)
 
-    return [Tag(*tag.span(), prints(tag[0])) for tag in _TAG.finditer(source)]
+    return [Tag(*tag.span(), prints(tag[0]), bool(_AS_JSON.search(tag[0]))) for tag in _TAG.finditer(source)]
 
 
 def url_names(source: bytes) -> Iterator[UrlName]:
@@ -109,18 +114,25 @@ def _keyword(argument: bytes) -> str:
 
 def placeholder(tag: Tag) -> bytes:
     """What stands for a printing tag in a script: as long as the tag, and valid both in a string and outside one."""
-    return b"{" + (b"_%d" % tag.start).ljust(tag.end - tag.start - 2, b"_")[: tag.end - tag.start - 2] + b"}"
+    width = tag.end - tag.start - (4 if tag.is_json else 2)
+    return b"{" + (b"_%d" % tag.start).ljust(width, b"_")[:width] + b"}"
 
 
 def inline_scripts(source: bytes) -> bytes:
-    """The scripts as JavaScript, with all else blanked so that every offset stays true."""
-    if b"<script" not in source:
+    """The scripts and event handlers as JavaScript, with all else blanked so that every offset stays true."""
+    if b"<script" not in source and not _HANDLER.search(source):
         return b""
     rendered = bytearray(source)
     for tag in template_tags(source):
-        rendered[tag.start : tag.end] = placeholder(tag) if tag.prints else b" " * (tag.end - tag.start)
+        printed = b"`%s`" % placeholder(tag) if tag.is_json else placeholder(tag)
+        rendered[tag.start : tag.end] = printed if tag.prints else b" " * (tag.end - tag.start)
     kept = bytearray(b" " * len(source))
     for script in _SCRIPT.finditer(rendered):
         if script[2] and not _OTHER_TYPE.search(script[1]):
             kept[script.start(2) : script.end(2) + 2] = script[2] + b"\n;"
+    markup = _SCRIPT.sub(lambda script: b" " * len(script[0]), rendered)
+    for handler in _HANDLER.finditer(markup):
+        code = handler[1] or handler[2] or b""
+        if b"(" in code and (b"/" in code or b"{_" in code):  # only one that may hold a URL
+            kept[handler.end() - len(code) - 2 : handler.end()] = b";" + code + b"\n"
     return bytes(kept).rstrip()

@@ -10,13 +10,12 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.boundaries.http.sites import Linked, resolve_in_callers, resolved, selected, served_if_any, through
+from seamline.boundaries.http.url_tables import sent_for_table_entry
 from seamline.boundaries.named.sites import named_sites_at, sent_beneath
 from seamline.domain.facts import Failure, Outcome, Request, Variant
-from seamline.domain.values import Function
 from seamline.index.requests import requests_handing_over, requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
-from seamline.rules.slices import value_at
 from seamline.syntax import ir
 
 # The expressions through which text reaches a URL.
@@ -68,7 +67,7 @@ def _select(analysis: Analysis, entry: EntryPoint, path: list[ir.Node], outcome:
     if not found and chain:
         found = _flowing(analysis, entry, requests, path, chain)
     if not found and call is None and isinstance(path[-1], ir.Name | ir.Member):
-        found = _handed_over(analysis, entry, path) or _built_by_table_entry(analysis, entry, path)
+        found = _handed_over(analysis, entry, path) or sent_for_table_entry(analysis, entry, path)
         found = found or _described_by(analysis, entry, requests, path)
     return Selection(
         tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), outcome.exhausted
@@ -107,6 +106,8 @@ def _called_at(path: list[ir.Node]) -> ir.Call | None:
     position = len(path) - 1
     if type(last := path[position]) is ir.Call:
         return last
+    if position > 1 and type(last) is ir.Str and type(index := path[-2]) is ir.Index and index.key is last:
+        return called if type(called := path[-3]) is ir.Call and called.callee is index else None
     while position and isinstance(path[position], ir.Name | ir.Member | ir.Cast):
         node, parent = path[position], path[position - 1]
         if type(parent) is ir.Call:
@@ -177,28 +178,8 @@ def _handed_over(analysis: Analysis, entry: EntryPoint, path: list[ir.Node]) -> 
         position -= 1
     parent = path[position - 1] if position else None
     is_binding = type(parent) is ir.Func and path[position] in parent.body  # a template's `@event="handler"`
-    if not is_binding and not isinstance(parent, ir.Call | ir.Keyword | ir.Entry):
+    is_alias = type(parent) is ir.Assign and parent.value is path[position] and type(parent.value) is ir.Member
+    if not is_binding and not is_alias and not isinstance(parent, ir.Call | ir.Keyword | ir.Entry):
         return []
     at = Anchor(entry.file, entry.unit, path[position].n)
     return selected(analysis, entry, requests_handing_over(analysis, entry, at).of(Request), through(at))
-
-
-def _built_by_table_entry(analysis: Analysis, entry: EntryPoint, path: list[ir.Node]) -> list[Linked]:
-    """In a table of endpoints, a function that builds a URL stands for the requests made under its entry's key."""
-    keys = {node.key.value for node in path if type(node) is ir.Entry and type(node.key) is ir.Str}
-    if not keys or any(isinstance(node, ir.Func | ir.Call) for node in path):
-        return []
-    at = Anchor(entry.file, entry.unit, path[-1].n)
-    builder = value_at(analysis.inspector(at), at)
-    if type(builder) is not Function or (node := analysis.node(builder.at)) is None:
-        return []
-    inside = {Anchor(builder.at.file, builder.at.unit, one.n) for one in ir.walk(node)}
-
-    def under_its_key(request: Request) -> Sequence[Variant]:
-        """Several entries may share a builder, each with a method of its own."""
-        callees = (call.callee for call in map(analysis.node, request.stack) if type(call) is ir.Call)
-        if keys.isdisjoint(ir.dotted(callee).rpartition(".")[2] for callee in callees):
-            return ()
-        return [variant for variant in request.variants if not inside.isdisjoint(variant.provenance)]
-
-    return served_if_any(resolve_in_callers(analysis, entry, under_its_key, flows=True))

@@ -36,6 +36,7 @@ Miss = Literal[
     "tie",
 ]
 _HOSTS_HINT = "if that host is yours, add it to the setting `hosts`"
+_MAX_CANDIDATES = 12
 _DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
 
 
@@ -353,7 +354,7 @@ class _Linker:
         fewest = min(map(self.table.holding, known), key=len) if known else self.table.routes
         near = [one for one in fewest if known <= one.outline.statics] if HOLE in segments else []
         found = (one for one in near if one.handler and (not method or method in one.methods) and could_be(one))
-        return tuple(sorted(found, key=lambda route: len(route.outline.segments))[:12])
+        return tuple(sorted(found, key=lambda route: len(route.outline.segments)))
 
     def _is_inside(self, route: Route) -> bool:
         """Whether the sender is part of the server itself: with a base of its own, it calls some other one."""
@@ -374,7 +375,10 @@ class _Linker:
         miss = replace(miss, may_be_resolved=bool(possible) or has_loose_end(miss.path))
         if same_length := tuple(one for one in possible if len(one.outline.segments) == len(segments)):
             reason = f"an unknown segment of `{shown(miss.path)}` chooses the route"
-            return replace(miss, cause="tie", reason=reason, candidates=same_length)
+            if miss.method and len(same_length) > 1 and len({one.handler and one.handler.at for one in possible}) == 1:
+                shared = replace(miss, route=same_length[0], cause="", reason="", candidates=same_length)
+                return self._weakened(shared, EvidenceClass.ASSUMED, f"{reason}, and all that fit have this handler")
+            return replace(miss, cause="tie", reason=reason, candidates=same_length[:_MAX_CANDIDATES])
         lost = self.table.losses_over(segments)
         if covering := next((one for one in lost if any(one.static_prefix)), None):
             reason = (

@@ -34,8 +34,21 @@ def routes_named(analysis: Analysis, name: str, client: str, arguments: Sequence
     by_name = operations(analysis, "http")
     routes = _relative(analysis, name, client) if name.startswith(".") else by_name.get(name, [])
     routes = routes or _unmounted(analysis, name)
+    routes = [served for route in routes for served in _serving(analysis, route)]
     routes = nearest_to(client, [route for route in routes if not route.alias] or routes)
     return routes if arguments is None else sorted(routes, key=lambda route: _misfit(route, arguments))
+
+
+def _serving(analysis: Analysis, named: Route) -> list[Route]:
+    """In Flask, a rule with no view may only give one more name to a path that another rule serves."""
+    if named.handler or named.endpoint.is_lost or not named.matching.method_first:
+        return [named]
+    return [one for one in _on_same_path(analysis, named) if one.handler] or [named]
+
+
+def _on_same_path(analysis: Analysis, route: Route) -> list[Route]:
+    beside = route_table(analysis).holding(route.outline.last_static) or route_table(analysis).routes
+    return [one for one in beside if one.pattern == route.pattern and one.application == route.application]
 
 
 def _relative(analysis: Analysis, name: str, client: str) -> list[Route]:
@@ -109,10 +122,7 @@ def _taking(analysis: Analysis, named: list[Route], method: str) -> list[Route]:
         exact = [route for route in routes if method in route.methods]
         return exact or [route for route in routes if ANY_METHOD in route.methods]
 
-    first = named[0]
-    beside = route_table(analysis).holding(first.outline.last_static) or route_table(analysis).routes
-    same_path = [one for one in beside if one.pattern == first.pattern and one.application == first.application]
-    return takes(named) or (takes(same_path) if first.matching.method_first else [])
+    return takes(named) or (takes(_on_same_path(analysis, named[0])) if named[0].matching.method_first else [])
 
 
 def _missing(analysis: Analysis, link: Link) -> Link:

@@ -200,7 +200,7 @@ class _Template:
             start = tag.end
 
     def _scripts(self) -> Iterator[_Sending]:
-        if b"<script" not in self.source or not self.file.endswith(TEMPLATE_SUFFIXES):
+        if not self.file.endswith(TEMPLATE_SUFFIXES):
             return
         by_placeholder = {placeholder(tag).decode(): tag for tag in self.tags if tag.prints}
         for unit in headers(self.analysis, self.file):

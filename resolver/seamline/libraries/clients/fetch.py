@@ -88,6 +88,12 @@ def bound(call: Call) -> Value:
     return call.run.member(call.run.global_value(call.at.file, "globalThis"), "fetch")
 
 
+@library.function("fetch-retry")
+def with_retries(call: Call) -> Value:
+    """It passes its arguments on to the `fetch` that it was given."""
+    return call.argument(0)
+
+
 @library.function("globalThis.navigator.sendBeacon")
 def beacon(call: Call) -> Value:
     send(call, "POST", call.argument(0))

@@ -13,7 +13,7 @@ from seamline.base.memo import query
 from seamline.domain.facts import Application, Endpoint, Fact, Handler, Matching, Path, Request, Rewrite
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
-from seamline.domain.values import NOTHING, RUNTIME, Handle, Identity, Unknown, Value, literal, text
+from seamline.domain.values import NOTHING, RUNTIME, Handle, Identity, Unknown, Value, literal, present, text
 from seamline.libraries.clients.fetch import URL
 from seamline.libraries.proxies.config_scripts import ConfigScript
 from seamline.libraries.proxies.upstreams import REST, upstream_of
@@ -25,6 +25,7 @@ from seamline.rules.routers import paths, split_pattern, wrappers_around
 from seamline.semantics.names import member_of, module_scope
 from seamline.semantics.script_modules import dependencies
 from seamline.semantics.symbols import Declared, ModuleSymbol
+from seamline.syntax import ir
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _BRACKETS = re.compile(r"\[\[?(\.\.\.)?([\w-]*)(=\w+)?\]\]?")
@@ -132,6 +133,8 @@ class RouteFile:
         """The endpoints of an export; or, if it only passes requests on, the rule by which it does."""
         if found := self.exported(name):
             value, at = found
+            if self._hands_to_application(at):
+                return
             handler = wrapped_handler(self.run, value, at)
             if handler and handler.name == "<anonymous>" and name != "default":
                 handler = replace(handler, name=name)
@@ -154,6 +157,19 @@ class RouteFile:
                 handler.at if handler else at,
                 guards=guards,
             )
+
+    def _hands_to_application(self, exported: Anchor) -> bool:
+        """A catch-all that names another framework's application, as `handle(app)` does, leaves the routing to it."""
+        if not any(type(token) is Parameter and token.rest for token in self.patterns[0].tokens):
+            return False
+        scope, units = module_scope(self.project, exported.file), [exported.unit] * (exported.unit != TEXT_UNIT)
+        for unit in units:  # the list grows
+            names = {node.id for node in ir.walk(self.project.unit(exported.file, unit)) if type(node) is ir.Name}
+            for name in sorted(names.intersection((*scope.imports, *scope.units))):
+                if any(map(self.run.is_router, present(self.run.global_value(exported.file, name)))):
+                    return True
+                units += [one for one in scope.units.get(name, ())[:1] if one not in units]
+        return False
 
     def _forwarding(self, value: Value, at: Anchor) -> Rewrite | None:
         """It forwards if the rest of its own path ends the path of a request to one of our servers."""

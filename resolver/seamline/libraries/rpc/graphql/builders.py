@@ -13,7 +13,7 @@ from msgspec import Struct
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import Fact
-from seamline.domain.values import External, Handle, Record, Value, items, literal, present
+from seamline.domain.values import RUNTIME, External, Function, Handle, Module, Record, Value, items, literal, present
 from seamline.libraries.rpc.graphql.resolver_maps import script_resolver
 from seamline.rules.call import Call
 from seamline.rules.context import Project
@@ -21,6 +21,7 @@ from seamline.rules.declarations import real_files
 from seamline.rules.graphql import ROOTS, resolver_facts
 from seamline.rules.library import Library
 from seamline.rules.slices import value_at
+from seamline.semantics.names import module_scope
 from seamline.semantics.program import headers
 from seamline.syntax import ir
 from seamline.syntax.graphql import GraphType
@@ -32,6 +33,7 @@ library.alias(_POTHOS, f"{_POTHOS}.default")
 _OF_ROOTS = {f"{root.lower()}{form}": root for root in ROOTS for form in ("Type", "Field", "Fields")}
 _OF_OBJECTS = ("objectType", "objectField", "objectFields", "prismaObject", "prismaObjectField", "prismaNode")
 _DECLARING = (*_OF_ROOTS, *_OF_OBJECTS, "implement", "extendType", "GraphQLObjectType")
+_MAX_SPREADS = 8
 
 
 class _Field(Struct, frozen=True):
@@ -39,7 +41,7 @@ class _Field(Struct, frozen=True):
 
     parent: str
     name: str
-    options: Anchor | None
+    options: Anchor
 
 
 @library.function(_POTHOS)
@@ -60,7 +62,8 @@ def implement(call: Call) -> Value:
 
 
 @library.function("graphql.GraphQLList", "graphql.GraphQLNonNull", "nexus.list", "nexus.nonNull", "nexus.nullable")
-def wrapped_type(call: Call) -> Value:
+@library.function("graphql-relay.mutationWithClientMutationId")
+def unchanged(call: Call) -> Value:
     return call.argument(0)
 
 
@@ -123,12 +126,21 @@ def _fields_in(project: Project, file: str) -> tuple[_Field, ...]:
         if type(callee) is not External or not callee.path.startswith((_POTHOS, "nexus.", "graphql.")):
             continue
         parent = _parent(project, at, call, callee)
-        for name, given in _declared(call, is_nexus=callee.path.startswith("nexus.")) if parent and call.args else ():
-            options = (
-                next((one for one in given.args if type(one) is ir.Fields), None) if type(given) is ir.Call else given
-            )
-            fields.append(_Field(parent, name, Anchor(file, at.unit, options.n) if options else None))
+        if parent and call.args:
+            declared = _declared(project, at, call, is_nexus=callee.path.startswith("nexus."))
+            fields += (_Field(parent, name, _options_at(project, given)) for name, given in declared)
     return tuple(fields)
+
+
+def _options_at(project: Project, given: Anchor) -> Anchor:
+    """The object that a call is handed, or else the expression itself."""
+    node = project.node(given)
+    written = (one for one in node.args if type(one) is ir.Fields) if type(node) is ir.Call else iter(())
+    return next((_beside(given, one) for one in written), given)
+
+
+def _beside(unit: Anchor, node: ir.Node) -> Anchor:
+    return Anchor(unit.file, unit.unit, node.n)
 
 
 def _parent(project: Project, at: Anchor, call: ir.Call, callee: External) -> str:
@@ -141,11 +153,11 @@ def _parent(project: Project, at: Anchor, call: ir.Call, callee: External) -> st
     return _renamed_roots(project).get(name, name)
 
 
-def _declared(call: ir.Call, *, is_nexus: bool) -> Iterator[tuple[str, ir.Node]]:
+def _declared(project: Project, at: Anchor, call: ir.Call, *, is_nexus: bool) -> Iterator[tuple[str, Anchor]]:
     """Each field's name, with its options or the call that takes them."""
     last = call.args[-1]
     if _called(call).endswith("Field") and len(call.args) > 1:
-        yield from [(_text(call.args[-2]), given)] if (given := _returned(last)) else ()
+        yield from [(_text(call.args[-2]), _beside(at, given))] if (given := _returned(last)) else ()
     elif is_nexus:
         definition = _option(call.args, "definition") or last
         for node in definition.body if type(definition) is ir.Func else ():
@@ -154,13 +166,34 @@ def _declared(call: ir.Call, *, is_nexus: bool) -> Iterator[tuple[str, ir.Node]]
                 and node.args
                 and (name := _text(node.args[0]) or _text(_option(node.args, "name")))
             ):
-                yield name, node
-    elif type(fields := _returned(_option(call.args, "fields") or last)) is ir.Fields:
-        yield from ((_text(one.key), one.value) for one in fields.entries if type(one) is ir.Entry and _text(one.key))
+                yield name, _beside(at, node)
+    elif _option(call.args, "fields") or type(last) is not ir.Fields:
+        yield from _entries(project, at, _returned(_option(call.args, "fields") or last))
+
+
+def _entries(project: Project, at: Anchor, node: ir.Node | None, depth: int = 0) -> Iterator[tuple[str, Anchor]]:
+    """Those of an object of fields, with what it spreads. It may be written elsewhere, or be a module's exports."""
+    if node is None or depth > _MAX_SPREADS:
+        return
+    if type(node) is ir.Fields:
+        for one in node.entries:
+            if type(one) is ir.Spread:
+                yield from _entries(project, at, one.value, depth + 1)
+            elif type(one) is ir.Entry and _text(one.key):
+                yield _text(one.key), _beside(at, one.value)
+        return
+    run, value = project.inspector(at), _value(project, at, node)
+    for held in present(run.call(value, rest=RUNTIME) if type(value) is Function else value):
+        if type(held) is Record and held.identity and type(made := project.node(held.identity.at)) is ir.Fields:
+            yield from _entries(project, held.identity.at, made, depth + 1)
+        elif type(held) is Module:
+            scope = module_scope(project, held.file)
+            exports = ((name, run.member(held, name)) for name in (*scope.exports, *scope.reexports))
+            yield from ((name, one.identity.at) for name, one in exports if type(one) is Record and one.identity)
 
 
 def _options(project: Project, field: _Field) -> Record | None:
-    value = value_at(project.inspector(field.options), field.options) if field.options else None
+    value = value_at(project.inspector(field.options), field.options)
     return next((one for one in present(value) if type(one) is Record), None)
 
 
@@ -169,11 +202,7 @@ def _resolvers_in(project: Project, file: str) -> tuple[Fact, ...]:
     facts: list[Fact] = []
     for field in _fields_in(project, file):
         options = _options(project, field)
-        if (
-            field.options
-            and options
-            and (handler := script_resolver(project.inspector(field.options), options, field.options))
-        ):
+        if options and (handler := script_resolver(project.inspector(field.options), options, field.options)):
             facts += resolver_facts(field.parent, field.name, handler, field.options)
     return tuple(facts)
 

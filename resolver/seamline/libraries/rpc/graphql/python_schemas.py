@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Fact, Guard, Handler
-from seamline.domain.values import FALSE, Class, External, Handle, Value, items, present
+from seamline.domain.values import FALSE, Class, External, Function, Handle, Value, items, present
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import real_files
 from seamline.rules.graphql import ROOTS, resolver_facts
@@ -31,10 +31,14 @@ class DeclaredField(Struct, frozen=True):
 
 
 class Roots(Struct, frozen=True):
-    """The classes of the root types, each with its usual name; and whether names turn into camel case."""
+    """The classes of the root types, each with its usual name; and whether names turn into camel case.
+
+    `functions` are the fields of root types that are made from a list, with no class.
+    """
 
     classes: tuple[tuple[Class, str], ...] = ()
     is_camel: bool = True
+    functions: tuple[tuple[Function, str], ...] = ()
 
 
 def camel_case(name: str) -> str:
@@ -44,7 +48,7 @@ def camel_case(name: str) -> str:
 
 def roots_of(project: Project, package: str, types: Iterable[Class]) -> Roots:
     """Where a `Schema` is handed what cannot be followed, the types that have a root's usual name."""
-    given: dict[tuple[Class, str], None] = {}
+    given: dict[tuple[Class | Function, str], None] = {}
     is_camel = True
     naming = set(real_files(project, "python", package))
     for file in (file for file in real_files(project, "python", "Schema") if file in naming):
@@ -55,13 +59,14 @@ def roots_of(project: Project, package: str, types: Iterable[Class]) -> Roots:
             for position, root in enumerate(ROOTS):
                 node = listed[position] if position < len(listed) else keywords.get(root.lower())
                 value = value_at(run, Anchor(file, at.unit, node.n)) if node else None
-                given.update(((cls, root), None) for cls in _classes(value))
+                given.update(((part, root), None) for part in _parts(value))
             options = (node for node in ir.walk(call) if type(node) is ir.Keyword)
             switches = (one.value for one in options if one.name in ("auto_camelcase", "auto_camel_case"))
             is_camel &= all(value_at(run, Anchor(file, at.unit, one.n)) != FALSE for one in switches)
     missing = ROOTS.keys() - {root for _, root in given}
     given.update(((cls, cls.at.unit), None) for cls in types if cls.at.unit in missing)
-    return Roots(tuple(given), is_camel)
+    classes = tuple((part, root) for part, root in given if type(part) is Class)
+    return Roots(classes, is_camel, tuple((part, root) for part, root in given if type(part) is Function))
 
 
 def _schema_calls(project: Project, file: str, package: str) -> Iterator[tuple[Anchor, ir.Call]]:
@@ -79,12 +84,12 @@ def library_paths(run: Context, value: Value) -> tuple[str, ...]:
     return (value.path,) if type(value) is External else run.info(value).externals if type(value) is Class else ()
 
 
-def _classes(value: Value | None) -> Iterator[Class]:
+def _parts(value: Value | None) -> Iterator[Class | Function]:
     for one in present(value):
-        if type(one) is Class:
+        if isinstance(one, Class | Function):
             yield one
         elif type(one) is Handle and one.kind == MERGED:
-            yield from (cls for part in items(one.fields["types"]) for cls in _classes(part))
+            yield from (part for merged in items(one.fields["types"]) for part in _parts(merged))
 
 
 def field_facts(parent: str, fields: Iterable[DeclaredField]) -> Iterator[Fact]:

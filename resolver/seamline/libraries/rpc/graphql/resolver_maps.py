@@ -31,11 +31,12 @@ library = Library("typescript")
 library.declare("@apollo/server", "apollo-server", "apollo-server-express", "graphql-yoga", "mercurius", "graphql")
 # Their operations are read from the documents, whichever client sends them.
 library.declare("@apollo/client", "apollo-client", "urql", "graphql-request", "react-relay")
-_SERVE, _RESOLVING = "graphql.<serve>", ("subscribe", "resolve")
+_SERVE, _RESOLVING = "graphql.<serve>", ("subscribe", "resolve", "mutateAndGetPayload")
 _SERVERS = (
     *("ApolloServer", "startStandaloneServer", "expressMiddleware", "startServerAndCreateNextHandler"),
     *("createYoga", "createSchema", "GraphQLServer", "mercurius", "graphqlHTTP", "createHandler", "buildSchema"),
     *("makeExecutableSchema", "addResolversToSchema", "buildSubgraphSchema", "createModule", "createGraphQLHandler"),
+    *("mergeResolvers", "mergeSchemas", "stitchSchemas"),
 )
 _PACKAGES = ("graphql", "apollo", "mercurius")
 _CLIENTS = ("@apollo/client", "apollo-client", "apollo-cache", "@urql/")  # their caches have maps of this shape

@@ -38,6 +38,11 @@ def merge_types(call: Call) -> Value:
     return call.make(MERGED, types=call.argument(1, "types"))
 
 
+@library.function("strawberry.tools.create_type", "strawberry.tools.create_type.create_type")
+def create_type(call: Call) -> Value:
+    return call.make(MERGED, types=call.argument(1, "fields"))
+
+
 def _own(marks: list[Annotation], names: tuple[str, ...]) -> Annotation | None:
     own = (one for one in marks if one.path.partition(".")[0] in ("strawberry", "strawberry_django"))
     return next((one for one in own if one.path.rpartition(".")[2] in names), None)
@@ -121,13 +126,23 @@ def _schema(project: Project) -> Iterator[tuple[str, Class, list[DeclaredField]]
             yield name, cls, list(fields.values())
 
 
+def _listed_fields(project: Project) -> Iterator[tuple[str, DeclaredField]]:
+    """The decorated functions that `create_type` makes a root type of."""
+    for function, root in _roots(project).functions:
+        run = project.inspector(function.at)
+        if mark := _own(annotations_of(run, function), _FIELDS):
+            yield root, _field(run, name_of(run, function)[0], mark, mark.at, run.node_of(function).returns, function)
+
+
 @library.routes
 def routes(project: Project) -> Iterator[Fact]:
-    return (fact for name, _, fields in _schema(project) for fact in field_facts(name, fields))
+    yield from (fact for name, _, fields in _schema(project) for fact in field_facts(name, fields))
+    yield from (fact for root, field in _listed_fields(project) for fact in field_facts(root, [field]))
 
 
 @library.graph_types
 def types(project: Project) -> Iterator[GraphType]:
+    yield from (GraphType(root, ((one.name, one.returns),)) for root, one in _listed_fields(project))
     for name, cls, fields in _schema(project):
         run = project.inspector(cls.at)
         info, mark = run.info(cls), _own(annotations_of(run, cls), _TYPES)
