@@ -94,6 +94,15 @@ def test_a_server_in_another_language_excuses_nothing_where_most_requests_arrive
     check(API + client + "--- tool.js\nrequire('restify')\n")
 
 
+def test_an_unknown_folder_before_the_path_does_not_hide_a_slip():
+    client = """--- web/a.ts
+const under = (path) => (window.folder ? `/${window.folder}${path}` : path)
+export const a = () => fetch(under("/api/books"))
+export const b = () => fetch(under("/api/jobs/stort"), { method: "POST" }) // <- target
+"""
+    check(API + "import kit\napp.include_router(kit.router)\n" + client)
+
+
 def test_a_url_that_callers_may_replace_does_not_excuse_the_default():
     check(API + '--- web/a.ts\nexport const a = (options) => fetch(options?.url ?? "/api/boks") // <- target\n')
 

@@ -158,7 +158,9 @@ def _paths(link: Link, peers: Traffic) -> list[str]:
     written = link.address.path
     prefixes = peers.prefixes.most_common() if link.address.base in ("unknown", "relative") else ()
     behind_proxy = [link.path] if link.path != written else []
-    return list(dict.fromkeys((*behind_proxy, *(prefix + written for prefix, _ in prefixes), written)))
+    # An unknown first segment is often the folder in which the application is deployed.
+    at_root = [written[2:]] if written.startswith(f"/{HOLE}/") and written.strip("/" + HOLE) else []
+    return list(dict.fromkeys((*behind_proxy, *(prefix + written for prefix, _ in prefixes), written, *at_root)))
 
 
 def _possible(analysis: Analysis, segments: list[str]) -> Iterator[Route]:
