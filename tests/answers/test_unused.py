@@ -1,3 +1,5 @@
+import pytest
+
 from fixtures import opened
 from seamline.answers.unused.report import unused
 
@@ -170,6 +172,53 @@ def test_a_server_action_that_another_one_calls_is_not_listed():
         export async function pack() { await weigh() }
     """)
     assert [row.path for row in answer.routes] == ["pack"]
+
+
+@pytest.mark.parametrize(
+    ("path", "script"),
+    [
+        ("/pots/{id}/label/{size}", 'export const label = (pot, size) => pot.url + "/label/" + size'),
+        ("/pots/{id}/label", "export const label = (pot) => `${pot.url}/label`"),
+        ("/pots/{id}/label/large", 'export const label = (id, big) => `/pots/${id}/label/${big ? "large/" : ""}`'),
+        ("/pots/{id}/label", 'export const label = (id, big) => `/pots/${id}/label/${big ? "large/" : ""}`'),
+        ("/pots/{maker}/{name}/label", "export const label = (pot) => fetch(`/pots/${pot.id}/label`)"),
+        ("/pots/label", 'fetch("https://kiln.example/pots/label")'),
+        ("/tall/label", 'const kinds = ["tall"]\nfetch(window.all ? "/pots" : `/${window.kind}/label`)'),
+    ],
+)
+def test_other_signs_of_a_use(path, script):
+    server = f'from fastapi import FastAPI\napp = FastAPI()\n@app.get("{path}")\ndef label(): ...\n'
+    others = '@app.get("/pots")\ndef pots(): ...\n@app.get("/shelves/{id}/top")\ndef top(id): ...\n'
+    answer = answer_for(f"--- main.py\n{server}{others}--- a.ts\nfetch('/pots')\n{script}\n")
+    assert [row.name for row in answer.routes] == ["top"]
+
+
+def test_a_name_may_be_put_together():
+    answer = answer_for("""
+        --- main.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/bank/back", name="pay.bank.done")
+        def done(): ...
+        @app.get("/bank/away", name="pay.bank.failed")
+        def failed(): ...
+        def return_url(request, way): return request.url_for(f"pay.{way}.done")
+    """)
+    assert [row.name for row in answer.routes] == ["failed"]
+
+
+def test_a_function_that_branches_on_the_method_is_listed_only_for_its_idle_branches():
+    answer = answer_for("""
+        --- package.json
+        {"dependencies": {"next": "15"}}
+        --- pages/api/pots.ts
+        export default function pots(req, res) {
+          if (req.method === "GET") { res.json([]) } else if (req.method === "DELETE") { res.end() }
+        }
+        --- lib/pots.ts
+        fetch("/api/pots")
+    """)
+    assert [row.method for row in answer.routes] == ["DELETE"]
 
 
 def test_a_fragment_of_a_spring_data_repository_is_used():

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from seamline.answers.broken.route_tree import is_rest, static_text
+from seamline.answers.gaps.requests import has_path_of_ours
 from seamline.answers.site_index import real_sites
 from seamline.base.anchors import Anchor, Place
 from seamline.base.memo import query
@@ -28,15 +29,16 @@ _INTERPOLATION = rb"[$#]?\{(?:[^{}]|\{[^{}]*+\})*+\}|<%.*?%>"
 _CONCATENATED = rb"""["']\s*\+\s*[^+,;\n]+?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
 _ANY_SEGMENT = rb"(?:%b|(?:%b|[\w.:%%-])++)" % (_CONCATENATED, _INTERPOLATION)
 _START = rb"""(?:["'`}]|://[^/\s]+)"""
+_AFTER_BASE = rb"""(?:`\$\{[^{}]*\}|[\w)]\s*\+\s*["'`])"""
 _RELATIVE = rb"(?:\.\.?/)++"
 _ANY_PREFIX = rb"(?:/[\w-]++){1,2}/"  # a context path, or a gateway's prefix that no known request has
 # The paths of a generated table of types are keys, each with an object.
-_END = rb"""(?:\$?\{|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
+_END = rb"""(?:\$?\{|/\$\{[^{}?]*\?[^.?]|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
 _NO_URL = re.compile(rb"""\s*(#|//|/?\*|import\b|export\b.*\bfrom\s|\} from\s)|.*\b(import|require)\(["'`]?$""")
 # Templates, clients in other languages, and the files that name a probe, a scheduled call or a proxy's subrequest.
 _OTHER_FILES = (
     r"\.(html?|jinja2?|j2|jsp|ftl|ejs|hbs|pug|njk|liquid|astro|sh|conf|webmanifest)$"
-    r"|(?<!_test)\.(go|rs|kt|swift|dart|cs|rb|php|lua)$"
+    r"|(?<!_test)\.(go|rs|kt|swift|dart|cs|rb|php|lua|el|ex|scala)$"
     r"|/(Dockerfile[^/]*|(docker-)?compose[^/]*\.ya?ml|vercel\.json|manifest\.json)$"
 )
 _MOST_LEFT_OUT = 3
@@ -74,10 +76,24 @@ def spelling_anywhere(analysis: Analysis, route: Route) -> Spelling | None:
     if place := _other_use_of_constant(analysis, route):
         return Spelling(place, is_clear=True)
     elsewhere = next(_path_spellings(analysis, route, _files_with(analysis, _last_word(route))), None)
-    return elsewhere if elsewhere and elsewhere.is_clear else _spelling_in_two_parts(analysis, route) or in_scripts
+    if elsewhere and elsewhere.is_clear:
+        return elsewhere
+    return _spelling_of_start(analysis, route) or _spelling_of_end(analysis, route) or in_scripts
 
 
-def _spelling_in_two_parts(analysis: Analysis, route: Route) -> Spelling | None:
+def _spelling_of_end(analysis: Analysis, route: Route) -> Spelling | None:
+    """From the last word on, added to a URL that is built elsewhere: `${base}/callback`."""
+    segments = route.outline.segments
+    start = max((at for at, segment in enumerate(segments) if static_text(segment)), default=0)
+    if not start or route.outline.stretches:
+        return None
+    files = analysis.files.with_word("typescript", _last_word(route), tests=False)
+    pattern = re.compile(rb"%b(/%b)%b" % (_AFTER_BASE, b"/".join(map(_segment, segments[start:])), _END))
+    place = next(_matches(analysis, pattern, files, [static_text(segments[start])]), None)
+    return Spelling(place, is_clear=True) if place else None
+
+
+def _spelling_of_start(analysis: Analysis, route: Route) -> Spelling | None:
     """The path up to its last segment, and that segment added: a parameter's value, or a word that a script holds."""
     *parent, last = route.outline.segments or ((),)
     words, word = list(filter(None, map(static_text, parent))), static_text(last)
@@ -86,7 +102,7 @@ def _spelling_in_two_parts(analysis: Analysis, route: Route) -> Spelling | None:
     siblings = route_table(analysis).holding(words[-1].lower())
     if any(list(one.outline.segments) == parent for one in siblings) and not word:
         return None
-    path = b"/".join(re.escape(text.encode()) if (text := static_text(one)) else _ANY_SEGMENT for one in parent)
+    path = b"/".join(map(_segment, parent))
     ending = rb"""/(?:\$?\{|["'`]\s*\+)""" if word else rb"""["'`]"""
     pattern = re.compile(rb"%b(/?%b)%b" % (_START, path, ending))
     place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(words[-1])), words), None)
@@ -94,9 +110,13 @@ def _spelling_in_two_parts(analysis: Analysis, route: Route) -> Spelling | None:
 
 
 def _name_spelling(analysis: Analysis, route: Route, name: str, before: bytes, after: bytes) -> Spelling | None:
-    pattern = re.compile(rb"%b(%b)%b" % (before, re.escape(name.encode()), after))
+    parts = [re.escape(part.encode()) for part in name.split(".")]
+    # A name such as `auth.github.done` may be put together for each provider.
+    parts[1:-1] = (rb"(?:%b|\$?\{[^{}]*\})" % part for part in parts[1:-1])
+    pattern = re.compile(rb"%b(%b)%b" % (before, rb"\.".join(parts), after))
+    words = [name.partition(".")[0], name.rpartition(".")[2]]
     own = (route.endpoint.at, route.handler.at) if route.handler else ()
-    place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(name)), [name], own), None)
+    place = next(_matches(analysis, pattern, _files_with(analysis, longest_word(words[-1])), words, own), None)
     return Spelling(place, is_clear=True) if place else None
 
 
@@ -146,7 +166,7 @@ def _path_spellings(analysis: Analysis, route: Route, files: list[str]) -> Itera
 def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[bytes]) -> re.Pattern[bytes]:
     """A lone word needs a slash, unless it names a file. Anything may follow where the route takes the rest."""
     segments, end = (segments[:-1], b"(?:/|%b)" % _END) if is_rest(segments[-1]) else (segments, _END)
-    parts = [_word(word) if (word := static_text(segment)) else _ANY_SEGMENT for segment in segments]
+    parts = list(map(_segment, segments))
     if len(parts) > 1 and parts[-1] is _ANY_SEGMENT:  # its value may be added elsewhere
         parts[-1] = rb"""(?:%b|(?=["'`]))""" % _ANY_SEGMENT
     is_lone_word = len(segments) == 1 and "." not in static_text(segments[0])
@@ -154,9 +174,10 @@ def _pattern(segments: tuple[Segment, ...], prefixes: Iterable[bytes]) -> re.Pat
     return re.compile(rb"%b((?:%b)%b)%b" % (_START, start, b"/".join(parts), end))
 
 
-def _word(word: str) -> bytes:
-    """As it stands, or as one arm of a choice in an interpolation."""
-    return rb"""(?:%b|\$\{[^{}]*["']%b["'][^{}]*\})""" % ((re.escape(word.encode()),) * 2)
+def _segment(segment: Segment) -> bytes:
+    """A word stands as it is, or as one arm of a choice in an interpolation."""
+    word = re.escape(static_text(segment).encode())
+    return rb"""(?:%b|\$\{[^{}]*["']%b/?["'][^{}]*\})""" % (word, word) if word else _ANY_SEGMENT
 
 
 @query
@@ -194,7 +215,7 @@ def _accounted_for(analysis: Analysis) -> dict[str, set[Anchor]]:
         link
         for site in real_sites(analysis)
         for link in site.linked.links
-        if link.route or link.cause == "foreign-host"
+        if link.route or (link.cause == "foreign-host" and not has_path_of_ours(analysis, site))
     )
     anchors.update(part.at for link in links for part in link.variant.url if isinstance(part, Piece) and part.at)
     by_file: dict[str, set[Anchor]] = {}

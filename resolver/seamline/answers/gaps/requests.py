@@ -76,7 +76,7 @@ def is_external(analysis: Analysis, site: Site) -> bool:
     if link.is_named:
         return link.cause == "library-route"
     if link.cause == "foreign-host":
-        return not _has_path_of_ours(analysis, site)
+        return not has_path_of_ours(analysis, site)
     if link.cause == "no-route" and fetches_file(link):
         return True
     leaves_a_server = language_of(site.linked.entry.file) in ("python", "java") and not analysis.files.is_test(
@@ -85,7 +85,7 @@ def is_external(analysis: Analysis, site: Site) -> bool:
     return link.cause == "library-route" or (leaves_a_server and not link.route and not link.candidates)
 
 
-def _has_path_of_ours(analysis: Analysis, site: Site) -> bool:
+def has_path_of_ours(analysis: Analysis, site: Site) -> bool:
     """As where a script names the production host. One shared word, such as `/health`, is chance."""
     fits = matching.fits_in(route_table(analysis), site.linked.links[0].address.path)
     is_script = language_of(site.at.file) == "typescript"

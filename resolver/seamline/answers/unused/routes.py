@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec.structs import asdict
@@ -13,11 +14,14 @@ from seamline.answers.listings import route_rows
 from seamline.answers.shapes import RouteRow
 from seamline.answers.spelled_paths import Spelling, is_quoted_in_scripts, spelling_anywhere
 from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http import links
 from seamline.boundaries.http.clients import all_sites
 from seamline.boundaries.http.hyperlinks import all_hyperlinks
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import HOLE, split
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.boundaries.http.sites import Linked
+from seamline.domain.facts import ANY_METHOD
 from seamline.domain.operations import QUERY
 from seamline.rules.analysis import Analysis
 
@@ -46,13 +50,18 @@ def uncalled_routes(analysis: Analysis) -> Uncalled:
         for link in site.linked.links:
             reached = (link.route,) if link.route else link.candidates if link.cause == "tie" else ()
             (tested if is_test else called).update(map(_served_by, reached))
-            if not is_test and link.cause != "foreign-host" and HOLE in link.path and link.path.strip("/" + HOLE):
+        for link in () if is_test else _alternatives(analysis, site.linked):
+            if link.cause != "foreign-host" and HOLE in link.path and link.path.strip("/" + HOLE):
                 open_ended.setdefault((link.method, link.path), (link, site.at))
     called.update(_served_by(one.route) for sent in all_hyperlinks(analysis) for one in sent.links if one.route)
     idle: dict[object, list[Route]] = {}
-    for route in route_table(analysis).routes:
+    table = route_table(analysis)
+    in_use = {(route.endpoint.at.file, route.pattern) for route in table.routes if _served_by(route) in called}
+    for route in table.routes:
         is_implicit = route.methods in (("OPTIONS",), ("HEAD",))  # browsers and proxies send these by themselves
-        if route.handler and not is_implicit and _served_by(route) not in called:
+        # A function that branches on the method is in use if any of its branches is.
+        is_remainder = route.methods == (ANY_METHOD,) and (route.endpoint.at.file, route.pattern) in in_use
+        if route.handler and not is_implicit and not is_remainder and _served_by(route) not in called:
             idle.setdefault(_served_by(route), []).append(route)
     rows: dict[bool, list[UncalledRoute]] = {False: [], True: []}
     for handler, routes in idle.items():
@@ -65,6 +74,12 @@ def uncalled_routes(analysis: Analysis) -> Uncalled:
     return Uncalled(
         *(tuple(sorted(some, key=lambda row: (row.path, row.method, row.location))) for some in rows.values())
     )
+
+
+def _alternatives(analysis: Analysis, sent: Linked) -> list[Link]:
+    """Also those that the linker dropped because another one has a route."""
+    variants = () if sent.links[0].is_named else sent.request.variants
+    return [*sent.links, *(links.link(analysis, variant, sent.entry.file, sent.request.direct) for variant in variants)]
 
 
 def _served_by(route: Route) -> object:
@@ -87,6 +102,8 @@ def _signs(analysis: Analysis, route: Route, open_ended: list[tuple[Link, Anchor
     for link, at in open_ended:
         if words := _words_in_holes(link, route):
             yield Spelling(analysis.place(at), all(is_quoted_in_scripts(analysis, word) for word in words))
+        elif _fills_several_parameters(link, route):
+            yield Spelling(analysis.place(at), is_clear=True)
 
 
 def _words_in_holes(link: Link, route: Route) -> list[str]:
@@ -97,3 +114,12 @@ def _words_in_holes(link: Link, route: Route) -> list[str]:
     pairs = [(given, word) for given, word in zip(sent, served, strict=True) if word and given != word]
     fits = all(HOLE in given and word.startswith(given.partition(HOLE)[0]) for given, word in pairs)
     return [word for _, word in pairs] if fits else []
+
+
+def _fills_several_parameters(link: Link, route: Route) -> bool:
+    """One value, such as `owner/name`, may stand where the route has a run of parameters."""
+    if link.path.count("/") >= len(route.outline.segments) + route.outline.slash or not takes(route, link.method):
+        return False
+    sent = ("" if HOLE in segment else segment for segment in split(link.path)[0])
+    served = map(static_text, route.outline.segments)
+    return [word for word, _ in groupby(sent)] == [word for word, _ in groupby(served)]
