@@ -107,3 +107,11 @@ def test_references_warn_and_keep_the_flag(seamline):
 )
 def test_nothing_found_exits_with_one_and_is_still_json(seamline, arguments):
     assert seamline(*arguments, "--json", exits=1).json["approximate"] is True
+
+
+def test_handler_takes_a_position_in_a_template(seamline, tmp_path):
+    (tmp_path / "templates").mkdir()
+    (tmp_path / "templates/home.html").write_text("<a href=\"{{ url_for('shelves') }}\">Shelves</a>\n")
+    (tmp_path / "app.py").write_text('import flask\napp = flask.Flask("a")\n@app.get("/all")\ndef shelves(): ...\n')
+    for position in ("templates/home.html:1:23", "templates/home.html:1:shelves"):
+        assert "app.py:4:5" in seamline("handler", position, cwd=tmp_path).stdout

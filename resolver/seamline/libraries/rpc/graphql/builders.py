@@ -13,7 +13,19 @@ from msgspec import Struct
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import Fact
-from seamline.domain.values import RUNTIME, External, Function, Handle, Module, Record, Value, items, literal, present
+from seamline.domain.values import (
+    RUNTIME,
+    External,
+    Function,
+    Handle,
+    Module,
+    Record,
+    Unknown,
+    Value,
+    items,
+    literal,
+    present,
+)
 from seamline.libraries.rpc.graphql.resolver_maps import script_resolver
 from seamline.rules.call import Call
 from seamline.rules.context import Project
@@ -31,6 +43,8 @@ _TYPE, _POTHOS = "graphql.<type>", "@pothos/core"
 library.alias("graphql", "graphql/type")
 library.alias(_POTHOS, f"{_POTHOS}.default")
 _OF_ROOTS = {f"{root.lower()}{form}": root for root in ROOTS for form in ("Type", "Field", "Fields")}
+_RELAY_MUTATION = "relayMutationField"
+_OF_ROOTS[_RELAY_MUTATION] = "Mutation"
 _OF_OBJECTS = ("objectType", "objectField", "objectFields", "prismaObject", "prismaObjectField", "prismaNode")
 _DECLARING = (*_OF_ROOTS, *_OF_OBJECTS, "implement", "extendType", "GraphQLObjectType")
 _MAX_SPREADS = 8
@@ -123,6 +137,8 @@ def _fields_in(project: Project, file: str) -> tuple[_Field, ...]:
     fields: list[_Field] = []
     for at, call in _calls(project, file, _DECLARING):
         callee = _value(project, at, call.callee)
+        if type(callee) is Unknown and type(call.callee) is ir.Member and _called(call) in _OF_ROOTS:
+            callee = External(f"{_POTHOS}.{_called(call)}")  # a builder that a function is handed
         if type(callee) is not External or not callee.path.startswith((_POTHOS, "nexus.", "graphql.")):
             continue
         parent = _parent(project, at, call, callee)
@@ -156,7 +172,9 @@ def _parent(project: Project, at: Anchor, call: ir.Call, callee: External) -> st
 def _declared(project: Project, at: Anchor, call: ir.Call, *, is_nexus: bool) -> Iterator[tuple[str, Anchor]]:
     """Each field's name, with its options or the call that takes them."""
     last = call.args[-1]
-    if _called(call).endswith("Field") and len(call.args) > 1:
+    if _called(call) == _RELAY_MUTATION:  # its arguments are the name, the input, the field and the payload
+        yield from ((_text(call.args[0]), _beside(at, given)) for given in call.args[2:3] if _text(call.args[0]))
+    elif _called(call).endswith("Field") and len(call.args) > 1:
         yield from [(_text(call.args[-2]), _beside(at, given))] if (given := _returned(last)) else ()
     elif is_nexus:
         definition = _option(call.args, "definition") or last

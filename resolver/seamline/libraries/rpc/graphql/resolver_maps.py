@@ -40,7 +40,7 @@ _SERVERS = (
 )
 _PACKAGES = ("graphql", "apollo", "mercurius")
 _CLIENTS = ("@apollo/client", "apollo-client", "apollo-cache", "@urql/")  # their caches have maps of this shape
-_KEY = re.compile(rb"""\b([A-Z]\w*+)["']?\s*+[:,}=]|\b([A-Z]\w*)Resolvers\b""")
+_KEY = re.compile(rb"""\b([A-Z]\w*+)["']?\s*+[:,}=.]|\b([A-Z]\w*)Resolvers\b""")
 
 
 @query
@@ -110,6 +110,8 @@ def _candidates(project: Project, unit: Anchor) -> Iterator[tuple[str, str, Anch
             if node.key.value in names or node.key.value == "rootValue":
                 name = "" if node.key.value == "rootValue" else node.key.value
                 yield name, "", Anchor(unit.file, unit.unit, node.value.n)
+        elif type(node) is ir.Assign and node.value and (assigned := _assigned_field(node.target, names)):
+            yield *assigned, Anchor(unit.file, unit.unit, node.value.n)
         elif type(node) is ir.Assign and node.type and node.value and node.declares != "type":
             declared, field = node.type, ""
             if type(declared) is ir.Index and ir.dotted(declared.obj) == "NonNullable":
@@ -120,6 +122,14 @@ def _candidates(project: Project, unit: Anchor) -> Iterator[tuple[str, str, Anch
             annotation = ir.dotted(declared.obj if type(declared) is ir.Index else declared).rpartition(".")[2]
             if annotation.endswith("Resolvers") and annotation.removesuffix("Resolvers") in names:
                 yield annotation.removesuffix("Resolvers"), field, Anchor(unit.file, unit.unit, node.value.n)
+
+
+def _assigned_field(target: ir.Node, types: frozenset[str]) -> tuple[str, str] | None:
+    """The type and the field in `resolvers.Query.books = …`, or the type alone in `resolvers.Query = …`."""
+    _, *members = ir.dotted(target).split(".")
+    if members and members[-1] in types:
+        return members[-1], ""
+    return (members[-2], members[-1]) if len(members) > 1 and members[-2] in types else None
 
 
 def _entries(run: Context, resolvers: Value, at: Anchor) -> Iterator[tuple[str, Value, Anchor]]:
