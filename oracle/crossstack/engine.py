@@ -26,11 +26,11 @@ def server_command(tree: Path = REPOSITORY) -> list[str]:
 
 
 @contextmanager
-def archived(revision: str) -> Iterator[tuple[str, Path]]:
+def archived(revision: str, *more_folders: str) -> Iterator[tuple[str, Path]]:
     """The revision's full commit, and a scratch copy of its engine. Dependencies are this environment's."""
     commit = _git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
     with tempfile.TemporaryDirectory() as scratch:
-        with tarfile.open(fileobj=io.BytesIO(_git("archive", commit, *_PACKAGE_FOLDERS))) as tar:
+        with tarfile.open(fileobj=io.BytesIO(_git("archive", commit, *_PACKAGE_FOLDERS, *more_folders))) as tar:
             tar.extractall(scratch, filter="data")
         yield commit, Path(scratch)
 
