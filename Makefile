@@ -10,6 +10,8 @@ WITH_TOOLS := PATH="$(abspath $(BIN)):$(TOOLS)/code-server/bin:$(TOOLS)/nvim/bin
 
 demo: $(VENV)/installed
 	$(BIN)/seamline trace --root examples/bookshop web/src/components/RemoveButton.tsx:4:33
+	@echo
+	@sh examples/break.sh $(BIN)/seamline
 
 test: $(VENV)/installed
 	$(BIN)/pytest -q -n 2
