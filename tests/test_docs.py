@@ -1,6 +1,7 @@
 """The manual says what the code does: its links resolve, and its examples run."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import msgspec
 import pytest
 
 from seamline.domain.confidence import EvidenceClass
-from seamline.libraries import clients
+from seamline.libraries import clients, orms, servers
 from seamline.libraries.catalogue import all_rules
 from seamline.source.settings import Settings, read_settings
 
@@ -68,6 +69,12 @@ def test_the_readme_shows_what_the_demo_prints():
     assert printed_by(arguments, TOP) in blocks(README, "")
 
 
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
+def test_the_readme_shows_the_break_that_the_demo_catches():
+    command = ["sh", TOP / "examples/break.sh", Path(sys.executable).with_name("seamline")]
+    assert subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout in blocks(README, "")
+
+
 def test_the_command_line_page_shows_what_its_example_prints():
     [session] = blocks("docs/cli.md", "console")
     folder, arguments, shown = re.fullmatch(r"\$ cd (.+)\n\$ seamline (.+)\n([\s\S]+)", session).groups()
@@ -97,18 +104,20 @@ def test_every_evidence_class_is_explained():
     assert [one.label for one in EvidenceClass if f"| `{one.label}` |" not in text] == []
 
 
-def test_the_worked_example_of_a_library_passes_its_own_tests(tmp_path, monkeypatch):
-    module, its_tests = blocks("docs/adding-a-library.md", "python")
+@pytest.mark.parametrize(("number", "package"), list(enumerate([clients, servers, orms])))
+def test_each_worked_example_of_a_library_passes_its_own_tests(number, package, tmp_path, monkeypatch):
+    module, its_tests = blocks("docs/adding-a-library.md", "python")[2 * number : 2 * number + 2]
     defined = {}
     exec(its_tests, defined)
+    tests = [defined[name] for name in re.findall(r"^def (test_\w+)", its_tests, re.MULTILINE)]
     with pytest.raises(AssertionError):  # not yet modelled
-        defined["test_the_root_joins_the_path"]()
+        tests[0]()
 
-    (tmp_path / "courier.py").write_text(module, encoding="utf-8")
-    monkeypatch.setattr(clients, "__path__", [*clients.__path__, str(tmp_path)])
+    (tmp_path / "example.py").write_text(module, encoding="utf-8")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
     all_rules.cache_clear()
     try:
-        for name in re.findall(r"^def (test_\w+)", its_tests, re.MULTILINE):
-            defined[name]()
+        for test in tests:
+            test()
     finally:
         all_rules.cache_clear()

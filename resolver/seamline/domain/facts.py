@@ -106,6 +106,7 @@ class Matching(Struct, frozen=True):
     """How a framework chooses among its routes.
 
     `order`: the first registered route wins, or the most specific one: segment by segment, or by Spring's `score`.
+    By `prefix`, it is the first registered of those with the most static segments ahead of any parameter.
     `slashes`: a path that differs by a trailing slash does not match (`strict`), matches (`ignored`), is
     redirected either way (`redirect`), or is redirected only to gain one (`append`).
     `method_first`: a route with another method is passed over; otherwise the path alone picks the view.
@@ -114,7 +115,7 @@ class Matching(Struct, frozen=True):
     """
 
     framework: str
-    order: Literal["registration", "specificity", "score"]
+    order: Literal["registration", "specificity", "score", "prefix"]
     slashes: Literal["strict", "ignored", "redirect", "append"]
     method_first: bool = True
     ignore_case: bool = False

@@ -2,10 +2,12 @@
 
 import asyncio
 import builtins
+import functools
 import importlib
 import inspect
 import json
 import sys
+import threading
 from urllib.parse import urljoin, urlsplit
 
 import httpx
@@ -18,7 +20,21 @@ def hit(name):
     return name
 
 
+@functools.cache
+def served_by_aiohttp():
+    """aiohttp has no transport that works in process, so its test server listens on the loopback."""
+    from aiohttp.test_utils import TestServer
+
+    loop = asyncio.new_event_loop()
+    server = TestServer(importlib.import_module("main").app)
+    loop.run_until_complete(server.start_server())
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return httpx.Client(base_url=str(server.make_url("/")), trust_env=False)
+
+
 def send(app, method, path):
+    if type(app).__module__.startswith("aiohttp."):
+        return served_by_aiohttp().request(method, path)
     url = "http://localhost" + path
     if not inspect.iscoroutinefunction(app.__call__):
         return httpx.Client(transport=httpx.WSGITransport(app)).request(method, url)

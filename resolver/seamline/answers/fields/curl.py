@@ -29,7 +29,15 @@ _FORMATS = {
     "uri": "https://example.com/",
 }
 _TYPES: dict[str, Any] = {"integer": 1, "number": 1, "boolean": True}
-_USUAL_PORTS = {"Werkzeug": 5000, "Spring": 8080, "JAX-RS": 8080, "Next.js": 3000, "Nitro": 3000, "SvelteKit": 5173}
+_USUAL_PORTS = {
+    "aiohttp": 8080,
+    "Werkzeug": 5000,
+    "Spring": 8080,
+    "JAX-RS": 8080,
+    "Next.js": 3000,
+    "Nitro": 3000,
+    "SvelteKit": 5173,
+}
 _MAX_DEPTH = 6
 
 

@@ -79,6 +79,8 @@ def choose(found: Sequence[Fit], method: str | None, headers: Sequence[tuple[str
         ranked = sorted(found, key=lambda fit: (_score(fit.route), _specificity(fit.route), fit.loose, fit.route.rank))
     elif matching.order == "specificity":  # such routers weigh a redirect as they do any other match
         ranked = sorted(found, key=lambda fit: (_specificity(fit.route), fit.loose, fit.route.rank))
+    elif matching.order == "prefix":
+        ranked = sorted(found, key=lambda fit: (fit.redirected, -_static_depth(fit.route), fit.route.rank))
     else:
         # A catch-all that serves the page would hide every redirect; it is no handler of ours.
         direct = [fit for fit in found if not fit.redirected]
@@ -114,6 +116,13 @@ def _has_headers(route: Route, sent: Sequence[tuple[str, str]]) -> bool | None:
 def _registration(fit: Fit) -> tuple[bool, bool, int]:
     route = fit.route
     return route.outline.stretches and not route.outline.statics, route.endpoint.defers, route.rank
+
+
+def _static_depth(route: Route) -> int:
+    segments = route.outline.segments
+    return next(
+        (at for at, one in enumerate(segments) if not all(isinstance(token, str) for token in one)), len(segments)
+    )
 
 
 def _explicit_head(taken: list[Fit]) -> list[Fit]:
