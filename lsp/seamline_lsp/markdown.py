@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>#!|~&$]|:(?=//)|(?<=www)\.|@")
 _SPAN = re.compile(r"`([^`]+)`")
-_UNSEEN = re.compile(r"\]\(file:[^)]*\)|[\[`*\\]")
+_UNSEEN = re.compile(r"\]\(file:[^)\]]*\)|[\[`*\\]")
 _LONGEST = 160
 
 

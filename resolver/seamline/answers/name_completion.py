@@ -26,7 +26,7 @@ _ROUTE_NAME = re.compile(
 _ATTRIBUTE = re.compile(r"""(?:\bhx-(get|post|put|patch|delete)|\b(?:form)?action)=["'](/[\w/.-]*)$""")
 _FORM_ACTION = re.compile(r"""action=["']\?/(\w*)$""")
 _CHAIN = re.compile(r"(?<![\w$.])([\w$]+)\.((?:[\w$]+\.)*)([\w$]*)$")
-_WORD = re.compile(r"\w*$")
+_WORD = re.compile(r"(?<!\w)\w*+$")
 _Offers = Iterator[tuple[str, Route]]
 
 

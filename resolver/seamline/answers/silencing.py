@@ -14,7 +14,7 @@ from seamline.rules.analysis import Analysis
 SILENCER = "seamline-ignore"
 _CODE = "|".join(get_args(Code))
 _SILENCED = re.compile(rf"(?:#|//|/\*|<!--)\s*{SILENCER}(?![\w-])((?:[\s:,\[(]+(?:{_CODE}))*)")
-_ONLY_COMMENT = re.compile(r"\s*(\{?\s*(#|/\*)|//|<!--)")
+_ONLY_COMMENT = re.compile(r"\s*+(\{?\s*+(#|/\*)|//|<!--)")
 
 
 def is_silenced(analysis: Analysis, code: Code, places: Iterable[Place], path: str = "") -> bool:

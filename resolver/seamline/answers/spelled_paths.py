@@ -25,10 +25,10 @@ from seamline.semantics.users import users
 from seamline.source.paths import Language
 from seamline.source.words import longest_word
 
-_INTERPOLATION = rb"[$#]?\{(?:[^{}]|\{[^{}]*+\})*+\}|<%.*?%>"
-_CONCATENATED = rb"""["']\s*\+\s*[^+,;\n]+?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
+_INTERPOLATION = rb"[$#]?\{(?:[^{}]|\{[^{}]*+\})*+\}|<%.{0,300}?%>"
+_CONCATENATED = rb"""["']\s*\+\s*+[^+,;\n]{1,300}?(?:\s*\+\s*["']|(?=\s*[,;)\n]))"""
 _ANY_SEGMENT = rb"(?:%b|(?:%b|[\w.:%%-])++)" % (_CONCATENATED, _INTERPOLATION)
-_START = rb"""(?:["'`}]|://[^/\s]+)"""
+_START = rb"""(?:["'`}]|://[^/\s]{1,300})"""
 _AFTER_BASE = rb"""(?:`\$\{[^{}]*\}|[\w)]\s*\+\s*["'`])"""
 _RELATIVE = rb"(?:\.\.?/)++"
 _ANY_PREFIX = rb"(?:/[\w-]++){1,2}/"  # a context path, or a gateway's prefix that no known request has

@@ -10,6 +10,7 @@ MAX_SUBJECT = 300
 _MAX_REPEATS = 6
 _NAMED_GROUP = re.compile(r"\(\?<(?=[A-Za-z_])")
 _ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")
+_REPEATS_IN_A_ROW = re.compile(r"(?:[*+]\??(?:\(\?:|[()]){0,4}[^()|]){3}[*+]")  # they may share a text out in any way
 
 
 @lru_cache(maxsize=2048)
@@ -37,6 +38,6 @@ def _may_explode(shape: str) -> bool:
             ambiguous[-1] |= inner
         elif character in "*+{|" or (character == "?" and shape[position - 1] != "("):
             ambiguous[-1] = True
-    if shape.count("?") - shape.count("(?") > 2 * _MAX_REPEATS:
+    if _REPEATS_IN_A_ROW.search(shape) or shape.count("?") - shape.count("(?") > 2 * _MAX_REPEATS:
         return True
     return shape.count("*") + shape.count("+") + shape.count(",}") > _MAX_REPEATS

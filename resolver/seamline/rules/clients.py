@@ -32,8 +32,8 @@ from seamline.syntax import ir
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
 _EMPTY_URL = Unknown("empty until something sets it")
-_CREDENTIALS = re.compile(r"[^/]*//([^/]*@)")
-_SECRET_CREDENTIALS = re.compile(r"[^/]*//(.*@)")
+_CREDENTIALS = re.compile(r"^[^/]*//([^/]*@)")
+_SECRET_CREDENTIALS = re.compile(r"^[^/]*//(.*@)")
 
 
 def option(call: Call, config: Value, name: str, default: Value = NOTHING) -> Value:

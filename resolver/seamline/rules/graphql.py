@@ -20,7 +20,7 @@ from seamline.syntax.graphql import Document, GraphType, parse_document
 ROOTS = {"Query": QUERY, "Mutation": MUTATION, "Subscription": SUBSCRIPTION}
 _LANGUAGES: tuple[Language, ...] = ("typescript", "python", "java")
 _OPENING = re.compile(
-    rb"""["'`](?:\s|\\n|#[^\n]*+|\$\{[\w.]*+\})*+(?:(?:query|mutation|subscription)\b\s*+\w*+\s*+[({@]"""
+    rb"""["'`](?:\s|\\n|#[^\n]{0,1000}+\n|\$\{[\w.]*+\})*+(?:(?:query|mutation|subscription)\b\s*+\w*+\s*+[({@]"""
     rb"""|fragment\s++\w++\s++on\b|(?:extend\s++)?(?:type|interface|input|enum)\s++\w++[^{}=\n"'`]{0,200}\{"""
     rb"""|(?:extend\s++)?schema\s*+[{@]|scalar\s++[A-Z]|union\s++\w++\s*+=|directive\s++@)"""
     # The tags that GraphQL's own tools look for.

@@ -36,7 +36,9 @@ def read_yaml_documents(files: Files, path: str) -> list[Any]:
 
     def parse(text: str) -> dict[str, Any]:
         # Maven fills `@name@` before anything reads the file, and no YAML value may start with `@`.
-        quoted = re.sub(r"(?m)^( *(?:- +)?(?:[\w.-]+: +)?)(@[\w.-]+@.*?)(?=[ \t]*$|[ \t]+#)", _single_quoted, text)
+        quoted = re.sub(
+            r"(?m)^( *(?:- +)?(?:[\w.-]+: +)?)(@[\w.-]+@(?:[^\s]|[ \t]++(?![#\n]|\Z))*+)", _single_quoted, text
+        )
         quoted = re.sub(
             r"""(?m)^[ \w.-]+: +\[[^\]'"\n]*\]""", lambda row: re.sub(r"@[\w.-]+@", r'"\g<0>"', row[0]), quoted
         )

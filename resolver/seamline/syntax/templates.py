@@ -10,8 +10,25 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from seamline.base.scanning import HTML_COMMENT, enclosed, up_to
+
+_END_OF_LITERAL = rb"\{%[-+]?\s*+end\1\b"
+_LITERAL_BLOCK = (
+    rb"\{%[-+]?\s*+(comment|raw|verbatim)\b"
+    + up_to(_END_OF_LITERAL, rb"\{%[-+]?\s*+\1\b", b"{")
+    + _END_OF_LITERAL
+    + rb"[^{]*?%\}"
+)
 _TAG = re.compile(
-    rb"\{#.*?#\}|\{%[-+]?\s*(comment|raw|verbatim)\b.*?%\}.*?\{%[-+]?\s*end\1\b.*?%\}|\{%.*?%\}|\{\{.*?\}\}", re.DOTALL
+    b"|".join(
+        (
+            enclosed(rb"\{#", rb"#\}", b"{#"),
+            _LITERAL_BLOCK,
+            enclosed(rb"\{%", rb"%\}", b"{%"),
+            enclosed(rb"\{\{", rb"\}\}", b"{}"),
+        )
+    ),
+    re.DOTALL,
 )
 _STRING = rb"""(?:"[^"\n]*+"|'[^'\n]*+')"""
 _URL_TAG = re.compile(rb"\{%\s*url\s++(" + _STRING + rb"(?=[\s%])|[^\s%]++)(.*?)(?:\sas\s++(\w++)\s*)?%\}", re.DOTALL)
@@ -22,11 +39,14 @@ _ASSIGNMENT = re.compile(rb"\{%[-+]?\s*(?:set|with)\s+(\w+)\s*=\s*(?:\w+\.)*")
 _PRINTS_ONLY = re.compile(rb"\{\{[-+]?\s*(?:\w+\.)*")
 _ARGUMENT = re.compile(rb"(?:" + _STRING + rb"|[^\s\"'])+")
 _KEYWORD = re.compile(rb"\s*(\w+)\s*=(?!=)")
-_SCRIPT = re.compile(rb"<!--.*?-->|<script(?=[\s>])([^>]*)>(.*?)</script\s*>", re.DOTALL | re.IGNORECASE)
 _HANDLER = re.compile(
     rb"""(?<=\s)(?:on[a-z]++|(?:@|x-on:|hx-on[:-])[\w:.-]++|x-init)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')"""
 )
 _AS_JSON = re.compile(rb"\|\s*tojson\b")
+_SCRIPT = re.compile(
+    rb"%b|<script(?=[\s>])([^<>]*+)>(%b)</script\s*>" % (HTML_COMMENT, up_to(rb"</script\s*>", rb"<script\b", b"<")),
+    re.DOTALL | re.IGNORECASE,
+)
 _OTHER_TYPE = re.compile(rb"""\btype\s*=\s*["']?+(?!module|\w+/(?:java|ecma)script)""", re.IGNORECASE)
 _PRINTING_STATEMENT = re.compile(rb"\{%\s*(?:url|static|trans|translate)\b")
 

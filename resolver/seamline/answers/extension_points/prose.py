@@ -12,7 +12,7 @@ from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 _DOCSTRING = re.compile(rb'("""|\'\'\').*?\1', re.DOTALL)
-_COMMENT = re.compile(rb"/\*\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(rb"/\*\*.*?(?:\*/|\Z)", re.DOTALL)
 _PAGE = re.compile(rb".+", re.DOTALL)
 _PAGES = r"(?i)^(?!.*/(change|history|news|release)[^/]*$).*\.(mdx?|rst|adoc)$"
 _BEFORE_A_DEFINITION = re.compile(rb"(?:\s|export|default|declare|const|@[\w.]+(?:\([^)]*\))?)*+")
@@ -29,7 +29,9 @@ _INVITATIONS = {
     }.items()
 }
 _LINK = rb"[\s*]+(?:(?:the|an?)\s+)?(?::\w+:|\{@\w+\s+)?[`~\[]*"
-_SHOWN_EXTENDED = re.compile(rb"\bclass \w+(?:\(([\w., \[\]]+)\):|(?:<[^>]*>)? (?:extends|implements) ([\w., ]+))")
+_SHOWN_EXTENDED = re.compile(
+    rb"\bclass \w+(?:\(([\w., \[\]]+)\):|(?:<[^>]{0,300}>)? (?:extends|implements) ([\w., ]+))"
+)
 _TOLD_TO_EXTEND = re.compile(
     rb"\b(?:[Ss]ubclass(?:es|ing)?(?: of)?|[Ii]mplement(?:s|ing)?|[Ee]xtend(?:ing)?|inherit(?:ing)? from|[Cc]ustom)"
     rb"%b([\w.]+)" % _LINK

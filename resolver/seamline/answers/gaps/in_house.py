@@ -18,7 +18,7 @@ from seamline.source.paths import Language, language_of
 
 _VERBS = ("get", "post", "put", "patch", "delete", "route")
 _CALL = re.compile(
-    rb"""(?P<decorator>@)?(?<![\w$.])(?P<name>[\w$]+)\.(?P<verb>%b)(?:<[^()\n]*>)?\(\s*f?["'`](?P<path>/[^"'`\n]*)["'`]"""
+    rb"""(?P<decorator>@)?(?<![\w$.])(?P<name>[\w$]+)\.(?P<verb>%b)(?:<[^()\n]{0,300}>)?\(\s*f?["'`](?P<path>/[^"'`\n]*)["'`]"""
     rb"(?P<handler>\s*,[\w\s,.]*(?:\bfunction\b|\([^()]*\)\s*=>))?" % "|".join(_VERBS).encode()
 )
 _LANGUAGES: tuple[Language, ...] = ("python", "typescript")

@@ -26,7 +26,7 @@ _ELEMENT = re.compile(r"<([\w.-]+)[^<]*$")
 _HTML_ELEMENTS = frozenset(
     {"a", "area", "audio", "button", "form", "iframe", "img", "input", "link", "source", "video"}
 )
-_INTERPOLATION = re.compile(r"\{[{%].*?[%}]\}|\{.*?\}")
+_INTERPOLATION = re.compile(r"\{[{%].{0,1000}?[%}]\}|\{.{0,1000}?\}")
 _OPENERS = frozenset({"window.open", "location.assign", "location.replace"})
 _LOCATIONS = frozenset({"location.href", "window.location"})
 _Parts = tuple[Piece | Unknown, ...]

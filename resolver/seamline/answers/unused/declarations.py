@@ -145,7 +145,7 @@ class _Search:
             return False
         stem = name_of(file).partition(".")[0]
         stem = name_of(folder_of(file)) if stem == "index" else stem
-        path = re.compile(rb"""[/"']%b[\w./]*["'`?]""" % re.escape(stem.encode()))
+        path = re.compile(rb"""[/"']%b[\w./]{0,300}+["'`?]""" % re.escape(stem.encode()))
         importers = (one for one in self._files.with_word("typescript", longest_word(stem)) if one != file)
         return any(path.search(self._files.text(one) or b"") for one in importers)
 

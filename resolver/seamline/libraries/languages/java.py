@@ -35,7 +35,7 @@ STRING = JAVA.text
 BUILDER = "java.lang.StringBuilder"
 URI = "java.net.URI"
 _CONTENT = "<content>"
-_FORMAT_FIELD = re.compile(r"%(?:(\d+)\$)?[-#+ 0,(]*\d*(?:\.\d+)?([a-zA-Z%])")
+_FORMAT_FIELD = re.compile(r"%(?:(\d+)\$)?[-#+ 0,(]*+\d*+(?:\.\d+)?([a-zA-Z%])")
 _CHANGES: dict[str, Callable[[str], str]] = {
     "trim": str.strip,
     "strip": str.strip,

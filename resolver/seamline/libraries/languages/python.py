@@ -45,7 +45,7 @@ from seamline.rules.library import FUNCTION, Library
 library = Library("python", harmless=("builtins", "json", "logging", "typing", "urllib", "pprint"))
 library.alias("typing", "typing_extensions")
 STR, LIST, DICT, PARTIAL = "builtins.str", "builtins.list", "builtins.dict", "functools.partial"
-_FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{([^{}!:]*)[^{}]*\}")
+_FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{([^{}!:]*+)[^{}]*+\}")
 
 
 @library.attribute("typing", "TYPE_CHECKING")

@@ -18,7 +18,7 @@ from seamline.rules.declarations import annotation, classes_in, real_files
 from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
-_INERT = re.compile(r"'[^']*'|[:?]#\{[^}]*\}|:\w+|\b(?:extract|trim|substring)\s*\([^()]*\)", re.IGNORECASE)
+_INERT = re.compile(r"'[^']*'|[:?]#\{[^}]{0,1000}\}|:\w+|\b(?:extract|trim|substring)\s*\([^()]*\)", re.IGNORECASE)
 _SOURCE = re.compile(
     r"(?:\b(?P<word>update(?:\s+(?:from|versioned))?|delete\s+from|delete|insert\s+into|from|join(?:\s+fetch)?)\s|,)\s*(?P<path>[^\s,()]+)"
     r"(?=\s+(?:as\s+)?(?P<alias>\w+))?",

@@ -15,9 +15,9 @@ from seamline.source.paths import shared_depth
 
 _BLOCK = re.compile(r"\s*(?:model|view)\s+(\w+)\s*\{")
 _FIELD = re.compile(r"\s*(\w+)\s+(\w+)")
-_RELATION_NAME = re.compile(r'@relation\((?:\s*|.*\bname\s*:\s*)"([^"]*)"')
+_RELATION_NAME = re.compile(r'@relation\((?:\s*|.{0,1000}\bname\s*:\s*)"([^"]*)"')
 _MAP = re.compile(r'\s*@@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?(?:\*/|\Z)')
 
 
 class Side(Struct, frozen=True):

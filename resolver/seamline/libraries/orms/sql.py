@@ -32,11 +32,11 @@ _OPERAND_EXPECTED = (
     "select|from|join|into|update|table|where|and|or|on|by|set|in|not|like|ilike|limit|offset|as|values"
     "|case|when|then|else|between|distinct|having|interval|zone|returning"
 )
-_CLAUSE_HOLE = re.compile(rf"(\w+|[)'\"`])((?:\s+{_HOLE})+)(?=[\s;)]|$)")
+_CLAUSE_HOLE = re.compile(rf"(\b\w++|[)'\"`])((?:\s+{_HOLE})+)(?=[\s;)]|$)")
 _NO_TABLES = re.compile(r"\s*(set|show|reset|begin|commit|rollback|savepoint|release|pragma|listen|notify)\b", re.I)
 _REPLACE = re.compile(r"^\s*replace\s+into\b", re.I)  # sqlglot reads it in no dialect
 _NAMES_TABLES = re.compile(
-    r"\bselect\b.*\bfrom\b|\bjoin\s|^\s*(insert|update|delete|merge|replace|truncate)\s", re.I | re.S
+    r"\A(?>.*?\bselect\b).*\bfrom\b|\bjoin\s|^\s*(insert|update|delete|merge|replace|truncate)\s", re.I | re.S
 )
 _OUTER = "seamline_outer"  # stands for the table of the statement that a fragment goes into
 _BEFORE_FRAGMENT = ("", "select ", f"select 1 from {_OUTER} ", "select 1 order by ", "select 1 ")

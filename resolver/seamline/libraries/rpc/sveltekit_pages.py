@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
+from seamline.base.scanning import up_to
 from seamline.domain.facts import Application, Endpoint, Fact, Handler, Loss
 from seamline.domain.operations import ACTION, BY_NAME, QUERY, UNKNOWN_PART, NamedCall, operation_path
 from seamline.domain.values import Cause, Identity, Record, Value, present
@@ -26,7 +27,9 @@ library = Library("typescript")
 _TOP = "/src/routes/"
 _SERVER_FILE = re.compile(_TOP + r"(.*/)?\+(page|layout)\.server\.[jt]s$")
 _EXPRESSION = re.compile(
-    rb"<(script|style)\b.*?</\1\s*>|\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}", re.DOTALL
+    rb"<(script|style)\b%b</\1\s*>" % up_to(rb"</\1\s*>", rb"<\1\b", b"<")
+    + rb"|\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}",
+    re.DOTALL,
 )
 _WHOLE_STRING = re.compile(r"""\{\s*(["'`])(.*)\1\s*\}""", re.DOTALL)
 _HOLE = re.compile(r"\$?\{[^{}]*\}")

@@ -19,7 +19,7 @@ from seamline.rules.declarations import with_subclasses
 from seamline.rules.routers import paths, split_pattern
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
-_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*((?:[^{}]|\{[^{}]*\})*?)\s*)?\}")
+_VARIABLE = re.compile(r"\{\s*(\*?)([\w.-]+)\s*(?::\s*+((?:\s*+(?:[^{}]|\{[^{}]*\}))*+)\s*+)?\}")
 _VARIABLE_OR_WILDCARD = re.compile(rf"{_VARIABLE.pattern}|\*\*?|\?")
 
 

@@ -26,7 +26,7 @@ from seamline.source.paths import folder_of, joined, name_of, shared_depth
 Style = Literal["spring", "spring-delegate", "jaxrs"]
 
 _GENERATOR = re.compile(r"openapi[-.]?generat|swagger[-.]?(codegen|generator)", re.IGNORECASE)
-_DOCUMENT_NAME = re.compile(r"[\w.-]+\.(?:ya?ml|json)\b")
+_DOCUMENT_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.(?:ya?ml|json)\b")
 _BASE_NAMES = {"spring": r"\w+Api", "spring-delegate": r"\w+ApiDelegate", "jaxrs": r"\w+Api(Service)?"}
 
 
@@ -68,7 +68,7 @@ def _data(project: Project, file: str) -> dict[str, Any]:
 
 
 def _read(project: Project, document: str, build: str) -> Iterator[tuple[str, Operation]]:
-    if not re.search(rb"(?m)^\W*(openapi|swagger)\W*:", project.files.text(document) or b""):
+    if not re.search(rb"(?m)^[^\w\n]*(openapi|swagger)\W*:", project.files.text(document) or b""):
         return
     data, lines = _data(project, document), (project.files.text(document) or b"").decode().split("\n")
     servers = data.get("servers")

@@ -56,7 +56,7 @@ def _main_modules(project: Project) -> tuple[str, ...]:
 @query
 def _dependencies(project: Project, module: str) -> tuple[str, ...]:
     """The workspace's modules that this one names as an artifact or a project."""
-    own = re.sub(r"(?s)<(parent|dependencyManagement)>.*?</\1>", "", build_text(project, module))
+    own = re.sub(r"(?s)<(parent|dependencyManagement)>.*?(?:</\1>|\Z)", "", build_text(project, module))
     named = set(re.findall(r"(?:<artifactId>\s*|project\W+(?:[\w.-]+:\W*)*)([\w.-]+)", own))
     return tuple(one for one in _modules(project) if {name_of(one), _artifact(project, one)} & named)
 

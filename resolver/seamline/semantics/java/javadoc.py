@@ -24,7 +24,7 @@ from seamline.syntax import ir
 from seamline.syntax.java.definitions import CONSTRUCTOR
 
 _WORD = rb"[\w$\x80-\xff]+"
-_COMMENT = rb"//[^\n]*|/\*.*?\*/"
+_COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _LEXEME = re.compile(_COMMENT + rb'|"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'', re.DOTALL)
 _GAP = re.compile(rb"(?:\s+|" + _COMMENT + rb")*+", re.DOTALL)
 _MARGIN = re.compile(rb"^[ \t]*\*+|\A/\*\*", re.MULTILINE)

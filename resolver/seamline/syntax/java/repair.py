@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 
+from seamline.base.scanning import enclosed
+
 _TOKEN = re.compile(
-    rb'''""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//[^\n]*|/\*.*?\*/|(?P<code>[{}();]|"[^\n]*|[^\s{}();"'/]+)''',
+    rb'''""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//[^\n]*|%b'''
+    rb"""|(?P<code>[{}();]|"[^\n]*|[^\s{}();"'/]+)""" % enclosed(rb"/\*", rb"\*/", b"/*"),
     re.DOTALL,
 )
 

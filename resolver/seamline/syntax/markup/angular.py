@@ -9,7 +9,7 @@ from tree_sitter import Node as Syntax
 from seamline.syntax.markup.html import MUSTACHE, RAW_TEXT, RawAttribute, pieces, tags
 from seamline.syntax.markup.parts import Attribute, Element, Reader, Span, Template
 
-_BLOCK = rb"@(?:if|else\s+if|for|switch|case)\s*\((?P<test>[^{]*)\)\s*\{"
+_BLOCK = rb"@(?:if|else\s+if|for|switch|case)\s*\((?P<test>[^{]{0,5000})\)\s*\{"
 _ISLAND = re.compile(b"|".join((RAW_TEXT, MUSTACHE, _BLOCK)), re.DOTALL)
 _LOOP_HEAD = re.compile(rb"\s*(?:let\s+)?\w+\s+of\s")
 _PIPE_OR_CLAUSE = re.compile(rb";|(?<!\|)\|(?!\|)")

@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node as Syntax
 
+from seamline.base.scanning import HTML_COMMENT, up_to
 from seamline.syntax.markup.parts import Reader, Span
 
 # HTML's raw text: nothing inside it is markup.
-RAW_TEXT = rb"""<!--.*?-->|<(script|style)(?=[\s>])((?:"[^"]*"|'[^']*'|[^'">])*)(?<!/)>(.*?)</\1\s*>"""
+RAW_TEXT = rb"""%b|<(script|style)(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^'"<>])*+)(?<!/)>(%b)</\1\s*>""" % (
+    HTML_COMMENT,
+    up_to(rb"</\1\s*>", rb"<\1\b", b"<"),
+)
 MUSTACHE = rb"\{\{(?P<code>(?:(?!\{\{).)*?)\}\}"
 _RAW_TEXT = re.compile(RAW_TEXT, re.DOTALL)
 _HOLDERS = ("document", "element", "ERROR")

@@ -14,7 +14,7 @@ from seamline.syntax.markup.parts import Attribute, Binding, Element, Reader, Sp
 _OPENING = re.compile(RAW_TEXT + rb"|\{", re.DOTALL)
 _BRACE = re.compile(rb"[{}]")
 _KEYWORD = re.compile(rb"\s*(:else\s+if|[#:/@]\w+|\.\.\.|)\s*")
-_EACH = re.compile(rb"(.*)\sas\s+(\w+|[{\[].*?[}\]])\s*(?:[,(].*)?", re.DOTALL)
+_EACH = re.compile(rb"(.*)\sas\s+(\w+|[{\[].{0,2000}?[}\]])\s*(?:[,(].*)?", re.DOTALL)
 _AWAIT = re.compile(rb"(.*)\s(then|catch)(?:\s+([^()]*))?", re.DOTALL)
 _MOST_ENDINGS = 8  # of the braces that are tried as the end of one expression
 

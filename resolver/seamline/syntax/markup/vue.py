@@ -8,7 +8,7 @@ from seamline.syntax.markup.html import MUSTACHE, RAW_TEXT, RawAttribute, Tag, t
 from seamline.syntax.markup.parts import Attribute, Binding, Element, Reader, Span, Template
 
 _ISLAND = re.compile(RAW_TEXT + b"|" + MUSTACHE, re.DOTALL)
-_LOOP = re.compile(rb"\s*\(?(.*?)\)?\s+(?:in|of)\s+(.*)", re.DOTALL)
+_LOOP = re.compile(rb"\s*+\(?(.*?)\)?(?<!\s)\s++(?:in|of)\s++(.*)", re.DOTALL)
 
 
 def vue_template(reader: Reader) -> Template:
