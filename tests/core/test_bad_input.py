@@ -10,6 +10,7 @@ import pytest
 
 from fixtures import check_handler, check_routes, opened, write_fixture
 from seamline.base import regexes
+from seamline.source.limits import refusal
 from seamline.syntax.parsing import parse
 from seamline.workspace import Workspace
 
@@ -159,3 +160,19 @@ def test_a_route_with_such_a_regex_still_matches():
 def test_a_parse_that_was_stopped_leaves_nothing_for_the_next():
     assert parse("ts", GARBAGE).refusal
     assert list(parse("ts", b"const a = 1").units) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "lines", "is_skipped"),
+    [
+        ("// notice\n/******/ var modules = {}", 10_000, True),
+        ("var __commonJS = (make) => make", 10_000, True),
+        ("/*! Trowel 1.0 */", 10_000, True),
+        ("if (typeof define === 'function' && define.amd) define(make)", 10_000, True),
+        ("if (define.amd) define(make); else make(require('../client'))", 10_000, False),
+        ("/*! Trowel 1.0 */", 1_000, False),
+        ("// our own", 10_000, False),
+    ],
+)
+def test_a_large_bundle_is_skipped(opening, lines, is_skipped):
+    assert bool(refusal((opening + "\nvar depth = 10" * lines).encode(), "js")) == is_skipped
