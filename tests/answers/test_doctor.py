@@ -158,3 +158,17 @@ def test_an_empty_answer_says_what_may_hide_a_request():
         client, spelled = fixture.workspace.trace(fixture.cursor, "up").caveats
         [at_the_call] = fixture.workspace.handler(Position(f"{fixture.root.as_posix()}/web/a.ts", 1, 14)).caveats
     assert "needle" in client and client == at_the_call and "web/a.ts:2" in spelled
+
+
+@pytest.mark.parametrize(("depth", "is_cut_short"), [(7, False), (9, True)])
+def test_a_search_among_callers_that_stops_at_its_limit_is_a_gap(depth, is_cut_short):
+    wrappers = "".join(f"export const send{n + 1} = (url) => send{n}(url)\n" for n in range(depth))
+    text = f"\n--- web/send.ts\nexport const send0 = (url) => fetch(url)\n{wrappers}send{depth}('/api/books')\n"
+    assert ("budget" in [code for code, *_ in gaps(API + text)]) == is_cut_short
+
+
+@pytest.mark.parametrize(("count", "is_cut_short"), [(16, False), (17, True), (41, True)])
+def test_objects_past_the_limit_are_a_gap(count, is_cut_short):
+    made = "".join(f"export const shelf{n} = new Shelf('/api/books?shelf={n}')\n" for n in range(count))
+    text = f"\n--- web/shelf.ts\nclass Shelf {{ constructor(private url) {{}} all() {{ fetch(this.url) }} }}\n{made}"
+    assert ("budget" in [code for code, *_ in gaps(API + text)]) == is_cut_short

@@ -5,6 +5,8 @@ import importlib
 import re
 from pathlib import Path
 
+import pytest
+
 from seamline.base import regexes
 from seamline.base.scanning import HTML_COMMENT
 from tests.backtracking import growth

@@ -16,6 +16,7 @@ MAX_CALLERS = 1_000  # in one such search
 MAX_RECEIVERS = 64  # subclasses that a method is run for
 BUILDER_HOPS, MAX_BUILDERS = 3, 40  # levels, and functions on each, that are run to find how an object is built
 ENOUGH_BUILDERS_ALIKE = 8  # if none of them gives it any text
+MAX_INSTANCES = 16  # of one class, with different texts, that a method is run for
 MAX_PARTS, MAX_LENGTH = 200, 20_000  # of a text: pieces, and characters
 MAX_JSON_BYTES = 20_000  # of an imported file: larger ones are translations and fixtures
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.base.limits import BUILDER_HOPS, ENOUGH_BUILDERS_ALIKE, MAX_BUILDERS, MAX_RECEIVERS
+from seamline.base.limits import BUILDER_HOPS, ENOUGH_BUILDERS_ALIKE, MAX_BUILDERS, MAX_INSTANCES, MAX_RECEIVERS
 from seamline.base.memo import query
 from seamline.domain.facts import Failure, Hyperlink, Outcome, Request, Stored
 from seamline.domain.frames import Mode
@@ -63,7 +63,9 @@ class _Search(Struct):
         definition = definition_at(analysis, entry.file, entry.unit)
         owner = definition.owner if isinstance(definition, Function) else definition
         if constructor := extended_function(analysis.unit(entry.file, entry.unit)):
-            return _merged([self._run(one) for one in _prototype_receivers(analysis, entry.file, constructor)])
+            is_cut_short = len(name_users(analysis, Declared(entry.file, constructor), False)) > MAX_RECEIVERS
+            merged = _merged([self._run(one) for one in _prototype_receivers(analysis, entry.file, constructor)])
+            return replace(merged, exhausted=True) if is_cut_short and merged.facts else merged
         first = self._run(None)
         if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
             return first
@@ -72,8 +74,9 @@ class _Search(Struct):
         outcomes += [Outcome(exhausted=True)] if len(classes) > MAX_RECEIVERS else []
         for cls in classes[:MAX_RECEIVERS]:
             typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))
-            built = _built_instances(analysis, cls) if _needs_builder(typed, entry) else ()
+            built, is_cut_short = _built_instances(analysis, cls) if _needs_builder(typed, entry) else ((), False)
             outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
+            outcomes += [Outcome(exhausted=True)] if is_cut_short else []
         return replace(_merged(outcomes), lacks=first.lacks)
 
     def _run(self, receiver: Instance | Record | None, remembered: tuple[Stored, ...] = ()) -> Outcome:
@@ -142,10 +145,14 @@ def _receiving_classes(analysis: Analysis, owner: Class, definition: Function | 
 
 
 @query
-def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
-    """The instances that the class's users make, going up while their arguments are the users' own parameters."""
+def _built_instances(analysis: Analysis, cls: Class) -> tuple[tuple[Instance, ...], bool]:
+    """The instances that the class's users make, going up while their arguments are the users' own parameters.
+
+    With them comes whether a limit left out some that may differ.
+    """
     frontier, seen = [EntryPoint(cls.at.file, cls.at.unit)], set[EntryPoint]()
     best: list[Instance] = []
+    is_cut_short = False
     for hop in range(BUILDER_HOPS):
         found = (
             user
@@ -160,12 +167,15 @@ def _built_instances(analysis: Analysis, cls: Class) -> tuple[Instance, ...]:
         seen.update(entries)
         built = _built_by(analysis, entries, cls)
         instances = [instance for made in built.values() for instance in made]
-        if closed := [instance for instance in instances if not _has_open_field(instance)]:
-            return _distinct(closed)
-        best, frontier = instances or best, list(built)
-        if not built and hop:
+        is_cut_short |= len(entries) > MAX_BUILDERS and (not instances or any(map(_may_hold_text, instances)))
+        closed = [instance for instance in instances if not _has_open_field(instance)]
+        best, frontier = closed or instances or best, list(built)
+        if closed or (not built and hop):
             break
-    return _distinct(best)
+    else:
+        is_cut_short |= any(callers(analysis, entry, "") for entry in frontier)
+    distinct = _distinct(best)
+    return distinct[:MAX_INSTANCES], is_cut_short or len(distinct) > MAX_INSTANCES
 
 
 def _built_by(analysis: Analysis, entries: list[EntryPoint], cls: Class) -> dict[EntryPoint, list[Instance]]:
@@ -203,7 +213,7 @@ def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
         tuple((name, value.parts) for name, value in instance.fields.items() if type(value) is Text): instance
         for instance in reversed(instances)
     }
-    return tuple(by_text.values())[:16]
+    return tuple(by_text.values())
 
 
 @query

@@ -11,7 +11,9 @@ from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.syntax import ir
 
-NEXT, LEAVE_LOOP, NEXT_ITERATION, LEAVE_FUNCTION = range(4)
+# How a statement ends, nearest first. A jump that is meant for a loop further out has `OUTWARD` added for each.
+NEXT, NEXT_ITERATION, LEAVE_LOOP, LEAVE_FUNCTION = 0, 1, 2, 29
+OUTWARD = 2
 
 Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 """For each variable or field that an arm assigned: the table that holds it, and its new value."""

@@ -47,6 +47,7 @@ from seamline.interpreter.summaries import is_plain_data
 from seamline.rules.call import Call
 from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
 from seamline.rules.queries import unfollowed_call
+from seamline.rules.writers import outer_variables_set
 from seamline.syntax import ir
 
 RECEIVER = Unknown("the receiver", Origin.RECEIVER)
@@ -282,6 +283,19 @@ def _taint(run: State, arguments: Sequence[Value], result: Unknown) -> None:
             cause = result.cause or Cause.UNMODELLED_CALL
             reason = "whatever a call that could not be followed made of it"
             value.tainted = Unknown(reason, cause=cause, at=run.site, library=result.library)
+        elif type(value) is Function and value.scope is not None and value.scope.owner is run.token:
+            _doubt_variables(run, value)
+
+
+def _doubt_variables(run: State, callback: Function) -> None:
+    """It may have run by the time that the call returns."""
+    for name in outer_variables_set(run.analysis, callback.at.file, callback.at.unit).get(callback.at.node, ()):
+        scope = callback.scope
+        while scope is not None and name not in scope.variables:
+            scope = scope.parent
+        if scope is not None and scope.owner is run.token and type(held := scope.variables[name]) is not Unknown:
+            later = Unknown(f"what a callback sets `{name}` to", cause=Cause.UNMODELLED_CALL, at=run.site)
+            run.write(scope.variables, name, join((held, later)))
 
 
 def _is_decorated(run: State, value: Value) -> bool:

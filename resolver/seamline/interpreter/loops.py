@@ -24,12 +24,22 @@ from seamline.domain.values import (
     text,
     unknown_from,
 )
-from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, either, run_and_undo
+from seamline.interpreter.branches import (
+    LEAVE_FUNCTION,
+    LEAVE_LOOP,
+    NEXT,
+    NEXT_ITERATION,
+    OUTWARD,
+    either,
+    run_and_undo,
+)
 from seamline.interpreter.declared_types import is_enum
 from seamline.interpreter.state import State
 from seamline.syntax import ir
 
-_MAY_HAVE_BROKEN, _MAY_HAVE_RETURNED = 1 << LEAVE_LOOP, 1 << LEAVE_FUNCTION
+_MAY_HAVE_RETURNED = 1 << LEAVE_FUNCTION
+_MAY_HAVE_BROKEN = _MAY_HAVE_RETURNED - (1 << LEAVE_LOOP)
+_ENDS_HERE = 1 << NEXT_ITERATION | 1 << LEAVE_LOOP
 
 
 def elements(run: State, value: Value) -> tuple[Sequence[Value], Value | None]:
@@ -58,8 +68,12 @@ def loop(run: State, node: ir.Loop, frame: Frame) -> int:
     frame.may_have_left = 0
     flow = _while(run, node, frame) if node.target is None else _for_each(run, node, node.target, frame)
     run.iterations, frame.scope = outer[:2]
-    frame.may_have_left = outer[2] | (frame.may_have_left & _MAY_HAVE_RETURNED)
-    return flow if flow == LEAVE_FUNCTION else NEXT
+    left = frame.may_have_left
+    further = ((left | 1 << flow) & _MAY_HAVE_BROKEN & ~_ENDS_HERE) >> OUTWARD
+    frame.may_have_left = outer[2] | further | (left & _MAY_HAVE_RETURNED)
+    if flow == LEAVE_FUNCTION:
+        return flow
+    return flow - OUTWARD if flow > LEAVE_LOOP and not left & _ENDS_HERE else NEXT
 
 
 def _for_each(run: State, node: ir.Loop, target: ir.Node, frame: Frame) -> int:
@@ -86,7 +100,7 @@ def _for_each(run: State, node: ir.Loop, target: ir.Node, frame: Frame) -> int:
             if frame.may_have_left & _MAY_HAVE_BROKEN
             else run.execute(node.body, frame)
         )
-        if flow in (LEAVE_LOOP, LEAVE_FUNCTION):
+        if flow >= LEAVE_LOOP:
             break
     return flow
 
@@ -104,7 +118,7 @@ def _while(run: State, node: ir.Loop, frame: Frame) -> int:
         may_have_left = frame.may_have_left & (_MAY_HAVE_BROKEN | _MAY_HAVE_RETURNED)
         if not holds or may_have_left or number >= most or (number and run.is_out_of_steps()):
             break
-        if (flow := run.execute(body, frame)) in (LEAVE_LOOP, LEAVE_FUNCTION):
+        if (flow := run.execute(body, frame)) >= LEAVE_LOOP:
             return flow
         run.execute(steps, frame)
         number += 1

@@ -23,7 +23,7 @@ from seamline.domain.values import (
     options,
     present,
 )
-from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, attempt, branch
+from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, OUTWARD, attempt, branch
 from seamline.interpreter.entering import or_default
 from seamline.interpreter.loops import loop
 from seamline.interpreter.state import State
@@ -73,7 +73,7 @@ def _jump(run: State, node: ir.Jump, frame: Frame) -> int:
     if node.value is not None and (not run.stack or run.mode is SUMMARY) and not run.wanted:
         for part in _evaluated_when_raised(node.value):
             run.evaluate(part, frame)
-    return _JUMPS.get(node.kind, LEAVE_FUNCTION)
+    return min(_JUMPS.get(node.kind, LEAVE_FUNCTION) + OUTWARD * node.outward, LEAVE_FUNCTION)
 
 
 # Assignment

@@ -64,6 +64,32 @@ def only_resets(project: Project, method: Anchor, name: str) -> bool:
     return all(type(one.value) is ir.Lit or (type(one.value) is ir.Str and not one.value.value) for one in stores)
 
 
+@query
+def outer_variables_set(project: Project, file: str, unit: str) -> dict[int, list[str]]:
+    """For each function in the unit that has any, by its node: the variables around it that it assigns."""
+    nodes = list(ir.walk(project.unit(file, unit)))
+    is_python = dialect_of(file).explicit_self
+    setting = _declared_nonlocal if is_python else _assigned_not_declared
+    functions = [one for one in nodes if type(one) is ir.Func] if any(map(setting, nodes)) else []
+    found = {}
+    for function in functions:
+        inner = list(ir.walk(function))
+        own = (one for one in inner if type(one) is ir.Param or (type(one) is ir.Assign and one.declares))
+        names = {name.id for node in inner for name in setting(node)}
+        if names := names if is_python else names - {name.id for one in own for name in ir.bound_names(one.target)}:
+            found[function.n] = sorted(names)
+    return found
+
+
+def _declared_nonlocal(node: ir.Node) -> list[ir.Name]:
+    is_declaration = type(node) is ir.Other and node.kind == "nonlocal_statement"
+    return [one for one in ir.walk(node) if type(one) is ir.Name] if is_declaration else []
+
+
+def _assigned_not_declared(node: ir.Node) -> list[ir.Name]:
+    return list(ir.bound_names(node.target)) if type(node) is ir.Assign and not node.declares else []
+
+
 def _assigned_name(target: ir.Node) -> str:
     return target.name if type(target) is ir.Member else ir.dotted(target)
 
@@ -96,13 +122,14 @@ def _reaching(project: Project, name: str, holder: EntryPoint, files: list[str])
 
 @query
 def _files_using(project: Project, holder: EntryPoint) -> frozenset[str]:
-    """Those that name what the unit binds, or a module-level value that is made from it."""
+    """Those that name what the unit binds, a module-level value that is made from it, or a function that returns it."""
     units, seen = [holder], {holder}
     for unit in units:
-        for user in (user for name in names_held(project, unit) for user in name_users(project, name, False)):
-            if (entry := EntryPoint(user.file, user.unit)) not in seen:
-                seen.add(entry)
-                units += [entry] if _is_variable(project, entry) else []
+        for name in names_held(project, unit):
+            for user in name_users(project, name, False):
+                if (entry := EntryPoint(user.file, user.unit)) not in seen:
+                    seen.add(entry)
+                    units += [entry] if _is_variable(project, entry) or _returns(project, entry, name.name) else []
     return frozenset(entry.file for entry in seen)
 
 
@@ -111,6 +138,18 @@ def _is_variable(project: Project, unit: EntryPoint) -> bool:
         return False
     node = project.unit(unit.file, unit.unit)
     return type(node) is ir.Assign and not any(type(inner) is ir.Func for inner in ir.walk(node))
+
+
+@query
+def _returns(project: Project, unit: EntryPoint, name: str) -> bool:
+    """The name's value, or what a call of it with no arguments gives: alone, or as a member of an object."""
+    returned = (one.value for one in ir.walk(project.unit(unit.file, unit.unit)) if type(one) is ir.Return)
+    for value in returned:
+        entries = value.entries if type(value) is ir.Fields else ()
+        for one in (value, *(entry.value for entry in entries if type(entry) is ir.Entry)):
+            if ir.dotted(one.callee if type(one) is ir.Call and not one.args else one) == name:
+                return True
+    return False
 
 
 @query

@@ -210,10 +210,11 @@ class Return(Base, frozen=True, tag=28):
 
 
 class Jump(Base, frozen=True, tag=29):
-    """`raise`, `break` or `continue`."""
+    """`raise`, `break` or `continue`. It leaves `outward` loops before it reaches its own; a switch is a loop too."""
 
     kind: str
     value: Node | None = None
+    outward: int = 0
 
 
 class If(Base, frozen=True, tag=30):

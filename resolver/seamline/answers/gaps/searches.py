@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from seamline.answers.gaps.routes import CODE_OF_CAUSE
 from seamline.answers.gaps.shapes import Gap, counted
 from seamline.base.anchors import Anchor
+from seamline.boundaries.http.clients import sites_of
 from seamline.boundaries.sql.tables import models
-from seamline.domain.facts import Failure, Loss
+from seamline.domain.facts import Failure, Loss, Request
 from seamline.index.client_entry_points import client_entry_points, client_files
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
@@ -20,7 +21,9 @@ def search_gaps(analysis: Analysis) -> Iterator[Gap]:
     for file in client_files(analysis):
         for entry in () if analysis.files.is_test(file) else client_entry_points(analysis, file):
             outcome = requests_of(analysis, entry)
-            exhausted += [Anchor(entry.file, entry.unit, 0)] if outcome.exhausted else []
+            sites = sites_of(analysis, entry) if outcome.of(Request) else ()
+            is_cut_short = outcome.exhausted or any(site.linked.is_cut_short for site in sites)
+            exhausted += [Anchor(entry.file, entry.unit, 0)] if is_cut_short else []
             problems.update(dict.fromkeys(outcome.of(Failure)))
             problems.update((loss, None) for loss in outcome.of(Loss) if loss.subject == "requests")
     if exhausted:

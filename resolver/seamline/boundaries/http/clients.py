@@ -62,7 +62,9 @@ def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
         above = _above(analysis, entry, request) if here.is_open and _may_be_ours(analysis, here) else []
         own = [one for one in above if not _is_resolved_below(analysis, one.entry, one.request)]
         agreeing = [one for one in above if one not in own]  # callers that leave it going where it goes alone
-        is_site = not own or (bool(agreeing) and here.is_accepted)
+        if any(one.is_cut_short for one in above):  # it stays listed, for the callers that were not reached
+            here, own = replace(here, is_cut_short=True), [one for one in own if not one.is_open]
+        is_site = not own or here.is_cut_short or (bool(agreeing) and here.is_accepted)
         if _lacks_only_base(here) and (told := next((one for one in agreeing if one.is_accepted), None)):
             here = replace(here, links=told.links)
         for one in filter(lambda one: one.is_request, [here, *own] if is_site else own):

@@ -69,9 +69,8 @@ def _select(analysis: Analysis, entry: EntryPoint, path: list[ir.Node], outcome:
     if not found and call is None and isinstance(path[-1], ir.Name | ir.Member):
         found = _handed_over(analysis, entry, path) or sent_for_table_entry(analysis, entry, path)
         found = found or _described_by(analysis, entry, requests, path)
-    return Selection(
-        tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), outcome.exhausted
-    )
+    exhausted = outcome.exhausted or any(one.is_cut_short for one in found)
+    return Selection(tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), exhausted)
 
 
 def _to_value(path: list[ir.Node]) -> list[ir.Node]:

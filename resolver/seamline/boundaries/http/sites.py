@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_CALLER_HOPS, MAX_CALLERS
@@ -27,6 +28,7 @@ class Linked(Struct, frozen=True):
     request: Request
     links: tuple[Link, ...]
     is_default: bool = False  # its callers may replace the whole URL
+    is_cut_short: bool = False  # the search among its callers stopped at a limit, before it came to all of them
 
     @property
     def is_accepted(self) -> bool:
@@ -88,20 +90,29 @@ def through(call: Anchor) -> Selector:
 def resolve_in_callers(
     analysis: Analysis, entry: EntryPoint, select: Selector, member: str = "", *, flows: bool = False
 ) -> list[Linked]:
-    """The selected requests as the entry point's users send them. With `flows`, a value may pass through several."""
+    """The selected requests as the entry point's users send them. With `flows`, a value may pass through several.
+
+    If a limit stops the search, all that it gives is marked; with nothing settled, that is the last open request.
+    """
     found: list[Linked] = []
+    still_open: list[Linked] = []
+    is_cut_short = False
     frontier, seen = [(entry, member)], {entry}
     for _ in range(MAX_CALLER_HOPS):
         users = dict.fromkeys(user for below, key in frontier for user in callers(analysis, below, key))
         frontier = []
-        for user in [one for one in users if one not in seen][: max(0, MAX_CALLERS - len(seen))]:
+        new = [one for one in users if one not in seen]
+        is_cut_short |= len(seen) + len(new) > MAX_CALLERS
+        for user in new[: max(0, MAX_CALLERS - len(seen))]:
             seen.add(user)
             here = selected(analysis, user, requests_of(analysis, user).of(Request), select)
             found += [one for one in here if not one.is_open]
+            still_open = [one for one in here if one.is_open] or still_open
             if any(one.is_open for one in here) or (not here and (flows or _is_value(analysis, user))):
                 frontier.append((user, ""))
         flows &= not found
-    return found
+    is_cut_short |= any(user not in seen for below, key in frontier for user in callers(analysis, below, key))
+    return [replace(one, is_cut_short=True) for one in found or still_open[:1]] if is_cut_short else found
 
 
 def _is_value(analysis: Analysis, entry: EntryPoint) -> bool:

@@ -6,6 +6,7 @@ from tree_sitter import Node as Syntax
 
 from seamline.syntax import ir
 from seamline.syntax.java.expressions import ANNOTATIONS, JavaExpressions
+from seamline.syntax.jumps import jump, labelled
 from seamline.syntax.lowering import Lowering, chained, named
 
 _BLOCKS = ("block", "constructor_body")
@@ -87,13 +88,10 @@ class JavaStatements(JavaExpressions):
     def on_throw_statement(self, syntax: Syntax) -> ir.Node:
         return ir.Jump(self.at(syntax), "raise", self.first(syntax))
 
-    def on_break_statement(self, syntax: Syntax) -> ir.Node:
-        return ir.Jump(self.at(syntax), syntax.type.removesuffix("_statement"))
-
-    on_continue_statement = on_break_statement
+    on_break_statement = on_continue_statement = jump
 
     def on_labeled_statement(self, syntax: Syntax) -> ir.Node:
-        return ir.Block(self.at(syntax), self.block(syntax.children[-1]))
+        return labelled(self, syntax, ir.Block(self.at(syntax), self.block(syntax.children[-1])))
 
     def on_synchronized_statement(self, syntax: Syntax) -> ir.Node:
         return ir.Block(self.at(syntax), (self.first(syntax), *self.block(syntax.child_by_field_name("body"))))

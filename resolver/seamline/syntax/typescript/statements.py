@@ -5,6 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node as Syntax
 
 from seamline.syntax import ir
+from seamline.syntax.jumps import jump, labelled
 from seamline.syntax.lowering import Lowering, chained, named
 from seamline.syntax.typescript.definitions import ScriptDefinitions
 
@@ -32,13 +33,10 @@ class ScriptStatements(ScriptDefinitions):
     def on_throw_statement(self, syntax: Syntax) -> ir.Node:
         return ir.Jump(self.at(syntax), "raise", self.first(syntax))
 
-    def on_break_statement(self, syntax: Syntax) -> ir.Node:
-        return ir.Jump(self.at(syntax), syntax.type.removesuffix("_statement"))
-
-    on_continue_statement = on_break_statement
+    on_break_statement = on_continue_statement = jump
 
     def on_labeled_statement(self, syntax: Syntax) -> ir.Node:
-        return self.field(syntax, "body")
+        return labelled(self, syntax, self.field(syntax, "body"))
 
     def on_if_statement(self, syntax: Syntax) -> ir.Node:
         number, test = self.at(syntax), self.field(syntax, "condition")
