@@ -113,19 +113,27 @@ def handle_for(run: Context, part: Part) -> Handle:
     return run.new_handle(PART, {}, part)
 
 
-def parts_in(value: Value, members: Steps = ()) -> Iterator[tuple[Part, Steps]]:
+def parts_in(value: Value) -> Iterator[tuple[Part, Steps]]:
     """The parts of responses that a value is or holds, each with the members that lead to it."""
+    return _parts_in(value, (), {})
+
+
+def _parts_in(value: Value, members: Steps, seen: dict[tuple[int, Steps], Value]) -> Iterator[tuple[Part, Steps]]:
+    """Nested library objects share their fields, so the ways to one part can be exponentially many."""
+    if (id(value), members) in seen:
+        return
+    seen[id(value), members] = value
     if type(value) is Handle and value.kind == PART:
         yield value.state, members
     elif type(value) is Choice:
         for option in value.options:
-            yield from parts_in(option, members)
+            yield from _parts_in(option, members, seen)
     elif len(members) < 3 and isinstance(value, Record | Handle):
         for name, held in value.fields.items():
-            yield from parts_in(held, members if type(value) is Handle else (*members, name))
+            yield from _parts_in(held, members if type(value) is Handle else (*members, name), seen)
     elif len(members) < 3 and type(value) is Seq:
         for held in value.every[:8]:
-            yield from parts_in(held, (*members, ITEM))
+            yield from _parts_in(held, (*members, ITEM), seen)
 
 
 def holds_response(value: Value) -> bool:
