@@ -46,4 +46,5 @@ $(VSCODE)/node_modules/installed: $(VSCODE)/package-lock.json
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m compileall -q resolver lsp  # as pip does for an install that is not editable
 	touch $@

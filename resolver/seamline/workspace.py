@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.answers import listings, subjects, trace
+from seamline.answers.export import export
 from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.handler import callers_of, handler_answer
 from seamline.answers.setting_problems import setting_problems
@@ -28,11 +29,12 @@ from seamline.answers.shapes import (
     TablesAnswer,
 )
 from seamline.answers.tables import tables_at
-from seamline.base.anchors import Place
+from seamline.base.anchors import Anchor, Place
 from seamline.base.memo import Cancelled
 from seamline.base.stack import run_deep
 from seamline.boundaries.http import clients, cursor
 from seamline.boundaries.http.folding import outline_of
+from seamline.boundaries.http.links import link
 from seamline.boundaries.http.routes import route_table
 from seamline.boundaries.named.sites import named_files, named_sites
 from seamline.boundaries.sql.tables import models
@@ -137,29 +139,27 @@ class Workspace:
         """Work out routes, models and requests in small steps, then refresh `status`. After a change, start it anew."""
         analysis = self.analysis
         yield Progress("routes")
-        work_out_routes(analysis)
+        if analysis.stored_results:
+            self._recall_results(analysis.stored_results)
+        else:
+            work_out_routes(analysis)
         route_table(analysis)
         if self._routes_stored_at is None:  # also now, in case the process is killed
             self._store_routes()
-        if not self._is_lasting:
-            analysis.memo.seal()
         yield Progress("models")
         models(analysis)
         yield Progress("tests")
         analysis.files.index_all()
-        if analysis.stored_results:
-            analysis.stored_results.load()
         if not self._has_prefetched:
             prefetch_tests(analysis, everything=self._is_lasting)
             self._has_prefetched = True
-        counts: dict[object, str] = {}
+        counts: dict[Anchor, str] = {}
         faults: dict[str, str] = {}
         total = len(real_client_files(analysis)) + len(likely_test_clients(analysis))
         for done, file in enumerate(client_files_in_turn(analysis)):
             yield Progress("requests", min(done, total), total)
             try:
-                for root in clients.sending_entry_points(analysis, file):
-                    counts.update((site.at, site.linked.links[0].status) for site in clients.sites_of(analysis, root))
+                counts.update(clients.statuses_from(analysis, file))
             except Exception as error:  # one file's fault must not keep the workspace from becoming ready
                 if analysis.strict:
                     raise
@@ -176,6 +176,12 @@ class Workspace:
         if self._is_lasting:
             self._tidy()
         self.status = StatusAnswer("ready", len(analysis.files.sources()), skipped, dict(Counter(counts.values())))
+
+    def _recall_results(self, results: StoredResults) -> None:
+        """The routes are among them, entry point by entry point, and are not stored whole as well."""
+        self.analysis.trusts_stored_routes, self._routes_stored_at = False, self.analysis.memo.revision
+        self.analysis.memo.seal()
+        results.load(partial(link, self.analysis))
 
     def _tidy(self) -> None:
         """Get ready for edits, and drop what earlier ones left behind."""
@@ -236,4 +242,4 @@ class Workspace:
         return listings.models_answer(self.analysis)
 
     def export(self) -> GraphAnswer:
-        return trace.export(self.analysis)
+        return export(self.analysis)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.answers.handler_names import full_name, view_class
@@ -28,6 +29,7 @@ from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
 
 _ACCESS_VERBS = {"read": "reads", "write": "writes", "read-write": "reads and writes", "unknown": "uses"}
+_MOST_EVIDENCE = 16
 _VUE_BODIES = ("setup", "data", "render")  # these options are the component itself, and no function of it
 
 EdgeKey = tuple[str, str, str, str]
@@ -52,6 +54,16 @@ def link_evidence(analysis: Analysis, link: Link) -> tuple[Evidence, ...]:
 
 def caveat(analysis: Analysis, message: str, at: Anchor) -> str:
     return f"{message} ({analysis.files.relative(at.file)}:{analysis.place(at).line + 1})"
+
+
+class GraphPart(Struct, frozen=True):
+    """What one builder has drawn, but for its caveats, as a value that can be stored and merged into another."""
+
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    routes: tuple[TracedRoute, ...]
+    served: tuple[tuple[EdgeKey, tuple[str, ...]], ...]
+    components: tuple[tuple[str, Component], ...]
 
 
 class GraphBuilder:
@@ -96,14 +108,33 @@ class GraphBuilder:
 
     def serve(self, edges: Iterable[Edge], routes: Iterable[TracedRoute]) -> None:
         """Note that these edges lie on the paths of these routes."""
-        ids = [route.id for route in routes]
-        for edge in edges:
-            self._served[_key(edge)].update(ids)
+        if ids := [route.id for route in routes]:
+            for edge in edges:
+                self._served[_key(edge)].update(ids)
 
-    def add_table(self, routes: Iterable[TracedRoute], table: TracedTable) -> None:
-        for key in ((route.id, route.handler) for route in routes):
-            tables = {one.name: one for one in (table, *self.routes[key].tables)}
+    def add_tables(self, routes: Iterable[TracedRoute], found: Sequence[TracedTable]) -> None:
+        for key in ((route.id, route.handler) for route in routes if found):
+            tables = {one.name: one for one in (*found, *self.routes[key].tables)}
             self.routes[key] = replace(self.routes[key], tables=tuple(sorted(tables.values(), key=_main_first)))
+
+    # Parts
+
+    def part(self) -> GraphPart:
+        served = tuple((key, tuple(ids)) for key, ids in self._served.items())
+        nodes, edges, routes = tuple(self.nodes.values()), tuple(self.edges.values()), tuple(self.routes.values())
+        return GraphPart(nodes, edges, routes, served, tuple(self._components.items()))
+
+    def merge(self, part: GraphPart) -> None:
+        for node in part.nodes:
+            self.nodes.setdefault(node.id, node)
+        for edge in part.edges:
+            self.add(edge)
+        for route in part.routes:
+            self.routes.setdefault((route.id, route.handler), route)
+        for key, ids in part.served:
+            self._served[key].update(ids)
+        for node_id, component in part.components:
+            self._components.setdefault(node_id, component)
 
     # Nodes
 
@@ -177,10 +208,14 @@ class GraphBuilder:
 
     def add(self, edge: Edge) -> Edge:
         """The same edge found twice has the evidence of both, and the better class."""
-        known = self.edges.get(_key(edge), edge)
-        self.edges[_key(edge)] = replace(
+        key = _key(edge)
+        known = self.edges.get(key, edge)
+        if known == edge and len(edge.evidence) <= _MOST_EVIDENCE and len(edge.labels) < 2:
+            self.edges[key] = known
+            return edge
+        self.edges[key] = replace(
             max(known, edge, key=lambda one: one.confidence),
-            evidence=tuple(dict.fromkeys(known.evidence + edge.evidence))[:16],
+            evidence=tuple(dict.fromkeys(known.evidence + edge.evidence))[:_MOST_EVIDENCE],
             labels=tuple(sorted({*known.labels, *edge.labels})),
             triggers=tuple(dict.fromkeys(known.triggers + edge.triggers)),
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -154,15 +154,29 @@ def _has_database(analysis: Analysis) -> bool:
 
 
 def _note(analysis: Analysis, caveats: dict[str, None], lost: list[Loss]) -> None:
-    for loss in {loss.at: loss for loss in lost}.values():
+    add_caveats(caveats, (caveat(analysis, loss.message, loss.at) for loss in {one.at: one for one in lost}.values()))
+
+
+def add_caveats(caveats: dict[str, None], lines: Iterable[str]) -> None:
+    """Past the first few, one line stands for the rest."""
+    for line in lines:
         if len(caveats) >= _MAX_CAVEATS:
             caveats["more calls that may use tables could not be followed"] = None
             return
-        caveats[caveat(analysis, loss.message, loss.at)] = None
+        caveats[line] = None
 
 
-def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[tuple[Touch, tuple[Edge, ...]]]:
-    """Add to the graph the paths from a start to its tables, or to the one named. Returns each table's best."""
+class Drawn(Struct, frozen=True):
+    """One table of a start. `edges` are those of all its uses, and `path` those of its best."""
+
+    touch: Touch
+    table: TracedTable
+    edges: tuple[Edge, ...]
+    path: tuple[Edge, ...]
+
+
+def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[Drawn]:
+    """Add to the graph the paths from a start to its tables, or to the one named."""
     drawn = []
     for touch in touches(graph.analysis, start.steps, graph.caveats):
         if only and touch.name.lower() != only.lower():
@@ -170,14 +184,13 @@ def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[tupl
         paths = {}
         for found, use in touch.uses.values():
             edges, source = graph.steps(found, start.node)
-            paths[use.access] = (*start.edges, *edges, *graph.use(source, use, touch.model))
-            graph.serve(paths[use.access][len(start.edges) :], start.routes)
+            paths[use.access] = (*edges, *graph.use(source, use, touch.model))
         step, use = touch.first
-        drawn.append((touch, path := paths[use.access]))
-        remote = (step.injected, step.deferred, use.implicit)
-        graph.add_table(
-            start.routes, TracedTable(path[-1].target, touch.name, touch.access, *remote, len(step.path()) - 1)
-        )
+        best, remote = paths[use.access], (step.injected, step.deferred, use.implicit)
+        table = TracedTable(best[-1].target, touch.name, touch.access, *remote, len(step.path()) - 1)
+        drawn.append(Drawn(touch, table, tuple(chain(*paths.values())), (*start.edges, *best)))
+    graph.serve((edge for one in drawn for edge in one.edges), start.routes)
+    graph.add_tables(start.routes, [one.table for one in drawn])
     return drawn
 
 
@@ -192,8 +205,8 @@ def _table(analysis: Analysis, touch: Touch, path: tuple[Edge, ...]) -> Table:
 def tables_from(graph: GraphBuilder, starts: Iterable[Start]) -> TablesAnswer:
     found: dict[str, Table] = {}
     for start in {start.steps: start for start in reversed(list(starts))}.values():
-        for touch, path in draw_touches(graph, start):
-            table = _table(graph.analysis, touch, path)
+        for drawn in draw_touches(graph, start):
+            table = _table(graph.analysis, drawn.touch, drawn.path)
             known = found.get(table.name, table)
             best = min(known, table, key=lambda one: (*_rank(one), -one.confidence))
             found[table.name] = replace(best, access=combined(known.access, table.access))

@@ -1,4 +1,4 @@
-"""The path from a component to its tables, in either direction; and the whole graph."""
+"""The path from a component to its tables, in either direction."""
 
 from __future__ import annotations
 
@@ -14,9 +14,7 @@ from seamline.answers.shapes import GraphAnswer
 from seamline.answers.tables import Start, draw_touches, route_starts, route_steps, starts_at, touches
 from seamline.answers.upward import draw_callers, draw_senders, routes_listed_as
 from seamline.base.anchors import Anchor
-from seamline.boundaries.http.clients import all_sites
 from seamline.boundaries.http.cursor import select
-from seamline.boundaries.http.hyperlinks import all_hyperlinks
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.sql.tables import models, reach
 from seamline.domain.facts import Model
@@ -65,32 +63,6 @@ def trace_table(analysis: Analysis, name: str) -> GraphAnswer:
     model = known.by_table.get(name.lower()) or next((one for one in known.by_key.values() if one.name == name), None)
     _draw_up_from_table(graph, model.table if model and model.table else name, model)
     return graph.answer()
-
-
-def export(analysis: Analysis) -> GraphAnswer:
-    """The cross-stack edges and the calls on their paths, in a stable order."""
-    graph = GraphBuilder(analysis)
-    draw_cross_stack(graph)
-    return in_stable_order(graph)
-
-
-def draw_cross_stack(graph: GraphBuilder) -> None:
-    analysis = graph.analysis
-    draw_senders(graph, (site.linked for site in all_sites(analysis)))
-    draw_senders(graph, all_hyperlinks(analysis), "link")
-    draw_down(graph, route_starts(graph, route_table(analysis).routes))
-    for model in models(analysis).by_key.values():
-        graph.mapping(model)
-
-
-def in_stable_order(graph: GraphBuilder) -> GraphAnswer:
-    drawn = graph.answer()
-    return GraphAnswer(
-        tuple(sorted(drawn.nodes, key=lambda node: node.id)),
-        tuple(sorted(drawn.edges, key=lambda edge: (edge.kind, edge.source, edge.target, edge.route or ""))),
-        tuple(sorted(drawn.routes, key=lambda route: (route.path, route.method, route.handler))),
-        caveats=tuple(sorted(drawn.caveats)),
-    )
 
 
 def draw_down(graph: GraphBuilder, starts: Iterable[Start], only: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -65,6 +65,15 @@ def draw_callers(graph: GraphBuilder, routes: list[Route]) -> None:
 
 def draw_senders(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind = "http") -> None:
     """Each request's edge to its handler, and the calls that lead to it for that route."""
+    note_doubts(graph, draw_senders_with_doubts(graph, requests, kind))
+
+
+def note_doubts(graph: GraphBuilder, doubts: Sequence[Clue]) -> None:
+    graph.caveats.update((caveat(graph.analysis, one.text, one.at), None) for one in doubts[:_MOST_DOUBTS])
+
+
+def draw_senders_with_doubts(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind) -> list[Clue]:
+    """Returns why callers may be missing."""
     analysis, doubts = graph.analysis, list[Clue]()
     for sent, link, senders in senders_of(analysis, (one for one in requests if one.is_accepted), doubts):
         if not link.route or not link.route.handler:
@@ -77,7 +86,7 @@ def draw_senders(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind
             if sender.trigger:
                 triggers = evidence(analysis, [_trigger(analysis, sender.trigger)])
                 graph.add(replace(calls[0] if calls else crossing, triggers=triggers))
-    graph.caveats.update((caveat(analysis, one.text, one.at), None) for one in doubts[:_MOST_DOUBTS])
+    return doubts
 
 
 def _trigger(analysis: Analysis, attribute: Anchor) -> Clue:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from seamline.answers.export import draw_cross_stack, in_stable_order
 from seamline.answers.graph import GraphBuilder, evidence
 from seamline.answers.shapes import GraphAnswer
 from seamline.answers.tables import route_steps
-from seamline.answers.trace import draw_cross_stack, in_stable_order
 from seamline.base.anchors import Anchor, Clue, Place
 from seamline.base.memo import Cancelled
 from seamline.boundaries.http.routes import route_table

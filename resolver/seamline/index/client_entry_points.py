@@ -14,6 +14,7 @@ from seamline.rules.declarations import real_files
 from seamline.semantics.program import headers
 from seamline.semantics.users import all_imports, imports_word
 from seamline.source.paths import Language, language_of
+from seamline.source.stored_results import stored
 from seamline.source.words import PATH_TEXT, longest_word
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
@@ -115,6 +116,7 @@ def _client_words(analysis: Analysis, language: Language | None) -> frozenset[st
 
 
 @query
+@stored
 def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
     sources = (source for library in analysis.rules.of(language) for source in library.test_client_names)
     return _test_words(analysis, language).union(name for source in sources for name in source(analysis))

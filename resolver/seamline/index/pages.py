@@ -11,11 +11,13 @@ from seamline.index.components import SINGLE_FILE, Component, component_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.semantics.users import imports_of, mentions
+from seamline.source.stored_results import stored
 
 _MOST_PARENTS = 30  # a component that this many others show is on more than one page
 
 
 @query
+@stored
 def page_of(analysis: Analysis, component: Component) -> str | None:
     """Its own URL, or that of the one page to which all its parents lead."""
     pages = _pages(analysis)

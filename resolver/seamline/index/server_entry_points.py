@@ -28,6 +28,7 @@ from seamline.semantics.program import unit_order
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention, mentions, mentions_of_imported
 from seamline.source.paths import Language, language_of
+from seamline.source.stored_results import stored
 
 Source = str | tuple[int, int]
 """A file whose roots register routes, or the numbers of a library and of its source of declared ones."""
@@ -119,6 +120,8 @@ def _route_sources(analysis: Analysis) -> list[tuple[int, int]]:
     ]
 
 
+@query
+@stored
 def _file_facts(analysis: Analysis, file: str, entries: tuple[Mention, ...]) -> tuple[Fact, ...]:
     order = unit_order(analysis, file)
     in_body = {entry.unit for entry in entries if entry.in_body}
@@ -156,6 +159,7 @@ def _server_entry_points(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
 
 
 @query
+@stored
 def _narrowed(analysis: Analysis, entry: Mention) -> Mention:
     """A handler's body registers nothing, though it may mention its router."""
     head = Mention(entry.file, entry.unit, False)
@@ -174,6 +178,7 @@ def _configured_entry_points(analysis: Analysis) -> list[Mention]:
 
 
 @query
+@stored
 def _entry_points_above(analysis: Analysis, entry: Mention) -> tuple[Mention, ...]:
     found = [user for name in _router_names(analysis, entry) for user in name_users(analysis, name, False)]
     is_function = entry.in_body and type(definition_at(analysis, entry.file, entry.unit)) is Function

@@ -9,15 +9,19 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.classes import is_getter
 from seamline.domain.dialects import dialect_of
-from seamline.domain.values import Class
+from seamline.domain.values import Class, Function
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
+from seamline.rules.definitions import sole_definition
+from seamline.rules.slices import Binder, names_bound_by
 from seamline.semantics.java.model import Method
 from seamline.semantics.java.typer import Typer as JavaTyper
+from seamline.semantics.names import lookup
+from seamline.semantics.program import headers
 from seamline.semantics.references.typer import Typer
 from seamline.semantics.references.typers import typer_for
+from seamline.semantics.symbols import Declared
 from seamline.source.paths import language_of
-from seamline.source.stored_results import stored
 from seamline.syntax import ir
 
 
@@ -93,12 +97,69 @@ class StaticCalls:
 
 
 @query
-@stored
-def calls_between(analysis: Analysis, pair: tuple[EntryPoint, EntryPoint]) -> tuple[Anchor, ...]:
-    """Where the first unit calls the second by its own name."""
-    caller, callee = pair
+def calls_between(analysis: Analysis, caller: EntryPoint, callee: EntryPoint) -> tuple[Anchor, ...] | None:
+    """Where the first unit calls the second by its own name. None if all its uses of that name are of others."""
     name = callee.unit.rpartition(".")[2].partition("#")[0]
-    calls = StaticCalls(analysis).within(caller.file, caller.unit, name)
-    return tuple(
+    plain = _plain_calls(analysis, caller, name) if language_of(caller.file) == "python" else None
+    calls = _calls_named(analysis, caller, name) if plain is None else plain
+    found = tuple(
         at for at, targets in calls if any((one.file, one.unit) == (callee.file, callee.unit) for one in targets)
     )
+    return found if found or not plain else None
+
+
+@query
+def _calls_named(analysis: Analysis, caller: EntryPoint, name: str) -> list[StaticCall]:
+    return list(StaticCalls(analysis).within(caller.file, caller.unit, name))
+
+
+@query
+def _plain_calls(analysis: Analysis, caller: EntryPoint, name: str) -> list[StaticCall] | None:
+    """If the name is only ever called, as a module's function or on a module's class. That takes no types."""
+    found, uses = [], _name_uses(analysis, caller)
+    if name in uses.bound or name in uses.uncalled:
+        return None
+    for callee in uses.callees.get(name, ()):
+        root = callee.obj if type(callee) is ir.Member else callee
+        symbol = lookup(analysis, caller.file, root.id) if type(root) is ir.Name and root.id not in uses.bound else None
+        target = sole_definition(analysis, symbol) if type(symbol) is Declared else None
+        if type(target) is Class and root is not callee:
+            target = _own_method(analysis, target, name)
+        elif root is not callee:
+            return None
+        if type(target) is not Function:
+            return None
+        found.append(StaticCall(Anchor(caller.file, caller.unit, callee.n), (target.at,)))
+    return found
+
+
+def _own_method(analysis: Analysis, cls: Class, name: str) -> Function | None:
+    """One that the class itself defines, once."""
+    unit, known = f"{cls.at.unit}.{name}", headers(analysis, cls.at.file)
+    is_sole = unit in known and known[unit].kind == "method" and f"{unit}#2" not in known
+    return Function(Anchor(cls.at.file, unit, 0)) if is_sole else None
+
+
+class _NameUses(NamedTuple):
+    """In one unit. A member's name counts as a name."""
+
+    callees: dict[str, list[ir.Node]]
+    uncalled: set[str]
+    bound: set[str]
+
+
+@query
+def _name_uses(analysis: Analysis, entry: EntryPoint) -> _NameUses:
+    uses, called = _NameUses({}, set(), set()), set()
+    for node in ir.walk(analysis.unit(entry.file, entry.unit)):
+        if type(node) is ir.Name or type(node) is ir.Member:
+            name = node.id if isinstance(node, ir.Name) else node.name
+            if node.n in called:
+                uses.callees.setdefault(name, []).append(node)
+            else:
+                uses.uncalled.add(name)
+        elif type(node) is ir.Call:
+            called.add(node.callee.n)
+        elif isinstance(node, Binder):
+            uses.bound.update(names_bound_by(node))
+    return uses

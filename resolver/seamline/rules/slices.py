@@ -19,7 +19,7 @@ from seamline.semantics.symbols import Declared
 from seamline.syntax import ir
 
 _MAX_DECLARATIONS = 40
-_Binder = ir.Assign | ir.Param | ir.Func | ir.Import | ir.Loop | ir.ClassDef
+Binder = ir.Assign | ir.Param | ir.Func | ir.Import | ir.Loop | ir.ClassDef
 
 
 def value_at(run: Context, at: Anchor) -> Value:
@@ -47,7 +47,7 @@ def frame_for(run: Context, at: Anchor, path: Sequence[ir.Node]) -> Frame:
             if binder is None or binder.n in bound:
                 continue
             bound.add(binder.n)
-            for bound_name in _names_bound_by(binder):
+            for bound_name in names_bound_by(binder):
                 frame.scope.variables[bound_name] = Unknown(f"the variable `{bound_name}`")
             if len(bound) <= _MAX_DECLARATIONS:
                 if type(binder) is ir.Assign and binder.value is not None:
@@ -59,17 +59,17 @@ def frame_for(run: Context, at: Anchor, path: Sequence[ir.Node]) -> Frame:
     return frame
 
 
-def local_binders(path: Sequence[ir.Node]) -> dict[str, _Binder]:
+def local_binders(path: Sequence[ir.Node]) -> dict[str, Binder]:
     """The declarations inside the unit that are in scope at the end of `path`, by name."""
-    binders: dict[str, _Binder] = {}
+    binders: dict[str, Binder] = {}
     for holder in path[:-1]:
         if isinstance(holder, ir.Func | ir.Block | ir.If | ir.Loop | ir.Try):
             own = [holder] if type(holder) is ir.Loop else []
-            binders.update((name, one) for one in (*own, *_declared_in(holder)) for name in _names_bound_by(one))
+            binders.update((name, one) for one in (*own, *_declared_in(holder)) for name in names_bound_by(one))
     return binders
 
 
-def _declared_in(holder: ir.Node) -> Iterator[_Binder]:
+def _declared_in(holder: ir.Node) -> Iterator[Binder]:
     for child in ir.children(holder):
         if type(child) is ir.Block and all(isinstance(one, ir.Assign | ir.Import) for one in child.body):
             yield from _declared_in(child)  # one statement with several declarations
@@ -79,7 +79,7 @@ def _declared_in(holder: ir.Node) -> Iterator[_Binder]:
             yield child
 
 
-def _names_bound_by(binder: _Binder) -> list[str]:
+def names_bound_by(binder: Binder) -> list[str]:
     if isinstance(binder, ir.Func | ir.ClassDef):
         return [binder.name.id] if binder.name else []
     if isinstance(binder, ir.Import):
@@ -87,7 +87,7 @@ def _names_bound_by(binder: _Binder) -> list[str]:
     return [name.id for name in ir.bound_names(binder.target)] if binder.target else []
 
 
-def _declare(run: Context, binder: _Binder, frame: Frame) -> None:
+def _declare(run: Context, binder: Binder, frame: Frame) -> None:
     if type(binder) is ir.Param:
         if ir.dotted(binder.target) == "self" and frame.dialect.explicit_self and frame.this:
             frame.scope.variables["self"] = frame.this

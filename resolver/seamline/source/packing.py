@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import pickle
 import sys
@@ -23,6 +24,26 @@ def packed(value: object) -> bytes:
     except (pickle.PicklingError, RecursionError) as error:
         raise NotPackableError from error
     return data.getvalue()
+
+
+def is_packable(value: object) -> bool:
+    try:
+        packed(value)
+    except NotPackableError:
+        return False
+    return True
+
+
+def digest_of(value: object) -> bytes | None:
+    """The same in any process for an equal value that holds no set. None if it cannot be packed."""
+    data = io.BytesIO()
+    packer = _Packer(data, pickle.HIGHEST_PROTOCOL)
+    packer.fast = True  # or the bytes would tell which equal parts are also one object
+    try:
+        packer.dump(value)
+    except (NotPackableError, pickle.PicklingError, RecursionError, ValueError):
+        return None
+    return hashlib.blake2b(data.getbuffer(), digest_size=16).digest()
 
 
 def unpacked(data: bytes) -> Any:

@@ -2,31 +2,40 @@
 
 Every input that a command reads is given a bit, and the memo ors together the bits beneath each query. The next command
 looks at each input once, and drops the results that have a changed one's bit.
+
+Some queries read nearly everything, yet seldom give another answer: a link rests on the whole route table. Such a query
+is *rechecked*. It has a bit of its own, as an input does, and the next command asks it again and compares the answers.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import wraps
-from typing import Any, Protocol, TypeVar
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from seamline.source.cache import DiskCache
 from seamline.source.files import Files
-from seamline.source.packing import NotPackableError, packed, unpacked
+from seamline.source.packing import NotPackableError, digest_of, is_packable, packed, unpacked
 
-_BITS = 4_096  # beyond this many, inputs share bits: that only drops more results
+_BITS = 16_384  # beyond this many, inputs share bits: that only drops more results
 _WORTH_STORING = 0.05  # of the results: fewer new ones cost less to work out again than to store
 _LISTING = ("listing",)
+_ANSWERS = "answers"  # opens the key of a rechecked query's answers about one file
+
+_Key = tuple[Any, ...]
+_Answers = dict[_Key, dict[tuple[Any, ...], object]]  # by their key, then by the query's arguments
 
 
 class _Stored(Struct, array_like=True):
-    inputs: list[tuple[Any, ...]] = []
+    inputs: list[_Key] = []
     fingerprints: list[bytes] = []
-    results: list[tuple[bytes, bytes, bytes]] = []  # the query with its argument, its value, and its bits
+    results: dict[bytes, tuple[bytes, bytes]] = {}  # by the digest of a query and its argument: its value and its bits
+    answers: bytes = b""
 
 
 class StoredResults:
@@ -38,52 +47,100 @@ class StoredResults:
         with suppress(msgspec.DecodeError):
             self._stored = msgspec.msgpack.decode(cache.get(key) or b"", type=_Stored)
         self._bits = {key: 1 << (number % _BITS) for number, key in enumerate(self._stored.inputs)}
-        self._kept: dict[Hashable, tuple[bytes, bytes, bytes]] | None = None
-        self._fresh: dict[Hashable, tuple[object, int]] = {}
+        self._is_loaded = False
+        self._changed = 0  # the bits of what is known to differ from the last command's
+        self._unchecked: dict[_Key, int] = {}  # the answers that have not been compared yet, and their bits
+        self._unchecked_bits = 0
+        self._answers: _Answers = defaultdict(dict)
+        self._fresh: dict[bytes, tuple[object, int]] = {}
+        self._ask_again: Callable[..., object] | None = None
         files.memo.bit_of = self._bit_of
 
     def _bit_of(self, key: tuple[Hashable, ...]) -> int:
         key = _LISTING if key[0] == "exists" else key  # there are many, and files are seldom added
         return self._bits.get(key) or self._bits.setdefault(key, 1 << (len(self._bits) % _BITS))
 
-    def load(self) -> None:
-        """Start to answer. A recalled result tells the memo nothing of what it read, so the memo must be sealed."""
-        stored, changed = self._stored, 0
-        for key, fingerprint in zip(stored.inputs, stored.fingerprints, strict=False):
-            changed |= self._bits[key] if self._files.fingerprint([key]) != fingerprint else 0
-        self._kept = {}
-        with suppress(NotPackableError):
-            self._kept = {unpacked(row[0]): row for row in stored.results if not int.from_bytes(row[2]) & changed}
+    def load(self, ask_again: Callable[..., object]) -> None:
+        """Start to answer. A recalled result tells the memo nothing of what it read, so the memo must be sealed.
+
+        `ask_again` is the rechecked query.
+        """
+        self._is_loaded, self._ask_again = True, ask_again
+        for key, fingerprint in zip(self._stored.inputs, self._stored.fingerprints, strict=False):
+            if key[0] == _ANSWERS:
+                self._unchecked[key] = self._bits[key]
+                self._unchecked_bits |= self._bits[key]
+            elif self._files.fingerprint([key]) != fingerprint:
+                self._changed |= self._bits[key]
 
     def recall(self, question: Hashable, compute: Callable[[], Any]) -> Any:
         """Call it as the whole body of a query."""
-        memo = self._files.memo
-        if self._kept is None:
+        if not self._is_loaded or (digest := digest_of(question)) is None:
             return compute()
-        if row := self._kept.get(question):
+        memo = self._files.memo
+        if (row := self._stored.results.get(digest)) and self._still_holds(sources := int.from_bytes(row[1])):
             with suppress(NotPackableError):
-                value = unpacked(row[1])
-                memo.sources |= int.from_bytes(row[2])
+                value = unpacked(row[0])
+                memo.sources = sources
                 return value
         value = compute()
-        self._fresh[question] = value, memo.sources
+        self._fresh[digest] = value, memo.sources
         return value
 
+    def note_answer(self, file: str, arguments: tuple[Any, ...], answer: object) -> None:
+        """Call it last in the rechecked query. What rests on the answer then rests on nothing else that it read."""
+        self._answers[_ANSWERS, file][arguments] = answer
+        self._files.memo.sources = self._bit_of((_ANSWERS, file))
+
+    def _still_holds(self, sources: int) -> bool:
+        if not sources & self._changed and sources & self._unchecked_bits:
+            self._recheck(sources)
+        return not sources & self._changed
+
+    def _recheck(self, wanted: int) -> None:
+        assert self._ask_again
+        memo, before = self._files.memo, self._files.memo.sources
+        due = [key for key, bit in self._unchecked.items() if bit & wanted]
+        self._unchecked_bits &= ~wanted
+        for key in due:
+            bit, earlier = self._unchecked.pop(key), self._earlier_answers.get(key)
+            if earlier is None or any(self._ask_again(*given) != answer for given, answer in earlier.items()):
+                self._changed |= bit
+        memo.sources = before
+
+    @cached_property
+    def _earlier_answers(self) -> _Answers:
+        with suppress(NotPackableError):
+            answers: _Answers = unpacked(self._stored.answers)
+            return answers
+        return {}
+
     def save(self) -> None:
-        if self._kept is None:
+        if len(self._fresh) <= _WORTH_STORING * len(self._stored.results):
             return
-        unread = sum(
-            {self._bits.get(("text", file), 0) for file in self._files.skipped}
-        )  # so that it is reported again
-        rows = []
-        for question, (value, sources) in self._fresh.items():
+        results = {
+            digest: row for digest, row in self._stored.results.items() if self._still_holds(int.from_bytes(row[1]))
+        }
+        answers = self._packed_answers()
+        # A result that met a skipped file is worked out each time, so that the file is reported again.
+        unread = [("text", file) for file in self._files.skipped]
+        left_out = [*unread, *(key for key in self._bits if key[0] == _ANSWERS and key not in self._answers)]
+        refused = sum({self._bits.get(key, 0) for key in left_out})
+        for digest, (value, sources) in self._fresh.items():
             with suppress(NotPackableError):
-                if not sources & unread:
-                    rows.append((packed(question), packed(value), sources.to_bytes((sources.bit_length() + 7) // 8)))
-        if len(rows) > _WORTH_STORING * len(self._kept):
-            inputs = list(self._bits)
-            stored = _Stored(inputs, [self._files.fingerprint([key]) for key in inputs], [*self._kept.values(), *rows])
-            self._cache.put(self._key, msgspec.msgpack.encode(stored))
+                if not sources & refused:
+                    results[digest] = packed(value), sources.to_bytes((sources.bit_length() + 7) // 8)
+        inputs = list(self._bits)
+        fingerprints = [b"" if key[0] == _ANSWERS else self._files.fingerprint([key]) for key in inputs]
+        self._cache.put(self._key, msgspec.msgpack.encode(_Stored(inputs, fingerprints, results, answers)))
+
+    def _packed_answers(self) -> bytes:
+        """All in one, as they share their routes. Those that hold a secret are forgotten."""
+        try:
+            return packed(dict(self._answers))
+        except NotPackableError:
+            self._answers = {key: answers for key, answers in self._answers.items() if is_packable(answers)}
+            return packed(self._answers)
 
 
 class _HasStoredResults(Protocol):
@@ -91,18 +148,21 @@ class _HasStoredResults(Protocol):
 
 
 Owner = TypeVar("Owner", bound=_HasStoredResults)
-Argument = TypeVar("Argument", bound=Hashable)
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def stored(compute: Callable[[Owner, Argument], Result]) -> Callable[[Owner, Argument], Result]:
+def stored(
+    compute: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
     """Put it beneath `@query`, on one that is costly, is part of no cycle, and returns immutable values."""
+    name = f"{compute.__module__}.{compute.__name__}"
 
     @wraps(compute)
-    def recalled(owner: Owner, argument: Argument) -> Result:
+    def recalled(owner: Owner, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         if owner.stored_results is None:
-            return compute(owner, argument)
-        result: Result = owner.stored_results.recall((compute.__name__, argument), lambda: compute(owner, argument))
+            return compute(owner, *arguments, **keywords)
+        result: Result = owner.stored_results.recall((name, arguments), lambda: compute(owner, *arguments, **keywords))
         return result
 
     return recalled

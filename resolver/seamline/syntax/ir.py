@@ -6,11 +6,11 @@ Patterns and types are ordinary expressions: `A<B>` and `A[B]` are both an `Inde
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any, TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 
 class Base(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True, tag_field="_"):
@@ -281,18 +281,50 @@ Node: TypeAlias = (
 Nodes: TypeAlias = tuple[Node, ...]
 
 
-_KINDS = frozenset(Base.__subclasses__())
 LEAVES = frozenset({Name, Str, Lit, Regex, Deferred})
 
 
-def children(node: Node) -> list[Node]:
-    found: list[Node] = []
-    for field in astuple(node):
-        if type(field) in _KINDS:
-            found.append(field)
-        elif type(field) is tuple and field and type(field[0]) is not str:
-            found += field
-    return found
+def _present(*nodes: Node | None) -> Nodes:
+    return tuple(filter(None, nodes))
+
+
+# Each kind's children, in the order of its fields. Spelled out, as this runs millions of times.
+_CHILDREN: dict[type, Callable[[Any], Nodes]] = {
+    **dict.fromkeys(LEAVES, lambda _: ()),
+    **dict.fromkeys((Keyword, Spread), lambda one: (one.value,)),
+    **dict.fromkeys((Yield, Return, Jump), lambda one: (one.value,) if one.value else ()),
+    Template: attrgetter("parts"),
+    Member: lambda one: (one.obj,),
+    Index: attrgetter("obj", "key"),
+    Slice: lambda one: _present(one.start, one.stop),
+    Call: lambda one: (one.callee, *one.args, *one.types),
+    Binary: attrgetter("left", "right"),
+    Unary: lambda one: (one.operand,),
+    Cond: attrgetter("test", "then", "otherwise"),
+    Items: attrgetter("items"),
+    Fields: attrgetter("entries"),
+    Entry: attrgetter("key", "value"),
+    Default: attrgetter("target", "value"),
+    Param: lambda one: _present(one.target, one.type, one.default, *one.decorators),
+    Func: lambda one: _present(one.name, *one.params, *one.body, *one.decorators, one.returns, *one.type_params),
+    ClassDef: lambda one: _present(
+        one.name, *one.bases, *one.members, *one.decorators, *one.interfaces, *one.type_params
+    ),
+    Assign: lambda one: _present(one.target, one.value, one.type, *one.decorators),
+    Comprehension: lambda one: (one.loop,),
+    Jsx: lambda one: _present(one.tag, *one.props, *one.children, one.closing),
+    Cast: attrgetter("value", "type"),
+    If: lambda one: (one.test, *one.then, *one.otherwise),
+    Loop: lambda one: _present(one.target, one.source, *one.body, one.type),
+    Try: lambda one: one.body + one.handlers + one.final,
+    Block: attrgetter("body"),
+    Import: lambda one: _present(one.alias),
+    Other: attrgetter("children"),
+}
+
+
+def children(node: Node) -> Nodes:
+    return _CHILDREN[type(node)](node)
 
 
 def walk(node: Node) -> list[Node]:
@@ -301,7 +333,7 @@ def walk(node: Node) -> list[Node]:
     while pending:
         found.append(node := pending.pop())
         if type(node) not in LEAVES:
-            pending += children(node)
+            pending += _CHILDREN[type(node)](node)
     return found
 
 

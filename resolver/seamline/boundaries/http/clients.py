@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +21,7 @@ from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.source.paths import language_of
+from seamline.source.stored_results import stored
 from seamline.syntax.units import TEMPLATE_UNIT
 
 
@@ -191,11 +192,25 @@ def sites_reaching(analysis: Analysis, routes: list[Route]) -> list[Site]:
 
 
 def all_sites(analysis: Analysis) -> Iterator[Site]:
-    seen: set[object] = set()
-    for file in client_files(analysis):
-        for site in (site for entry in sending_entry_points(analysis, file) for site in sites_of(analysis, entry)):
-            key = (site.at, tuple((link.method, link.address.path) for link in site.linked.links))
-            if key not in seen:
-                seen.add(key)
-                yield site
+    yield from _distinct(site for file in client_files(analysis) for site in sites_from(analysis, file))
     yield from (Site(site.at, site.linked) for site in all_named_sites(analysis))
+
+
+def sites_from(analysis: Analysis, file: str) -> Iterator[Site]:
+    """Of the file's own requests. A wrapper's sites may be in other files."""
+    return _distinct(site for entry in sending_entry_points(analysis, file) for site in sites_of(analysis, entry))
+
+
+@query
+@stored
+def statuses_from(analysis: Analysis, file: str) -> dict[Anchor, str]:
+    return {site.at: site.linked.links[0].status for site in sites_from(analysis, file)}
+
+
+def _distinct(sites: Iterable[Site]) -> Iterator[Site]:
+    seen: set[object] = set()
+    for site in sites:
+        key = (site.at, tuple((link.method, link.address.path) for link in site.linked.links))
+        if key not in seen:
+            seen.add(key)
+            yield site

@@ -36,17 +36,21 @@ _LOCATIONS = frozenset({"window.location", "document.location"})
 @query
 def all_hyperlinks(analysis: Analysis) -> tuple[Linked, ...]:
     """Those that a route serves, outside tests. Each one's stack is its URL's expression."""
+    return tuple(sent for file in hyperlink_files(analysis) for sent in hyperlinks_in(analysis, file))
+
+
+def hyperlink_files(analysis: Analysis) -> list[str]:
+    """Those that may hold one."""
     with_word = analysis.files.with_word
     files = {
         file for word in _WORDS for file in with_word("typescript", word, tests=False) if not file.endswith(".d.ts")
     }
-    return tuple(
-        sent
-        for file in sorted(files.union(angular_templates(analysis)))
-        for key, header in headers(analysis, file).items()
-        if any(map(header.mentions, _WORDS))
-        for sent in _served(analysis, EntryPoint(file, key))
-    )
+    return sorted(files.union(angular_templates(analysis)))
+
+
+def hyperlinks_in(analysis: Analysis, file: str) -> list[Linked]:
+    units = (key for key, header in headers(analysis, file).items() if any(map(header.mentions, _WORDS)))
+    return [sent for unit in units for sent in _served(analysis, EntryPoint(file, unit))]
 
 
 @query

@@ -106,6 +106,13 @@ class Link(Struct, frozen=True):
 @query
 def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     """`client` is the file that sends it."""
+    found = _link(analysis, variant, client, direct)
+    if analysis.stored_results:
+        analysis.stored_results.note_answer(client, (variant, client, direct), found)
+    return found
+
+
+def _link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     linker = _Linker(analysis, variant, client, direct)
     try:
         found = linker.unless_for_third_party(linker.link())

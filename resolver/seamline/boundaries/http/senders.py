@@ -145,12 +145,14 @@ class _Search:
         below, seen = [start], {self._site.entry}
         for used in below:  # the list grows
             callee = _entry(used.top)
-            for user in (one for one in callers(self._analysis, callee, "") if one not in seen):
-                calls = calls_between(self._analysis, (user, callee)) if _is_sure(used) else ()
-                bound = [Used(at, (at, *used.stack), used.goal) for at in calls]
-                for one in bound:
+            for user in callers(self._analysis, callee, ""):
+                calls = calls_between(self._analysis, user, callee)
+                if calls is None:
+                    continue
+                bound = [Used(at, (at, *used.stack), used.goal) for at in calls if _is_sure(used)]
+                for one in bound if user not in map(_entry, used.stack) else ():
                     self._record(Sender(one.stack), used.goal or ())
-                if uses := bound or self._evaluate(user):
+                if user not in seen and (uses := bound or self._evaluate(user)):
                     seen.add(user)
                     below += {one.goal: one for one in uses}.values()
 
