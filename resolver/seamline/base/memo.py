@@ -35,6 +35,7 @@ class _Cell(Struct, eq=False):
     verified: int = 0
     depth: int = -1  # its place on the stack, while it runs
     sources: int = 0  # see `Memo.sources`
+    counted_in: int = -1  # the last run that added them to its own: the numbers are long, and slow to add
     cycle: _Frame | None = None  # the head of the cycle that it belongs to
 
 
@@ -61,6 +62,7 @@ class Memo:
         # For results that outlive the process: a bit for each input, and the bits that the running query has read.
         self.bit_of: Callable[[tuple[Hashable, ...]], int] | None = None
         self.sources = 0
+        self._run_number = self._runs = 0
         self._distinct_sources: dict[int, int] = {}  # they are large, and often equal
         self.cancelled: Callable[[], bool] = lambda: False
 
@@ -76,6 +78,15 @@ class Memo:
             if cell is None:
                 cell = self._inputs[key] = _Cell(_INPUT, key)
             self._stack[-1].needs[cell] = None
+
+    def apart(self, work: Callable[[], Result]) -> Result:
+        """Do some work whose sources are not the running query's."""
+        before = self.sources, self._run_number
+        self._run_number = self._runs = self._runs + 1
+        try:
+            return work()
+        finally:
+            self.sources, self._run_number = before
 
     def seal(self) -> None:
         """No input will change again, so queries need not record what they read."""
@@ -224,11 +235,14 @@ class Memo:
 
     def _run(self, owner: Any, cell: _Cell) -> Any:
         outer, self.sources = self.sources, 0
+        self._runs += 1
+        outer_number, self._run_number = self._run_number, self._runs
         try:
             return cell.definition.compute(owner, *cell.key)
         finally:
             cell.sources = self._distinct_sources.setdefault(self.sources, self.sources)
             self.sources = outer | cell.sources if outer else cell.sources
+            self._run_number = cell.counted_in = outer_number
 
     def _forget_cycle_members(self, frame: _Frame) -> None:
         """An abandoned query never records its needs, so what leaned on it must run again."""
@@ -319,7 +333,8 @@ def _memoised(
             return memo._get(owner, cell)
         if memo._stack and not memo._is_sealed:
             memo._stack[-1].needs[cell] = None
-        if cell.sources:
+        if cell.sources and cell.counted_in != memo._run_number:
+            cell.counted_in = memo._run_number
             memo.sources = memo.sources | cell.sources if memo.sources else cell.sources
         return cell.value
 

@@ -28,7 +28,7 @@ from seamline.domain.values import (
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import State
-from seamline.interpreter.summaries import summarised
+from seamline.interpreter.summaries import shared, summarised
 from seamline.rules.declarations import overrides
 from seamline.rules.handlers import captured
 from seamline.syntax import ir
@@ -120,10 +120,10 @@ def _shared_or_entered(
 ) -> Value:
     if run.mode is REQUESTS and (result := summarised(run, function, arguments, keywords)) is not None:
         return result
-    is_plain = run.mode is REQUESTS and function.scope is None and function.this is None and not keywords
-    is_plain = is_plain and not (arguments and given_parameters(run, run.node_of(function), arguments))
-    if is_plain and (shared := run.shared_call(function, arguments, rest)) is not None:
-        return shared
+    may_share = (run.mode is REQUESTS or run.mode is VALUE) and function.scope is None and rest is None
+    may_share = may_share and not (arguments and given_parameters(run, run.node_of(function), arguments))
+    if may_share and (result := shared(run, function, arguments, keywords)) is not None:
+        return result
     return run.enter(function, arguments, keywords, rest)
 
 

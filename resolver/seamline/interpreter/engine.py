@@ -12,32 +12,25 @@ from seamline.base.limits import MAX_STEPS_PER_CALL
 from seamline.base.memo import query, recursive_query
 from seamline.domain.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
-from seamline.domain.facts import Assigned, Failure, Outcome, Request, SomeFact
+from seamline.domain.facts import Assigned, Failure, Outcome, SomeFact
 from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE, Frame, Mode
 from seamline.domain.invocations import Freezer, Invocation, Shape, thaw
 from seamline.domain.values import (
-    FALSE,
     NOTHING,
     RUNTIME,
-    TRUE,
     Cause,
     Class,
     External,
     Function,
-    Handle,
     Identity,
     Instance,
     Module,
     Record,
     Seq,
-    Text,
     Unknown,
     Value,
-    holds,
-    is_blank,
     is_placeholder,
     join,
-    origin_within,
 )
 from seamline.interpreter import (
     call_expressions,
@@ -62,8 +55,8 @@ from seamline.interpreter.globals import (
     member_symbol,
 )
 from seamline.interpreter.prototypes import PROTOTYPE
-from seamline.interpreter.state import SilentCall, State
-from seamline.interpreter.summaries import silent_call_from
+from seamline.interpreter.state import BlankCall, SharedCall, SilentCall, State
+from seamline.interpreter.summaries import shared_call_from, silent_call_from
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.rules.context import Context
@@ -275,27 +268,8 @@ class Interpreter(State):
     def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
         return _silent_call(self.analysis, function, on_instance)
 
-    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
-        if rest is not None or not all(map(is_blank, arguments)):
-            return None
-        # A counter would give a recursive function a new key at every turn.
-        given = tuple(
-            [one if one in (NOTHING, TRUE, FALSE) else Unknown("an argument", origin_within(one)) for one in arguments]
-        )
-        params = self.node_of(function).params
-        if any(
-            type(one) is Unknown and one.declared and not param.type
-            for one, param in zip(arguments, params, strict=False)
-        ):
-            return None
-        shared = _shared_call(self.analysis, function.at, given)
-        if shared is None:
-            return None
-        result, outcome = shared
-        for fact in outcome.facts:
-            self.emit(replace(fact, stack=self.stack + fact.stack) if type(fact) is Request else fact)
-        self.exhausted |= outcome.exhausted
-        return self.copy_of(result)
+    def shared_call(self, call: BlankCall) -> SharedCall | None:
+        return _shared_call(self.analysis, call)
 
     def assigned(self, target: Identity | Anchor | str, name: str, near: str) -> list[Value]:
         last = name.rpartition(".")[2]
@@ -385,35 +359,30 @@ def effects_of(analysis: Analysis, entry: Mention) -> Outcome:
 
 
 @recursive_query(None)
-def _shared_call(analysis: Analysis, at: Anchor, arguments: tuple[Value, ...]) -> tuple[Value, Outcome] | None:
-    """None if the result holds an object that the caller might go on to configure: it needs its own."""
-    run, results = Interpreter(analysis, REQUESTS, Anchor(at.file, "", 0)), list[Value]()
-    run.stack, run.limit = (at,), MAX_STEPS_PER_CALL
-    outcome = finish(run, lambda: results.append(run.enter(Function(at), arguments, {}, None)))
-    if not results or holds(results[0], (Handle, Instance)) or _assigns_variable(outcome):
-        return None
-    kept = (fact for fact in outcome.facts if isinstance(fact, Request | Failure))
-    facts = tuple(replace(fact, stack=fact.stack[1:]) if type(fact) is Request else fact for fact in kept)
-    return results[0], Outcome(facts, 0, outcome.exhausted)
+def _shared_call(analysis: Analysis, call: BlankCall) -> SharedCall | None:
+    run, result, outcome = _run_alone(analysis, call, None)
+    return None if result is None or run.changes_arguments else shared_call_from(call, result, outcome)
 
 
 @recursive_query(None)
 def _silent_call(analysis: Analysis, function: Function, on_instance: bool) -> SilentCall | None:
-    run, results = Interpreter(analysis, REQUESTS, Anchor(function.at.file, "", 0)), list[Value]()
-    run.stack, run.limit = (function.at,), MAX_STEPS_PER_CALL
-    if on_instance and type(function.this) is Class:
-        function = replace(function, this=Instance(function.this, run.token, None, PARAMETERS))
-    outcome = finish(run, lambda: results.append(run.enter(function, (), {}, PARAMETERS)))
-    if not results:
+    call = BlankCall(REQUESTS, function, PARAMETERS if on_instance else None)
+    run, result, outcome = _run_alone(analysis, call, PARAMETERS)
+    if result is None:
         return None
     node, is_script = run.node_of(function), dialect_of(function.at.file) is SCRIPT
-    return silent_call_from(node, results[0], outcome, is_script=is_script, changes_arguments=run.changes_arguments)
+    return silent_call_from(node, result, outcome, is_script=is_script, changes_arguments=run.changes_arguments)
 
 
-def _assigns_variable(outcome: Outcome) -> bool:
-    return any(
-        type(fact) is Assigned and type(fact.value) is Text and type(fact.target) is str for fact in outcome.facts
-    )
+def _run_alone(analysis: Analysis, call: BlankCall, rest: Unknown | None) -> tuple[State, Value | None, Outcome]:
+    """The result is None after a fault."""
+    function, results = call.function, list[Value]()
+    run = Interpreter(analysis, call.mode, Anchor(function.at.file, "", 0))
+    run.stack, run.limit, run.quiet = (function.at,), MAX_STEPS_PER_CALL, int(call.mode is VALUE)
+    if call.receiver and type(function.this) is Class:
+        function = replace(function, this=Instance(function.this, run.token, None, call.receiver))
+    outcome = finish(run, lambda: results.append(run.enter(function, call.arguments, dict(call.keywords), rest)))
+    return run, next(iter(results), None), outcome
 
 
 @recursive_query(None)

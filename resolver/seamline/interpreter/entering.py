@@ -111,10 +111,13 @@ def enter(
 
 
 def _may_go_elsewhere(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> bool:
-    """Whether entering a function that is already running could find a request that the outer call does not."""
-    if run.mode is not REQUESTS or function.scope is not None or (function.this and not _is_running_on(run, function)):
+    """Whether entering a function that is already running could find anything that the outer call does not."""
+    if function.scope is not None or (function.this and not _is_running_on(run, function)):
         return True
-    return not all(is_plain_data(run, one) for one in (*arguments, *keywords.values()))
+    given = (*arguments, *keywords.values())
+    if run.mode is VALUE:
+        return not all(type(one) is Unknown and one.wraps is None for one in given)
+    return run.mode is not REQUESTS or not all(is_plain_data(run, one) for one in given)
 
 
 def _is_running_on(run: State, method: Function) -> bool:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_COUNTED_ITERATIONS, MAX_ITEMS, MAX_STEPS, REGISTRATION_FACTOR
 from seamline.domain.dialects import Dialect, dialect_of
-from seamline.domain.facts import Fact
+from seamline.domain.facts import Fact, Outcome
 from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, Frame, Mode
 from seamline.domain.values import (
     NOTHING,
@@ -28,6 +28,7 @@ from seamline.domain.values import (
     Seq,
     Unknown,
     Value,
+    is_blank,
 )
 from seamline.rules.analysis import Analysis
 from seamline.rules.call import Rule
@@ -44,6 +45,23 @@ class SilentCall(Struct, frozen=True):
     result: Value
     uses_arguments: bool
     exhausted: bool
+
+
+class BlankCall(Struct, frozen=True):
+    """A call whose arguments say nothing. With a `receiver`, it is on an object known only by the class in `this`."""
+
+    mode: Mode
+    function: Function
+    receiver: Unknown | None = None
+    arguments: tuple[Value, ...] = ()
+    keywords: tuple[tuple[str, Value], ...] = ()
+
+
+class SharedCall(Struct, frozen=True):
+    """What every equal blank call returns and sends. The requests' stacks start inside the function."""
+
+    result: Value
+    outcome: Outcome
 
 
 class State(Context):
@@ -226,6 +244,8 @@ class State(Context):
 
     def store(self, holder: Record | Instance | Handle, name: str, value: Value) -> None:
         self.write(holder.fields, name, value)
+        if type(holder) is Instance and not holder.is_changed:
+            holder.is_changed = not is_blank(value)
 
     def copy_of(self, value: Value) -> Value:
         if type(value) is Seq:
@@ -342,8 +362,8 @@ class State(Context):
         """Ask a library's rule."""
 
     @abstractmethod
-    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
-        """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""
+    def shared_call(self, call: BlankCall) -> SharedCall | None:
+        """None if each caller must run the function itself."""
 
     @abstractmethod
     def module_level_properties(self, function: Anchor) -> Record | None:

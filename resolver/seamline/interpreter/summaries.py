@@ -2,7 +2,7 @@
 
 Most functions have nothing to do with requests. Each is run once with unknown arguments, and if that run sends nothing
 and would not have been told more by a URL or a client among them, its result stands for every call that is handed
-only plain data.
+only plain data. A function that does send is shared too, among the calls whose arguments say nothing at all.
 """
 
 from __future__ import annotations
@@ -12,17 +12,22 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from seamline.domain.classes import is_abstract, is_scalar
+from seamline.domain.dialects import dialect_of
 from seamline.domain.facts import Assigned, Fact, Failure, Outcome, Request
+from seamline.domain.frames import VALUE
 from seamline.domain.values import (
+    FALSE,
     INERT,
     NOTHING,
     RUNTIME,
+    TRUE,
     Choice,
     Class,
     Const,
     Function,
     Handle,
     Instance,
+    Origin,
     Pattern,
     Piece,
     Record,
@@ -31,11 +36,17 @@ from seamline.domain.values import (
     Unknown,
     Value,
     holds,
+    is_blank,
+    join,
+    options,
     origin_of,
     origin_within,
 )
-from seamline.interpreter.state import SilentCall, State
+from seamline.interpreter.state import BlankCall, SharedCall, SilentCall, State
 from seamline.syntax import ir
+
+_FLAGS = (NOTHING, TRUE, FALSE)
+_UNKNOWN_ARGUMENTS = {origin: Unknown("an argument", origin) for origin in Origin}
 
 
 def summarised(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:
@@ -66,6 +77,66 @@ def summarised(run: State, function: Function, arguments: Sequence[Value], keywo
     if type(result) is Unknown and result.origin:
         return replace(result, origin=origin_of(this.like if type(this) is Instance and this.like else RUNTIME, *given))
     return run.own_copy(result) if type(result) is Instance else run.copy_of(result)
+
+
+def shared(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:
+    """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""
+    this, given = function.this, (*arguments, *keywords.values())
+    receiver = this.like if type(this) is Instance and not this.is_changed else None
+    if (this is not None and not receiver and type(this) is not Class) or not all(map(is_blank, given)):
+        return None
+    if receiver and run.mode is VALUE:
+        return None
+    params = run.node_of(function).params[this is not None and dialect_of(function.at.file).explicit_self :]
+    if any(type(one) is Unknown and one.declared for one in given) and not all(param.type for param in params):
+        return None  # the argument's type would be lost
+    call = BlankCall(
+        run.mode,
+        Function(function.at, None, this.cls if type(this) is Instance else this, function.owner),
+        receiver and (receiver.bare() if receiver.origin is Origin.RECEIVER else _UNKNOWN_ARGUMENTS[receiver.origin]),
+        tuple(map(_blanked, arguments)),
+        tuple([(name, _blanked(one)) for name, one in keywords.items()]),
+    )
+    if (found := run.shared_call(call)) is None:
+        return None
+    for fact in found.outcome.facts:
+        run.emit(Request(fact.variants, run.stack + fact.stack, fact.direct) if type(fact) is Request else fact)
+    run.exhausted |= found.outcome.exhausted
+    return _made_here(run, found.result) if run.mode is VALUE else run.copy_of(found.result)
+
+
+def _made_here(run: State, shared_result: Value) -> Value:
+    made: list[Value] = []
+    for one in options(shared_result):
+        if type(one) is Instance and one.identity:
+            one = Instance(one.cls, run.token, run.identity(run.site), None, dict(one.fields))
+            run.instances.append(one)
+        made.append(one)
+    return join(made)
+
+
+def _blanked(argument: Value) -> Value:
+    """A counter would give a recursive function a new key at every turn."""
+    return argument if argument in _FLAGS else _UNKNOWN_ARGUMENTS[origin_within(argument)]
+
+
+def shared_call_from(call: BlankCall, result: Value, outcome: Outcome) -> SharedCall | None:
+    """None if the result holds an object that the caller might go on to configure: it needs its own."""
+    is_shareable = all(map(_is_flat, options(result))) if call.mode is VALUE else not holds(result, (Handle, Instance))
+    if not is_shareable or (call.receiver and (outcome.lacks or holds(result, (Function,)))):
+        return None
+    if any(type(fact) is Assigned and _assigns_text(fact) and type(fact.target) is str for fact in outcome.facts):
+        return None
+    kept = (fact for fact in outcome.facts if isinstance(fact, Request | Failure))
+    facts = tuple(replace(fact, stack=fact.stack[1:]) if type(fact) is Request else fact for fact in kept)
+    return SharedCall(result, Outcome(facts, 0, outcome.exhausted))
+
+
+def _is_flat(value: Value) -> bool:
+    """Whether a copy of it shares nothing that can be changed, as with the logger that each module makes."""
+    if type(value) is Instance:
+        return all(type(one) is Const or (type(one) is Unknown and not one.wraps) for one in value.fields.values())
+    return type(value) in (Text, Const) or (type(value) is Unknown and not value.wraps)
 
 
 def silent_call_from(

@@ -6,8 +6,10 @@ import hashlib
 import io
 import pickle
 import sys
+from collections.abc import Callable
 from enum import Enum
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -53,12 +55,29 @@ def unpacked(data: bytes) -> Any:
         raise NotPackableError from error
 
 
+class _Reducers(dict[type, Callable[[Any], Any]]):
+    """Pickle asks about everything but numbers, text and its own collections. Most then never leave C."""
+
+    def __missing__(self, cls: type) -> Callable[[Any], Any]:
+        if issubclass(cls, type):
+            self[cls] = attrgetter("__qualname__")
+        elif not _is_ours(cls):
+            raise NotPackableError(cls)
+        elif issubclass(cls, Enum):
+            self[cls] = {one: (cls, (one.value,)) for one in cls}.__getitem__
+        else:
+            self[cls] = _unless_secret if hasattr(cls, "secret") else cls.__reduce__
+        return self[cls]
+
+
+def _unless_secret(value: Any) -> Any:
+    if value.secret is True:
+        raise NotPackableError(type(value))
+    return value.__reduce__()
+
+
 class _Packer(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        """Pickle asks about everything but numbers, text and its own collections."""
-        if not _is_ours(value if isinstance(value, type) else type(value)) or getattr(value, "secret", None) is True:
-            raise NotPackableError(type(value))
-        return (type(value), (value.value,)) if isinstance(value, Enum) else NotImplemented
+    dispatch_table = _Reducers()
 
 
 class _Unpacker(pickle.Unpickler):

@@ -94,19 +94,17 @@ class StoredResults:
 
     def _still_holds(self, sources: int) -> bool:
         if not sources & self._changed and sources & self._unchecked_bits:
-            self._recheck(sources)
+            self._files.memo.apart(lambda: self._recheck(sources))
         return not sources & self._changed
 
     def _recheck(self, wanted: int) -> None:
         assert self._ask_again
-        memo, before = self._files.memo, self._files.memo.sources
         due = [key for key, bit in self._unchecked.items() if bit & wanted]
         self._unchecked_bits &= ~wanted
         for key in due:
             bit, earlier = self._unchecked.pop(key), self._earlier_answers.get(key)
             if earlier is None or any(self._ask_again(*given) != answer for given, answer in earlier.items()):
                 self._changed |= bit
-        memo.sources = before
 
     @cached_property
     def _earlier_answers(self) -> _Answers:
