@@ -3,6 +3,7 @@
 import pytest
 
 from fixtures import write_fixture
+from seamline.answers import export as export_module
 from seamline.index import requests
 from seamline.workspace import Workspace
 
@@ -71,3 +72,22 @@ def test_only_what_an_edit_touches_is_run_again(shop, monkeypatch):
     monkeypatch.setattr(requests, "run_unit", lambda run, **given: ran.append(run.entry.unit) or run_unit(run, **given))
     export(shop)
     assert ran == ["lids"]
+
+
+def test_a_changed_route_redraws_only_the_requests_whose_links_it_changes(shop, monkeypatch):
+    (shop / "api/lids.py").write_text('from main import app\n@app.get("/api/lids/{id}")\ndef lid(id): ...\n')
+    (shop / "web/lid.ts").write_text("export const lid = (id) => fetch(`/api/lids/${id}`)\n")
+    export(shop)
+    (shop / "api/lids.py").write_text('from main import app\n@app.get("/api/lids/{key}")\ndef lid(key): ...\n')
+    drawn, sites_from = [], export_module.sites_from
+    monkeypatch.setattr(export_module, "sites_from", lambda *given: drawn.append(given[1]) or sites_from(*given))
+    routes = {edge.route for edge in export(shop).edges if edge.kind == "http"}
+    assert routes == {"GET /api/pots", "GET /api/lids", "GET /api/lids/{key}"}
+    assert drawn == [f"{shop.as_posix()}/web/lid.ts"]
+
+
+def test_no_drawing_stores_text_from_an_env_file(shop, tmp_path):
+    (shop / "web/.env").write_text("VITE_BASE=/api/hush-hush/..\n")
+    (shop / "web/lids.ts").write_text("export const lids = () => fetch(`${import.meta.env.VITE_BASE}/lids`)\n")
+    assert "hush-hush" in repr(export(shop))
+    assert not any(b"hush-hush" in file.read_bytes() for file in (tmp_path / "cache").iterdir())
