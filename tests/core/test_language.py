@@ -318,3 +318,17 @@ client = Lazy()
 def test_pots():
     client.get("/garden/v3/po$0ts")
 """)
+
+
+@pytest.mark.parametrize(
+    "helpers",
+    [
+        "function add(parts) { parts.push('pots') }",
+        "function add(parts: string[]) { parts.push('pots') }",
+        "function put(parts, one) { parts.push(one) }\nfunction add(parts) { put(parts, 'pots') }",
+    ],
+)
+def test_a_helper_that_sends_nothing_still_fills_the_list_that_it_is_handed(helpers):
+    sender = "export function load() { const parts = []; add(parts); fetch($0'/api/' + parts.join('/')) }"
+    with opened(f"--- web/a.ts\n{helpers}\n{sender}\n") as fixture:
+        assert fixture.workspace.handler(fixture.cursor).url == "/api/pots"

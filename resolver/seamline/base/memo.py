@@ -88,6 +88,11 @@ class Memo:
         finally:
             self.sources, self._run_number = before
 
+    @property
+    def is_in_cycle(self) -> bool:
+        """Whether the innermost query that may be in a cycle is, so that whatever it returns is thrown away."""
+        return bool(self._stack) and self._stack[-1].lowest <= self._stack[-1].cell.depth
+
     def seal(self) -> None:
         """No input will change again, so queries need not record what they read."""
         self._is_sealed = True

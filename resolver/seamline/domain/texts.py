@@ -93,7 +93,10 @@ def traced(value: Value, at: Anchor) -> Value:
     if type(value) is Text:
         return Text(value.parts, value.provenance | {at}, value.when)
     assert type(value) is Choice
-    return Choice(tuple([traced(one, at) if type(one) is Text else one for one in value.options]))
+    here = frozenset((at,))
+    return Choice(
+        tuple([Text(one.parts, one.provenance | here, one.when) if type(one) is Text else one for one in value.options])
+    )
 
 
 def guarded(value: Value, test: str, holds: bool) -> Value:

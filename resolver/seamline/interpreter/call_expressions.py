@@ -21,6 +21,7 @@ from seamline.domain.values import (
     Value,
     is_path_text,
     options,
+    origin_of,
     text,
     unknown_from,
 )
@@ -29,6 +30,7 @@ from seamline.interpreter.prototypes import construct_from_function
 from seamline.interpreter.state import State
 from seamline.rules.library import UNFOLLOWED
 from seamline.syntax import ir
+from seamline.syntax.lowering import changed_name
 
 _ADDRESSES = (Text, Choice, Record)
 
@@ -71,6 +73,8 @@ def evaluate_call(run: State, node: ir.Call, frame: Frame, discarded: bool = Fal
         elif not arguments and _is_data(callee):  # a record's accessor has its field's name
             return callee
     at = Anchor(frame.file, frame.unit, node.n)
+    if run.is_for_summary and (changed := changed_name(node)):
+        run.fills_arguments |= bool(origin_of(run.evaluate(ir.Name(node.n, changed), frame)))
     if discarded and type(callee) is Function:
         run.unwanted = (at, callee.at)
         if run.mode in (EFFECTS, VALUE) and _cannot_register(run, callee, [*arguments, *keywords.values()]):

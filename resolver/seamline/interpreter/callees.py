@@ -28,7 +28,7 @@ from seamline.domain.values import (
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import State
-from seamline.interpreter.summaries import shared, summarised
+from seamline.interpreter.summaries import without_entering
 from seamline.rules.declarations import overrides
 from seamline.rules.handlers import captured
 from seamline.syntax import ir
@@ -43,6 +43,8 @@ def call_function(
     if is_own_closure or run.inlines:
         return run.enter(function, arguments, keywords, rest)
     if run.mode not in (SUMMARY, RESULT) or _is_constructing(run, function):
+        if type(function.this) is not Instance:
+            return _shared_or_entered(run, function, arguments, keywords, rest)
         return join(
             [_shared_or_entered(run, one, arguments, keywords, rest) for one in _implementations(run, function)]
         )
@@ -118,12 +120,10 @@ def _implementations(run: State, function: Function) -> list[Function]:
 def _shared_or_entered(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
-    if run.mode is REQUESTS and (result := summarised(run, function, arguments, keywords)) is not None:
-        return result
-    may_share = (run.mode is REQUESTS or run.mode is VALUE) and function.scope is None and rest is None
-    may_share = may_share and not (arguments and given_parameters(run, run.node_of(function), arguments))
-    if may_share and (result := shared(run, function, arguments, keywords)) is not None:
-        return result
+    if function.scope is None and (run.mode is REQUESTS or run.mode is VALUE):
+        may_share = rest is None and not (arguments and given_parameters(run, run.node_of(function), arguments))
+        if (result := without_entering(run, function, arguments, keywords, may_share=may_share)) is not None:
+            return result
     return run.enter(function, arguments, keywords, rest)
 
 

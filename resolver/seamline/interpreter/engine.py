@@ -22,6 +22,7 @@ from seamline.domain.values import (
     Class,
     External,
     Function,
+    Handle,
     Identity,
     Instance,
     Module,
@@ -29,6 +30,7 @@ from seamline.domain.values import (
     Seq,
     Unknown,
     Value,
+    holds,
     is_placeholder,
     join,
 )
@@ -55,7 +57,7 @@ from seamline.interpreter.globals import (
     member_symbol,
 )
 from seamline.interpreter.prototypes import PROTOTYPE
-from seamline.interpreter.state import BlankCall, SharedCall, SilentCall, State
+from seamline.interpreter.state import BlankCall, CallSummary, SharedCall, State
 from seamline.interpreter.summaries import shared_call_from, silent_call_from
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
@@ -265,8 +267,8 @@ class Interpreter(State):
         shape = _result(self.analysis, invocation)
         return RUNTIME if shape is None else thaw(shape, self.token)
 
-    def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
-        return _silent_call(self.analysis, function, on_instance)
+    def call_summary(self, function: Function, on_instance: bool) -> CallSummary:
+        return _call_summary(self.analysis, function, on_instance)
 
     def shared_call(self, call: BlankCall) -> SharedCall | None:
         return _shared_call(self.analysis, call)
@@ -364,14 +366,15 @@ def _shared_call(analysis: Analysis, call: BlankCall) -> SharedCall | None:
     return None if result is None or run.changes_arguments else shared_call_from(call, result, outcome)
 
 
-@recursive_query(None)
-def _silent_call(analysis: Analysis, function: Function, on_instance: bool) -> SilentCall | None:
+@recursive_query(CallSummary())
+def _call_summary(analysis: Analysis, function: Function, on_instance: bool) -> CallSummary:
     call = BlankCall(REQUESTS, function, PARAMETERS if on_instance else None)
     run, result, outcome = _run_alone(analysis, call, PARAMETERS)
     if result is None:
-        return None
+        return CallSummary()
     node, is_script = run.node_of(function), dialect_of(function.at.file) is SCRIPT
-    return silent_call_from(node, result, outcome, is_script=is_script, changes_arguments=run.changes_arguments)
+    silent = silent_call_from(node, result, outcome, is_script=is_script, changes_arguments=run.changes_arguments)
+    return CallSummary(silent, not run.changes_arguments and not holds(result, (Handle, Instance)), run.fills_arguments)
 
 
 def _run_alone(analysis: Analysis, call: BlankCall, rest: Unknown | None) -> tuple[State, Value | None, Outcome]:
@@ -379,6 +382,7 @@ def _run_alone(analysis: Analysis, call: BlankCall, rest: Unknown | None) -> tup
     function, results = call.function, list[Value]()
     run = Interpreter(analysis, call.mode, Anchor(function.at.file, "", 0))
     run.stack, run.limit, run.quiet = (function.at,), MAX_STEPS_PER_CALL, int(call.mode is VALUE)
+    run.is_for_summary = True
     if call.receiver and type(function.this) is Class:
         function = replace(function, this=Instance(function.this, run.token, None, call.receiver))
     outcome = finish(run, lambda: results.append(run.enter(function, call.arguments, dict(call.keywords), rest)))

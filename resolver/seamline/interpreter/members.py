@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -46,6 +47,7 @@ from seamline.rules.library import ANY_BASE, FUNCTION, SET
 from seamline.rules.writers import assigning_methods, only_resets
 from seamline.syntax import ir
 
+_NOT_SOUGHT: Any = object()
 _FUNCTION_METHODS = ("call", "apply", "bind")
 _PROMISE_METHODS = ("then", "catch", "finally")
 
@@ -144,9 +146,11 @@ def _record_member(run: State, record: Record, name: str, at: Anchor | None) -> 
 def declaration(run: State, cls: Class, name: str, after: Class | None = None) -> tuple[Class, Declaration] | None:
     """The class in the lineage that declares a member, and how. A bare annotation yields to a value."""
     key = ("declaration", cls, name, after)
-    found: tuple[Class, Declaration] | None = run.cache.get(key)
-    if found is None and (found := _search_lineage(run, cls, name, after)):
-        run.cache[key] = found
+    found: tuple[Class, Declaration] | None = run.cache.get(key, _NOT_SOUGHT)
+    if found is _NOT_SOUGHT:
+        found = _search_lineage(run, cls, name, after)
+        if found or run.info(cls).lineage:  # a class that is still being described has none yet
+            run.cache[key] = found
     return found
 
 

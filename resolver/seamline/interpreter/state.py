@@ -47,6 +47,14 @@ class SilentCall(Struct, frozen=True):
     exhausted: bool
 
 
+class CallSummary(Struct, frozen=True):
+    """What a run with unknown arguments showed. `silent` is None if it may send, or its callers must enter it."""
+
+    silent: SilentCall | None = None
+    is_worth_sharing: bool = False  # its callers are unlikely to need objects of their own from it
+    fills_arguments: bool = True
+
+
 class BlankCall(Struct, frozen=True):
     """A call whose arguments say nothing. With a `receiver`, it is on an object known only by the class in `this`."""
 
@@ -82,11 +90,13 @@ class State(Context):
         "entry",
         "exhausted",
         "facts",
+        "fills_arguments",
         "frames",
         "handed_over",
         "handles_routers",
         "inlines",
         "instances",
+        "is_for_summary",
         "iterations",
         "journal",
         "lacks",
@@ -126,6 +136,8 @@ class State(Context):
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.exhausted = False
         self.changes_arguments = False  # it stored text in an object that its caller knows
+        self.fills_arguments = False  # it added to, or took from, a collection that its caller may know
+        self.is_for_summary = False
         self.inlines = 0  # calls are entered in every mode, as a decorator's must be
         # The functions whose wrappers are running, with the stack and the quietness of the call to each.
         self.undecorated: dict[Anchor, tuple[tuple[Anchor, ...], int]] = {}
@@ -370,5 +382,5 @@ class State(Context):
         """What its module's statements assign to the members of a top-level function."""
 
     @abstractmethod
-    def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
-        """The summary of a function that sends nothing. A method's `this` is its receiver's class."""
+    def call_summary(self, function: Function, on_instance: bool) -> CallSummary:
+        """A method's `this` is its receiver's class."""

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from seamline.domain.classes import is_abstract, is_scalar
 from seamline.domain.dialects import dialect_of
 from seamline.domain.facts import Assigned, Fact, Failure, Outcome, Request
-from seamline.domain.frames import VALUE
+from seamline.domain.frames import REQUESTS, VALUE
 from seamline.domain.values import (
     FALSE,
     INERT,
@@ -42,44 +42,59 @@ from seamline.domain.values import (
     origin_of,
     origin_within,
 )
-from seamline.interpreter.state import BlankCall, SharedCall, SilentCall, State
+from seamline.interpreter.state import BlankCall, CallSummary, SharedCall, SilentCall, State
 from seamline.syntax import ir
 
 _FLAGS = (NOTHING, TRUE, FALSE)
 _UNKNOWN_ARGUMENTS = {origin: Unknown("an argument", origin) for origin in Origin}
 
 
-def summarised(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:
+def without_entering(
+    run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], *, may_share: bool
+) -> Value | None:
     """The result of a call that need not be entered; None if it must be."""
-    this = function.this
-    if function.scope is not None or (type(this) is Instance and (this.like is None or this.fields)):
-        return None
     given = (*arguments, *keywords.values())
+    summary = _summary_for(run, function, given) if run.mode is REQUESTS else None
+    if run.is_for_summary and run.analysis.memo.is_in_cycle:
+        return RUNTIME  # a recursive function gets no summary, so this run's result is not used
+    if summary is None or summary.fills_arguments:
+        if any((type(one) is Seq or type(one) is Record) and one.owner is run.token for one in given):
+            return None
+        run.fills_arguments |= summary is not None and bool(origin_of(*given))
+    result = _silent_result(run, function, summary.silent, given) if summary and summary.silent else None
+    if result is None and may_share and (summary is None or summary.is_worth_sharing):
+        return _shared(run, function, arguments, keywords)
+    return result
+
+
+def _summary_for(run: State, function: Function, given: Sequence[Value]) -> CallSummary | None:
+    """None if the call holds more than a summary knows."""
+    this = function.this
+    if type(this) is Instance and (this.like is None or this.fields):
+        return None
+    if type(this) in (Record, Handle) or not all(is_plain_data(run, one) for one in given):
+        return None
     if not (node := run.node_of(function)).body or is_abstract(node):
         return None  # what it does depends on its receiver
-    if isinstance(this, Record | Handle) or not all(is_plain_data(run, one) for one in given):
-        return None
-    if Instance in map(type, given) and not all(
-        param.type for param in run.node_of(function).params[this is not None :]
-    ):
+    if Instance in map(type, given) and not all(param.type for param in node.params[this is not None :]):
         return None  # its methods would be called through a parameter with no type
     receiver = this.cls if type(this) is Instance else this if type(this) is Class else None
-    silent = run.silent_call(Function(function.at, None, receiver, function.owner), type(this) is Instance)
-    if silent is None:
-        return None
-    is_unwanted = (run.site, function.at) == run.unwanted
+    return run.call_summary(Function(function.at, None, receiver, function.owner), type(this) is Instance)
+
+
+def _silent_result(run: State, function: Function, silent: SilentCall, given: Sequence[Value]) -> Value | None:
+    this, result = function.this, silent.result
     # A known argument may choose among the results, or decide a flag.
-    is_told_more = not all(type(one) is Unknown for one in given) and not _is_opaque(silent.result)
-    if (silent.uses_arguments or is_told_more) and not is_unwanted:
+    may_narrow = not all(type(one) is Unknown for one in given) and not _is_independent_of_arguments(result)
+    if (silent.uses_arguments or may_narrow) and (run.site, function.at) != run.unwanted:
         return None
     run.exhausted |= silent.exhausted
-    result = silent.result
     if type(result) is Unknown and result.origin:
         return replace(result, origin=origin_of(this.like if type(this) is Instance and this.like else RUNTIME, *given))
     return run.own_copy(result) if type(result) is Instance else run.copy_of(result)
 
 
-def shared(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:
+def _shared(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:
     """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""
     this, given = function.this, (*arguments, *keywords.values())
     receiver = this.like if type(this) is Instance and not this.is_changed else None
@@ -152,7 +167,7 @@ def silent_call_from(
     return SilentCall(result, bool(origin_within(result)) or is_configurable, outcome.exhausted)
 
 
-def _is_opaque(result: Value) -> bool:
+def _is_independent_of_arguments(result: Value) -> bool:
     return result == NOTHING or (type(result) is Unknown and (result.declared is not None or not result.origin))
 
 
