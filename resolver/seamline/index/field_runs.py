@@ -31,6 +31,7 @@ from seamline.domain.values import (
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entry_points import finish, run_unit
 from seamline.interpreter.globals import global_meaning, member_symbol
+from seamline.interpreter.state import BlankCall
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.exchanges import Typed, holds_response, parts_in
 from seamline.rules.schemas.handlers import holds_request, leaks
@@ -190,7 +191,7 @@ class FieldRun(Interpreter, FieldContext):
             return value
         return self._reread(value, member_symbol(self.analysis, ModuleSymbol(file, dotted), name))
 
-    def shared_call(self, function: Function, arguments: Sequence[Value], rest: Unknown | None) -> Value | None:
+    def shared_call(self, call: BlankCall) -> None:
         return None
 
     def _is_stale(self, value: Value, depth: int = 2) -> bool:

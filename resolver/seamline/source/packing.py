@@ -59,7 +59,7 @@ class _Reducers(dict[type, Callable[[Any], Any]]):
     """Pickle asks about everything but numbers, text and its own collections. Most then never leave C."""
 
     def __missing__(self, cls: type) -> Callable[[Any], Any]:
-        if issubclass(cls, type):
+        if type in cls.__mro__:  # a class, which goes by its name
             self[cls] = attrgetter("__qualname__")
         elif not _is_ours(cls):
             raise NotPackableError(cls)
