@@ -103,6 +103,18 @@ export const b = () => fetch(under("/api/jobs/stort"), { method: "POST" }) // <-
     check(API + "import kit\napp.include_router(kit.router)\n" + client)
 
 
+def test_a_server_that_mirrors_another_ones_paths_does_not_call_itself():
+    calls = "".join(
+        f'def {name}(): requests.get("http://localhost:9000/{name}")\n' for name in ("books", "loans", "loan")
+    )
+    check(f"{API}--- api/upstream.py\nimport requests\n{calls}", withheld=3)
+
+
+def test_unread_routes_cover_a_path_whose_first_word_a_gateway_may_strip():
+    server = 'import kit\napp.include_router(kit.router, prefix="/accounts")\n'
+    check(API + server + '--- web/a.ts\nfetch("/api/books")\nfetch("/api/accounts/new")\n', withheld=1)
+
+
 def test_a_url_that_callers_may_replace_does_not_excuse_the_default():
     check(API + '--- web/a.ts\nexport const a = (options) => fetch(options?.url ?? "/api/boks") // <- target\n')
 

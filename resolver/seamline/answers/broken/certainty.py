@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from seamline.answers.broken.destinations import Traffic, destination, is_for_us, traffic
-from seamline.answers.broken.ground import Unread, ground
+from seamline.answers.broken.ground import Ground, Unread, ground
 from seamline.answers.broken.route_tree import Misspelling, RouteTree, static_text
 from seamline.boundaries.http.clients import Site
 from seamline.boundaries.http.links import Link
@@ -104,9 +104,11 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
     broken = broken._replace(other_methods=tuple(route for route in other_methods if route.outline.statics <= words))
     if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes, peers)), None):
         return None if unread.is_library else Doubtful(f"routes may be missing there, as {unread.reason}")
+    if unread := _unread_behind_gateway(known, broken, peers):
+        return Doubtful(f"routes may be missing there, as {unread.reason}")
     if link.route and not _is_beside_fallback(link.route, broken, way):
         return None
-    return _doubt_about_destination(analysis, broken, way, peers) or broken
+    return _doubt_about_destination(analysis, broken, way, peers, sender) or broken
 
 
 def _is_catch_all_elsewhere(route: Route, way: Sequence[tuple[RouteTree, bool]]) -> bool:
@@ -225,6 +227,16 @@ def _covers(
     return depth == 1 or 2 * len(neighbours) > len(routes.below)
 
 
+def _unread_behind_gateway(known: Ground, broken: Broken, peers: Traffic) -> Unread | None:
+    """The linker keeps a path as written if no rewrite gives it a route, so a gateway may yet strip its first word."""
+    if broken.misspelling or broken.other_methods:
+        return None
+    rest = _segments(broken.link.address.path)[1:]
+    stripped, way = broken._replace(path="/" + "/".join(rest)), known.routes.walk(rest)
+    placed = (area for area in known.unread if any(map(static_text, area.prefix)))
+    return next((area for area in placed if _covers(area, stripped, way, known.routes, peers)), None)
+
+
 def _fits(wanted: Segment, given: str) -> bool:
     return HOLE in given or accepts(wanted, given)
 
@@ -236,10 +248,10 @@ def _is_beside_fallback(fallback: Route, broken: Broken, way: Sequence[tuple[Rou
 
 
 def _doubt_about_destination(
-    analysis: Analysis, broken: Broken, way: Sequence[tuple[RouteTree, bool]], peers: Traffic
+    analysis: Analysis, broken: Broken, way: Sequence[tuple[RouteTree, bool]], peers: Traffic, sender: str
 ) -> Doubtful | None:
     link, first = broken.link, _segments(broken.link.address.path)[0]
-    if not is_for_us(analysis, link):
+    if not is_for_us(analysis, link, sender):
         where = {"own": f"`{link.address.host}`", "relative": "a relative URL"}.get(
             link.address.base, "an unknown base"
         )

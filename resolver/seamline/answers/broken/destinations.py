@@ -14,6 +14,7 @@ from seamline.boundaries.http.routes import route_table
 from seamline.boundaries.http.suggestions import nearest_routes
 from seamline.domain.values import Piece
 from seamline.rules.analysis import Analysis
+from seamline.source.paths import language_of
 
 _SAMPLE = 12
 _ENOUGH_NEAR_MISSES = 3
@@ -50,14 +51,18 @@ def traffic(analysis: Analysis) -> dict[tuple[object, ...], Traffic]:
     return by_destination
 
 
-def is_for_us(analysis: Analysis, link: Link) -> bool:
+def is_for_us(analysis: Analysis, link: Link, sender: str) -> bool:
     """Another port may be another program, a relative URL depends on its page, and an unknown base may be anything."""
     address = link.address
     if address.base == "page" or analysis.files.settings.lists_host(address.host):
         return True
     if _has_host_from_data(link) and not traffic(analysis).get(destination(link), Traffic()).arrived:
         return False  # paths that nearly fit are no sign here: many servers have an `/api/v2`
-    return _mostly_ours(analysis, destination(link))
+    there = traffic(analysis).get(destination(link), Traffic())
+    if there.arrived >= max(1, len(there.failed)):
+        return True
+    # A server's requests that only nearly fit go to a service that it fronts, whose paths it mirrors.
+    return language_of(sender) not in ("python", "java") and _nearly_ours(analysis, destination(link))
 
 
 def _has_host_from_data(link: Link) -> bool:
@@ -67,11 +72,9 @@ def _has_host_from_data(link: Link) -> bool:
 
 
 @query
-def _mostly_ours(analysis: Analysis, key: tuple[object, ...]) -> bool:
-    """Most requests arrive; or most nearly do, as after a prefix was renamed on one side."""
+def _nearly_ours(analysis: Analysis, key: tuple[object, ...]) -> bool:
+    """Most requests nearly arrive, as after a prefix was renamed on one side."""
     there = traffic(analysis).get(key, Traffic())
-    if there.arrived >= max(1, len(there.failed)):
-        return True
     sample = there.failed[:_SAMPLE]
     near = sum(bool(nearest_routes(route_table(analysis), link)) for link in sample)
     return near + there.arrived >= _ENOUGH_NEAR_MISSES and 2 * near > len(sample)
