@@ -193,6 +193,32 @@ def test_other_signs_of_a_use(path, script):
     assert [row.name for row in answer.routes] == ["top"]
 
 
+def test_a_client_that_is_yet_to_be_generated_and_a_form_with_no_action():
+    answer = answer_for("""
+        --- main.py
+        from fastapi import APIRouter, FastAPI
+        app, loose = FastAPI(), APIRouter()
+        @app.get("/pots")
+        def list_pots(): ...
+        @app.get("/lids")
+        def list_lids(): ...
+        @app.get("/join")
+        def form(): ...
+        @app.post("/join")
+        def join(): ...
+        @loose.get("/kilns/{id}/heat")
+        def heat(id): ...
+        --- a.ts
+        import { api } from "./generated"
+        export const pots = () => api.listPots()
+        const shelf = { listLids() { return [] } }
+        export const lids = () => shelf.listLids()
+        export const signUp = () => window.open("/join")
+        export const HEAT = "/apis/studio.example/v1/kilns/{id}/heat"
+    """)
+    assert [row.name for row in answer.routes] == ["list_lids"]
+
+
 def test_a_name_may_be_put_together():
     answer = answer_for("""
         --- main.py

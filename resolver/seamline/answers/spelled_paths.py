@@ -19,6 +19,7 @@ from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.patterns import Segment
 from seamline.domain.values import Piece, Text
 from seamline.rules.analysis import Analysis
+from seamline.rules.schemas.naming import camel_case
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import users
@@ -30,7 +31,8 @@ _CONCATENATED = rb"""["']\s*\+\s*+[^+,;\n]{1,300}?(?:\s*\+\s*["']|(?=\s*[,;)\n])
 _ANY_SEGMENT = rb"(?:%b|(?:%b|[\w.:%%-])++)" % (_CONCATENATED, _INTERPOLATION)
 _START = rb"""(?:["'`}]|://[^/\s]{1,300})"""
 _AFTER_BASE = rb"""(?:`\$\{[^{}]*\}|[\w)]\s*\+\s*["'`])"""
-_RELATIVE = rb"(?:\.\.?/)++"
+_RELATIVE = rb"/?(?:\.\.?/)++"
+_LONG_PREFIX = rb"(?:/[\w.-]++)+?/"
 _ANY_PREFIX = rb"(?:/[\w-]++){1,2}/"  # a context path, or a gateway's prefix that no known request has
 # The paths of a generated table of types are keys, each with an object.
 _END = rb"""(?:\$?\{|/\$\{[^{}?]*\?[^.?]|/?(?:[?#\s]|["'`](?!\??:\s*\{)|(?=\s*[,;)])))"""
@@ -78,7 +80,20 @@ def spelling_anywhere(analysis: Analysis, route: Route) -> Spelling | None:
     elsewhere = next(_path_spellings(analysis, route, _files_with(analysis, _last_word(route))), None)
     if elsewhere and elsewhere.is_clear:
         return elsewhere
-    return _spelling_of_start(analysis, route) or _spelling_of_end(analysis, route) or in_scripts
+    partial = (find(analysis, route) for find in (_spelling_of_start, _spelling_of_end, _call_of_absent_client))
+    return next(filter(None, partial), in_scripts)
+
+
+def _call_of_absent_client(analysis: Analysis, route: Route) -> Spelling | None:
+    """A client that the build generates names its methods after the handlers, and no script declares them."""
+    name = camel_case(route.handler.name) if route.handler else ""
+    files = analysis.files.with_word("typescript", name, tests=False) if name != name.lower() else []
+    word = re.escape(name.encode())
+    declared = re.compile(rb"(?<![\w.$])%b\s*(?:[:=]|\([^()]*\)\s*[:{])" % word)
+    if any(declared.search(analysis.files.text(file) or b"") for file in files):
+        return None
+    place = next(_matches(analysis, re.compile(rb"\.(%b)\(" % word), files, [name]), None)
+    return Spelling(place, is_clear=True) if place else None
 
 
 def _spelling_of_end(analysis: Analysis, route: Route) -> Spelling | None:
@@ -158,7 +173,8 @@ def _path_spellings(analysis: Analysis, route: Route, files: list[str]) -> Itera
     for start in range(max(1, min(_MOST_LEFT_OUT + 1, leading))) if any(words) and files else ():
         wanted = list(filter(None, words[start:]))
         known = (b"/?" + re.escape(prefix.strip("/").encode()) + b"/" for prefix in _stripped_prefixes(analysis))
-        pattern = _pattern(segments[start:], () if start else (*known, _ANY_PREFIX) if len(wanted) > 1 else known)
+        guessed = [_LONG_PREFIX] if route.outline.has_gap else [_ANY_PREFIX] if len(wanted) > 1 else []
+        pattern = _pattern(segments[start:], () if start else (*known, *guessed))
         is_clear = start == 0 or len(wanted) > 1
         yield from (Spelling(place, is_clear) for place in _matches(analysis, pattern, files, wanted))
 

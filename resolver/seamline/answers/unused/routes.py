@@ -23,6 +23,7 @@ from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.sites import Linked
 from seamline.domain.facts import ANY_METHOD
 from seamline.domain.operations import QUERY
+from seamline.domain.patterns import RoutePattern
 from seamline.rules.analysis import Analysis
 
 _ASKED_BY_CONVENTION = ("favicon.ico", "robots.txt", "sitemap.xml", ".well-known")  # by browsers and crawlers
@@ -44,16 +45,20 @@ class Uncalled(NamedTuple):
 
 def uncalled_routes(analysis: Analysis) -> Uncalled:
     called, tested = set[object](), set[object]()
+    pages: set[RoutePattern] = set()  # the paths that a link leads to
     open_ended: dict[tuple[str | None, str], tuple[Link, Anchor]] = {}
     for site in all_sites(analysis):
         is_test = analysis.files.is_test(site.at.file)
         for link in site.linked.links:
             reached = (link.route,) if link.route else link.candidates if link.cause == "tie" else ()
             (tested if is_test else called).update(map(_served_by, reached))
+            pages.update(route.pattern for route in reached if link.is_named and not is_test)
         for link in () if is_test else _alternatives(analysis, site.linked):
             if link.cause != "foreign-host" and HOLE in link.path and link.path.strip("/" + HOLE):
                 open_ended.setdefault((link.method, link.path), (link, site.at))
-    called.update(_served_by(one.route) for sent in all_hyperlinks(analysis) for one in sent.links if one.route)
+    linked_to = [one.route for sent in all_hyperlinks(analysis) for one in sent.links if one.route]
+    called.update(map(_served_by, linked_to))
+    pages.update(route.pattern for route in linked_to)
     idle: dict[object, list[Route]] = {}
     table = route_table(analysis)
     in_use = {(route.endpoint.at.file, route.pattern) for route in table.routes if _served_by(route) in called}
@@ -67,7 +72,9 @@ def uncalled_routes(analysis: Analysis) -> Uncalled:
     for handler, routes in idle.items():
         signs = [sign for route in routes for sign in _signs(analysis, route, list(open_ended.values()))]
         sign = max(signs, key=lambda sign: sign.is_clear, default=None)
-        rows[bool(sign and sign.is_clear) or any(map(_needs_no_caller, routes))] += (
+        # A form with no `action` posts to its own page.
+        takes_form = any("POST" in route.methods and route.pattern in pages for route in routes)
+        rows[bool(sign and sign.is_clear) or takes_form or any(map(_needs_no_caller, routes))] += (
             UncalledRoute(**asdict(row), called_by_tests=handler in tested, spelled_at=sign.location if sign else None)
             for row in route_rows(analysis, routes)
         )
@@ -90,6 +97,8 @@ def _served_by(route: Route) -> object:
 def _needs_no_caller(route: Route) -> bool:
     """A browser starts at the root and loads any page's data, and a catch-all serves paths not known to be its own."""
     outline = route.outline
+    if route.protocol == "graphql":
+        return ".__" in str(route.pattern)  # the server itself calls `__resolveType` and its kin
     if route.protocol != "http":
         return route.protocol == "action" and QUERY in route.methods
     is_conventional = not outline.statics.isdisjoint(_ASKED_BY_CONVENTION)
