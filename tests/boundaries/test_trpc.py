@@ -118,3 +118,16 @@ def test_an_edit_of_the_router_changes_the_answer():
         assert fixture.workspace.handler(fixture.cursor).status == "exact"
         fixture.workspace.set_buffer(root.as_posix(), root.read_text().replace("list:", "every:"))
         assert fixture.workspace.handler(fixture.cursor).status == "no-match"
+
+
+def test_a_builder_from_a_factory_is_concatenated_and_gets_the_context_of_a_function():
+    server = SERVER.replace("context<Context>", "context<typeof createContext>").replace(
+        "export const signedIn = t.procedure.use(",
+        """const base = Math.random() ? t.procedure.use(({ next }) => next()) : t.procedure
+const counting = () => base.use(async ({ ctx, next }) => { await ctx.db.shelf.count(); return next() })
+export const signedIn = t.procedure.concat(counting()).use(""",
+    )
+    answer = check_tables(
+        page("api.shelves.add.use$0Mutation()", server), {"Book": "write", "Session": "read", "Shelf": "read"}
+    )
+    assert min(table.confidence for table in answer.tables) > 0.9

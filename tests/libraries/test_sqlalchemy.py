@@ -359,3 +359,31 @@ def test_flask_sqlalchemy_ignores_the_table_name_of_a_subclass_with_no_key():
         """,
         {"Item": "item", "Map": "item", "Book": "books"},
     )
+
+
+def test_a_member_of_an_enum_chooses_the_model():
+    code = """
+        --- app.py
+        from enum import Enum
+        from sqlalchemy import select
+        from sqlalchemy.orm import DeclarativeBase, Session
+        class Base(DeclarativeBase): ...
+        class Cup(Base):
+            __tablename__ = "cups"
+        class Jug(Base):
+            __tablename__ = "jugs"
+        class Kind(Enum):
+            cup = "cup"
+            jug = "jug"
+        def model_for(kind: Kind):
+            if kind == Kind.cup:
+                return Cup
+            return Jug
+        def find(db: Session, *, kind: Kind):
+            return db.execute(select(model_for(kind)))
+        def show(db: Session, asked: Kind):
+            return $0find(db, kind=GIVEN)
+    """
+    check_tables(code.replace("GIVEN", "Kind.jug"), {"jugs": "read"})
+    check_tables(code.replace("GIVEN", "asked"), {"cups": "read", "jugs": "read"})
+    check_tables(code.replace("GIVEN", "Kind.jug if db.info else asked"), {"cups": "read", "jugs": "read"})

@@ -34,7 +34,8 @@ class Chain(Struct, frozen=True):
     def followed_by(self, call: Call) -> Chain:
         """With the middleware that a call adds: a function, or all those of another builder."""
         added = call.argument(0)
-        if type(added) is Handle and isinstance(other := added.state, Chain):
+        if any(type(one) is Handle and isinstance(one.state, Chain) for one in present(added)):
+            other = chain_of(added)
             return Chain(self.declared_at, self.middleware + other.middleware, self.unread + other.unread)
         function = function_in(added)
         if function and type(shape := call.run.invocation(function).callee) is FunctionShape:
@@ -80,6 +81,8 @@ def pass_on(call: Call) -> Value:
 def _context(project: Project, chain: Chain) -> Value | None:
     if not chain.middleware:
         declared = type_argument(project.inspector(chain.declared_at), chain.declared_at) if chain.declared_at else None
+        if type(declared) is Function:  # tRPC also takes the type of the function that makes the context
+            declared = project.inspector(declared.at).call(declared, rest=RUNTIME)
         return declared if any(isinstance(one, Record | Instance) for one in present(declared)) else None
     before, last = _context(project, Chain(chain.declared_at, chain.middleware[:-1])), chain.middleware[-1]
     run = project.inspector(last.at)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from seamline.domain.facts import Called
+from seamline.base.anchors import Clue
+from seamline.domain.confidence import EvidenceClass
+from seamline.domain.facts import Called, Use
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     NOTHING,
@@ -22,20 +24,31 @@ from seamline.domain.values import (
 from seamline.libraries.orms.django.models import user_model
 from seamline.libraries.orms.django.querysets import default_queryset, read
 from seamline.libraries.orms.django.relations import target_of
-from seamline.libraries.orms.django.rows import models_of, query_of, row, use
+from seamline.libraries.orms.django.rows import key_of, models_of, query_of, row, use
 from seamline.libraries.orms.django.serializers import model_form
 from seamline.libraries.servers.django.view_bases import (
     DETAILS,
     DJANGO_VIEWS,
+    FILTER_VIEW,
     FORMS,
     LISTS,
     REST_VIEWS,
     SUPPLIED,
+    is_foreign_view,
+    supplier,
 )
-from seamline.libraries.servers.django.views import REQUEST, SERVE, SERVING, VERBS, Serving, request_for
+from seamline.libraries.servers.django.views import (
+    REQUEST,
+    SERVE,
+    SERVING,
+    VERBS,
+    Serving,
+    has_foreign_view_base,
+    request_for,
+)
 from seamline.rules.call import Call
 from seamline.rules.library import Library
-from seamline.rules.queries import lose_tables
+from seamline.rules.queries import lose_tables, records_tables
 
 library = Library("python")
 _AUTHENTICATE, _SOME_SERIALIZER = "django.<authenticate>", "rest_framework.<some serializer>"
@@ -69,9 +82,31 @@ def serve(call: Call) -> Value:
         for guard in items(run.member(view, "permission_classes")):
             if type(guard) is Class:
                 _inject(call, run.member(run.new_instance(guard), "has_permission"), request, view)
+    action = _serving(request).action
+    if type(target) is Class and view and has_foreign_view_base(run, target) and not supplier(run, target, action):
+        return _serve_foreign(call, view)
     if type(target) is not Function:
-        return run.call(run.member(view or RUNTIME, _serving(request).action), [request], rest=RUNTIME)
+        return run.call(run.member(view or RUNTIME, action), [request], rest=RUNTIME)
     return run.enter(target, [request], {}, RUNTIME)
+
+
+def _serve_foreign(call: Call, view: Value) -> Value:
+    """A base with no model takes the request. Views of all packages name their model as Django's own do."""
+    run, inside = call.run, Call(call.run, call.path, view, (), {}, call.at)
+    chosen = _hook(inside, "get_queryset") if run.has_member(view, "get_queryset") else get_queryset(inside)
+    models = models_of(run, chosen) or models_of(run, _model_in(inside, "form_class"))
+    if records_tables(call):
+        clue = Clue("the view names it as its model", call.at)
+        run.emit(*(Use(key_of(target_of(one)), "unknown", clue, EvidenceClass.CONVENTION) for one in models))
+    base = next(one for one in _bases(inside) if is_foreign_view(one))
+    lose_tables(call, f"the view extends `{base}`, which has no model")
+    return RUNTIME
+
+
+def _model_in(call: Call, option: str) -> Value:
+    """The model of the view's form or filter set."""
+    helper = _declared(call, option)
+    return call.run.member(call.run.member(helper, "Meta"), "model") if type(helper) is Class else NOTHING
 
 
 def _inject(call: Call, guard: Value, *arguments: Value) -> None:
@@ -127,7 +162,10 @@ def _read(call: Call, found: Value) -> Value:
 @library.method(_VIEWS, "get_queryset")
 def get_queryset(call: Call) -> Value:
     declared = _declared(call, "queryset")
-    return default_queryset(call.run, declared if present(declared) else _declared(call, "model"))
+    declared = declared if present(declared) else _declared(call, "model")
+    if not present(declared) and FILTER_VIEW in _bases(call):
+        declared = _model_in(call, "filterset_class")
+    return default_queryset(call.run, declared)
 
 
 @library.method(_VIEWS, "get_object")

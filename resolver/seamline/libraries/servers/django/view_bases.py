@@ -13,9 +13,13 @@ _READ, _CRUD = "list retrieve", "list create retrieve update partial_update dest
 _TOKEN_VIEWS = ("TokenObtainPair", "TokenRefresh", "TokenVerify", "TokenBlacklist")
 
 # The hooks of a generic view, by what it does with its model.
-LISTS = tuple(f"{_GENERIC}.{name}View" for name in ("List", "BaseList", "ArchiveIndex", "YearArchive", "MonthArchive"))
-DETAILS = tuple(f"{_GENERIC}.{name}View" for name in ("Detail", "BaseDetail", "DateDetail", "Update", "Delete"))
+_LISTING = ("List", "ArchiveIndex", *(f"{period}Archive" for period in ("Year", "Month", "Week", "Day", "Today")))
+FILTER_VIEW = "django_filters.views.FilterView"
+LISTS = (*(f"{_GENERIC}.{name}View" for name in _LISTING), FILTER_VIEW, "django_tables2.SingleTableView")
+DETAILS = tuple(f"{_GENERIC}.{name}View" for name in ("Detail", "DateDetail", "Update", "Delete"))
 FORMS = tuple(f"{_GENERIC}.{name}View" for name in ("Form", "Create", "Update", "Delete"))
+# A base view lacks only the template.
+BASE_VIEWS = {view: ".Base".join(view.rsplit(".", 1)) for view in (*LISTS[:-1], *DETAILS, *FORMS)}
 
 _DJANGO = {
     **dict.fromkeys((VIEW, f"{_GENERIC}.SingleObjectMixin", f"{_GENERIC}.MultipleObjectMixin"), ""),
@@ -62,6 +66,11 @@ SUPPLIED = {
         *((f"rest_framework_simplejwt.views.{name}View", "post") for name in _TOKEN_VIEWS),
     )
 }
+
+
+def is_foreign_view(base: str) -> bool:
+    """Whether a library's class is a view whose handlers we do not know."""
+    return base.endswith(("View", "ViewSet")) and base not in SUPPLIED
 
 
 def supplier(run: Context, cls: Class, name: str) -> Class | str | None:

@@ -23,7 +23,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.languages.python import PARTIAL
 from seamline.libraries.servers.django.settings import uses_django
-from seamline.libraries.servers.django.view_bases import SUPPLIED, supplier
+from seamline.libraries.servers.django.view_bases import BASE_VIEWS, is_foreign_view, supplier
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import annotations_of, name_of
@@ -36,6 +36,8 @@ library.alias("django.views.generic.View", "django.views.View")
 library.alias(
     "django.views.generic", *(f"django.views.generic.{name}" for name in ("base", "list", "detail", "edit", "dates"))
 )
+library.alias("django_tables2", "django_tables2.views")
+library.aliases.update((base, view) for view, base in BASE_VIEWS.items())
 library.alias("django.http.HttpRequest", "django.http.request.HttpRequest", "rest_framework.request.Request")
 
 REQUEST, SERVE, CLASS_VIEW = "django.http.HttpRequest", "django.<serve>", "django.<class view>"
@@ -163,11 +165,11 @@ def _methods(run: Context, cls: Class, actions: Actions, allowed: Sequence[str])
     if not actions and not names and supplier(run, cls, "dispatch"):
         yield Served(ANY_METHOD, _class_handler(run, cls, ANY_METHOD, "dispatch"))
     elif not actions and has_foreign_view_base(run, cls):
-        yield Served(ANY_METHOD, Handler(*name_of(run, cls)), guess=bool(names))
+        yield Served(ANY_METHOD, _class_handler(run, cls, ANY_METHOD, ""), guess=bool(names))
 
 
 def has_foreign_view_base(run: Context, cls: Class) -> bool:
-    return any(base.endswith(("View", "ViewSet")) and base not in SUPPLIED for base in run.info(cls).externals)
+    return any(map(is_foreign_view, run.info(cls).externals))
 
 
 def _class_handler(run: Context, cls: Class, verb: str, name: str) -> Handler:
