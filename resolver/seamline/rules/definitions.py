@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import firewall_query
+from seamline.base.memo import firewall_query, query
 from seamline.domain.values import Class, Function
 from seamline.rules.context import Project
-from seamline.semantics.names import module_scope
+from seamline.semantics.names import member_of, module_scope, resolve_module
 from seamline.semantics.program import headers
-from seamline.semantics.symbols import Declared
+from seamline.semantics.symbols import Declared, ModuleSymbol
 
 
 @firewall_query
@@ -33,3 +33,22 @@ def sole_definition(project: Project, symbol: Declared) -> Function | Class | No
     """What a name is, if only definitions bind it."""
     unit = module_scope(project, symbol.file).definitions.get(symbol.name)
     return definition_at(project, symbol.file, unit) if unit else None
+
+
+@query
+def exported_classes(project: Project, file: str) -> tuple[tuple[str, Class], ...]:
+    """By name, the classes that a script exports; none if it also exports any other value."""
+    files, names = [file], set[str]()
+    for one in files:  # the list grows
+        scope = module_scope(project, one)
+        names.update(scope.exports, scope.reexports)
+        starred = (resolve_module(project, one, specifier) for specifier in scope.stars)
+        files += [module.file for module in starred if type(module) is ModuleSymbol and module.file not in files]
+    found = []
+    for name in sorted(names):
+        symbol = member_of(project, ModuleSymbol(file), name)
+        definition = sole_definition(project, symbol) if type(symbol) is Declared else None
+        if type(definition) is not Class:
+            return ()
+        found.append((name, definition))
+    return tuple(found)

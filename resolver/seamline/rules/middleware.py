@@ -34,6 +34,7 @@ from seamline.rules.handlers import layers, wrapped_handler
 from seamline.rules.routers import add_route, library_of, routers_in
 from seamline.syntax import ir
 
+STAND_IN = "<stand-in>"  # in a chain, a handle whose state is the real handler and its guards: the last only calls it
 _MAX_NESTING = 4
 _NO_SUCH_ROUTE = (404, 405, 501)
 _NO_SUCH_ROUTE_NAMES = ("NOT_FOUND", "HTTP_STATUS_NOT_FOUND", "NotFound", "notFound", "callNotFound")
@@ -107,6 +108,13 @@ def add_chain(
     if run.mode is not Mode.EFFECTS:
         return
     *before, last = list(flattened(stack)) or [RUNTIME]
+    if named := next((one for one in before if type(one) is Handle and one.kind == STAND_IN), None):
+        guards = (*guards_of(run, [one for one in before if one is not named], at), *named.state[1])
+        add_route(
+            call, router, methods, route_paths, named.state[0],
+            injects=checks_of(guards), guards=guards, matching=matching,
+        )  # fmt: skip
+        return
     conduct = conduct_of(run, last, at, next_position)
     is_broad = methods == (ANY_METHOD,) or any(map(_is_wildcard, route_paths))
     defers = conduct.passes_on and not conduct.answers if conduct else is_broad

@@ -8,6 +8,7 @@ from seamline.source.paths import Language
 
 STAR = "*"  # marks a file that imports or re-exports with a star
 PATH_TEXT = "/"  # marks a file that may hold the text of a URL path, and a unit that does
+VERB_DECORATOR = "@"  # marks a file where a method's decorator is named for an HTTP verb
 MARKUP = "<jsx>"  # marks a unit that holds JSX
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
@@ -19,6 +20,7 @@ _END_OF_PATH = re.compile(rb"""/[^\s"'`${/]*+["'`${]""")
 _PYTHON_IMPORT = re.compile(rb"import(?<![\w.]import)\b[ \t\\\n]*+(\((?:[^)#]++|#.*+)*+|(?:\\\n|.)*+)")
 _PYTHON_SOURCE = re.compile(rb"from[ \t\\\n.](?:[\w \t]{0,200}+\.)*+[ \t]*+([\w\x80-\xff]*+)")
 _SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*+(?:/\*.{0,200}?\*/\s*+)?["'`]([^"'`\n]*+)""")
+_VERB_DECORATOR = re.compile(rb"@(?<=[ \t]@)(?:\w+\.)?(?i:(?:http_?)?(?:get|post|put|delete))\(")
 _RENAMED = re.compile(rb" as (\w+)")
 
 
@@ -38,6 +40,8 @@ def words_of(text: bytes, language: Language) -> set[bytes]:
         words.add(STAR.encode())
     if _END_OF_PATH.search(_IMPORTED.sub(b"", text) if language == "typescript" else text):
         words.add(PATH_TEXT.encode())
+    if _VERB_DECORATOR.search(text):
+        words.add(VERB_DECORATOR.encode())
     if language == "typescript":
         words.update(b"=" + member for member in _ASSIGNED_MEMBER.findall(text))
     clauses = (_PYTHON_BASES,) if language == "python" else _OTHER_BASES

@@ -50,7 +50,7 @@ def _lost_routes(analysis: Analysis, losses: Sequence[LostRoutes], misses: Seque
     paths = [split(miss.path)[0] for miss in misses]
     for at, placements in by_place.items():
         loss, prefixes = placements[0].loss, [lost.static_prefix for lost in placements if lost.static_prefix]
-        cost = sum(any(path[: len(prefix)] == prefix for prefix in prefixes) for path in paths)
+        cost = sum(any(lost.is_named_by(path) for lost in placements) for path in paths)
         where = f" under `/{'/'.join(prefixes[0])}`" if prefixes else ""
         message = f"routes{where} may be missing: {loss.message}"
         message += f"; {counted(cost, 'request')} there found none" if cost else ""

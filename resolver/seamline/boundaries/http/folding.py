@@ -103,6 +103,13 @@ class LostRoutes(Struct, frozen=True):
         plain = takewhile(lambda one: len(one) == 1 and isinstance(one[0], str), self.prefix.segments())
         return [] if self.prefix.gap else [str(segment[0]) for segment in plain]
 
+    def is_named_by(self, segments: list[str]) -> bool:
+        """Whether a path lies under the prefix; or, where only later segments are known, holds those."""
+        if self.loss.router is None and (known := self.loss.prefix.pattern).gap:
+            return outline_of(known).statics <= {segment.lower() for segment in segments}
+        prefix = self.static_prefix
+        return any(prefix) and segments[: len(prefix)] == prefix
+
 
 def folded(facts: Iterable[Fact]) -> tuple[list[Route], list[LostRoutes]]:
     """The routes that the facts register, and where further ones may have been lost."""
@@ -179,7 +186,7 @@ class _Fold:
             if loss.at in registered if loss.router is None else complete.get(loss.at, loss.entry) != loss.entry:
                 continue
             if loss.router is None:
-                placed[loss.at] = LostRoutes(loss)
+                placed[loss.at, loss.prefix.pattern] = LostRoutes(loss)
                 continue
             for application, prefix in self.placements.get(loss.router, ()):
                 placed[loss.at, prefix, loss.prefix.pattern] = LostRoutes(

@@ -387,7 +387,7 @@ class _Linker:
                 return self._weakened(shared, EvidenceClass.ASSUMED, f"{reason}, and all that fit have this handler")
             return replace(miss, cause="tie", reason=reason, candidates=same_length[:_MAX_CANDIDATES])
         lost = self.table.losses_over(segments)
-        if covering := next((one for one in lost if any(one.static_prefix)), None):
+        if covering := next((one for one in lost if one.is_named_by(segments)), None):
             reason = (
                 f"no route that could be read serves `{shown(miss.path)}`; under that prefix, {covering.loss.message}"
             )

@@ -33,6 +33,7 @@ from seamline.domain.values import (
 from seamline.libraries.languages import strings
 from seamline.libraries.languages.environment import variable
 from seamline.rules.call import Call
+from seamline.rules.definitions import exported_classes
 from seamline.rules.library import FUNCTION, Library
 from seamline.semantics.names import module_scope
 from seamline.syntax.units import WHOLE_MODULE, Imported
@@ -276,7 +277,9 @@ def assign(call: Call) -> Value:
 
 @library.function("globalThis.Object.entries", "globalThis.Object.keys", "globalThis.Object.values")
 def entries(call: Call) -> Value:
-    run, record = call.run, call.run.merged(call.argument(0))
+    run, given = call.run, call.argument(0)
+    classes = exported_classes(run.project, given.file) if type(given) is Module else ()
+    record = run.record(dict(classes)) if classes else run.merged(given)
 
     def entry(key: Value, value: Value) -> Value:
         return run.seq((key, value)) if call.name == "entries" else value if call.name == "values" else key

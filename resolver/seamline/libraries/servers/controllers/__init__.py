@@ -1,0 +1,1 @@
+"""Script libraries whose routes are the decorated methods of classes. Start from `kit.py`; NestJS stands apart."""
