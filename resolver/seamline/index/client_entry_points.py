@@ -26,7 +26,7 @@ _BACK_END: tuple[Language, ...] = ("python", "java")
 def client_files(analysis: Analysis) -> tuple[str, ...]:
     """What users ask about comes first: scripts, then servers, then tests."""
     found = {*real_client_files(analysis), *_test_client_files(analysis, partial(_test_client_names, analysis))}
-    found.update(entry.file for entry in _declared_senders(analysis))
+    found.update(entry.file for language in get_args(Language) for entry in _declared_senders(analysis, language))
     return tuple(
         sorted(found, key=lambda file: (analysis.files.is_test(file), language_of(file) != "typescript", file))
     )
@@ -99,9 +99,7 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
         made = (one for one in candidates if one.kind == "statement" and any(map(one.mentions, _MAKERS)))
         words |= {PATH_TEXT, *(name for one in made if any(map(one.mentions, words)) for name in one.binds)}
     entries = [EntryPoint(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
-    declared = (
-        sorted(entry for entry in _declared_senders(analysis) if entry.file == file) if language == "java" else []
-    )
+    declared = sorted(entry for entry in _declared_senders(analysis, language) if entry.file == file)
     return tuple(dict.fromkeys((*entries, *declared)))
 
 
@@ -127,6 +125,6 @@ def _test_words(analysis: Analysis, language: Language | None) -> frozenset[str]
 
 
 @query
-def _declared_senders(analysis: Analysis) -> frozenset[EntryPoint]:
-    sources = (source for library in analysis.rules.libraries for source in library.sender_sources)
+def _declared_senders(analysis: Analysis, language: Language | None) -> frozenset[EntryPoint]:
+    sources = (source for library in analysis.rules.of(language) for source in library.sender_sources)
     return frozenset(EntryPoint(at.file, at.unit) for source in sources for at in source(analysis))
