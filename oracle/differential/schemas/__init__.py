@@ -59,7 +59,7 @@ def _fields(document: Json, schema: Json, entered: tuple[str, ...]) -> Iterator[
         return
     for part in (*schema.get("allOf", ()), *schema.get("anyOf", ()), *schema.get("oneOf", ())):
         yield from _fields(document, part, entered)
-    if "items" in schema:
+    if schema.get("items"):
         yield from ((f"[].{name}", required) for name, required in _fields(document, schema["items"], entered))
     for name, inner in schema.get("properties", {}).items():
         yield name, name in schema.get("required", ())

@@ -28,13 +28,12 @@ from seamline.domain.schemas import (
     Scalar,
     Schema,
 )
-from seamline.domain.values import NOTHING, Class, External, literal, literals
+from seamline.domain.values import NOTHING, TRUE, Class, External, literal, literals
 from seamline.libraries.wiring.java_modules import application_of
 from seamline.libraries.wiring.java_properties import setting
 from seamline.rules.context import Project
 from seamline.rules.declarations import Annotation, annotation, fields, real_files, with_subclasses
 from seamline.rules.schemas.library import FieldContext, class_name
-from seamline.rules.schemas.naming import snake_case
 from seamline.syntax import ir
 
 # A bound request is filled from parameters, by Java's own names. Only a validated one has required fields.
@@ -78,20 +77,27 @@ _RESHAPING |= {
     "JsonFilter",
     "JsonGetter",
     "JsonSetter",
+    "JsonIncludeProperties",
     "JSONField",
     "SerializedName",
 }
 _CUSTOM = frozenset({"JsonSerialize", "JsonDeserialize"})
 _HARMLESS_BASES = ("java.lang.", "java.io.Serializable")
+# Unlike the other strategies, snake case takes a run of capitals for one word: `theWWWSite` is `the_wwwsite`.
+_SNAKE_WORD_STARTS = re.compile(r"(?<=[^A-Z_])(?=[A-Z])")
+_WORD_STARTS = re.compile(r"(?<=[^A-Z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][^A-Z])")
 _STRATEGIES: dict[str, Callable[[str], str]] = {
-    "snakecase": snake_case,
-    "kebabcase": lambda name: snake_case(name).replace("_", "-"),
+    "snakecase": lambda name: _SNAKE_WORD_STARTS.sub("_", name.removeprefix("_")).lower(),
+    "uppersnakecase": lambda name: _SNAKE_WORD_STARTS.sub("_", name.removeprefix("_")).upper(),
+    "kebabcase": lambda name: _WORD_STARTS.sub("-", name).lower(),
+    "lowerdotcase": lambda name: _WORD_STARTS.sub(".", name).lower(),
     "uppercamelcase": lambda name: name[:1].upper() + name[1:],
     "lowercamelcase": str,
     "lowercase": str.lower,
     "": str,
 }
-_ACCESSOR = re.compile(r"(get|is|set)([A-Z]+)(.*)")
+_STRATEGY_SETTINGS = ("spring.jackson.property-naming-strategy", "quarkus.jackson.property-naming-strategy")
+_ACCESSOR = re.compile(r"(get|is|set)(?=.)([A-Z]*)(.*)")
 
 
 def marks_of(decorators: ir.Nodes) -> Marks:
@@ -164,12 +170,14 @@ def _read_class(run: FieldContext, cls: Class, arguments: tuple[Schema, ...], us
     for holder in reversed(info.lineage):
         class_marks |= (own_marks := marks_of(run.info(holder).node.decorators))
         reader = readers.get(holder) or TypeReader(run, run.class_frame(holder), use)
-        ignored = literals(reader.given(own_marks, "JsonIgnoreProperties").argument(0, "value"))
+        ignoring = reader.given(own_marks, "JsonIgnoreProperties")
+        is_allowed = ignoring.keywords.get("allowGetters" if use == "response" else "allowSetters") == TRUE
+        ignored = [] if is_allowed else literals(ignoring.argument(0, "value"))
         is_open |= _add_properties(reader, holder, own_marks, properties)
         for name in properties.keys() & ignored:
             properties[name].is_visible = False
     rename = _naming(readers[cls], cls, class_marks)
-    is_open |= rename is None or bool(class_marks.keys() & (_RESHAPING | _CUSTOM))
+    is_open |= rename is None or bool(class_marks.keys() & {*_RESHAPING, *_CUSTOM, "JsonFormat"})
     is_open |= use == "response" and info.node.kind == "interface"
     for subclass in with_subclasses(run.project, [cls])[1:] if use == "response" else ():  # one may be returned instead
         added: dict[str, _Property] = {}
@@ -203,6 +211,7 @@ def _add_properties(reader: TypeReader, holder: Class, class_marks: Marks, prope
         else {"Data", "Value", "Setter", "Getter", "JsonAutoDetect"}
     )
     seen: set[str] = set()
+    own_fields, kind = set[str](), run.info(holder).node.kind
     for slot in fields(run, holder):
         marks, modifiers = marks_of(slot.node.decorators), set(slot.node.modifiers)
         seen.update(marks)
@@ -213,27 +222,42 @@ def _add_properties(reader: TypeReader, holder: Class, class_marks: Marks, prope
             properties[slot.name] = _Property(
                 reader, slot.node.type, slot.at, marks, is_visible, slot.written is not None
             )
+            own_fields.update([slot.name] if generated & {*class_marks, *marks} else [])
     for name, method in run.methods(holder):
         node, accessor = run.node_of(method), _ACCESSOR.fullmatch(name)
         marks = marks_of(node.decorators)
         seen.update(marks)
-        is_setter = bool(accessor and accessor[1] == "set")
-        if "static" in node.modifiers or not node.name or len(node.params) != is_setter or (is_setter and is_response):
+        if "constructor" in node.modifiers and not is_response:
+            for param in node.params:  # Jackson may choose it as the creator
+                given = _Property(reader, param.type, replace(method.at, node=param.target.n), {}, False)
+                properties.setdefault(ir.dotted(param.target), given)
+                seen.update(["JsonCreator"] if "JsonProperty" in marks_of(param.decorators) else [])
+        is_setter, returned = bool(accessor and accessor[1] == "set"), ir.dotted(node.returns)
+        if "static" in node.modifiers or not node.name or len(node.params) != is_setter:
             continue
+        if not is_setter and (returned == "void" or (name.startswith("is") and returned.lower() != "boolean")):
+            accessor = None
+        if name in properties and kind == "record":  # a component's own accessor
+            accessor = None
         if accessor or "JsonProperty" in marks:
             own = accessor[2].lower() + accessor[3] if accessor else name
             at = Anchor(method.at.file, method.at.unit, node.name.n)
             known = properties.setdefault(
                 own, _Property(reader, node.params[0].type if is_setter else node.returns, at, {}, False)
             )
-            known.marks = known.marks | marks
-            known.is_visible |= is_setter or is_response or known.at != at
-    # The accessor of `boolean isOpen` is `isOpen`, and so its property is `open`.
-    for name in [
-        name for name, one in properties.items() if ir.dotted(one.type) == "boolean" and re.match("is[A-Z]", name)
-    ]:
-        properties.setdefault(name[2].lower() + name[3:], replace(properties[name], marks={}))
+            known.marks = known.marks | marks  # a setter's name holds for the response too
+            is_found = "public" in node.modifiers or kind == "interface" or "JsonProperty" in marks
+            known.is_visible |= not is_response if is_setter else is_found and (is_response or known.at != at)
+    for name in sorted(own_fields):
+        properties.setdefault(_lombok_name(name, properties[name].type), replace(properties[name], marks={}))
     return bool(seen & _RESHAPING)
+
+
+def _lombok_name(field: str, written: ir.Node | None) -> str:
+    """The property of a generated accessor: `open` for `boolean isOpen`, and in Jackson 2 `xcoord` for `xCoord`."""
+    is_flag = ir.dotted(written) == "boolean" and re.match("is[A-Z]", field)
+    stem = field[2:] if is_flag else field[:1].upper() + field[1:]
+    return re.sub("^[A-Z]+", lambda capitals: capitals[0].lower(), stem)
 
 
 def _naming(reader: TypeReader, cls: Class, marks: Marks) -> Callable[[str], str] | None:
@@ -257,7 +281,7 @@ def _naming(reader: TypeReader, cls: Class, marks: Marks) -> Callable[[str], str
 
 @query
 def _default_strategy(project: Project, file: str) -> str:
-    configured = setting(project, application_of(project, file), "spring.jackson.property-naming-strategy")
+    configured = setting(project, application_of(project, file), *_STRATEGY_SETTINGS)
     if configured is not None:
         return literal(configured) or "?"
     return "?" if real_files(project, "java", "setPropertyNamingStrategy", "propertyNamingStrategy") else ""

@@ -22,7 +22,7 @@ from seamline.domain.schemas import (
     constant,
     one_of,
 )
-from seamline.domain.values import RUNTIME, TRUE, Const, Handle, Seq, Text, Value, literals, text
+from seamline.domain.values import NOTHING, RUNTIME, TRUE, Const, Handle, Seq, Text, Value, literals, text
 from seamline.rules.call import Call
 from seamline.rules.schemas.handlers import validate
 from seamline.rules.schemas.library import SCHEMA, SchemaLibrary, schema_in
@@ -35,9 +35,12 @@ library = SchemaLibrary("typescript", rereads=(ZOD, "@hono/zod-openapi", "nestjs
 _ROOTS = [
     f"{package}{name}" for package in (ZOD, "zod/v3", "zod/v4", "@hono/zod-openapi") for name in ("", ".z", ".default")
 ]
-# A handle's own notes: the key may be left out; its output is not its input; and the call that made it.
-_OPTIONAL, _TRANSFORMED, _MADE = "<optional>", "<transformed>", "<made>"
-_FORMATS = {"email": "email", "uuid": "uuid", "url": "uri", "datetime": "date-time", "date": "date"}
+# A handle's own notes: the key may be left out; its output is not its input; it, or a field of it, takes `undefined`
+# for another reason than a last `.optional()`, which is all that zod 3's `.required()` undoes.
+_NOTES = _OPTIONAL, _TRANSFORMED, _LENIENT = "<optional>", "<transformed>", "<lenient>"
+_MADE = "<made>"  # the call that made it
+_FORMATS = {"email": "email", "uuid": "uuid", "url": "uri", "datetime": "date-time", "date": "date", "time": "time"}
+_FORMATS |= {"duration": "duration", "ipv4": "ipv4", "ipv6": "ipv6"}
 _SCALARS: dict[str, Schema] = {
     "string": STRING,
     "number": NUMBER,
@@ -47,7 +50,7 @@ _SCALARS: dict[str, Schema] = {
     "null": NULL,
 }
 _SCALARS |= {name: Scalar("string", format) for name, format in _FORMATS.items()} | dict.fromkeys(
-    ("cuid", "cuid2", "ulid", "nanoid"), STRING
+    ("cuid", "cuid2", "ulid", "nanoid", "guid", "base64", "base64url", "jwt", "emoji", "stringbool"), STRING
 )
 _OBJECTS: dict[str, Extra] = {"object": "ignored", "strictObject": "rejected", "looseObject": "accepted"}
 _EXTRAS: dict[str, Extra] = {
@@ -72,6 +75,7 @@ _CHECKS = (
         "cuid",
     ),
     *("nonempty", "refine", "superRefine", "check", "describe", "meta", "openapi", "brand", "readonly"),
+    *("ip", "cidr", "step", "lowercase", "uppercase", "normalize", "overwrite"),
 )
 
 
@@ -80,13 +84,13 @@ def _made(call: Call, schema: Schema, *notes: str) -> Handle:
 
 
 def _changed(call: Call, schema: Schema, *notes: str) -> Handle:
-    return _made(call, schema, *(note for note in (_OPTIONAL, _TRANSFORMED) if note in call.handle.fields), *notes)
+    return _made(call, schema, *(note for note in _NOTES if note in call.handle.fields), *notes)
 
 
 def _notes(value: Value) -> list[str]:
     """What is no schema that we know may accept anything."""
-    known = value.fields if type(value) is Handle and value.kind == SCHEMA else (_OPTIONAL, _TRANSFORMED)
-    return [note for note in (_OPTIONAL, _TRANSFORMED) if note in known]
+    known = value.fields if type(value) is Handle and value.kind == SCHEMA else _NOTES
+    return [note for note in _NOTES if note in known]
 
 
 def _item_notes(item: Value) -> list[str]:
@@ -95,7 +99,13 @@ def _item_notes(item: Value) -> list[str]:
 
 
 def _optional_if(condition: bool) -> list[str]:
-    return [_OPTIONAL] if condition else []
+    return [_OPTIONAL, _LENIENT] if condition else []
+
+
+def _field_notes(call: Call, *shapes: Value) -> list[str]:
+    """What an object takes over from its fields' schemas."""
+    held = call.run.merged(*shapes).fields.values()
+    return [_LENIENT] if any(_LENIENT in _notes(one) for one in held) else []
 
 
 def _schema(value: Value) -> Schema:
@@ -112,7 +122,7 @@ def scalar(call: Call) -> Value:
 def choice(call: Call) -> Value:
     given = call.argument(0)
     if type(given) is Const:
-        return _made(call, constant(given.value))
+        return _made(call, constant(given.value), *_optional_if(given == NOTHING))
     return _made(call, Scalar("string", "", tuple(literals(given))))
 
 
@@ -130,23 +140,39 @@ def collection(call: Call) -> Value:
 def union(call: Call) -> Value:
     given = call.argument(call.name != "union")
     members = given.every if type(given) is Seq else [RUNTIME]
-    return _made(call, one_of(map(_schema, members)), *(note for member in members for note in _notes(member)))
+    notes = [note for member in members for note in _notes(member)]
+    return _made(call, one_of(map(_schema, members)), *notes, *_optional_if(_OPTIONAL in notes))
 
 
-@library.method(_ROOTS, "optional", "nullable")
+@library.method(_ROOTS, "tuple")
+def fixed_list(call: Call) -> Value:
+    return _made(call, ListOf(ANY), _TRANSFORMED)
+
+
+@library.method(_ROOTS, "lazy")
+def lazy(call: Call) -> Value:
+    """A schema that contains itself is unknown where it recurs."""
+    made = call.run.call(call.argument(0))
+    return _made(call, _schema(made), *_notes(made), *_optional_if(_OPTIONAL in _notes(made)))
+
+
+@library.method(_ROOTS, "optional", "nullable", "nullish")
 def wrapped(call: Call) -> Value:
-    inner = call.argument(0)
-    return _made(
-        call,
-        one_of((_schema(inner), NULL)) if call.name == "nullable" else _schema(inner),
-        *_notes(inner),
-        *_optional_if(call.name == "optional"),
-    )
+    return _wrapped(call, call.argument(0))
+
+
+def _wrapped(call: Call, inner: Value) -> Value:
+    name, notes = call.name, _notes(inner)
+    schema = one_of((_schema(inner), NULL)) if "null" in name else _schema(inner)
+    if name in ("optional", "nullish"):
+        return _made(call, schema, *notes, _OPTIONAL)
+    return _made(call, schema, *notes, *_optional_if(name != "nullable" or _OPTIONAL in notes))
 
 
 @library.method(_ROOTS, *_OBJECTS)
 def make_object(call: Call) -> Value:
-    return _made(call, _extended(call, Object((), _OBJECTS[call.name]), call.argument(0)))
+    shape = call.argument(0)
+    return _made(call, _extended(call, Object((), _OBJECTS[call.name]), shape), *_field_notes(call, shape))
 
 
 def _extended(call: Call, base: Schema, shape: Value) -> Schema:
@@ -191,21 +217,42 @@ def shape_of(call: Call) -> Value:
 
 @library.method(SCHEMA, "extend", "safeExtend")
 def extend(call: Call) -> Value:
-    return _changed(call, _extended(call, call.handle.state, call.argument(0)))
+    return _changed(call, _extended(call, call.handle.state, call.argument(0)), *_field_notes(call, call.argument(0)))
 
 
-@library.method(SCHEMA, "merge", "and")
+@library.method(SCHEMA, "merge")
 def merge(call: Call) -> Value:
     first, second = call.handle.state, _schema(call.argument(0))
     if type(first) is not Object or type(second) is not Object:
         return _changed(call, replace(first, extra="open") if type(first) is Object else ANY)
     fields = {field.name: field for field in (*first.fields, *second.fields)}
-    return _changed(call, Object(tuple(fields.values()), "open" if first.is_open else second.extra))
+    merged = Object(tuple(fields.values()), "open" if first.is_open else second.extra)
+    return _changed(call, merged, *(note for note in _notes(call.argument(0)) if note == _LENIENT))
+
+
+@library.method(SCHEMA, "and")
+@library.method(_ROOTS, "intersection")
+def both(call: Call) -> Value:
+    """A key is required if either side requires it. The versions differ on what a strict side rejects."""
+    sides = (call.receiver, call.argument(0)) if call.name == "and" else (call.argument(0), call.argument(1))
+    objects = [schema for schema in map(_schema, sides) if type(schema) is Object]
+    fields: dict[str, Field] = {}
+    for field in (field for one in objects for field in one.fields):
+        if other := fields.get(field.name):
+            schema = field.schema if field.schema == other.schema else ANY
+            field = replace(field, schema=schema, required=field.required or other.required)
+        fields[field.name] = field
+    extras = {one.extra for one in objects}
+    extra: Extra = "open" if len(objects) < 2 or "open" in extras else "accepted" if "accepted" in extras else "ignored"
+    notes = (note for side in sides for note in _notes(side))
+    return _made(call, Object(tuple(fields.values()), extra) if objects else ANY, *notes)
 
 
 @library.method(SCHEMA, "pick", "omit", "partial", "required")
 def reshape(call: Call) -> Value:
     mask = call.run.merged(call.argument(0))
+    if call.name == "required" and _LENIENT in call.handle.fields:
+        return call.receiver
     return _changed(call, reshaped(call.handle.state, call.name, None if mask.rest else mask.fields))
 
 
@@ -221,16 +268,21 @@ def with_extras(call: Call) -> Value:
 def modify(call: Call) -> Value:
     schema, name = call.handle.state, call.name
     if name in ("optional", "default", "prefault", "nullable", "nullish"):
-        return _changed(call, one_of((schema, NULL)) if "null" in name else schema, *_optional_if(name != "nullable"))
+        return _wrapped(call, call.receiver)
+    if name == "nonoptional" or (name == "unwrap" and type(schema) is Scalar and _LENIENT not in call.handle.fields):
+        return _made(call, schema, *_item_notes(call.handle))
+    if name in ("exclude", "extract"):
+        return _changed(call, STRING)
     if name in _CHECKS or name in _SCALARS:
         return _changed(call, _SCALARS.get(name, schema))
     if name in ("transform", "pipe"):
-        return _changed(call, schema, _TRANSFORMED)
+        return _changed(call, schema, _TRANSFORMED, *_optional_if(_OPTIONAL in call.handle.fields))
     if name == "array":
         return _made(call, ListOf(schema), *_item_notes(call.handle))
     if name == "or":
-        return _changed(call, one_of((schema, _schema(call.argument(0)))), *_notes(call.argument(0)))
-    return _made(call, ANY, _OPTIONAL, _TRANSFORMED)
+        notes = (*_notes(call.receiver), *_notes(call.argument(0)))
+        return _made(call, one_of((schema, _schema(call.argument(0)))), *notes, *_optional_if(_OPTIONAL in notes))
+    return _made(call, ANY, *_NOTES)
 
 
 @library.method(SCHEMA, "parse", "parseAsync", "safeParse", "safeParseAsync")
