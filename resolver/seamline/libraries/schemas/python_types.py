@@ -66,7 +66,7 @@ Bindings = tuple[tuple[str, Schema], ...]  # what each type variable stands for
 _VARIABLE = "<variable>."
 _MAX_DEPTH = 12
 # The tables below go by last name: the standard library, `typing_extensions` and Pydantic agree on these.
-_MODEL_BASES = frozenset({"BaseModel", "GenericModel", "SQLModel", "TypedDict", "Schema"})
+_MODEL_BASES = frozenset({"BaseModel", "BaseSettings", "GenericModel", "SQLModel", "TypedDict", "Schema"})
 _EMPTY_BASES = frozenset({"Generic", "ABC", "object", "Protocol"})
 _WRAPPERS = frozenset({"Annotated", "Required", "NotRequired", "ReadOnly", "Final", "SkipJsonSchema", "SkipValidation"})
 _WRAPPERS |= {"SerializeAsAny", "Mapped", "InstanceOf", "Awaitable"}

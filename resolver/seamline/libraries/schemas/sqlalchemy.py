@@ -6,10 +6,15 @@ from collections.abc import Iterator
 
 from seamline.domain.facts import Model
 from seamline.domain.schemas import Column
-from seamline.domain.values import Class, Record, literal
+from seamline.domain.values import Class, Handle, Record, Value, literal, text
+from seamline.libraries.orms import sqlalchemy_objects
+from seamline.libraries.orms.sqlalchemy_models import BASES
+from seamline.libraries.orms.sqlalchemy_statements import EXPRESSION
 from seamline.libraries.schemas.python_types import TypeReader, last_name
+from seamline.rules.call import Call
 from seamline.rules.declarations import Annotation, annotation, fields
-from seamline.rules.schemas.library import FieldContext, SchemaLibrary
+from seamline.rules.library import MEMBER
+from seamline.rules.schemas.library import FieldContext, SchemaLibrary, field_run
 from seamline.syntax import ir
 
 library = SchemaLibrary("python")
@@ -18,10 +23,26 @@ _COLUMNS = ("Column", "mapped_column")
 
 @library.columns
 def columns(run: FieldContext, model: Model) -> Iterator[Column]:
-    cls = Class(model.key)
+    return _columns(run, Class(model.key))
+
+
+@library.attribute(BASES, MEMBER)
+def mapped_attribute(call: Call) -> Value | None:
+    """A column knows its names, after which code may name a parameter."""
+    found = sqlalchemy_objects.member(call)
+    if type(found) is Handle and found.kind == EXPRESSION and type(call.this) is Class:
+        for column in _columns(field_run(call), call.this, call.name):
+            found.fields.update(name=text(column.name), key=text(column.attribute))
+    return found
+
+
+def _columns(run: FieldContext, cls: Class, only: str | None = None) -> Iterator[Column]:
     is_sqlmodel = any(base.endswith(".SQLModel") for base in run.info(cls).externals)
     for slot in {
-        slot.name: slot for holder in reversed(run.info(cls).lineage) for slot in fields(run, holder)
+        slot.name: slot
+        for holder in reversed(run.info(cls).lineage)
+        for slot in fields(run, holder)
+        if only in (None, slot.name)
     }.values():
         calls = [node for node in ir.walk(slot.written) if type(node) is ir.Call] if slot.written else []
         made = [
