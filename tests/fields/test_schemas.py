@@ -114,7 +114,7 @@ app.listen(3000)
     ]
 
 
-def test_a_parameter_that_is_named_after_a_column():
+def test_parameters_are_named_after_columns_and_are_never_plain_classes():
     lines = lines_of("""
 --- app.py
 from fastapi import Depends, FastAPI, Query
@@ -127,8 +127,10 @@ class Book(declarative_base()):
 def by(column):
     def read(value: int | None = Query(None, alias=column.name)): ...
     return read
+class Reader: ...
+def signed_in(reader: Reader): ...
 app = FastAPI()
 @app.get("/books")
-def books(year=Depends(by(Book.year)), pages=Depends(by(Book.pages))): ...
+def books(who=Depends(signed_in), year=Depends(by(Book.year)), pages=Depends(by(Book.pages))): ...
 """)
     assert lines == ["GET /books query page_count", "GET /books query year"]

@@ -248,3 +248,45 @@ export function Books() {
 }
 """
     )
+
+
+def test_peewee_rows_sent_past_the_response_model(check_findings):
+    check_findings("""
+--- api/main.py
+from fastapi import FastAPI
+from fastapi.responses import JSONResponse
+from peewee import CharField, Model, fn
+from playhouse.shortcuts import model_to_dict
+from pydantic import BaseModel
+class Book(Model):
+    title = CharField()
+    shelf = CharField()
+class Shown(BaseModel):
+    title: str
+app = FastAPI()
+@app.get("/books", response_model=list[Shown])
+def books(text: str = ""):
+    if not text:
+        return JSONResponse(content=[])
+    rows = Book.select(Book.title, fn.COUNT(Book.id).alias("copies")).where(Book.title == text)
+    return JSONResponse(content=[row for row in rows.dicts().iterator()])
+@app.get("/all")
+def every():
+    return list(Book.select().dicts())
+@app.get("/some")
+def some():
+    return list(Book.select(Book.title, *extra_columns()).dicts())
+@app.get("/one", response_model=Shown)
+def one():
+    return JSONResponse(model_to_dict(Book.get_by_id(1)))
+@app.get("/more", response_model=Shown)
+def more():
+    return JSONResponse(model_to_dict(Book.get_by_id(1), backrefs=True))
+--- web/books.js
+const get = (url) => fetch(url).then((response) => response.json())
+export const books = async () => (await get("/books")).map((book) => book.copies + book.shelf) // <- absent shelf
+export const all = async () => (await get("/all")).map((book) => book.id + book.year) // <- absent year
+export const some = async () => (await get("/some")).map((book) => book.year)
+export const one = () => get("/one").then((book) => book.shelf + book.copies) // <- absent copies
+export const more = () => get("/more").then((book) => book.loans)
+""")

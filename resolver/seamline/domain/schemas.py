@@ -111,6 +111,7 @@ class Contract(Struct, frozen=True):
     status: int = 200
     enforces_response: bool = True  # false where `response` is only documented, and the handler may send otherwise
     credential: Credential | None = None
+    documented: Schema | None = None  # what the route says that it returns, where `response` has more forms
 
 
 class Column(Struct, frozen=True):

@@ -15,7 +15,8 @@ def takes_and_returns(analysis: Analysis, route: Route, method: str | None) -> t
     contract = route_contract(analysis, route, method)
     query, body = _described(analysis, contract.query), _described(analysis, contract.body)
     taken = [f"query {query}" * bool(query), f"{'body' if contract.encoding == 'json' else 'form'} {body}" * bool(body)]
-    return ", ".join(filter(None, taken)), _described(analysis, contract.response, marks_optional=False)
+    returned = _described(analysis, contract.documented or contract.response, marks_optional=False)
+    return ", ".join(filter(None, taken)), returned
 
 
 def _described(analysis: Analysis, schema: Schema, *, marks_optional: bool = True, depth: int = 0) -> str:

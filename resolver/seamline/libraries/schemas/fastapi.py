@@ -57,6 +57,7 @@ from seamline.libraries.wiring.fastapi_depends import DEPENDS
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import Slot, annotation, fields, header_frame, parameters, real_files
+from seamline.rules.schemas.exchanges import HELD
 from seamline.rules.schemas.handlers import status_of
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
 from seamline.rules.schemas.literals import schema_of_value, written_keys
@@ -67,7 +68,8 @@ from seamline.syntax import ir
 library = SchemaLibrary("python", rereads=("fastapi",))
 library.method("fastapi", "Query", "Path", "Body", "Form", "File", "Header", "Cookie")(marker)
 
-_SCHEME = "fastapi.<security scheme>"
+_SCHEME, _MADE = "fastapi.<security scheme>", "fastapi.<json response>"
+_JSON_RESPONSES = ("JSONResponse", "ORJSONResponse", "UJSONResponse")
 _BEARER = Credential("header", "Authorization", "Bearer")
 _SCHEMES = {
     **dict.fromkeys(("OAuth2PasswordBearer", "OAuth2AuthorizationCodeBearer", "HTTPBearer", "OpenIdConnect"), _BEARER),
@@ -90,9 +92,15 @@ def security_scheme(call: Call) -> Value:
     return call.run.new_handle(_SCHEME, {}, replace(credential, name=literal(call.keyword("name")) or credential.name))
 
 
-@library.method(("fastapi.responses", "starlette.responses"), "JSONResponse", "ORJSONResponse", "UJSONResponse")
+@library.method(("fastapi.responses", "starlette.responses"), *_JSON_RESPONSES)
 def json_response(call: Call) -> Value:
-    return NOTHING if _is_error(call.argument(1, "status_code")) else call.argument(0, "content")
+    """A failure says nothing of the response, and nor does `[]` of its items."""
+    node = call.run.project.node(call.at)
+    first = node.args[0] if type(node) is ir.Call and node.args else None
+    written = first.value if type(first) is ir.Keyword and first.name == "content" else first
+    if _is_error(call.argument(1, "status_code")) or (type(written) is ir.Items and not written.items):
+        return NOTHING
+    return call.run.new_handle(_MADE, {HELD: call.argument(0, "content")})
 
 
 @library.contracts
@@ -252,7 +260,7 @@ class _Inputs:
             required = False
         alias = next((own.get(key) for key in ("validation_alias", "alias") if not is_nothing(own.get(key))), None)
         name = literal(alias) if alias else slot.name.replace("_", "-") if place == "Header" else slot.name
-        if name is None:
+        if name is None or (not stated and schema == ANY and self._is_plain_class(declared)):
             self.is_query_open = self.is_body_open = True
             return
         if place in ("Form", "File"):
@@ -266,6 +274,15 @@ class _Inputs:
             return
         hidden = own.get("include_in_schema") == FALSE
         self.places[place].setdefault(name, Field(name, schema, required, slot.at, slot.name, hidden=hidden))
+
+    def _is_plain_class(self, declared: Value) -> bool:
+        """FastAPI refuses one as an input, so something must replace the signature that has it."""
+        cls = declared.generic if type(declared) is Applied else declared
+        return (
+            type(cls) is Class
+            and all(base.endswith(".Generic") for base in self.run.info(cls).externals)
+            and not any(self.run.declaration(cls, hook) for hook in ("__get_pydantic_core_schema__", "__get_validators__"))
+        )
 
     def _usual_place(self, name: str, schema: Schema) -> str:
         if name in self.path_names:
@@ -311,13 +328,18 @@ def _with_response(run: FieldContext, taken: Contract, handler: Function, given:
         run.type_of(node.returns, header_frame(run, handler)) if node.returns else RUNTIME
     )
     model = RUNTIME if "response_model" in given and is_nothing(declared) else declared
-    schema, enforced = types.schema(model), not any(_own_responses(run, handler))
+    own = list(_own_responses(run, handler))
+    schema, enforced = types.schema(model), not own
     if documented := list(_documented_successes(types, given.get("responses", NOTHING))):
         schema, enforced = one_of(documented if schema == ANY else [schema, *documented]), False
     elif schema in (ANY, MapOf(ANY), ListOf(MapOf(ANY))) and (built := _built_response(run, handler, types)) != ANY:
         schema, enforced = built, True
     elif {"response_model_include", "response_model_exclude"} & given.keys():
         schema = _filtered(run.expand(schema), given)
+    elif own and all(name in _JSON_RESPONSES for name in own):
+        sent = _built_response(run, handler, types, only_made=True)
+        if ANY not in alternatives(sent):
+            taken, schema, enforced = replace(taken, documented=schema), one_of((schema, sent)), True
     if type(model) is Applied and type(model.generic) is External and types.schema(model) == ANY:
         taken = replace(taken, query=replace(taken.query, extra="open"))  # a library's page brings its own parameters
     return replace(taken, response=NULL if status == 204 else schema, status=status, enforces_response=enforced)
@@ -341,19 +363,22 @@ def _documented_successes(types: TypeReader, responses: Value) -> Iterator[Schem
             yield types.schema(response.fields["model"])
 
 
-def _built_response(run: FieldContext, handler: Function, types: TypeReader) -> Schema:
-    """With no model to go by, the literals and models that the handler returns."""
+def _built_response(run: FieldContext, handler: Function, types: TypeReader, *, only_made: bool = False) -> Schema:
+    """The literals and models that the handler returns; with `only_made`, those that it sends past its model."""
 
     def other(value: Value) -> Schema:
         refined = run.refine(value)
         return types.schema(refined.cls) if type(refined) is Instance else ANY
 
-    returned = run.enter(run.bound(handler), (), {}, RUNTIME)
-    return one_of(schema_of_value(one, written_keys(run.project, handler.at), other) for one in present(returned))
+    returned = present(run.enter(run.bound(handler), (), {}, RUNTIME))
+    made = [one for one in returned if type(one) is Handle and one.kind == _MADE]
+    plain = [] if only_made else [one for one in returned if one not in made]
+    bodies = (*plain, *(body for one in made for body in present(one.fields[HELD])))
+    return one_of(schema_of_value(one, written_keys(run.project, handler.at), other) for one in bodies)
 
 
-def _own_responses(run: FieldContext, handler: Function) -> Iterator[ir.Call]:
-    """The successful responses that a handler makes itself. FastAPI sends those past the response model."""
+def _own_responses(run: FieldContext, handler: Function) -> Iterator[str]:
+    """The classes of the successful responses that a handler makes itself. FastAPI sends those past the response model."""
     frame = header_frame(run, handler)
     for node in (node for statement in run.node_of(handler).body for node in ir.walk(statement)):
         if type(node) is ir.Call and node.args and ir.dotted(node.callee):
@@ -361,7 +386,7 @@ def _own_responses(run: FieldContext, handler: Function) -> Iterator[ir.Call]:
             paths = run.info(callee).externals if type(callee) is Class else base_classes(callee)
             is_response = any(_RESPONSE_CLASS.fullmatch(str(path)) for path in paths)
             if is_response and not _is_error(annotation(run, node, frame).argument(1, "status_code")):
-                yield node
+                yield last_name(callee)
 
 
 def _is_error(code: Value) -> bool:
