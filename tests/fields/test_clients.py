@@ -214,3 +214,72 @@ export const run = (report) => axios.post(`/reports/${report.kind}`, {})
 export const save = () => axios.post("/reports/1", {}) // <- missing text
 """
     )
+
+
+def test_a_renamed_member_that_is_read_by_a_key(check_findings):
+    check_findings(
+        API
+        + """
+--- web/authors.ts
+import axios from "axios"
+interface Book {
+  title: string
+  pages: number // <- absent pages
+  author: { born: number }
+  id: number
+}
+export const load = () => axios.get<Book[]>("/books")
+const columns = [{ key: "title" }, { key: "pages" }] as const
+export const cells = (book: Book) => columns.map((column) => book[column.key])
+"""
+    )
+
+
+def test_an_optional_member_in_the_place_of_another_field_was_renamed(check_findings):
+    check_findings(
+        API
+        + """
+@app.get("/shelf")
+def shelf():
+    return {"top": unread(), "size": 1}
+--- web/books.ts
+import axios from "axios"
+interface Book {
+  title?: string
+  pages?: number // <- absent pages
+  author?: object
+  id?: number
+}
+interface Picked { title: string, author: object, id: number, isPicked?: boolean }
+interface Ranked { title: string, page_count: number, rank: number }
+interface Stale { title: string, tags: string[], views: number }
+export const load = () => [axios.get<Book>("/own"), axios.get<Book[]>("/books"), axios.get<Picked[]>("/books")]
+export const more = () => [axios.get<Ranked[]>("/books"), axios.get<{ top: Ranked, size: number }>("/shelf")]
+export const stale = () => axios.get<Stale[]>("/books")
+export const show = (any, ranked: Ranked) => [any.pages, any.isPicked, any.tags, any.views, ranked.rank]
+"""
+    )
+
+
+def test_a_failure_that_is_told_by_its_body(check_findings):
+    check_findings(
+        API
+        + """
+@app.get("/probe")
+def probe():
+    if is_down():
+        return JSONResponse({"ready": False, "cause": "down"}, 503)
+    return {"ready": True}
+--- web/probe.js
+export async function branched() {
+  const result = await (await fetch("/probe")).json()
+  if (result.ready) show(result.took) // <- absent took
+  else show(result.hint)
+}
+export async function returnedEarly() {
+  const result = await (await fetch("/probe")).json()
+  if (result.ready) return
+  show(result.cause)
+}
+"""
+    )

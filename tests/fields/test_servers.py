@@ -290,3 +290,55 @@ export const some = async () => (await get("/some")).map((book) => book.year)
 export const one = () => get("/one").then((book) => book.shelf + book.copies) // <- absent copies
 export const more = () => get("/more").then((book) => book.loans)
 """)
+
+
+def test_helpers_are_followed_under_every_setting(check_findings):
+    check_findings("""
+--- package.json
+{"dependencies": {"next": "15"}}
+--- lib/helpers.js
+const failure = (body, status) => Response.json(body, { status })
+export function refused() { return failure({ error: "no" }, 401) }
+export function totals() { if (process.env.STORE) return count() }
+--- app/api/stock/route.js
+import { refused, totals } from "../../../lib/helpers"
+export const GET = () => (isAllowed() ? Response.json({ left: 1 }) : refused())
+export const POST = () => Response.json({ ...totals(), left: 1 })
+--- web/stock.js
+const ask = (method) => fetch("/api/stock", { method }).then((response) => response.json())
+export const left = () => ask("GET").then((stock) => stock.left + stock.sold) // <- absent sold
+export const counted = () => ask("POST").then((stock) => stock.left + stock.lent)
+""")
+
+
+def test_a_meta_that_computes_its_fields_is_open(check_findings):
+    check_findings("""
+--- api/settings.py
+ROOT_URLCONF = "api.urls"
+--- api/urls.py
+from django.db import models
+from django.urls import path
+from rest_framework import generics, serializers
+class Book(models.Model):
+    title = models.TextField()
+    note = models.TextField(blank=True)
+class Listed(serializers.ModelSerializer):
+    class Meta:
+        model = Book
+        fields = ["title"]
+class Computed(serializers.ModelSerializer):
+    class Meta:
+        model = Book
+        fields = ["title"]
+        if hasattr(Book, "note"):
+            fields.append("note")
+class Plain(generics.CreateAPIView):
+    serializer_class = Listed
+class Rich(generics.CreateAPIView):
+    serializer_class = Computed
+urlpatterns = [path("plain", Plain.as_view()), path("rich", Rich.as_view())]
+--- web/books.js
+import axios from "axios"
+export const plain = () => axios.post("/plain", { title: "a", note: "b" }) // <- unknown note
+export const rich = () => axios.post("/rich", { title: "a", note: "b" })
+""")

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 
+from msgspec.structs import replace
+
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_CALLS_ASIDE, MAX_STEPS_ASIDE
 from seamline.base.memo import query, recursive_query
@@ -14,6 +16,7 @@ from seamline.domain.facts import Model, Outcome, SomeFact
 from seamline.domain.frames import Mode
 from seamline.domain.schemas import ANY, Column, Contract, Named, Schema
 from seamline.domain.values import (
+    NOTHING,
     RUNTIME,
     Applied,
     Cause,
@@ -31,7 +34,7 @@ from seamline.domain.values import (
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entry_points import finish, run_unit
 from seamline.interpreter.globals import global_meaning, member_symbol
-from seamline.interpreter.state import BlankCall
+from seamline.interpreter.state import BlankCall, SilentCall
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.exchanges import Typed, holds_response, parts_in
 from seamline.rules.schemas.handlers import holds_request, leaks
@@ -193,6 +196,17 @@ class FieldRun(Interpreter, FieldContext):
 
     def shared_call(self, call: BlankCall) -> None:
         return None
+
+    def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
+        """A contract cannot rest on a summary, which holds under the default settings and knows no response or row."""
+        silent = super().silent_call(function, on_instance)
+        if silent is None or not self._is_serving:
+            return silent
+        if silent.result == NOTHING:
+            return replace(silent, result=RUNTIME)
+        made = (one.library for one in options(silent.result) if type(one) is Unknown)
+        is_data = any(isinstance(one, Record | Seq) for one in options(silent.result))
+        return None if is_data or not _schema_rules(self.analysis).isdisjoint(made) else silent
 
     def _is_stale(self, value: Value, depth: int = 2) -> bool:
         """Whether it is a type, or holds the result of a call for which only a schema library has a rule."""

@@ -85,7 +85,9 @@ class _Writer:
         contract = route_contract(self._analysis, route, method)
         response: Json = {"description": "Success"}
         if contract.response != NULL:
-            response["content"] = {_MEDIA_TYPES["json"]: {"schema": self.schema(contract.documented or contract.response)}}
+            response["content"] = {
+                _MEDIA_TYPES["json"]: {"schema": self.schema(contract.documented or contract.response)}
+            }
         operation: Json = {"summary": route.handler.name, "parameters": list(self._parameters(route, contract))}
         if contract.body not in (ANY, OPEN, Object()) and method not in ("GET", "HEAD"):
             content = {_MEDIA_TYPES[contract.encoding]: {"schema": self.schema(contract.body)}}

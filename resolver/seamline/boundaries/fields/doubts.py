@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.rules.analysis import Analysis
+from seamline.rules.schemas.literals import written_keys
 from seamline.rules.schemas.naming import without_convention
 from seamline.rules.writers import assigners
 from seamline.semantics.occurrences import OccurrenceKind
@@ -81,6 +84,28 @@ def is_probed(analysis: Analysis, read: Anchor, name: str, *, is_lenient: bool) 
     return is_lenient and _expects_other_status(path[0])
 
 
+def may_read_failure(analysis: Analysis, read: Anchor, name: str, handler: Anchor) -> bool:
+    """Whether code that tells a failure by another field of the body, and not by its status, may be reading one.
+
+    Either the read lies where that test has failed, or the handler writes such a key somewhere.
+    """
+    path = analysis.nodes_down_to(read)
+    owner = ir.dotted(path[-1].obj) if type(path[-1]) is ir.Member else ""
+
+    def tests_owner(node: ir.If | ir.Cond) -> bool:
+        return any(type(one) is ir.Member and ir.dotted(one.obj) == owner for one in ir.walk(node.test))
+
+    for outer, inner in pairwise(path) if owner else ():
+        if isinstance(outer, ir.If | ir.Cond) and inner is not outer.test and tests_owner(outer):
+            is_otherwise = any(
+                inner is one for one in (outer.otherwise if isinstance(outer, ir.If) else [outer.otherwise])
+            )
+            if is_otherwise != (type(outer.test) is ir.Unary and outer.test.op == "not"):
+                return True
+    is_tested = owner and any(isinstance(node, ir.If | ir.Cond) and tests_owner(node) for node in ir.walk(path[0]))
+    return bool(is_tested) and any(name in keys for keys in written_keys(analysis, handler))
+
+
 def _is_test_of(outer: ir.Node, name: str) -> bool:
     if isinstance(outer, ir.If | ir.Cond):
         return _mentions(outer.test, name)
@@ -152,6 +177,19 @@ def is_read_anywhere(analysis: Analysis, name: str) -> bool:
         for user in mentions(analysis, file, name):
             for node in ir.walk(analysis.unit(file, user.unit)):
                 if (type(node) is ir.Member and node.name == name) or _takes_apart(node, name):
+                    return True
+    return False
+
+
+@query
+def is_spelled_as_key(analysis: Analysis, name: str) -> bool:
+    """Whether client code has this name as a string of its own, as in `row["title"]` or `{ column: "title" }`."""
+    for file in analysis.files.with_word("typescript", name, tests=False):
+        for quoted in re.finditer(
+            rb"(?<=['\"`])%b(?=['\"`])" % re.escape(name.encode()), analysis.files.text(file) or b""
+        ):
+            match analysis.path_to(file, quoted.start())[1][-2:]:
+                case [ir.Entry(value=ir.Str() as key) | ir.Index(key=ir.Str() as key), node] if node is key:
                     return True
     return False
 

@@ -17,14 +17,16 @@ from seamline.boundaries.fields.doubts import (
     is_assigned_nearby,
     is_probed,
     is_read_anywhere,
+    is_spelled_as_key,
     is_written_for_request,
     may_be_converted,
+    may_read_failure,
     reads_of,
 )
 from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
 from seamline.boundaries.fields.traffic import Traffic, all_traffic, traffic_from
 from seamline.domain.patterns import Parameter
-from seamline.domain.schemas import NULL, Field, ListOf, Object
+from seamline.domain.schemas import ANY, NULL, Field, ListOf, Object, Scalar, Schema, one_of
 from seamline.index.exchanges import FieldRead
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
@@ -32,6 +34,7 @@ from seamline.rules.schemas.exchanges import ITEM
 from seamline.rules.schemas.naming import without_convention
 
 Kind = Literal["unknown-field", "missing-field", "absent-field"]
+_LEAST_SHARED = 3  # fields that a type and an object must share before one difference is taken for a rename
 
 
 class Mismatch(Struct, frozen=True):
@@ -46,39 +49,53 @@ class Mismatch(Struct, frozen=True):
     is_rejected: bool = False
     is_declared: bool = False
     is_optional: bool = False  # of a type's member: the fault then lies with the code that reads it
+    is_lone: bool = False  # of a type's member: the server has all other members that the type requires
+    is_renamed: bool = False  # of a type's member: the one field that the type lacks stands in its very place
+
+
+Verdict = Mismatch | Literal["right", "unknown"]
 
 
 @query
 def mismatches(analysis: Analysis) -> tuple[Mismatch, ...]:
-    """One place may be part of many exchanges. It is at fault only if it is so in all of them."""
-    verdicts: dict[object, list[Mismatch | None]] = {}
+    verdicts: dict[object, list[Verdict]] = {}
     for entry in dict.fromkeys(traffic.linked.entry for traffic in all_traffic(analysis)):
         for key, verdict in _verdicts_from(analysis, entry):
             verdicts.setdefault(key, []).append(verdict)
-    agreed = ([one for one in some if one] for some in verdicts.values() if all(some))
-    innermost = (min(some, key=lambda one: len(one.traffic.linked.request.stack)) for some in agreed)
-    placed = (moved for one in innermost if _is_worth_reporting(analysis, one) for moved in _placed(analysis, one))
+    agreed = filter(None, map(_agreed, verdicts.values()))
+    placed = (moved for one in agreed if _is_worth_reporting(analysis, one) for moved in _placed(analysis, one))
     return tuple({(one.kind, one.name, one.at): one for one in placed}.values())
+
+
+def _agreed(verdicts: list[Verdict]) -> Mismatch | None:
+    """One place may be part of many exchanges. It is at fault if it is so in all of them.
+
+    Only a rename is reported although some could not be read.
+    """
+    faults = [one for one in verdicts if type(one) is Mismatch]
+    if "right" in verdicts or not faults or ("unknown" in verdicts and not any(one.is_renamed for one in faults)):
+        return None
+    return min(faults, key=lambda one: (not one.is_renamed, not one.is_lone, len(one.traffic.linked.request.stack)))
 
 
 def _placed(analysis: Analysis, mismatch: Mismatch) -> list[Mismatch]:
     if not mismatch.is_optional:
         return [mismatch]
-    if is_added_to_copies(analysis, mismatch.at):
+    if not mismatch.is_renamed and is_added_to_copies(analysis, mismatch.at):
         return []
-    reads = (
-        at for at in reads_of(analysis, mismatch.at) if not is_probed(analysis, at, mismatch.name, is_lenient=False)
-    )
-    return [replace(mismatch, at=at) for at in reads]
+    reads = reads_of(analysis, mismatch.at)
+    if mismatch.is_renamed and not reads:
+        return [mismatch]
+    return [replace(mismatch, at=at) for at in reads if not is_probed(analysis, at, mismatch.name, is_lenient=False)]
 
 
 @query
-def _verdicts_from(analysis: Analysis, entry: EntryPoint) -> tuple[tuple[object, Mismatch | None], ...]:
+def _verdicts_from(analysis: Analysis, entry: EntryPoint) -> tuple[tuple[object, Verdict], ...]:
     return tuple(verdict for traffic in traffic_from(analysis, entry) for verdict in _verdicts(analysis, traffic))
 
 
-def _verdicts(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, Mismatch | None]]:
-    """For each place that the exchange involves: what is wrong there, or None if it may be right."""
+def _verdicts(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, Verdict]]:
+    """For each place that the exchange involves: what is wrong there, if anything."""
     pairs = pairs_of(analysis, traffic)
     contract = traffic.contract
     if traffic.exchange.body == NULL and contract.needs_body:
@@ -95,26 +112,29 @@ def _verdicts(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, Mi
             is_open = pair.side == "response" and contract.enforces_response and pair.objects and not pair.is_closed
             is_silent = is_open and not pair.counterparts(field.name)
             if field.at and not is_silent and (pair.side == "response" or not pair.is_declared or _rejects(pair)):
-                yield (
-                    (field.at, field.name, pair.side == "response"),
-                    _unmatched(analysis, traffic, pair, field) if can_tell else None,
-                )
+                fault = _unmatched(analysis, traffic, pair, field) if can_tell else None
+                otherwise: Verdict = "right" if pair.counterparts(field.name) else "unknown"
+                yield (field.at, field.name, pair.side == "response"), fault or otherwise
         if can_tell and pair.side != "response":
             yield from _missing(traffic, pair)
     if traffic.exchange.types and not any(pair.side == "response" for pair in pairs):
-        yield from _unchecked_members(analysis, traffic)
+        for declared in traffic.exchange.types:
+            yield from _unchecked_members(analysis, forms_at(analysis, declared.schema, declared.members))
+    for pair in (pair for pair in pairs if pair.side == "response"):
+        for field in (field for field in pair.client.fields if type(field.schema) is not Scalar):
+            if ANY in forms_at(analysis, one_of(pair.server), (field.name,)):
+                yield from _unchecked_members(analysis, forms(analysis, field.schema))
     for read in traffic.exchange.reads:
-        yield read.at, _absent(analysis, traffic, read) if is_sure and contract.enforces_response else None
+        fault = _absent(analysis, traffic, read) if is_sure and contract.enforces_response else None
+        yield read.at, fault or "unknown"
 
 
-def _unchecked_members(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, None]]:
+def _unchecked_members(analysis: Analysis, declared: list[Schema]) -> Iterator[tuple[object, Verdict]]:
     """A type that is also declared for a response which we cannot read may be right about that one."""
-    for declared in traffic.exchange.types:
-        for form in forms_at(analysis, declared.schema, declared.members):
-            for inner in forms(analysis, form.item) if type(form) is ListOf else [form]:
-                yield from (
-                    ((field.at, field.name, True), None) for field in (inner.fields if type(inner) is Object else ())
-                )
+    for form in declared:
+        for inner in forms(analysis, form.item) if type(form) is ListOf else [form]:
+            for field in inner.fields if type(inner) is Object else ():
+                yield (field.at, field.name, True), "unknown"
 
 
 def _rejects(pair: Pair) -> bool:
@@ -137,12 +157,7 @@ def _unmatched(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -
     if pair.is_declared and not pair.is_alone:
         return None
     if pair.side == "response":
-        mismatch = Mismatch(
-            "absent-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), is_declared=True
-        )
-        # An optional member may be the client's own. It is not, if all else agrees but for one field of the server's.
-        is_odd_one_out = len(mismatch.others) == 1 and pair.shared == len(pair.client.fields) - 1
-        return mismatch if field.required else replace(mismatch, is_optional=True) if is_odd_one_out else None
+        return _absent_member(traffic, pair, field, field.at)
     if pair.is_declared and not field.required:
         return None
     if any(form.extra == "accepted" for form in pair.objects):
@@ -154,6 +169,34 @@ def _unmatched(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -
     return Mismatch(
         "unknown-field", field.name, field.at, traffic, pair.side, _unclaimed(pair), _rejects(pair), pair.is_declared
     )
+
+
+def _absent_member(traffic: Traffic, pair: Pair, field: Field, at: Anchor) -> Mismatch | None:
+    others = _unclaimed(pair)
+    lacking = [one for one in pair.client.fields if one is not field and not pair.counterparts(one.name)]
+    # An optional member may be the client's own. It is not, if all else agrees but for one field of the server's.
+    is_odd_one_out = len({other.name for other in others}) == 1 and not lacking
+    if not field.required and not is_odd_one_out:
+        return None
+    is_renamed = is_odd_one_out and pair.shared >= _LEAST_SHARED and _takes_place(pair, field, others[0].name)
+    return replace(
+        Mismatch("absent-field", field.name, at, traffic, pair.side, others, is_declared=True),
+        is_optional=not field.required,
+        is_lone=bool(others) and not any(one.required for one in lacking),
+        is_renamed=is_renamed,
+    )
+
+
+def _takes_place(pair: Pair, member: Field, name: str) -> bool:
+    """Whether the server's field stands between the same two neighbours. A client's own member is mostly the last."""
+
+    def neighbours(whole: Object, name: str) -> list[str]:
+        names = [field.name for field in whole.fields if not field.hidden]
+        at = names.index(name) if name in names else 0
+        return [names[at - 1], names[at + 1]] if 0 < at < len(names) - 1 else []
+
+    around = neighbours(pair.client, member.name)
+    return bool(around) and any(neighbours(form, name) == around for form in pair.objects)
 
 
 def _is_sent_back(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -> bool:
@@ -196,6 +239,8 @@ def _absent(analysis: Analysis, traffic: Traffic, read: FieldRead) -> Mismatch |
         return None
     if not above and _is_off_by_an_envelope(analysis, traffic, name):
         return None
+    if not above and traffic.route.handler and may_read_failure(analysis, read.at, name, traffic.route.handler.at):
+        return None
     entry = traffic.linked.entry
     is_shared = (read.at.file, read.at.unit) != (entry.file, entry.unit)
     if is_probed(analysis, read.at, name, is_lenient=is_shared or not above):
@@ -224,9 +269,13 @@ def _is_worth_reporting(analysis: Analysis, mismatch: Mismatch) -> bool:
         return False
     if mismatch.kind != "absent-field":
         return True
-    # A member that nothing reads breaks nothing. The name alone will do if the server has one that the type lacks.
-    if mismatch.is_declared and not (
-        is_read_anywhere(analysis, name) and (mismatch.others or reads_of(analysis, mismatch.at))
-    ):
+    if mismatch.is_declared and not _is_used(analysis, mismatch):
         return False
     return not is_assigned_nearby(analysis, name, {mismatch.at.file, *(at.file for at in traffic.linked.request.stack)})
+
+
+def _is_used(analysis: Analysis, member: Mismatch) -> bool:
+    """A member that nothing reads breaks nothing. The more it looks renamed, the less proof of a read it takes."""
+    if is_read_anywhere(analysis, member.name):
+        return member.is_lone or bool(reads_of(analysis, member.at))
+    return member.is_renamed and is_spelled_as_key(analysis, member.name)

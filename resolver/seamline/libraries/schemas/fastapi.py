@@ -281,7 +281,9 @@ class _Inputs:
         return (
             type(cls) is Class
             and all(base.endswith(".Generic") for base in self.run.info(cls).externals)
-            and not any(self.run.declaration(cls, hook) for hook in ("__get_pydantic_core_schema__", "__get_validators__"))
+            and not any(
+                self.run.declaration(cls, hook) for hook in ("__get_pydantic_core_schema__", "__get_validators__")
+            )
         )
 
     def _usual_place(self, name: str, schema: Schema) -> str:
@@ -378,7 +380,7 @@ def _built_response(run: FieldContext, handler: Function, types: TypeReader, *, 
 
 
 def _own_responses(run: FieldContext, handler: Function) -> Iterator[str]:
-    """The classes of the successful responses that a handler makes itself. FastAPI sends those past the response model."""
+    """The classes of the successful responses that a handler makes itself. They go past the response model."""
     frame = header_frame(run, handler)
     for node in (node for statement in run.node_of(handler).body for node in ir.walk(statement)):
         if type(node) is ir.Call and node.args and ir.dotted(node.callee):

@@ -100,8 +100,17 @@ def _names(run: FieldContext, cls: Class, model: Value, every: list[str]) -> tup
     if is_nothing(listed) or literal(listed) == "__all__":
         is_plain = type(model) is Class and all(base in _PLAIN_BASES for base in run.info(model).externals)
         return [name for name in every if name not in literals(excluded)], is_plain
-    return literals(listed), type(listed) is Seq and len(literals(listed)) == len(
-        set(map(literal, listed.every)) | set(literals(listed))
+    is_known = type(listed) is Seq and all(map(literal, listed.every))
+    return literals(listed), is_known and not _runs_statements(run, cls)
+
+
+def _runs_statements(run: FieldContext, cls: Class) -> bool:
+    """Whether the body of a `Meta` does more than assign. We do not run it, and it may add to a list of names."""
+    metas = (run.member(holder, "Meta") for holder in run.info(cls).lineage if "Meta" in run.info(holder).members)
+    members = (member for meta in metas if type(meta) is Class for member in run.info(meta).node.members)
+    return any(
+        isinstance(member, ir.If | ir.Loop | ir.Try | ir.Call) or (type(member) is ir.Assign and member.op)
+        for member in members
     )
 
 
