@@ -241,7 +241,7 @@ def test_an_optional_member_in_the_place_of_another_field_was_renamed(check_find
         + """
 @app.get("/shelf")
 def shelf():
-    return {"top": unread(), "size": 1}
+    return {"top": unread(), "room": 1, "height": 1, "size": 1, "lamps": 1}
 --- web/books.ts
 import axios from "axios"
 interface Book {
@@ -252,11 +252,17 @@ interface Book {
 }
 interface Picked { title: string, author: object, id: number, isPicked?: boolean }
 interface Ranked { title: string, page_count: number, rank: number }
+interface Shelf {
+  top: Ranked
+  room: number
+  tall?: number // <- absent tall
+  size: number
+}
 interface Stale { title: string, tags: string[], views: number }
 export const load = () => [axios.get<Book>("/own"), axios.get<Book[]>("/books"), axios.get<Picked[]>("/books")]
-export const more = () => [axios.get<Ranked[]>("/books"), axios.get<{ top: Ranked, size: number }>("/shelf")]
+export const more = () => [axios.get<Ranked[]>("/books"), axios.get<Shelf>("/shelf")]
 export const stale = () => axios.get<Stale[]>("/books")
-export const show = (any, ranked: Ranked) => [any.pages, any.isPicked, any.tags, any.views, ranked.rank]
+export const show = (any, ranked: Ranked) => [any.pages, any.tall, any.isPicked, any.tags, any.views, ranked.rank]
 """
     )
 

@@ -123,14 +123,18 @@ def test_nest(check_findings):
 --- api/main.ts
 import { Body, Controller, Module, Post, ValidationPipe } from "@nestjs/common"
 import { NestFactory } from "@nestjs/core"
+import { OmitType } from "@nestjs/swagger"
 import { Expose, plainToInstance } from "class-transformer"
 import { IsOptional, IsString } from "class-validator"
 class NewBook {
   @IsString() title: string
   @IsOptional() @IsString() note: string
 }
-class Shown {
+class Stored {
   @Expose() id: number
+  @Expose() year: number
+}
+class Shown extends OmitType(Stored, ["year"] as const) {
   year: number
 }
 @Controller("api/books")

@@ -50,7 +50,7 @@ class Mismatch(Struct, frozen=True):
     is_declared: bool = False
     is_optional: bool = False  # of a type's member: the fault then lies with the code that reads it
     is_lone: bool = False  # of a type's member: the server has all other members that the type requires
-    is_renamed: bool = False  # of a type's member: the one field that the type lacks stands in its very place
+    is_renamed: bool = False  # of a type's member: all others agree, and a field that it lacks stands in its very place
 
 
 Verdict = Mismatch | Literal["right", "unknown"]
@@ -176,9 +176,11 @@ def _absent_member(traffic: Traffic, pair: Pair, field: Field, at: Anchor) -> Mi
     lacking = [one for one in pair.client.fields if one is not field and not pair.counterparts(one.name)]
     # An optional member may be the client's own. It is not, if all else agrees but for one field of the server's.
     is_odd_one_out = len({other.name for other in others}) == 1 and not lacking
-    if not field.required and not is_odd_one_out:
+    is_renamed = (
+        not lacking and pair.shared >= _LEAST_SHARED and any(_takes_place(pair, field, one.name) for one in others)
+    )
+    if not (field.required or is_odd_one_out or is_renamed):
         return None
-    is_renamed = is_odd_one_out and pair.shared >= _LEAST_SHARED and _takes_place(pair, field, others[0].name)
     return replace(
         Mismatch("absent-field", field.name, at, traffic, pair.side, others, is_declared=True),
         is_optional=not field.required,

@@ -44,7 +44,16 @@ from seamline.domain.values import (
 )
 from seamline.rules.call import Call
 from seamline.rules.context import Project
-from seamline.rules.declarations import Annotation, Slot, annotations_of, fields, header_frame, parameters, real_files
+from seamline.rules.declarations import (
+    Annotation,
+    Slot,
+    annotation,
+    annotations_of,
+    fields,
+    header_frame,
+    parameters,
+    real_files,
+)
 from seamline.rules.schemas.handlers import answer, status_of
 from seamline.rules.schemas.library import (
     FieldContext,
@@ -62,6 +71,8 @@ from seamline.syntax import ir
 
 library = SchemaLibrary("typescript")
 _COMMON, _VALIDATOR = "@nestjs/common.", "class-validator."
+_MAPPERS = ("@nestjs/swagger", "@nestjs/mapped-types")
+_MAX_BASES = 8
 _MAPPED = {"PartialType": "partial", "PickType": "pick", "OmitType": "omit"}
 _EXCUSES = ("IsOptional", "ValidateIf", "Transform", "IsEmpty")
 _ALLOWS_ABSENCE = ("Allow", "ValidateNested", "Validate", "NotEquals", "IsNotIn")
@@ -236,14 +247,17 @@ def _unchecked(run: FieldContext, schema: Schema) -> Schema:
     return schema if is_plain else one_of((schema, ANY))
 
 
-@library.method(("@nestjs/swagger", "@nestjs/mapped-types"), *_MAPPED, "IntersectionType")
+@library.method(_MAPPERS, *_MAPPED, "IntersectionType")
 def mapped_type(call: Call) -> Value:
     run = field_run(call)
     if call.name == "IntersectionType":
         return schema_value(run, _merged(run, [_base_schema(run, base) for base in call.arguments]))
-    whole, keys = run.expand(_base_schema(run, call.argument(0))), call.argument(1)
-    names = () if call.name == "PartialType" else literals(keys) if type(keys) is Seq and keys.more is None else None
-    return schema_value(run, reshaped(whole, _MAPPED[call.name], names))
+    return schema_value(run, _mapped(call.name, run.expand(_base_schema(run, call.argument(0))), call.argument(1)))
+
+
+def _mapped(mapping: str, whole: Schema, keys: Value) -> Schema:
+    names = () if mapping == "PartialType" else literals(keys) if type(keys) is Seq and keys.more is None else None
+    return reshaped(whole, _MAPPED[mapping], names)
 
 
 # Responses
@@ -255,18 +269,37 @@ def transformed(call: Call) -> Value:
     run, cls = field_run(call), call.argument(0)
     if type(cls) is not Class or run.merged(call.argument(2)).fields.get("excludeExtraneousValues") != TRUE:
         return RUNTIME
-    exposed, is_whole = [], not run.info(cls).externals
-    for holder in reversed(run.info(cls).lineage):
-        is_whole &= all(type(base) is Class for base in run.info(holder).bases)
-        is_whole &= not any(run.node_of(method).decorators for _, method in run.methods(holder))
-        for slot in fields(run, holder):
-            if type(slot.node) is ir.Assign and (
-                slot.written or any(mark.path.endswith(".Expose") for mark in slot.annotations())
-            ):
-                field = TypeReader(run, slot.at).field(slot.node)
-                exposed.append(replace(field, schema=_unchecked(run, field.schema)))
-    result = described(run, exposed, None if is_whole else RUNTIME)
+    exposed = _exposed(run, cls)
+    result = described(run, exposed.fields, RUNTIME if exposed.is_open else None)
     return run.seq((), result) if type(call.argument(1)) is Seq else result
+
+
+def _exposed(run: FieldContext, cls: Value, depth: int = 0) -> Object:
+    if type(cls) is not Class or depth > _MAX_BASES:
+        return OPEN
+    frame, own, inherited = header_frame(run, cls), list[Field](), list[Schema]()
+    for base in run.info(cls).node.bases:
+        if type(base) is ir.Call:
+            inherited.append(_exposed_by_mapping(run, annotation(run, base, frame), depth + 1))
+        else:
+            inherited.append(_exposed(run, run.type_of(base, frame), depth + 1))
+    for slot in fields(run, cls):
+        is_exposed = slot.written or any(mark.path.endswith(".Expose") for mark in slot.annotations())
+        if type(slot.node) is ir.Assign and is_exposed:
+            field = TypeReader(run, slot.at).field(slot.node)
+            own.append(replace(field, schema=_unchecked(run, field.schema)))
+    has_getters = any(run.node_of(method).decorators for _, method in run.methods(cls))
+    return intersection(run, [*inherited, Object(tuple(own), "open" if has_getters else "ignored")])
+
+
+def _exposed_by_mapping(run: FieldContext, mapping: Annotation, depth: int) -> Schema:
+    """A mapped type exposes what the class that it is made from does."""
+    package, _, name = mapping.path.rpartition(".")
+    if package not in _MAPPERS or name not in (*_MAPPED, "IntersectionType"):
+        return OPEN
+    if name == "IntersectionType":
+        return intersection(run, [_exposed(run, one, depth) for one in mapping.arguments])
+    return _mapped(name, _exposed(run, mapping.argument(0), depth), mapping.argument(1))
 
 
 def _response(run: FieldContext, handler: Function, decorators: dict[str, Annotation]) -> tuple[Schema, bool]:
