@@ -287,5 +287,40 @@ export async function returnedEarly() {
   if (result.ready) return
   show(result.cause)
 }
+const probed = () => fetch("/probe").then((response) => response.json()).catch((e) => ({ problem: e.message }))
+async function tried() {
+  try { return await (await fetch("/probe")).json() } catch { return { offline: true } }
+}
+export async function caught() {
+  const { problem, delay } = await probed() // <- absent delay
+  const { offline } = await tried()
+  show(problem, delay, offline)
+}
+"""
+    )
+
+
+def test_a_variant_that_the_server_never_sends(check_findings):
+    check_findings(
+        API
+        + """
+from typing import Literal
+class Hit(BaseModel):
+    kind: Literal["book"]
+@app.get("/hits")
+def hits() -> list[Hit]: ...
+--- web/hits.js
+export async function labels() {
+  const found = await (await fetch("/hits")).json()
+  return [{ kind: "page", url: "home" }, ...found].map((hit) => {
+    switch (hit.kind) {
+      case "action":
+      case "page":
+        return hit.url
+      case "book":
+        return hit.title // <- absent title
+    }
+  })
+}
 """
     )

@@ -106,6 +106,41 @@ def may_read_failure(analysis: Analysis, read: Anchor, name: str, handler: Ancho
     return bool(is_tested) and any(name in keys for keys in written_keys(analysis, handler))
 
 
+def is_in_fallback(analysis: Analysis, name: str, calls: tuple[Anchor, ...]) -> bool:
+    """Whether code around the request answers a failure with an object of its own that has this key."""
+    for file, unit in dict.fromkeys((at.file, at.unit) for at in calls):
+        for node in ir.walk(analysis.unit(file, unit)):
+            is_catch = type(node) is ir.Call and type(node.callee) is ir.Member and node.callee.name == "catch"
+            handlers = (
+                node.args if type(node) is ir.Call and is_catch else node.handlers if type(node) is ir.Try else ()
+            )
+            for returned in (one.value for handler in handlers for one in ir.walk(handler) if type(one) is ir.Return):
+                keys = (one.key for one in ir.children(returned) if type(one) is ir.Entry) if returned else ()
+                if any(type(key) is ir.Str and key.value == name for key in keys):
+                    return True
+    return False
+
+
+def tags_tested(analysis: Analysis, read: Anchor) -> Iterator[tuple[str, str]]:
+    """`("kind", "loan")` for a read of `item.days` under `item.kind === "loan"`: it is of one variant only."""
+    path = analysis.nodes_down_to(read)
+    owner = ir.dotted(path[-1].obj) if type(path[-1]) is ir.Member else ""
+    subject = None  # of the innermost switch
+    for outer, inner in pairwise(path) if owner else ():
+        match outer:
+            case ir.Block(body=(ir.Assign(target=ir.Name(id="<subject>"), value=subject), *_)):
+                continue
+            case ir.If(test=test) | ir.Cond(test=test) | ir.Binary(op="and", left=test):
+                if inner is test or (type(outer) is ir.If and any(inner is one for one in outer.otherwise)):
+                    continue
+            case _:
+                continue
+        for node in (node for node in ir.walk(test) if type(node) is ir.Binary):
+            tag, values = (subject, ir.children(node.right)) if node.op == "among" else (node.left, [node.right])
+            if type(tag) is ir.Member and ir.dotted(tag.obj) == owner:
+                yield from ((tag.name, value.value) for value in values if type(value) is ir.Str)
+
+
 def _is_test_of(outer: ir.Node, name: str) -> bool:
     if isinstance(outer, ir.If | ir.Cond):
         return _mentions(outer.test, name)

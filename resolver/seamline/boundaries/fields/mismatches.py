@@ -15,6 +15,7 @@ from seamline.boundaries.fields.doubts import (
     defeats_caches,
     is_added_to_copies,
     is_assigned_nearby,
+    is_in_fallback,
     is_probed,
     is_read_anywhere,
     is_spelled_as_key,
@@ -22,6 +23,7 @@ from seamline.boundaries.fields.doubts import (
     may_be_converted,
     may_read_failure,
     reads_of,
+    tags_tested,
 )
 from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
 from seamline.boundaries.fields.traffic import Traffic, all_traffic, traffic_from
@@ -243,6 +245,12 @@ def _absent(analysis: Analysis, traffic: Traffic, read: FieldRead) -> Mismatch |
         return None
     if not above and traffic.route.handler and may_read_failure(analysis, read.at, name, traffic.route.handler.at):
         return None
+    if not above and is_in_fallback(analysis, name, traffic.linked.request.stack):
+        return None
+    for tag, value in tags_tested(analysis, read.at):  # a variant that the server may never send is the client's own
+        tags = (form for field in holder.counterparts(tag) for form in forms(analysis, field.schema))
+        if not any(type(form) is Scalar and value in form.choices for form in tags):
+            return None
     entry = traffic.linked.entry
     is_shared = (read.at.file, read.at.unit) != (entry.file, entry.unit)
     if is_probed(analysis, read.at, name, is_lenient=is_shared or not above):
