@@ -324,3 +324,34 @@ export async function labels() {
 }
 """
     )
+
+
+def test_what_only_looks_like_the_response_or_the_payload(check_findings):
+    check_findings(
+        API
+        + """
+@app.post("/anything")
+def anything(body: Unread): ...
+--- web/Book.tsx
+import axios from "axios"
+import { useForm } from "react-hook-form"
+import useSWR from "swr"
+export function Enriched() {
+  const { data } = useSWR("/books/1", (url) => fetch(url).then((response) => response.json()))
+  const book = data ? { ...data, label: data.title + data.year } : data // <- absent year
+  return <b>{book.label}</b>
+}
+interface Values { title: string, isDraft: boolean, tags: string[], note: string }
+const useValues = (id) => ({ title: "", isDraft: true, tags: [], loaded: axios.get(`/books/${id}`) })
+export function Editor() {
+  const values = useValues("2") as Values
+  const send = (given) => axios.post("/books", { ...given, page_count: 1 })
+  useForm().handleSubmit(send)()
+  return [values.isDraft, values.tags]
+}
+export function either(isBook) {
+  const send = isBook ? (body) => axios.post("/books", body) : (body) => axios.post("/anything", body)
+  return send({ title: "a", room: 1 })
+}
+"""
+    )

@@ -34,9 +34,9 @@ from seamline.domain.values import (
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entry_points import finish, run_unit
 from seamline.interpreter.globals import global_meaning, member_symbol
-from seamline.interpreter.state import BlankCall, SilentCall
+from seamline.interpreter.state import BlankCall, CallSummary
 from seamline.rules.analysis import Analysis
-from seamline.rules.schemas.exchanges import Typed, holds_response, parts_in
+from seamline.rules.schemas.exchanges import Typed, holds_response, is_whole_response, parts_in
 from seamline.rules.schemas.handlers import holds_request, leaks
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary, schema_in
 from seamline.rules.writers import units_mentioning
@@ -91,6 +91,8 @@ class FieldRun(Interpreter, FieldContext):
         is_opaque = type(callee) is Unknown and callee.wraps is None
         if is_opaque or (type(callee) is External and callee.path not in _schema_rules(self.analysis)):
             self.emit(*leaks(*arguments, *(keywords or {}).values()))
+        if type(callee) is Unknown and callee.wraps is not None and not arguments:
+            rest = rest or RUNTIME  # the wrapper may supply them, as a form's `handleSubmit(send)()` does
         return super().call(callee, arguments, keywords, at, rest)
 
     def spread_into(self, result: Record, source: Value) -> None:
@@ -99,7 +101,7 @@ class FieldRun(Interpreter, FieldContext):
 
     def decide(self, value: Value) -> Decision:
         """A handler's contract must hold under every setting, and not only the default ones."""
-        holds, setting = (True, "") if schema_in(value) else super().decide(value)
+        holds, setting = (True, "") if schema_in(value) or is_whole_response(value) else super().decide(value)
         return (None, "") if setting and self._is_serving else (holds, setting)
 
     @property
@@ -197,16 +199,17 @@ class FieldRun(Interpreter, FieldContext):
     def shared_call(self, call: BlankCall) -> None:
         return None
 
-    def silent_call(self, function: Function, on_instance: bool) -> SilentCall | None:
+    def call_summary(self, function: Function, on_instance: bool) -> CallSummary:
         """A contract cannot rest on a summary, which holds under the default settings and knows no response or row."""
-        silent = super().silent_call(function, on_instance)
-        if silent is None or not self._is_serving:
-            return silent
-        if silent.result == NOTHING:
-            return replace(silent, result=RUNTIME)
-        made = (one.library for one in options(silent.result) if type(one) is Unknown)
-        is_data = any(isinstance(one, Record | Seq) for one in options(silent.result))
-        return None if is_data or not _schema_rules(self.analysis).isdisjoint(made) else silent
+        summary = super().call_summary(function, on_instance)
+        if summary.silent is None or not self._is_serving:
+            return summary
+        results = options(summary.silent.result)
+        if summary.silent.result == NOTHING:
+            return replace(summary, silent=replace(summary.silent, result=RUNTIME))
+        made = (one.library for one in results if type(one) is Unknown)
+        is_data = any(isinstance(one, Record | Seq) for one in results)
+        return replace(summary, silent=None) if is_data or _schema_rules(self.analysis).intersection(made) else summary
 
     def _is_stale(self, value: Value, depth: int = 2) -> bool:
         """Whether it is a type, or holds the result of a call for which only a schema library has a rule."""

@@ -28,7 +28,7 @@ from seamline.boundaries.fields.doubts import (
 from seamline.boundaries.fields.pairing import Pair, Side, fields_named, forms_at, pairs_of
 from seamline.boundaries.fields.traffic import Traffic, all_traffic, traffic_from
 from seamline.domain.patterns import Parameter
-from seamline.domain.schemas import ANY, NULL, Field, ListOf, Object, Scalar, Schema, one_of
+from seamline.domain.schemas import ANY, NULL, Field, ListOf, Object, Scalar, Schema, alternatives, one_of
 from seamline.index.exchanges import FieldRead
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
@@ -119,6 +119,9 @@ def _verdicts(analysis: Analysis, traffic: Traffic) -> Iterator[tuple[object, Ve
                 yield (field.at, field.name, pair.side == "response"), fault or otherwise
         if can_tell and pair.side != "response":
             yield from _missing(traffic, pair)
+    if contract.body == ANY:  # a key that may also go to a body which we cannot read may be meant for that
+        sent = (field for form in alternatives(traffic.exchange.body) if type(form) is Object for field in form.fields)
+        yield from (((field.at, field.name, False), "unknown") for field in sent)
     if traffic.exchange.types and not any(pair.side == "response" for pair in pairs):
         for declared in traffic.exchange.types:
             yield from _unchecked_members(analysis, forms_at(analysis, declared.schema, declared.members))
@@ -176,6 +179,8 @@ def _unmatched(analysis: Analysis, traffic: Traffic, pair: Pair, field: Field) -
 def _absent_member(traffic: Traffic, pair: Pair, field: Field, at: Anchor) -> Mismatch | None:
     others = _unclaimed(pair)
     lacking = [one for one in pair.client.fields if one is not field and not pair.counterparts(one.name)]
+    if lacking and 3 * pair.shared < len(pair.client.fields):  # so unlike, the type describes something else
+        return None
     # An optional member may be the client's own. It is not, if all else agrees but for one field of the server's.
     is_odd_one_out = len({other.name for other in others}) == 1 and not lacking
     is_renamed = (

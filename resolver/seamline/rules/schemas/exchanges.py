@@ -136,6 +136,11 @@ def _parts_in(value: Value, members: Steps, seen: dict[tuple[int, Steps], Value]
             yield from _parts_in(held, (*members, ITEM), seen)
 
 
+def is_whole_response(value: Value) -> bool:
+    """Code tests one to learn whether it has arrived, so it counts as true."""
+    return type(value) is Handle and value.kind == PART and not value.state.steps
+
+
 def holds_response(value: Value) -> bool:
     return next(parts_in(value), None) is not None
 
