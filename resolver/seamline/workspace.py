@@ -34,7 +34,6 @@ from seamline.base.memo import Cancelled
 from seamline.base.stack import run_deep
 from seamline.boundaries.http import clients, cursor
 from seamline.boundaries.http.folding import outline_of
-from seamline.boundaries.http.links import link
 from seamline.boundaries.http.routes import route_table
 from seamline.boundaries.named.sites import named_files, named_sites
 from seamline.boundaries.sql.tables import models
@@ -181,7 +180,7 @@ class Workspace:
         """The routes are among them, entry point by entry point, and are not stored whole as well."""
         self.analysis.trusts_stored_routes, self._routes_stored_at = False, self.analysis.memo.revision
         self.analysis.memo.seal()
-        results.load(partial(link, self.analysis))
+        results.load(self.analysis)
 
     def _tidy(self) -> None:
         """Get ready for edits, and drop what earlier ones left behind."""

@@ -14,7 +14,7 @@ from seamline.rules.declarations import real_files
 from seamline.semantics.program import headers
 from seamline.semantics.users import all_imports, imports_word
 from seamline.source.paths import Language, language_of
-from seamline.source.stored_results import stored
+from seamline.source.stored_results import rechecked_query, stored
 from seamline.source.words import PATH_TEXT, longest_word
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
@@ -113,7 +113,7 @@ def _client_words(analysis: Analysis, language: Language | None) -> frozenset[st
     return frozenset(word for library in analysis.rules.of(language) for word in library.client_words)
 
 
-@query
+@rechecked_query(grouped_by=0)
 @stored
 def _test_client_names(analysis: Analysis, language: Language | None) -> frozenset[str]:
     sources = (source for library in analysis.rules.of(language) for source in library.test_client_names)

@@ -18,14 +18,16 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 import msgspec
 from msgspec import Struct
 
+from seamline.base.memo import HasMemo, query
 from seamline.source.cache import DiskCache
 from seamline.source.files import Files
 from seamline.source.packing import NotPackableError, digest_of, is_packable, packed, unpacked
 
-_BITS = 16_384  # beyond this many, inputs share bits: that only drops more results
+_OWN_BITS, _SHARED_BITS = 12_000, 2_048  # later inputs share theirs: that only drops more results
 _WORTH_STORING = 0.05  # of the results: fewer new ones cost less to work out again than to store
 _LISTING = ("listing",)
-_ANSWERS = "answers"  # opens the key of a rechecked query's answers about one file
+_ANSWERS = "answers"  # opens the key of one group of a rechecked query's answers
+_RECHECKED: dict[str, Callable[..., object]] = {}  # by name
 
 _Key = tuple[Any, ...]
 _Answers = dict[_Key, dict[tuple[Any, ...], object]]  # by their key, then by the query's arguments
@@ -38,6 +40,12 @@ class _Stored(Struct, array_like=True):
     answers: bytes = b""
 
 
+def _bit(number: int, key: _Key) -> int:
+    """An answer shares none with a plain input, or recalling the routes could ask for a link."""
+    shared = _OWN_BITS + number % _SHARED_BITS * 2 + (key[0] == _ANSWERS)
+    return 1 << (number if number < _OWN_BITS else shared)
+
+
 class StoredResults:
     """For a workspace that is not edited while it is open. Make it before any query runs."""
 
@@ -46,26 +54,25 @@ class StoredResults:
         self._stored = _Stored()
         with suppress(msgspec.DecodeError):
             self._stored = msgspec.msgpack.decode(cache.get(key) or b"", type=_Stored)
-        self._bits = {key: 1 << (number % _BITS) for number, key in enumerate(self._stored.inputs)}
-        self._is_loaded = False
+        self._bits = {key: _bit(number, key) for number, key in enumerate(self._stored.inputs)}
         self._changed = 0  # the bits of what is known to differ from the last command's
         self._unchecked: dict[_Key, int] = {}  # the answers that have not been compared yet, and their bits
         self._unchecked_bits = 0
         self._answers: _Answers = defaultdict(dict)
         self._fresh: dict[bytes, tuple[object, int]] = {}
-        self._ask_again: Callable[..., object] | None = None
+        self._owner: object = None
         files.memo.bit_of = self._bit_of
 
     def _bit_of(self, key: tuple[Hashable, ...]) -> int:
         key = _LISTING if key[0] == "exists" else key  # there are many, and files are seldom added
-        return self._bits.get(key) or self._bits.setdefault(key, 1 << (len(self._bits) % _BITS))
+        return self._bits.get(key) or self._bits.setdefault(key, _bit(len(self._bits), key))
 
-    def load(self, ask_again: Callable[..., object]) -> None:
+    def load(self, owner: object) -> None:
         """Start to answer. A recalled result tells the memo nothing of what it read, so the memo must be sealed.
 
-        `ask_again` is the rechecked query.
+        `owner` is the first argument of the queries.
         """
-        self._is_loaded, self._ask_again = True, ask_again
+        self._owner = owner
         for key, fingerprint in zip(self._stored.inputs, self._stored.fingerprints, strict=False):
             if key[0] == _ANSWERS:
                 self._unchecked[key] = self._bits[key]
@@ -75,7 +82,7 @@ class StoredResults:
 
     def recall(self, question: Hashable, compute: Callable[[], Any]) -> Any:
         """Call it as the whole body of a query."""
-        if not self._is_loaded or (digest := digest_of(question)) is None:
+        if self._owner is None or (digest := digest_of(question)) is None:
             return compute()
         memo = self._files.memo
         if (row := self._stored.results.get(digest)) and self._still_holds(sources := int.from_bytes(row[1])):
@@ -87,10 +94,10 @@ class StoredResults:
         self._fresh[digest] = value, memo.sources
         return value
 
-    def note_answer(self, file: str, arguments: tuple[Any, ...], answer: object) -> None:
+    def note_answer(self, name: str, group: Hashable, arguments: tuple[Any, ...], answer: object) -> None:
         """Call it last in the rechecked query. What rests on the answer then rests on nothing else that it read."""
-        self._answers[_ANSWERS, file][arguments] = answer
-        self._files.memo.sources = self._bit_of((_ANSWERS, file))
+        self._answers[_ANSWERS, name, group][arguments] = answer
+        self._files.memo.sources = self._bit_of((_ANSWERS, name, group))
 
     def _still_holds(self, sources: int) -> bool:
         if not sources & self._changed and sources & self._unchecked_bits:
@@ -98,12 +105,12 @@ class StoredResults:
         return not sources & self._changed
 
     def _recheck(self, wanted: int) -> None:
-        assert self._ask_again
         due = [key for key, bit in self._unchecked.items() if bit & wanted]
         self._unchecked_bits &= ~wanted
         for key in due:
             bit, earlier = self._unchecked.pop(key), self._earlier_answers.get(key)
-            if earlier is None or any(self._ask_again(*given) != answer for given, answer in earlier.items()):
+            ask = _RECHECKED[key[1]]
+            if earlier is None or any(ask(self._owner, *given) != answer for given, answer in earlier.items()):
                 self._changed |= bit
 
     @cached_property
@@ -141,7 +148,7 @@ class StoredResults:
             return packed(self._answers)
 
 
-class _HasStoredResults(Protocol):
+class _HasStoredResults(HasMemo, Protocol):
     stored_results: StoredResults | None
 
 
@@ -164,3 +171,26 @@ def stored(
         return result
 
     return recalled
+
+
+def rechecked_query(
+    grouped_by: int,
+) -> Callable[[Callable[Concatenate[Owner, Arguments], Result]], Callable[Concatenate[Owner, Arguments], Result]]:
+    """A query that reads much and seldom changes. Answers share a bit if they share the text at this argument."""
+
+    def decorate(
+        compute: Callable[Concatenate[Owner, Arguments], Result],
+    ) -> Callable[Concatenate[Owner, Arguments], Result]:
+        name = f"{compute.__module__}.{compute.__name__}"
+
+        @wraps(compute)
+        def noted(owner: Owner, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            answer = compute(owner, *arguments, **keywords)
+            if owner.stored_results:
+                owner.stored_results.note_answer(name, arguments[grouped_by], arguments, answer)
+            return answer
+
+        _RECHECKED[name] = ask = query(noted)
+        return ask
+
+    return decorate

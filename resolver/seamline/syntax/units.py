@@ -71,7 +71,7 @@ unpack_file = msgspec.msgpack.Decoder(Parsed).decode
 _unit_decoder: msgspec.msgpack.Decoder[ir.Node] = msgspec.msgpack.Decoder(ir.Node)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=14_000)
 def unpack(unit: bytes) -> ir.Node:
     return _unit_decoder.decode(unit)
 

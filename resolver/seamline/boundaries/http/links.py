@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
-from seamline.base.memo import query
 from seamline.boundaries.http import matching, proxies
 from seamline.boundaries.http.addresses import Address, address_of, has_loose_end, shown, shown_url
 from seamline.boundaries.http.matching import HOLE, Verdict
@@ -23,6 +22,7 @@ from seamline.domain.patterns import Parameter
 from seamline.domain.values import Cause, Identity, Piece
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import folder_of, language_of, name_of, shared_depth
+from seamline.source.stored_results import rechecked_query
 
 Miss = Literal[
     "",
@@ -103,16 +103,9 @@ class Link(Struct, frozen=True):
         return "ambiguous" if self.cause == "tie" else "unsupported" if self.cause.startswith("unknown") else "no-match"
 
 
-@query
+@rechecked_query(grouped_by=1)
 def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     """`client` is the file that sends it."""
-    found = _link(analysis, variant, client, direct)
-    if analysis.stored_results:
-        analysis.stored_results.note_answer(client, (variant, client, direct), found)
-    return found
-
-
-def _link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Link:
     linker = _Linker(analysis, variant, client, direct)
     try:
         found = linker.unless_for_third_party(linker.link())
