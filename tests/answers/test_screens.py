@@ -431,3 +431,32 @@ def test_a_table_unfolds_into_routes_and_screens():
     }
     assert [one.id for one in alone.routes] == ["DELETE /api/books"]
     assert not [edge for edge in alone.edges if edge.kind == "http"]
+
+
+def test_a_trace_says_when_a_table_that_is_read_is_written_only_by_an_event():
+    text = """
+    --- settings.py
+    ROOT_URLCONF = "urls"
+    INSTALLED_APPS = ["shop"]
+    --- shop/models.py
+    from django.db import models
+    from django.db.models.signals import post_save
+    from django.dispatch import receiver
+    class Tally(models.Model): ...
+    class Order(models.Model): ...
+    @receiver(post_save, sender=Order)
+    def count(sender, **rest): Tally.objects.create()
+    --- urls.py
+    from django.urls import path
+    from shop.models import Order, Tally
+    def order(request):
+        Tally.objects.count()
+        Order.objects.create()
+    urlpatterns = [path("orders/", order)]
+    """
+    with opened(text) as fixture:
+        [route] = fixture.workspace.trace_url("POST /orders/").routes
+    assert [(one.name, one.access, one.indirect_write) for one in route.tables] == [
+        ("shop_order", "write", None),
+        ("shop_tally", "read-write", "deferred"),
+    ]

@@ -91,6 +91,14 @@ def test_hovers(start):
     assert "nearest: **GET /api/books** → `list_books`" in refusal
 
 
+def test_a_handlers_hover_names_a_page_before_a_script(start):
+    editor = start(
+        SHOP
+        + '--- admin/purge.py\nimport requests\ndef purge(): requests.delete("http://localhost:8000/api/books/1")\n'
+    )
+    assert "**Callers:** `deleteBook` books.ts:5 · `purge` purge.py:2" in hover(editor, *HANDLER)
+
+
 def test_a_name_inside_a_url_keeps_its_own_hover_and_files_are_told_apart(start):
     editor = start(
         SHOP

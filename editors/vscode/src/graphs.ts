@@ -1,6 +1,6 @@
 /** Joining traces, and taking the parts of one that belong to a route. */
 
-import type { Edge, Graph, TracedRoute } from "./protocol.ts";
+import type { Edge, Graph, TracedRoute, TracedTable } from "./protocol.ts";
 import { remark } from "./text.ts";
 
 export const EMPTY_GRAPH: Graph = { approximate: true, nodes: [], edges: [], routes: [] };
@@ -41,9 +41,18 @@ export function unique<T>(items: T[], key: (item: T) => string, join = (first: T
   return [...byKey.values()];
 }
 
+/** A table that the handler reads, and that only an event or the like writes, counts once for each. */
+export function tableUses({ tables }: TracedRoute): TracedTable[] {
+  const own = tables.map((table): TracedTable => (table.indirectWrite ? { ...table, access: "read" } : table));
+  const others = tables.flatMap((table): TracedTable[] =>
+    table.indirectWrite ? [{ ...table, access: "write", [table.indirectWrite]: true }] : [],
+  );
+  return [...own, ...others];
+}
+
 /** Whether the route's own code changes a table. What a dependency writes, such as a session, does not count. */
-export function writes({ tables }: TracedRoute): boolean {
-  return tables.some((table) => !table.injected && table.access.includes("write"));
+export function writes(route: TracedRoute): boolean {
+  return tableUses(route).some((table) => !table.injected && table.access.includes("write"));
 }
 
 /** Writers come before readers, and those that use a table themselves before those that only set something off. */

@@ -84,7 +84,13 @@ export interface TracedRoute {
   handler: string;
   screens: string[];
   tests: string[];
-  tables: (TableUse & { node: string })[];
+  tables: TracedTable[];
+}
+
+export interface TracedTable extends TableUse {
+  node: string;
+  /** How it is written, if the handler's own code only reads it. */
+  indirectWrite?: "injected" | "deferred" | "implicit" | null;
 }
 
 export interface Graph extends Answer {

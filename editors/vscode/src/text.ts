@@ -24,6 +24,10 @@ export function handlerName({ container, name }: Pick<Route, "container" | "name
   return container && container !== name ? `${container}.${name}` : name;
 }
 
+export function wordsOf(name: string): string[] {
+  return name.split(/(?<=[^._][._])|(?<=[a-z])(?=[A-Z])/);
+}
+
 /** How a table is reached, where that is not directly. */
 export function remark({ injected, deferred, implicit }: TableUse): string {
   return injected ? "through a dependency" : deferred ? "through an event or task" : implicit ? "added by the ORM" : "";

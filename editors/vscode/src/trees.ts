@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Connection } from "./connection.ts";
 import type { Gaps } from "./gaps.ts";
-import { writersFirst, writes } from "./graphs.ts";
+import { tableUses, writersFirst, writes } from "./graphs.ts";
 import { openCommand, placeLabel } from "./places.ts";
 import type { Gap, GraphNode, Model, Route, TracedRoute } from "./protocol.ts";
 import { type Group, grouped } from "./routeGroups.ts";
@@ -129,7 +129,8 @@ async function userRows(server: Connection, table: string): Promise<Row[]> {
 }
 
 function userRow(route: TracedRoute, nodes: Map<string, GraphNode>): Row[] {
-  const [handler, use] = [nodes.get(route.handler), route.tables[0]];
+  const handler = nodes.get(route.handler);
+  const use = tableUses(route).at(writes(route) ? -1 : 0);
   if (!handler || !use) {
     return [];
   }

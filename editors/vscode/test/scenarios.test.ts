@@ -234,7 +234,7 @@ describe("with the server on the PATH", () => {
       await editor.open(VIEWS, 1, 1);
       await editor.page.keyboard.insertText("\n\n");
       await editor.trace.locator(".node.handler", { hasText: "views.py:35" }).waitFor();
-      await tables.getByText("studio_logentry").waitFor();
+      await editor.trace.locator(".node.written", { hasText: "studio_logentry" }).waitFor();
     });
 
     test("F2 on a route previews the edits of its clients", async () => {

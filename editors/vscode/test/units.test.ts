@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { tableUses, writes } from "../src/graphs.ts";
 import { afterChange } from "../src/positions.ts";
-import type { Route } from "../src/protocol.ts";
+import type { Route, TracedRoute } from "../src/protocol.ts";
 import { grouped } from "../src/routeGroups.ts";
-import { asLinkArguments, asMessage } from "../src/text.ts";
+import { asLinkArguments, asMessage, remark, wordsOf } from "../src/text.ts";
 
 test("source text cannot become a link in a notification", () => {
   assert.doesNotMatch(asMessage("[a](command:b)"), /\]\(/);
@@ -38,4 +39,21 @@ test("many routes are filed under their shared prefixes", () => {
       ],
     ],
   ]);
+});
+
+test("a name breaks between its words", () => {
+  assert.deepEqual(wordsOf("KilnViewSet._load_all"), ["Kiln", "View", "Set.", "_load_", "all"]);
+});
+
+test("a table that only an event or a dependency writes is read by the handler itself", () => {
+  const table = { node: "t", name: "kiln", access: "read-write", injected: false, deferred: false, implicit: false };
+  const route = (indirectWrite: string) => ({ tables: [{ ...table, indirectWrite }] }) as TracedRoute;
+  assert.deepEqual(
+    tableUses(route("deferred")).map((use) => [use.access, remark(use)]),
+    [
+      ["read", ""],
+      ["write", "through an event or task"],
+    ],
+  );
+  assert.deepEqual([writes(route("deferred")), writes(route("injected"))], [true, false]);
 });

@@ -114,7 +114,9 @@ class _Writer:
         lines += [f"and {counted(len(served.routes) - _MOST, 'more route')}"] if len(served.routes) > _MOST else []
         tables = self.session.unless_slow(lambda: overviews.route_tables(self.analysis, routes))
         callers = self.session.unless_slow(lambda: callers_of(self.analysis, routes))
-        names = [f"{style.code(one.node.name)} {self._place(one.location)}" for one in callers or ()]
+        # There is often room for one only, and a page tells more than a script of the server's.
+        ranked = sorted(callers or (), key=lambda one: (one.test, one.location.file.endswith((".py", ".java"))))
+        names = [f"{style.code(one.node.name)} {self._place(one.location)}" for one in ranked]
         called = "still looking" if callers is None else self._fitted(names, " · ") or "no request to it was found"
         grounds = [self._evidence(served.evidence), self._caveats(tables.caveats if tables else ())]
         return [[*lines, *self._tables(tables), self._labelled("Callers", called)], grounds]

@@ -299,7 +299,8 @@ def _key(edge: Edge) -> EdgeKey:
 
 
 def _main_first(table: TracedTable) -> tuple[object, ...]:
-    return table.injected, table.deferred, table.implicit, "write" not in table.access, table.depth, table.name
+    is_read = "write" not in table.access or table.indirect_write is not None
+    return table.injected, table.deferred, table.implicit, is_read, table.depth, table.name
 
 
 def _with_senders(route: TracedRoute, senders: Collection[Node]) -> TracedRoute:

@@ -96,6 +96,9 @@ class ModelsAnswer(Answer, frozen=True):
     models: tuple[ModelRow, ...] = ()
 
 
+IndirectWay = Literal["injected", "deferred", "implicit"]
+
+
 class TracedTable(Data, frozen=True):
     """`node` is its id in the graph; `depth` counts the calls from the handler to the use."""
 
@@ -106,6 +109,7 @@ class TracedTable(Data, frozen=True):
     deferred: bool
     implicit: bool
     depth: int
+    indirect_write: IndirectWay | None = None  # how it is written, if the handler's own code only reads it
 
 
 class TracedRoute(Data, frozen=True):

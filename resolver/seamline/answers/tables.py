@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from seamline.answers import subjects
 from seamline.answers.gaps.caveats import library_caveats
 from seamline.answers.graph import GraphBuilder, caveat
-from seamline.answers.shapes import Table, TablesAnswer, TracedRoute, TracedTable
+from seamline.answers.shapes import IndirectWay, Table, TablesAnswer, TracedRoute, TracedTable
 from seamline.base.anchors import Clue
 from seamline.boundaries.http.clients import owning_site
 from seamline.boundaries.http.cursor import select
@@ -42,6 +42,15 @@ class Touch(Struct):
     def first(self) -> tuple[Step, Use]:
         """A write tells more than a read, unless only a dependency or the ORM makes it."""
         return min(self.uses.values(), key=lambda one: (*_remoteness(*one), one[1].access == "read"))
+
+    @property
+    def indirect_write(self) -> IndirectWay | None:
+        """How a table that is read directly is written, if not directly too."""
+        writes = (_remoteness(*one)[:3] for access, one in self.uses.items() if "write" in access)
+        injected, deferred, implicit = min(writes, default=(False, False, False))
+        if any(_remoteness(*self.first)[:3]):
+            return None
+        return "injected" if injected else "deferred" if deferred else "implicit" if implicit else None
 
 
 def _remoteness(step: Step, use: Use) -> tuple[bool, ...]:
@@ -187,7 +196,8 @@ def draw_touches(graph: GraphBuilder, start: Start, only: str = "") -> list[Draw
             paths[use.access] = (*edges, *graph.use(source, use, touch.model))
         step, use = touch.first
         best, remote = paths[use.access], (step.injected, step.deferred, use.implicit)
-        table = TracedTable(best[-1].target, touch.name, touch.access, *remote, len(step.path()) - 1)
+        depth = len(step.path()) - 1
+        table = TracedTable(best[-1].target, touch.name, touch.access, *remote, depth, touch.indirect_write)
         drawn.append(Drawn(touch, table, tuple(chain(*paths.values())), (*start.edges, *best)))
     graph.serve((edge for one in drawn for edge in one.edges), start.routes)
     graph.add_tables(start.routes, [one.table for one in drawn])

@@ -2,7 +2,7 @@
 
 import type { Location } from "vscode-languageclient";
 import type { Edge, GraphNode } from "../protocol.ts";
-import { handlerName } from "../text.ts";
+import { handlerName, wordsOf } from "../text.ts";
 import type { Page } from "./page.ts";
 
 declare function acquireVsCodeApi(): { postMessage(message: "ready" | Location): void };
@@ -43,9 +43,14 @@ export function nodeName(node: GraphNode): string {
   return handlerName(node);
 }
 
+/** In a narrow pane a name is broken between its words. */
+export function breakable(name: string): (Node | string)[] {
+  return wordsOf(name).flatMap((word, index) => (index ? [document.createElement("wbr"), word] : [word]));
+}
+
 export function nodeBox(node: GraphNode, style = node.kind, name = nodeName(node), detail = shortPlace(node.location)) {
   const below = node.kind === "table" ? [] : [element("small", "", detail)];
-  return openButton(`node ${style}`, node.location, element("strong", "", name), ...below);
+  return openButton(`node ${style}`, node.location, element("strong", "", ...breakable(name)), ...below);
 }
 
 export function isRequest({ kind }: Edge): boolean {

@@ -1,11 +1,12 @@
 /** Which of a route's screens, tables and calls are shown at first, and which are folded. */
 
-import { between, groupedBy, leadingTo, routeKey } from "../graphs.ts";
+import { between, groupedBy, leadingTo, routeKey, tableUses } from "../graphs.ts";
 import type { Edge, TracedRoute } from "../protocol.ts";
 import { remark } from "../text.ts";
 import type { Page } from "./page.ts";
 
 const AT_A_GLANCE = 6;
+const DIRECT = ["writes", "reads", "uses"];
 
 /** Nodes that go together. Those past `shown` lie behind the fold. */
 export interface Part {
@@ -13,6 +14,7 @@ export interface Part {
   label: string;
   nodes: string[];
   shown: number;
+  written?: string[];
 }
 
 export function screenParts(route: TracedRoute): Part[] {
@@ -22,14 +24,16 @@ export function screenParts(route: TracedRoute): Part[] {
 /** Writes, then reads, then what is reached only indirectly. */
 export function tableParts(route: TracedRoute): Part[] {
   const hasDirect = route.tables.some((table) => !remark(table));
-  const groups = groupedBy(route.tables, (table) => {
+  const groups = groupedBy(tableUses(route), (table) => {
     return remark(table) || (table.access === "read" ? "reads" : table.access === "unknown" ? "uses" : "writes");
   });
-  const direct = ["writes", "reads", "uses"];
-  const labels = [...direct, ...[...groups.keys()].filter((label) => !direct.includes(label))];
+  const labels = [...DIRECT, ...[...groups.keys()].filter((label) => !DIRECT.includes(label))];
   return labels.flatMap((label) => {
-    const nodes = (groups.get(label) ?? []).map((table) => table.node);
-    return nodes.length ? part(route, label, nodes, direct.includes(label) || !hasDirect ? AT_A_GLANCE : 0) : [];
+    const tables = groups.get(label) ?? [];
+    const nodes = tables.map((table) => table.node);
+    const written = tables.filter((table) => table.access.includes("write")).map((table) => table.node);
+    const most = DIRECT.includes(label) || !hasDirect ? AT_A_GLANCE : 0;
+    return nodes.length ? { ...part(route, label, nodes, most), written } : [];
   });
 }
 
@@ -53,10 +57,10 @@ export function visibleEdges(page: Page, route: TracedRoute): { above: Edge[]; b
     own.filter((edge) => isShown(edge.source)),
     [route.handler],
   );
-  const tables = tableParts(route).flatMap((one) => visibleNodes(page, one));
-  const direct = route.tables.filter((table) => tables.includes(table.node) && !remark(table)).map((one) => one.node);
+  const tables = (isDirect: boolean) =>
+    tableParts(route).flatMap((one) => (DIRECT.includes(one.label) === isDirect ? visibleNodes(page, one) : []));
+  const [direct, indirect] = [tables(true), tables(false)];
   const calls = own.filter((edge) => edge.kind !== "event" && edge.kind !== "inject");
-  const indirect = tables.filter((table) => !direct.includes(table));
   const below = new Set([...between(calls, [route.handler], direct), ...between(own, [route.handler], indirect)]);
   return { above, below: [...below] };
 }

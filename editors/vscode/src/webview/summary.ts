@@ -1,9 +1,19 @@
 /** A trace as one card for each route: screens, route, handler and tables. It flows as text does, so it fits any pane. */
 
-import { groupedBy, routeKey, writersFirst, writes } from "../graphs.ts";
+import { groupedBy, routeKey, tableUses, writersFirst, writes } from "../graphs.ts";
 import type { Edge, GraphNode, TracedRoute } from "../protocol.ts";
 import { ACCESS, counted, remark } from "../text.ts";
-import { button, edgeLabel, element, isRequest, nodeBox, nodeName, openButton, shortPlace } from "./elements.ts";
+import {
+  breakable,
+  button,
+  edgeLabel,
+  element,
+  isRequest,
+  nodeBox,
+  nodeName,
+  openButton,
+  shortPlace,
+} from "./elements.ts";
 import type { Page } from "./page.ts";
 import { type Part, screenParts, tableParts, visibleEdges, visibleNodes } from "./parts.ts";
 
@@ -42,7 +52,7 @@ function card(page: Page, route: TracedRoute): HTMLElement {
 }
 
 function outline(page: Page, route: TracedRoute): string {
-  const [main] = route.tables;
+  const [main] = tableUses(route);
   const screens = route.screens.length ? counted(route.screens.length, "screen") : "no screen";
   const use = main && (soleTable(page) ? remark(main) : `${ACCESS[main.access]} ${main.name}`);
   return [route.name, screens, use].filter(Boolean).join(" · ");
@@ -82,7 +92,7 @@ function boxes(page: Page, part: Part): HTMLElement[] {
   const shown = nodes.map((node) =>
     part.label === "screens" && node.screen
       ? nodeBox(node, "screen", node.screen.name, node.screen.url ?? undefined)
-      : nodeBox(node, part.label === "writes" ? "table written" : node.kind),
+      : nodeBox(node, part.written?.includes(node.id) ? "table written" : node.kind),
   );
   const hidden = part.nodes.length - part.shown;
   if (hidden <= 0) {
@@ -127,11 +137,12 @@ function callTree(page: Page, edges: Edge[]): HTMLElement {
     }
     const onward = unfolded.has(id) ? [] : (leaving.get(id) ?? []);
     unfolded.add(id);
-    const link = openButton(`link ${node.kind}`, node.location, nodeName(node));
-    const place = element("small", "gist", node.kind === "table" ? "" : shortPlace(node.location));
-    const verb = edge ? [edgeLabel(page, [edge], isRequest(edge) ? "requests" : undefined), " "] : [];
+    const link = openButton(`link ${node.kind}`, node.location, ...breakable(nodeName(node)));
+    const place = node.kind === "table" ? [] : [" ", element("small", "gist", shortPlace(node.location))];
+    const verb = edge ? [edgeLabel(page, [edge], isRequest(edge) ? "requests" : undefined)] : [];
+    const row = element("div", "call", ...verb, element("span", "", link, ...place));
     const children = onward.flatMap((next) => item(next.target, next));
-    return [element("li", "", ...verb, link, " ", place, ...(children.length ? [element("ul", "", ...children)] : []))];
+    return [element("li", "", row, ...(children.length ? [element("ul", "", ...children)] : []))];
   };
   const targets = new Set(calls.map((edge) => edge.target));
   // Those in a cycle that has no way in come last.
