@@ -230,3 +230,53 @@ def test_a_name_that_takes_another_routes_requests_is_refused():
 def test_nothing_else_is_a_segment(line):
     with opened(f"--- main.py\nfrom fastapi import FastAPI\napp = FastAPI()\n{line}\ndef single(id): ...\n") as fixture:
         assert segment_at(*fixture.workspace.locate(fixture.cursor)) is None
+
+
+def test_a_request_that_only_a_parameter_fits_with_another_method_is_listed():
+    check_rename(
+        SERVER
+        + """
+--- web/kilns.ts
+export const single = (id) => fetch(`/api/kilns/${id}`) // <- target
+export const stale = () => fetch("/api/kilns/fire", { method: "POST" }) // <- left
+"""
+    )
+
+
+SECURED = """
+--- src/Security.java
+import org.springframework.context.annotation.*;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+@Configuration
+class Security {
+  @Bean Object chain(HttpSecurity http) {
+    return http.authorizeHttpRequests(rules -> rules
+      .requestMatchers("/api/kilns/**").%s // <- target
+      .anyRequest().%s).build();
+  }
+}
+--- src/Kilns.java
+import org.springframework.web.bind.annotation.*;
+@RestController @RequestMapping("/api/ki$0lns") // <- target
+class Kilns {
+  @GetMapping("/log") void log() {}
+}
+"""
+
+
+@pytest.mark.parametrize("rules", [("authenticated()", "permitAll()"), ("permitAll()", "authenticated()")])
+def test_a_security_rule_moves_with_its_routes(rules):
+    check_rename(SECURED % rules)
+
+
+def test_a_route_is_not_moved_out_from_behind_its_guard():
+    text = """
+        --- server.js
+        const app = require("express")()
+        app.use("/kilns", (request, response, next) => request.user ? next() : response.sendStatus(401))
+        app.get("/$0kilns/log", (request, response) => response.end())
+        app.get("/kilns/heat", (request, response) => response.end())
+    """
+    with opened(text) as fixture:
+        answer = planned(fixture)
+    assert "`GET /kilns/log` would lose its guard" in answer.refusal and not answer.edits

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from seamline.answers.gaps.caveats import request_caveats, route_caveats
 from seamline.answers.listings import route_rows
+from seamline.answers.rename.guards import Covers, covers_of, mending_rules
 from seamline.answers.rename.mentions import Mention, is_start_of, mention_at, names_route, path_places
 from seamline.answers.rename.requests import Sent, follows_route, mending_spots, source_of, spots_of
 from seamline.answers.rename.shapes import Edit, RenameAnswer, RenamedRoute, Unchanged
@@ -81,6 +82,7 @@ class _Rename:
             moved = self.before.moved_in(after)
             self._check_routes(after, moved.values())
             keys = frozenset(moved)
+            covers = covers_of(analysis, after, keys)
             spots = [
                 (sent, mending_spots(analysis, after, sent, self.old, self.new))
                 for sent in (*at_sites, *beyond_sites)
@@ -91,13 +93,14 @@ class _Rename:
             if mention.place not in self.edits:
                 self._note_mention(mention, sent, keys)
         self._note_proxies()
+        self._keep_guards(covers)
         self._check_requests(after, [sent for sent in at_sites if sent.site not in left], keys)
         return RenameAnswer(
             self.old,
             self.new,
             tuple(self._listed(moved.values())),
             tuple(self.edits[place] for place in sorted(self.edits)),
-            tuple(self.unchanged[place] for place in sorted(self.unchanged)),
+            tuple(self.unchanged[place] for place in sorted(self.unchanged.keys() - self.edits.keys())),
             caveats=route_caveats(analysis) + request_caveats(analysis),
         )
 
@@ -114,7 +117,7 @@ class _Rename:
         used = {
             source_of(analysis, sent.link.variant, spot, self.old)
             for sent in known
-            if sent.link.route or sent.link.cause == "foreign-host"
+            if sent.link.route or sent.link.cause in ("foreign-host", "wrong-method")
             for spot in spots_of(sent.link.variant, self.old)
         }
         registrations = {clue.at for route in self.before.by_key.values() for clue in route.clues}
@@ -161,6 +164,11 @@ class _Rename:
     def _edit_request(self, sent: Sent, spots: Iterable[tuple[int, int]] | None) -> bool:
         """Returns whether the request will arrive."""
         sources = [source_of(self.analysis, sent.link.variant, spot, self.old) for spot in spots or ()]
+        if sent.link.cause == "wrong-method" and any(map(_has_parameter, sent.link.candidates)):
+            # It fails already, and may be meant for a route that is gone.
+            reason = f"`{sent.link.url}` fits the route's path, but not its method"
+            self.unchanged |= {one: Unchanged(one, reason, editable=True) for one in sources if isinstance(one, Place)}
+            return False
         reasons = [source for source in sources if isinstance(source, str)]
         if not sources and (spots is None or sent.link.is_guess):
             reasons = [self._why_not_spelled(sent)]
@@ -196,6 +204,28 @@ class _Rename:
             if occurrences(self.old, re.sub(r"\\(.)", r"\1", f"{rule.pattern} {rule.replacement}")):
                 place = self.analysis.place(rule.clue.at)
                 self.unchanged[place] = Unchanged(place, f"a proxy's rule has `{self.old}` in it")
+
+    def _keep_guards(self, renamed: Covers) -> None:
+        """Edit the rule that chooses the routes by their path. Refuse if one would be left open."""
+        analysis, before = self.analysis, covers_of(self.analysis, self.before, renamed)
+        changed = {at for key, cover in renamed.items() for at in cover.guards ^ before[key].guards}
+        if not changed:
+            return
+        routes = [self.before.by_key[key] for key in renamed]
+        files = {at.file for at in (*changed, *(one.middleware.at for route in routes for one in route.middleware))}
+        with on_trial(analysis, self.edits, self.new):
+            final = covers_of(analysis, Routes(analysis), renamed)
+        rules = [] if final == before else mending_rules(analysis, self.edits, files, self.old, self.new)
+        if rules is not None:
+            self.edits |= {place: Edit(place, "text") for place in rules}
+        elif opened := [key for key, cover in final.items() if before[key].is_guarded and not cover.is_guarded]:
+            raise _RefusalError(
+                f"{describe(self.before.by_key[opened[0]])} would lose its guard; make that cover the new path first",
+                [Clue("this guard goes by the path", at) for at in sorted(changed)],
+            )
+        else:
+            for place in map(analysis.place, changed):
+                self.unchanged[place] = Unchanged(place, "this guard goes by the path, so it would cover other routes")
 
     # With every edit made
 
@@ -234,6 +264,10 @@ class _Rename:
             for row in route_rows(self.analysis, [old])
         )
         yield from sorted(set(listed), key=lambda route: (route.path, route.method, route.location))
+
+
+def _has_parameter(route: Route) -> bool:
+    return not all(isinstance(token, str) for token in route.pattern.tokens)
 
 
 def _has_destination(sent: Sent) -> bool:
