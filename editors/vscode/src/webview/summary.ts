@@ -140,7 +140,7 @@ function callTree(page: Page, edges: Edge[]): HTMLElement {
     const link = openButton(`link ${node.kind}`, node.location, ...breakable(nodeName(node)));
     const place = node.kind === "table" ? [] : [" ", element("small", "gist", shortPlace(node.location))];
     const verb = edge ? [edgeLabel(page, [edge], isRequest(edge) ? "requests" : undefined)] : [];
-    const row = element("div", "call", ...verb, element("span", "", link, ...place));
+    const row = element("div", "row", ...verb, element("span", "", link, ...place));
     const children = onward.flatMap((next) => item(next.target, next));
     return [element("li", "", row, ...(children.length ? [element("ul", "", ...children)] : []))];
   };
