@@ -148,9 +148,10 @@ class Library:
         """Gives the files of the components that a tag may show, from (file, the tag's name in Pascal case)."""
         self.tag_sources.append(source)
 
-    def pages(self, source: Callable[[Project], Iterable[Page]]) -> None:
+    def pages(self, source: Callable[[Project], Iterable[Page]]) -> Callable[[Project], Iterable[Page]]:
         """Lists the components that a client-side router shows, with their URLs."""
         self.page_sources.append(source)
+        return source
 
     def routes(self, source: Callable[[Project], Iterable[Fact]]) -> None:
         """For routes that are declared, not registered by running code. It is memoised as a whole."""

@@ -69,6 +69,9 @@ def _select(analysis: Analysis, entry: EntryPoint, path: list[ir.Node], outcome:
     if not found and call is None and isinstance(path[-1], ir.Name | ir.Member):
         found = _handed_over(analysis, entry, path) or sent_for_table_entry(analysis, entry, path)
         found = found or _described_by(analysis, entry, requests, path)
+    if not found and len(path) > 1 and type(element := path[-2]) is ir.Jsx and element.tag is path[-1]:
+        at = Anchor(file, unit, element.n)  # a library's component may send by itself
+        found = resolved(analysis, selected(analysis, entry, requests, through(at)), through(at))
     exhausted = outcome.exhausted or any(one.is_cut_short for one in found)
     return Selection(tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), exhausted)
 

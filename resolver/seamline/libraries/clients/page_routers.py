@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
+from msgspec.structs import replace
+
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Page
-from seamline.domain.values import literal
+from seamline.domain.values import RUNTIME, Function, literal, text
 from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.context import Project
 from seamline.rules.library import Library
@@ -135,8 +137,33 @@ def _named(project: Project, file: str, node: ir.Node, hops: int = 0) -> list[_N
     if elements:  # such as a spinner that is given as a fallback
         given = {inner.n for one in elements for prop in one.props for inner in ir.walk(prop)}
         nodes = [one for one in leaves if one.n not in given]
+        shown = (one for one in elements if one.tag in nodes)
+        if loaded := [name for one in shown for name in _loaded_by_props(project, file, one, hops)]:
+            return loaded
     names = (one.id for one in nodes if type(one) is ir.Name)
     return [name for one in names for name in _declared(project, lookup(project, file, one), hops)]
+
+
+def _loaded_by_props(project: Project, file: str, element: ir.Jsx, hops: int) -> list[_Name]:
+    """`<Lazy page="books" />`, where `Lazy` wraps a function that makes the path of an import from the props."""
+    symbol = lookup(project, file, element.tag.id) if type(element.tag) is ir.Name and element.props else None
+    if type(symbol) is not Declared or not (keys := module_scope(project, symbol.file).units.get(symbol.name)):
+        return []
+    match project.unit(symbol.file, keys[0]):
+        case ir.Assign(value=ir.Call(args=(ir.Func(body=(ir.Return(value=ir.Call() as loading),)) as loader, *_))) if (
+            ir.dotted(loading.callee) == "import" and loading.args
+        ):
+            run = project.inspector(at := Anchor(symbol.file, keys[0], loader.n))
+            written = (one for one in element.props if type(one) is ir.Keyword)
+            props = run.record(
+                {one.name: text(one.value.value) for one in written if type(one.value) is ir.Str}, RUNTIME
+            )
+            path_of = Function(at, node=replace(loader, body=(ir.Return(loader.n, loading.args[0]),)))
+            specifier = literal(run.call(path_of, (props,)))
+            module = resolve_module(project, symbol.file, specifier) if specifier else None
+            if type(module) is ModuleSymbol:
+                return _declared(project, member_of(project, module, "default") or module, hops)
+    return []
 
 
 def _declared(project: Project, symbol: Symbol | None, hops: int) -> list[_Name]:

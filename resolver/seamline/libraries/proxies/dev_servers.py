@@ -1,4 +1,4 @@
-"""The proxies of development servers: Vite, webpack, Vue CLI, Angular, Nuxt and http-proxy-middleware."""
+"""The proxies of development servers: Vite, webpack, Vue CLI, Angular, Nuxt, Umi and http-proxy-middleware."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from seamline.libraries.proxies.upstreams import REST, Upstream, group_names, up
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.library import Library
-from seamline.semantics.script_modules import manifest, package_folder
+from seamline.semantics.script_modules import dependencies, manifest, package_folder
 from seamline.source.formats import table
 from seamline.source.paths import folder_of, name_of
 from seamline.syntax.units import Imported
@@ -39,6 +39,7 @@ _FILES = (
     rf"/((vite|vue|nuxt|nitro|astro|quasar|rsbuild|rspack|craco)\.config|webpack[\w.-]*|setupProxy){SCRIPT}"
     rf"|/proxy[\w.-]*\.conf(ig)?[\w.-]*(\.json$|{SCRIPT})|/proxy\.json$"
 )
+_UMI_FILES = rf"/config/config{SCRIPT}"
 _TABLES = (("server", "proxy"), ("vite", "server", "proxy"), ("devServer", "proxy"), ("proxy",))
 _STATIC_START = re.compile(r"\^((?:[\w/-]|\\/)*)")
 
@@ -84,6 +85,9 @@ def use(call: Call) -> Value:
 def rewrites(project: Project) -> Iterator[Rewrite]:
     for file in files_named(project, _FILES):
         yield from _rewrites_in(project, file)
+    for file in files_named(project, _UMI_FILES):
+        if not dependencies(project, folder_of(file)).isdisjoint(("umi", "@umijs/max")):
+            yield from _rewrites_in(project, file)
 
 
 @query
