@@ -11,12 +11,10 @@ from functools import partial
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from seamline.answers import listings, subjects, trace
 from seamline.answers.export import export
-from seamline.answers.gaps.caveats import library_caveats
-from seamline.answers.handler import callers_of, handler_answer
+from seamline.answers.handler import callers_of, handler_answer, handler_at
 from seamline.answers.setting_problems import setting_problems
 from seamline.answers.shapes import (
     Caller,
@@ -203,9 +201,7 @@ class Workspace:
         return self.analysis, at.file, self.analysis.files.lines(at.file).offset(at.line, at.column)
 
     def handler(self, at: Position) -> HandlerAnswer:
-        answer = handler_answer(self.analysis, cursor.select(*self.locate(at)))
-        unread = library_caveats(self.analysis, "client", at.file) if answer.status == "not-a-request" else ()
-        return replace(answer, caveats=(*answer.caveats, *unread))
+        return handler_at(*self.locate(at))
 
     def definition(self, at: Position) -> list[Place]:
         """Nothing on the project's own identifiers: those belong to the language's own server."""

@@ -103,8 +103,9 @@ def test_paths_that_reach_no_known_client_are_noticed():
     names = ("loans", "fines", "holds")
     api = "".join(f'@app.get("/api/{name}/{{id}}")\ndef {name}(id): ...\n' for name in names)
     calls = "".join(f"export const {name} = (id) => courier.ask(`/{name}/${{id}}`)\n" for name in names)
-    [(code, place, count, _)] = gaps(f"{API}{api}--- web/desk.ts\nimport courier from 'courier'\n{calls}")
-    assert (code, place, count) == ("unfollowed-urls", ("web/desk.ts", 2), 3)
+    for source, expected in (("~/generated", "unfollowed-urls"), ("courier", "unmodelled-library")):
+        [(code, place, count, _)] = gaps(f"{API}{api}--- web/desk.ts\nimport courier from '{source}'\n{calls}")
+        assert (code, place, count) == (expected, ("web/desk.ts", 2), 3)
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,8 @@ class _Writer:
         answer = handler_answer(self.analysis, selection)
         if answer.status != "not-a-request":
             return self._request(answer, at, selection) if answer.targets else self._refusal(answer)
+        if (doubtful := self.workspace.handler(at)).candidates:
+            return self._refusal(doubtful)
         mapped = overviews.mapped_at(*located)
         return self._table(mapped) if mapped else []
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from seamline.answers.gaps.caveats import library_caveats
+from seamline.answers.gaps.handed_paths import handed_path_at
 from seamline.answers.graph import GraphBuilder, caveat, evidence, link_evidence
 from seamline.answers.handler_names import view_class
 from seamline.answers.shapes import Caller, HandlerAnswer, Target
 from seamline.answers.upward import hyperlinks_to, requests_to
 from seamline.base.anchors import Anchor, Clue
-from seamline.boundaries.http.cursor import Selection
+from seamline.boundaries.http.cursor import Selection, select
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.senders import deciding_calls
@@ -45,6 +48,20 @@ def handler_answer(analysis: Analysis, selection: Selection) -> HandlerAnswer:
     targets = tuple(_target(analysis, link) for link in accepted)
     assumed = next((link.assumption for link in accepted if link.assumption), None)
     return HandlerAnswer(status, assumed, accepted[0].method, accepted[0].url, targets, caveats=tuple(caveats))
+
+
+def handler_at(analysis: Analysis, file: str, offset: int) -> HandlerAnswer:
+    """As `handler_answer`, but a path that may be sent in a way that was not followed is not called no request."""
+    answer = handler_answer(analysis, select(analysis, file, offset))
+    if answer.status != "not-a-request":
+        return answer
+    answer = replace(answer, caveats=(*answer.caveats, *library_caveats(analysis, "client", file)))
+    if not (handed := handed_path_at(analysis, file, offset)):
+        return answer
+    candidates = tuple(_candidate(analysis, route) for route in handed.routes)
+    return HandlerAnswer(
+        "unsupported", handed.reason, handed.method, handed.url, (), candidates, caveats=answer.caveats
+    )
 
 
 def best_links(links: list[Link]) -> list[Link]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from seamline.answers import subjects
 from seamline.answers.gaps.caveats import library_caveats
+from seamline.answers.gaps.handed_paths import handed_path_at
 from seamline.answers.graph import GraphBuilder, caveat
 from seamline.answers.shapes import IndirectWay, Table, TablesAnswer, TracedRoute, TracedTable
 from seamline.base.anchors import Clue
@@ -109,6 +110,8 @@ def starts_at(graph: GraphBuilder, file: str, offset: int) -> list[Start]:
             (f"`{one.links[0].url}`: {one.links[0].reason}", None) for one in requests if not one.is_accepted
         )
         return request_starts(graph, requests)
+    if handed := handed_path_at(analysis, file, offset):
+        graph.caveats[handed.reason] = None
     if routes := subjects.routes_around(analysis, file, offset):
         return route_starts(graph, routes)
     if sent := subjects.requests_of_function_at(analysis, file, offset):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from seamline.answers.broken.report import withheld_findings
 from seamline.answers.gaps.files import file_gaps
+from seamline.answers.gaps.handed_paths import handed_path_gaps
 from seamline.answers.gaps.in_house import in_house_gaps
 from seamline.answers.gaps.libraries import library_gap, unmodelled_libraries
 from seamline.answers.gaps.requests import is_external, is_wrapper, request_gaps, unresolved_sites
@@ -33,6 +34,7 @@ def doctor(analysis: Analysis) -> DoctorAnswer:
         *route_gaps(analysis, [site.linked.links[0] for site in unresolved]),
         *(library_gap(analysis, library) for library in libraries),
         *in_house_gaps(analysis),
+        *handed_path_gaps(analysis),
         *request_gaps(analysis, unresolved if routes else ()),  # with no routes at all, their gap is the one cause
         *unfollowed_urls(analysis, sites, wrappers),
         *(_withheld_gaps(analysis) if routes else ()),

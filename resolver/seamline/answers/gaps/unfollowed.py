@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
+from seamline.answers.gaps.handed_paths import handed_path_at
 from seamline.answers.gaps.shapes import Gap
 from seamline.answers.graph import caveat
 from seamline.answers.spelled_paths import Spelling, spellings_in_scripts
@@ -57,7 +58,10 @@ def _may_be_sent(analysis: Analysis, spelling: Spelling) -> bool:
     written = _INTERPOLATION.sub("x", lines.line(place.line)[place.column : place.end_column])
     if _BUILD_CONFIGURATION.search(place.file) or page_paths(analysis).fullmatch(written):
         return False
-    _, nodes = analysis.path_to(place.file, lines.offset(place.line, place.column))
+    offset = lines.offset(place.line, place.column)
+    if (handed := handed_path_at(analysis, place.file, offset)) and handed.library and handed.routes:
+        return False  # its gap names the package
+    _, nodes = analysis.path_to(place.file, offset)
     if not nodes or not isinstance(nodes[-1], ir.Str | ir.Template):
         return False
     for inner, outer in pairwise(reversed(nodes)):

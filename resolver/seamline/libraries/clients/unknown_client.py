@@ -28,6 +28,7 @@ from seamline.domain.values import (
 from seamline.rules.call import Call
 from seamline.rules.clients import send
 from seamline.rules.library import UNFOLLOWED, Library
+from seamline.rules.packages import may_send
 
 library = Library("typescript")
 # Maps, caches and forms have the second kind too, so there the receiver's name must suggest a client.
@@ -35,6 +36,8 @@ _HTTP_ONLY, _COMMON = ("post", "patch", "GET", "POST", "PUT", "PATCH", "DELETE")
 _NAMED_LIKE_CLIENT = re.compile(
     r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
 ).search
+_EXPORTED_LIKE_CLIENT = re.compile(r"(^|[./-])(use-?)?(fetch|request|ajax|http|axios)$", re.IGNORECASE).search
+_ANSWERING = ("handler", "response", "reply", "status", "statusCode")  # of a route or a mock
 
 
 @library.method("globalThis", "Headers", "FormData", "URLSearchParams")
@@ -51,6 +54,18 @@ def unfollowed(call: Call) -> Value:
     return NOTHING
 
 
+def _described(library_path: str, first: Value, others: list[Value]) -> tuple[Value, Value | None] | None:
+    """The method and URL that a package's function is handed, if its own name or the options tell of a request."""
+    given = next((one.fields for one in (first, *others[:1]) if type(one) is Record), {})
+    method = given.get("method")
+    has_verb = (literal(method) or "").upper() in _HTTP_ONLY and given.keys().isdisjoint(_ANSWERING)
+    if not has_verb and not _EXPORTED_LIKE_CLIENT(library_path):
+        return None
+    return method or Unknown("the method of a client with no model"), given.get("url") if type(
+        first
+    ) is Record else first
+
+
 def _send_if_shaped_like_request(call: Call) -> None:
     written, callee, first, *others = call.arguments
     receiver, _, name = (literal(written) or "").rpartition(".")
@@ -64,6 +79,8 @@ def _send_if_shaped_like_request(call: Call) -> None:
         method, url = first.fields["method"], first.fields.get("url")
     elif verb in _HTTP_ONLY or (verb in _COMMON and _NAMED_LIKE_CLIENT(receiver)):
         method, url = text(verb), first
+    elif may_send(library_path) and (described := _described(library_path, first, others)):
+        method, url = described
     else:
         return
     if paths := [one for one in present(url) if is_path_text(one)]:

@@ -1,0 +1,181 @@
+"""Paths that no known request sends, where that proves nothing.
+
+Either the path is handed to an installed package's function that has no model, or it stands in options that describe a
+request, and those were not followed to a client.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from seamline.answers.gaps.known_libraries import KNOWN_LIBRARIES
+from seamline.answers.gaps.libraries import unmodelled_libraries
+from seamline.answers.gaps.shapes import Gap, counted
+from seamline.base.anchors import Anchor
+from seamline.boundaries.http.links import link
+from seamline.boundaries.http.routes import Route
+from seamline.domain.facts import Request, Variant
+from seamline.domain.values import INERT, Cause, External, Handle, Piece, Text, Unknown, is_path_text, options
+from seamline.index.client_entry_points import client_entry_points, real_client_files
+from seamline.index.pages import page_paths
+from seamline.index.requests import requests_of
+from seamline.libraries.languages.object_literals import written_entries
+from seamline.rules.analysis import Analysis
+from seamline.rules.packages import may_send
+from seamline.rules.slices import value_at
+from seamline.semantics.users import mentions
+from seamline.source.paths import language_of
+from seamline.syntax import ir
+
+_TEXT = (ir.Str, ir.Template, ir.Binary, ir.Name, ir.Member, ir.Cast)
+_HOLDERS = (*_TEXT, ir.Cond, ir.Entry, ir.Fields, ir.Items, ir.Keyword, ir.Spread)
+_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_PAGE_KEYS = ("href", "to", "src", "path", "link", "icon", "key", "redirect", "placeholder", "children")
+_NO_CLIENT = ("push", "replace", "redirect", "navigate", "includes", "has", "startsWith", "log", "debug", "info")
+_ROOTED = re.compile(r"(\0|\w+://[^/]+)?/")
+_BASE = Unknown("that of a client that could not be followed", cause=Cause.UNKNOWN_CLIENT)
+
+
+class HandedPath(NamedTuple):
+    """`library` is the import path of what it is handed to, if it is. `routes` line up with it."""
+
+    at: Anchor
+    method: str | None
+    url: str
+    library: str
+    routes: tuple[Route, ...]
+
+    @property
+    def reason(self) -> str:
+        if self.library:
+            return f"`{self.url}` is handed to `{self.library}`, which has no model and may send it"
+        return f"these options describe a request to `{self.url}`, and were not followed to a client"
+
+
+def handed_path_at(analysis: Analysis, file: str, offset: int) -> HandedPath | None:
+    """For a position at which no request was found."""
+    unit, nodes = analysis.path_to(file, offset)
+    if language_of(file) != "typescript" or not nodes:
+        return None
+    if type(last := nodes[-1]) is ir.Entry or (len(nodes) > 1 and type(last := nodes[-2]) is ir.Entry):
+        nodes = [*nodes[: nodes.index(last) + 1], last.value]
+    return _handed(analysis, Anchor(file, unit, 0), nodes) if isinstance(nodes[-1], _TEXT) else None
+
+
+def handed_path_gaps(analysis: Analysis) -> Iterator[Gap]:
+    """One for each function, counting only the paths that a route has. A well-known client has a gap of its own."""
+    known = tuple(path for library in unmodelled_libraries(analysis, "client") for path in library.paths)
+    by_library: dict[str, dict[Anchor, HandedPath]] = defaultdict(dict)
+    for unit, nodes in _unsent_paths(analysis):
+        found = _handed(analysis, unit, nodes)
+        if not found or not found.library or not found.routes or found.library.startswith(known):
+            continue
+        if found.method or not page_paths(analysis).fullmatch(found.url):
+            by_library[found.library][found.at] = found
+    for library, paths in by_library.items():
+        first = next(iter(paths.values()))
+        message = (
+            f"`{library}` has no model, and is handed {counted(len(paths), 'path')} that a route has, such as "
+            f"`{first.url}`: requests sent through it may be missing"
+        )
+        yield Gap("unmodelled-library", message, analysis.place(first.at), len(paths))
+
+
+def _unsent_paths(analysis: Analysis) -> Iterator[tuple[Anchor, Sequence[ir.Node]]]:
+    for file in (one for one in real_client_files(analysis) if language_of(one) == "typescript"):
+        for entry in client_entry_points(analysis, file):
+            requests = requests_of(analysis, entry).of(Request)
+            sent = {at for request in requests for variant in request.variants for at in variant.provenance}
+            for node in ir.walk(analysis.unit(file, entry.unit)):
+                is_path = type(node) is ir.Str and node.value.startswith("/") and len(node.value) > 1
+                if is_path and (at := Anchor(file, entry.unit, node.n)) not in sent:
+                    yield at, analysis.nodes_down_to(at)
+
+
+def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> HandedPath | None:
+    end = len(nodes)
+    while end > 1 and isinstance(nodes[end - 2], _TEXT):
+        end -= 1
+    nodes = nodes[:end]
+    if not nodes:
+        return None
+    holder = written_entries(nodes[-3]) if len(nodes) > 2 else {}
+    verb = holder.get("method") if holder.get("url") is nodes[-1] else None
+    method = verb.value.upper() if type(verb) is ir.Str and verb.value.upper() in _VERBS else None
+    library = next(filter(None, (_receiver(analysis, *use) for use in _uses(analysis, unit, nodes))), "")
+    if not library and not method:
+        return None
+    at = Anchor(unit.file, unit.unit, nodes[-1].n)
+    for value in options(value_at(analysis.inspector(at), at)):
+        if type(value) is Text and is_path_text(value):
+            flat = "".join(part.text if type(part) is Piece else "\0" for part in value.parts).partition("?")[0]
+            routes = _lining_up(analysis, at, method, flat)
+            if routes or (library and _ROOTED.match(flat)):
+                return HandedPath(at, method, flat.replace("\0", "{…}"), library, routes)
+    return None
+
+
+def _uses(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Iterator[tuple[Anchor, Sequence[ir.Node]]]:
+    """Where the value goes: the node that takes it, or those that take the variable which holds it."""
+    taken = _up_to_taker(nodes)
+    if not taken or type(assignment := taken[-1]) is not ir.Assign:
+        yield unit, taken
+    elif type(name := assignment.target) is ir.Name:
+        keys = [one.unit for one in mentions(analysis, unit.file, name.id)] if len(taken) == 1 else [unit.unit]
+        for key in keys:
+            for use in ir.walk(analysis.unit(unit.file, key)):
+                if type(use) is ir.Name and use.id == name.id and (key, use.n) != (unit.unit, name.n):
+                    at = Anchor(unit.file, key, use.n)
+                    yield at, _up_to_taker(analysis.nodes_down_to(at))
+
+
+def _up_to_taker(nodes: Sequence[ir.Node]) -> Sequence[ir.Node]:
+    """The path to the first node that does more than hold the last one or return it; empty where it leads to a page."""
+    position = len(nodes) - 2
+    while position >= 0:
+        node = nodes[position]
+        key = node.key.value if type(node) is ir.Entry and type(node.key) is ir.Str else None
+        if (node.name if type(node) is ir.Keyword else key) in _PAGE_KEYS:
+            return ()
+        if type(node) is ir.Return:
+            position = max((at for at in range(position) if type(nodes[at]) is ir.Func), default=0)
+        elif type(node) is ir.Call and node.callee is nodes[position + 1]:
+            return ()
+        elif not isinstance(node, _HOLDERS):
+            break
+        position -= 1
+    return nodes[: position + 1]
+
+
+def _receiver(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> str:
+    """The import path of the function or component with no model that ends this path of nodes."""
+    taker = nodes[-1] if nodes else None
+    called = taker.callee if type(taker) is ir.Call else taker.tag if type(taker) is ir.Jsx else None
+    if called is None or (type(called) is ir.Member and called.name in _NO_CLIENT):
+        return ""
+    at = Anchor(unit.file, unit.unit, called.n)
+    for callee in options(value_at(analysis.inspector(at), at)):
+        path = callee.library if type(callee) is Unknown else ""
+        if type(callee) is External and not analysis.rules.function(callee.path):
+            path = "" if type(callee.receiver) is Handle and callee.receiver.state == INERT else callee.path
+        if may_send(path) and not _is_for_servers(path):
+            return path
+    return ""
+
+
+def _is_for_servers(path: str) -> bool:
+    package = path.partition(".")[0] + "/"
+    others = (one for library in KNOWN_LIBRARIES if library.role != "client" for one in library.paths)
+    return package.startswith(("@nestjs/", "@fastify/", *(f"{one}/" for one in others)))
+
+
+def _lining_up(analysis: Analysis, at: Anchor, method: str | None, flat: str) -> tuple[Route, ...]:
+    is_whole = "://" in flat or flat.startswith("\0")
+    pieces = re.split("(\0)", flat if is_whole else "\0/" + flat.lstrip("/"))
+    url = tuple(_BASE if piece == "\0" else Piece(piece, at) for piece in pieces if piece)
+    found = link(analysis, Variant(method or Unknown("the method"), url, frozenset()), at.file, False)
+    routes = (found.route,) if found.route else found.candidates if found.cause == "tie" else ()
+    return tuple(route for route in routes if route.handler)

@@ -1,0 +1,116 @@
+"""A path that is handed to what has no model is never called no request."""
+
+import pytest
+
+from seamline.answers.gaps.report import doctor
+from tests.fixtures import opened
+
+FILES = """
+    --- server/main.py
+    from fastapi import FastAPI
+    app = FastAPI()
+    @app.get("/books/recent")
+    def recent(): ...
+    @app.post("/books/search")
+    def search(): ...
+    --- web/page.tsx
+    import { useLoad, useFetch, connect, Feed } from "courier"
+    import { useNavigate } from "react-router"
+    import { join } from "node:path"
+    import { stub } from "server-mocks"
+"""
+
+
+def asked(body, above=""):
+    with opened(f"{FILES}    {above}\n    export function Page() {{ {body} }}\n") as fixture:
+        gaps = [gap for gap in doctor(fixture.workspace.analysis).gaps if gap.code == "unmodelled-library"]
+        return fixture.workspace.handler(fixture.cursor), gaps
+
+
+@pytest.mark.parametrize(
+    ("body", "library"),
+    [
+        ("useLoad('$0/books/recent')", "courier.useLoad"),
+        ("useLoad({ source: { url: '$0/books/recent' } })", "courier.useLoad"),
+        ("useLoad({ $0url: '/books/recent' })", "courier.useLoad"),
+        ("useLoad((page) => ({ url: `$0/books/recent?page=${page}` }))", "courier.useLoad"),
+        ("useLoad(() => { if (ready) return '$0/books/recent' })", "courier.useLoad"),
+        ("const url = '$0/books/recent'; useLoad(url)", "courier.useLoad"),
+        ("const url = '/books/recent'; useLoad($0url)", "courier.useLoad"),
+        ("connect().read('$0/books/recent')", "courier.connect"),
+        ("return <Feed from='$0/books/recent' />", "courier.Feed"),
+    ],
+)
+def test_the_answer_and_the_doctor_name_the_function(body, library):
+    answer, [gap] = asked(body)
+    assert (answer.status, answer.targets) == ("unsupported", ())
+    assert [one.name for one in answer.candidates] == ["recent"]
+    assert f"`{library}`" in answer.reason
+    assert gap.message.startswith(f"`{library}` has no model, and is handed 1 path")
+
+
+def test_a_constant_of_the_file():
+    answer, _ = asked("useLoad(RECENT)", "const RECENT = '$0/books/recent'")
+    assert "`courier.useLoad`" in answer.reason
+
+
+def test_a_path_that_no_route_has_is_no_gap():
+    answer, gaps = asked("useLoad('$0/elsewhere')")
+    assert (answer.status, answer.candidates, gaps) == ("unsupported", (), [])
+
+
+def test_the_tables_say_so_too():
+    with opened(FILES + "    export const Page = () => useLoad('$0/books/recent')\n") as fixture:
+        assert any("`courier.useLoad`" in line for line in fixture.workspace.tables(fixture.cursor).caveats)
+
+
+def test_options_that_were_not_followed_to_a_client():
+    answer, _ = asked("return [{ load: () => ({ url: '$0/books/search', method: 'POST' }) }]")
+    assert (answer.status, answer.method, [one.name for one in answer.candidates]) == (
+        "unsupported",
+        "POST",
+        ["search"],
+    )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "useNavigate()('$0/books/recent')",
+        "join(root, '$0/books/recent')",
+        "stub('$0/books/recent')",
+        "console.log('$0/books/recent')",
+        "useLoad('$0text/plain')",
+        "useLoad(() => { const unused = '$0/books/recent' })",
+        "return <Feed href='$0/books/recent' />",
+        "return '$0/books/recent'",
+    ],
+)
+def test_what_is_known_to_send_nothing(body):
+    answer, gaps = asked(body)
+    assert (answer.status, gaps) == ("not-a-request", [])
+
+
+@pytest.mark.parametrize(
+    ("body", "handler"),
+    [
+        ("useLoad({ url: '$0/books/search', method: 'post' })", "search"),
+        ("useLoad('$0/books/search', { method: 'POST' })", "search"),
+        ("useFetch('$0/books/recent')", "recent"),
+    ],
+)
+def test_a_call_that_tells_of_a_request_has_the_weakest_link(body, handler):
+    answer, _ = asked(body)
+    assert [(one.name, one.evidence_class) for one in answer.targets] == [(handler, "unknown-client")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "useLoad({ url: '$0/books/search', method: 'POST', response: [] })",
+        "stub({ url: '$0/books/search', method: 'POST' })",
+        "useLoad({ url: '$0/books/search', method: 'PUT' })",
+    ],
+)
+def test_a_mock_or_another_method_has_no_link(body):
+    assert asked(body)[0].targets == ()
