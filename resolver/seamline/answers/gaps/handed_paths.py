@@ -22,7 +22,6 @@ from seamline.domain.values import INERT, Cause, External, Handle, Piece, Text, 
 from seamline.index.client_entry_points import client_entry_points, real_client_files
 from seamline.index.pages import page_paths
 from seamline.index.requests import requests_of
-from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.analysis import Analysis
 from seamline.rules.packages import may_send
 from seamline.rules.slices import value_at
@@ -102,7 +101,8 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
     nodes = nodes[:end]
     if not nodes:
         return None
-    holder = written_entries(nodes[-3]) if len(nodes) > 2 else {}
+    beside = nodes[-3].entries if len(nodes) > 2 and type(nodes[-3]) is ir.Fields else ()
+    holder = {one.key.value: one.value for one in beside if type(one) is ir.Entry and type(one.key) is ir.Str}
     verb = holder.get("method") if holder.get("url") is nodes[-1] else None
     method = verb.value.upper() if type(verb) is ir.Str and verb.value.upper() in _VERBS else None
     library = next(filter(None, (_receiver(analysis, *use) for use in _uses(analysis, unit, nodes))), "")
