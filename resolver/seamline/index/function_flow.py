@@ -378,7 +378,7 @@ class FunctionFlow:
         symbol = Declared(file, name)
         if name in scope.bound and analysis.ambient_symbol(file, name) == symbol:
             for user in analysis.files.with_word("typescript", name, tests=self._with_tests):
-                if lookup(analysis, user, name) is None and analysis.ambient_symbol(user, name) == symbol:
+                if analysis.ambient_symbol(user, name) == symbol and lookup(analysis, user, name) is None:
                     self._references(user, name, held)
 
     def _references(self, file: str, name: str, held: Held) -> None:

@@ -64,7 +64,7 @@ from seamline.rules.callers import EntryPoint
 from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at, sole_definition
 from seamline.rules.library import BASE, MODULE, OBJECT
-from seamline.rules.writers import assigners, is_reassigned, member_assigners, units_mentioning
+from seamline.rules.writers import is_reassigned, member_assigners, setters_with_callers, units_mentioning
 from seamline.semantics.names import lookup_import, module_scope
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.semantics.users import Mention
@@ -276,7 +276,7 @@ class Interpreter(State):
     def assigned(self, target: Identity | Anchor | str, name: str, near: str) -> list[Value]:
         last = name.rpartition(".")[2]
         if target == near:
-            entries = assigners(self.analysis, near, last)
+            entries = setters_with_callers(self.analysis, near, last)
         elif type(target) is Identity and self.analysis.files.is_test(target.at.file):
             entries = ()  # assigners are sought in the application's code, which cannot reach a test's object
         else:

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from seamline.base.limits import MAX_DEPTH
 from seamline.domain.classes import is_abstract
-from seamline.domain.dialects import JAVA, PYTHON, SCRIPT
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, VALUE, Frame
 from seamline.domain.values import (
+    INERT,
     NOTHING,
     RUNTIME,
     Cause,
@@ -48,6 +49,7 @@ from seamline.rules.call import Call
 from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
 from seamline.rules.queries import unfollowed_call
 from seamline.rules.writers import outer_variables_set
+from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
 
 RECEIVER = Unknown("the receiver", Origin.RECEIVER)
@@ -107,7 +109,19 @@ def enter(
     result = frame.yields or (frame.returns[0] if len(frame.returns) == 1 else join(frame.returns))
     if type(result) is Unknown and result.declared is None:
         return run.typed(result, node.returns, frame)
+    if type(result) is Record and run.mode is REQUESTS and not quiet and _is_given_client(run, function, arguments):
+        _gather_closures(run, (result,), 0, run.unrun)
     return result
+
+
+def _is_given_client(run: State, function: Function, arguments: Sequence[Value]) -> bool:
+    """A factory of requests, whose client only this caller knows: its parameter has no type."""
+    given = zip(run.node_of(function).params, arguments, strict=False)
+    has_client = any(
+        not param.type and (type(one) is Instance or (type(one) is Handle and one.state != INERT))
+        for param, one in given
+    )
+    return has_client and dialect_of(function.at.file) is SCRIPT and run.mentions(function, PATH_TEXT)
 
 
 def _may_go_elsewhere(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> bool:
@@ -156,6 +170,8 @@ def _function_frame(run: State, function: Function, node: ir.Func) -> Frame:
     frame = Frame(at.file, at.unit, scope, this, function.owner)
     if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
         scope.implicit = this or function.owner
+    elif function.owner and "declared" in node.modifiers and run.info(function.owner).node.kind == "namespace":
+        scope.implicit = function.owner
     elif frame.dialect.implicit_this and function.node is None:  # a lambda from a summary's key
         scope.parent = Scope(run.module_scope(at.file), run.token, this or function.owner)
         scope.parent.variables = function.scope.variables if function.scope else {}
@@ -171,6 +187,8 @@ def _bind_parameters(
     rest: Unknown | None,
 ) -> None:
     position = 0
+    if "reads-arguments" in node.modifiers:
+        frame.scope.variables["arguments"] = run.seq(arguments, rest)
     unused = dict(keywords) if keywords else keywords
     # In Python, one parameter's name does not hide another's type.
     around = run.frame_at(frame.at(node), frame.scope.parent) if frame.dialect is PYTHON and node.params else frame

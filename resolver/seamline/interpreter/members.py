@@ -74,6 +74,8 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
     if type(value) is Handle:
         return value.fields.get(name) or run.external_member(value.kind, name, value, at)
     if type(value) is Class:
+        if name == PROTOTYPE and run.dialect is SCRIPT and not value.at.node:
+            return own_properties(run, Function(value.at)).fields[PROTOTYPE]
         return declared_member(run, value, value, name, at) or _inherited(run, value, value, name, at)
     if type(value) is Module:
         return run.module_member(value.file, value.dotted, name)
@@ -186,6 +188,8 @@ def methods(run: State, holder: Class, this: Value | None = None) -> Iterator[tu
 
 
 def _instance_member(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
+    if name == "constructor" and run.dialect is SCRIPT and run.frames and run.frames[-1].this is instance:
+        return instance.cls
     found = instance.fields.get(name)
     if found is None and instance.like and not instance.built and not _is_method(run, instance, name):
         instance = _built(run, instance)
@@ -264,7 +268,8 @@ def declared_member(
     method = Function(
         where, holder.scope, receiver_of(run, this, cls, node, holder), holder, node if node is declared else None
     )
-    return run.call(method, at=at) if type(this) is Instance and is_getter(node) else method
+    is_read = type(this) is Instance or ("static" in node.modifiers and "get" in node.modifiers)
+    return run.call(method, at=at) if is_read and is_getter(node) else method
 
 
 def receiver_of(run: State, this: Value, cls: Class, node: ir.Func, holder: Class) -> Value | None:
@@ -365,6 +370,10 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
         return text(info.name, info.name_at(cls))
     if name in ("__class__", "class"):
         return cls
+    if name == "__subclasses__":
+        return External("builtins.type.__subclasses__", cls)
+    if run.dialect is SCRIPT and (added := _added_later(run, this, cls, name)):
+        return added
     native = this.native if type(this) is Instance else None
     if type(native) is Handle and name in native.fields:
         return native.fields[name]
@@ -381,6 +390,17 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
         return run.call(run.member(this, "__getattr__"), (text(name),), at=at)
     like = this.like if type(this) is Instance else None
     return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
+
+
+def _added_later(run: State, this: Value, cls: Class, name: str) -> Value | None:
+    """What a script's module puts on a class, or on its prototype, after the definition."""
+    for holder in run.info(cls).lineage:
+        held = None if holder.at.node else properties(run, Function(holder.at))
+        table = held.fields.get(PROTOTYPE) if held and type(this) is Instance else held
+        if type(table) is Record and (found := table.fields.get(name)):
+            is_method = type(found) is Function and "arrow" not in run.node_of(found).modifiers
+            return replace(found, this=this) if is_method and type(found) is Function else found
+    return None
 
 
 # Writing

@@ -20,6 +20,7 @@ from seamline.domain.values import (
     External,
     Handle,
     Instance,
+    Module,
     Piece,
     Record,
     Seq,
@@ -35,6 +36,7 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.state import State
 from seamline.rules.library import OPERATOR
+from seamline.semantics.names import exported_names
 
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -151,6 +153,8 @@ def textual(run: State, value: Value) -> Value:
     if type(value) is Unknown and value.declared:
         refined = run.refine(value)
         return refined if all(type(one) is Text for one in options(refined)) else value
+    if type(value) is Instance and not value.like and run.dialect is SCRIPT and run.has_member(value, "toString"):
+        return run.call(run.member(value, "toString"))
     if type(value) is Handle and (rule := run.rules.functions.get(value.kind + ".toString")):
         return run.apply(rule, value.kind + ".toString", value, None) or value
     if type(value) is Instance and not value.like and run.dialect is JAVA and run.has_member(value, "toString"):
@@ -199,9 +203,12 @@ def spread_into(run: State, result: Record, source: Value) -> None:
 
 
 def _spread_fields(run: State, source: Value) -> Value:
-    """What spreading copies from an object that is no record: an instance's fields, or a library object's methods."""
+    """What spreading copies from an object that is no record: fields, exports, or a library object's methods."""
     if type(source) is Instance and source.like is None and run.dialect is SCRIPT:
         return run.record(dict(source.fields), RUNTIME)
+    if type(source) is Module and run.dialect is SCRIPT:
+        names, is_whole = exported_names(run.analysis, source.file)
+        return run.record({name: run.member(source, name) for name in names}, None if is_whole else RUNTIME)
     if type(source) is Handle and run.dialect is SCRIPT and (names := run.rules.methods_of(source.kind)):
         return run.record({name: External(f"{source.kind}.{name}", source) for name in names}, RUNTIME)
     return source

@@ -29,7 +29,7 @@ def name_users(project: Project, symbol: Declared, with_tests: bool) -> tuple[Me
         return found
     if project.ambient_symbol(symbol.file, symbol.name) == symbol:
         for file in project.files.with_word(language, symbol.name, tests=with_tests):
-            if lookup(project, file, symbol.name) is None and project.ambient_symbol(file, symbol.name) == symbol:
+            if project.ambient_symbol(file, symbol.name) == symbol and lookup(project, file, symbol.name) is None:
                 found += mentions(project, file, symbol.name)
     return found
 

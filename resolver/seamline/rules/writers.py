@@ -15,6 +15,8 @@ from seamline.source import words
 from seamline.source.paths import Language
 from seamline.syntax import ir
 
+_FEW_CALLERS = 3
+
 
 @query
 def units_mentioning(project: Project, language: Language, word: str) -> tuple[Mention, ...]:
@@ -44,6 +46,35 @@ def _uses_on_parameter(project: Project, unit: Mention, member: str) -> bool:
 @firewall_query
 def assigners(project: Project, file: str, name: str) -> tuple[Mention, ...]:
     return tuple(Mention(file, key, True) for key, header in headers(project, file).items() if name in header.assigns)
+
+
+@query
+def setters_with_callers(project: Project, file: str, name: str) -> tuple[Mention, ...]:
+    """Those that assign a module's variable. One that a few set-up calls give a path is known only through them."""
+    units = [one for one in assigners(project, file, name) if not _only_flags(project, one, name)]
+    setters = (EntryPoint(file, unit.unit) for unit in units if _assigns_parameter(project, unit, name))
+    above = [user for setter in setters for user in callers(project, setter, "")]
+    telling = (
+        one for one in above if any(map(headers(project, one.file)[one.unit].mentions, (words.PATH_TEXT, "env")))
+    )
+    return (*units, *(Mention(one.file, one.unit, True) for one in telling if len(above) <= _FEW_CALLERS))
+
+
+def _only_flags(project: Project, unit: Mention, name: str) -> bool:
+    """Running it would tell nothing, and it may start the whole application."""
+    nodes = ir.walk(project.unit(unit.file, unit.unit))
+    is_plain = any(type(one) is ir.Assign and ir.dotted(one.target) == name for one in nodes)
+    return is_plain and only_resets(project, Anchor(unit.file, unit.unit, 0), name)
+
+
+def _assigns_parameter(project: Project, unit: Mention, name: str) -> bool:
+    top = project.unit(unit.file, unit.unit)
+    function = top.value if type(top) is ir.Assign else top
+    if type(function) is not ir.Func or not function.params or dialect_of(unit.file).explicit_self:
+        return False
+    given = {one.id for param in function.params for one in ir.bound_names(param.target)}
+    stored = (one.value for one in ir.walk(function) if type(one) is ir.Assign and ir.dotted(one.target) == name)
+    return any(type(node) is ir.Name and node.id in given for value in stored if value for node in ir.walk(value))
 
 
 @firewall_query

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from seamline.base.memo import firewall_query
+from seamline.base.memo import firewall_query, query
 from seamline.semantics.java import names as java
 from seamline.semantics.program import Program, parsed
 from seamline.semantics.python_modules import python_module, submodule
@@ -129,6 +129,22 @@ def member_of(program: Program, module: ModuleSymbol, name: str, seen: _Seen = f
         return ModuleSymbol(inner, dotted)
     # A bare folder that shares a library's name does not hide the library.
     return Foreign(dotted) if dotted and not file.endswith(".py") else None
+
+
+@query
+def exported_names(program: Program, file: str) -> tuple[list[str], bool]:
+    """Of a script; and whether they are all, which they are not with a star of a library or a CommonJS object."""
+    files, is_whole = [file], True
+    names: dict[str, None] = {}
+    for one in files:  # the list grows
+        scope = module_scope(program, one)
+        is_whole &= WHOLE_MODULE not in scope.exports
+        hidden = (WHOLE_MODULE,) if one == file else (WHOLE_MODULE, "default")
+        names.update((name, None) for name in (*scope.exports, *scope.reexports) if name not in hidden)
+        for module in (resolve_module(program, one, star) for star in scope.stars):
+            is_whole &= isinstance(module, ModuleSymbol)
+            files += [module.file] if isinstance(module, ModuleSymbol) and module.file not in files else []
+    return list(names), is_whole
 
 
 def _top_package(program: Program, file: str, specifier: str) -> Symbol:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from seamline.base.memo import query, recursive_query
+from seamline.semantics.bundler_aliases import bundler_aliases
 from seamline.semantics.program import Program
 from seamline.source.formats import read_json, table
 from seamline.source.paths import SCRIPT_SUFFIXES, folder_of, joined, shared_depth
@@ -21,14 +22,10 @@ _ENDINGS = (
 _COMPILED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)(/(esm?|cjs|types|src))?/")
 _ROOT_ALIAS = re.compile(r"(?:@@?|~~?|#)/|~(?=\w)")
-_BUNDLERS = ("svelte", "vite", "webpack", "vue")
-_ALIAS_TABLE = re.compile(r"\balias\s*:\s*\{([^{}]*)\}")
-# A key, and a path that is written out or is the one string given to calls such as `path.resolve(__dirname, …)`.
-_ALIAS_ENTRY = re.compile(
-    r"""(?:^|,)\s*["']?([\w$@~#/*-]+)["']?\s*:\s*(?:(?:new\s+)?[\w.]+\(\s*)*(?:__dirname\s*,\s*)?"""
-    r"""["']([\w./*-]+)["'](?!\s*,\s*["'][^"']*["']\s*[,)])""",
-    re.MULTILINE,
-)
+_NODE_MODULES = frozenset({
+    "assert", "buffer", "cluster", "console", "constants", "crypto", "dns", "domain", "events", "fs", "http", "https",
+    "module", "net", "os", "path", "process", "querystring", "stream", "timers", "tls", "url", "util", "zlib",
+})  # fmt: skip
 
 Aliases = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -78,7 +75,8 @@ def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
     name = "/".join(parts[: 2 if specifier.startswith("@") else 1])
     for home in sorted(_packages(program).get(name, ()), key=lambda home: -shared_depth(home, folder)):
         yield from _package_files(program, home, "." + specifier[len(name) :])
-    yield from _substituted(_bundler_aliases(program, package), specifier)
+    if name not in dependencies(program, folder):
+        yield from _substituted(_longest_first(bundler_aliases(program, package)), specifier)
     # Bundlers set these up in scripts, or in files that only a build generates.
     if name == "$lib":
         yield f"{package}/src/lib{specifier[4:]}"
@@ -87,8 +85,12 @@ def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
     elif alias := _ROOT_ALIAS.match(specifier):
         for home in (package + "/src", package + "/app", package, *above):
             yield f"{home}/{specifier[alias.end() :]}"
-    elif len(parts) > 1 and name not in dependencies(program, folder):
-        yield from (f"{home}/{specifier.removeprefix('@')}" for home in (package + "/src", package))
+    elif name not in (declared := dependencies(program, folder)):
+        # A lone name may also be a module of Node's, or a package of a workspace that declares none.
+        is_own = len(parts) > 1 or (declared and name not in _NODE_MODULES and not name.startswith("node:"))
+        within = [one for one in reversed(above) if one.startswith(package + "/")][:2] if declared else []
+        homes = (package + "/src", *[package] * (len(parts) > 1), *within) if is_own else ()
+        yield from (f"{home}/{specifier.removeprefix('@')}" for home in homes)
 
 
 def _existing(program: Program, path: str) -> str | None:
@@ -125,22 +127,9 @@ def _aliases(program: Program, folder: str) -> Aliases:
         base, home, paths = _compiler_options(program, path)
         found += ((key, tuple(joined(base or home, str(one)) for one in _as_list(to))) for key, to in paths.items())
         found += [("*", (base + "/*",))] if base else []
+    for key, to in table(manifest(program, folder), "_moduleAliases").items():  # of module-alias
+        found += [(key + ending, (joined(folder, str(to)) + ending,)) for ending in ("", "/*")]
     return _longest_first(found)
-
-
-@query
-def _bundler_aliases(program: Program, package: str) -> Aliases:
-    """Those of a plain `alias` table. The script is read as text, since evaluating it takes resolving imports."""
-    configs = (f"{package}/{name}.config.{suffix}" for name in _BUNDLERS for suffix in ("js", "mjs", "ts", "mts"))
-    texts = (
-        (program.files.text(path) or b"").decode(errors="replace") for path in filter(program.files.exists, configs)
-    )
-    entries = (entry for text in texts for held in _ALIAS_TABLE.findall(text) for entry in _ALIAS_ENTRY.findall(held))
-    return _longest_first(
-        (key.removesuffix("/*") + below, (joined(package, target.removesuffix("/*").lstrip("/")) + below,))
-        for key, target in entries
-        for below in ("", "/*")
-    )
 
 
 @recursive_query(("", "", {}))

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.http.addresses import has_loose_end
+from seamline.boundaries.http.links import rival_words
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
 from seamline.boundaries.named.sites import all_named_sites, named_sites_reaching
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
-from seamline.domain.values import Piece, Unknown
+from seamline.domain.values import Origin, Piece, Unknown
 from seamline.index.client_entry_points import client_entry_points, client_files
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
-from seamline.rules.callers import EntryPoint
+from seamline.rules.callers import EntryPoint, callers
 from seamline.source.paths import language_of
 from seamline.source.stored_results import stored
 from seamline.syntax.units import TEMPLATE_UNIT
@@ -68,10 +69,27 @@ def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
         is_site = not own or here.is_cut_short or (bool(agreeing) and here.is_accepted)
         if _lacks_only_base(here) and (told := next((one for one in agreeing if one.is_accepted), None)):
             here = replace(here, links=told.links)
+        own += _choosing_callers(analysis, here) if here.is_accepted and not here.is_open else []
         for one in filter(lambda one: one.is_request, [here, *own] if is_site else own):
             site = Site(site_of(analysis, one), one)
             found.setdefault((site.at, tuple((link.method, link.address.path) for link in one.links)), site)
     return tuple(found.values())
+
+
+def _choosing_callers(analysis: Analysis, sent: Linked) -> list[Linked]:
+    """Those that pass a word where the request has a parameter, and so reach a route that has that word there."""
+    entry, size = sent.entry, len(sent.request.stack)
+    links = (one for one in sent.links if one.variant.origin == Origin.PARAMETER)
+    words = {word for one in links for word in rival_words(analysis, one, entry.file)}
+    quoted = [f"{quote}{word}{quote}".encode() for word in words for quote in "'\""]
+    users = callers(analysis, entry, "") if words else ()
+    naming = (user for user in users if any(one in (analysis.files.text(user.file) or b"") for one in quoted))
+    requests = ((user, one) for user in naming for one in requests_of(analysis, user).of(Request))
+    above = (
+        linked(analysis, user, one, one.variants) for user, one in requests if one.stack[-size:] == sent.request.stack
+    )
+    routes = [one.route for one in sent.links]
+    return [one for one in above if one.is_accepted and any(link.route not in routes for link in one.links)]
 
 
 def _may_be_ours(analysis: Analysis, sent: Linked) -> bool:

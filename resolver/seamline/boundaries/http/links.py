@@ -116,6 +116,17 @@ def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Lin
     return replace(found, evidence=EvidenceClass.UNKNOWN_CLIENT) if found.has_unknown_client else found
 
 
+def rival_words(analysis: Analysis, found: Link, client: str) -> set[str]:
+    """The segments that would take a request to another route, in the place of a hole that a parameter took."""
+    segments, _ = matching.split(found.path)
+    if found.route is None or HOLE not in segments:
+        return set()
+    near = _Linker(analysis, found.variant, client, False).if_holes_were_text(segments)
+    rivals = (one.outline.segments for one in near if len(one.outline.segments) == len(segments))
+    taken = (wanted for rival in rivals for given, wanted in zip(segments, rival, strict=True) if given == HOLE)
+    return {one[0] for one in taken if len(one) == 1 and isinstance(one[0], str)}
+
+
 class _Linker:
     def __init__(self, analysis: Analysis, variant: Variant, client: str, direct: bool) -> None:
         self.analysis, self.client, self.direct = analysis, client, direct
@@ -339,7 +350,7 @@ class _Linker:
                 )
         return self._refused("no-route", "")
 
-    def _if_holes_were_text(self, segments: list[str]) -> tuple[Route, ...]:
+    def if_holes_were_text(self, segments: list[str]) -> tuple[Route, ...]:
         """The routes that the path could name, if its holes stood for static text; the last may be several segments."""
 
         def could_be(route: Route) -> bool:
@@ -371,7 +382,7 @@ class _Linker:
                 "unknown-base", f"its base is {self._unknown()}; and no route ends in `{shown(miss.path)}`"
             )
         segments, slash = matching.split(miss.path)
-        possible = self._if_holes_were_text(segments)
+        possible = self.if_holes_were_text(segments)
         miss = replace(miss, may_be_resolved=bool(possible) or has_loose_end(miss.path))
         if same_length := tuple(one for one in possible if len(one.outline.segments) == len(segments)):
             reason = f"an unknown segment of `{shown(miss.path)}` chooses the route"

@@ -38,6 +38,7 @@ from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED, Library
 from seamline.semantics.program import headers
 from seamline.semantics.users import Mention, mentions
+from seamline.syntax import ir
 
 library = Library("typescript", client_words=("axios",))
 AXIOS, INSTANCE = "axios", "axios.AxiosInstance"
@@ -48,6 +49,7 @@ BOTH = (AXIOS, INSTANCE)
 BASE, INTERCEPTORS = "<base>", "<interceptors>"
 _DEFAULTS = f"{AXIOS}.defaults"
 _ALLOWS_ABSOLUTE = "allowAbsoluteUrls"
+_STANDARD_OPTIONS = frozenset({"url", "method", "baseURL", "headers", "params", "data", "timeout", "responseType"})
 _OTHER_DEFAULT = re.compile(rb"defaults\.(method|allowAbsoluteUrls)\b")
 _WITH_BODY = ("post", "put", "patch", "query", "postForm", "putForm", "patchForm")
 
@@ -192,7 +194,7 @@ def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
     }
     for function in _interceptors(call):
         with run.silently():
-            draft = run.record(dict(settings), RUNTIME)
+            draft = run.record({**_own_options(call, function, config), **settings}, RUNTIME)
             changed = [one for one in options(run.call(function, (draft,))) if type(one) is Record] or [draft]
         settings = {name: join([one.fields.get(name, old) for one in changed]) for name, old in settings.items()}
     if option(call, config, _ALLOWS_ABSOLUTE, _default(call, _ALLOWS_ABSOLUTE)) == FALSE and present(
@@ -202,6 +204,29 @@ def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
     if not is_nothing(url):
         send(call, settings["method"], urls.appended(settings["baseURL"], settings["url"]))
     return RESPONSE
+
+
+def _own_options(call: Call, interceptor: Function, config: Value) -> dict[str, Value]:
+    """The options of the project's own invention that an interceptor reads, which may choose its base.
+
+    One that the call lacks is absent, unless it may be among the options of an instance or another interceptor's.
+    """
+    run, node = call.run, call.run.node_of(interceptor)
+    parameter = ir.dotted(node.params[0].target) if node.params else None
+    read = {one.name for one in ir.walk(node) if type(one) is ir.Member and ir.dotted(one.obj) == parameter}
+    found = {name: option(call, config, name) for name in sorted(read - _STANDARD_OPTIONS)}
+    return {
+        name: value
+        for name, value in found.items()
+        if not is_nothing(value) or not _may_be_preset(run.project, name, interceptor.at.file)
+    }
+
+
+@query
+def _may_be_preset(project: Project, name: str, file: str) -> bool:
+    """By the text of the interceptor's file, which mostly makes the instance too."""
+    written = re.compile(rb"\b%b(?:: | ?=[^=]|,\n)" % re.escape(name.encode()))
+    return bool(written.search(project.files.text(file) or b""))
 
 
 def _identity(call: Call) -> Identity | str:

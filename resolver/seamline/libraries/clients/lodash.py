@@ -54,6 +54,7 @@ _OTHERS = (
     "clone",
     "cloneDeep",
     "get",
+    "mapValues",
     "pick",
     "omit",
     "compact",
@@ -187,6 +188,19 @@ def get(call: Call) -> Value | None:
     found = [call.argument(2) if is_nothing(one) else one for one in options(value)]
     may_lack = len(call.arguments) > 2 and any(type(one) is Unknown for one in found)
     return join([*found, call.argument(2)] if may_lack and type(call.argument(2)) is Text else found)
+
+
+@library.method(LODASH, "mapValues")
+def map_values(call: Call) -> Value | None:
+    run, source, change = call.run, call.argument(0), call.argument(1)
+    if type(source) is not Record or not run.is_callable(change):
+        return None
+    changed = {}
+    for position, (key, value) in enumerate(list(source.fields.items())):
+        with run.iteration(position):
+            changed[key] = run.call(change, (value, text(key, call.at)))
+    run.escape(change)
+    return run.record(changed, source.rest and RUNTIME)
 
 
 @library.method(LODASH, "pick", "omit")

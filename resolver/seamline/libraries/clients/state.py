@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from seamline.domain.facts import Fact
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from seamline.domain.facts import Fact, Request
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     RUNTIME,
+    Piece,
     Record,
     Seq,
     Text,
@@ -44,6 +50,25 @@ def quietly(run: Context, function: Value, *arguments: Value) -> Value:
     """Call for the result alone: what the function sends belongs to the root that holds it."""
     with run.silently():
         return run.call(function, arguments, rest=RUNTIME)
+
+
+@contextmanager
+def for_own_paths(run: Context) -> Iterator[None]:
+    """For code that a framework runs on the entry point's data, and that is called `at` the entry point.
+
+    Of what it sends, only the requests to a path that the entry point spells are kept. They start at that text.
+    """
+
+    def own(fact: Fact) -> Fact | None:
+        if type(fact) is not Request:
+            return fact
+        written = (part.at for one in fact.variants for part in one.url if type(part) is Piece and part.at)
+        at = next((one for one in written if (one.file, one.unit) == (run.entry.file, run.entry.unit)), None)
+        return replace(fact, stack=(at, *fact.stack[1:])) if at else None
+
+    since = len(run.recorded)
+    yield
+    run.revise(own, since)
 
 
 def logged(run: Context, word: str) -> list[Fact]:

@@ -1,12 +1,15 @@
-"""Small libraries that put URLs together: url-join, ufo, query-string and qs."""
+"""Small libraries that put URLs together: url-join, ufo, query-string, qs, and those that fill a pattern."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from functools import reduce
 
-from seamline.domain.texts import Flat, concat, transformed
-from seamline.domain.values import RUNTIME, Seq, Text, Value, is_nothing, literal, text
+from seamline.domain.texts import Flat, concat, map_texts, transformed
+from seamline.domain.values import RUNTIME, External, Record, Seq, Text, Value, is_nothing, literal, text
 from seamline.libraries.clients.ofetch import with_base
+from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.clients import option
 from seamline.rules.library import Library
@@ -15,6 +18,7 @@ library = Library("typescript", harmless=("qs", "query-string", "querystring", "
 library.alias("url-join", "url-join.default", "proper-url-join", "ufo.joinURL")
 library.alias("url-join", "@angular/common.Location.joinWithSlash")
 library.alias("query-string", "query-string.default")
+_FORMAT_FIELD, _PATH_PARAMETER = re.compile("%[sdi]"), re.compile(r"(?<=/):(\w+)\??")
 _QUERY = concat([text("?"), RUNTIME])
 
 
@@ -56,3 +60,42 @@ def slashes(call: Call) -> Value:
 @library.function("qs.stringify")
 def stringify(call: Call) -> Value:
     return _QUERY if call.run.decide(option(call, call.argument(1), "addQueryPrefix"))[0] else RUNTIME
+
+
+@library.function("url.resolve")
+def resolved_url(call: Call) -> Value:
+    return urls.resolved(call.run.textual(call.argument(0)), call.run.textual(call.argument(1)))
+
+
+@library.function("url.format")
+def formatted_url(call: Call) -> Value | None:
+    """Only a path with its query, or a `URL`."""
+    given = call.argument(0)
+    if type(given) is not Record:
+        return call.run.textual(given)
+    is_path = "pathname" in given.fields and not given.rest and given.fields.keys() <= {"pathname", "query", "search"}
+    return concat([call.run.textual(given.fields["pathname"]), _QUERY]) if is_path else None
+
+
+@library.function("util.format", "sprintf-js.sprintf")
+def formatted(call: Call) -> Value:
+    given = iter(call.arguments[1:])
+    return _filled(call, call.argument(0), _FORMAT_FIELD, lambda _: next(given, RUNTIME))
+
+
+@library.function("react-router.generatePath", "react-router-dom.generatePath")
+def generated_path(call: Call) -> Value:
+    return _filled(call, call.argument(0), _PATH_PARAMETER, lambda one: option(call, call.argument(1), one[1], RUNTIME))
+
+
+@library.function("path-to-regexp.compile")
+def compiled_path(call: Call) -> Value:
+    return call.make("<bound>", held=call.run.seq([External("react-router.generatePath"), call.argument(0)]))
+
+
+def _filled(call: Call, template: Value, field: re.Pattern[str], value_of: Callable[[re.Match[str]], Value]) -> Value:
+    def fill(one: Text) -> Value:
+        flat = Flat(one)
+        return flat.restore(field.sub(lambda match: flat.add(call.run.textual(value_of(match))), flat.string))
+
+    return map_texts(template, fill)

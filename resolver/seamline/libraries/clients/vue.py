@@ -7,6 +7,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from seamline.base.memo import query
+from seamline.domain.facts import Fact
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     RUNTIME,
@@ -27,13 +29,16 @@ from seamline.domain.values import (
     text,
     unwrapped,
 )
-from seamline.libraries.clients.state import STATE, changing, quietly
+from seamline.libraries.clients.state import STATE, changing, for_own_paths, quietly
 from seamline.libraries.clients.vue_plugins import GLOBALS, Provided, injected, on_prototype
 from seamline.libraries.clients.vue_refs import GIVEN_PROPS, VUE, unref
 from seamline.rules.call import Call
 from seamline.rules.clients import option
+from seamline.rules.context import Project
 from seamline.rules.library import ROOT, Library
+from seamline.semantics.users import mentions
 from seamline.syntax import ir
+from seamline.syntax.lowering import looks_like_path
 
 library = Library("typescript")
 library.alias(VUE, "vue-property-decorator.Vue", "vue-class-component.Vue", "nuxt-property-decorator.Vue")
@@ -43,6 +48,10 @@ _GROUPS = ("methods", "computed", "watch")
 _GIVEN_THE_CONTEXT = ("asyncData", "fetch", "middleware", "validate")  # Nuxt's own hooks
 _LIFECYCLE = ("data", "created", "mounted")
 _MAX_MIXINS = 12
+
+
+class GlobalMixin(Fact, frozen=True):
+    options: Record
 
 
 def instance(call: Call, options: Value) -> Handle:
@@ -88,9 +97,23 @@ def adopt(call: Call, options: Record) -> None:
         this = instance(call, options)
         takes_this = name in _GIVEN_THE_CONTEXT and function is options.fields.get(name)
         run.expect(function, this, *([instance(call, RUNTIME)] if takes_this else []))
+    if run.mode is Mode.REQUESTS and not run.call_stack[1:] and _gives_paths_to_mixins(call, options):
+        for part in items(instance(call, options).fields[_OPTIONS])[1:]:
+            for _, function in _functions(part) if type(part) is Record else ():
+                with for_own_paths(run), run.called_through(()):
+                    run.call(_bound(call, function, instance(call, options)), at=run.entry, rest=RUNTIME)
+    if run.mode is Mode.EFFECTS and call.name == "mixin":
+        run.emit(GlobalMixin(options))
     if run.mode is Mode.EFFECTS and "provide" in options.fields:
         for key, value in _result(call, instance(call, options), options, "provide").fields.items():
             run.emit(Provided(key, value))
+
+
+def _gives_paths_to_mixins(call: Call, options: Record) -> bool:
+    """A page may only name its URLs in `data`, and leave the requests to what it mixes in."""
+    data = options.fields.get("data") if "mixins" in options.fields or "extends" in options.fields else None
+    nodes = ir.walk(call.run.node_of(data)) if type(data) is Function else ()
+    return any(type(node) is ir.Str and looks_like_path(node.value) for node in nodes)
 
 
 def run_with_props(call: Call, options: Record, props: Record) -> Handle:
@@ -152,7 +175,22 @@ def _member(call: Call, this: Handle, name: str) -> Value | None:
         if type(found) is not External or not found.path.startswith(GLOBALS):
             return found
     stored = _stored(call, this, name) or on_prototype(call, name)
-    return join(stored) if stored else None
+    return join(stored) if stored else _from_global_mixin(call, this, name)
+
+
+def _from_global_mixin(call: Call, this: Handle, name: str) -> Value | None:
+    mixins = _global_mixins(call.run.project) if call.run.mode is Mode.REQUESTS else ()
+    methods = (one.fields.get("methods") for mixin in reversed(mixins) for one in _with_mixins(mixin, 0))
+    found = next((one.fields[name] for one in methods if type(one) is Record and name in one.fields), None)
+    return found and _bound(call, found, this)
+
+
+@query
+def _global_mixins(project: Project) -> list[Record]:
+    files = project.files.with_word("typescript", "mixin", tests=False)
+    calling = (file for file in files if b".mixin(" in (project.files.text(file) or b""))
+    units = (unit for file in calling for unit in mentions(project, file, "mixin"))
+    return [fact.options for unit in units for fact in project.effects_of(unit).of(GlobalMixin)]
 
 
 def _declared(call: Call, this: Handle, options: Record, name: str) -> Value | None:

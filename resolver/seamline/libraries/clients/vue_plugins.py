@@ -76,7 +76,7 @@ def plugin(call: Call) -> None:
     if type(value) is Record and type(install := value.fields.get("install")) is Function:
         if run.mentions(install, "globalProperties", "prototype", "provide"):
             run.expect(install, value, APP)
-    elif type(value) is Function and run.mentions(value, "globalProperties"):
+    elif type(value) is Function and run.mentions(value, "globalProperties", "defineProperties"):
         run.expect(value, None, APP)
 
 
@@ -92,7 +92,7 @@ def installed(call: Call, name: str) -> list[Value]:
     assigned = run.assigned(GLOBALS, name, call.at.file)
     facts = (
         fact
-        for word in ("globalProperties", "VueAxios", "VueResource")
+        for word in ("globalProperties", "VueAxios", "VueResource", "defineProperties")
         for fact in (() if assigned else logged(run, word))
     )
     return assigned or [f.value for f in facts if type(f) is Assigned and (f.target, f.name) == (GLOBALS, name)]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 
 from msgspec.structs import replace as replace_fields
 
 from seamline.base import regexes
+from seamline.domain.frames import Mode
 from seamline.domain.texts import Flat, concat, is_hole, map_texts, transformed
 from seamline.domain.values import (
     FALSE,
@@ -17,6 +19,7 @@ from seamline.domain.values import (
     Const,
     External,
     Function,
+    Handle,
     Instance,
     Module,
     Pattern,
@@ -25,17 +28,21 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    join,
     key_name,
     literal,
+    options,
     text,
     unknown_from,
 )
 from seamline.libraries.languages import strings
-from seamline.libraries.languages.environment import variable
+from seamline.libraries.languages.bundlers import defined
+from seamline.libraries.languages.environment import configured, variable
 from seamline.rules.call import Call
 from seamline.rules.definitions import exported_classes
-from seamline.rules.library import FUNCTION, Library
+from seamline.rules.library import CALLED, FUNCTION, Library
 from seamline.semantics.names import module_scope
+from seamline.source.words import PATH_TEXT
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 _READ_ONLY = (
@@ -45,6 +52,7 @@ _READ_ONLY = (
 library = Library("typescript", harmless=("Array", "String", "Promise", *(f"globalThis.{name}" for name in _READ_ONLY)))
 library.alias("globalThis", *(f"globalThis.{name}" for name in ("window", "self", "global", "globalThis")))
 library.alias("globalThis.process", "process")
+_PROXY, _RESOLVE = "<proxy>", "<resolve>"
 _GROUP_REFERENCE = re.compile(r"\$([\d&])")
 _DEFAULTS: dict[str, Value] = {
     "NODE_ENV": text("development"),
@@ -60,7 +68,12 @@ _DEFAULTS: dict[str, Value] = {
 def environment(call: Call) -> Value | None:
     is_vite = "import.meta" in call.path
     default = _DEFAULTS.get(call.name) if is_vite or call.name == "NODE_ENV" else None
-    return None if call.name == "env" else variable(call, call.name, default)
+    if call.name == "env":
+        return None
+    # A configuration that defines the mode does so for a build, and not for development.
+    is_open = default is None and configured(call.run.project, call.at.file, call.name) is None
+    built_in = defined(call, call.path.removeprefix("globalThis.")) if is_open else None
+    return built_in or variable(call, call.name, default)
 
 
 @library.function("globalThis.require", "globalThis.import")
@@ -116,6 +129,26 @@ def then(call: Call) -> Value:
     return call.run.call(callback, (call.receiver,)) if is_known else call.receiver
 
 
+@library.function("globalThis.Promise")
+def promise(call: Call) -> Value | None:
+    """What its function is seen to resolve it with, if that is a text or a library's object."""
+    run, executor = call.run, call.argument(0)
+    if type(executor) is not Function or run.mode not in (Mode.REQUESTS, Mode.VALUE):
+        return None
+    given = run.seq()
+    run.call(executor, (call.make(_RESOLVE, given=given),), rest=RUNTIME)
+    known = [one for value in given.items for one in options(value) if isinstance(one, Text | Handle | Instance)]
+    return join([*known, RUNTIME])
+
+
+@library.method(_RESOLVE, CALLED)
+def resolve(call: Call) -> Value:
+    if type(given := call.handle.fields.get("given")) is Seq:
+        call.run.append(given, call.argument(0))
+    call.run.escape(*call.arguments)
+    return NOTHING
+
+
 @library.function("globalThis.Promise.resolve", "globalThis.Promise.all", "globalThis.Object.freeze")
 @library.function(
     "globalThis.String.raw", "globalThis.structuredClone", "globalThis.encodeURI", "globalThis.decodeURIComponent"
@@ -139,6 +172,14 @@ def to_text(call: Call) -> Value:
 
 
 library.function("globalThis.encodeURIComponent")(strings.encoded)
+
+
+@library.function("globalThis.JSON.stringify")
+def quoted(call: Call) -> Value | None:
+    """Only of a plain text, as a bundler's configuration needs it."""
+    known = literal(call.argument(0)) if call.run.mode is Mode.VALUE else None
+    is_plain = known is not None and json.dumps(known) == f'"{known}"'
+    return concat([text('"'), call.argument(0), text('"')]) if is_plain else None
 
 
 @library.method("String", "toString", "valueOf", "trim", "trimStart", "trimEnd", "toLowerCase", "toUpperCase")
@@ -167,6 +208,13 @@ def includes(call: Call) -> Value:
 @library.method(("String", "Array"), "slice", "substring")
 def sliced(call: Call) -> Value:
     return call.run.sliced(call.receiver, call.argument(0), call.argument(1))
+
+
+@library.method("String", "substr")
+def substring_by_length(call: Call) -> Value:
+    run, start = call.run, call.argument(0)
+    rest = run.sliced(call.receiver, start, NOTHING)
+    return run.sliced(rest, Const(0), call.argument(1)) if call.arguments[1:] else rest
 
 
 @library.attribute(("String", "Array"), "length")
@@ -316,10 +364,38 @@ def has_own(call: Call) -> Value:
     return call.run.operate("in", key, holder) if type(holder) is Record else RUNTIME
 
 
-@library.function("globalThis.Object.defineProperty")
+@library.function("globalThis.Object.defineProperty", "globalThis.Object.defineProperties")
 def define_property(call: Call) -> Value:
-    described, name = call.argument(2), literal(call.argument(1))
-    if name and type(described) is Record:
-        call.run.set_member(call.argument(0), name, described.fields.get("value", RUNTIME))
-    call.run.escape(described)
-    return call.argument(0)
+    """A getter of a library's object is read at once, as those of Vue's prototype only hand out a client."""
+    run, target, is_one = call.run, call.argument(0), call.name == "defineProperty"
+    given = {literal(call.argument(1)) or "": call.argument(2)} if is_one else run.merged(call.argument(1)).fields
+    for name, described in given.items():
+        if name and type(described) is Record:
+            getter = described.fields.get("get") if type(target) is External else None
+            run.set_member(target, name, run.call(getter) if getter else described.fields.get("value", RUNTIME))
+        run.escape(described)
+    return target
+
+
+@library.function("globalThis.Proxy")
+def proxy(call: Call) -> Value | None:
+    """Only one that is written beside a request or a path: of any other, its declared type tells more."""
+    target, traps = call.argument(0), call.run.merged(call.argument(1)).fields
+    trap = traps.get("get")
+    if type(trap) is not Function or not call.run.mentions(trap, PATH_TEXT, "fetch", "axios", "request", "method"):
+        return None
+    return call.make(_PROXY, **{"<target>": target, "<get>": trap, "<apply>": traps.get("apply", NOTHING)})
+
+
+@library.attribute(_PROXY, "*")
+def proxy_member(call: Call) -> Value:
+    held = call.handle.fields
+    return call.run.call(held["<get>"], (held["<target>"], text(call.name, call.at), call.receiver))
+
+
+@library.method(_PROXY, CALLED)
+def call_proxy(call: Call) -> Value:
+    run, target, trap = call.run, call.handle.fields["<target>"], call.handle.fields["<apply>"]
+    if trap == NOTHING:
+        return run.call(target, call.arguments, rest=call.rest)
+    return run.call(trap, (target, RUNTIME, run.seq(call.arguments, call.rest)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from seamline.domain.facts import Assigned
 from seamline.domain.values import (
     FALSE,
     INERT,
@@ -97,12 +98,17 @@ def filtered(call: Call) -> Value:
     return result if call.name == "filter" else join([*result.every, RUNTIME])
 
 
-@library.method("Array", "reduce")
+@library.function("globalThis.Array.prototype.slice.call")
+def slice_of(call: Call) -> Value:
+    return call.run.sliced(call.argument(0), call.argument(1), call.argument(2))
+
+
+@library.method("Array", "reduce", "reduceRight")
 def reduced(call: Call) -> Value:
-    every = _array(call).every[:]
+    every = _array(call).every[:: 1 if call.name == "reduce" else -1]
     total, *others = [call.argument(1), *every] if len(call.arguments) > 1 else every or [RUNTIME]
     for position, item in enumerate(others, len(call.arguments) < 2):
-        index = RUNTIME if item is _array(call).more else Const(position)
+        index = RUNTIME if item is _array(call).more or call.name != "reduce" else Const(position)
         total = call.run.call(call.argument(0), (total, item, index), rest=RUNTIME)
     return total
 
@@ -154,7 +160,9 @@ def new_map(call: Call) -> Value:
     known, more = call.run.elements(call.argument(0)) if call.arguments else ((), None)
     for pair in (*known, more) if more else known:
         _put(call, contents, call.run.index(pair, Const(0)), call.run.index(pair, Const(1)))
-    return call.make(MAP, INERT, **{_CONTENTS: contents})
+    made = call.make(MAP, INERT, **{_CONTENTS: contents})
+    contents.identity = made.identity  # so that a run knows what it has put into a module's map
+    return made
 
 
 def _put(call: Call, contents: Record, key: Value, value: Value) -> None:
@@ -181,7 +189,11 @@ def map_get(call: Call) -> Value:
     """A key that was not seen to be set is unknown, not absent: other code may fill the map."""
     contents, key = _entries(call), call.argument(0)
     is_missing = (name := key_name(key)) is not None and name not in contents.fields
-    return contents.rest or RUNTIME if is_missing else call.run.index(contents, key)
+    if not is_missing:
+        return call.run.index(contents, key)
+    facts = () if call.run.owns(contents) else call.run.recorded
+    put = [one.value for one in facts if type(one) is Assigned and (one.target, one.name) == (contents.identity, name)]
+    return join([*put, contents.rest or RUNTIME])
 
 
 @library.method(MAP, "delete", "clear")

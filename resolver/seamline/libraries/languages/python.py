@@ -40,6 +40,7 @@ from seamline.libraries.languages.environment import variable
 from seamline.libraries.servers.loading.python import defines
 from seamline.rules import urls
 from seamline.rules.call import Call
+from seamline.rules.declarations import direct_subclasses
 from seamline.rules.library import FUNCTION, Library
 
 library = Library("python", harmless=("builtins", "json", "logging", "typing", "urllib", "pprint"))
@@ -71,6 +72,22 @@ def unchanged(call: Call) -> Value:
 def getenv(call: Call) -> Value | None:
     name = literal(call.argument(0, "key"))
     return variable(call, name, call.argument(1, "default")) if name else None
+
+
+@library.function("starlette.config.Config")
+def starlette_config(call: Call) -> Value:
+    return call.make(call.path)
+
+
+@library.method("starlette.config.Config", "<call>", "get")
+def configured_variable(call: Call) -> Value | None:
+    name, default = literal(call.argument(0, "key")), call.argument(2, "default")
+    return variable(call, name, default) if name and type(default) is Text else None
+
+
+@library.function("builtins.type.__subclasses__")
+def subclasses(call: Call) -> Value | None:
+    return call.run.seq(direct_subclasses(call.run.project, call.this)) if type(call.this) is Class else None
 
 
 # Text

@@ -35,9 +35,12 @@ class ConfigScript:
         exported = unwrapped(run.module_scope(file).variables.get(local) or run.global_value(file, local))
         self.exported = run.call(exported, arguments, rest=RUNTIME) if type(exported) is Function else exported
 
+    def objects(self) -> tuple[Value, ...]:
+        return (*items(self.exported), *reversed(self._handed_over))
+
     def setting(self, *keys: str) -> Value:
         """What lies under these keys; `NOTHING` if no object has them."""
-        for candidate in (*items(self.exported), *reversed(self._handed_over)):
+        for candidate in self.objects():
             found = [candidate]
             for key in keys:
                 holders = [one for value in found for one in present(value) if type(one) is Record]

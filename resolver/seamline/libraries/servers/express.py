@@ -51,7 +51,7 @@ _PREPARING = (
     "compression", "cookie-parser", "express-session", "cookie-session", "express-rate-limit", "passport", "multer",
 )  # fmt: skip
 
-library = Library("typescript", server_words=("express",), routers=(*ROUTERS, "express"))
+library = Library("typescript", server_words=("express", "express-promise-router"), routers=(*ROUTERS, "express"))
 library.alias(APP, "express.Express")
 library.alias(ROUTER, "express.IRouter", "express-promise-router")
 MATCHING = Matching("Express", "registration", "ignored", ignore_case=True)

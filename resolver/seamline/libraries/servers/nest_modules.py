@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import reduce
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import query
+from seamline.base.memo import query, recursive_query
 from seamline.domain.facts import ANY_METHOD, Fact, Matching, Path
 from seamline.domain.patterns import RoutePattern
 from seamline.domain.texts import as_setting
@@ -18,6 +20,7 @@ from seamline.domain.values import (
     NOTHING,
     Class,
     External,
+    Function,
     Handle,
     Record,
     Seq,
@@ -39,6 +42,7 @@ from seamline.rules.declarations import header_frame, real_files
 from seamline.rules.library import Library
 from seamline.rules.routers import paths
 from seamline.rules.writers import units_mentioning
+from seamline.semantics.users import mentions
 from seamline.source.paths import shared_depth
 from seamline.syntax import ir
 
@@ -165,20 +169,32 @@ def register_namespace(call: Call) -> Value:
 
 @library.method("@nestjs/config.ConfigService", "get", "getOrThrow")
 def configured(call: Call) -> Value | None:
-    """An environment variable, or a dotted path into a namespace that a file exports."""
+    """An environment variable, or a dotted path into what a factory or a namespace gives."""
     run, name = call.run, literal(call.argument(0))
     default = call.argument(1) if type(call.argument(1)) is not Record else NOTHING
     if name is None or name.isupper():
         return variable(call, name, default) if name else None
     namespace, *keys = name.split(".")
-    for file in real_files(run.project, "typescript", "registerAs") if keys else ():
-        exported = run.module_member(file, "", "default")
-        if type(exported) is Handle and exported.kind == _NAMESPACE and exported.state == namespace:
-            value = run.call(exported.fields["factory"])
-            for key in keys:
-                value = run.member(value, key)
-            return value
+    files = real_files(run.project, "typescript", "registerAs") if keys else ()
+    for source in chain((run.module_member(file, "", "default") for file in files), _loaded(run.project)):
+        if type(source) is Handle and source.kind == _NAMESPACE and source.state == namespace:
+            return reduce(run.member, keys, run.call(source.fields["factory"]))
+        if type(source) is Function and type(whole := run.call(source)) is Record and namespace in whole.fields:
+            return reduce(run.member, keys, whole.fields[namespace])
     return as_setting(default, name) if present(default) else None
+
+
+@recursive_query(())
+def _loaded(project: Project) -> tuple[Value, ...]:
+    """The factories that the configuration module is told to load."""
+    found: list[Value] = []
+    for file in real_files(project, "typescript", "ConfigModule"):
+        for unit in (one.unit for one in mentions(project, file, "load")):
+            run = project.inspector(at := Anchor(file, unit, 0))
+            for entry in ir.walk(project.unit(file, unit)):
+                if type(entry) is ir.Entry and written_key(entry) == "load":
+                    found += items(run.evaluate(entry.value, run.frame_at(at)))
+    return tuple(found)
 
 
 @library.method(_ROUTER_MODULE, "register", "forRoutes")

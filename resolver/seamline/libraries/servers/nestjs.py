@@ -29,9 +29,11 @@ from seamline.libraries.servers.nest_modules import (
 )
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import classes_mentioning, header_frame, name_of
+from seamline.rules.declarations import classes_mentioning, header_frame, name_of, real_files
 from seamline.rules.handlers import function_in
 from seamline.rules.library import Library
+from seamline.semantics.program import headers
+from seamline.semantics.users import mentions
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -77,7 +79,8 @@ def routes(project: Project) -> Iterator[Fact]:
     apps = applications(project)
     members = {app: controllers_of(project, app.module) if app.module else {} for app in apps}
     registered = {controller for found in members.values() for controller in found}
-    for controller in classes_mentioning(project, "typescript", "Controller"):
+    marked = (one for word in _controller_words(project) for one in classes_mentioning(project, "typescript", word))
+    for controller in dict.fromkeys(marked):
         if controller not in registered and apps:  # a module that could not be read may list it
             members[nearest(list(apps), controller.at.file)][controller] = Path()
         elif not apps:
@@ -89,6 +92,18 @@ def routes(project: Project) -> Iterator[Fact]:
             for action in _actions(project, controller):
                 for path in _prefixed(action, module_path + action.path, prefix, versioning):
                     yield _endpoint(Identity(app.at), action, path, _version_headers(action, versioning))
+
+
+@query
+def _controller_words(project: Project) -> tuple[str, ...]:
+    """Nest's decorator, and the names of the project's functions that apply it."""
+    files = set(real_files(project, "typescript", "nestjs")).intersection(
+        real_files(project, "typescript", "Controller")
+    )
+    units = (
+        headers(project, file)[one.unit] for file in sorted(files) for one in mentions(project, file, "Controller")
+    )
+    return ("Controller", *(name for one in units if one.kind in ("function", "statement") for name in one.binds))
 
 
 def _endpoint(router: Identity, action: _Action, path: Path, headers: tuple[tuple[str, str], ...] = ()) -> Endpoint:

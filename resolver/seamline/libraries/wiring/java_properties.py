@@ -11,10 +11,12 @@ from seamline.base.memo import query
 from seamline.domain.texts import Flat, as_setting, concat, map_texts
 from seamline.domain.values import Piece, Text, Unknown, Value
 from seamline.libraries.languages.environment import configured
+from seamline.libraries.wiring.java_modules import inherited_build_text
 from seamline.rules.context import Project
 from seamline.source.formats import read_properties, read_yaml_documents
 
 _PLACEHOLDER = re.compile(r"\$\{([^{}:]+)(?::((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*))?\}")
+_BUILD_PROPERTY = re.compile(r"@([\w.-]++)@|\$\{([\w.-]++)\}")
 _PROFILE_KEYS = ("spring.config.activate.onprofile", "spring.profiles")
 _MAX_NESTING = 8
 
@@ -31,12 +33,21 @@ def properties(project: Project, module: str) -> Properties:
     base = list(_documents(project, module, ""))
     found = {key: piece for one in base if not any(map(one.get, _PROFILE_KEYS)) for key, piece in one.items()}
     active = found.get("spring.profiles.active") or found.get("spring.profiles.default")
-    for profile in re.findall(r"[\w.-]+", _PLACEHOLDER.sub(r"\2", active.text)) if active else ("default",):
+    names = _BUILD_PROPERTY.sub(lambda one: _from_build(project, module, one), active.text) if active else "default"
+    for profile in re.findall(r"[\w.-]+", _PLACEHOLDER.sub(r"\2", names)):
         for one in base:
             found.update(one if any(key in one and one[key].text == profile for key in _PROFILE_KEYS) else {})
         for one in _documents(project, module, "-" + profile):
             found.update(one)
     return found
+
+
+def _from_build(project: Project, module: str, reference: re.Match[str]) -> str:
+    """What Maven fills in: a property of the profile that is active by default, or else of the project."""
+    outside, *profiles = inherited_build_text(project, module).split("<profile>")
+    chosen = [one.partition("</profile>")[0] for one in profiles if "<activeByDefault>true" in one]
+    found = re.search(rf"<{re.escape(reference[1] or reference[2])}>([^<$]*+)", "".join((*chosen, outside)))
+    return found[1] if found else reference[0]
 
 
 def _documents(project: Project, module: str, suffix: str) -> Iterator[Properties]:

@@ -44,6 +44,7 @@ class ScriptDefinitions(ScriptExpressions):
             body = self.block(inner) if is_block else (ir.Return(self.at(inner), self.lower(inner)),)
         self.inline -= 1
         self.functions -= 1
+        modifiers += ("reads-arguments",) if "arguments" in self.words and "arrow" not in modifiers else ()
         return ir.Func(number, name, params, body, decorators, returns, modifiers, self.type_parameters(syntax))
 
     def _parameter(self, syntax: Syntax) -> ir.Param:

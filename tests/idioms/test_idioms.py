@@ -1,0 +1,52 @@
+"""One idiom of large projects each: how a client is built, or a router mounted.
+
+A case starts at `=== name`. One with no server gets `SERVER`, whose two prefixes leave no base to be inferred, and one
+with no cursor gets `CLIENT`.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from fixtures import opened
+from seamline.workspace import Position
+
+SERVER = """
+--- api/main.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/api/v1/pots")
+def pots(): ...  # <- target
+@app.post("/api/v1/pots")
+def add_pot(): ...
+@app.get("/api/v2/pots")
+def other_pots(): ...
+"""
+CLIENT = '\n--- web/a.ts\nexport const f = () => fetch("/api/v1/po$0ts")\n'
+
+
+def cases_in(file):
+    parts = re.split(r"^=== (.+)\n", file.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return zip(parts[1::2], parts[2::2], strict=True)
+
+
+CASES = {name: text for file in sorted(Path(__file__).parent.glob("*.txt")) for name, text in cases_in(file)}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_request_and_its_handler_find_each_other(name):
+    text = CASES[name] if CASES[name].startswith("---") else "--- web/a.ts\n" + CASES[name]
+    with opened(text + SERVER * ("<- target" not in text) + CLIENT * ("$0" not in text)) as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+        assert {fixture.line_of(target.location) for target in answer.targets} == fixture.targets, answer
+        assert answer.status == "exact", answer
+        place = answer.targets[0].location
+        assert fixture.workspace.callers(Position(place.file, place.line, place.column))
+
+
+def test_a_caller_s_word_takes_a_request_past_the_route_with_a_parameter():
+    with opened(CASES["last segment beside parameter"]) as fixture:
+        place = fixture.workspace.handler(fixture.cursor).targets[0].location
+        callers = fixture.workspace.callers(Position(place.file, place.line, place.column))
+        assert [fixture.line_of(one.location) for one in callers] == [("web/b.ts", 2)]
