@@ -12,15 +12,15 @@ class EvidenceClass(Enum):
     """
 
     # A request and a route
-    LITERAL = ("literal", 0.99, "method and every segment equal", 0.993)
-    PARAMETERS = ("parameters", 0.97, "method and static segments equal, the rest bound to parameters", 0.992)
-    NAMED = ("named", 0.97, "the call names the operation or the route")
-    REWRITTEN = ("rewritten", 0.95, "equal after a proxy's rewrite or the framework's redirect", 0.989)
+    LITERAL = ("literal", 0.99, "method and every segment equal", 0.98)
+    PARAMETERS = ("parameters", 0.97, "method and static segments equal, the rest bound to parameters")
+    NAMED = ("named", 0.97, "the call names the operation or the route", 0.97)
+    REWRITTEN = ("rewritten", 0.95, "equal after a proxy's rewrite or the framework's redirect")
     ASSUMED = ("assumed", 0.90, "equal if an unknown part of the URL adds nothing to the path")
     NEAREST_SERVER = ("nearest-server", 0.85, "several servers have the name, and this one is nearest to the client")
     ANY_METHOD = ("any-method", 0.80, "the method is unknown, and one handler serves the path")
     INFERRED_BASE = ("inferred-base", 0.75, "the base is unknown, and the rest lines up with one route")
-    UNKNOWN_CLIENT = ("unknown-client", 0.70, "the client is unknown, and the call lines up with one route", 0.749)
+    UNKNOWN_CLIENT = ("unknown-client", 0.70, "the client is unknown, and the call lines up with one route")
     # Code and tables
     DECLARED = ("declared", 0.99, "stated in the source")
     BOUND = ("bound", 0.97, "followed through names and values")
