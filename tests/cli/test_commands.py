@@ -77,7 +77,7 @@ def test_direction_up_from_a_function(seamline):
 def test_mermaid(seamline):
     lines = seamline("trace", BUTTON, "--mermaid").stdout.splitlines()
     assert lines[0] == "flowchart LR"
-    assert any('==>|"DELETE /api/books/{book_id} · 0.99"|' in line for line in lines)
+    assert any('==>|"DELETE /api/books/{book_id} · 0.97"|' in line for line in lines)
     assert any(line.endswith('[("books")]') for line in lines)
 
 

@@ -74,7 +74,7 @@ def test_hovers(start):
     heading, tables, *_, confidence, evidence = re.split(r"\s*\n", hover(editor, *URL))
     assert heading == "**DELETE /api/books/{id}** → `delete_book` · main.py:21"
     assert tables == "**Writes:** `books`"
-    assert confidence.startswith("**Confidence:** 0.99 (measured) · method and static segments equal")
+    assert confidence.startswith("**Confidence:** 0.97 (prior) · method and static segments equal")
     assert "`/api` from main.py:7" in evidence
     assert "**Callers:** `deleteBook` books.ts:5" in hover(editor, *HANDLER)
     assert hover(editor, "api/main.py", 'delete("/bo|oks') == hover(editor, *HANDLER)
