@@ -76,3 +76,7 @@ def test_with_no_framework_a_fetcher_sends_nothing():
     check_handler(
         APP.replace("@react-router/dev", "react-router") + page("fetcher.$0load('/api/pins')"), "not-a-request"
     )
+
+
+def test_a_single_page_application_has_no_server():
+    check_routes(f"{APP}--- react-router.config.ts\nexport default {{ ssr: false }}\n--- app/routes/a.ts\n{LOADER}", [])

@@ -13,7 +13,7 @@ from seamline.base.memo import query
 from seamline.domain.facts import Endpoint, Fact, Matching
 from seamline.domain.patterns import RoutePattern
 from seamline.domain.texts import concat
-from seamline.domain.values import NOTHING, RUNTIME, Handle, Record, Unknown, Value, literal, present, text
+from seamline.domain.values import FALSE, NOTHING, RUNTIME, Handle, Record, Unknown, Value, literal, present, text
 from seamline.libraries.proxies.config_scripts import ConfigScript, files_named
 from seamline.libraries.proxies.upstreams import REST
 from seamline.libraries.servers import file_routes
@@ -28,6 +28,7 @@ from seamline.rules.middleware import flattened
 from seamline.rules.routers import lost_routes
 from seamline.semantics.script_modules import dependencies, package_folder
 from seamline.source.paths import folder_of
+from seamline.source.words import STAR
 
 _ROUTES, _CLIENTS = "@react-router/dev/routes", ("react-router", "@remix-run/react")
 _FLAT, _FETCHER, _SUBMIT = "remix.<flat routes>", "remix.<fetcher>", "remix.<submit>"
@@ -70,7 +71,15 @@ def flat_routes(call: Call) -> Value:
 
 def _home(project: Project, file: str) -> str | None:
     home = package_folder(project, folder_of(file))
-    return home if _FRAMEWORKS & dependencies(project, home) else None
+    return home if _has_server(project, home) else None
+
+
+@query
+def _has_server(project: Project, home: str) -> bool:
+    if not _FRAMEWORKS & dependencies(project, home):
+        return False
+    config = file_routes.config_file(project, home, "react-router")
+    return config is None or ConfigScript(project, config).setting("ssr") != FALSE
 
 
 @query
@@ -143,9 +152,10 @@ def routes(project: Project) -> Iterator[Fact]:
         base = file_routes.base_path(project, file_routes.config_file(project, home, "react-router"), "basename")
         yield file_routes.application(home, MATCHING, base)
         yield from losses
+        serving = set(real_files(project, "typescript", "loader", "action", STAR))
         # At one path, an index route comes before the layouts around it.
         for file, path in sorted(modules, key=lambda one: "_index" not in one[0]):
-            yield from _routes_in(project, file, home, path) if project.files.exists(file) else ()
+            yield from _routes_in(project, file, home, path) if file in serving else ()
 
 
 @query
@@ -168,7 +178,7 @@ def _arguments(probe: Probe) -> list[Value]:
 
 @library.method(_CLIENTS, "useFetcher", "useSubmit")
 def hook(call: Call) -> Value:
-    """With no framework, the routes' functions run in the browser."""
+    """With no server, the routes' functions run in the browser."""
     if _home(call.run.project, call.at.file) is None:
         return RUNTIME
     return call.make(_FETCHER if call.name == "useFetcher" else _SUBMIT)

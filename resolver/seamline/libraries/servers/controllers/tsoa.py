@@ -77,12 +77,16 @@ def routes(project: Project) -> Iterator[Fact]:
             yield from kit.endpoints(router, found, [prefix])
 
 
+def _last_name(callee: ir.Node) -> str:
+    return callee.name if type(callee) is ir.Member else ir.dotted(callee)
+
+
 def _registrations(project: Project, home: str) -> Iterator[tuple[Value, Value]]:
     """The callee and the argument of each call of the generated function."""
     for file in (file for file in real_files(project, "typescript", _REGISTER) if file.startswith(home + "/")):
         for unit in dict.fromkeys(mention.unit for mention in mentions(project, file, _REGISTER)):
             for node in ir.walk(project.unit(file, unit)):
-                if type(node) is ir.Call and node.args and ir.dotted(node.callee).rpartition(".")[2] == _REGISTER:
+                if type(node) is ir.Call and node.args and _last_name(node.callee) == _REGISTER:
                     run = project.inspector(Anchor(file, unit, 0))
                     callee, router = (value_at(run, Anchor(file, unit, one.n)) for one in (node.callee, node.args[0]))
                     yield callee, router

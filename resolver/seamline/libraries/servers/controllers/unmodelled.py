@@ -57,9 +57,9 @@ def _verbs_of(run: Context, method: Function) -> Iterator[tuple[str, Anchor, str
     for written in node.decorators if not is_abstract(node) else ():
         if type(written) is ir.Call and _VERB.fullmatch(ir.dotted(written.callee).rpartition(".")[2]):
             frame = header_frame(run, method)
-            one = annotation(run, written, frame)
-            path = library_of(one.callee)
-            if path and type(result := run.evaluate(written, frame)) is Unknown and result.library:
+            path = library_of(callee := run.evaluate(written.callee, frame))
+            if path and type(result := run.call(callee)) is Unknown and result.library:  # no rule took it
+                one = annotation(run, written, frame)
                 yield _package(path, one.at.file), one.at, literal(one.argument(0, "path", "value", "uri"))
 
 
