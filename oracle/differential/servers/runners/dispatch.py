@@ -54,7 +54,34 @@ def dispatch(app, request):
     return reached[-1] if reached else None
 
 
+class TornadoBehindAsgi:
+    """Tornado speaks only HTTP, so each request goes on to a server of its own on the loopback."""
+
+    def __init__(self, app):
+        self.app = app
+
+    async def __call__(self, scope, receive, reply):
+        from tornado.httpserver import HTTPServer
+        from tornado.testing import bind_unused_port
+
+        server, (socket, port) = HTTPServer(self.app), bind_unused_port()
+        server.add_socket(socket)
+        async with httpx.AsyncClient(trust_env=False) as client:
+            response = await client.request(scope["method"], f"http://127.0.0.1:{port}{scope['path']}")
+        server.stop()
+        await reply({"type": "http.response.start", "status": response.status_code, "headers": []})
+        await reply({"type": "http.response.body"})
+
+
+def prepared(app):
+    packages = {cls.__module__.partition(".")[0] for cls in type(app).__mro__}
+    if "sanic" in packages:  # httpx sends no lifespan events
+        app.asgi = True
+        asyncio.run(app._startup())
+    return TornadoBehindAsgi(app) if "tornado" in packages else app
+
+
 if __name__ == "__main__":
     builtins.hit = hit
-    application = importlib.import_module("main").app
+    application = prepared(importlib.import_module("main").app)
     print(json.dumps({request: dispatch(application, request) for request in sys.argv[1:]}))
