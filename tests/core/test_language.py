@@ -332,3 +332,20 @@ def test_a_helper_that_sends_nothing_still_fills_the_list_that_it_is_handed(help
     sender = "export function load() { const parts = []; add(parts); fetch($0'/api/' + parts.join('/')) }"
     with opened(f"--- web/a.ts\n{helpers}\n{sender}\n") as fixture:
         assert fixture.workspace.handler(fixture.cursor).url == "/api/pots"
+
+
+def test_a_function_that_builds_a_name_may_read_that_name():
+    server = """--- main.py
+from fastapi import FastAPI
+def note():
+    return len(settings)
+def load():
+    found = {"prefix": "/api", "size": note()}
+    return found
+settings = load()
+app = FastAPI()
+@app.get(settings["prefix"] + "/pots")
+def pots(): ...
+"""
+    with opened(server) as fixture:
+        assert [route.path for route in fixture.workspace.routes().routes] == ["/api/pots"]

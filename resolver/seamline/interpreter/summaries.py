@@ -100,7 +100,8 @@ def _shared(run: State, function: Function, arguments: Sequence[Value], keywords
     receiver = this.like if type(this) is Instance and not this.is_changed else None
     if (this is not None and not receiver and type(this) is not Class) or not all(map(is_blank, given)):
         return None
-    if receiver and run.mode is VALUE:
+    # A neighbour of the name that is being worked out may read it, and only this run knows what it holds so far.
+    if run.mode is VALUE and (receiver or function.at.file == run.entry.file):
         return None
     params = run.node_of(function).params[this is not None and dialect_of(function.at.file).explicit_self :]
     if any(type(one) is Unknown and one.declared for one in given) and not all(param.type for param in params):
