@@ -5,7 +5,7 @@ import os
 import msgspec
 import pytest
 
-from seamline.answers.references import find_references, finish, references
+from seamline.answers.references import find_references, finish
 from seamline.base.anchors import Anchor
 from seamline.semantics.references.search import completed
 from seamline.semantics.references.typers import typer_for
@@ -29,6 +29,10 @@ UNTYPED = """
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SEAMLINE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+def references(program, file, offset, include_declaration):
+    return finish(completed(find_references(program, file, offset, include_declaration)))
 
 
 def ask(program, file, offset, deadline=PATIENT):

@@ -9,9 +9,9 @@ import pytest
 from seamline.base.anchors import Anchor
 from seamline.base.memo import Cancelled
 from seamline.semantics.java import names
-from seamline.semantics.java.references import references_at
 from seamline.semantics.java.typer import Typer
 from seamline.semantics.program import Program
+from seamline.semantics.references.search import references_at
 from seamline.semantics.symbols import Declared, Foreign
 from seamline.semantics.users import users
 from seamline.syntax import ir

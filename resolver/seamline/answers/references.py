@@ -12,7 +12,7 @@ from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Data
 from seamline.semantics.occurrences import Basis, OccurrenceKind
 from seamline.semantics.program import Program
-from seamline.semantics.references.search import completed, search_references
+from seamline.semantics.references.search import search_references
 from seamline.source.paths import language_of, shared_depth
 
 _CLASSES: dict[Basis, EvidenceClass] = {
@@ -45,11 +45,6 @@ class Draft:
     declarations: tuple[Place, ...]
     for_jedi: Request | None
     caveats: tuple[str, ...]
-
-
-def references(program: Program, file: str, offset: int, include_declaration: bool) -> References:
-    """Both steps at once, for a caller that has nothing else to do."""
-    return finish(completed(find_references(program, file, offset, include_declaration)))
 
 
 def find_references(

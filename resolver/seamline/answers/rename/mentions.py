@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from seamline.answers.rename.spelling import occurrences, places_of, text_at
 from seamline.base.anchors import Anchor, Place
+from seamline.boundaries.http.hyperlinks import opens_url
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import split
 from seamline.boundaries.http.routes import Route, RouteTable, route_table
@@ -27,7 +28,6 @@ _HTML_ELEMENTS = frozenset(
     {"a", "area", "audio", "button", "form", "iframe", "img", "input", "link", "source", "video"}
 )
 _INTERPOLATION = re.compile(r"\{[{%].{0,1000}?[%}]\}|\{.{0,1000}?\}")
-_OPENERS = frozenset({"window.open", "location.assign", "location.replace"})
 _LOCATIONS = frozenset({"location.href", "window.location"})
 _Parts = tuple[Piece | Unknown, ...]
 
@@ -116,7 +116,7 @@ def _is_loaded(path: list[ir.Node]) -> bool:
         case [ir.Jsx(tag=ir.Str(value=tag)), ir.Keyword(name=name), _]:
             return tag in _HTML_ELEMENTS and name.lower() in _URL_ATTRIBUTES
         case [*_, ir.Call(callee=callee, args=[first, *_]), url]:
-            return first is url and ir.dotted(callee).replace("window.location", "location") in _OPENERS
+            return first is url and opens_url(callee)
         case [*_, ir.Assign(target=target), _]:
             return ir.dotted(target).replace("window.location.", "location.") in _LOCATIONS
     return False

@@ -112,8 +112,13 @@ def _loaded_by(node: ir.Node) -> ir.Node | None:
         case ir.Call(callee=ir.Member(name="setAttribute"), args=(ir.Str(value=name), url)):
             return url if name in LINK_ATTRIBUTES else None
         case ir.Call(callee=ir.Member() as callee, args=(url, *_)):
-            return url if ir.dotted(callee).replace("window.location", "location") in _OPENERS else None
+            return url if opens_url(callee) else None
     return None
+
+
+def opens_url(callee: ir.Node) -> bool:
+    """Whether calling it has the browser load its first argument."""
+    return ir.dotted(callee).replace("window.location", "location") in _OPENERS
 
 
 def _arguments(analysis: Analysis, helper: EntryPoint, position: int) -> Iterator[Anchor]:

@@ -21,6 +21,7 @@ from seamline.domain.values import (
     Class,
     Function,
     Handle,
+    Instance,
     Record,
     Seq,
     Text,
@@ -69,6 +70,11 @@ class Query(Struct, frozen=True):
 
 def query_of(value: Value) -> Query:
     return value.state if type(value) is Handle and isinstance(value.state, Query) else Query()
+
+
+def model_of(value: Value) -> Class | None:
+    """That of a row, of a model itself, or of a query on one."""
+    return value.cls if type(value) is Instance else value if type(value) is Class else query_of(value).model
 
 
 def table_in(written: str) -> list[str]:

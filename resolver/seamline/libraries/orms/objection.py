@@ -17,7 +17,6 @@ from seamline.domain.values import (
     RUNTIME,
     Class,
     Function,
-    Instance,
     Text,
     Unknown,
     Value,
@@ -26,7 +25,7 @@ from seamline.domain.values import (
     present,
 )
 from seamline.libraries.orms import knex
-from seamline.libraries.orms.builders import Builder, Query, in_transaction, query_of
+from seamline.libraries.orms.builders import Builder, Query, in_transaction, model_of, query_of
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import classes_in, real_files, with_subclasses
@@ -124,12 +123,8 @@ def _relations(project: Project, cls: Class) -> dict[str, Relation]:
     return relations
 
 
-def _model_of(value: Value) -> Class | None:
-    return value.cls if type(value) is Instance else value if type(value) is Class else query_of(value).model
-
-
 def _tables(call: Call, value: Value) -> list[str] | None:
-    if cls := _model_of(value):
+    if cls := model_of(value):
         return [table] if (table := _table_of(call.run.project, cls)) else None
     return knex.named_tables(call, value)
 
@@ -163,7 +158,7 @@ def connection(call: Call) -> Value:
 
 
 def _tables_text(call: Call) -> Value:
-    cls = _model_of(call.this)
+    cls = model_of(call.this)
     return _static(call.run, cls, "tableName") if cls else RUNTIME
 
 
@@ -176,7 +171,7 @@ def transaction(call: Call) -> Value:
 
 @library.method((_MODEL, _QUERY), "query", "$query")
 def begin(call: Call) -> Value:
-    return _begin(call, _model_of(call.this))
+    return _begin(call, model_of(call.this))
 
 
 def _begin(call: Call, cls: Class | None) -> Value:
@@ -206,7 +201,7 @@ def _relation(call: Call, cls: Class | None, name: str) -> Relation | None:
 
 @library.method((_MODEL, _QUERY), "relatedQuery", "$relatedQuery")
 def related_query(call: Call) -> Value:
-    relation = _relation(call, _model_of(call.this), literal(call.argument(0)) or "…")
+    relation = _relation(call, model_of(call.this), literal(call.argument(0)) or "…")
     if relation is None:
         return RUNTIME
     state = Query((relation.table,), model=_class_with_table(call.run.project, relation.table), relation=relation)
@@ -230,7 +225,7 @@ def relate(call: Call) -> Value:
 @library.method((_MODEL, _QUERY), "$fetchGraph", "fetchGraph")
 def load_graph(call: Call) -> Value:
     if records_tables(call):
-        _follow(call, _model_of(call.this), call.argument(call.name == "fetchGraph"))
+        _follow(call, model_of(call.this), call.argument(call.name == "fetchGraph"))
     return queries.clause(call) if call.handle.kind == _QUERY else RUNTIME
 
 

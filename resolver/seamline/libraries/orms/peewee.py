@@ -23,7 +23,7 @@ from seamline.domain.values import (
     literal,
     present,
 )
-from seamline.libraries.orms.builders import Builder, Query, embed, fragment, query_of
+from seamline.libraries.orms.builders import Builder, Query, embed, fragment, model_of, query_of
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
@@ -139,12 +139,8 @@ def _relations(project: Project) -> dict[tuple[Class, str], Relation]:
     return {(one.owner, one.name): one for cls in _classes(project) for one in _declared_relations(project, cls)}
 
 
-def _model_of(value: Value) -> Class | None:
-    return value.cls if type(value) is Instance else value if type(value) is Class else query_of(value).model
-
-
 def _tables(call: Call, value: Value) -> list[str] | None:
-    cls = _model_of(value)
+    cls = model_of(value)
     return [table] if cls and (table := _table_of(call.run.project, cls)) else None
 
 
@@ -167,7 +163,7 @@ def plain_result(call: Call) -> Value:
 
 @library.method(_MODEL, "select", "filter", *_FINDS, "get_or_create")
 def select(call: Call) -> Value:
-    cls = _model_of(call.this)
+    cls = model_of(call.this)
     found = queries.source(call, cls or RUNTIME, cls)
     if call.name in ("select", "filter") or cls is None:
         return found
@@ -180,7 +176,7 @@ def select(call: Call) -> Value:
 
 @library.method(_MODEL, *_WRITES, "save", "create", "set_by_id", "delete_by_id", "bulk_create", "bulk_update")
 def write(call: Call) -> Value:
-    cls = _model_of(call.this)
+    cls = model_of(call.this)
     changed = queries.target(call, cls or RUNTIME, cls)
     return call.run.new_instance(cls, RUNTIME) if cls and call.name == "create" else changed
 
@@ -188,7 +184,7 @@ def write(call: Call) -> Value:
 @library.method(_MODEL, "delete_instance")
 def delete_instance(call: Call) -> Value:
     """With `recursive`, the rows that refer to it are deleted, or their keys cleared."""
-    project, pending = call.run.project, [*filter(None, [_model_of(call.this)])]
+    project, pending = call.run.project, [*filter(None, [model_of(call.this)])]
     for owner in pending if call.argument(0, "recursive") == TRUE else ():
         referring = (one for one in _relations(project).values() if one.owner == owner and one.many)
         for relation in referring:
@@ -234,7 +230,7 @@ def prefetch(call: Call) -> Value:
 
 @library.function("peewee.get_object_or_404")
 def get_or_404(call: Call) -> Value:
-    cls = _model_of(call.argument(0))
+    cls = model_of(call.argument(0))
     queries.source(call, call.argument(0))
     return call.run.new_instance(cls, RUNTIME) if cls else RUNTIME
 

@@ -14,6 +14,7 @@ from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
     FALSE,
     NOTHING,
+    RUNTIME,
     TRUE,
     Class,
     External,
@@ -87,9 +88,14 @@ def add_subapp(call: Call) -> Value:
     return NOTHING
 
 
-@library.function(f"{_WEB}.run_app", f"{_WEB}.AppRunner", "aiohttp_cors.setup")
-def takes_application(call: Call) -> Value:
-    return call.make(_CORS) if call.path.startswith("aiohttp_cors") else NOTHING
+@library.function(f"{_WEB}.run_app", f"{_WEB}.AppRunner")
+def run_application(call: Call) -> Value:
+    return RUNTIME
+
+
+@library.function("aiohttp_cors.setup")
+def cors(call: Call) -> Value:
+    return call.make(_CORS)
 
 
 @library.method(_CORS, "add")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import Cancelled
 from seamline.semantics.java import javadoc
 from seamline.semantics.java.dispatch import accessors, may_run
 from seamline.semantics.java.javadoc import Link
@@ -18,16 +17,6 @@ from seamline.semantics.program import Program, headers
 from seamline.syntax import ir
 from seamline.syntax.java.definitions import CONSTRUCTOR
 from seamline.syntax.units import Header
-
-
-def references_at(program: Program, file: str, offset: int) -> list[Occurrence]:
-    """With the declaration. Empty unless the offset is on a name that the workspace declares."""
-    found: list[Occurrence] = []
-    for more in references_by_file(program, file, offset):
-        if program.memo.cancelled():
-            raise Cancelled
-        found += more
-    return found
 
 
 def references_by_file(program: Program, file: str, offset: int) -> Iterator[list[Occurrence]]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
 from seamline.base.anchors import Anchor
+from seamline.base.memo import Cancelled
 from seamline.semantics.java import references as java
 from seamline.semantics.names import module_scope
 from seamline.semantics.occurrences import Basis, Occurrence, OccurrenceKind
@@ -32,16 +33,18 @@ _UNNAMED_EXPORTS = ("default", WHOLE_MODULE)
 
 
 def references_at(program: Program, file: str, offset: int) -> list[Occurrence]:
-    return completed(search_references(program, file, offset))
+    """The whole search at once. It can be cancelled between files."""
+    return completed(search_references(program, file, offset), program.memo.cancelled)
 
 
-def completed(steps: Generator[None, None, _Result]) -> _Result:
-    while True:
+def completed(steps: Generator[None, None, _Result], cancelled: Callable[[], bool] = lambda: False) -> _Result:
+    while not cancelled():
         try:
             next(steps)
         except StopIteration as end:
             result: _Result = end.value
             return result
+    raise Cancelled
 
 
 def search_references(program: Program, file: str, offset: int) -> Generator[None, None, list[Occurrence]]:
