@@ -355,3 +355,27 @@ export function either(isBook) {
 }
 """
     )
+
+
+def test_a_rename_in_one_of_two_responses_with_one_type(check_findings):
+    check_findings("""
+--- api/main.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/mine")
+def mine(): return {"id": 1, "title": "a", "visits": 1, "year": 1}
+@app.get("/all")
+def every(): return {"id": 1, "title": "a", "views": 1, "year": 1}
+--- web/books.ts
+import axios from "axios"
+interface Book {
+  id: number
+  title: string
+  views: number // <- absent views
+  year: number
+}
+interface Either { id: number, title: string, views?: number, year: number }
+export const load = () => [axios.get<Book>("/mine"), axios.get<Book>("/all")]
+export const both = () => [axios.get<Either>("/mine"), axios.get<Either>("/all")]
+export const show = (book: Book, either: Either) => book.views + either.views
+""")

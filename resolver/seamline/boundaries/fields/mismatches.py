@@ -72,12 +72,16 @@ def mismatches(analysis: Analysis) -> tuple[Mismatch, ...]:
 def _agreed(verdicts: list[Verdict]) -> Mismatch | None:
     """One place may be part of many exchanges. It is at fault if it is so in all of them.
 
-    Only a rename is reported although some could not be read.
+    A rename is one although some could not be read, and that of a required member even if another has the field.
     """
     faults = [one for one in verdicts if type(one) is Mismatch]
-    if "right" in verdicts or not faults or ("unknown" in verdicts and not any(one.is_renamed for one in faults)):
-        return None
-    return min(faults, key=lambda one: (not one.is_renamed, not one.is_lone, len(one.traffic.linked.request.stack)))
+    if len(faults) < len(verdicts):
+        faults = [one for one in faults if one.is_renamed and not (one.is_optional and "right" in verdicts)]
+    return min(
+        faults,
+        key=lambda one: (not one.is_renamed, not one.is_lone, len(one.traffic.linked.request.stack)),
+        default=None,
+    )
 
 
 def _placed(analysis: Analysis, mismatch: Mismatch) -> list[Mismatch]:
