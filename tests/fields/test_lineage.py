@@ -166,3 +166,39 @@ def test_impact_of_a_renamed_prisma_column():
         schema.write_text(schema.read_text(encoding="utf-8").replace("title ", "name "), encoding="utf-8")
         fixture.workspace.changed_on_disk([schema.as_posix()])
         assert routes(impact_since(analysis, "HEAD")) == ["GET /books"]
+
+
+def test_a_column_inside_a_declared_response_and_a_type_that_both_sides_share():
+    text = """
+    --- schema.prisma
+    model Book {
+      id    Int    @id
+      title String
+    }
+    --- shared/book.ts
+    export class NewBook { title: string }
+    --- api/main.ts
+    import { Body, Controller, Get, Module, Post } from "@nestjs/common"
+    import { NestFactory } from "@nestjs/core"
+    import { Book, PrismaClient } from "@prisma/client"
+    import { NewBook } from "../shared/book"
+    const prisma = new PrismaClient()
+    @Controller("books")
+    class Books {
+      @Get() all(): { books: Book[], size: number } { return { books: cached(), size: 1 } }
+      @Get("picks") picks() { return { picks: [ranked(prisma.book.findMany())] } }
+      @Post() add(@Body() book: NewBook) { prisma.book.create({ data: book }); return { ok: true } }
+    }
+    @Module({ controllers: [Books] })
+    class App {}
+    NestFactory.create(App)
+    --- web/Draft.tsx
+    import { NewBook } from "../shared/book"
+    export function Draft(book: NewBook) { return <b>{book.title}</b> }
+    """
+    with opened(text) as fixture:
+        analysis = fixture.workspace.analysis
+        assert routes(impact_of_name(analysis, "Book.title")) == ["GET /books", "POST /books"]
+        answer = lineage_of_name(analysis, "Book.title")
+        assert {fixture.line_of(one.location): one.role for one in answer.places}["web/Draft.tsx", 2] == "client-use"
+        assert any("1 response that" in caveat and "/books/picks" in caveat for caveat in answer.caveats)

@@ -111,7 +111,7 @@ class Contract(Struct, frozen=True):
     status: int = 200
     enforces_response: bool = True  # false where `response` is only documented, and the handler may send otherwise
     credential: Credential | None = None
-    documented: Schema | None = None  # what the route says that it returns, where `response` has more forms
+    documented: Schema | None = None  # what the route says that it returns, where `response` is what its code builds
 
 
 class Column(Struct, frozen=True):

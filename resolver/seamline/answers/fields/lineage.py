@@ -13,6 +13,7 @@ from msgspec import Struct
 from seamline.answers.fields.places import name_place
 from seamline.answers.fields.storage import ModelColumn, SchemaField, Storage
 from seamline.answers.gaps.caveats import route_caveats
+from seamline.answers.gaps.shapes import counted
 from seamline.answers.shapes import Answer
 from seamline.answers.tables import route_steps, touches
 from seamline.base.anchors import TEXT_UNIT, Anchor, Clue, Place
@@ -24,6 +25,7 @@ from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Data, Evidence
 from seamline.domain.schemas import ANY, ListOf, MapOf, Object, Schema
+from seamline.index.components import component_of
 from seamline.rules.analysis import Analysis
 from seamline.semantics.references.search import references_at
 from seamline.source.paths import language_of
@@ -234,7 +236,12 @@ def _uses(analysis: Analysis, declaration: FieldPlace, role: Role) -> Iterator[F
         if use.basis != "unresolved" and use.kind not in ("import", "doc") and not analysis.files.is_test(use.file):
             written = (analysis.files.text(use.file) or b"")[use.start : use.end].decode()
             place = analysis.place_between(use.file, use.start, use.end)
-            yield FieldPlace(place, written, role, declaration.confidence, declaration.evidence_class, evidence)
+            # Both sides may share one type.
+            is_shown = language_of(use.file) == "typescript" and component_of(
+                analysis, use.file, analysis.path_to(use.file, use.start)[0]
+            )
+            own: Role = "client-use" if is_shown else role
+            yield FieldPlace(place, written, own, declaration.confidence, declaration.evidence_class, evidence)
 
 
 def lineage_at(analysis: Analysis, file: str, offset: int) -> LineageAnswer:
@@ -260,7 +267,8 @@ def unread_contracts(analysis: Analysis, lineage: Lineage) -> list[str]:
     if not routes:
         return []
     shown = ", ".join(f"{route.methods[0]} `{route.pattern}`" for route in routes[:3])
-    return [f"it may also be in {len(routes)} responses that could not be read, of routes that use its table: {shown}"]
+    unread = counted(len(routes), "response")
+    return [f"it may also be in {unread} that could not be read, of routes that use its table: {shown}"]
 
 
 def routes_that_may_carry(analysis: Analysis, lineage: Lineage) -> list[Route]:
@@ -287,5 +295,9 @@ def _is_opaque(analysis: Analysis, schema: Schema, depth: int = 0) -> bool:
         if form in (ANY, MapOf(ANY)) or (type(form) is Object and form.is_open):
             return True
         if type(form) is ListOf and depth < 2 and _is_opaque(analysis, form.item, depth + 1):
+            return True
+        # An unknown field is mostly one value, so only lists and objects are looked into.
+        held = (field.schema for field in form.fields) if type(form) is Object and depth < 2 else ()
+        if any(_is_opaque(analysis, one, depth + 1) for one in held if isinstance(one, ListOf | Object)):
             return True
     return False

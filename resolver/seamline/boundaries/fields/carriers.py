@@ -9,7 +9,7 @@ from seamline.base.memo import query
 from seamline.boundaries.fields.contracts import forms, route_contract
 from seamline.boundaries.fields.pairing import Side, inside
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.domain.schemas import Object, Schema
+from seamline.domain.schemas import Object, Schema, one_of
 from seamline.rules.analysis import Analysis
 
 
@@ -30,7 +30,8 @@ def carriers(analysis: Analysis) -> dict[Object, list[Carrier]]:
     for route in (route for route in route_table(analysis).routes if route.handler and not route.alias):
         for method in route.methods:
             contract = route_contract(analysis, route, method)
-            sides: dict[Side, Schema] = {"query": contract.query, "body": contract.body, "response": contract.response}
+            response = one_of((contract.response, contract.documented or contract.response))
+            sides: dict[Side, Schema] = {"query": contract.query, "body": contract.body, "response": response}
             for side, schema in sides.items():
                 for holder in _objects_in(analysis, schema):
                     by_object.setdefault(holder, []).append(Carrier(route, method, side))

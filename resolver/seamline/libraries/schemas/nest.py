@@ -107,11 +107,11 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
     ):
         query_schema = replace(whole, extra="accepted")  # these see the request too
     code = status_of(decorators["HttpCode"].argument(0)) if "HttpCode" in decorators else None
-    response, is_enforced = (ANY, False) if has_reply else _response(run, handler, decorators)
+    response, is_enforced, documented = (ANY, False, None) if has_reply else _response(run, handler, decorators)
     needs_body = type(taken := run.expand(body)) is Object and any(field.required for field in taken.fields)
     return Contract(
         path if type(path) is Object else OPEN, query_schema, OPEN, body, encoding, needs_body, response,
-        code or (201 if operation.method == "POST" else 200), is_enforced, _credential(run, handler),
+        code or (201 if operation.method == "POST" else 200), is_enforced, _credential(run, handler), documented,
     )  # fmt: skip
 
 
@@ -302,7 +302,9 @@ def _exposed_by_mapping(run: FieldContext, mapping: Annotation, depth: int) -> S
     return _mapped(name, _exposed(run, mapping.argument(0), depth), mapping.argument(1))
 
 
-def _response(run: FieldContext, handler: Function, decorators: dict[str, Annotation]) -> tuple[Schema, bool]:
+def _response(
+    run: FieldContext, handler: Function, decorators: dict[str, Annotation]
+) -> tuple[Schema, bool, Schema | None]:
     """A declared type only documents: the value may have more. What the handler builds is sent as it is."""
     returned, outcome = run.observe(handler.at, lambda inner: inner.enter(inner.bound(handler), (), {}, RUNTIME))
     built = answer(run, join(present(returned) or [RUNTIME]), NOTHING, handler.at)
@@ -311,8 +313,9 @@ def _response(run: FieldContext, handler: Function, decorators: dict[str, Annota
     written = run.node_of(handler).returns
     declared = [*_documented(run, decorators), *([TypeReader(run, handler.at).schema(written)] if written else [])]
     if not is_known and declared:
-        return declared[0], False
-    return schema, not outcome.exhausted and not _reshapes_responses(run.project)
+        return declared[0], False, None
+    documented = next((one for one in declared if run.expand(one) not in (ANY, MapOf(ANY), ListOf(ANY))), None)
+    return schema, not outcome.exhausted and not _reshapes_responses(run.project), documented
 
 
 def _documented(run: FieldContext, decorators: dict[str, Annotation]) -> Iterator[Schema]:
