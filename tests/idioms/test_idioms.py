@@ -50,3 +50,14 @@ def test_a_caller_s_word_takes_a_request_past_the_route_with_a_parameter():
         place = fixture.workspace.handler(fixture.cursor).targets[0].location
         callers = fixture.workspace.callers(Position(place.file, place.line, place.column))
         assert [fixture.line_of(one.location) for one in callers] == [("web/b.ts", 2)]
+
+
+def test_a_page_calls_the_route_that_its_store_s_action_goes_on_to():
+    text = CASES["generic store with item route in template"].replace(
+        "async function one(id) { await api.one(id) }",
+        "async function again(id) { await api.one(id) } async function one(id) { await again(id) }",
+    )
+    with opened(text + SERVER) as fixture:
+        place = fixture.workspace.handler(fixture.cursor).targets[0].location
+        callers = fixture.workspace.callers(Position(place.file, place.line, place.column))
+        assert ("web/Page.vue", 1) in [fixture.line_of(one.location) for one in callers]

@@ -189,11 +189,16 @@ class _Search:
         uses = self._evaluate(_entry(at), handed=not is_called)
         if used.goal and self._passing.isdisjoint((at, used.top)):  # the reference is sure, and nothing narrows it
             self._accept(used)
-        elif is_called and not uses and is_of_parameter(self._analysis, at):
+        elif is_called and not uses and self._depends_on_caller(used):
             self._flow.after(used)
         for use in uses:
             if use.top == at:  # it goes on to the attribute that it is handed to
                 self._accept(replace(use, top=used.top))
+
+    def _depends_on_caller(self, used: Used) -> bool:
+        """The call is on a helper's parameter; or it leads to one such, and running its unit did not get there."""
+        is_unreached = self._passing.isdisjoint((used.stack[0], used.top))
+        return any(is_of_parameter(self._analysis, at) for at in used.stack[: None if is_unreached else 1])
 
     def _evaluate(self, entry: EntryPoint, *, handed: bool = False) -> list[Used]:
         """The unit's own requests that pass through the site, and go to a wanted route or may yet."""
