@@ -115,6 +115,17 @@ def test_unread_routes_cover_a_path_whose_first_word_a_gateway_may_strip():
     check(API + server + '--- web/a.ts\nfetch("/api/books")\nfetch("/api/accounts/new")\n', withheld=1)
 
 
+def test_a_shorter_route_is_not_named_as_taking_other_methods():
+    client = '--- web/a.ts\nexport const a = (id) => fetch(`/api/pots/${id}/`, { method: "DELETE" }) // <- target\n'
+    [finding] = check(API + '@app.get("/api/pots/")\ndef pots(): ...\n' + client).findings
+    assert finding.code == "no-route"
+
+
+def test_one_path_that_is_sent_often_does_not_make_its_base_ours():
+    calls = "".join(f"export const {name} = () => fetch(`${{process.env.SHOP}}/api/looks`)\n" for name in "abcd")
+    check(f"{API}--- web/a.ts\n{calls}", withheld=4)
+
+
 def test_a_url_that_callers_may_replace_does_not_excuse_the_default():
     check(API + '--- web/a.ts\nexport const a = (options) => fetch(options?.url ?? "/api/boks") // <- target\n')
 

@@ -101,7 +101,8 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
     if _awaits_value(analysis, link, paths):
         return Doubtful("a part of the URL starts out empty, and the path has a route once that is filled in")
     words = {segment.lower() for path in paths for segment in _segments(path)}
-    broken = broken._replace(other_methods=tuple(route for route in other_methods if route.outline.statics <= words))
+    named = (route for route in other_methods if route.outline.statics <= words and _is_as_long(route, paths))
+    broken = broken._replace(other_methods=tuple(named))
     if unread := next((area for area in known.unread if _covers(area, broken, way, known.routes, peers)), None):
         return None if unread.is_library else Doubtful(f"routes may be missing there, as {unread.reason}")
     if unread := _unread_behind_gateway(known, broken, peers):
@@ -134,6 +135,12 @@ def _is_blank_state(nodes: Sequence[ir.Node]) -> bool:
         case [ir.Assign(declares=declares), ir.Str(value="")]:
             return declares != "const"
     return False
+
+
+def _is_as_long(route: Route, paths: list[str]) -> bool:
+    """Only such a route is worth naming as the one that takes other methods."""
+    outline = route.outline
+    return outline.stretches or outline.has_gap or any(len(_segments(path)) == len(outline.segments) for path in paths)
 
 
 def _is_longer(route: Route, fitting: Sequence[Route]) -> bool:

@@ -75,6 +75,6 @@ def _has_host_from_data(link: Link) -> bool:
 def _nearly_ours(analysis: Analysis, key: tuple[object, ...]) -> bool:
     """Most requests nearly arrive, as after a prefix was renamed on one side."""
     there = traffic(analysis).get(key, Traffic())
-    sample = there.failed[:_SAMPLE]
+    sample = list({link.address.path: link for link in there.failed}.values())[:_SAMPLE]  # a path counts once
     near = sum(bool(nearest_routes(route_table(analysis), link)) for link in sample)
     return near + there.arrived >= _ENOUGH_NEAR_MISSES and 2 * near > len(sample)
