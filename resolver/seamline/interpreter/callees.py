@@ -17,7 +17,6 @@ from seamline.domain.values import (
     Class,
     Function,
     Instance,
-    Piece,
     Record,
     Seq,
     Text,
@@ -26,13 +25,12 @@ from seamline.domain.values import (
     join,
     present,
 )
-from seamline.interpreter.declared_types import is_enum
 from seamline.interpreter.entering import RECEIVER
+from seamline.interpreter.enums import choosing_member
 from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import State
 from seamline.interpreter.summaries import without_entering
 from seamline.rules.declarations import overrides
-from seamline.rules.definitions import definition_at
 from seamline.rules.handlers import captured
 from seamline.syntax import ir
 
@@ -136,15 +134,6 @@ def _is_constructing(run: State, function: Function) -> bool:
     )
 
 
-def _enum_member(run: State, value: Value) -> Text | None:
-    """It often chooses a model, so it tells calls apart."""
-    piece = value.parts[0] if type(value) is Text and len(value.parts) == 1 else None
-    if type(piece) is not Piece or piece.at is None or piece.secret:
-        return None
-    holder = definition_at(run.analysis, piece.at.file, piece.at.unit)
-    return Text((piece,)) if type(holder) is Class and is_enum(run, holder) else None
-
-
 def invocation(
     run: State,
     callee: Function | Class,
@@ -153,9 +142,10 @@ def invocation(
     via: str = "",
 ) -> Invocation:
     freezer = Freezer(run.refine, run.rules.query_keys, names=bool(via) or dialect_of(callee.at.file) is SCRIPT)
-    frozen = [freezer.freeze(argument) or _enum_member(run, argument) for argument in arguments]
+    frozen = [freezer.freeze(argument) or choosing_member(run, argument, callee.at.file) for argument in arguments]
     named = freezer.fields(given := sorted((keywords or {}).items()))
-    named += tuple([(key, kept) for key, one in given if (kept := _enum_member(run, one)) and key not in dict(named)])
+    members = ((key, choosing_member(run, one, callee.at.file)) for key, one in given)
+    named += tuple([(key, member) for key, member in members if member and key not in dict(named)])
     # What a parameter's type says anyway need not tell calls apart.
     if type(callee) is Function and not via and (named or any(frozen)):
         params = run.node_of(callee).params[callee.this is not None and dialect_of(callee.at.file).explicit_self :]
