@@ -349,3 +349,27 @@ def pots(): ...
 """
     with opened(server) as fixture:
         assert [route.path for route in fixture.workspace.routes().routes] == ["/api/pots"]
+
+
+def test_a_class_that_is_known_only_by_its_base_may_be_a_subclass():
+    server = """--- main.py
+from fastapi import FastAPI
+from plugins import configured
+class Door:
+    def api(self): return None
+class Gate(Door):
+    def api(self):
+        inner = FastAPI()
+        @inner.get("/open")
+        def swing(): ...
+        return inner
+def door_class() -> type[Door]:
+    return configured("door")
+def create():
+    app = FastAPI()
+    if inner := door_class()().api():
+        app.mount("/door", inner)
+    return app
+"""
+    with opened(server) as fixture:
+        assert [route.path for route in fixture.workspace.routes().routes] == ["/door/open"]

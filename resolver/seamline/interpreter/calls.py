@@ -80,7 +80,10 @@ def _dispatch(
         if callee.wraps is not None and type(unwrapped(callee)) is Function:
             return _dispatch(run, callee.wraps, arguments, keywords, rest)
         if callee.declared and type(refined := run.refine(callee)) in (Handle, Class):
-            return _dispatch(run, refined, arguments, keywords, rest)
+            made = _dispatch(run, refined, arguments, keywords, rest)
+            if type(made) is Instance and type(refined) is Class:  # `type[Base]` may be any subclass
+                made.like, made.built = callee.bare(), True
+            return made
         note_missing_receiver(run, callee.origin, arguments)
         return run.give_up(callee, arguments, keywords)
     match callee:
