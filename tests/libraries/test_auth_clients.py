@@ -57,3 +57,9 @@ def test_the_search_finds_a_call_with_no_path():
         assert [site.linked.links[0].url for site in real_sites(fixture.workspace.analysis)] == [
             "/api/auth/change-password"
         ]
+
+
+def test_a_wrapper_around_the_librarys_handler_is_not_the_handler():
+    code = project("client.$0signOut()", "post").replace("made.POST", "logged(made.POST)")
+    code = code.replace("const made", 'import { logged } from "../../../../logged"\nconst made')
+    check_handler(f"{code}--- logged.ts\nexport const logged = (inner) => async (request) => inner(request)\n", "exact")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from seamline.base.anchors import Anchor
 from seamline.domain.facts import Handler
-from seamline.domain.values import Function, Record, Scope, Unknown, Value, present, unwrapped
+from seamline.domain.values import External, Function, Record, Scope, Unknown, Value, present, unwrapped
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import name_of
 from seamline.syntax import ir
@@ -78,6 +78,21 @@ def wrapped_handler(run: Context, value: Value, registered: Anchor) -> Handler |
     for function in found:
         run.consume(function)
     return Handler(*name_of(run, found[-1]), tuple(run.invocation(one) for one in dict.fromkeys((found[-1], found[0]))))
+
+
+def only_wraps_unread(run: Context, value: Value, registered: Anchor) -> bool:
+    """Whether the innermost function is a shared wrapper, which hands its request to something with no source."""
+    wrapper = next(reversed(layers(run, value, registered)), None)
+    if wrapper is None or wrapper.node is None or _in_one_unit(wrapper.at, registered):
+        return False
+    request = {name.id for param in wrapper.node.params[:1] for name in ir.bound_names(param.target)}
+    return any(
+        type(call) is ir.Call
+        and type(call.callee) is ir.Name
+        and isinstance(captured(wrapper.scope, call.callee.id), Unknown | External)
+        and any(_mentions(argument, request) for argument in call.args)
+        for call in ir.walk(wrapper.node)
+    )
 
 
 def _in_one_unit(first: Anchor, second: Anchor) -> bool:

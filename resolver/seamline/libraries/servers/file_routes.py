@@ -20,7 +20,7 @@ from seamline.libraries.proxies.upstreams import REST, upstream_of
 from seamline.libraries.servers.path_to_regexp import as_regex
 from seamline.rules.clients import PAGE_HOST
 from seamline.rules.context import Context, Project
-from seamline.rules.handlers import layers, wrapped_handler
+from seamline.rules.handlers import layers, only_wraps_unread, wrapped_handler
 from seamline.rules.routers import paths, split_pattern, wrappers_around
 from seamline.semantics.names import member_of, module_scope
 from seamline.semantics.script_modules import dependencies
@@ -138,6 +138,8 @@ class RouteFile:
             handler = wrapped_handler(self.run, value, at)
             if handler and handler.name == "<anonymous>" and name != "default":
                 handler = replace(handler, name=name)
+            if handler and at.unit != TEXT_UNIT and only_wraps_unread(self.run, value, at):
+                handler = replace(handler, name=name, at=at)  # the wrapper belongs to no one route
             rule = self._forwarding(value, at) if handler else None
             if handler is None and type(value) is Unknown and at.unit != TEXT_UNIT:
                 handler = Handler(name, at)  # a library builds it here, from the project's settings
