@@ -378,7 +378,11 @@ def test_spring_security_answers_the_paths_that_it_is_given(chain, is_served):
 
 @pytest.mark.parametrize(
     ("state", "is_open"),
-    [('const form = { id: "" }', True), ('const EMPTY = ""\nconst form = { id: EMPTY }', False)],
+    [
+        ('const form = { id: "" }', True),
+        ('const old = null, form = { id: old?.id || "" }', True),
+        ('const EMPTY = ""\nconst form = { id: EMPTY }', False),
+    ],
 )
 def test_state_that_starts_empty_may_be_filled_in(state, is_open):
     client = f"""--- web/a.ts

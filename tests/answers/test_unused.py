@@ -211,6 +211,7 @@ def test_a_client_that_is_yet_to_be_generated_and_a_form_with_no_action():
         --- a.ts
         import { api } from "./generated"
         export const pots = () => api.listPots()
+        export const listPots = pots()
         const shelf = { listLids() { return [] } }
         export const lids = () => shelf.listLids()
         export const signUp = () => window.open("/join")

@@ -89,7 +89,7 @@ def _call_of_absent_client(analysis: Analysis, route: Route) -> Spelling | None:
     name = camel_case(route.handler.name) if route.handler else ""
     files = analysis.files.with_word("typescript", name, tests=False) if name != name.lower() else []
     word = re.escape(name.encode())
-    declared = re.compile(rb"(?<![\w.$])%b\s*(?:[:=]|\([^()]*\)\s*[:{])" % word)
+    declared = re.compile(rb"(?<![\w.$])%b\s*(?:[:=]\s*(?:async\b|function\b|\()|\([^()]*\)\s*[:{])" % word)
     if any(declared.search(analysis.files.text(file) or b"") for file in files):
         return None
     place = next(_matches(analysis, re.compile(rb"\.(%b)\(" % word), files, [name]), None)

@@ -129,7 +129,9 @@ def _awaits_value(analysis: Analysis, link: Link, paths: list[str]) -> bool:
 
 
 def _is_blank_state(nodes: Sequence[ir.Node]) -> bool:
-    match nodes[-2:]:
+    """Also as a fallback: `{ id: book?.id || "" }`."""
+    holders = [node for node in nodes[:-1] if not (type(node) is ir.Binary and node.op in ("or", "??"))]
+    match [*holders[-1:], *nodes[-1:]]:
         case [ir.Entry() | ir.Call() | ir.Default() | ir.Param(), ir.Str(value="")]:
             return True
         case [ir.Assign(declares=declares), ir.Str(value="")]:
