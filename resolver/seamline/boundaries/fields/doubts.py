@@ -125,10 +125,11 @@ def tags_tested(analysis: Analysis, read: Anchor) -> Iterator[tuple[str, str]]:
     """`("kind", "loan")` for a read of `item.days` under `item.kind === "loan"`: it is of one variant only."""
     path = analysis.nodes_down_to(read)
     owner = ir.dotted(path[-1].obj) if type(path[-1]) is ir.Member else ""
-    subject = None  # of the innermost switch
+    subject: ir.Node | None = None  # of the innermost switch
     for outer, inner in pairwise(path) if owner else ():
         match outer:
-            case ir.Block(body=(ir.Assign(target=ir.Name(id="<subject>"), value=subject), *_)):
+            case ir.Block(body=(ir.Assign(target=ir.Name(id="<subject>"), value=switched), *_)):
+                subject = switched
                 continue
             case ir.If(test=test) | ir.Cond(test=test) | ir.Binary(op="and", left=test):
                 if inner is test or (type(outer) is ir.If and any(inner is one for one in outer.otherwise)):
