@@ -10,11 +10,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from seamline.answers.broken.route_tree import is_rest, static_text
+from seamline.answers.broken.route_tree import static_text
 from seamline.answers.gaps.requests import has_path_of_ours
 from seamline.answers.site_index import real_sites
 from seamline.base.anchors import Anchor, Place
 from seamline.base.memo import query
+from seamline.boundaries.http.matching import is_rest
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.patterns import Segment
 from seamline.domain.values import Piece, Text

@@ -5,10 +5,11 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import NamedTuple
 
-from seamline.answers.broken.route_tree import RouteTree, is_rest, static_text
+from seamline.answers.broken.route_tree import RouteTree, static_text
 from seamline.answers.gaps.libraries import importers, unmodelled_libraries
 from seamline.answers.graph import caveat
 from seamline.base.memo import query
+from seamline.boundaries.http.matching import is_rest
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.facts import Application
 from seamline.domain.patterns import Parameter, RoutePattern, Segment

@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from seamline.boundaries.http.matching import HOLE, accepts
+from seamline.boundaries.http.matching import HOLE, accepts, is_rest
 from seamline.boundaries.http.routes import Route
-from seamline.domain.patterns import Parameter, Segment
+from seamline.domain.patterns import Segment
 
 LEAST_SIMILARITY = 0.75
 _NEIGHBOURS = 8
@@ -133,7 +133,3 @@ def _around(ordered: list[str], word: str) -> list[str]:
 def static_text(segment: Segment) -> str:
     """Empty if the segment has a parameter."""
     return segment[0] if len(segment) == 1 and isinstance(segment[0], str) else ""
-
-
-def is_rest(segment: Segment) -> bool:
-    return any(isinstance(token, Parameter) and token.rest for token in segment)

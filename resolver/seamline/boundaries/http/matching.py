@@ -54,7 +54,7 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
             continue
         if outline.slash and len(segments) < len(outline.segments):  # even an empty parameter lies between slashes
             continue
-        ends_open = outline.stretches and not outline.slash and _is_rest(outline.segments[-1])
+        ends_open = outline.stretches and not outline.slash and is_rest(outline.segments[-1])
         if ends_open:
             is_redirect = len(segments) < len(outline.segments) and not slash and len(outline.segments) > 1
             is_redirect &= matching.order != "score"  # Spring's `/a/**` takes `/a`
@@ -147,7 +147,7 @@ def _specificity(route: Route) -> tuple[tuple[int, ...], ...]:
     def of(segment: Segment, branch: int) -> tuple[int, ...]:
         parameters = [token for token in segment if isinstance(token, Parameter)]
         static = sum(len(token) for token in segment if isinstance(token, str))
-        kind = 0 if not parameters else 3 if _is_rest(segment) else 1 if static else 2
+        kind = 0 if not parameters else 3 if is_rest(segment) else 1 if static else 2
         return kind, -static if parameters else 0, sum(parameter.weight for parameter in parameters), branch
 
     # Of two that agree so far, the one with more to match is the more specific, unless that is a catch-all.
@@ -162,7 +162,7 @@ def _score(route: Route) -> tuple[bool, int, int, int]:
     return stretches, -length * stretches, open_parts, -length
 
 
-def _is_rest(segment: Segment) -> bool:
+def is_rest(segment: Segment) -> bool:
     return any(isinstance(token, Parameter) and token.rest for token in segment)
 
 
@@ -172,10 +172,10 @@ def _matches(pattern: Sequence[Segment], segments: Sequence[str], ignore_case: b
             given = segments[position] if position < len(segments) else None
             if given != wanted[0] and not (ignore_case and given and given.lower() == wanted[0].lower()):
                 return False
-        elif _is_rest(wanted):
+        elif is_rest(wanted):
             after = pattern[position + 1 :]
-            longest = len(segments) - sum(not _is_rest(one) for one in after)
-            shortest = position if len(after) < 4 and any(map(_is_rest, after)) else max(longest, position)
+            longest = len(segments) - sum(not is_rest(one) for one in after)
+            shortest = position if len(after) < 4 and any(map(is_rest, after)) else max(longest, position)
             return any(
                 accepts(wanted, "/".join(segments[position:end])) and _matches(after, segments[end:], ignore_case)
                 for end in range(longest, shortest - 1, -1)
