@@ -186,7 +186,6 @@ class Instance(Struct, eq=False):
     like: Unknown | None = None
     fields: dict[str, Value] = {}
     built: bool = False  # one that is known only by type has had its constructor run
-    is_changed: bool = False  # it holds more than its class and that constructor tell
 
     @property
     def native(self) -> Value | None:

@@ -368,8 +368,7 @@ def _shared_call(analysis: Analysis, call: BlankCall) -> SharedCall | None:
 
 @recursive_query(CallSummary())
 def _call_summary(analysis: Analysis, function: Function, on_instance: bool) -> CallSummary:
-    call = BlankCall(REQUESTS, function, PARAMETERS if on_instance else None)
-    run, result, outcome = _run_alone(analysis, call, PARAMETERS)
+    run, result, outcome = _run_alone(analysis, BlankCall(REQUESTS, function), PARAMETERS, on_instance=on_instance)
     if result is None:
         return CallSummary()
     node, is_script = run.node_of(function), dialect_of(function.at.file) is SCRIPT
@@ -377,14 +376,16 @@ def _call_summary(analysis: Analysis, function: Function, on_instance: bool) -> 
     return CallSummary(silent, not run.changes_arguments and not holds(result, (Handle, Instance)), run.fills_arguments)
 
 
-def _run_alone(analysis: Analysis, call: BlankCall, rest: Unknown | None) -> tuple[State, Value | None, Outcome]:
+def _run_alone(
+    analysis: Analysis, call: BlankCall, rest: Unknown | None, *, on_instance: bool = False
+) -> tuple[State, Value | None, Outcome]:
     """The result is None after a fault."""
     function, results = call.function, list[Value]()
     run = Interpreter(analysis, call.mode, Anchor(function.at.file, "", 0))
     run.stack, run.limit, run.quiet = (function.at,), MAX_STEPS_PER_CALL, int(call.mode is VALUE)
     run.is_for_summary = True
-    if call.receiver and type(function.this) is Class:
-        function = replace(function, this=Instance(function.this, run.token, None, call.receiver))
+    if on_instance and type(function.this) is Class:
+        function = replace(function, this=Instance(function.this, run.token, None, PARAMETERS))
     outcome = finish(run, lambda: results.append(run.enter(function, call.arguments, dict(call.keywords), rest)))
     return run, next(iter(results), None), outcome
 

@@ -215,7 +215,7 @@ def own_copy(run: State, instance: Instance) -> Instance:
     key = ("copy", instance)
     if key not in run.cache:
         copy = run.cache[key] = Instance(instance.cls, run.token, instance.identity, instance.like)
-        copy.fields, copy.built, copy.is_changed = dict(instance.fields), instance.built, instance.is_changed
+        copy.fields, copy.built = dict(instance.fields), instance.built
     found: Instance = run.cache[key]
     return found
 
@@ -233,7 +233,6 @@ def _built(run: State, instance: Instance) -> Instance:
             constructor = declared_member(run, instance, instance.cls, name, None) or RUNTIME
             run_for_fields(run, constructor, Unknown("an argument of the constructor", origin))
         instance.fields.update(given)
-        instance.is_changed = bool(given)
     return instance
 
 
@@ -426,7 +425,7 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
         if type(target) is Handle and (rule := run.rules.functions.get(f"{target.kind}.{name}=")):
             run.apply(rule, f"{target.kind}.{name}=", target, None, value)
         elif target.owner is run.token:
-            run.store(target, name, value)
+            run.write(target.fields, name, value)
         elif target.identity:
             run.emit(Assigned(target.identity, name, value))
         return type(target) is not Handle

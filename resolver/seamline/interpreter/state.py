@@ -28,7 +28,6 @@ from seamline.domain.values import (
     Seq,
     Unknown,
     Value,
-    is_blank,
 )
 from seamline.rules.analysis import Analysis
 from seamline.rules.call import Rule
@@ -56,11 +55,10 @@ class CallSummary(Struct, frozen=True):
 
 
 class BlankCall(Struct, frozen=True):
-    """A call whose arguments say nothing. With a `receiver`, it is on an object known only by the class in `this`."""
+    """A call whose arguments say nothing."""
 
     mode: Mode
     function: Function
-    receiver: Unknown | None = None
     arguments: tuple[Value, ...] = ()
     keywords: tuple[tuple[str, Value], ...] = ()
 
@@ -256,8 +254,6 @@ class State(Context):
 
     def store(self, holder: Record | Instance | Handle, name: str, value: Value) -> None:
         self.write(holder.fields, name, value)
-        if type(holder) is Instance and not holder.is_changed:
-            holder.is_changed = not is_blank(value)
 
     def copy_of(self, value: Value) -> Value:
         if type(value) is Seq:

@@ -97,21 +97,17 @@ def _silent_result(run: State, function: Function, silent: SilentCall, given: Se
 def _shared(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:
     """The result of a call whose arguments say nothing, from a run that all such calls share; or None."""
     this, given = function.this, (*arguments, *keywords.values())
-    receiver = this.like if type(this) is Instance and not this.is_changed else None
-    if (this is not None and not receiver and type(this) is not Class) or not all(map(is_blank, given)):
+    if (this is not None and type(this) is not Class) or not all(map(is_blank, given)):
         return None
     # A neighbour of the name that is being worked out may read it, and only this run knows what it holds so far.
-    if run.mode is VALUE and (receiver or function.at.file == run.entry.file):
+    if run.mode is VALUE and function.at.file == run.entry.file:
         return None
     params = run.node_of(function).params[this is not None and dialect_of(function.at.file).explicit_self :]
     if any(type(one) is Unknown and one.declared for one in given) and not all(param.type for param in params):
         return None  # the argument's type would be lost
+    named = tuple([(name, _blanked(one)) for name, one in keywords.items()])
     call = BlankCall(
-        run.mode,
-        Function(function.at, None, this.cls if type(this) is Instance else this, function.owner),
-        receiver and (receiver.bare() if receiver.origin is Origin.RECEIVER else _UNKNOWN_ARGUMENTS[receiver.origin]),
-        tuple(map(_blanked, arguments)),
-        tuple([(name, _blanked(one)) for name, one in keywords.items()]),
+        run.mode, Function(function.at, None, this, function.owner), tuple(map(_blanked, arguments)), named
     )
     if (found := run.shared_call(call)) is None:
         return None
@@ -139,7 +135,7 @@ def _blanked(argument: Value) -> Value:
 def shared_call_from(call: BlankCall, result: Value, outcome: Outcome) -> SharedCall | None:
     """None if the result holds an object that the caller might go on to configure: it needs its own."""
     is_shareable = all(map(_is_flat, options(result))) if call.mode is VALUE else not holds(result, (Handle, Instance))
-    if not is_shareable or (call.receiver and (outcome.lacks or holds(result, (Function,)))):
+    if not is_shareable:
         return None
     if any(type(fact) is Assigned and _assigns_text(fact) and type(fact.target) is str for fact in outcome.facts):
         return None
