@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.schemas import ANY, STRING, Field, ListOf, MapOf, Object, Scalar, Schema, constant, one_of
 from seamline.domain.values import NOTHING, Choice, Const, Handle, Record, Seq, Text, Value, options
 from seamline.rules.context import Context, Project
@@ -17,19 +18,19 @@ WrittenKeys = list[dict[str, Anchor]]
 
 def written_keys(project: Project, *places: Anchor) -> WrittenKeys:
     """For each object literal in the units of these places, where each of its keys is written."""
-    literals: WrittenKeys = []
-    for file, unit in dict.fromkeys((at.file, at.unit) for at in places):
-        nodes = ir.walk(project.unit(file, unit))
-        patterns = {
-            inner.n
-            for node in nodes
-            if isinstance(node, ir.Assign | ir.Param) and node.target
-            for inner in ir.walk(node.target)
-        }
-        for node in nodes:
-            if type(node) is ir.Fields and node.n not in patterns:
-                keys = [entry.key for entry in node.entries if type(entry) is ir.Entry]
-                literals.append({key.value: Anchor(file, unit, key.n) for key in keys if type(key) is ir.Str})
+    units = dict.fromkeys((at.file, at.unit) for at in places)
+    return [keys for file, unit in units for keys in _keys_in(project, file, unit)]
+
+
+@query
+def _keys_in(project: Project, file: str, unit: str) -> WrittenKeys:
+    nodes, literals = ir.walk(project.unit(file, unit)), []
+    targets = (node.target for node in nodes if isinstance(node, ir.Assign | ir.Param) and node.target)
+    patterns = {inner.n for target in targets for inner in ir.walk(target)}
+    for node in nodes:
+        if type(node) is ir.Fields and node.n not in patterns:
+            keys = [entry.key for entry in node.entries if type(entry) is ir.Entry]
+            literals.append({key.value: Anchor(file, unit, key.n) for key in keys if type(key) is ir.Str})
     return literals
 
 
