@@ -18,6 +18,7 @@ from seamline.semantics.script_modules import package_folder
 from seamline.semantics.symbols import Declared, Symbol
 from seamline.semantics.users import Mention
 from seamline.source import words
+from seamline.source.limits import MAX_BUNDLE_BYTES
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
@@ -37,9 +38,7 @@ def on_window(call: Call) -> Value | None:
     run = call.run
     if run.mode not in (Mode.REQUESTS, Mode.VALUE) or call.path != f"{_WINDOW}.{call.name}":
         return None
-    logs = (run.project.effects_of(unit) for unit in _writers(run.project, call.name))
-    facts = (fact for log in logs for fact in log.of(Assigned) if (fact.target, fact.name) == (_WINDOW, call.name))
-    found = [fact.value for fact in facts if not is_placeholder(fact.value)]
+    found = _assigned(call, _WINDOW)
     if any(type(one) is Record for value in found for one in options(value)):
         found.append(call.run.new_handle(_NAMESPACE, {}, call.path))
     return join([*found, External(call.path)]) if found else None
@@ -48,18 +47,28 @@ def on_window(call: Call) -> Value | None:
 @library.attribute(_NAMESPACE, "*")
 def in_namespace(call: Call) -> Value:
     """What any script adds to an object on `window`."""
-    return join(call.run.assigned(call.handle.state, call.name, call.at.file) or [RUNTIME])
+    return join(_assigned(call, call.handle.state) or [RUNTIME])
+
+
+def _assigned(call: Call, owner: str) -> list[Value]:
+    project = call.run.project
+    logs = (project.effects_of(unit) for unit in _writers(project, owner, call.name))
+    facts = (fact for log in logs for fact in log.of(Assigned) if (fact.target, fact.name) == (owner, call.name))
+    return [fact.value for fact in facts if not is_placeholder(fact.value)]
 
 
 @query
-def _writers(project: Project, name: str) -> tuple[Mention, ...]:
-    """A name that many set is state, and no configuration or helper."""
-    if _is_taken(project, name):
+def _writers(project: Project, owner: str, name: str) -> tuple[Mention, ...]:
+    """A name that many set is state, and one that a very large script sets is a library's. Both stay unknown."""
+    if owner == _WINDOW and _is_taken(project, name):
         return ()
     files = project.files.with_word("typescript", words.assigned(name), tests=False)
-    pattern = rb"\b(?:window|globalThis|global|self)(?: as \w+\)|\))?\.%b ?=[^=]" % re.escape(name.encode())
-    pattern += rb"|\}\)?\(window\b"  # a function that is handed `window` at once
-    files = [file for file in files if re.search(pattern, project.files.text(file) or b"")]
+    written = re.escape(f"{owner.rpartition('.')[2]}.{name}".encode()) + rb" ?=[^=]"
+    if owner == _WINDOW:  # under any of its names, or in a function that is handed it at once
+        written = rb"\b(?:window|globalThis|global|self)(?: as \w+\)|\))?\.%b ?=[^=]" % re.escape(name.encode())
+        written += rb"|\}\)?\(window\b"
+    texts = ((file, project.files.text(file) or b"") for file in files)
+    files = [file for file, text in texts if len(text) <= MAX_BUNDLE_BYTES and re.search(written, text)]
     return (
         tuple(unit for file in files for unit in assigners(project, file, name)) if len(files) <= _MAX_WRITERS else ()
     )
