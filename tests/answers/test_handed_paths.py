@@ -17,6 +17,7 @@ FILES = """
     import { useLoad, useFetch, connect, Feed } from "courier"
     import { useNavigate } from "react-router"
     import { join } from "node:path"
+    import { explorer } from "explorer-middleware"
     import { stub } from "server-mocks"
 """
 
@@ -59,6 +60,11 @@ def test_a_path_that_no_route_has_is_no_gap():
     assert (answer.status, answer.candidates, gaps) == ("unsupported", (), [])
 
 
+def test_a_key_of_a_modelled_cache_is_no_gap():
+    answer, gaps = asked("mutate('$0/books/recent')", "import { mutate } from 'swr'")
+    assert (answer.status, gaps) == ("unsupported", [])
+
+
 def test_the_tables_say_so_too():
     with opened(FILES + "    export const Page = () => useLoad('$0/books/recent')\n") as fixture:
         assert any("`courier.useLoad`" in line for line in fixture.workspace.tables(fixture.cursor).caveats)
@@ -79,6 +85,7 @@ def test_options_that_were_not_followed_to_a_client():
         "useNavigate()('$0/books/recent')",
         "join(root, '$0/books/recent')",
         "stub('$0/books/recent')",
+        "explorer({ endpoint: '$0/books/recent' })",
         "console.log('$0/books/recent')",
         "useLoad('$0text/plain')",
         "useLoad(() => { const unused = '$0/books/recent' })",

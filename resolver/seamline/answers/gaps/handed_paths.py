@@ -22,6 +22,7 @@ from seamline.domain.values import INERT, Cause, External, Handle, Piece, Text, 
 from seamline.index.client_entry_points import client_entry_points, real_client_files
 from seamline.index.pages import page_paths
 from seamline.index.requests import requests_of
+from seamline.rules.aliases import modelling
 from seamline.rules.analysis import Analysis
 from seamline.rules.packages import may_send
 from seamline.rules.slices import value_at
@@ -29,6 +30,7 @@ from seamline.semantics.users import mentions
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
+BUILD_CONFIGURATION = re.compile(r"[./]config\.[cm]?[jt]s$")
 _TEXT = (ir.Str, ir.Template, ir.Binary, ir.Name, ir.Member, ir.Cast)
 _HOLDERS = (*_TEXT, ir.Cond, ir.Entry, ir.Fields, ir.Items, ir.Keyword, ir.Spread)
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -75,6 +77,8 @@ def handed_path_gaps(analysis: Analysis) -> Iterator[Gap]:
         if found.method or not page_paths(analysis).fullmatch(found.url):
             by_library[found.library][found.at] = found
     for library, paths in by_library.items():
+        if modelling(analysis.rules.libraries, library.partition(".")[0]):
+            continue  # what its model leaves out takes a path as a key, as a cache does
         first = next(iter(paths.values()))
         message = (
             f"`{library}` has no model, and is handed {counted(len(paths), 'path')} that a route has, such as "
@@ -85,7 +89,7 @@ def handed_path_gaps(analysis: Analysis) -> Iterator[Gap]:
 
 def _unsent_paths(analysis: Analysis) -> Iterator[tuple[Anchor, Sequence[ir.Node]]]:
     for file in (one for one in real_client_files(analysis) if language_of(one) == "typescript"):
-        for entry in client_entry_points(analysis, file):
+        for entry in client_entry_points(analysis, file) if not BUILD_CONFIGURATION.search(file) else ():
             requests = requests_of(analysis, entry).of(Request)
             sent = {at for request in requests for variant in request.variants for at in variant.provenance}
             for node in ir.walk(analysis.unit(file, entry.unit)):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from seamline.answers.gaps.handed_paths import handed_path_at
+from seamline.answers.gaps.handed_paths import BUILD_CONFIGURATION, handed_path_at
 from seamline.answers.gaps.shapes import Gap
 from seamline.answers.graph import caveat
 from seamline.answers.spelled_paths import Spelling, spellings_in_scripts
@@ -21,7 +21,6 @@ from seamline.syntax import ir
 
 _SHARE = 10  # fewer than one path in this many is explained by links to pages and by dead code
 _FEWEST = 3
-_BUILD_CONFIGURATION = re.compile(r"[./]config\.[cm]?[jt]s$")
 _INTERPOLATION = re.compile(r"\$?\{[^{}]*\}")
 # The methods of texts, of collections and of the browser's history.
 _NO_CLIENT = ("startsWith", "endsWith", "includes", "indexOf", "match", "has", "push", "replace", "redirect")
@@ -56,7 +55,7 @@ def _may_be_sent(analysis: Analysis, spelling: Spelling) -> bool:
     """Not where the text is shown, compared, configures a build or leads to a page. A weak one must be an argument."""
     place, lines = spelling.location, analysis.files.lines(spelling.location.file)
     written = _INTERPOLATION.sub("x", lines.line(place.line)[place.column : place.end_column])
-    if _BUILD_CONFIGURATION.search(place.file) or page_paths(analysis).fullmatch(written):
+    if BUILD_CONFIGURATION.search(place.file) or page_paths(analysis).fullmatch(written):
         return False
     offset = lines.offset(place.line, place.column)
     if (handed := handed_path_at(analysis, place.file, offset)) and handed.library and handed.routes:

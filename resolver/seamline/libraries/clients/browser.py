@@ -14,7 +14,7 @@ XHR, EVENT_SOURCE, SOCKET = "globalThis.XMLHttpRequest", "globalThis.EventSource
 library.alias(EVENT_SOURCE, "eventsource", "eventsource.EventSource", "reconnecting-eventsource")
 library.alias(EVENT_SOURCE, "event-source-polyfill.EventSourcePolyfill")
 library.alias(SOCKET, "ws.WebSocket", "isomorphic-ws", "reconnecting-websocket", "partysocket.WebSocket")
-library.alias(SOCKET, "react-use-websocket", "@vueuse/core.useWebSocket")
+library.alias(SOCKET, "react-use-websocket", "@vueuse/core.useWebSocket", "ahooks.useWebSocket")
 
 
 @library.function(XHR)
