@@ -3,6 +3,7 @@
 import pytest
 
 from seamline.answers.gaps.report import doctor
+from seamline.answers.gaps.requests import requests_answer
 from tests.fixtures import opened
 
 SERVER = """
@@ -113,6 +114,14 @@ def test_a_provider_with_no_model_is_named():
     with opened(SERVER + refine("$0useTable()", provider="hosted()")) as fixture:
         assert fixture.workspace.handler(fixture.cursor).status == "unsupported"
         assert any("`hosted-provider` has no model" in gap.message for gap in doctor(fixture.workspace.analysis).gaps)
+
+
+def test_the_methods_of_a_provider_are_no_requests_of_their_own():
+    own = "    --- web/own.ts\n    export default (base) => ({ getList: (it) => fetch(`${base}/${it.resource}`) })\n"
+    client = refine("useTable()").replace("@refinedev/simple-rest", "./own")
+    with opened(SERVER + client + "\n" + own) as fixture:
+        rows = requests_answer(fixture.workspace.analysis).requests
+        assert [row.url for row in rows if row.method == "GET"] == ["/api/books"]
 
 
 def test_a_namesake_sends_nothing():

@@ -8,7 +8,18 @@ from typing import TypeVar
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.texts import concat
-from seamline.domain.values import Cause, External, Function, Unknown, Value, origin_of, present, text, unwrapped
+from seamline.domain.values import (
+    Cause,
+    External,
+    Function,
+    Record,
+    Unknown,
+    Value,
+    origin_of,
+    present,
+    text,
+    unwrapped,
+)
 from seamline.rules.call import Call
 from seamline.rules.callers import EntryPoint, callers
 from seamline.rules.clients import send
@@ -39,6 +50,15 @@ def lose(call: Call, reason: str, culprit: Value) -> None:
     library = culprit.library if type(culprit) is Unknown else ""
     lost = Unknown(reason, origin_of(culprit), cause=Cause.UNMODELLED_CALL, at=call.at, library=library)
     send(call, lost, lost)
+
+
+def keep(call: Call, provider: Value, depth: int = 2) -> None:
+    """The framework calls a provider's methods for its hooks, so they send nothing where it is only handed over."""
+    for one in present(provider):
+        if type(one) is Function:
+            call.run.consume(one)
+        for member in one.fields.values() if type(one) is Record and depth else ():
+            keep(call, member, depth - 1)
 
 
 def has_method(call: Call, provider: Value, method: str) -> bool:

@@ -30,6 +30,7 @@ from seamline.libraries.clients.data_providers import (
     ask,
     imported_names,
     imported_tag,
+    keep,
     lose,
     rest_url,
     shown_as,
@@ -97,6 +98,7 @@ def element(call: Call) -> None:
     assert type(props) is Record
     if not (name := imported_tag(call, PACKAGES)):
         return
+    keep(call, props.fields.get("dataProvider", NOTHING))
     if run.mode is Mode.EFFECTS and "dataProvider" in props.fields:
         run.emit(Provider(call.at.file, props.fields["dataProvider"]))
     elif run.mode is Mode.EFFECTS and name == "Resource":

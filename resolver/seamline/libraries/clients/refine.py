@@ -28,7 +28,16 @@ from seamline.domain.values import (
 )
 from seamline.libraries.clients.axios import AXIOS
 from seamline.libraries.clients.configured import SetUp, set_up
-from seamline.libraries.clients.data_providers import ID, PAGES_RESOURCE, ask, has_method, lose, rest_url, shown_as
+from seamline.libraries.clients.data_providers import (
+    ID,
+    PAGES_RESOURCE,
+    ask,
+    has_method,
+    keep,
+    lose,
+    rest_url,
+    shown_as,
+)
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.page_files import file_pages
 from seamline.libraries.clients.page_routers import configured_pages
@@ -67,8 +76,11 @@ class Application(SetUp, frozen=True):
 def element(call: Call) -> None:
     run, (tag, props) = call.run, call.arguments
     assert type(props) is Record
-    if run.mode is Mode.EFFECTS and "dataProvider" in props.fields and run.call(tag) == External(f"{CORE}.Refine"):
-        run.emit(Application(call.at.file, props))
+    if "dataProvider" in props.fields and run.call(tag) == External(f"{CORE}.Refine"):
+        if run.mode is Mode.EFFECTS:
+            run.emit(Application(call.at.file, props))
+        for name in ("dataProvider", "liveProvider"):
+            keep(call, props.fields.get(name, NOTHING))
 
 
 class _Hook:
