@@ -72,6 +72,18 @@ def may_redirect(call: Call, hook: Value, *words: str) -> bool:
 
 
 @query
+def may_set(project: Project, hook: Anchor, *names: str) -> bool:
+    """Whether it does more with one of these options than to read it. Hooks run for each request."""
+    function = project.node(hook)
+    if function is None or _hands_on_argument(project, hook):
+        return True
+    nodes = list(ir.walk(function))
+    targets = [one.target for one in nodes if type(one) is ir.Assign]
+    is_assigned = any(type(one) is ir.Index or (type(one) is ir.Member and one.name in names) for one in targets)
+    return is_assigned or any(type(one) is ir.Str and one.value in names for one in nodes)
+
+
+@query
 def _hands_on_argument(project: Project, function: Anchor) -> bool:
     node = project.node(function)
     if type(node) is not ir.Func:

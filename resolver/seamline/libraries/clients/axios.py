@@ -32,7 +32,7 @@ from seamline.domain.values import (
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.rules import urls
 from seamline.rules.call import Call
-from seamline.rules.clients import base_option, last_argument, may_redirect, option, send
+from seamline.rules.clients import base_option, last_argument, may_redirect, may_set, option, send
 from seamline.rules.context import Project
 from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED, Library
@@ -239,4 +239,7 @@ def _interceptors(call: Call) -> list[Function]:
     found = items(call.handle.fields.get(INTERCEPTORS))
     found += [fact.function for fact in run.effects(Interceptor, "interceptors") if fact.client == client]
     functions = {one.at: one for one in reversed(found) if type(one) is Function}
-    return [one for one in functions.values() if may_redirect(call, one, "url", "baseURL", "method")]
+    names = ("url", "baseURL", "method")
+    return [
+        one for one in functions.values() if may_redirect(call, one, *names) and may_set(run.project, one.at, *names)
+    ]

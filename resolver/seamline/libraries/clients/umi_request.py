@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.facts import Fact
 from seamline.domain.frames import Mode
 from seamline.domain.texts import EMPTY, concat
@@ -22,9 +24,12 @@ from seamline.domain.values import (
 )
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.state import quietly
+from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.call import Call
 from seamline.rules.clients import base_option, last_argument, option, send
+from seamline.rules.context import Project
 from seamline.rules.library import CALLED, Library
+from seamline.syntax import ir
 
 library = Library("typescript")
 UMI, INSTANCE = "umi-request", "umi-request.RequestMethod"
@@ -82,4 +87,17 @@ def _interceptors(call: Call) -> list[Function]:
     logged = call.run.effects(Interceptor, "interceptors")
     functions = items(client.fields.get(_INTERCEPTORS))
     functions += [fact.function for fact in logged if fact.client in (None, client.identity)]
-    return list({function.at: function for function in functions if type(function) is Function}.values())
+    distinct = {function.at: function for function in functions if type(function) is Function}
+    return [function for at, function in distinct.items() if not _keeps_url(call.run.project, at)]
+
+
+@query
+def _keeps_url(project: Project, interceptor: Anchor) -> bool:
+    """It plainly returns the URL that it is given, so it need not be run for each request."""
+    function = project.node(interceptor)
+    if type(function) is not ir.Func or not function.params or not (name := ir.dotted(function.params[0].target)):
+        return False
+    nodes = list(ir.walk(function))
+    bound = (one.id for node in nodes if type(node) is ir.Assign for one in ir.bound_names(node.target))
+    returned = (written_entries(node.value).get("url") for node in nodes if type(node) is ir.Return)
+    return name not in bound and all(ir.dotted(one) == name for one in returned)
