@@ -126,6 +126,19 @@ def test_one_path_that_is_sent_often_does_not_make_its_base_ours():
     check(f"{API}--- web/a.ts\n{calls}", withheld=4)
 
 
+def test_a_configuration_without_text_still_says_which_keys_it_lacks():
+    client = """--- web/kit.ts
+export const configured = (given = {}) => ({ ...given })
+--- web/a.ts
+import { configured } from "./kit"
+export function start() {
+  const config = configured({ strict: true })
+  return fetch(config.mirror ? "/api/books" : "/api/boks") // <- target
+}
+"""
+    check(API + client)
+
+
 def test_a_url_that_callers_may_replace_does_not_excuse_the_default():
     check(API + '--- web/a.ts\nexport const a = (options) => fetch(options?.url ?? "/api/boks") // <- target\n')
 

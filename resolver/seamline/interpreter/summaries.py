@@ -111,6 +111,9 @@ def _shared(run: State, function: Function, arguments: Sequence[Value], keywords
     )
     if (found := run.shared_call(call)) is None:
         return None
+    # Options with no text still tell which keys they lack, and a copy of an unknown does not.
+    if Record in map(type, given) and any(type(one) is Record and one.rest for one in options(found.result)):
+        return None
     for fact in found.outcome.facts:
         run.emit(Request(fact.variants, run.stack + fact.stack, fact.direct) if type(fact) is Request else fact)
     run.exhausted |= found.outcome.exhausted
