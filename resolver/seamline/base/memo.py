@@ -57,7 +57,7 @@ class Memo:
         self._unlinked: list[_Cell] | None = []  # cells that their needs do not know of yet
         self._raised: list[tuple[_Cell, int]] = []  # dirty firewalls whose users are not marked yet
         self._swept_at = 0
-        self._is_sealed = False
+        self.is_sealed = False
         self.revision = 0
         # For results that outlive the process: a bit for each input, and the bits that the running query has read.
         self.bit_of: Callable[[tuple[Hashable, ...]], int] | None = None
@@ -73,18 +73,19 @@ class Memo:
         """Record that the running query read this input, whether or not it exists."""
         if self.bit_of is not None:
             self.sources |= self.bit_of(key)
-        if self._stack and not self._is_sealed:
+        if self._stack and not self.is_sealed:
             cell = self._inputs.get(key)
             if cell is None:
                 cell = self._inputs[key] = _Cell(_INPUT, key)
             self._stack[-1].needs[cell] = None
 
-    def apart(self, work: Callable[[], Result]) -> Result:
-        """Do some work whose sources are not the running query's."""
+    def apart(self, work: Callable[[], Result]) -> tuple[Result, int]:
+        """Do some work whose sources are not the running query's. Returns its result, and those sources."""
         before = self.sources, self._run_number
-        self._run_number = self._runs = self._runs + 1
+        self._runs += 1
+        self.sources, self._run_number = 0, self._runs
         try:
-            return work()
+            return work(), self.sources
         finally:
             self.sources, self._run_number = before
 
@@ -95,11 +96,11 @@ class Memo:
 
     def seal(self) -> None:
         """No input will change again, so queries need not record what they read."""
-        self._is_sealed = True
+        self.is_sealed = True
 
     def invalidate(self, *key: Hashable, is_keystroke: bool = False) -> None:
         """A keystroke changes little, so it stops at the firewall queries, and goes on only from those that differ."""
-        assert not self._is_sealed
+        assert not self.is_sealed
         cell = self._inputs.get(key)
         if cell is None:
             return
@@ -328,7 +329,7 @@ def _memoised(
             memo._refresh_firewalls(owner)
         cell = memo._tables[definition].get(arguments)
         if cell is None:
-            if memo._is_sealed and in_cycle is None:  # only cycles still need a frame
+            if memo.is_sealed and in_cycle is None:  # only cycles still need a frame
                 cell = _Cell(definition, arguments)
                 cell.value = memo._run(owner, cell)
                 memo._tables[definition][arguments] = cell
@@ -336,7 +337,7 @@ def _memoised(
             cell = memo._tables[definition][arguments] = _Cell(definition, arguments, True)
         if cell.dirty or cell.cycle is not None:  # a running query is dirty too
             return memo._get(owner, cell)
-        if memo._stack and not memo._is_sealed:
+        if memo._stack and not memo.is_sealed:
             memo._stack[-1].needs[cell] = None
         if cell.sources and cell.counted_in != memo._run_number:
             cell.counted_in = memo._run_number

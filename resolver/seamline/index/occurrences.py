@@ -9,10 +9,10 @@ from msgspec import Struct
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.index.components import template_files
+from seamline.index.shared_typer import script_typer
 from seamline.rules.context import Project
 from seamline.rules.slices import local_binders
 from seamline.semantics.program import headers
-from seamline.semantics.references.script import ScriptTyper
 from seamline.semantics.users import mentions
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT
@@ -48,7 +48,7 @@ class Variables:
     """Tells a script's identifiers apart by what they are bound to. Valid until the next edit."""
 
     def __init__(self, project: Project) -> None:
-        self._project, self.typer = project, ScriptTyper(project)
+        self._project, self.typer = project, script_typer(project)
         self._by_declaration: dict[tuple[str, str, str], dict[Anchor | None, list[Anchor]]] = {}
 
     def local_uses(self, declared: Anchor, name: str) -> list[Anchor] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from seamline.base.anchors import Anchor
@@ -82,9 +82,6 @@ class Unit:
             pending += [Site(child, site, self) for child in ir.children(node)][::-1]
 
 
-_recent_unit = lru_cache(maxsize=256)(Unit)  # many short searches each have their own `Units`
-
-
 class Units:
     """Loads each unit once. It is valid until the next edit."""
 
@@ -108,7 +105,7 @@ class Units:
                 stand_ins = self.unit(file, header.owner).named[header.name]
                 parent = next((s for s in stand_ins if isinstance(s.node, ir.Deferred) and s.node.unit == key), None)
             top = unpack(self._library[0].units[key]) if file == LIBRARY else self.program.unit(file, key)
-            unit = self._loaded[file, key] = _recent_unit(file, key, top, parent)
+            unit = self._loaded[file, key] = Unit(file, key, top, parent)
         return unit
 
     def site(self, at: Anchor) -> Site | None:
