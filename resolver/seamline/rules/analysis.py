@@ -33,6 +33,8 @@ class Rules:
         self.data_bases = frozenset(base for library in libraries for base in library.data_bases)
         self.databases = {kind: noun for library in libraries for kind, noun in library.databases.items()}
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
+        self.use_listeners = [listener for library in libraries for listener in library.use_listeners]
+        self.sends_nothing = frozenset(path for library in libraries for path in library.sends_nothing)
         self.ambient_names = {
             language: [one for library in self.of(language) for one in library.ambient_names]
             for language in get_args(Language)
@@ -52,6 +54,7 @@ class Rules:
         self.methods_of = lru_cache(maxsize=1_000)(self._methods_of)
         self._harmless = tuple(path + "." for library in libraries for path in library.harmless)
         self.member = lru_cache(maxsize=20_000)(self._member)
+        self.is_harmless = lru_cache(maxsize=20_000)(self._is_harmless)
 
     @cached_property
     def with_schemas(self) -> Rules:
@@ -101,7 +104,7 @@ class Rules:
     def _function(self, path: str) -> Rule | None:
         return self.functions.get(path) or self.functions.get(path.rpartition(".")[0] + ".*")
 
-    def is_harmless(self, path: str) -> bool:
+    def _is_harmless(self, path: str) -> bool:
         """Whether a library's function is known to leave its arguments as they are."""
         return (path + ".").startswith(self._harmless)
 

@@ -165,7 +165,7 @@ def _receiver(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> str
         path = callee.library if type(callee) is Unknown else ""
         if type(callee) is External and not analysis.rules.function(callee.path):
             path = "" if type(callee.receiver) is Handle and callee.receiver.state == INERT else callee.path
-        if may_send(path) and not _is_for_servers(path):
+        if may_send(path) and path not in analysis.rules.sends_nothing and not _is_for_servers(path):
             return path
     return ""
 

@@ -12,8 +12,12 @@ from seamline.rules.call import Call
 from seamline.rules.clients import may_redirect, option, send
 from seamline.rules.library import Library
 
-library = Library("typescript", client_words=("ajax", "getJSON", "getScript"))
 JQUERY, SELECTION = "jquery", "jquery.JQuery"
+library = Library(
+    "typescript",
+    client_words=("ajax", "getJSON", "getScript"),
+    sends_nothing=tuple(f"{SELECTION}.{name}" for name in ("get", "attr", "prop", "data", "val", "text", "html")),
+)
 library.alias(JQUERY, "jquery.default", "jquery.$", "jquery.jQuery", "globalThis.$", "globalThis.jQuery")
 _TRAVERSALS = (
     *("find", "first", "last", "eq", "filter", "not", "closest", "parent", "children", "siblings", "next", "prev"),

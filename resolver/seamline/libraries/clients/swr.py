@@ -17,7 +17,7 @@ from seamline.source.formats import table
 from seamline.source.paths import folder_of
 
 _MODULES = ("swr", "swr/immutable", "swr/infinite", "swr/mutation", "swr/subscription")
-library = Library("typescript", client_words=(*_MODULES, "preload"))
+library = Library("typescript", client_words=(*_MODULES, "preload"), sends_nothing=("swr.mutate",))
 library.alias("swr", "swr.default", "swr/immutable", "swrv")
 TRIGGER, NEXT = "swr.<trigger>", "swr.<next>"
 

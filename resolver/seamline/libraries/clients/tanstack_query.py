@@ -16,7 +16,12 @@ _PREFIXES = ("use", "useSuspense", "create", "inject")
 _READS = tuple(f"{prefix}{kind}Query" for prefix in (*_PREFIXES, "usePrefetch") for kind in ("", "Infinite"))
 _LISTS = tuple(f"{prefix}Queries" for prefix in _PREFIXES)
 _WRITES = ("useMutation", "createMutation", "injectMutation")
-library = Library("typescript", client_words=(*_READS, *_LISTS, *_WRITES, "QueryObserver"))
+_ON_CACHE = ("invalidateQueries", "refetchQueries", "cancelQueries", "removeQueries", "resetQueries", "getQueryData")
+library = Library(
+    "typescript",
+    client_words=(*_READS, *_LISTS, *_WRITES, "QueryObserver"),
+    sends_nothing=tuple(f"{CLIENT}.{name}" for name in (*_ON_CACHE, "setQueryData", "setQueriesData")),
+)
 library.alias(QUERY, "react-query", "vue-query", "@tanstack/query-core", "@tanstack/angular-query-experimental")
 library.alias(QUERY, *(f"@tanstack/{flavour}-query" for flavour in ("vue", "svelte", "solid")))
 
