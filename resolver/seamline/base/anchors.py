@@ -8,7 +8,7 @@ TEXT_UNIT = "<text>"
 _SPAN_UNIT = "<span>"
 
 
-class Anchor(Struct, frozen=True, gc=False, order=True):
+class Anchor(Struct, frozen=True, gc=False, order=True, cache_hash=True):
     """A node of one unit of one file. It survives edits elsewhere in the file."""
 
     file: str

@@ -64,6 +64,7 @@ class Memo:
         self.sources = 0
         self._run_number = self._runs = 0
         self._distinct_sources: dict[int, int] = {}  # they are large, and often equal
+        self._distinct_ids: set[int] = set()  # of those: a large number is slow to hash
         self.cancelled: Callable[[], bool] = lambda: False
 
     def __len__(self) -> int:
@@ -72,7 +73,7 @@ class Memo:
     def depend(self, *key: Hashable) -> None:
         """Record that the running query read this input, whether or not it exists."""
         if self.bit_of is not None:
-            self.sources |= self.bit_of(key)
+            self.sources = self.sources | self.bit_of(key) if self.sources else self.bit_of(key)
         if self._stack and not self.is_sealed:
             cell = self._inputs.get(key)
             if cell is None:
@@ -246,7 +247,10 @@ class Memo:
         try:
             return cell.definition.compute(owner, *cell.key)
         finally:
-            cell.sources = self._distinct_sources.setdefault(self.sources, self.sources)
+            cell.sources = sources = self.sources
+            if id(sources) not in self._distinct_ids:
+                cell.sources = self._distinct_sources.setdefault(sources, sources)
+                self._distinct_ids.add(id(cell.sources))
             self.sources = outer | cell.sources if outer else cell.sources
             self._run_number = cell.counted_in = outer_number
 
@@ -339,7 +343,7 @@ def _memoised(
             return memo._get(owner, cell)
         if memo._stack and not memo.is_sealed:
             memo._stack[-1].needs[cell] = None
-        if cell.sources and cell.counted_in != memo._run_number:
+        if cell.counted_in != memo._run_number and cell.sources is not memo.sources and cell.sources:
             cell.counted_in = memo._run_number
             memo.sources = memo.sources | cell.sources if memo.sources else cell.sources
         return cell.value

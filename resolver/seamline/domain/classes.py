@@ -74,7 +74,7 @@ def is_decorated(node: ir.Func, *names: str) -> bool:
 
 
 def is_getter(node: ir.Func) -> bool:
-    return "get" in node.modifiers or is_decorated(node, "property", "cached_property")
+    return "get" in node.modifiers or (node.decorators != () and is_decorated(node, "property", "cached_property"))
 
 
 def is_setter(node: ir.Func) -> bool:

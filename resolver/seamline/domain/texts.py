@@ -84,7 +84,7 @@ def interleaved(parts: Sequence[Value], separator: Value) -> Value:
 def map_texts(value: Value, change: Callable[[Text], Value]) -> Value:
     if type(value) is Text:
         return change(value)
-    if type(value) is Choice and any(type(one) is Text for one in value.options):
+    if type(value) is Choice and Text in map(type, value.options):
         return join([change(one) if type(one) is Text else one for one in value.options])
     return value
 
@@ -93,6 +93,8 @@ def traced(value: Value, at: Anchor) -> Value:
     if type(value) is Text:
         return Text(value.parts, value.provenance | {at}, value.when)
     assert type(value) is Choice
+    if Text not in map(type, value.options):
+        return value
     here = frozenset((at,))
     return Choice(
         tuple([Text(one.parts, one.provenance | here, one.when) if type(one) is Text else one for one in value.options])
@@ -100,9 +102,11 @@ def traced(value: Value, at: Anchor) -> Value:
 
 
 def guarded(value: Value, test: str, holds: bool) -> Value:
-    if not test or (type(value) is not Text and type(value) is not Choice):
-        return value
-    return map_texts(value, lambda one: Text(one.parts, one.provenance, one.when | {(test, holds)}))
+    if type(value) is Text and test:
+        return Text(value.parts, value.provenance, value.when | {(test, holds)})
+    if type(value) is Choice and test and Text in map(type, value.options):
+        return Choice(tuple([guarded(one, test, holds) for one in value.options]))
+    return value
 
 
 def as_setting(value: Value, name: str) -> Value:

@@ -158,7 +158,7 @@ class Seq(Struct, eq=False):
         return self.items if self.more is None else [*self.items, self.more]
 
 
-class Class(Struct, frozen=True):
+class Class(Struct, frozen=True, cache_hash=True):
     at: Anchor
     scope: Scope | None = None
 
@@ -322,6 +322,13 @@ def join(values: Iterable[Value]) -> Value:
     known: list[Value] = []
     unknown: Unknown | None = None
     for value in values:
+        if type(value) is Choice and not known and unknown is None:  # its alternatives are distinct already
+            *known, last = value.options
+            if type(last) is Unknown and last.wraps is None:
+                unknown = last
+            else:
+                known.append(last)
+            continue
         for one in value.options if type(value) is Choice else (value,):
             if type(one) is Unknown and one.wraps is None:
                 if unknown is None or (one.origin, bool(one.declared)) > (unknown.origin, bool(unknown.declared)):
@@ -342,6 +349,8 @@ def join(values: Iterable[Value]) -> Value:
 
 def _add_text(known: list[Value], new: Text) -> None:
     for position, old in enumerate(known):
+        if old is new:
+            return
         if type(old) is Text and old.parts == new.parts:
             known[position] = Text(old.parts, old.provenance | new.provenance, old.when & new.when)
             return

@@ -103,12 +103,15 @@ def either(
             outcomes.append((position == 0, changes))
             changed |= changes
             first_flow = min(first_flow, flow)
-    subject, sense = test_key(test, frame) if changed and test else ("", True)
+    guard: tuple[str, bool] | None = None
     for key, (slots, _) in changed.items():
         before, after = slots.get(key[1]), []
         for is_first, changes in outcomes:
             if value := changes[key][1] if key in changes else before:
-                after.append(guarded(value, subject, sense == is_first) if subject else value)
+                if test and (type(value) is Text or type(value) is Choice):
+                    guard = guard or test_key(test, frame)
+                    value = guarded(value, guard[0], guard[1] == is_first)
+                after.append(value)
         run.write(slots, key[1], join(after))
     return first_flow
 

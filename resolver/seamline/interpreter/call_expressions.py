@@ -12,6 +12,7 @@ from seamline.domain.values import (
     Const,
     External,
     Function,
+    Handle,
     Instance,
     Record,
     Seq,
@@ -111,11 +112,13 @@ def discard(run: State, node: ir.Call, frame: Frame) -> None:
 
 
 def _cannot_register(run: State, callee: Function, arguments: list[Value]) -> bool:
-    """A call that is handed no object or path can change only globals, and is an entry point of its own for that."""
+    """A call with no path, and no object but a database's, can change only globals: it is an entry point for that."""
     if callee.scope is not None or callee.this is not None:
         return False
     return all(
-        isinstance(one, Const | Unknown) or (type(one) is Text and not is_path_text(one))
+        isinstance(one, Const | Unknown)
+        or (type(one) is Text and not is_path_text(one))
+        or (type(one) is Handle and one.kind in run.rules.databases)
         for argument in arguments
         for one in options(argument)
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
+from operator import attrgetter
 
 from seamline.domain.classes import is_abstract, is_scalar
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
@@ -35,6 +36,7 @@ from seamline.rules.handlers import captured
 from seamline.syntax import ir
 
 _MAX_IMPLEMENTATIONS = 3
+_IS_OPTIONAL = attrgetter("optional")
 
 
 def call_function(
@@ -44,7 +46,7 @@ def call_function(
     if is_own_closure or run.inlines:
         return run.enter(function, arguments, keywords, rest)
     if run.mode not in (SUMMARY, RESULT) or _is_constructing(run, function):
-        if type(function.this) is not Instance:
+        if type(function.this) is not Instance or not function.this.like:
             return _shared_or_entered(run, function, arguments, keywords, rest)
         return join(
             [_shared_or_entered(run, one, arguments, keywords, rest) for one in _implementations(run, function)]
@@ -122,7 +124,9 @@ def _shared_or_entered(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
     if function.scope is None and (run.mode is REQUESTS or run.mode is VALUE):
-        may_share = rest is None and not (arguments and given_parameters(run, run.node_of(function), arguments))
+        node = run.node_of(function)
+        has_optional = arguments and any(map(_IS_OPTIONAL, node.params))
+        may_share = rest is None and not (has_optional and given_parameters(run, node, arguments))
         if (result := without_entering(run, function, arguments, keywords, may_share=may_share)) is not None:
             return result
     return run.enter(function, arguments, keywords, rest)

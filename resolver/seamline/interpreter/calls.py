@@ -38,6 +38,8 @@ from seamline.rules.call import Call, Rule
 from seamline.rules.library import CALLED
 from seamline.syntax import ir
 
+_UNMODELLED = Cause.UNMODELLED_CALL  # reading a member from its enum takes as long as a call
+
 
 def call(
     run: State,
@@ -90,7 +92,7 @@ def _dispatch(
         case Class():
             return run.construct(callee, arguments, keywords, rest)
         case Choice():
-            return join([_dispatch(run, one, arguments, keywords, rest) for one in present(callee)])
+            return _dispatch_each(run, callee, arguments, keywords, rest)
         case Handle():
             return _call_external(run, External(f"{callee.kind}.{CALLED}", callee), arguments, keywords, rest)
         case Instance():
@@ -102,6 +104,13 @@ def _dispatch(
         case Applied():
             return _dispatch(run, callee.generic, arguments, keywords, rest)
     return run.give_up(RUNTIME, arguments, keywords)
+
+
+def _dispatch_each(
+    run: State, callee: Choice, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
+) -> Value:
+    """Apart, since a comprehension slows every call of the function that holds it."""
+    return join([_dispatch(run, one, arguments, keywords, rest) for one in present(callee)])
 
 
 def _call_external(
@@ -116,9 +125,10 @@ def _call_external(
         native = _call_external(run, External(base), arguments, keywords, rest)
         run.set_member(receiver, NATIVE, native)
         return NOTHING
-    if rule := run.rules.function(path):
-        run.handles_routers |= path in run.rules.routers or base in run.rules.routers
-        call = Call(run, path, receiver, arguments, keywords, run.site, rest)
+    rules, site = run.rules, run.stack[-1] if run.stack else run.site
+    if rule := rules.function(path):
+        run.handles_routers |= path in rules.routers or base in rules.routers
+        call = Call(run, path, receiver, arguments, keywords, site, rest)
         if (result := _guarded(run, rule, call)) is not None:
             return result
     if name in ("bind", "call") and run.dialect is SCRIPT and base in run.rules.functions:
@@ -127,8 +137,8 @@ def _call_external(
             return _call_external(run, method, arguments[1:], keywords, rest)
         if len(arguments) < 2:
             return method
-    origin = origin_of(receiver or RUNTIME)
-    result = Unknown(f"the result of `{name or path}`", origin, cause=Cause.UNMODELLED_CALL, at=run.site, library=path)
+    origin = origin_of(receiver) if receiver else RUNTIME.origin
+    result = Unknown(f"the result of `{name or path}`", origin, cause=_UNMODELLED, at=site, library=path)
     return run.give_up(result, arguments, keywords)
 
 

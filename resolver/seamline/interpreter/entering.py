@@ -98,7 +98,7 @@ def enter(
     try:
         _bind_parameters(run, node, frame, arguments, keywords, rest)
         if node.params and node.params[-1].optional:
-            frame.given = {name: frame.scope.variables[name] for name in given_parameters(run, node, arguments)}
+            frame.given = _given_values(run, node, frame, arguments)
         if not run.execute(node.body, frame) and not frame.has_returned and frame.returns:
             frame.returns.append(NOTHING)
         if frame.escaped:
@@ -112,6 +112,10 @@ def enter(
     if type(result) is Record and run.mode is REQUESTS and not quiet and _is_given_client(run, function, arguments):
         _gather_closures(run, (result,), 0, run.unrun)
     return result
+
+
+def _given_values(run: State, node: ir.Func, frame: Frame, arguments: Sequence[Value]) -> dict[str, Value]:
+    return {name: frame.scope.variables[name] for name in given_parameters(run, node, arguments)}
 
 
 def _is_given_client(run: State, function: Function, arguments: Sequence[Value]) -> bool:
@@ -191,7 +195,8 @@ def _bind_parameters(
         frame.scope.variables["arguments"] = run.seq(arguments, rest)
     unused = dict(keywords) if keywords else keywords
     # In Python, one parameter's name does not hide another's type.
-    around = run.frame_at(frame.at(node), frame.scope.parent) if frame.dialect is PYTHON and node.params else frame
+    outer = frame.scope.parent if frame.dialect is PYTHON and node.params else None
+    around = Frame(frame.file, frame.unit, outer) if outer else frame
     for param in node.params:
         name = param.target.id if type(param.target) is ir.Name else ""
         value: Value | None = None
@@ -227,13 +232,17 @@ def _bind_parameters(
         elif param.default and frame.dialect is SCRIPT and any(map(is_nothing, options(value))):
             value = join([*present(value), run.evaluate(param.default, frame)])
         elif type(value) is Choice and type(param.type) is ir.Index and ir.dotted(param.type.obj) == "Array":
-            value = join([run.typed(one, param.type, frame) if type(one) is Unknown else one for one in value.options])
+            value = _each_typed(run, value, param.type, frame)
         if name:
             frame.scope.variables[name] = value
         else:
             run.bind(param.target, value, frame, True)
         if param.modifiers and frame.dialect is SCRIPT and frame.this:
             run.set_member(frame.this, name, value)
+
+
+def _each_typed(run: State, value: Choice, declared: ir.Node, frame: Frame) -> Value:
+    return join([run.typed(one, declared, frame) if type(one) is Unknown else one for one in value.options])
 
 
 def _injected(run: State, param: ir.Param, frame: Frame) -> Value | None:
@@ -282,13 +291,15 @@ def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: d
         if (query := unfollowed_call(call, run.rules, result)) is not None:
             return query
     if arguments or keywords:
-        run.escape(*arguments, *keywords.values())
-        if run.traces and not run.rules.is_harmless(result.library):
-            _taint(run, (*arguments, *keywords.values()), result)
+        given = (*arguments, *keywords.values())
+        if not _MAY_HOLD_CLOSURES.isdisjoint(map(type, given)):
+            run.escape(*given)
+            if run.traces and not run.rules.is_harmless(result.library):
+                _taint(run, given, result)
     origin, wraps = result.origin, None
     for one in arguments:
         if type(one) is Unknown and one.wraps is None:
-            origin = max(origin, one.origin)
+            origin = one.origin if one.origin > origin else origin
             continue
         origin = max(origin, origin_of(one))
         if wraps is None and _is_decorated(run, unwrapped(one)):

@@ -67,10 +67,7 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
     if type(value) is Record:
         return _record_member(run, value, name, at)
     if type(value) is Choice:
-        held = [run.member(one, name, at) for one in present(value)]
-        # After `?.`, a missing object gives a missing text, which a default may replace.
-        may_be_missing = run.dialect is SCRIPT and len(held) < len(value.options) and Text in map(type, held)
-        return join([*held, NOTHING] if may_be_missing else held)
+        return _member_of_each(run, value, name, at)
     if type(value) is Handle:
         return value.fields.get(name) or run.external_member(value.kind, name, value, at)
     if type(value) is Class:
@@ -100,6 +97,13 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
     if type(value) is Const and value.value is None:
         return value if run.dialect is SCRIPT else RUNTIME
     return RUNTIME
+
+
+def _member_of_each(run: State, value: Choice, name: str, at: Anchor | None) -> Value:
+    held = [run.member(one, name, at) for one in present(value)]
+    # After `?.`, a missing object gives a missing text, which a default may replace.
+    may_be_missing = len(held) < len(value.options) and run.dialect is SCRIPT and Text in map(type, held)
+    return join([*held, NOTHING] if may_be_missing else held)
 
 
 def _wrapped_member(run: State, wrapped: Value, name: str, at: Anchor | None) -> Value:
@@ -272,7 +276,7 @@ def declared_member(
 
 
 def receiver_of(run: State, this: Value, cls: Class, node: ir.Func, holder: Class) -> Value | None:
-    if not dialect_of(holder.at.file).explicit_self:
+    if (not node.decorators and type(this) is not Class) or not dialect_of(holder.at.file).explicit_self:
         return this
     if is_decorated(node, "classmethod"):
         return cls
@@ -293,11 +297,11 @@ def _field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -
         value = run.class_field(holder, name) if node.value else Unknown(f"the field `{name}`")
         later = run.assigned(holder.at, name, holder.at.file) if is_placeholder(value) or not node.value else ()
         return join(later) if later else value
-    key = (this, name)
-    if key not in run.cache:
+    initial = run.initial_fields.setdefault(this, {})
+    if name not in initial:
         frame = run.class_frame(holder, this)
         origin = this.like.origin if this.like else Origin.NOWHERE
-        unknown = run.cache[key] = run.typed(Unknown(f"the field `{name}`", origin), node.type, frame)
+        unknown = initial[name] = run.typed(Unknown(f"the field `{name}`", origin), node.type, frame)
         if node.value is None:
             is_primitive = unknown.declared is None or type(run.refine(unknown)) is Unknown
             value = (_assigned_by_methods(run, this, name) if is_primitive else None) or unknown
@@ -316,9 +320,8 @@ def _field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -
             elif is_placeholder(value) and not {"readonly", "final"}.intersection(node.modifiers):
                 value = unknown if node.decorators or type(value) is Const else value
                 value = _assigned_by_methods(run, this, name) or value
-        run.cache[key] = value
-    cached: Value = run.cache[key]
-    return cached
+        initial[name] = value
+    return initial[name]
 
 
 def _initial(run: State, this: Instance, initialiser: ir.Node, frame: Frame) -> Value:

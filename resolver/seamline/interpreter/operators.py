@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from seamline.domain.dialects import JAVA, SCRIPT
@@ -58,11 +59,13 @@ def decide(run: State, value: Value) -> Decision:
     if type(value) is Const:
         return bool(value.value), value.setting
     if type(value) is Text:
-        if any(type(part) is Piece and part.text for part in value.parts):
-            return True, setting_of(value)
+        for part in value.parts:
+            if type(part) is Piece and part.text:
+                return True, setting_of(value)
         return (False, setting_of(value)) if value.literal == "" or setting_of(value) else _UNDECIDED
     if type(value) is Choice:
-        return _agreed(list(map(run.decide, value.options)))
+        last = value.options[-1]  # where an unknown alternative stands
+        return _UNDECIDED if type(last) is Unknown and not last.env else _agreed(list(map(run.decide, value.options)))
     if type(value) is Seq and run.dialect.empty_is_false:
         return (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
     if type(value) is Record and run.dialect.empty_is_false:
@@ -76,7 +79,7 @@ def decide(run: State, value: Value) -> Decision:
 
 def equal(run: State, left: Value, right: Value) -> Decision:
     if type(left) is Choice or type(right) is Choice:
-        return _agreed([run.equal(one, other) for one in options(left) for other in options(right)])
+        return _all_equal(run, left, right)
     for one, other in ((left, right), (right, left)):
         if type(one) is Unknown:
             if one.not_null and is_nothing(other):
@@ -93,6 +96,15 @@ def equal(run: State, left: Value, right: Value) -> Decision:
     if type(left) is Class and type(right) is Class:
         return left == right, ""
     return (False, setting) if is_nothing(left) or is_nothing(right) else _UNDECIDED
+
+
+def _all_equal(run: State, left: Value, right: Value) -> Decision:
+    decisions = []
+    for one, other in product(reversed(options(left)), reversed(options(right))):  # unknown alternatives first
+        if (decision := equal(run, one, other))[0] is None:
+            return _UNDECIDED
+        decisions.append(decision)
+    return _agreed(decisions[::-1])
 
 
 def contains(run: State, container: Value, item: Value) -> Decision:

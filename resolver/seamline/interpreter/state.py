@@ -76,6 +76,7 @@ class State(Context):
     # With this many attributes, each run would get a dictionary of its own, and every method call would be slower.
     __slots__ = (
         "_expected",
+        "_functions",
         "_module_scopes",
         "analysis",
         "arm",
@@ -92,6 +93,7 @@ class State(Context):
         "frames",
         "handed_over",
         "handles_routers",
+        "initial_fields",
         "inlines",
         "instances",
         "is_for_summary",
@@ -148,9 +150,11 @@ class State(Context):
         self.frames: list[Frame] = []
         self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
         self._module_scopes: dict[str, Scope] = {}
+        self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
         self.unrun: list[Function] = []  # the entry point's own closures
         self.called: set[tuple[Scope | None, Anchor]] = set()
         self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
+        self._functions: dict[Anchor, ir.Func] = {}
         self.cache: dict[Any, Any] = {}
 
     @property
@@ -350,8 +354,11 @@ class State(Context):
         return replace(function, this=this) if this else function, arguments
 
     def node_of(self, function: Function) -> ir.Func:
-        node = function.node or self.analysis.node(function.at)
-        return node if type(node) is ir.Func else ir.Func(0, None, (), ())
+        if found := function.node or self._functions.get(function.at):
+            return found
+        node = self.analysis.node(function.at)
+        found = self._functions[function.at] = node if type(node) is ir.Func else ir.Func(0, None, (), ())
+        return found
 
     # What the interpreter's parts need from each other, and libraries may not use
 

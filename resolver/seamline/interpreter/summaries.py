@@ -7,7 +7,7 @@ only plain data. A function that does send is shared too, among the calls whose 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -84,9 +84,7 @@ def _summary_for(run: State, function: Function, given: Sequence[Value]) -> Call
 
 def _silent_result(run: State, function: Function, silent: SilentCall, given: Sequence[Value]) -> Value | None:
     this, result = function.this, silent.result
-    # A known argument may choose among the results, or decide a flag.
-    may_narrow = not all(type(one) is Unknown for one in given) and not _is_independent_of_arguments(result)
-    if (silent.uses_arguments or may_narrow) and (run.site, function.at) != run.unwanted:
+    if (silent.uses_arguments or _may_narrow(result, given)) and (run.site, function.at) != run.unwanted:
         return None
     run.exhausted |= silent.exhausted
     if type(result) is Unknown and result.origin:
@@ -167,8 +165,28 @@ def silent_call_from(
     return SilentCall(result, bool(origin_within(result)) or is_configurable, outcome.exhausted)
 
 
-def _is_independent_of_arguments(result: Value) -> bool:
-    return result == NOTHING or (type(result) is Unknown and (result.declared is not None or not result.origin))
+def _may_narrow(result: Value, given: Sequence[Value]) -> bool:
+    """Whether a known argument may choose among the results, decide a flag, or end up in an object's field."""
+    if all(type(one) is Unknown for one in given) or result == NOTHING:
+        return False
+    if type(result) is Unknown:
+        return result.declared is None and bool(result.origin)
+    return holds(result, (Text, Const)) or (holds(result, (Instance, Handle, Class)) and any(map(_says_much, given)))
+
+
+def _says_much(value: Value, depth: int = 3) -> bool:
+    """Whether it holds any text or flag, even in an object's field."""
+    if type(value) is Text or type(value) is Const:
+        return value != NOTHING
+    held = _held_by(value)
+    return bool(held) and (not depth or any(_says_much(one, depth - 1) for one in held or ()))
+
+
+def _held_by(value: Value) -> Collection[Value] | None:
+    """None if it is no container."""
+    if type(value) is Record or type(value) is Instance:
+        return value.fields.values()
+    return value.options if type(value) is Choice else value.every if type(value) is Seq else None
 
 
 def _assigns_text(fact: Fact) -> bool:
@@ -183,8 +201,6 @@ def is_plain_data(run: State, value: Value, depth: int = 3) -> bool:
         return not any(type(part) is Piece and "/" in part.text for part in value.parts)
     if type(value) is Handle:
         return value.state == INERT or value.kind in run.rules.databases
-    inside = value.options if type(value) is Choice else value.every if type(value) is Seq else None
-    held = value.fields.values() if isinstance(value, Record | Instance) else inside
-    if held is None:
-        return isinstance(value, Const | Pattern)
+    if (held := _held_by(value)) is None:
+        return type(value) is Const or type(value) is Pattern
     return depth > 0 and all(is_plain_data(run, one, depth - 1) for one in held)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from seamline.base.anchors import Anchor
-from seamline.domain.values import NOTHING, Handle, Instance, Unknown, Value
+from seamline.domain.values import NATIVE, NOTHING, Handle, Instance, Unknown, Value
 from seamline.rules.context import Context
 
 
@@ -28,7 +28,7 @@ class Call:
         self.run, self.path, self.at = run, path, at
         self.arguments, self.keywords, self.rest = arguments, keywords, rest
         self.this = receiver or NOTHING
-        self.receiver = (receiver.native if type(receiver) is Instance else None) or self.this
+        self.receiver = receiver.fields.get(NATIVE, receiver) if type(receiver) is Instance else self.this
 
     @property
     def name(self) -> str:

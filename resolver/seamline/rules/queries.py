@@ -176,8 +176,10 @@ def receiver_names(call: Call) -> list[str]:
 
 def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
     """The result of a call that a library recognises after all. For any other, records what may be lost in it."""
+    if result.library.startswith(_LOGGERS) or _is_accounted_for(call):
+        return None
     run, node = call.run, call.run.project.node(call.at)
-    if type(node) is not ir.Call or _is_accounted_for(call):
+    if type(node) is not ir.Call:
         return None
     name = node.callee.name if type(node.callee) is ir.Member else ir.dotted(node.callee)
     given = [one for value in (*call.arguments, *call.keywords.values()) for one in _contents(call, value)]
@@ -227,8 +229,6 @@ def _contents(call: Call, value: Value, depth: int = 0) -> Iterator[Value]:
 def _is_harmless(call: Call, path: str, given: list[Value]) -> bool:
     """A language's own library runs no query, but it may pass its arguments to a function that does."""
     package = path.removeprefix("globalThis.").partition(".")[0]
-    if path.startswith(_LOGGERS):
-        return True
     if call.run.dialect.language == "python":
         is_standard = package in sys.stdlib_module_names
     else:

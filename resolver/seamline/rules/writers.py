@@ -98,13 +98,14 @@ def only_resets(project: Project, method: Anchor, name: str) -> bool:
 @query
 def outer_variables_set(project: Project, file: str, unit: str) -> dict[int, list[str]]:
     """For each function in the unit that has any, by its node: the variables around it that it assigns."""
-    nodes = list(ir.walk(project.unit(file, unit)))
+    nodes = ir.walk(project.unit(file, unit))
     is_python = dialect_of(file).explicit_self
     setting = _declared_nonlocal if is_python else _assigned_not_declared
-    functions = [one for one in nodes if type(one) is ir.Func] if any(map(setting, nodes)) else []
+    setters = [one for one in nodes if type(one) is ir.Assign or type(one) is ir.Other]
+    functions = [one for one in nodes if type(one) is ir.Func] if any(map(setting, setters)) else []
     found = {}
     for function in functions:
-        inner = list(ir.walk(function))
+        inner = [one for one in ir.walk(function) if type(one) in (ir.Param, ir.Assign, ir.Other)]
         own = (one for one in inner if type(one) is ir.Param or (type(one) is ir.Assign and one.declares))
         names = {name.id for node in inner for name in setting(node)}
         if names := names if is_python else names - {name.id for one in own for name in ir.bound_names(one.target)}:

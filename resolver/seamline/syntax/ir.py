@@ -310,7 +310,11 @@ _CHILDREN: dict[type, Callable[[Any], Nodes]] = {
     ClassDef: lambda one: _present(
         one.name, *one.bases, *one.members, *one.decorators, *one.interfaces, *one.type_params
     ),
-    Assign: lambda one: _present(one.target, one.value, one.type, *one.decorators),
+    Assign: lambda one: (
+        (one.target, one.value)
+        if one.value and not one.type and not one.decorators
+        else _present(one.target, one.value, one.type, *one.decorators)
+    ),
     Comprehension: lambda one: (one.loop,),
     Jsx: lambda one: _present(one.tag, *one.props, *one.children, one.closing),
     Cast: attrgetter("value", "type"),

@@ -79,8 +79,8 @@ def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
 def _choosing_callers(analysis: Analysis, sent: Linked) -> list[Linked]:
     """Those that pass a word where the request has a parameter, and so reach a route that has that word there."""
     entry, size = sent.entry, len(sent.request.stack)
-    links = (one for one in sent.links if one.variant.origin == Origin.PARAMETER)
-    words = {word for one in links for word in rival_words(analysis, one, entry.file)}
+    links = (one for one in sent.links if one.route and one.variant.origin == Origin.PARAMETER)
+    words = {word for one in links for word in rival_words(analysis, one.variant, entry.file, one.path)}
     quoted = [f"{quote}{word}{quote}".encode() for word in words for quote in "'\""]
     users = callers(analysis, entry, "") if words else ()
     naming = (user for user in users if any(one in (analysis.files.text(user.file) or b"") for one in quoted))

@@ -116,15 +116,16 @@ def link(analysis: Analysis, variant: Variant, client: str, direct: bool) -> Lin
     return replace(found, evidence=EvidenceClass.UNKNOWN_CLIENT) if found.has_unknown_client else found
 
 
-def rival_words(analysis: Analysis, found: Link, client: str) -> set[str]:
+@rechecked_query(grouped_by=1)
+def rival_words(analysis: Analysis, variant: Variant, client: str, linked_path: str) -> frozenset[str]:
     """The segments that would take a request to another route, in the place of a hole that a parameter took."""
-    segments, _ = matching.split(found.path)
-    if found.route is None or HOLE not in segments:
-        return set()
-    near = _Linker(analysis, found.variant, client, False).if_holes_were_text(segments)
+    segments, _ = matching.split(linked_path)
+    if HOLE not in segments:
+        return frozenset()
+    near = _Linker(analysis, variant, client, False).if_holes_were_text(segments)
     rivals = (one.outline.segments for one in near if len(one.outline.segments) == len(segments))
     taken = (wanted for rival in rivals for given, wanted in zip(segments, rival, strict=True) if given == HOLE)
-    return {one[0] for one in taken if len(one) == 1 and isinstance(one[0], str)}
+    return frozenset(one[0] for one in taken if len(one) == 1 and isinstance(one[0], str))
 
 
 class _Linker:

@@ -91,9 +91,8 @@ _CHOSEN = "<chosen>"  # a field of a receiver: the class that a container put be
 @query
 def hops(analysis: Analysis, invocation: Invocation) -> tuple[Hop, ...]:
     outcome = summary(analysis, invocation)
-    listeners = [listener for library in analysis.rules.libraries for listener in library.use_listeners]
     direct = (use for use in outcome.of(Use) if not use.implicit)
-    signalled = (one for use in direct for listener in listeners for one in listener(analysis, use))
+    signalled = (one for use in direct for listener in analysis.rules.use_listeners for one in listener(analysis, use))
     made = (_hop(analysis, invocation, one) for one in (*outcome.of(Called), *signalled))
     return tuple(
         replace(hop, target=_shared(analysis, hop.target)) for hop in (*made, *_dispatched(analysis, invocation))

@@ -54,7 +54,7 @@ def defined(call: Call, written: str) -> Value | None:
     package = package_folder(project, folder_of(file))
     configurations = _configurations(project).get(package, ())
     wanted = written.rpartition(".")[2]
-    naming = [one for one in configurations if one in project.files.with_word("typescript", wanted)]
+    naming = [one for one in configurations if wanted.encode() in (project.files.text(one) or b"")]
     found = () if file in configurations else [_constants(project, one).get(written) for one in naming]
     return as_setting(join(known), wanted) if (known := [one for one in found if one]) else None
 

@@ -224,9 +224,13 @@ def add(call: Call) -> Value:
         return NOTHING
     if call.name == "extend":
         call.run.extend(target, call.argument(0))
-    elif call.arguments:
+    elif call.arguments and not (call.name == "add" and _has_item(target, call.argument(0))):
         call.run.append(target, call.argument(0))
     return NOTHING
+
+
+def _has_item(held: Seq, item: Value) -> bool:
+    return any(one == item or (type(one) is Text is type(item) and one.parts == item.parts) for one in held.items)
 
 
 @library.method(LIST, "insert", "pop", "remove", "reverse", "sort", "clear")
