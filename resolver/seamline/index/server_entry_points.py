@@ -24,11 +24,13 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers, name_users, names_held
 from seamline.rules.declarations import real_files
 from seamline.rules.definitions import definition_at
+from seamline.semantics.names import module_scope
 from seamline.semantics.program import unit_order
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention, mentions, mentions_of_imported
 from seamline.source.paths import Language, language_of
 from seamline.source.stored_results import stored
+from seamline.syntax import ir
 
 Source = str | tuple[int, int]
 """A file whose roots register routes, or the numbers of a library and of its source of declared ones."""
@@ -164,7 +166,18 @@ def _narrowed(analysis: Analysis, entry: Mention) -> Mention:
     """A handler's body registers nothing, though it may mention its router."""
     head = Mention(entry.file, entry.unit, False)
     is_function = type(definition_at(analysis, entry.file, entry.unit)) is Function
-    return head if entry.in_body and is_function and effects_of(analysis, head).of(Endpoint) else entry
+    if not entry.in_body or not is_function:
+        return entry
+    return head if _takes_request(analysis, entry) or effects_of(analysis, head).of(Endpoint) else entry
+
+
+def _takes_request(analysis: Analysis, entry: Mention) -> bool:
+    function = analysis.unit(entry.file, entry.unit)
+    declared = (param.type for param in function.params) if type(function) is ir.Func else ()
+    names = (one.obj if type(one) is ir.Index else one for one in declared)
+    imports = module_scope(analysis, entry.file).imports
+    imported = (imports.get(name.id) for name in names if type(name) is ir.Name)
+    return any(f"{one.module}.{one.name}" in analysis.rules.request_types for one in imported if one)
 
 
 def _configured_entry_points(analysis: Analysis) -> list[Mention]:

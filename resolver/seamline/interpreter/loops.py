@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from seamline.base.limits import MAX_COUNTED_ITERATIONS, MAX_STEPS_PER_CALL
 from seamline.domain.frames import Frame
 from seamline.domain.texts import is_in_query
 from seamline.domain.values import (
@@ -108,7 +109,7 @@ def _for_each(run: State, node: ir.Loop, target: ir.Node, frame: Frame) -> int:
 def _while(run: State, node: ir.Loop, frame: Frame) -> int:
     steps, body = node.body[: node.steps], node.body[node.steps :]
     iterations, scope = run.iterations, frame.scope
-    number, most = 0, run.most_iterations
+    number, most, facts, costly_at = 0, run.most_iterations, len(run.facts), run.steps + MAX_STEPS_PER_CALL
     while True:
         run.iterations, frame.scope = (*iterations, number), scope
         holds = True if node.tests_last and not number else run.decide(run.evaluate(node.source, frame))[0]
@@ -118,6 +119,8 @@ def _while(run: State, node: ir.Loop, frame: Frame) -> int:
         may_have_left = frame.may_have_left & (_MAY_HAVE_BROKEN | _MAY_HAVE_RETURNED)
         if not holds or may_have_left or number >= most or (number and run.is_out_of_steps()):
             break
+        if number >= MAX_COUNTED_ITERATIONS and run.steps > costly_at and len(run.facts) == facts:
+            break  # it is at work, and registers nothing
         if (flow := run.execute(body, frame)) >= LEAVE_LOOP:
             return flow
         run.execute(steps, frame)

@@ -35,6 +35,7 @@ class Rules:
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
         self.use_listeners = [listener for library in libraries for listener in library.use_listeners]
         self.sends_nothing = frozenset(path for library in libraries for path in library.sends_nothing)
+        self.request_types = frozenset(path for library in libraries for path in library.request_types)
         self.ambient_names = {
             language: [one for library in self.of(language) for one in library.ambient_names]
             for language in get_args(Language)

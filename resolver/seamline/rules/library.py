@@ -85,6 +85,7 @@ class Library:
     inert_members: set[str] = field(default_factory=set)  # reading these from a stand-in does not call its function
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
     parameter_readers: dict[str, ParameterReader] = field(default_factory=dict)
+    request_types: tuple[str, ...] = ()  # a function that takes one of these serves a request, and registers nothing
     sends_nothing: tuple[str, ...] = ()  # functions with no rule that take a path only as a key or as data
     harmless: tuple[str, ...] = ()  # calls under these paths have no rule, and change none of their arguments
     guard_roles: dict[str, Role] = field(default_factory=dict)  # by path; that of a module covers its members

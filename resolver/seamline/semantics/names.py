@@ -106,7 +106,14 @@ def resolve_import(program: Program, file: str, imported: Imported, seen: _Seen 
         return module if name in ("default", WHOLE_MODULE) else Foreign(f"{module.path}.{name}")
     if name in ("default", WHOLE_MODULE) and language_of(file) != "python":
         return member_of(program, module, name, seen) or member_of(program, module, WHOLE_MODULE, seen) or module
-    return member_of(program, module, name, seen)
+    has_stars = not seen and language_of(module.file) == "typescript" and module_scope(program, module.file).stars
+    return _member_of_barrel(program, module, name) if has_stars else member_of(program, module, name, seen)
+
+
+@query
+def _member_of_barrel(program: Program, module: ModuleSymbol, name: str) -> Symbol | None:
+    """Many files import the same name from it, and each search may go through hundreds of modules."""
+    return member_of(program, module, name)
 
 
 def member_of(program: Program, module: ModuleSymbol, name: str, seen: _Seen = frozenset()) -> Symbol | None:

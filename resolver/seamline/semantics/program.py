@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from seamline.base.anchors import TEXT_UNIT, Anchor, Place
 from seamline.base.memo import Memo, firewall_query, query
@@ -54,8 +55,7 @@ class Program:
 
     def enclosing(self, at: Anchor) -> Anchor:
         """For a span, the innermost node that holds it, if its file has any. Any other anchor is itself."""
-        unit, path = self.path_to(at.file, at.node) if at.span else ("", [])
-        return Anchor(at.file, unit, path[-1].n) if path else at
+        return _node_around(self, at) if at.span else at
 
     def place(self, at: Anchor) -> Place:
         if at.unit != TEXT_UNIT:
@@ -72,14 +72,26 @@ class Program:
         best: Anchor | None = None
         narrowest = (True, 1 << 40)
         for key, table in parsed(self, file).spans.items():
-            spans = memoryview(table).cast("I")
-            if not spans or not min(spans) <= offset <= max(spans):
+            first, last = _extent(table)
+            if not first <= offset <= last:
                 continue
-            if found := _innermost(self.unit(file, key), spans, offset):
+            if found := _innermost(self.unit(file, key), memoryview(table).cast("I"), offset):
                 fit, node = found
                 if fit <= narrowest:
                     best, narrowest = Anchor(file, key, node.n), fit
         return (best.unit, self.nodes_down_to(best)) if best else ("", [])
+
+
+@lru_cache(maxsize=5_000)
+def _extent(table: bytes) -> tuple[int, int]:
+    spans = memoryview(table).cast("I")
+    return min(spans, default=1), max(spans, default=0)
+
+
+@query
+def _node_around(program: Program, span: Anchor) -> Anchor:
+    unit, path = program.path_to(span.file, span.node)
+    return Anchor(span.file, unit, path[-1].n) if path else span
 
 
 def _innermost(top: ir.Node, spans: Sequence[int], offset: int) -> tuple[tuple[bool, int], ir.Node] | None:

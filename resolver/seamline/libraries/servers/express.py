@@ -51,7 +51,12 @@ _PREPARING = (
     "compression", "cookie-parser", "express-session", "cookie-session", "express-rate-limit", "passport", "multer",
 )  # fmt: skip
 
-library = Library("typescript", server_words=("express", "express-promise-router"), routers=(*ROUTERS, "express"))
+library = Library(
+    "typescript",
+    server_words=("express", "express-promise-router"),
+    routers=(*ROUTERS, "express"),
+    request_types=("express.Request", "express.Response", "express.NextFunction"),
+)
 library.alias(APP, "express.Express")
 library.alias(ROUTER, "express.IRouter", "express-promise-router")
 MATCHING = Matching("Express", "registration", "ignored", ignore_case=True)

@@ -40,7 +40,12 @@ _HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")
 _GUARDING_PLUGINS = ("@fastify/bearer-auth",)
 _BEFORE_START = ("after", "ready")
 
-library = Library("typescript", server_words=("fastify", "Fastify", "FastifyInstance"), routers=("fastify", INSTANCE))
+library = Library(
+    "typescript",
+    server_words=("fastify", "Fastify", "FastifyInstance"),
+    routers=("fastify", INSTANCE),
+    request_types=("fastify.FastifyRequest", "fastify.FastifyReply"),
+)
 library.alias("fastify", "fastify.fastify", "fastify.default")
 library.alias(SHARED_PLUGIN, "fastify-plugin.default", "fastify-plugin.fastifyPlugin")
 library.alias(AUTOLOAD, f"{AUTOLOAD}.default", f"{AUTOLOAD}.fastifyAutoload", "fastify-autoload")
