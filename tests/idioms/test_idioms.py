@@ -61,3 +61,9 @@ def test_a_page_calls_the_route_that_its_store_s_action_goes_on_to():
         place = fixture.workspace.handler(fixture.cursor).targets[0].location
         callers = fixture.workspace.callers(Position(place.file, place.line, place.column))
         assert ("web/Page.vue", 1) in [fixture.line_of(one.location) for one in callers]
+
+
+def test_an_unknown_client_s_call_that_two_routes_fit_is_ambiguous():
+    with opened('--- web/a.ts\nexport const Page = ({ api }) => api.get("/po$0ts")\n' + SERVER) as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+        assert (answer.status, answer.targets, len(answer.candidates)) == ("ambiguous", (), 2)

@@ -186,3 +186,35 @@ def test_a_declared_client_or_a_modelled_server_is_no_loss():
     """
     with opened(code) as fixture:
         assert not [gap for gap in doctor(fixture.workspace.analysis).gaps if gap.code == "unread-routes"]
+
+
+OWN_DECORATORS = """
+--- package.json
+{"dependencies": {"%s": "4"}}
+--- decorators.ts
+export const Served = (base) => (cls) => { Reflect.defineMetadata("base", base, cls) }
+const verb = (method) => (path) => (target, name) => { note(target, { method, path, name }) }
+export const Reads = verb("get")
+export const Adds = (path) => (target, name) => { note(target, { method: "POST", path, name }) }
+export const Needs = (right) => (target, name) => { note(target, { right }) }
+--- maps.ts
+import { Adds, Needs, Reads, Served } from "./decorators"
+@Served("maps")
+export class Maps {
+  @Reads("/:id") one(req) {}
+  @Needs("delete") @Adds("/") add(req) {}
+}
+"""
+
+
+def test_a_project_s_own_decorators_give_the_endings_of_routes():
+    with opened(OWN_DECORATORS % "express") as fixture:
+        rows = fixture.workspace.routes().routes
+        assert {(row.method, row.path.rpartition("/maps")[2], row.name) for row in rows} == {
+            ("GET", "/{id}", "one"),
+            ("POST", "", "add"),
+        }
+
+
+def test_where_no_server_is_installed_such_decorators_make_no_route():
+    check_routes(OWN_DECORATORS % "react", [])

@@ -50,8 +50,11 @@ def entry_anchors(project: Project, record: Record) -> dict[str, Anchor]:
 def layers(run: Context, value: Value, registered: Anchor) -> list[Function]:
     """From the function that the framework calls to the one that does the work."""
     found = _decorated(value)
-    while 0 < len(found) < _MAX_WRAPPERS and not _in_one_unit(found[-1].at, registered):
-        called = list(_called_captures(run, found[-1]))
+    while 0 < len(found) < _MAX_WRAPPERS:
+        is_inline = _in_one_unit(found[-1].at, registered)
+        if is_inline and not _serves_any_path(run, found[-1], registered):
+            break
+        called = [one for one in _called_captures(run, found[-1]) if one[1] or not is_inline]
         written_here = [held for held, _ in called if (one := function_in(held)) and _in_one_unit(one.at, registered)]
         given = [held for held, is_given in called if is_given]
         inner = [held for held in given if held in written_here] or given or written_here
@@ -59,6 +62,13 @@ def layers(run: Context, value: Value, registered: Anchor) -> list[Function]:
             break
         found += _decorated(inner[-1])
     return found
+
+
+def _serves_any_path(run: Context, inline: Function, registered: Anchor) -> bool:
+    """Whether it is written in a helper or a loop that registers many routes: their path is a variable there."""
+    call = run.project.node(registered)
+    path = ir.dotted(call.args[0]) if type(call) is ir.Call and call.args else ""
+    return bool(path) and captured(inline.scope, path.partition(".")[0]) is not None
 
 
 def _decorated(value: Value) -> list[Function]:
@@ -112,7 +122,12 @@ def _called_captures(run: Context, wrapper: Function) -> Iterator[tuple[Value, b
             request.update(name.id for name in ir.bound_names(node.target))
     for call in (node for node in nodes if type(node) is ir.Call):
         name, *members = ir.dotted(call.callee).removesuffix(".call").removesuffix(".apply").split(".")
-        if held := captured(wrapper.scope, name):
+        if type(call.callee) is ir.Index:  # `controller[action](request)`
+            with run.silently(), run.within(frame := run.frame_at(wrapper.at, wrapper.scope)):
+                chosen = run.evaluate(call.callee, frame)
+            if type(chosen) is Function and not _in_one_unit(chosen.at, wrapper.at):
+                yield chosen, any(_mentions(argument, request) for argument in call.args)
+        elif held := captured(wrapper.scope, name):
             for member in members:
                 held = run.member(held, member)
             inner = function_in(held)

@@ -9,6 +9,7 @@ from seamline.source.paths import Language
 STAR = "*"  # marks a file that imports or re-exports with a star
 PATH_TEXT = "/"  # marks a file that may hold the text of a URL path, and a unit that does
 VERB_DECORATOR = "@"  # marks a file where a method's decorator is named for an HTTP verb
+PATH_DECORATOR = "@/"  # marks a script where a decorator is given a path
 MARKUP = "<jsx>"  # marks a unit that holds JSX
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
@@ -21,6 +22,7 @@ _PYTHON_IMPORT = re.compile(rb"import(?<![\w.]import)\b[ \t\\\n]*+(\((?:[^)#]++|
 _PYTHON_SOURCE = re.compile(rb"from[ \t\\\n.](?:[\w \t]{0,200}+\.)*+[ \t]*+([\w\x80-\xff]*+)")
 _SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*+(?:/\*.{0,200}?\*/\s*+)?["'`]([^"'`\n]*+)""")
 _VERB_DECORATOR = re.compile(rb"@(?<=[ \t]@)(?:\w+\.)?(?i:(?:http_?)?(?:get|post|put|delete))\(")
+_PATH_DECORATOR = re.compile(rb"""@[\w.]++\(["'`]/""")
 _RENAMED = re.compile(rb" as (\w+)")
 
 
@@ -44,6 +46,8 @@ def words_of(text: bytes, language: Language) -> set[bytes]:
         words.add(VERB_DECORATOR.encode())
     if language == "typescript":
         words.update(b"=" + member for member in _ASSIGNED_MEMBER.findall(text))
+        if _PATH_DECORATOR.search(text):
+            words.add(PATH_DECORATOR.encode())
     clauses = (_PYTHON_BASES,) if language == "python" else _OTHER_BASES
     bases = set(b" ".join(found for clause in clauses for found in clause.findall(text)).translate(_BLANKS).split())
     for renaming in _RENAMED.finditer(text) if bases else ():

@@ -73,7 +73,9 @@ def _select(analysis: Analysis, entry: EntryPoint, path: list[ir.Node], outcome:
         at = Anchor(file, unit, element.n)  # a library's component may send by itself
         found = resolved(analysis, selected(analysis, entry, requests, through(at)), through(at))
     exhausted = outcome.exhausted or any(one.is_cut_short for one in found)
-    return Selection(tuple(one for one in found if one.is_request), is_ours, tuple(outcome.of(Failure)), exhausted)
+    # A call that only looks like a request, and that several routes fit, may well be one.
+    kept = tuple(one for one in found if one.is_request or one.links[0].cause == "tie")
+    return Selection(kept, is_ours, tuple(outcome.of(Failure)), exhausted)
 
 
 def _to_value(path: list[ir.Node]) -> list[ir.Node]:

@@ -230,7 +230,10 @@ def add(call: Call) -> Value:
 
 
 def _has_item(held: Seq, item: Value) -> bool:
-    return any(one == item or (type(one) is Text is type(item) and one.parts == item.parts) for one in held.items)
+    word = literal(item) if type(item) is Text else None
+    return item in held.items or (
+        word is not None and any(type(one) is Text and one.literal == word for one in held.items)
+    )
 
 
 @library.method(LIST, "insert", "pop", "remove", "reverse", "sort", "clear")

@@ -40,7 +40,8 @@ _FILES = (
     rf"|/proxy[\w.-]*\.conf(ig)?[\w.-]*(\.json$|{SCRIPT})|/proxy\.json$"
 )
 _UMI_FILES = rf"/config/config{SCRIPT}"
-_TABLES = (("server", "proxy"), ("vite", "server", "proxy"), ("devServer", "proxy"), ("proxy",))
+_VUE_TEMPLATE_FILES = r"/config/index\.js$"  # of the projects that Vue CLI 2 made
+_TABLES = (("server", "proxy"), ("vite", "server", "proxy"), ("devServer", "proxy"), ("proxy",), ("dev", "proxyTable"))
 _STATIC_START = re.compile(r"\^((?:[\w/-]|\\/)*)")
 
 
@@ -87,6 +88,9 @@ def rewrites(project: Project) -> Iterator[Rewrite]:
         yield from _rewrites_in(project, file)
     for file in files_named(project, _UMI_FILES):
         if not dependencies(project, folder_of(file)).isdisjoint(("umi", "@umijs/max")):
+            yield from _rewrites_in(project, file)
+    for file in files_named(project, _VUE_TEMPLATE_FILES):
+        if b"proxyTable" in (project.files.text(file) or b""):
             yield from _rewrites_in(project, file)
 
 

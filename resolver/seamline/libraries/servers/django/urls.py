@@ -34,7 +34,7 @@ from seamline.libraries.servers.django.admin import admin_patterns
 from seamline.libraries.servers.django.patterns import ANYTHING, MATCHING, regex_paths, route_paths
 from seamline.libraries.servers.django.registries import with_registries
 from seamline.libraries.servers.django.settings import all_settings, file_of, setting, uses_django, value_in
-from seamline.libraries.servers.django.views import served_by
+from seamline.libraries.servers.django.views import served_by, served_by_method
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import real_files
@@ -81,7 +81,8 @@ class Conf(Struct, frozen=True):
 def pattern(call: Call) -> Value:
     route = call.arguments[0] if call.arguments else call.keywords.get("regex") or call.keyword("route")
     state = (call.name == "re_path", call.run.condition)
-    return call.make(_PATTERN, state, route=route, view=call.argument(1, "view"), name=call.argument(3, "name"))
+    view, extra, name = call.argument(1, "view"), call.argument(2, "kwargs"), call.argument(3, "name")
+    return call.make(_PATTERN, state, route=route, view=view, extra=extra, name=name)
 
 
 @library.function("django.urls.include")
@@ -175,7 +176,7 @@ class _Reader:
         if present(entry.fields["name"]):
             own = [replace(one, names=(name or UNKNOWN_PART,)) for one in own]
         own += [with_format_suffix(one) for one in own if place.suffixes and not one.alias]
-        for served in served_by(self.run, view):
+        for served in served_by_method(self.run, entry.fields.get("extra")) or served_by(self.run, view):
             guards = wrappers_around(self.run, view, served.handler, place.at)
             for path in (place.prefix + one + Path(alias=served.guess) for one in own):
                 self.facts.append(

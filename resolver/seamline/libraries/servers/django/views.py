@@ -16,6 +16,8 @@ from seamline.domain.values import (
     Instance,
     Record,
     Value,
+    items,
+    join,
     literal,
     literals,
     present,
@@ -27,6 +29,7 @@ from seamline.libraries.servers.django.view_bases import BASE_VIEWS, is_foreign_
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import annotations_of, name_of
+from seamline.rules.handlers import function_in
 from seamline.rules.library import ANY_BASE, DECORATED, Library
 from seamline.rules.routers import method_names
 from seamline.syntax import ir
@@ -100,6 +103,13 @@ def served_by(run: Context, view: Value) -> list[Served]:
             own = function_handler(run, method, ANY_METHOD) if type(method) is Function else None
             return [Served(ANY_METHOD, own or Handler(*name_of(run, one.cls)))]
     return [Served(ANY_METHOD, None)]
+
+
+def served_by_method(run: Context, extra: Value | None) -> list[Served]:
+    """A pattern's extra arguments may give its view a function for each method. The view then only dispatches."""
+    given = extra.fields.items() if type(extra) is Record else ()
+    chosen = {verb.upper(): function_in(join(items(one))) for verb, one in given if verb.lower() in VERBS}
+    return [Served(verb, function_handler(run, one, verb)) for verb, one in chosen.items() if one]
 
 
 def _behind_wrappers(run: Context, view: Value) -> Value:
