@@ -168,3 +168,56 @@ def test_a_router_that_could_not_be_followed_is_a_loss():
         """
     )
     assert "could not be followed" in answer.reason
+
+
+CONTROLLER = """
+--- base.ts
+import { Router } from "express"
+export class Controller {
+  router = Router()
+  get(path, handler) { this.router.get(path, handler) }
+}
+"""
+
+
+def test_an_unmounted_controller_keeps_its_routes_though_a_mounted_one_registers_at_the_same_line():
+    check_routes(
+        CONTROLLER
+        + """--- app.ts
+import express from "express"
+import { Controller } from "./base"
+function maps(req, res) {}
+function keys(req, res) {}
+class Maps extends Controller { constructor() { super(); this.get("/maps", maps) } }
+class Keys extends Controller { constructor() { super(); this.get("/keys", keys) } }
+export const plugged = express.Router().use(new Keys().router)
+express().use("/api", new Maps().router).listen(1)
+""",
+        ["GET /api/maps maps", "GET /…/keys keys"],
+    )
+
+
+def test_a_costly_service_that_every_controller_is_handed_leaves_the_budget_for_their_routes():
+    numbers = range(30)
+    controllers = "".join(
+        f"class C{n} extends Controller {{\n"
+        f"  constructor(docs: Docs) {{ super(); docs.note(); this.get('/r{n}', show) }} }}\n"
+        for n in numbers
+    )
+    mounts = "".join(f"router.use(new C{n}(services.get({n})).router)\n" for n in numbers)
+    check_routes(
+        CONTROLLER
+        + f"""--- app.ts
+import express from "express"
+import {{ Controller }} from "./base"
+function show(req, res) {{}}
+class Docs {{
+  constructor() {{ let n = 0; for (let i = 0; i < 1000; i++) {{ n = n + 1; n = n - 1 }}; this.size = n }}
+  note() {{ return this.size }}
+}}
+{controllers}
+function all(services) {{ const router = express.Router()\n{mounts} return router }}
+express().use("/api", all(globalThis.services)).listen(1)
+""",
+        [f"GET /api/r{n} show" for n in numbers],
+    )

@@ -48,6 +48,7 @@ from seamline.rules.writers import assigning_methods, only_resets
 from seamline.syntax import ir
 
 _NOT_SOUGHT: Any = object()
+_COSTLY_STEPS = 100
 _FUNCTION_METHODS = ("call", "apply", "bind")
 _PROMISE_METHODS = ("then", "catch", "finally")
 
@@ -234,10 +235,21 @@ def _built(run: State, instance: Instance) -> Instance:
         # Of a Java class's several constructors, none is known to have run.
         if found and (name != JAVA.constructor or len(run.info(found[0]).members[name]) == 1):
             origin = Origin.RECEIVER if instance.like and instance.like.origin else Origin.NOWHERE
-            constructor = declared_member(run, instance, instance.cls, name, None) or RUNTIME
-            run_for_fields(run, constructor, Unknown("an argument of the constructor", origin))
+            _run_constructor(run, instance, name, origin)
         instance.fields.update(given)
     return instance
+
+
+def _run_constructor(run: State, instance: Instance, name: str, origin: Origin) -> None:
+    """A costly one runs once: a service that is handed to every controller would use up the budget for routes."""
+    key, steps, is_blank = ("constructed", instance.cls, origin), run.steps, not instance.fields
+    if is_blank and key in run.cache:
+        instance.fields.update((field, run.copy_of(value)) for field, value in run.cache[key].items())
+        return
+    constructor = declared_member(run, instance, instance.cls, name, None) or RUNTIME
+    run_for_fields(run, constructor, Unknown("an argument of the constructor", origin))
+    if is_blank and run.steps - steps > _COSTLY_STEPS:
+        run.cache[key] = {field: run.copy_of(value) for field, value in instance.fields.items()}
 
 
 def run_for_fields(run: State, function: Value, rest: Unknown) -> None:

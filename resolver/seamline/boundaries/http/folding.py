@@ -163,17 +163,18 @@ class _Fold:
                 self.options[fact.router] = (*self.options.get(fact.router, ()), fact)
 
     def routes(self) -> Iterator[Route]:
-        served: set[Anchor] = set()
+        served: dict[Anchor, set[Anchor | None]] = {}  # the handlers of each registration: a base class's has many
         for application in self._distinct(self._outermost(self.applications)):
             for route in self._expand(
                 self.applications[application], application, self.applications[application].prefix
             ):
-                served.add(route.endpoint.at)
+                served.setdefault(route.endpoint.at, {None}).add(route.handler and route.handler.at)
                 yield route
         # A router that nothing is seen to mount keeps its known tail.
         for orphan in self._outermost(identity for identity in self.entries if identity not in self.applications):
             for route in self._expand(Application(orphan, _ANY_FRAMEWORK), orphan, _UNMOUNTED):
-                if route.endpoint.at not in served:
+                handler = route.handler.at if route.handler and _is_complete(route.endpoint) else None
+                if handler not in served.get(route.endpoint.at, ()):
                     yield route
 
     def placed_losses(self) -> list[LostRoutes]:
