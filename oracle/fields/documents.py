@@ -14,10 +14,10 @@ from typing import Any
 
 import yaml
 
-from oracle.crossstack.corpus import BenchmarkError
+from oracle.crossstack.corpus import BenchmarkError, root_of
 from oracle.crossstack.engine import REPOSITORY
 from oracle.crossstack.ratios import Counts, pooled
-from oracle.fields.layout import HERE, root_of
+from oracle.fields import HERE
 
 LEAST_PRECISION, LEAST_RECALL = 0.97, 0.93
 DOCUMENTS: dict[str, str] = json.loads((HERE / "documents.json").read_bytes())
@@ -110,7 +110,7 @@ def main(arguments: list[str] | None = None) -> int:
     scores = []
     try:
         for name in options.names or DOCUMENTS:
-            root, file = root_of(options.corpus, name), DOCUMENTS[name]
+            root, file = root_of(options.corpus.resolve(), name), DOCUMENTS[name]
             own = (json.loads if file.endswith(".json") else yaml.safe_load)((root / file).read_bytes())
             counts, differences = compared(names_in(own), names_in(written_by_seamline(root, file)))
             scores.append(counts)

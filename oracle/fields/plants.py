@@ -10,9 +10,9 @@ from typing import Literal
 
 import msgspec
 
-from oracle.crossstack.corpus import BenchmarkError
+from oracle.crossstack.corpus import BenchmarkError, root_of
 from oracle.crossstack.engine import server_command, started
-from oracle.fields.layout import HERE, root_of
+from oracle.fields import HERE
 from oracle.lsp_client import LspClient, LspError
 
 GATE = 0.8
@@ -99,7 +99,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         for name in dict.fromkeys(plant.application for plant in plants):
             own = [plant for plant in plants if plant.application == name]
-            for plant, found in outcomes(root_of(options.corpus, name), own):
+            for plant, found in outcomes(root_of(options.corpus.resolve(), name), own):
                 caught += [plant] if found else []
                 print(f"{name:18} {plant.side:9} {plant.name:24} {'caught' if found else 'MISSED'}", flush=True)
                 for code, subject, file, line in found if options.verbose else ():

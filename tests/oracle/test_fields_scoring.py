@@ -4,8 +4,8 @@ import pytest
 
 from fixtures import write_fixture
 from oracle.crossstack.corpus import APPLICATIONS, BenchmarkError
+from oracle.fields import HERE
 from oracle.fields.documents import DOCUMENTS, compared, names_in, written_by_seamline
-from oracle.fields.layout import HERE, PINS
 from oracle.fields.plants import Plant, outcomes, plants_of, renamed
 
 SHOP = """
@@ -56,4 +56,4 @@ def test_documents_are_compared_by_name(tmp_path):
 
 def test_every_application_is_pinned():
     planted = {plant.application for path in (HERE / "keys").glob("*.json") for plant in plants_of(path.stem)}
-    assert planted and planted | DOCUMENTS.keys() <= PINS.keys() | APPLICATIONS.keys()
+    assert planted and planted | DOCUMENTS.keys() <= APPLICATIONS.keys()
