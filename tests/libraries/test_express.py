@@ -1,7 +1,7 @@
 import pytest
 
 from seamline.libraries.servers.path_to_regexp import patterns
-from tests.fixtures import check_handler, check_routes
+from tests.fixtures import check_handler, check_routes, opened
 
 
 @pytest.mark.parametrize(
@@ -221,3 +221,32 @@ express().use("/api", all(globalThis.services)).listen(1)
 """,
         [f"GET /api/r{n} show" for n in numbers],
     )
+
+
+def large_application(steps_per_route):
+    adders = "".join(f"function add{n}(router) {{ router.get('/r{n}', show) }}\n" for n in range(12))
+    calls = "; ".join(f"const done{n} = work(); add{n}(router)" for n in range(12))
+    statements = "sizes.length; " * (steps_per_route // 100)
+    return f"""
+--- app.ts
+import express from "express"
+import {{ all }} from "./routes"
+const app = express()
+all(app)
+--- routes.ts
+function show(req, res) {{}}
+function work() {{ const sizes = []; for (const n of [{"0, " * 100}]) {{ {statements} }} }}
+{adders}
+export function all(router) {{ {calls} }}
+"""
+
+
+def test_a_run_goes_on_past_its_budget_while_it_registers_routes():
+    check_routes(large_application(8_000), [f"GET /r{n} show" for n in range(12)])
+
+
+def test_routes_that_the_budget_cuts_off_are_reported():
+    with opened(large_application(20_000)) as fixture:
+        answer = fixture.workspace.routes()
+        assert 0 < len(answer.routes) < 12
+        assert any("budget ran out" in caveat for caveat in answer.caveats)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from seamline.base.limits import MAX_DEPTH
 from seamline.domain.classes import is_abstract
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
-from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, VALUE, Frame
+from seamline.domain.facts import Loss
+from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE, Frame
 from seamline.domain.values import (
     INERT,
     NOTHING,
@@ -48,6 +49,7 @@ from seamline.interpreter.summaries import is_plain_data
 from seamline.rules.call import Call
 from seamline.rules.library import ABSTRACT, DECORATED, INJECTED
 from seamline.rules.queries import unfollowed_call
+from seamline.rules.routers import routers_in
 from seamline.rules.writers import outer_variables_set
 from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
@@ -62,8 +64,9 @@ def enter(
 ) -> Value:
     """Run a function's body, in any mode."""
     at, frames = function.at, run.frames
-    if run.steps > run.limit or len(frames) > MAX_DEPTH:
+    if (run.steps > run.limit and run.is_out_of_steps()) or len(frames) > MAX_DEPTH:
         run.exhausted = True
+        _lose_routes_below(run, (*arguments, *keywords.values()) if run.mode is EFFECTS else ())
         return run.give_up(EXHAUSTED, arguments, keywords)
     active = run.cache.get(at, 0)
     if active > 1 or (
@@ -112,6 +115,12 @@ def enter(
     if type(result) is Record and run.mode is REQUESTS and not quiet and _is_given_client(run, function, arguments):
         _gather_closures(run, (result,), 0, run.unrun)
     return result
+
+
+def _lose_routes_below(run: State, given: Sequence[Value]) -> None:
+    message = "the evaluation budget ran out before a function that is handed a router"
+    for router in (one for value in given for one in routers_in(run, value)):
+        run.emit(Loss("routes", Cause.BUDGET, message, run.site, router.identity, entry=run.entry))
 
 
 def _given_values(run: State, node: ir.Func, frame: Frame, arguments: Sequence[Value]) -> dict[str, Value]:

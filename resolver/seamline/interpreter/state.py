@@ -11,9 +11,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.base.limits import MAX_COUNTED_ITERATIONS, MAX_ITEMS, MAX_STEPS, REGISTRATION_FACTOR
+from seamline.base.limits import (
+    MAX_COUNTED_ITERATIONS,
+    MAX_ITEMS,
+    MAX_STEPS,
+    MAX_STEPS_BETWEEN_ROUTES,
+    MAX_STEPS_FOR_ROUTES,
+    REGISTRATION_FACTOR,
+)
 from seamline.domain.dialects import Dialect, dialect_of
-from seamline.domain.facts import Fact, Outcome
+from seamline.domain.facts import Endpoint, Fact, Outcome
 from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, Frame, Mode
 from seamline.domain.values import (
     NOTHING,
@@ -104,6 +111,7 @@ class State(Context):
         "mode",
         "project",
         "quiet",
+        "reprieve",
         "rules",
         "scale",
         "stack",
@@ -134,6 +142,7 @@ class State(Context):
         self.steps = 0
         self.scale = REGISTRATION_FACTOR if mode is EFFECTS and not analysis.files.is_test(entry.file) else 1
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
+        self.reprieve = 0  # the step up to which its last route keeps it going
         self.exhausted = False
         self.changes_arguments = False  # it stored text in an object that its caller knows
         self.fills_arguments = False  # it added to, or took from, a collection that its caller may know
@@ -197,6 +206,8 @@ class State(Context):
     def emit(self, *facts: Fact) -> None:
         if not self.quiet:
             self.facts += facts
+            if self.scale > 1 and Endpoint in map(type, facts):
+                self.reprieve = min(self.steps + MAX_STEPS_BETWEEN_ROUTES, MAX_STEPS_FOR_ROUTES)
 
     def revise(self, change: Callable[[Fact], Fact | None], since: int = 0) -> None:
         self.facts[since:] = filter(None, map(change, self.facts[since:]))
@@ -305,7 +316,7 @@ class State(Context):
 
     def is_out_of_steps(self) -> bool:
         """Whether the budget is used up. Whoever asks stops early if it is, so the run is marked as cut short."""
-        if self.steps <= self.limit:
+        if self.steps <= self.limit or self.steps <= self.reprieve:
             return False
         self.exhausted = True
         return True
