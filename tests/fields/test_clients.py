@@ -379,3 +379,21 @@ export const load = () => [axios.get<Book>("/mine"), axios.get<Book>("/all")]
 export const both = () => [axios.get<Either>("/mine"), axios.get<Either>("/all")]
 export const show = (book: Book, either: Either) => book.views + either.views
 """)
+
+
+def test_a_caller_may_send_a_field_that_the_declared_type_lacks(check_findings):
+    check_findings(
+        API
+        + """
+--- web/books.ts
+import axios from "axios"
+import { defer } from "later"
+interface Draft { page_count: number }
+export const add = (draft: Draft) => axios.post("/books", draft)
+export const useAdd = () => defer((draft) => add(draft))
+export function Form() {
+  const draft = { title: "a", page_count: 1 }
+  useAdd().run(draft)
+}
+"""
+    )

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from seamline.base.anchors import Anchor
+from seamline.base.limits import MAX_PAYLOAD_HOPS
 from seamline.base.memo import query
 from seamline.rules.analysis import Analysis
+from seamline.rules.callers import EntryPoint, callers
 from seamline.rules.schemas.literals import written_keys
 from seamline.rules.schemas.naming import without_convention
 from seamline.rules.writers import assigners
@@ -52,6 +54,16 @@ def is_written_for_request(analysis: Analysis, key: Anchor, calls: tuple[Anchor,
             return sum(type(one) is ir.Name and one.id == variable for one in inside) - changes <= 2
         if type(node) is ir.Func:
             break
+    return False
+
+
+def is_written_by_callers(analysis: Analysis, name: str, sender: EntryPoint) -> bool:
+    """Whether code above the request writes this key. TypeScript lets a variable hold more keys than its type has."""
+    level = [sender]
+    for _ in range(MAX_PAYLOAD_HOPS):
+        level = list(dict.fromkeys(user for entry in level for user in callers(analysis, entry, "")))
+        if any(name in keys for keys in written_keys(analysis, *(Anchor(one.file, one.unit, 0) for one in level))):
+            return True
     return False
 
 

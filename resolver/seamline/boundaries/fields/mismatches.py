@@ -19,6 +19,7 @@ from seamline.boundaries.fields.doubts import (
     is_probed,
     is_read_anywhere,
     is_spelled_as_key,
+    is_written_by_callers,
     is_written_for_request,
     may_be_converted,
     may_read_failure,
@@ -286,6 +287,8 @@ def _is_worth_reporting(analysis: Analysis, mismatch: Mismatch) -> bool:
     opposite = [field for pair in pairs for field in pair.client.fields] or mismatch.others
     if may_be_converted(analysis, name, [field.name for field in opposite]):
         return False
+    if mismatch.kind == "missing-field" and mismatch.is_declared:
+        return not is_written_by_callers(analysis, name, traffic.linked.entry)
     if mismatch.kind != "absent-field":
         return True
     if mismatch.is_declared and not _is_used(analysis, mismatch):
