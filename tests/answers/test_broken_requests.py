@@ -419,3 +419,7 @@ def test_callers_that_fill_in_a_parameter_do_not_repeat_the_finding():
 """
     [finding] = check(API + client).findings
     assert "other request" not in finding.message
+
+
+def test_a_broken_request_whose_url_may_be_another_is_counted_as_withheld():
+    check(f'{API}--- web/a.ts\nfetch("/api/" + (window.flag ? "bokos" : window.kind))\n', withheld=1)

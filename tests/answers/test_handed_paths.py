@@ -61,7 +61,7 @@ def test_a_path_that_no_route_has_is_no_gap():
 
 
 def test_a_key_of_a_modelled_cache_is_no_gap():
-    answer, gaps = asked("mutate('$0/books/recent')", "import { mutate } from 'swr'")
+    answer, gaps = asked("unstable_serialize('$0/books/recent')", "import { unstable_serialize } from 'swr'")
     assert (answer.status, gaps) == ("unsupported", [])
 
 

@@ -67,3 +67,18 @@ def test_an_unknown_client_s_call_that_two_routes_fit_is_ambiguous():
     with opened('--- web/a.ts\nexport const Page = ({ api }) => api.get("/po$0ts")\n' + SERVER) as fixture:
         answer = fixture.workspace.handler(fixture.cursor)
         assert (answer.status, answer.targets, len(answer.candidates)) == ("ambiguous", (), 2)
+
+
+def test_a_factory_that_is_handed_its_client_holds_the_site():
+    text = """
+--- web/service.js
+export default (client) => ({ list() { return client.get("/v1/po$0ts") } })
+--- web/page.js
+import axios from "axios"
+import service from "./service"
+export const load = () => service(axios.create({ baseURL: "/api" })).list()
+"""
+    with opened(text + SERVER) as fixture:
+        place = fixture.workspace.handler(fixture.cursor).targets[0].location
+        callers = fixture.workspace.callers(Position(place.file, place.line, place.column))
+        assert [fixture.line_of(one.location) for one in callers] == [("web/service.js", 1)]

@@ -94,6 +94,19 @@ def test_tables_follow_the_signature_among_overloads_of_one_length():
     """, {"jars": "write"})  # fmt: skip
 
 
+def test_declared_types_choose_the_overload_for_an_unknown_argument():
+    check_tables("""
+        --- Stock.java
+        import org.springframework.jdbc.core.JdbcTemplate;
+        class Stock {
+            JdbcTemplate jdbc;
+            void drop(String name) { jdbc.update("delete from jars"); }
+            void drop(Integer shelf) { jdbc.update("delete from shelves"); }
+        }
+        class Shop { void $0clear(Stock stock, Integer shelf) { stock.drop(shelf); } }
+    """, {"shelves": "write"})  # fmt: skip
+
+
 def test_tables_pass_through_a_python_protocol():
     check_tables("""
         --- stock.py

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.domain.dialects import JAVA, PYTHON
 from seamline.domain.frames import VALUE, Frame
-from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, map_texts, traced
+from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, is_in_query, map_texts, traced
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -154,6 +154,8 @@ def sliced(run: State, container: Value, start: Value, stop: Value) -> Value:
 
     def cut_text(one: Text) -> Value:
         flat = Flat(one)
+        if (cut.start or 0, cut.stop) == (0, -1) and is_hole(flat.string[-1:] or " ") and is_in_query(one):
+            return one  # it trims a query's last separator, whatever that is
         head = flat.string[: max(cut.start or 0, cut.stop or 0)]
         tail = flat.string[min(cut.start or 0, cut.stop or 0, 0) or len(flat.string) :]
         return unknown_from(one) if any(map(is_hole, head + tail)) else flat.restore(flat.string[cut])

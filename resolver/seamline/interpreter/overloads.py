@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.dialects import JAVA, dialect_of
 from seamline.domain.frames import Frame
 from seamline.domain.values import (
@@ -17,6 +19,9 @@ from seamline.domain.values import (
     present,
 )
 from seamline.interpreter.state import State
+from seamline.rules.context import Project
+from seamline.semantics.java.model import Method
+from seamline.semantics.java.typer import Typer
 from seamline.syntax import ir
 
 
@@ -34,15 +39,36 @@ def chosen_overload(run: State, function: Function, arguments: Sequence[Value]) 
                 if fixed == len(arguments) or fixed < min(len(node.params), len(arguments)):
                     candidates.append(Function(at, function.scope, function.this, holder))
 
-    def fit(candidate: Function) -> tuple[int, bool, bool]:
+    def fit(candidate: Function) -> tuple[int, bool, bool, bool]:
         at, params = candidate.at, run.node_of(candidate).params
         frame = run.class_frame(candidate.owner or Class(at), candidate.this)
         pairs = zip((param for param in params if not param.kind), arguments, strict=False)
         is_current = any((one.file, one.unit) == (at.file, at.unit) for one in run.frames[-1:])
         score = sum(_fits(run, run.refine(argument), param.type, frame) for param, argument in pairs)
-        return score, not is_current, not any(param.kind for param in params)
+        return (
+            score,
+            (at.file, at.unit) in _bound_by_types(run.analysis, run.site),
+            not is_current,
+            not any(param.kind for param in params),
+        )
 
     return max(candidates, key=fit) if len(candidates) > 1 else next(iter(candidates), function)
+
+
+@query
+def _bound_by_types(project: Project, site: Anchor) -> list[tuple[str, str]]:
+    """The methods that declared types leave for a call. They tell apart what values do not, such as two unknowns."""
+    call = project.node(site)
+    if type(call) is not ir.Call or dialect_of(site.file) is not JAVA:
+        return []
+    methods = _methods_called(project, site.file, site.unit).get(call.callee.n, ())
+    return [(one.file, one.unit) for one in methods if one]
+
+
+@query
+def _methods_called(project: Project, file: str, unit: str) -> dict[int, tuple[Anchor | None, ...]]:
+    uses = Typer(project).unit(file, unit).calls.values()
+    return {use.node.n: tuple(one.at for one in use.symbols if isinstance(one, Method)) for use in uses}
 
 
 def _fits(run: State, argument: Value, declared: ir.Node | None, frame: Frame) -> int:

@@ -50,7 +50,11 @@ def verdict(analysis: Analysis, site: Site) -> Verdict:
     judged = [link for link in links if not any(_only_overrides(link, default) for default in links)]
     verdicts = [_judge(analysis, link, site.linked.entry.file) for link in judged]
     if None in verdicts:
-        return None
+        open_ended = [link.cause == "tie" and HOLE in link.address.path for link in judged]
+        is_broken_if_known = all(one is not None or is_open for one, is_open in zip(verdicts, open_ended, strict=True))
+        return (
+            Doubtful("its URL may instead be one that is not known") if any(verdicts) and is_broken_if_known else None
+        )
     return next((doubt for doubt in verdicts if isinstance(doubt, Doubtful)), verdicts[0])
 
 

@@ -25,6 +25,8 @@ from seamline.source.paths import language_of
 from seamline.source.stored_results import stored
 from seamline.syntax.units import TEMPLATE_UNIT
 
+_LACKING_BASE = (EvidenceClass.ASSUMED, EvidenceClass.UNKNOWN_CLIENT)
+
 
 class Site(Struct, frozen=True):
     """The innermost place where a request's endpoint is settled. `at` is its URL expression, or its called name."""
@@ -169,8 +171,7 @@ def _is_site(analysis: Analysis, inner: EntryPoint, own: Request, caller: EntryP
 def _lacks_only_base(sent: Linked) -> bool:
     """It has a route as it stands, and its callers could only supply the origin."""
     return sent.is_accepted and all(
-        link.method and link.evidence is EvidenceClass.ASSUMED and not has_loose_end(link.address.path)
-        for link in sent.links
+        link.method and link.evidence in _LACKING_BASE and not has_loose_end(link.address.path) for link in sent.links
     )
 
 

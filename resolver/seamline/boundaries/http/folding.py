@@ -168,7 +168,7 @@ class _Fold:
             for route in self._expand(
                 self.applications[application], application, self.applications[application].prefix
             ):
-                served.setdefault(route.endpoint.at, {None}).add(route.handler and route.handler.at)
+                served.setdefault(route.endpoint.at, {None}).add(route.handler.at if route.handler else None)
                 yield route
         # A router that nothing is seen to mount keeps its known tail.
         for orphan in self._outermost(identity for identity in self.entries if identity not in self.applications):
