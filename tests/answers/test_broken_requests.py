@@ -423,3 +423,57 @@ def test_callers_that_fill_in_a_parameter_do_not_repeat_the_finding():
 
 def test_a_broken_request_whose_url_may_be_another_is_counted_as_withheld():
     check(f'{API}--- web/a.ts\nfetch("/api/" + (window.flag ? "bokos" : window.kind))\n', withheld=1)
+
+
+def test_a_route_whose_path_is_computed_excuses_other_resources_but_no_misspelling():
+    check(
+        API
+        + """import os
+@app.get(os.environ["REPORTS"])
+def reports(): ...
+--- web/a.ts
+fetch("/api/books")
+fetch("/api/reports")
+fetch("/api/boooks") // <- target
+""",
+        withheld=1,
+    )
+
+
+def test_a_path_that_a_server_in_an_unread_language_spells_is_withheld():
+    rest = """--- shelves/router.go
+func routes(api *gin.RouterGroup) { api.GET("/shelves/:id", show); log.Print("no", "/people") }
+--- shelves/router_test.go
+func TestRoutes() { get("/people") }
+--- web/a.ts
+fetch("/api/books")
+fetch("/api/shelves/3")
+fetch("/api/people") // <- target
+"""
+    [group] = check(API + rest, withheld=1).withheld
+    assert "shelves/router.go" in group.reason
+
+
+def test_a_helper_registers_routes_on_a_router_that_the_loader_sets_on_its_module():
+    check("""--- app.py
+import importlib.util
+from pathlib import Path
+from flask import Blueprint, Flask
+app = Flask(__name__)
+for path in (Path(__file__).parent / "pages").glob("*.py"):
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    page = importlib.util.module_from_spec(spec)
+    page.router = Blueprint(path.stem, path.stem)
+    spec.loader.exec_module(page)
+    app.register_blueprint(page.router, url_prefix="/api")
+--- pages/books.py
+@router.get("/books/<id>")
+def book(id): ...
+def add_notes(prefix):
+    @router.get(f"{prefix}/notes")
+    def notes(id): ...
+add_notes("/books/<id>")
+--- web/a.ts
+fetch("/api/books/3/notes")
+fetch("/api/books/3/nottes") // <- target
+""")

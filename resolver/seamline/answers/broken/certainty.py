@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from seamline.answers.broken.destinations import Traffic, destination, is_for_us, traffic
 from seamline.answers.broken.ground import Ground, Unread, ground
+from seamline.answers.broken.other_languages import path_words_in_other_languages
 from seamline.answers.broken.route_tree import Misspelling, RouteTree, static_text
 from seamline.boundaries.http.clients import Site
 from seamline.boundaries.http.links import Link
@@ -113,7 +114,18 @@ def _judge(analysis: Analysis, link: Link, sender: str) -> Verdict:
         return Doubtful(f"routes may be missing there, as {unread.reason}")
     if link.route and not _is_beside_fallback(link.route, broken, way):
         return None
-    return _doubt_about_destination(analysis, broken, way, peers, sender) or broken
+    doubt = _doubt_about_destination(analysis, broken, way, peers, sender)
+    return doubt or _doubt_about_language(analysis, broken) or broken
+
+
+def _doubt_about_language(analysis: Analysis, broken: Broken) -> Doubtful | None:
+    """It goes by the word at which the path leaves the known routes; if it never does, by its last."""
+    segments = _segments(broken.path)
+    word = segments[min(broken.astray, len(segments) - 1)] if segments else ""
+    if file := path_words_in_other_languages(analysis).get(word):
+        where = analysis.files.relative(file)
+        return Doubtful(f"a server in a language that Seamline does not read may have the route ({where})")
+    return None
 
 
 def _is_catch_all_elsewhere(route: Route, way: Sequence[tuple[RouteTree, bool]]) -> bool:

@@ -58,13 +58,18 @@ def ground(analysis: Analysis) -> Ground:
     fallbacks = _fallbacks(analysis, routes)
     left_out = fallbacks.union(map(_key, mounts))
     placed = (route for route in routes if _key(route) not in left_out and not route.outline.has_gap)
-    # `/…/{id}` would excuse every path.
+    # `/…/{id}` would excuse every path, even a misspelt one. It counts as unread instead.
     unplaced = (route for route in routes if route.outline.has_gap and route.outline.statics)
     unread = [
         Unread("a library is mounted there", _known_start(route.pattern), route.application, is_library=True)
         for route in mounts
         if not (route.outline.has_gap and route.outline.statics)
     ]
+    for route in routes:
+        if route.handler and route.outline.has_gap and not route.outline.statics:
+            reason = caveat(analysis, "the path of a route is not known", route.endpoint.at)
+            language = language_of(route.endpoint.at.file)
+            unread.append(Unread(reason, _known_start(route.pattern), language=language))
     for lost in table.losses:
         reason = caveat(analysis, lost.loss.message, lost.loss.at)
         unread.append(Unread(reason, _known_start(lost.prefix), lost.application, language_of(lost.loss.at.file)))

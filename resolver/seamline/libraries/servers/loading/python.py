@@ -362,9 +362,12 @@ def exec_module(call: Call) -> Value:
         name: value for name, value in module.fields.items() if not member_of(run.project, ModuleSymbol(file), name)
     }
     run.module_scope(file).variables.update(given)
-    for key, header in headers(run.project, file).items():
+    units = headers(run.project, file)
+    functions = (one for one in units.values() if not one.owner and one.kind == "function")
+    helpers = [name for one in functions if any(map(one.mentions, given)) for name in one.binds]
+    for key, header in units.items():
         frame = run.frame_at(Anchor(file, key, 0))
-        if header.kind == "statement" and any(map(header.mentions, given)):
+        if header.kind == "statement" and any(map(header.mentions, (*given, *helpers))):
             with run.within(frame):
                 run.execute((run.project.unit(file, key),), frame)
         elif any(f" {name} " in header.head for name in given) and (value := definition_at(run.project, file, key)):
