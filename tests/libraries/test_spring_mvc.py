@@ -334,3 +334,13 @@ def test_a_wildcard_at_the_end_of_a_class_mapping_gives_way_to_the_method(wildca
         """,
         ["GET /books/new last"],
     )
+
+
+def test_an_override_wins_over_the_method_of_the_declared_type():
+    check_routes(
+        f"""{PARTS}@Configuration class Web {{ @Bean RouterFunction<ServerResponse> one() {{
+          Part part = new Maps();
+          return RouterFunctions.route(GET("/" + part.area()), this::area);
+        }} Object area(ServerRequest request) {{ return null; }} }}""",
+        ["GET /v2 area", "GET /…/books books", "GET /…/loans loans", "GET /…/maps maps"],
+    )

@@ -39,20 +39,21 @@ def chosen_overload(run: State, function: Function, arguments: Sequence[Value]) 
                 if fixed == len(arguments) or fixed < min(len(node.params), len(arguments)):
                     candidates.append(Function(at, function.scope, function.this, holder))
 
-    def fit(candidate: Function) -> tuple[int, bool, bool, bool]:
+    def fit(candidate: Function) -> tuple[int, bool, bool]:
         at, params = candidate.at, run.node_of(candidate).params
         frame = run.class_frame(candidate.owner or Class(at), candidate.this)
         pairs = zip((param for param in params if not param.kind), arguments, strict=False)
         is_current = any((one.file, one.unit) == (at.file, at.unit) for one in run.frames[-1:])
         score = sum(_fits(run, run.refine(argument), param.type, frame) for param, argument in pairs)
-        return (
-            score,
-            (at.file, at.unit) in _bound_by_types(run.analysis, run.site),
-            not is_current,
-            not any(param.kind for param in params),
-        )
+        return score, not is_current, not any(param.kind for param in params)
 
-    return max(candidates, key=fit) if len(candidates) > 1 else next(iter(candidates), function)
+    if len(candidates) < 2:
+        return next(iter(candidates), function)
+    best = max(candidates, key=fit)
+    # Declared types choose within one class only: across classes they would name a method that is overridden.
+    tied = [one for one in candidates if one.owner == best.owner and fit(one)[0] == fit(best)[0]]
+    bound = _bound_by_types(run.analysis, run.site) if len(tied) > 1 else []
+    return next((one for one in tied if (one.at.file, one.at.unit) in bound), best)
 
 
 @query
