@@ -477,3 +477,18 @@ add_notes("/books/<id>")
 fetch("/api/books/3/notes")
 fetch("/api/books/3/nottes") // <- target
 """)
+
+
+def test_a_dotted_name_is_a_misspelling_only_part_by_part():
+    server = """import os
+@app.get("/api/shop.example.org/books")
+def shop(): ...
+@app.get(os.environ["OTHERS"])
+def others(): ...
+--- web/a.ts
+fetch("/api/books")
+fetch("/api/my.shop.example.org/books")
+fetch("/api/club.example.org/books")
+fetch("/api/shopp.example.org/books") // <- target
+"""
+    check(API + server, withheld=2)

@@ -119,6 +119,11 @@ class RouteTree:
 
 def _similarity(given: str, word: str) -> float:
     """A short word with letters added is still that word, though they make up much of it."""
+    if "." in given and "." in word:  # dotted names share long endings, so each part is compared by itself
+        ours, theirs = given.split("."), word.split(".")
+        return min(map(_similarity, ours, theirs)) if len(ours) == len(theirs) else 0
+    if given == word:
+        return 1
     if len(word) > 1 and abs(len(given) - len(word)) <= 2 and (given.startswith(word) or word.startswith(given)):
         return max(LEAST_SIMILARITY, 2 * min(len(given), len(word)) / (len(given) + len(word))) * (len(given) > 1)
     matcher = SequenceMatcher(a=given, b=word, autojunk=False)
