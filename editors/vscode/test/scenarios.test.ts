@@ -38,7 +38,7 @@ describe("with the server on the PATH", () => {
   scenario("the hover gives confidence and evidence", async () => {
     await editor.open(...URL_TEXT);
     await editor.run("Show or Focus Hover");
-    await editor.hover.getByText(/0\.99\s\(measured\)/).waitFor();
+    await editor.hover.getByText(/0\.97\s\([^)]*prior/).waitFor();
     await editor.hover.getByText("main.py:5").click();
     await editor.isAt("server/bookshop/main.py", 5);
   });
