@@ -178,13 +178,11 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
     """The result of a call that a library recognises after all. For any other, records what may be lost in it."""
     if result.library.startswith(_LOGGERS) or _is_accounted_for(call):
         return None
-    run, node = call.run, call.run.project.node(call.at)
-    if type(node) is not ir.Call:
+    run = call.run
+    given = [one for value in (*call.arguments, *call.keywords.values()) for one in _contents(call, value)]
+    if _is_harmless(call, result.library, given) or type(node := run.project.node(call.at)) is not ir.Call:
         return None
     name = node.callee.name if type(node.callee) is ir.Member else ir.dotted(node.callee)
-    given = [one for value in (*call.arguments, *call.keywords.values()) for one in _contents(call, value)]
-    if _is_harmless(call, result.library, given):
-        return None
     for path in (f"{UNTRACED}.{name}", f"{UNTRACED}.*") if type(node.callee) is ir.Member else ():
         before, rule = len(run.recorded), rules.functions.get(path)
         if answer := rule and rule(Call(run, f"{UNTRACED}.{name}", None, call.arguments, call.keywords, call.at)):

@@ -29,17 +29,11 @@ def with_late_clients(run: Context, holder: Value, initial: Value, words: tuple[
     """The value, or its fields, with the clients set by its own unit, and by the users that have one of the words."""
     if run.mode is not Mode.REQUESTS or type(holder) is not Handle or holder.identity is None:
         return initial
-    values = _put_into(run.project, holder.identity, words)
-    fields: dict[str, list[Value]] = {}
-    for record in (one for one in values if type(one) is Record):
-        for name, value in record.fields.items():
-            fields.setdefault(name, []).extend(filter(_is_client, present(value)))
-    late = {name: found for name, found in fields.items() if found}
-    if late:
+    clients, by_field = _late_clients(run.project, holder.identity, words)
+    if by_field:
         held = initial if type(initial) is Record else run.record({}, RUNTIME)
-        joined = {name: join([held.fields.get(name, RUNTIME), *found]) for name, found in late.items()}
+        joined = {name: join([held.fields.get(name, RUNTIME), *found]) for name, found in by_field.items()}
         return run.record(held.fields | joined, held.rest)
-    clients = [one for one in values if _is_client(one)]
     return join([initial, *clients]) if clients else initial
 
 
@@ -48,6 +42,18 @@ def _is_client(value: Value) -> bool:
 
 
 @query
+def _late_clients(
+    project: Project, holder: Identity, words: tuple[str, ...]
+) -> tuple[list[Value], dict[str, list[Value]]]:
+    """Those that are put in as the whole value, and those in a field of it."""
+    values = _put_into(project, holder, words)
+    by_field: dict[str, list[Value]] = {}
+    for name, value in (field for one in values if type(one) is Record for field in one.fields.items()):
+        for client in filter(_is_client, present(value)):
+            by_field.setdefault(name, []).append(client)
+    return list(filter(_is_client, values)), by_field
+
+
 def _put_into(project: Project, holder: Identity, words: tuple[str, ...]) -> tuple[Value, ...]:
     made = holder.stack[0] if holder.stack else holder.at
     home = EntryPoint(made.file, made.unit)

@@ -24,7 +24,9 @@ from seamline.libraries.clients.react_props import is_given_path
 from seamline.libraries.clients.react_rendering import carries_request, may_be_client, render
 from seamline.rules.call import Call
 from seamline.rules.context import Project
+from seamline.rules.definitions import mentions_any
 from seamline.rules.library import CALLED, JSX, Library
+from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -79,7 +81,8 @@ def _is_worth_keeping(value: Value) -> bool:
 def use_ref(call: Call) -> Value:
     kept = [one for one in options(call.argument(0)) if _is_worth_keeping(one) or type(one) is Function]
     run = call.run
-    if run.mode is Mode.REQUESTS and (frame := run.frame):
+    has_path = mentions_any(run.project, call.at.file, call.at.unit, (PATH_TEXT,))
+    if run.mode is Mode.REQUESTS and has_path and (frame := run.frame):
         with run.silently():
             later = [run.evaluate(node, frame) for node in _assigned_to_ref(run.project, call.at)]
         kept += [one for value in later for one in options(value) if carries_request(one)]
