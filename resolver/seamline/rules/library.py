@@ -8,7 +8,7 @@ from enum import Enum
 from typing import TypeVar
 
 from seamline.base.anchors import Anchor
-from seamline.domain.facts import Bypass, Called, Fact, Guard, Injection, Model, Page, Rewrite, Use
+from seamline.domain.facts import Bypass, Called, Fact, Guard, Injection, Loss, Model, Page, Rewrite, Use
 from seamline.domain.guards import Role, ServedRoute
 from seamline.domain.operations import NamedCall
 from seamline.domain.patterns import ParameterType
@@ -38,7 +38,7 @@ OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and 
 MODULE = "<module>"  # `<module>.name`: a member that a project's module does not define
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # A handle's kind may also have `kind.[]` (indexing), `kind.[:]` (slicing), `kind.<each>` (its items),
-# `kind.name=` and `kind.[]=` (assignment), and `kind.toString` (how it reads inside a string).
+# `kind.name=` and `kind.[]=` (assignment: the value, then any key), and `kind.toString` (how it reads inside a string).
 
 
 ParameterReader = Callable[[Context, Function], Iterable[tuple[str, ParameterType]]]
@@ -99,7 +99,7 @@ class Library:
     declared: set[str] = field(default_factory=set)
     route_sources: list[Callable[[Project], Iterable[Fact]]] = field(default_factory=list)
     model_sources: list[Callable[[Project], Iterable[Model]]] = field(default_factory=list)
-    rewrite_sources: list[Callable[[Project], Iterable[Rewrite]]] = field(default_factory=list)
+    rewrite_sources: list[Callable[[Project], Iterable[Rewrite | Loss]]] = field(default_factory=list)
     test_client_names: list[Callable[[Project], Iterable[str]]] = field(default_factory=list)
     sender_sources: list[Callable[[Project], Iterable[Anchor]]] = field(default_factory=list)
     file_swaps: list[Callable[[Project, str], str | None]] = field(default_factory=list)
@@ -171,7 +171,8 @@ class Library:
     def models(self, source: Callable[[Project], Iterable[Model]]) -> None:
         self.model_sources.append(source)
 
-    def rewrites(self, source: Callable[[Project], Iterable[Rewrite]]) -> None:
+    def rewrites(self, source: Callable[[Project], Iterable[Rewrite | Loss]]) -> None:
+        """Lists the rules of a proxy's configuration, or says why they could not be read."""
         self.rewrite_sources.append(source)
 
     def test_clients(self, source: Callable[[Project], Iterable[str]]) -> None:

@@ -10,7 +10,9 @@ from seamline.base.anchors import Anchor
 from seamline.boundaries.http.folding import LostRoutes
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.matching import split
+from seamline.boundaries.http.proxies import unread_proxies
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.facts import Loss
 from seamline.domain.values import Cause
 from seamline.rules.analysis import Analysis
 
@@ -29,6 +31,9 @@ def route_gaps(analysis: Analysis, misses: Sequence[Link] = ()) -> Iterator[Gap]
         yield Gap("no-server", _no_server(analysis), None, max(1, len(misses)))
     for failure in dict.fromkeys(table.failures):
         yield Gap("fault", f"routes may be missing: {failure.message}", analysis.place(failure.at))
+    for unread in unread_proxies(analysis):
+        code = CODE_OF_CAUSE[unread.cause] if isinstance(unread, Loss) else "fault"
+        yield Gap(code, f"{unread.message}; the setting `rewrites` can stand in for them", analysis.place(unread.at))
     yield from _lost_routes(analysis, table.losses, misses)
     yield from _unknown_prefixes(analysis, table.routes)
 

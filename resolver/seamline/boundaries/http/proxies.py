@@ -12,7 +12,7 @@ from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
 from seamline.boundaries.http.matching import HOLE, fits_in
 from seamline.boundaries.http.routes import route_table
-from seamline.domain.facts import Rewrite
+from seamline.domain.facts import Fact, Failure, Loss, Rewrite
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import folder_of
 
@@ -28,14 +28,19 @@ class Forwarded(Struct, frozen=True):
 
 
 @query
-def _declared_rewrites(analysis: Analysis) -> tuple[Rewrite, ...]:
+def _declared(analysis: Analysis) -> tuple[Fact, ...]:
     sources = [source for library in analysis.rules.libraries for source in library.rewrite_sources]
-    return tuple(fact for source in sources for fact in analysis.collected(source) if isinstance(fact, Rewrite))
+    return tuple(fact for source in sources for fact in analysis.collected(source))
+
+
+def unread_proxies(analysis: Analysis) -> list[Loss | Failure]:
+    return [fact for fact in _declared(analysis) if isinstance(fact, Loss | Failure)]
 
 
 @query
 def all_rewrites(analysis: Analysis) -> list[Rewrite]:
-    return sorted((*route_table(analysis).rewrites, *_declared_rewrites(analysis)), key=lambda rule: not rule.home)
+    declared = (fact for fact in _declared(analysis) if isinstance(fact, Rewrite))
+    return sorted((*route_table(analysis).rewrites, *declared), key=lambda rule: not rule.home)
 
 
 @query

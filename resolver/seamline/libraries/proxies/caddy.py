@@ -5,16 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import Rewrite
+from seamline.domain.facts import Loss, Rewrite
 from seamline.libraries.proxies.config_scripts import files_named
-from seamline.libraries.proxies.gateway_files import text_of
+from seamline.libraries.proxies.gateway_files import (
+    MAX_DEPTH,
+    TooIntricateError,
+    check_depth,
+    rewrites_or_loss,
+    text_of,
+)
 from seamline.libraries.proxies.gateway_paths import (
     FOREIGN,
     MAX_BRANCHES,
-    MAX_DEPTH,
     MAYBE,
     NO,
     UNKNOWN,
@@ -64,24 +71,27 @@ class _Directive:
 
 
 @library.rewrites
-def rewrites(project: Project) -> Iterator[Rewrite]:
+def rewrites(project: Project) -> Iterator[Rewrite | Loss]:
     for file in files_named(project, _FILES):
         yield from _rewrites_in(project, file)
 
 
 @query
-def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
-    top, found = _caddyfile(project, file), list[Rewrite]()
+def _rewrites_in(project: Project, file: str) -> tuple[Rewrite | Loss, ...]:
+    return rewrites_or_loss(file, partial(_site_rules, project, file))
+
+
+def _site_rules(project: Project, file: str) -> Iterator[Rewrite]:
+    top = _caddyfile(project, file)
     snippets = {one.kind[1:-1]: one for one in top.children if one.kind.startswith("(")}
     # A lone site needs no braces, and a file that is imported has only directives.
     is_bare = any(one.kind in _ORDER for one in top.children)
     sites = [top] if is_bare else [one for one in top.children if one.words and not one.kind.startswith(("(", "&("))]
     for number, written in enumerate(sites):
-        site = _Directive([], written.at, list(_imported(written.children, snippets, (), iter(range(_MAX_SIZE)))))
+        site = _Directive([], written.at, list(_imported(written.children, snippets, (), count())))
         lines = (one.words[one.kind.startswith("@") :] for one in site.walk())
         for host in dict.fromkeys(["", *(words[1] for words in lines if len(words) > 1 and words[0] == "host")]):
-            found += rules_of("Caddy", f"{file}:{number}:{host}", _Site(project, site, host).follow)
-    return tuple(found)
+            yield from rules_of("Caddy", f"{file}:{number}:{host}", _Site(project, site, host).follow)
 
 
 def _caddyfile(project: Project, file: str) -> _Directive:
@@ -92,7 +102,8 @@ def _caddyfile(project: Project, file: str) -> _Directive:
         word, line, position = token[0], line + text.count("\n", position, token.start()), token.start()
         if word in ("\n", "{", "}"):
             current, words = _Directive(words, Anchor.in_text(file, line)), []
-            if current.words and len(blocks) < MAX_DEPTH:
+            check_depth(len(blocks))
+            if current.words:
                 blocks[-1].children.append(current)
             if word == "{":
                 blocks.append(current)
@@ -107,16 +118,19 @@ def _imported(
     block: list[_Directive],
     snippets: dict[str, _Directive],
     arguments: Sequence[str],
-    budget: Iterator[int],
+    numbers: Iterator[int],
     depth: int = 0,
 ) -> Iterator[_Directive]:
     """With each snippet in the place of its `import`."""
-    for one, _ in zip(block if depth < MAX_DEPTH else (), budget, strict=False):
+    check_depth(depth)
+    for one in block:
+        if next(numbers) == _MAX_SIZE:
+            raise TooIntricateError(f"a site has more than {_MAX_SIZE:,} directives")
         words = [_ARGUMENT.sub(lambda at: "".join(arguments[int(at[1]) :][:1]), word) for word in one.words]
         if one.kind == "import" and len(words) > 1 and words[1] in snippets:
-            yield from _imported(snippets[words[1]].children, snippets, words[2:], budget, depth + 1)
+            yield from _imported(snippets[words[1]].children, snippets, words[2:], numbers, depth + 1)
         else:
-            yield _Directive(words, one.at, list(_imported(one.children, snippets, arguments, budget, depth + 1)))
+            yield _Directive(words, one.at, list(_imported(one.children, snippets, arguments, numbers, depth + 1)))
 
 
 class _Site:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from seamline.base import regexes
 from seamline.base.anchors import Anchor, Clue
 from seamline.domain.facts import Rewrite
+from seamline.libraries.proxies.gateway_files import TooIntricateError
 
-MAX_DEPTH, MAX_BRANCHES, _MAX_STARTS = 16, 16, 500
+MAX_BRANCHES, _MAX_STARTS = 16, 500
 ANY_REST, UNKNOWN, FOREIGN = "\1", "\0", "\2"  # in a path: any ending; a part that is not known; another site's
 NO, MAYBE, YES = range(3)  # so `min` is "and", and `max` is "or"
 _ENDINGS = ("q", "7", "Q-7/q.q/", "7/q/q/q")
@@ -103,7 +104,7 @@ def rules_of(gateway: str, group: str, follow: Callable[[Probe, str], Iterable[S
             results[path] = _only({one.path or "/": one.at for one in follow(probe, path)})
         starts += [start + one for one in sorted(probe.longer) if start + one not in starts]
         if len(starts) > _MAX_STARTS:
-            return
+            raise TooIntricateError(f"they tell more than {_MAX_STARTS} prefixes apart")
     kept: dict[str, Sent] = {}
     for path in sorted(results, key=lambda one: (len(one.removesuffix(ANY_REST)), ANY_REST not in one)):
         result = results[path]

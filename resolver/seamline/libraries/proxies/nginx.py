@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
-from seamline.domain.facts import Rewrite
+from seamline.domain.facts import Loss, Rewrite
 from seamline.libraries.proxies.config_scripts import files_named
+from seamline.libraries.proxies.gateway_files import check_depth, rewrites_or_loss, text_of
 from seamline.libraries.proxies.upstreams import group_names, is_foreign, searching, split_url, without_groups
 from seamline.rules.context import Project
 from seamline.rules.library import Library
@@ -26,7 +28,6 @@ _TOKEN = re.compile(
 )
 _VARIABLE = re.compile(r"\$(\d|\w+)|\$\{([^}]{0,1000})\}|\{\{.{0,1000}?\}\}")
 _PASSES = ("proxy_pass", "uwsgi_pass", "fastcgi_pass")
-_MAX_DEPTH = 16
 
 
 @dataclass
@@ -57,23 +58,31 @@ class _Location:
 
 
 @library.rewrites
-def rewrites(project: Project) -> Iterator[Rewrite]:
-    servers = [rules for file in files_named(project, _CONFIGURATION) for rules in _servers_in(project, file)]
+def rewrites(project: Project) -> Iterator[Rewrite | Loss]:
+    by_server: dict[str, list[Rewrite]] = {}
+    for fact in (one for file in files_named(project, _CONFIGURATION) for one in _rewrites_in(project, file)):
+        if isinstance(fact, Loss):
+            yield fact
+        else:
+            by_server.setdefault(fact.group, []).append(fact)
     # A server that passes every path on unchanged only stands in front of the one that decides.
-    for rules in sorted(servers, key=lambda rules: all(rule.replacement == r"\0" for rule in rules)):
+    for rules in sorted(by_server.values(), key=lambda rules: all(rule.replacement == r"\0" for rule in rules)):
         yield from rules
 
 
 @query
-def _servers_in(project: Project, file: str) -> tuple[tuple[Rewrite, ...], ...]:
-    text = (project.files.text(file) or b"").decode()
-    if not any(word in text for word in _PASSES):
-        return ()
-    top = _parsed(text)
+def _rewrites_in(project: Project, file: str) -> tuple[Rewrite | Loss, ...]:
+    is_proxy = any(word in text_of(project, file) for word in _PASSES)
+    return rewrites_or_loss(file, partial(_server_rules, project, file)) if is_proxy else ()
+
+
+def _server_rules(project: Project, file: str) -> Iterator[Rewrite]:
+    top = _parsed(text_of(project, file))
     # A file of bare locations is included in a server elsewhere.
     servers = [one for block in (top, *top.children) for one in block.children if one.words == ["server"]] or [top]
     upstreams = {one.words[1] for block in (top, *top.children) for one in block.named("upstream")}
-    return tuple(tuple(_Server(project, file, server, upstreams).rules()) for server in servers)
+    for server in servers:
+        yield from _Server(project, file, server, upstreams).rules()
 
 
 def _parsed(text: str) -> _Directive:
@@ -83,7 +92,8 @@ def _parsed(text: str) -> _Directive:
     for token in _TOKEN.finditer(text):
         word, line, position = token[0], line + text.count("\n", position, token.start()), token.start()
         if word in (";", "{", "}"):
-            if current.words and len(open_blocks) < _MAX_DEPTH:
+            check_depth(len(open_blocks))
+            if current.words:
                 open_blocks[-1].children.append(current)
             if word == "{":
                 open_blocks.append(current)

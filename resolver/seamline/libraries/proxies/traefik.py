@@ -10,12 +10,11 @@ from itertools import product
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import Rewrite
+from seamline.domain.facts import Loss, Rewrite
 from seamline.libraries.proxies.config_scripts import files_named
-from seamline.libraries.proxies.gateway_files import as_list, line_with, text_of
+from seamline.libraries.proxies.gateway_files import MAX_DEPTH, as_list, line_with, rewrites_or_loss, text_of
 from seamline.libraries.proxies.gateway_paths import (
     MAX_BRANCHES,
-    MAX_DEPTH,
     MAYBE,
     NO,
     UNKNOWN,
@@ -42,16 +41,18 @@ _Options = dict[str, tuple[str, Anchor]]
 
 
 @library.rewrites
-def rewrites(project: Project) -> Iterator[Rewrite]:
+def rewrites(project: Project) -> Iterator[Rewrite | Loss]:
     for file in files_named(project, _COMPOSE_FILES):
         yield from _rewrites_in(project, file)
 
 
 @query
-def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
+def _rewrites_in(project: Project, file: str) -> tuple[Rewrite | Loss, ...]:
+    return rewrites_or_loss(file, partial(_router_rules, project, file)) if _labels(project, file) else ()
+
+
+def _router_rules(project: Project, file: str) -> Iterator[Rewrite]:
     """A file adds to the main Compose file beside it, and may use the middleware of any other there."""
-    if not _labels(project, file):
-        return ()
     beside = [one for one in files_named(project, _COMPOSE_FILES) if folder_of(one) == folder_of(file)]
     layers, declared = [*filter(_BASE_COMPOSE.search, beside), file], dict[tuple[str, str], _Options]()
     for source in (*beside, *layers):
@@ -63,12 +64,10 @@ def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
     calls = (call for one in routers for call in _RULE_CALL.finditer(_option(one, "rule")))
     hosts = dict.fromkeys(["", *(host for call in calls if call[1] == "Host" for host in _call_arguments(call))])
     entries = dict.fromkeys(["", *(entry for one in routers for entry in _option_list(one, "entrypoints"))])
-    found: list[Rewrite] = []
     for host, entry in product(hosts, entries):
         listening = (one for one in routers if entry in (_option_list(one, "entrypoints") or [entry]))
         serving = [one for one in listening if _rule_holds(one, host, Probe(), UNKNOWN) != NO]
-        found += rules_of("Traefik", f"{file}:{host}:{entry}", partial(_routed, serving, middleware, host))
-    return tuple(found)
+        yield from rules_of("Traefik", f"{file}:{host}:{entry}", partial(_routed, serving, middleware, host))
 
 
 @query
