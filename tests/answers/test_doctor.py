@@ -173,3 +173,69 @@ def test_objects_past_the_limit_are_a_gap(count, is_cut_short):
     made = "".join(f"export const shelf{n} = new Shelf('/api/books?shelf={n}')\n" for n in range(count))
     text = f"\n--- web/shelf.ts\nclass Shelf {{ constructor(private url) {{}} all() {{ fetch(this.url) }} }}\n{made}"
     assert ("budget" in [code for code, *_ in gaps(API + text)]) == is_cut_short
+
+
+CADDY_PREFIXES = "".join(f"handle_path /p{number}/* {{\nreverse_proxy api:8000\n}}\n" for number in range(600))
+
+
+@pytest.mark.parametrize(
+    ("file", "configuration", "word"),
+    [
+        ("Caddyfile", "(loop) {\nimport loop\n}\n:80 {\nimport loop\nreverse_proxy api:8000\n}\n", "nested"),
+        ("Caddyfile", ":80 {\n" + "respond /health 200\n" * 2001 + "}\n", "directives"),
+        ("Caddyfile", ":80 {\n" + CADDY_PREFIXES + "}\n", "prefixes"),
+        ("nginx.conf", "server {" + "location /a {" * 20 + "proxy_pass http://api/;" + "}" * 21, "nested"),
+    ],
+    ids=["snippet that imports itself", "long site", "many prefixes", "deep locations"],
+)
+def test_a_proxy_past_a_limit_is_a_gap(file, configuration, word):
+    ((code, place, _, message),) = gaps(f"{API}{CALLED}--- {file}\n{configuration}\n")
+    assert (code, place) == ("budget", (file, 1))
+    assert word in message
+
+
+@pytest.mark.parametrize("path", ['"/api/:a?/:b?/:c?/:d?/:e?/:f?"', r"/^\/api(a|b)(c|d)(e|f)(g|h)(i|j)(k|l)$/"])
+def test_a_path_with_too_many_variants_is_a_gap(path):
+    server = f'--- api/app.js\nconst app = require("express")()\napp.get({path}, function all() {{}})\n'
+    ((code, _, _, message),) = gaps(server)
+    assert code == "unmounted-router"
+    assert "in over 32 ways" in message
+
+
+@pytest.mark.parametrize("opening", ["<web-app", '<!DOCTYPE web-app [<!ENTITY a "b">]><web-app>'])
+def test_a_servlet_s_prefix_is_unknown_if_its_descriptor_cannot_be_read(opening):
+    text = f"""
+--- pom.xml
+<project/>
+--- src/main/webapp/WEB-INF/web.xml
+{opening}
+<servlet><servlet-name>rest</servlet-name>
+<servlet-class>org.springframework.web.servlet.DispatcherServlet</servlet-class></servlet>
+<servlet-mapping><servlet-name>rest</servlet-name><url-pattern>/rest/*</url-pattern></servlet-mapping>
+</web-app>
+--- src/main/java/Books.java
+import org.springframework.web.bind.annotation.*;
+@RestController class Books {{ @GetMapping("/books") String all() {{ return ""; }} }}
+"""
+    ((code, _, _, message),) = gaps(text)
+    assert code == "unmounted-router"
+    assert "`/…/books`" in message
+    assert "web.xml" in message
+
+
+def test_a_prefix_is_unknown_if_text_is_stored_in_flask_s_config_under_an_unknown_key():
+    text = """
+--- app.py
+import sys
+from flask import Blueprint, Flask
+books = Blueprint("books", __name__)
+@books.get("/books")
+def all(): ...
+def create_app():
+    app = Flask(__name__)
+    app.config["PREFIX"] = "/api"
+    app.config[sys.argv[1]] = "/other"
+    app.register_blueprint(books, url_prefix=app.config["PREFIX"])
+    return app
+"""
+    assert [code for code, *_ in gaps(text)] == ["unmounted-router"]

@@ -20,6 +20,7 @@ BUILDER_HOPS, MAX_BUILDERS = 3, 40  # levels, and functions on each, that are ru
 ENOUGH_BUILDERS_ALIKE = 8  # if none of them gives it any text
 MAX_INSTANCES = 16  # of one class, with different texts, that a method is run for
 MAX_PARTS, MAX_LENGTH = 200, 20_000  # of a text: pieces, and characters
+MAX_ROUTE_VARIANTS = 32  # ways through the optional parts of one path
 MAX_JSON_BYTES = 20_000  # of an imported file: larger ones are translations and fixtures
 
 # Fields. Past one of these a schema is open, or a use is not seen: neither causes a finding.

@@ -112,11 +112,12 @@ def _bind_pattern(run: State, target: ir.Node, value: Value, frame: Frame, decla
             elif not run.set_member(holder, target.name, value):
                 run.escape(value)
         case ir.Index():
-            container, name = _place(run, target.obj, frame), key_name(run.evaluate(target.key, frame))
+            container, key = _place(run, target.obj, frame), run.evaluate(target.key, frame)
+            name = key_name(key)
             if type(container) is Seq:
                 _set_item(run, container, name, value)
             elif type(container) is Handle and (rule := run.rules.functions.get(path := f"{container.kind}.[]=")):
-                run.apply(rule, path, container, frame.at(target), value)
+                run.apply(rule, path, container, frame.at(target), value, key)
             elif name is None and type(container) is Record and container.owner is run.token:
                 container.rest = join([container.rest, value]) if container.rest else value
                 container.tainted = Unknown("a key that an unknown one may have replaced", at=frame.at(target))

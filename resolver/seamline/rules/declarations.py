@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -17,7 +17,7 @@ from seamline.rules.definitions import definition_at
 from seamline.semantics.names import module_scope
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
-from seamline.semantics.users import mentions_of_imported, users
+from seamline.semantics.users import mentions, mentions_of_imported, users
 from seamline.source import words
 from seamline.source.paths import Language, language_of
 from seamline.syntax import ir
@@ -129,6 +129,22 @@ def real_files(project: Project, language: Language, *wanted: str) -> list[str]:
     """The files outside tests that hold any of these words."""
     searched = (*wanted, *_aliased_words(project, wanted))
     return sorted({file for word in searched for file in project.files.with_word(language, word, tests=False)})
+
+
+def files_with_all(project: Project, language: Language, *wanted: str | tuple[str, ...]) -> list[str]:
+    """The files outside tests that hold each word, or one word of each tuple. The rarest should come first."""
+    first, *others = ((one,) if isinstance(one, str) else one for one in wanted)
+    files = set(real_files(project, language, *first))
+    for alternatives in others if files else ():
+        files.intersection_update(real_files(project, language, *alternatives))
+    return sorted(files)
+
+
+def script_units_mentioning(project: Project, names: Iterable[str]) -> Iterator[Anchor]:
+    """Outside tests. A client often arrives through a hook or a field, so its callers are found by the names alone."""
+    for name in sorted({name for name in names if re.fullmatch(r"[\w$]+", name)}):
+        for file in real_files(project, "typescript", name):
+            yield from (Anchor(file, mention.unit, 0) for mention in mentions(project, file, name))
 
 
 def _aliased_words(project: Project, wanted: tuple[str, ...]) -> list[str]:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from itertools import islice, product
 
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
+from seamline.base.limits import MAX_ROUTE_VARIANTS
 from seamline.domain.dialects import PYTHON
 from seamline.domain.facts import (
     ANY_METHOD,
@@ -59,6 +60,7 @@ PathSyntax = Callable[[str], RoutePattern | Iterable[RoutePattern]]
 # What these return is the project's own value, reached in a way that could not be followed.
 _LANGUAGE = ("globalThis.", "builtins.", "importlib.", "pkgutil.", "functools.", "sys.modules")
 _MAX_MIDDLEWARE = 4
+TOO_MANY_VARIANTS = RoutePattern((Gap(f"a path that can be written in over {MAX_ROUTE_VARIANTS} ways"),))
 BELOW = Path(RoutePattern.of("/", Parameter("rest", None, True)))
 """Whatever lies under a prefix."""
 
@@ -76,6 +78,14 @@ def paths(value: Value, syntax: PathSyntax) -> list[Path]:
         patterns = syntax("".join(piece.text for piece in tail))
         found += [Path(gap + one, clues) for one in ([patterns] if isinstance(patterns, RoutePattern) else patterns)]
     return found if alternatives else [Path()]
+
+
+def ways_through(parts: Iterable[Sequence[RoutePattern]]) -> list[RoutePattern]:
+    """One for each choice among the alternatives of a path's parts. A gap stands for those past the limit."""
+    choices = product(*parts)
+    kept = islice(choices, MAX_ROUTE_VARIANTS)
+    found = [RoutePattern.of(*(token for part in choice for token in part.tokens)) for choice in kept]
+    return [*found, TOO_MANY_VARIANTS] if next(choices, None) else found
 
 
 def split_pattern(path: str, parameter: re.Pattern[str], read: Callable[[re.Match[str]], Parameter]) -> RoutePattern:

@@ -25,7 +25,7 @@ from seamline.domain.values import (
 )
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import real_files
+from seamline.rules.declarations import files_with_all, real_files
 from seamline.rules.library import ROOT, Library
 from seamline.rules.slices import value_at
 from seamline.semantics.program import headers
@@ -41,7 +41,7 @@ library.alias(ANGULAR, "angular.default", "globalThis.angular")
 _SERVICES = ("factory", "service", "value", "constant")
 _RECIPES = (*_SERVICES, "controller", "directive", "component", "filter", "provider", "config", "run", "decorator")
 _BUILT_IN = ("$http", "$resource", "$httpProvider", "$injector")
-_MODULE_CALL = re.compile(rb"\bangular\s*\.module\(")
+_IN_USE = re.compile(rb"""\bangular\s*\.module\(|(?:from|require\()\s*["']angular["']""")
 _MODULE_NAME = re.compile(rb"""\.module\(\s*["']([^"']+)""")
 _NOT_FOUND = Unknown("an injected value whose provider was not found")
 
@@ -100,8 +100,8 @@ def declared_apart(call: Call) -> None:
 
 @query
 def _is_used(project: Project) -> bool:
-    files = set(real_files(project, "typescript", ANGULAR)).intersection(real_files(project, "typescript", "module"))
-    return any(_MODULE_CALL.search(project.files.text(file) or b"") for file in sorted(files))
+    texts = (project.files.text(file) or b"" for file in files_with_all(project, "typescript", ANGULAR, "module"))
+    return any(map(_IN_USE.search, texts))
 
 
 @library.senders

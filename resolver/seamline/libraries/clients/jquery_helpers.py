@@ -27,10 +27,10 @@ from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.library import Library
 from seamline.semantics.users import Mention, mentions
-from seamline.source.limits import MAX_BUNDLE_BYTES
 
 library = Library("typescript")
 _MAX_WRITERS = 4
+_EXTENDS_ITSELF = re.compile(rb"(?:\$|jQuery)\.extend\(\{\s*[\w/]")
 
 
 @library.method(JQUERY, "extend")
@@ -84,23 +84,14 @@ def added(call: Call) -> Value | None:
 
 @query
 def _adding(project: Project, name: str) -> tuple[Mention, ...] | None:
-    """By the text of their files. A very large one is a plugin's, and reading it would only cost time."""
+    """By the text of their files. None if there are too many."""
     word = re.escape(name.encode())
     assigned, listed = re.compile(rb"(?:\$|jQuery)\.%b ?=[^=]" % word), re.compile(rb"\b%b ?[:(]" % word)
     texts = (
         (file, project.files.text(file) or b"") for file in project.files.with_word("typescript", name, tests=False)
     )
     files = [
-        file
-        for file, text in texts
-        if len(text) <= MAX_BUNDLE_BYTES
-        and (
-            assigned.search(text)
-            or (
-                re.search(rb"(?:\$|jQuery)\.extend\(\{\s*\w|(?:\$|jQuery)\.extend\(\{\s*/", text)
-                and listed.search(text)
-            )
-        )
+        file for file, text in texts if assigned.search(text) or (_EXTENDS_ITSELF.search(text) and listed.search(text))
     ]
     return (
         tuple(unit for file in files for unit in mentions(project, file, name)) if len(files) <= _MAX_WRITERS else None

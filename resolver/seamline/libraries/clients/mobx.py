@@ -9,7 +9,7 @@ from seamline.domain.values import External, Record, Value, literal
 from seamline.libraries.clients.react_parents import give, survey_of
 from seamline.rules.call import Call
 from seamline.rules.context import Project
-from seamline.rules.declarations import real_files
+from seamline.rules.declarations import files_with_all
 from seamline.rules.library import CALLED, JSX, Library
 from seamline.semantics.script_modules import package_folder
 from seamline.semantics.users import mentions
@@ -33,8 +33,7 @@ def provider(call: Call) -> None:
 
 @query
 def _providing_files(project: Project) -> frozenset[str]:
-    files = real_files(project, "typescript", "mobx")
-    return frozenset(files).intersection(real_files(project, "typescript", "Provider") if files else ())
+    return frozenset(files_with_all(project, "typescript", "mobx", "Provider"))
 
 
 @library.function(f"{_PACKAGE}.inject")

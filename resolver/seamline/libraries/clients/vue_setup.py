@@ -9,10 +9,15 @@ from seamline.base.memo import query
 from seamline.domain.facts import Fact
 from seamline.domain.frames import Mode
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import real_files
+from seamline.rules.declarations import files_with_all
 from seamline.semantics.users import Mention, mentions
 
-_SETS_UP = re.compile(rb"\b(?:createApp|createSSRApp|createPinia|new Vue|Vue\.use)\(|\$?pinia\.use\(")
+_WORDS = ("createApp", "createSSRApp", "createPinia", "Vue", "$pinia")
+# The last two are for names that an import changes.
+_SETS_UP = re.compile(
+    rb"""\b(?:createApp|createSSRApp|createPinia|new Vue|Vue\.use)\(|\$pinia\b"""
+    rb"""|\b(?:createApp|createSSRApp|createPinia) as |\bimport (?!Vue\b)\w+ from ["']vue["']"""
+)
 
 
 def set_up_with(run: Context, *words: str) -> Iterator[Fact]:
@@ -24,8 +29,6 @@ def set_up_with(run: Context, *words: str) -> Iterator[Fact]:
 
 @query
 def _units(project: Project, word: str) -> tuple[Mention, ...]:
-    names = ("createApp", "createSSRApp", "createPinia", "Vue", "$pinia")
-    files = {file for name in names for file in real_files(project, "typescript", name)}
-    holding = sorted(files.intersection(real_files(project, "typescript", word)))
+    holding = files_with_all(project, "typescript", _WORDS, word)
     setting_up = (file for file in holding if _SETS_UP.search(project.files.text(file) or b""))
     return tuple(unit for file in setting_up for unit in mentions(project, file, word))

@@ -32,10 +32,10 @@ from seamline.domain.values import (
 )
 from seamline.libraries.clients import axios
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.contracts.naming import files_with_all, units_naming
 from seamline.rules.call import Call
 from seamline.rules.clients import option, send
 from seamline.rules.context import Context, Project
+from seamline.rules.declarations import files_with_all, script_units_mentioning
 from seamline.rules.holders import users_of_made
 from seamline.rules.library import CALLED, Library
 
@@ -245,12 +245,16 @@ def _filled(call: Call, path: Value, parameters: Value) -> Value:
 
 @library.senders
 def senders(project: Project) -> Iterator[Anchor]:
-    if not files_with_all(project, "Zodios", "zodios"):
+    if not files_with_all(project, "typescript", "Zodios", "zodios"):
         return
     yield from users_of_made(project, "Zodios", _CLIENT)
     yield from users_of_made(project, "ZodiosHooks", _HOOKS)
-    names = [name for file in files_with_all(project, "alias", "method", "path") for name in _aliases(project, file)]
-    yield from units_naming(project, (*names, *(f"use{_capital(name)}" for name in names)))
+    names = [
+        name
+        for file in files_with_all(project, "typescript", "alias", "method", "path")
+        for name in _aliases(project, file)
+    ]
+    yield from script_units_mentioning(project, (*names, *(f"use{_capital(name)}" for name in names)))
 
 
 @query

@@ -9,7 +9,7 @@ from seamline.base.memo import query
 from seamline.domain.operations import NamedCall
 from seamline.domain.values import External, literal, options
 from seamline.rules.context import Project
-from seamline.rules.declarations import real_files
+from seamline.rules.declarations import files_with_all
 from seamline.rules.library import Library
 from seamline.rules.slices import value_at
 from seamline.semantics.users import all_imports, mentions_of_imported
@@ -30,7 +30,7 @@ _REDIRECTS = ("redirect", "HttpResponseRedirect", "HttpResponsePermanentRedirect
 
 def _calling_files(project: Project) -> set[str]:
     """A test's use of a name is mostly the URL of a request, which is a site already."""
-    return set(real_files(project, "python", *_WORDS)).intersection(real_files(project, "python", *_PACKAGES))
+    return set(files_with_all(project, "python", _PACKAGES, _WORDS))
 
 
 def _calls(project: Project, file: str) -> Iterator[NamedCall]:

@@ -14,7 +14,7 @@ from seamline.libraries.rpc.contexts import Chain, chain_of
 from seamline.libraries.rpc.wrappers import functions_of
 from seamline.rules.call import Call
 from seamline.rules.context import Project
-from seamline.rules.declarations import name_of, real_files
+from seamline.rules.declarations import files_with_all, name_of, real_files
 from seamline.rules.library import Library
 from seamline.rules.slices import local_binders, value_at
 from seamline.semantics.names import lookup, member_of, module_scope
@@ -72,8 +72,8 @@ def _remote_files(project: Project) -> tuple[str, ...]:
 
 @query
 def _action_files(project: Project) -> tuple[str, ...]:
-    worded = set(real_files(project, "typescript", "use")).intersection(real_files(project, "typescript", "server"))
-    return (*(file for file in sorted(worded) if _directives(project, file)[1]), *_remote_files(project))
+    worded = files_with_all(project, "typescript", "server", "use")
+    return (*(file for file in worded if _directives(project, file)[1]), *_remote_files(project))
 
 
 @query

@@ -21,7 +21,7 @@ from seamline.libraries.servers.path_to_regexp import as_regex
 from seamline.rules.clients import PAGE_HOST
 from seamline.rules.context import Context, Project
 from seamline.rules.handlers import layers, only_wraps_unread, wrapped_handler
-from seamline.rules.routers import paths, split_pattern, wrappers_around
+from seamline.rules.routers import paths, split_pattern, ways_through, wrappers_around
 from seamline.semantics.names import member_of, module_scope
 from seamline.semantics.script_modules import dependencies
 from seamline.semantics.symbols import Declared, ModuleSymbol
@@ -29,7 +29,6 @@ from seamline.syntax import ir
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _BRACKETS = re.compile(r"\[\[?(\.\.\.)?([\w-]*)(=\w+)?\]\]?")
-_MAX_VARIANTS = 8
 
 
 class Probe(Struct, frozen=True):
@@ -91,13 +90,13 @@ def application(home: str, matching: Matching, prefix: Path) -> Application:
 
 def folder_patterns(folders: Sequence[str], *, empty_rest: bool = False) -> list[RoutePattern]:
     """Groups in parentheses add nothing, and double brackets are optional."""
-    found = [RoutePattern()]
+    parts = []
     for folder in folders:
         if not (folder.startswith("(") and folder.endswith(")")):
             own = split_pattern("/" + folder, _BRACKETS, lambda one: _parameter(one, empty_rest))
             is_optional = folder.startswith("[[") and not folder.startswith("[[...")
-            found = [*(head + own for head in found), *found * is_optional][:_MAX_VARIANTS]
-    return [one if one.tokens else RoutePattern.of("/") for one in found]
+            parts.append([own, RoutePattern()] if is_optional else [own])
+    return [one if one.tokens else RoutePattern.of("/") for one in ways_through(parts)]
 
 
 def _parameter(match: re.Match[str], empty_rest: bool) -> Parameter:

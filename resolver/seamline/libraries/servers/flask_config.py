@@ -36,6 +36,7 @@ from seamline.syntax import ir
 
 library = Library("python")
 _CONFIG, _SOURCES = "flask.<config>", "<sources>"
+_ANY_KEY = Unknown("a setting that may have been assigned under an unknown key")
 
 
 @library.attribute(APP, "config")
@@ -119,13 +120,11 @@ def update(call: Call) -> Value:
 
 @library.method(_CONFIG, "[]=")
 def set_item(call: Call) -> Value:
-    """The rule is not told the key, so it is read from where it is written."""
-    target = call.run.project.node(call.at)
-    written, frame = target.key if type(target) is ir.Index else None, call.run.frame
-    is_plain = written is not None and (type(written) is ir.Str or bool(ir.dotted(written)))
-    if written and frame and is_plain and (key := literal(call.run.evaluate(written, frame))):
-        _load(call, call.run.record({key: call.argument(0)}))
-    return NOTHING
+    """Under an unknown key, text may have replaced any setting. An unknown value is a deployment's."""
+    run, value, key = call.run, call.argument(0), literal(call.argument(1))
+    if key is None and literal(value) is None:
+        return NOTHING
+    return _load(call, run.record({key: value}) if key else run.record({}, _ANY_KEY))
 
 
 @library.method(_CONFIG, "[]", "get", "setdefault")
@@ -155,6 +154,6 @@ def _values(call: Call, name: str) -> Iterator[Value]:
 
 def _value_in(run: Context, source: Value, name: str) -> Value | None:
     if type(source) is Record:
-        return source.fields.get(name)
+        return source.fields.get(name) or (_ANY_KEY if source.rest is _ANY_KEY else None)
     has_it = defines(run, source, name) if type(source) is Module else run.has_member(source, name)
     return run.member(source, name) if has_it else None

@@ -20,7 +20,7 @@ from seamline.libraries.wiring.java_properties import interpolated
 from seamline.rules.context import Project
 from seamline.rules.declarations import Annotation, real_files
 from seamline.rules.library import Library
-from seamline.rules.routers import handler, paths
+from seamline.rules.routers import handler, paths, ways_through
 from seamline.rules.schemas.naming import snake_case
 
 _HTTP, SECURED = "io.micronaut.http.annotation", "io.micronaut.security.annotation.Secured"
@@ -35,7 +35,6 @@ _CONTEXT_PATH = "micronaut.server.context-path"
 _EXPRESSION = re.compile(r"\{([+#./;?&]?)((?:[^{}]|\{[^{}]*\})*)\}")
 _VARIABLE = re.compile(r"([\w.-]+)\*?(?::((?:[^,{}]|\{[^{}]*\})*))?")
 _WITH_OPERATOR = 99  # as a parameter's weight: the slash or dot before it is written inside its braces
-_MAX_VARIANTS = 16
 
 library = Library("java")
 library.declare(_CONTROLLER, _CUSTOM, SECURED, *_MAPPINGS)
@@ -48,15 +47,14 @@ _Rank = tuple[int, int]
 
 def _patterns(template: str) -> list[RoutePattern]:
     """Of a URI template, the fullest first. `{/a}` and `{a:?}` may be left out, and `{?a}` is no part of the path."""
-    found, end, written = [RoutePattern()], 0, template.rstrip("/")
+    parts, end, written = list[list[RoutePattern]](), 0, template.rstrip("/")
     for expression in _EXPRESSION.finditer(written):
         operator, before, end = expression[1], written[end : expression.start()], expression.end()
-        found = [one + RoutePattern.of(before) for one in found]
+        parts.append([RoutePattern.of(before)])
         for name, modifier in _VARIABLE.findall(expression[2]) if operator in "+./" else ():
             taken = RoutePattern.of(operator.strip("+"), _parameter(operator, name, modifier))
-            ways = [taken, RoutePattern()] if operator == "/" or modifier == "?" else [taken]
-            found = [head + tail for head in found for tail in ways][:_MAX_VARIANTS]
-    return [one + RoutePattern.of(written[end:]) for one in found]
+            parts.append([taken, RoutePattern()] if operator == "/" or modifier == "?" else [taken])
+    return ways_through([*parts, [RoutePattern.of(written[end:])]])
 
 
 def _parameter(operator: str, name: str, modifier: str) -> Parameter:

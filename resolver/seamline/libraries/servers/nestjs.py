@@ -42,7 +42,7 @@ from seamline.libraries.servers.nest_modules import (
 )
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import classes_mentioning, header_frame, name_of, real_files
+from seamline.rules.declarations import classes_mentioning, files_with_all, header_frame, name_of
 from seamline.rules.handlers import function_in
 from seamline.rules.library import CALLED, Library
 from seamline.semantics.program import headers
@@ -61,7 +61,6 @@ _METHODS = {
 }
 _DECORATORS = (*_METHODS, "Controller", "Version", "UseGuards")
 _DECORATOR, _TARGET = "nestjs.<decorator>", "nestjs.<decorated>"
-_MAX_WRAPPERS = 3
 
 
 class _Action(Struct, frozen=True):
@@ -146,13 +145,12 @@ def routes(project: Project) -> Iterator[Fact]:
 @query
 def _applying(project: Project, decorators: tuple[str, ...]) -> tuple[str, ...]:
     """Nest's decorators, and the names of the project's functions and tables that lead to one."""
-    found = dict.fromkeys(decorators)
-    files = set(real_files(project, "typescript", "Controller", "applyDecorators", "MethodDecorator"))
-    files.intersection_update(real_files(project, "typescript", "nestjs"))
-    units = [one for file in sorted(files) for one in headers(project, file).values()]
+    found = list(decorators)
+    files = files_with_all(project, "typescript", "nestjs", ("Controller", "applyDecorators", "MethodDecorator"))
+    units = [one for file in files for one in headers(project, file).values()]
     units = [one for one in units if one.kind in ("function", "statement") and not one.owner]
-    for _ in range(_MAX_WRAPPERS):
-        found.update(dict.fromkeys([name for one in units if any(map(one.mentions, found)) for name in one.binds]))
+    for word in found:  # the list grows
+        found += dict.fromkeys(name for one in units if one.mentions(word) for name in one.binds if name not in found)
     return tuple(found)
 
 

@@ -10,9 +10,8 @@ from seamline.domain.patterns import Parameter, RoutePattern, Token
 from seamline.domain.values import Pattern, Value
 from seamline.libraries.servers.regex_routes import regex_patterns
 from seamline.rules.middleware import flattened
-from seamline.rules.routers import BELOW, PathSyntax, paths
+from seamline.rules.routers import BELOW, PathSyntax, paths, ways_through
 
-_MAX_VARIANTS = 16
 _GROUP = r"\((?:\\.|[^()\\]|\([^()]*\))*\)"
 _TOKEN = re.compile(
     rf"\\(?P<escaped>.)|\{{(?P<optional>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}\??"
@@ -24,10 +23,7 @@ _ANYTHING = ("*", ".*", ".+")
 
 def patterns(path: str) -> list[RoutePattern]:
     """One for each way of taking or leaving its optional parts, the fullest first."""
-    found = [RoutePattern()]
-    for token in _TOKEN.finditer(path):
-        found = [head + tail for head in found for tail in _alternatives(token)][:_MAX_VARIANTS]
-    return found
+    return ways_through(map(_alternatives, _TOKEN.finditer(path)))
 
 
 def script_paths(value: Value, syntax: PathSyntax = patterns, *, is_prefix: bool = False) -> list[Path]:

@@ -9,9 +9,10 @@ from functools import lru_cache
 from msgspec import Struct
 
 from seamline.base import regexes
+from seamline.base.limits import MAX_ROUTE_VARIANTS
 from seamline.domain.patterns import Gap, Parameter, RoutePattern, Token
+from seamline.rules.routers import TOO_MANY_VARIANTS
 
-_MAX_WAYS = 32
 _LEXEME = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?:\?(?:P<\w+>|<?[=!]|[a-zA-Z]*:))?|.", re.DOTALL)
 _QUANTIFIER = re.compile(r"(?:[*+?]|\{\d*,?\d*\})[?+]?")
 _FLAGS = re.compile(r"\(\?[a-zA-Z]+\)")
@@ -58,7 +59,8 @@ def regex_patterns(source: str) -> tuple[tuple[RoutePattern, bool], ...]:
     if source.count("(") > 50:
         return ((RoutePattern((Gap("a regular expression that is too intricate"),)), True),)
     found = [(RoutePattern.of(*way), _is_closed(branch)) for branch in _branches(source, 0)[0] for way in _ways(branch)]
-    return tuple(dict.fromkeys(found))[:_MAX_WAYS]
+    ways = tuple(dict.fromkeys(found))
+    return ways if len(found) <= MAX_ROUTE_VARIANTS else (*ways[:MAX_ROUTE_VARIANTS], (TOO_MANY_VARIANTS, True))
 
 
 def spans_slashes(source: str) -> bool:
@@ -97,7 +99,7 @@ def _ways(branch: tuple[_Atom, ...]) -> list[_Way]:
             lookahead += atom.source if atom.opening in ("(?=", "(?!") else ""
             continue
         endings = list(_atom_ways(atom, lookahead))
-        ways, lookahead = [way + ending for way in ways for ending in endings][:_MAX_WAYS], ""
+        ways, lookahead = [way + ending for way in ways for ending in endings][: MAX_ROUTE_VARIANTS + 1], ""
     return ways
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from seamline.base.anchors import Anchor
@@ -91,11 +92,10 @@ def _mapped(servlet: str, pattern: Value, source: bytes, *, is_filter: bool = Fa
 
 @query
 def _in_descriptor(project: Project, file: str) -> tuple[tuple[str, Value], ...]:
-    source = project.files.text(file) if project.files.exists(file) else None
-    try:
-        root = fromstring(source) if source and b"<!ENTITY" not in source else Element("")
-    except (ParseError, ValueError, LookupError):
-        return ()
+    source = (project.files.text(file) if project.files.exists(file) else None) or b""
+    if (root := _parsed(source)) is None:
+        unread = Unknown("the servlet's mapping, in a `web.xml` that is malformed or declares entities")
+        return tuple((framework, unread) for servlet, framework in _SERVLETS.items() if servlet.encode() in source)
     found: list[tuple[str, Value]] = []
     for kind in ("servlet", "filter"):  # Jersey may be either
         servlets = {name: name for name in _APPLICATIONS}
@@ -107,8 +107,15 @@ def _in_descriptor(project: Project, file: str) -> tuple[tuple[str, Value], ...]
             if name in servlets or _is_application(project, name):
                 for pattern in one.iterfind("{*}url-pattern"):
                     written = text((pattern.text or "").strip(), Anchor.in_text(file))
-                    found.append(_mapped(servlets.get(name, name), written, source or b"", is_filter=kind == "filter"))
+                    found.append(_mapped(servlets.get(name, name), written, source, is_filter=kind == "filter"))
     return tuple(found)
+
+
+def _parsed(source: bytes) -> Element | None:
+    """Entities can expand without end."""
+    with suppress(ParseError, ValueError, LookupError):
+        return None if b"<!ENTITY" in source else fromstring(source)
+    return None
 
 
 def _is_application(project: Project, name: str) -> bool:

@@ -9,7 +9,7 @@ from seamline.domain.invocations import Invocation
 from seamline.domain.values import RUNTIME, Function, Handle, Instance, Value, join, present
 from seamline.rules.call import Call
 from seamline.rules.context import Project
-from seamline.rules.declarations import real_files
+from seamline.rules.declarations import files_with_all
 from seamline.rules.library import Library
 from seamline.semantics.program import headers
 from seamline.semantics.users import mentions
@@ -27,8 +27,8 @@ class UserLoader(Fact, frozen=True):
 @query
 def _stored_on_globals(project: Project, name: str) -> tuple[Value, ...]:
     """Objects only: they are what leads to tables."""
-    files = set(real_files(project, "python", "flask")).intersection(real_files(project, "python", "g"))
-    roots = (root for file in sorted(files) for root in mentions(project, file, "g"))
+    files = files_with_all(project, "python", "flask", "g")
+    roots = (root for file in files for root in mentions(project, file, "g"))
     logs = (project.effects_of(one) for one in roots if name in headers(project, one.file)[one.unit].assigns)
     stored = (fact.value for log in logs for fact in log.of(Assigned) if (fact.target, fact.name) == (_GLOBALS, name))
     return tuple(one for value in stored for one in present(value) if isinstance(one, Handle | Instance))

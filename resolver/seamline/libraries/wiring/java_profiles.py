@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-_MAX_TOKENS = 100
-
 
 def expanded(profiles: Iterable[str], group: Callable[[str], Sequence[str]]) -> tuple[str, ...]:
     """Each followed by the members of its group, which may be groups too. The last is the strongest."""
@@ -21,7 +19,7 @@ def expanded(profiles: Iterable[str], group: Callable[[str], Sequence[str]]) -> 
 
 def accepts(expressions: Iterable[str], active: Sequence[str]) -> bool:
     """Whether any of them holds."""
-    tokens = (re.findall(r"[()&|!]|[^()&|!\s]+", one)[:_MAX_TOKENS] for one in expressions)
+    tokens = (re.findall(r"[()&|!]|[^()&|!\s]+", one) for one in expressions)
     return any(_joined(one[::-1], active) for one in tokens)
 
 

@@ -32,10 +32,9 @@ from seamline.libraries.clients.backbone.objects import BACKBONE, COLLECTION, MO
 from seamline.libraries.clients.fetch import RESPONSE
 from seamline.libraries.clients.jquery import JQUERY
 from seamline.libraries.clients.lodash import LODASH
-from seamline.libraries.contracts.naming import units_naming
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import real_files
+from seamline.rules.declarations import real_files, script_units_mentioning
 from seamline.rules.library import Library
 
 _METHODS = {"create": "POST", "update": "PUT", "patch": "PATCH", "delete": "DELETE", "read": "GET"}
@@ -195,4 +194,4 @@ def senders(project: Project) -> Iterator[Anchor]:
     """The methods have everyday names, so they count only in a workspace that uses Backbone."""
     naming = real_files(project, "typescript", "Backbone", "backbone")
     if any(_IN_USE.search(project.files.text(file) or b"") for file in naming):
-        yield from units_naming(project, SENDING)
+        yield from script_units_mentioning(project, SENDING)

@@ -28,11 +28,11 @@ from seamline.domain.values import (
     unknown_from,
 )
 from seamline.libraries.clients.fetch import RESPONSE
-from seamline.libraries.contracts.naming import files_with_all, units_naming
 from seamline.libraries.contracts.ts_rest.contract import CORE, entry, is_route
 from seamline.rules.call import Call
 from seamline.rules.clients import option, send
 from seamline.rules.context import Project
+from seamline.rules.declarations import files_with_all, script_units_mentioning
 from seamline.rules.holders import users_of_made
 from seamline.rules.library import CALLED, Library
 from seamline.semantics.users import mentions
@@ -163,11 +163,11 @@ def _filled(call: Call, path: Value, parameters: Value) -> Value:
 
 @library.senders
 def senders(project: Project) -> Iterator[Anchor]:
-    makers = [maker for maker in _MAKERS if files_with_all(project, maker, "rest")]
+    makers = [maker for maker in _MAKERS if files_with_all(project, "typescript", maker, "rest")]
     for maker in makers:
         yield from users_of_made(project, maker, _CLIENT)
-    files = files_with_all(project, "responses", "method", "path") if makers else []
-    yield from units_naming(project, (name for file in files for name in _route_names(project, file)))
+    files = files_with_all(project, "typescript", "responses", "method", "path") if makers else []
+    yield from script_units_mentioning(project, (name for file in files for name in _route_names(project, file)))
 
 
 @query

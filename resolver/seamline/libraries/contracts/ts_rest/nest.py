@@ -10,7 +10,6 @@ from seamline.base.memo import query
 from seamline.domain.facts import Guard, Handler, Loss
 from seamline.domain.guards import ServedRoute
 from seamline.domain.values import RUNTIME, Function, Record, Value
-from seamline.libraries.contracts.naming import files_with_all
 from seamline.libraries.contracts.ts_rest.contract import entries, entry, is_route
 from seamline.libraries.guards import nest as nest_guards
 from seamline.libraries.servers import nestjs
@@ -20,7 +19,7 @@ from seamline.libraries.servers.nest_modules import (
 from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import Annotation, annotations_of
+from seamline.rules.declarations import Annotation, annotations_of, files_with_all
 from seamline.rules.definitions import definition_at
 from seamline.rules.handlers import wrapped_handler
 from seamline.rules.library import Library
@@ -42,7 +41,9 @@ def implementation(call: Call) -> Value:
 
 @query
 def _files(project: Project) -> frozenset[str]:
-    return frozenset(file for word in _DECORATORS for file in files_with_all(project, "nest", "rest", word))
+    return frozenset(
+        file for word in _DECORATORS for file in files_with_all(project, "typescript", "nest", "rest", word)
+    )
 
 
 @nestjs.mappings

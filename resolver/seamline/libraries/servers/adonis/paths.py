@@ -23,7 +23,7 @@ from seamline.domain.values import (
 from seamline.rules import routers
 from seamline.rules.call import Call
 from seamline.rules.context import Project
-from seamline.rules.declarations import annotation, real_files
+from seamline.rules.declarations import annotation, files_with_all
 from seamline.rules.library import Library
 from seamline.semantics.script_modules import package_folder
 from seamline.semantics.users import mentions
@@ -103,8 +103,7 @@ def router_matchers(call: Call) -> dict[str, str | None]:
 def _shared_matchers(project: Project, home: str) -> dict[str, str | None]:
     """What `where` on the router itself, as a statement of its own, asks of every route's parameters."""
     found = {}
-    words = (("where",), ("adonisjs", "Adonis"), ("router", "Route"))
-    for file in sorted(set.intersection(*(set(real_files(project, "typescript", *some)) for some in words))):
+    for file in files_with_all(project, "typescript", ("adonisjs", "Adonis"), "where", ("router", "Route")):
         for mention in mentions(project, file, "where") if package_folder(project, folder_of(file)) == home else ():
             at = Anchor(file, mention.unit, 0)
             for node in ir.walk(project.unit(file, mention.unit)):
