@@ -47,6 +47,7 @@ class Variant(Struct, frozen=True):
     url: tuple[Piece | Unknown, ...]
     provenance: frozenset[Anchor]
     headers: tuple[tuple[str, str], ...] = ()  # those that are written out, by their names in lower case
+    has_blank_segment: bool = False  # empty text fills a segment, as it does in `/books/${id ?? ""}` with no id
 
     @property
     def origin(self) -> Origin:

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_ALTERNATIVES, MAX_LENGTH, MAX_PARTS
 from seamline.domain.values import (
     RUNTIME,
+    SET_LATER,
     Cause,
     Choice,
     Const,
     Piece,
+    Record,
     Text,
     Unknown,
     Value,
+    is_placeholder,
     join,
     options,
     present,
@@ -200,3 +205,20 @@ def transformed(value: Value, operation: Callable[[str], str]) -> Value:
         return one if result == flat.string else flat.restore(result)
 
     return map_texts(value, apply)
+
+
+def is_unset(value: Value) -> bool:
+    """Whether it is empty text that waits for an id. A setting's empty default is meant, as that of a prefix is."""
+    return type(value) is Text and is_placeholder(value) and not setting_of(value)
+
+
+def with_blanks_unknown(value: Value) -> Value:
+    """A copy of an object, if any of its fields may be empty text. Any other value is returned as it is."""
+    if type(value) is not Record:
+        return value
+    unknown = {
+        name: join([SET_LATER if is_unset(one) else one for one in options(held)])
+        for name, held in value.fields.items()
+        if any(map(is_unset, options(held)))
+    }
+    return replace(value, fields=value.fields | unknown) if unknown else value

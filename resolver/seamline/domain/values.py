@@ -243,6 +243,7 @@ TYPE_ARGUMENTS = "<types>"  # the field of a typed handle that lists them
 NOTHING = Const(None)
 TRUE, FALSE = Const(True), Const(False)
 RUNTIME = Unknown("a value known only at run time")
+SET_LATER = Unknown("a field that is blank until something sets it")
 UNION = External("typing.Union")
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from seamline.domain.frames import Frame
-from seamline.domain.texts import guarded
+from seamline.domain.texts import guarded, is_unset
 from seamline.domain.values import Choice, Seq, Text, Value, join, options
 from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
@@ -131,3 +131,19 @@ def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:
             return f"{frame.unit} {subject} {constant.value!r}", test.op == "=="
     subject = ir.dotted(test)
     return subject and f"{frame.unit} {subject}", True
+
+
+def without_resets(run: State, callback: Callable[[], object]) -> None:
+    """Run a callback that may never be called: what it blanks out keeps its value for the callbacks after it."""
+    outer = run.journal, run.arm
+    journal = run.journal = []
+    run.arm = run.steps + 1
+    try:
+        callback()
+    finally:
+        run.journal, run.arm = outer
+    if run.journal is not None:
+        run.journal += journal
+    for slots, name, before in journal:
+        if before is not None and name in slots and is_unset(slots[name]):
+            slots[name] = before

@@ -15,6 +15,7 @@ from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned, Failure, Outcome, SomeFact
 from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE, Frame, Mode
 from seamline.domain.invocations import Freezer, Invocation, Shape, thaw
+from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -161,6 +162,8 @@ class Interpreter(State):
                 return join(
                     [*[one for one in later if not is_placeholder(one)], Unknown(f"`{symbol.name}`, which changes")]
                 )
+        elif type(value) is Record and self.mode is REQUESTS and is_reassigned(self.analysis, symbol):
+            return with_blanks_unknown(value)
         return value
 
     def symbol_value(self, symbol: Symbol | None) -> Value:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
 from seamline.domain.dialects import SCRIPT
 from seamline.domain.facts import Failure, Outcome
-from seamline.domain.frames import SUMMARY, Frame
+from seamline.domain.frames import REQUESTS, SUMMARY, Frame
 from seamline.domain.invocations import Invocation, thaw, thawed
 from seamline.domain.values import (
     RUNTIME,
@@ -21,6 +22,7 @@ from seamline.domain.values import (
     Unknown,
     Value,
 )
+from seamline.interpreter.branches import without_resets
 from seamline.interpreter.decorators import decorate
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import State
@@ -58,8 +60,16 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
         _announce(run, run.evaluate(node, frame), frame)
     else:
         run.execute((node,), frame)
-    run.run_unrun(run.unrun, PARAMETERS)
+    _run_closures(run)
     run.frames.pop()
+
+
+def _run_closures(run: State) -> None:
+    for closure in run.unrun:  # the list may grow
+        if run.mode is not REQUESTS:
+            run.run_unrun([closure], PARAMETERS)
+        elif (closure.scope, closure.at) not in run.called:
+            without_resets(run, partial(run.run_unrun, [closure], PARAMETERS))
 
 
 def _supplied(run: State, function: Function, frame: Frame) -> dict[str, Value]:

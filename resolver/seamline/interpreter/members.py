@@ -14,6 +14,7 @@ from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_g
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
 from seamline.domain.frames import EFFECTS, VALUE, Frame
+from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NATIVE,
     NOTHING,
@@ -262,6 +263,8 @@ def _built(run: State, instance: Instance) -> Instance:
         if found and (name != JAVA.constructor or len(run.info(found[0]).members[name]) == 1):
             origin = Origin.RECEIVER if instance.like and instance.like.origin else Origin.NOWHERE
             _run_constructor(run, instance, name, origin)
+        if dialect_of(instance.cls.at.file) is SCRIPT:
+            instance.fields.update({field: with_blanks_unknown(value) for field, value in instance.fields.items()})
         instance.fields.update(given)
     return instance
 
@@ -371,6 +374,8 @@ def _field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -
             elif is_placeholder(value) and not {"readonly", "final"}.intersection(node.modifiers):
                 value = unknown if node.decorators or type(value) is Const else value
                 value = _assigned_by_methods(run, this, name) or value
+            elif this.like and "readonly" not in node.modifiers:
+                value = with_blanks_unknown(value)
         initial[name] = value
     return initial[name]
 

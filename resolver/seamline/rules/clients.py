@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
@@ -11,6 +14,7 @@ from seamline.domain.frames import Mode
 from seamline.domain.texts import as_text, compatible, whole_provenance
 from seamline.domain.values import (
     NOTHING,
+    SET_LATER,
     External,
     Function,
     Piece,
@@ -32,6 +36,7 @@ from seamline.syntax import ir
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
 _EMPTY_URL = Unknown("empty until something sets it")
+_FIXED = frozenset({"readonly", "final", "static"})
 _CREDENTIALS = re.compile(r"^[^/]*//([^/]*@)")
 _SECRET_CREDENTIALS = re.compile(r"^[^/]*//(.*@)")
 
@@ -105,8 +110,8 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
     methods = present(run.textual(text(method) if isinstance(method, str) else method))
     headers = _written_headers(call)
     variants = [
-        Variant(_method(verb), _shown_part(address), whole_provenance(address), headers)
-        for address in map(as_text, present(run.textual(url)))
+        Variant(_method(verb), _shown_part(address), whole_provenance(address), headers, any(_blank_segments(address)))
+        for address in (_with_unset_fields(run.project, as_text(one)) for one in present(run.textual(url)))
         for verb in methods
         if type(verb) is not Text or compatible(verb, address)
     ]
@@ -116,6 +121,27 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
     ]
     if kept:
         run.emit(Request(tuple(dict.fromkeys(kept)), run.call_stack or (call.at,), direct))
+
+
+def _blank_segments(url: Text) -> Iterator[Piece]:
+    """The empty pieces that each stand for a whole segment of the path."""
+    before = ""
+    for position, part in enumerate(url.parts):
+        if type(part) is Piece and not part.text and not part.setting and before.endswith("/") and "?" not in before:
+            after = "".join(one.text if type(one) is Piece else "" for one in url.parts[position:])
+            yield from [part] if after[:1] in ("", "/", "?") else []
+        before += part.text if type(part) is Piece else "\0"
+
+
+def _with_unset_fields(project: Project, url: Text) -> Text:
+    """A form or a response fills an object's `id = ""` with no assignment to show for it."""
+    unset = [one for one in _blank_segments(url) if one.at and _starts_field(project, one.at)]
+    return replace(url, parts=tuple(SET_LATER if one in unset else one for one in url.parts)) if unset else url
+
+
+def _starts_field(project: Project, value: Anchor) -> bool:
+    holder = next(iter(project.nodes_down_to(value)[-2:]), None)
+    return type(holder) is ir.Assign and holder.declares == "field" and not _FIXED.intersection(holder.modifiers)
 
 
 def _written_headers(call: Call) -> tuple[tuple[str, str], ...]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_CALLER_HOPS, MAX_CALLERS
 from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.matching import HOLE
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Unknown
@@ -52,6 +53,9 @@ def linked(analysis: Analysis, entry: EntryPoint, request: Request, variants: Se
     accepted = [one for one in links if one.route]
     if not accepted:
         return Linked(entry, request, tuple(sorted(links, key=_least_telling_last)))
+    # A blank only stands in for a missing id: the request is meant for the route that takes one.
+    with_id = {one.method for one in accepted if not one.variant.has_blank_segment and HOLE in one.path}
+    accepted = [one for one in accepted if not (one.variant.has_blank_segment and one.method in with_id)]
     kept = [one for one in accepted if not one.is_guess] or accepted
     dropped = [one for one in links if one not in kept] if len(kept) < len(links) else []
     if lost := next(filter(None, map(_not_followed, dropped)), None):

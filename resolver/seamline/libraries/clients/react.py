@@ -6,6 +6,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import Stored
 from seamline.domain.frames import Mode
+from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     INERT,
     RUNTIME,
@@ -50,7 +51,7 @@ def use_state(call: Call) -> Value:
     """An initial id or flag says nothing of later ones; an initial path or client does."""
     initial = call.argument(0)
     initial = call.run.call(initial) if type(initial) is Function else initial
-    kept = [one for one in options(initial) if _is_worth_keeping(one)]
+    kept = [with_blanks_unknown(one) for one in options(initial) if _is_worth_keeping(one)]
     setter = call.make(SETTER, INERT)
     kept += [fact.value for fact in call.run.recorded if type(fact) is Stored and fact.state == setter.identity]
     return call.run.seq((join([*kept, Unknown("a component's state")]), setter))
