@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor, Clue
-from seamline.domain.facts import Matching, Path
+from seamline.domain.facts import Matching, Path, Variant
 from seamline.domain.patterns import Protocol, RoutePattern
 from seamline.domain.values import Identity
 
@@ -36,6 +36,7 @@ class NamedCall(Struct, frozen=True):
 
     A cursor anywhere in `extent` means this call. `method` is None where the call does not tell. `server` is the
     router that the client is declared for, if that was found. An `is_guess` call only has the shape of one.
+    One with `variants` names an operation of an OpenAPI document: it sends one of them, and is linked by its URL.
     """
 
     protocol: Protocol
@@ -46,3 +47,4 @@ class NamedCall(Struct, frozen=True):
     server: Identity | None = None
     clues: tuple[Clue, ...] = ()
     is_guess: bool = False
+    variants: tuple[Variant, ...] = ()

@@ -22,6 +22,10 @@ _ENDINGS = (
 _COMPILED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)(/(esm?|cjs|types|src))?/")
 _ROOT_ALIAS = re.compile(r"(?:@@?|~~?|#)/|~(?=\w)")
+_ASSET = re.compile(r"\.(s?[ac]ss|less|svg|png|jpe?g|gif|webp|mdx?|html|ya?ml|g(raph)?ql)$|\?")
+_BUNDLERS = ("vite", "tsup", "tsdown", "rollup", "rolldown")
+_ENTRY_OPTION = re.compile(r"\b(?:entry|input)\s*:\s*(\[[^\]]*\]|\{[^}]*\}|[^\n]*)")
+_SCRIPT_PATH = re.compile(r"""["'`]([\w./-]+\.[cm]?[jt]sx?)["'`]""")
 _AMD_DEFINITION = re.compile(rb"(?m)^define\(")
 _NODE_MODULES = frozenset({
     "assert", "buffer", "cluster", "console", "constants", "crypto", "dns", "domain", "events", "fs", "http", "https",
@@ -62,6 +66,22 @@ def dependencies(program: Program, folder: str) -> frozenset[str]:
     )
 
 
+def is_absent(program: Program, folder: str, specifier: str) -> bool:
+    """Whether an import means a script of the project's own that is not there, as a build's output is not."""
+    aliases = (alias for one in program.files.folders_above(folder + "/") for alias in _aliases(program, one))
+    is_own = (
+        specifier.startswith((".", "$lib/"))
+        or bool(_ROOT_ALIAS.match(specifier))
+        or package_name(specifier) in _packages(program)
+        or any(_substituted(tuple(one for one in aliases if one[0] != "*"), specifier))
+    )
+    return is_own and not _ASSET.search(specifier) and script_module(program, folder, specifier) is None
+
+
+def package_name(specifier: str) -> str:
+    return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+
+
 def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
     if specifier.startswith("."):
         yield joined(folder, specifier)
@@ -72,8 +92,7 @@ def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
     package = package_folder(program, folder)
     if specifier.startswith("#"):
         yield from _configured_entry_points(package, table(manifest(program, package), "imports"), specifier)
-    parts = specifier.split("/")
-    name = "/".join(parts[: 2 if specifier.startswith("@") else 1])
+    parts, name = specifier.split("/"), package_name(specifier)
     for home in sorted(_packages(program).get(name, ()), key=lambda home: -shared_depth(home, folder)):
         yield from _package_files(program, home, "." + specifier[len(name) :])
     if name not in dependencies(program, folder):
@@ -92,9 +111,23 @@ def _candidates(program: Program, folder: str, specifier: str) -> Iterator[str]:
         within = [one for one in reversed(above) if one.startswith(package + "/")][:2] if declared else []
         homes = (package + "/src", *[package] * (len(parts) > 1), *within) if is_own else ()
         yield from (f"{home}/{specifier.removeprefix('@')}" for home in homes)
+        yield from _by_other_packages_alias(program, specifier) if specifier.startswith("@") else ()
         # An AMD module is named from a base folder, which the page sets. A library's copy has a wrapper around it.
         beside = (f"{home}/{specifier}.js" for home in above if f"{home}/".startswith(package + "/"))
         yield from (file for file in beside if program.files.exists(file) and _is_amd(program, file))
+
+
+def _by_other_packages_alias(program: Program, specifier: str) -> list[str]:
+    """A plugin's folder is built as part of its host, and so has the host's aliases. Only one may fit."""
+    found = {_existing(program, path) for path in _substituted(_named_aliases(program), specifier)} - {None}
+    return list(filter(None, found)) if len(found) == 1 else []
+
+
+@query
+def _named_aliases(program: Program) -> Aliases:
+    """Of the whole workspace. One such as `@/*` means another folder in each package."""
+    folders = dict.fromkeys(map(folder_of, program.files.matching(r"/[tj]sconfig\.json$")))
+    return tuple(one for folder in folders for one in _aliases(program, folder) if re.match(r"@\w", one[0]))
 
 
 @query
@@ -175,11 +208,35 @@ def _package_files(program: Program, home: str, subpath: str) -> Iterator[str]:
     package = manifest(program, home)
     exports = package.get("exports")
     by_subpath = table(exports) if any(key.startswith(".") for key in table(exports)) else {".": exports}
+    yield from _bundled_entries(program, home, subpath)
     yield from _configured_entry_points(home, by_subpath, subpath)
     yield from _configured_entry_points(
         home, {".": [package.get(key) for key in ("source", "module", "main", "types")]}, subpath
     )
     yield from (joined(home + "/src", subpath), joined(home, subpath))
+
+
+def _bundled_entries(program: Program, home: str, subpath: str) -> list[str]:
+    """The source that a bundler builds the package from: its only entry, or the one that is named as the import is."""
+    entries = _bundler_entries(program, home)
+    if subpath == "." and len(entries) == 1:
+        return list(entries)
+    wanted = "index" if subpath == "." else subpath.removeprefix("./")
+    named = [one for one in entries if _COMPILED_SUFFIX.sub("", one).endswith(f"/{wanted}")]
+    return named if len(named) == 1 else []
+
+
+@query
+def _bundler_entries(program: Program, home: str) -> tuple[str, ...]:
+    """As the text of its configuration names them. A package that ships its source has none."""
+    package = manifest(program, home)
+    targets = _leaves([package.get(key) for key in ("exports", "main", "module")])
+    if not any(_OUTPUT_FOLDER.match(one) and not program.files.exists(joined(home, one)) for one in targets):
+        return ()
+    configs = (f"{home}/{tool}.config.{suffix}" for tool in _BUNDLERS for suffix in ("ts", "js", "mts", "mjs"))
+    texts = ((program.files.text(file) or b"").decode() for file in configs if program.files.exists(file))
+    written = (path for text in texts for entry in _ENTRY_OPTION.findall(text) for path in _SCRIPT_PATH.findall(entry))
+    return tuple(dict.fromkeys(filter(program.files.exists, (joined(home, path) for path in written))))
 
 
 def _configured_entry_points(home: str, entries: dict[str, Any], specifier: str) -> Iterator[str]:

@@ -23,6 +23,10 @@ _PYTHON_SOURCE = re.compile(rb"from[ \t\\\n.](?:[\w \t]{0,200}+\.)*+[ \t]*+([\w\
 _SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*+(?:/\*.{0,200}?\*/\s*+)?["'`]([^"'`\n]*+)""")
 _VERB_DECORATOR = re.compile(rb"@(?<=[ \t]@)(?:\w+\.)?(?i:(?:http_?)?(?:get|post|put|delete))\(")
 _PATH_DECORATOR = re.compile(rb"""@[\w.]++\(["'`]/""")
+NAMED_IMPORT = re.compile(  # or re-export, of a script. That of a whole module has no `names`
+    rb"\b(?:im|ex)port\s+(?P<type>type\s+)?(?:\w+\s*,\s*)?(?:\{(?P<names>[^{}]*)\}|\*(?:\s*as\s+\w+)?)"
+    rb"""\s*from\s*["'](?P<module>[^"'\n]+)"""
+)
 _RENAMED = re.compile(rb" as (\w+)")
 
 

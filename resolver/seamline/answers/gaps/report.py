@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from seamline.answers.broken.report import withheld_findings
+from seamline.answers.gaps.absent_clients import absent_client_gaps
 from seamline.answers.gaps.files import file_gaps
 from seamline.answers.gaps.handed_paths import handed_path_gaps
 from seamline.answers.gaps.in_house import in_house_gaps
@@ -34,6 +35,7 @@ def doctor(analysis: Analysis) -> DoctorAnswer:
         *route_gaps(analysis, [site.linked.links[0] for site in unresolved]),
         *(library_gap(analysis, library) for library in libraries),
         *in_house_gaps(analysis),
+        *absent_client_gaps(analysis, sites),
         *handed_path_gaps(analysis),
         *request_gaps(analysis, unresolved if routes else ()),  # with no routes at all, their gap is the one cause
         *unfollowed_urls(analysis, sites, wrappers),

@@ -11,6 +11,7 @@ from seamline.domain.edges import Data, Status
 GapCode = Literal[
     "no-server",
     "unmodelled-library",
+    "absent-client",
     "no-routes",
     "unmounted-router",
     "unread-routes",

@@ -36,6 +36,7 @@ Miss = Literal[
     "tie",
 ]
 _HOSTS_HINT = "if that host is yours, add it to the setting `hosts`"
+_TAKEN_FOR_QUERY = "the unknown ending is taken for a query"
 _MAX_CANDIDATES = 12
 _DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
 
@@ -151,6 +152,8 @@ class _Linker:
             refusal = self._refused("unknown-base", f"it leaves a server for a host that is {self._unknown()}")
             return replace(refusal, candidates=(near.route,) if near.route else ())
         found = self._served(address.path)
+        if has_loose_end(address.path) and (found.route or found.cause == "wrong-method"):
+            found = self._static_before_parameter(found)
         if address.base == "unknown":
             found = self._weakened(found, EvidenceClass.ASSUMED, f"the base is {self._unknown()}, taken for an origin")
         for attempt in self._fallbacks() if found.cause == "no-route" else ():
@@ -159,6 +162,16 @@ class _Linker:
         if found.cause == "wrong-method":
             return replace(found, may_be_resolved=HOLE in found.path)
         return self._explained(found) if found.cause == "no-route" else found
+
+    def _static_before_parameter(self, found: Link) -> Link:
+        """`/books/search{…}` fits `/books/{id}`, but is meant for `/books/search` with a query."""
+        taking = found.route or next(iter(found.candidates), None)
+        if taking and any(isinstance(token, str) for last in taking.outline.segments[-1:] for token in last):
+            return found
+        bare = self._served(self.address.path[:-1])
+        last = bare.route.outline.segments[-1:] if bare.route else ()
+        is_static = bool(last) and all(isinstance(token, str) for token in last[0])
+        return self._weakened(bare, EvidenceClass.ASSUMED, _TAKEN_FOR_QUERY) if is_static else found
 
     def unless_for_third_party(self, found: Link) -> Link:
         base = self.address.unknown
@@ -307,9 +320,7 @@ class _Linker:
         paths = [path]
         if has_loose_end(path):
             paths.append(path[:-1])
-            found = self._weakened(
-                self._served(path[:-1]), EvidenceClass.ASSUMED, "the unknown ending is taken for a query"
-            )
+            found = self._weakened(self._served(path[:-1]), EvidenceClass.ASSUMED, _TAKEN_FOR_QUERY)
             # With no static segment in common, the ending is more likely the whole path.
             yield found if found.route and any(found.route.outline.segments) else self._refused("no-route", "")
         if "//" in path:

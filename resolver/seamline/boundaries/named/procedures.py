@@ -1,11 +1,14 @@
-"""The calls that libraries find: of tRPC's procedures, of server actions, and Python's that take a route's name."""
+"""The calls that libraries find: of tRPC's procedures, server actions, generated clients and route names."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from seamline.base.anchors import Clue
 from seamline.boundaries.http.links import Link
+from seamline.boundaries.http.links import link as link_by_url
 from seamline.boundaries.named.links import (
     Boundary,
     NamedSite,
@@ -33,12 +36,23 @@ def _files(analysis: Analysis) -> Iterator[str]:
 def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:
     for library in analysis.rules.libraries:
         for call in (call for _, calls in library.named_call_sources for call in calls(analysis, file)):
-            if call.protocol == "http":
+            if call.variants:
+                links = [_by_url(analysis, call)]
+            elif call.protocol == "http":
                 links = named_links(analysis, call.name, call.at, call.method, means_all=True)
             else:
                 links = [_link(analysis, call)]
             if not call.is_guess or links[0].route or links[0].cause == "tie":
                 yield named_site(analysis, call.at, call.extent, links)
+
+
+def _by_url(analysis: Analysis, call: NamedCall) -> Link:
+    links = [link_by_url(analysis, variant, call.at.file, False) for variant in call.variants]
+    served = [one for one in links if one.route]
+    if len(routes := per_handler(one.route for one in served if one.route)) > 1:
+        return refused(replace(served[0], route=None), "tie", f"several operations are named `{call.name}`", routes)
+    chosen = (served or links)[0]
+    return replace(chosen, clues=call.clues + chosen.clues)
 
 
 def _link(analysis: Analysis, call: NamedCall) -> Link:

@@ -66,7 +66,7 @@ def named_sites_at(analysis: Analysis, file: str, offset: int) -> list[NamedSite
 
 def sent_beneath(analysis: Analysis, called: Anchor) -> list[Linked]:
     """The named calls in the function that a name refers to, and in the functions that this one calls."""
-    if language_of(called.file) != "typescript" or not any(operations(analysis, one) for one in _RPC):
+    if language_of(called.file) != "typescript" or not _has_named_calls(analysis):
         return []
     entry, sent = EntryPoint(called.file, called.unit), list[Linked]()
     frontier: list[tuple[Anchor, ...]] = [(called,)]
@@ -84,6 +84,13 @@ def sent_beneath(analysis: Analysis, called: Anchor) -> list[Linked]:
                     sent.append(Linked(entry, request, site.linked.links))
             frontier += ((*stack, name) for name in _called_names(analysis, callee))
     return sent
+
+
+@query
+def _has_named_calls(analysis: Analysis) -> bool:
+    """Whether any script may have one."""
+    has_operations = any(operations(analysis, protocol) for protocol in _RPC)
+    return has_operations or "typescript" in map(language_of, PROCEDURES.files(analysis))
 
 
 def _called_names(analysis: Analysis, entry: EntryPoint) -> Iterator[Anchor]:

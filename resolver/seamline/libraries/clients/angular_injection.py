@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.values import (
@@ -66,7 +68,7 @@ def forward_ref(call: Call) -> Value:
 def inject(call: Call) -> Value | None:
     found = _provided(call, call.argument(0), 0)
     # A parameter's declared type still says something.
-    return None if found is _INJECTED and call.name == INJECTED else found
+    return None if type(found) is Unknown and call.name == INJECTED else found
 
 
 def _provided(call: Call, wanted: Value, hops: int) -> Value:
@@ -81,7 +83,9 @@ def _provided(call: Call, wanted: Value, hops: int) -> Value:
         return join([_supplied(call, provider, hops + 1) for provider in found])
     if type(wanted) is Handle:
         return join([quietly(run, one) for one in present(wanted.fields.get("factory"))] or [_INJECTED])
-    return run.instance_of(wanted, _INJECTED) if isinstance(wanted, Class | External) else _INJECTED
+    if type(wanted) is External:
+        return run.instance_of(wanted, replace(_INJECTED, library=wanted.path))
+    return run.instance_of(wanted, _INJECTED) if type(wanted) is Class else _INJECTED
 
 
 def _supplied(call: Call, provider: Record, hops: int) -> Value:

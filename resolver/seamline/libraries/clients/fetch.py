@@ -27,6 +27,7 @@ library.alias(REQUEST, "undici.Request", f"{FETCH}.Request")
 library.alias(URL, "url.URL")
 library.alias("globalThis.location", "globalThis.document.location")
 RESPONSE = Unknown("the server's response")
+_AFTER_PATH = {"search": concat([text("?"), RUNTIME]), "hash": concat([text("#"), RUNTIME]), "searchParams": RUNTIME}
 _URL_PARTS = ("protocol", "host", "hostname", "port", "pathname")
 
 
@@ -123,11 +124,17 @@ def href(call: Call) -> Value:
     return call.handle.fields.get("href", RUNTIME)
 
 
-@library.attribute(URL, *_URL_PARTS, "origin", "search", "searchParams")
+@library.attribute(URL, *_URL_PARTS, "origin", "search", "hash", "searchParams")
 def url_part(call: Call) -> Value:
-    if call.name.startswith("search"):
-        return concat([text("?"), RUNTIME]) if call.name == "search" else RUNTIME
+    if call.name in _AFTER_PATH:
+        return _AFTER_PATH[call.name]
     return join([flat.restore(parts[call.name]) for flat, parts in urls.parts_of(href(call))])
+
+
+@library.method(URL, "search=", "hash=")
+def set_query(call: Call) -> Value:
+    """It chooses no route."""
+    return NOTHING
 
 
 @library.method(URL, "href=", *(f"{name}=" for name in _URL_PARTS))

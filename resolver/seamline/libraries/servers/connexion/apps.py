@@ -25,8 +25,8 @@ from seamline.domain.values import (
     literal,
     text,
 )
+from seamline.libraries.contracts.openapi.documents import UNREAD, Document, read_document
 from seamline.libraries.servers import fastapi, flask
-from seamline.libraries.servers.connexion.documents import UNREAD, Document, read_document
 from seamline.libraries.servers.connexion.resolvers import function_of
 from seamline.libraries.servers.connexion.versions import is_version_2
 from seamline.rules import routers

@@ -19,7 +19,7 @@ from seamline.domain.values import (
     options,
     text,
 )
-from seamline.libraries.servers.connexion.documents import UNREAD, Operation
+from seamline.libraries.contracts.openapi.documents import UNREAD, Operation
 from seamline.libraries.servers.connexion.versions import is_version_2
 from seamline.rules.call import Call
 from seamline.rules.library import Library

@@ -1,4 +1,4 @@
-"""An OpenAPI document, as Connexion reads it: a Jinja template of YAML, with references to other files."""
+"""Reading an OpenAPI document, with its references to other files. For Connexion it is also a Jinja template."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+import pyjson5
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
@@ -30,6 +31,7 @@ class Operation(Struct, frozen=True):
     identifier: str
     controller: str
     is_secured: bool
+    tags: tuple[str, ...]
 
 
 class Document(Struct, frozen=True):
@@ -69,8 +71,11 @@ def _parsed(source: str) -> dict[str, Any]:
     import yaml
 
     try:
-        return table(yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-    except (yaml.YAMLError, RecursionError, ValueError):
+        is_json = source.lstrip().startswith("{")  # which may be indented by tabs, as YAML may not
+        return table(
+            pyjson5.loads(source) if is_json else yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        )
+    except (yaml.YAMLError, pyjson5.Json5Exception, RecursionError, ValueError):
         return {}
 
 
@@ -138,6 +143,7 @@ def _operations(
             str(operation.get("operationId") or ""),
             str(operation.get(f"x-{dialect}-router-controller") or ""),
             bool(demands) and all(demands),  # an empty alternative lets anyone in
+            tuple(map(str, _listed(operation, "tags"))),
         )
 
 
