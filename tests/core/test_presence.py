@@ -14,7 +14,7 @@ SERVER = """
     @app.get("/books/{id}")
     def one(id: int): ...
 """
-EITHER = "fetch(id ? `/books/${id}` : '/books')"
+EITHER = "if (id) fetch(`/books/${id}`); else fetch('/books')"
 
 
 def reached(caller, body=EITHER, parameter="id?: Key"):

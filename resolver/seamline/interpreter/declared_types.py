@@ -98,6 +98,8 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
             return Applied(generic, (*arguments, *[run.evaluate(one, frame) for one in written[types:]]))
         case ir.Binary(op="|" | "&"):
             return Applied(UNION, (run.type_of(node.left, frame), run.type_of(node.right, frame)))
+        case ir.Binary(op="[]", left=ir.Unary(op="typeof", operand=listed), right=ir.Name(id="number")):
+            return run.index(run.evaluate(listed, frame), RUNTIME)
         case ir.Str() if frame.dialect.language == "python":
             return _quoted_type(run, node, frame)
         case ir.Unary(op="typeof"):

@@ -11,6 +11,7 @@ from typing import Any
 from seamline.domain.dialects import JAVA, SCRIPT
 from seamline.domain.texts import Flat, as_setting, concat, map_texts, setting_of
 from seamline.domain.values import (
+    FALSE,
     RUNTIME,
     UNION,
     Applied,
@@ -133,6 +134,8 @@ def operate(run: State, op: str, left: Value, right: Value) -> Value:
         return RUNTIME if holds is None else Const(holds != (op in ("!=", "not in")), setting)
     if type(left) is Const and type(right) is Const and op in _ARITHMETIC and None not in (left.value, right.value):
         return Const(_ARITHMETIC[op](left.value, right.value), left.setting or right.setting)
+    if op == "instanceof" and type(left) in (Text, Const):
+        return FALSE
     kinds = {type(one) for one in (*options(left), *options(right))}
     if op == "+" and Text in kinds:
         return concat((run.textual(left), run.textual(right)))

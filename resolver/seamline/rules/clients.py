@@ -36,6 +36,7 @@ from seamline.syntax import ir
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
 _EMPTY_URL = Unknown("empty until something sets it")
+_NEXT_QUERY_PARAMETER = re.compile(r"&[^/&]+=")  # a loop that builds a query may seem to start with one
 _FIXED = frozenset({"readonly", "final", "static"})
 _CREDENTIALS = re.compile(r"^[^/]*//([^/]*@)")
 _SECRET_CREDENTIALS = re.compile(r"^[^/]*//(.*@)")
@@ -172,7 +173,8 @@ def _shown_part(url: Text) -> tuple[Piece | Unknown, ...]:
     has_secret = any(type(part) is Piece and part.secret for part in url.parts)
     credentials = (_SECRET_CREDENTIALS if has_secret else _CREDENTIALS).match(flat)
     hidden = range(*credentials.span(1)) if credentials else range(0)
-    ends = [found for mark in "?#" if (found := flat.find(mark, hidden.stop)) >= 0]
+    ends = [at for mark in "?#" if (at := flat.find(mark, hidden.stop)) >= 0]
+    ends += [found.start()] if (found := _NEXT_QUERY_PARAMETER.search(flat, hidden.stop)) else []
     end, position = min(ends, default=len(flat)), 0
     kept: list[Piece | Unknown] = []
     for part in url.parts:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_CALLER_HOPS, MAX_CALLERS
+from seamline.boundaries.http.intended import intended
 from seamline.boundaries.http.links import Link, link
-from seamline.boundaries.http.matching import HOLE
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
-from seamline.domain.values import Unknown
+from seamline.domain.values import Origin, Unknown
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
@@ -28,7 +28,7 @@ class Linked(Struct, frozen=True):
     entry: EntryPoint
     request: Request
     links: tuple[Link, ...]
-    is_default: bool = False  # its callers may replace the whole URL
+    is_default: bool = False  # its callers may replace the whole URL, or leave out an id
     is_cut_short: bool = False  # the search among its callers stopped at a limit, before it came to all of them
 
     @property
@@ -53,15 +53,15 @@ def linked(analysis: Analysis, entry: EntryPoint, request: Request, variants: Se
     accepted = [one for one in links if one.route]
     if not accepted:
         return Linked(entry, request, tuple(sorted(links, key=_least_telling_last)))
-    # A blank only stands in for a missing id: the request is meant for the route that takes one.
-    with_id = {one.method for one in accepted if not one.variant.has_blank_segment and HOLE in one.path}
-    accepted = [one for one in accepted if not (one.variant.has_blank_segment and one.method in with_id)]
-    kept = [one for one in accepted if not one.is_guess] or accepted
+    meant = intended(analysis, entry, request, accepted)
+    kept = [one for one in meant if not one.is_guess] or meant
     dropped = [one for one in links if one not in kept] if len(kept) < len(links) else []
     if lost := next(filter(None, map(_not_followed, dropped)), None):
         why = f"its method or URL may instead be {lost.reason}"
         kept = [one.assuming(EvidenceClass.ASSUMED, why, lost.at or request.stack[-1]) for one in kept]
-    return Linked(entry, request, tuple(kept), any(one.cause == "unknown-url" and one.is_open for one in dropped))
+    may_be_replaced = any(one.cause == "unknown-url" and one.is_open for one in dropped)
+    may_lack_id = len(meant) < len(accepted) and any(one.variant.origin == Origin.PARAMETER for one in kept)
+    return Linked(entry, request, tuple(kept), may_be_replaced or may_lack_id)
 
 
 def _not_followed(refusal: Link) -> Unknown | None:

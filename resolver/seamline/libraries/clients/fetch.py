@@ -5,8 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from seamline.domain.frames import Mode
-from seamline.domain.texts import concat
-from seamline.domain.values import NOTHING, RUNTIME, Handle, Unknown, Value, is_nothing, join, options, present, text
+from seamline.domain.texts import Flat, concat
+from seamline.domain.values import (
+    FALSE,
+    NOTHING,
+    RUNTIME,
+    Handle,
+    Text,
+    Unknown,
+    Value,
+    is_nothing,
+    join,
+    options,
+    present,
+    text,
+)
 from seamline.libraries.clients.patched_fetch import through_patch
 from seamline.rules import urls
 from seamline.rules.call import Call
@@ -104,13 +117,28 @@ def beacon(call: Call) -> Value:
     return RUNTIME
 
 
-@library.attribute("globalThis.location", "origin", "host", "hostname", "protocol", "href")
+@library.attribute("globalThis.location", "origin", "host", "hostname", "protocol", "href", "search", "hash")
 @library.attribute("globalThis.document", "baseURI")
 def location(call: Call) -> Value:
+    if call.name in _AFTER_PATH:
+        return _AFTER_PATH[call.name]
     if call.name == "href":
         return concat([text(f"http://{PAGE_HOST}/"), Unknown("the page's own path")])
     known = {"origin": f"http://{PAGE_HOST}", "protocol": "http:", "baseURI": f"http://{PAGE_HOST}/"}
     return text(known.get(call.name, PAGE_HOST))
+
+
+@library.function("react-router.useLocation", "react-router-dom.useLocation")
+def page_location(call: Call) -> Value:
+    return call.run.record({name: _AFTER_PATH[name] for name in ("search", "hash")}, RUNTIME)
+
+
+@library.function(f"{URL}.canParse", "is-absolute-url")
+def is_absolute(call: Call) -> Value:
+    """Known where the text starts with a slash."""
+    given = call.argument(0)
+    is_path = type(given) is Text and len(call.arguments) == 1 and Flat(given).string.startswith("/")
+    return FALSE if is_path else RUNTIME
 
 
 @library.function(URL, f"{URL}.parse")

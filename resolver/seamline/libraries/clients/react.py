@@ -16,6 +16,7 @@ from seamline.domain.values import (
     Unknown,
     Value,
     join,
+    literal,
     options,
     unwrapped,
 )
@@ -33,6 +34,7 @@ from seamline.syntax import ir
 library = Library("typescript")
 library.alias("react", "globalThis.React", "preact/hooks", "preact/compat")
 SETTER = "react.Dispatch"
+_STATE = Unknown("a component's state")
 _PAGE_PROPS = frozenset({"href", "to", "src", "children", "as", "icon", "placeholder", "title", "label", "accept"})
 
 
@@ -54,7 +56,15 @@ def use_state(call: Call) -> Value:
     kept = [with_blanks_unknown(one) for one in options(initial) if _is_worth_keeping(one)]
     setter = call.make(SETTER, INERT)
     kept += [fact.value for fact in call.run.recorded if type(fact) is Stored and fact.state == setter.identity]
-    return call.run.seq((join([*kept, Unknown("a component's state")]), setter))
+    return call.run.seq((join([*kept, _later_state(call, initial)]), setter))
+
+
+def _later_state(call: Call, initial: Value) -> Unknown:
+    """State that starts as a word may have a type that lists the others, as in `useState<"open" | "closed">`."""
+    held = initial.fields.values() if type(initial) is Record else (initial,)
+    written = call.run.project.node(call.at) if any(map(literal, held)) else None
+    declared, frame = written.types[0] if type(written) is ir.Call and written.types else None, call.run.frame
+    return call.run.typed(_STATE, declared, frame) if frame else _STATE
 
 
 @library.method(SETTER, CALLED)
