@@ -74,7 +74,7 @@ def test_a_route_that_is_spelled_where_no_request_was_found_is_only_doubtful():
         --- web/main.ts
         // see "/sign-in"
         document.body.dataset.kind = "firing"
-        fetch(`/reports/${location.hash}`)
+        fetch(`/reports/${location.hash.slice(1)}`)
     """)
     assert {row.name for row in answer.routes} == {"start", "glazing"}
     assert {row.name for row in answer.doubtful_routes} == {"home", "health", "done", "bye", "hook", "firing"}

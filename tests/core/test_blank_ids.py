@@ -34,6 +34,8 @@ def check(file, client, *handlers):
         "export class C { id = ''; go() { fetch(`/po$0ts/${this.id}?full=1`) } }",
         "export class C { state = { id: '' }; go() { fetch(`/po$0ts/${this.state.id}`) } }",
         "export class C { constructor() { this.state = { id: '' } } go() { fetch(`/po$0ts/${this.state.id}`) } }",
+        "class C { constructor() { this.id = '' } go() { fetch(`/po$0ts/${this.id}`) } }\nexport default new C()",
+        "const BLANK = { id: '' }\nexport const go = (given) => fetch(`/po$0ts/${{ ...BLANK, ...given }.id}`)",
         "class Pot { id = '' }\nexport class C { pot = new Pot(); go() { fetch(`/po$0ts/${this.pot.id}`) } }",
         "import { useState } from 'react'\nexport function P() { const [s] = useState({ id: '', to: '/home' }); fetch(`/po$0ts/${s.id}`) }",
         "import { ref } from 'vue'\nexport function use() { const id = ref(''); return { reset() { id.value = '' }, go() { fetch(`/po$0ts/${id.value}`) } } }",

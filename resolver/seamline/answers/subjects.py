@@ -31,8 +31,11 @@ def routes_named_at(analysis: Analysis, file: str, offset: int) -> list[Route]:
     table, at = route_table(analysis), Anchor(file, unit, path[-1].n)
     if at in table.by_handler:
         return table.by_handler[at]
-    assigned = (Anchor(file, unit, node.n) for node in path if type(node) is ir.Member)  # `owner.name = handler`
-    if routes := next(filter(None, map(table.by_handler.get, assigned)), None):
+    names: list[ir.Node] = [node for node in path if type(node) is ir.Member]  # `owner.name = handler`
+    match path[-2:]:
+        case [ir.Entry(value=ir.Func(name=ir.Name() as name)), ir.Str()]:  # an object's method is its key too
+            names.append(name)
+    if routes := next(filter(None, (table.by_handler.get(Anchor(file, unit, one.n)) for one in names)), None):
         return routes
     calls = [node for node in path if type(node) is ir.Call]
     if (

@@ -48,6 +48,7 @@ class Variant(Struct, frozen=True):
     provenance: frozenset[Anchor]
     headers: tuple[tuple[str, str], ...] = ()  # those that are written out, by their names in lower case
     has_blank_segment: bool = False  # empty text fills a segment, as it does in `/books/${id ?? ""}` with no id
+    base_setting: str = ""  # the environment variable that gives the URL its start, or may
 
     @property
     def origin(self) -> Origin:

@@ -25,6 +25,7 @@ from seamline.domain.values import (
     options,
     unknown_from,
 )
+from seamline.index.mixins import classes_mixing_in
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.entry_points import finish, run_unit
@@ -66,11 +67,14 @@ class _Search(Struct):
             is_cut_short = len(name_users(analysis, Declared(entry.file, constructor), False)) > MAX_RECEIVERS
             merged = _merged([self._run(one) for one in _prototype_receivers(analysis, entry.file, constructor)])
             return replace(merged, exhausted=True) if is_cut_short and merged.facts else merged
-        first = self._run(None)
-        if owner is None or not (first.facts or first.lacks == Origin.RECEIVER):
+        first, classes = self._run(None), list[Class]()
+        if owner is None:
+            classes = classes_mixing_in(analysis, entry)
+        elif first.facts or first.lacks == Origin.RECEIVER:
+            classes = _receiving_classes(analysis, owner, definition)
+        if not classes:
             return first
         outcomes: list[Outcome] = []
-        classes = _receiving_classes(analysis, owner, definition)
         outcomes += [Outcome(exhausted=True)] if len(classes) > MAX_RECEIVERS else []
         for cls in classes[:MAX_RECEIVERS]:
             typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))

@@ -84,7 +84,8 @@ def evaluate_call(run: State, node: ir.Call, frame: Frame, discarded: bool = Fal
     may_send = frame.dialect is SCRIPT and run.mode is REQUESTS and arguments and type(arguments[0]) in _ADDRESSES
     if may_send and _is_unfollowed(run, callee):
         name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
-        run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)
+        if type(url := run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)) is Text:
+            return url
     return run.call(callee, arguments, keywords, at, rest)
 
 

@@ -27,6 +27,7 @@ from seamline.domain.values import (
     join,
     origin_of,
     present,
+    unknown_from,
     unwrapped,
 )
 from seamline.interpreter.callees import call_function
@@ -132,8 +133,11 @@ def _call_external(
         call = Call(run, path, receiver, arguments, keywords, site, rest)
         if (result := _guarded(run, rule, call)) is not None:
             return result
-    if name in ("bind", "call") and run.dialect is SCRIPT and base in run.rules.functions:
+    if name in ("bind", "call", "apply") and run.dialect is SCRIPT and base in run.rules.functions:
         method = External(base, receiver)
+        if name == "apply":
+            known, more = run.elements(arguments[1]) if len(arguments) > 1 else ((), None)
+            return _call_external(run, method, known, keywords, unknown_from(more) if more else None)
         if name == "call":
             return _call_external(run, method, arguments[1:], keywords, rest)
         if len(arguments) < 2:

@@ -47,6 +47,7 @@ from seamline.interpreter import (
     operators,
     statements,
 )
+from seamline.interpreter.configured_clients import configure_client
 from seamline.interpreter.entry_points import PARAMETERS, finish, run_invocation, run_unit
 from seamline.interpreter.globals import (
     UNDEFINED,
@@ -313,7 +314,12 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     variables = run.module_scope(file).variables
     if inherited := lookup_import(analysis, file, name):
         variables[name] = run.copy_of(run.symbol_value(inherited))
-    if failures := finish(run, lambda: _run_statements(run, file, keys)).of(Failure):
+
+    def work_out() -> None:
+        _run_statements(run, file, keys)
+        configure_client(run, file, name)
+
+    if failures := finish(run, work_out).of(Failure):
         return Unknown(f"lost to a fault: {failures[0].message}", cause=Cause.FAULT)
     return variables.get(name) or Unknown(f"`{name}`, which is bound on no path that we follow")
 

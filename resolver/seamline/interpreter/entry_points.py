@@ -44,7 +44,9 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
     if type(definition) is Function and type(node) is ir.Func:
         decorate(run, node, definition, frame)
         if body:
-            this = receiver_of(run, receiver, receiver.cls, node, receiver.cls) if type(receiver) is Instance else None
+            this = None
+            if type(receiver) is Instance and definition.owner:
+                this = receiver_of(run, receiver, receiver.cls, node, receiver.cls)
             function = run.bound(Function(definition.at, None, this, definition.owner))
             _announce(run, function, frame)
             run.undecorated[function.at] = (run.stack, run.quiet)
@@ -60,12 +62,16 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
         _announce(run, run.evaluate(node, frame), frame)
     else:
         run.execute((node,), frame)
-    _run_closures(run)
+    is_mixed_in = type(receiver) is Instance and type(definition) is not Class and frame.owner is None
+    _run_closures(run, receiver if is_mixed_in else None)
     run.frames.pop()
 
 
-def _run_closures(run: State) -> None:
+def _run_closures(run: State, mixed_into: Value | None) -> None:
+    """`mixed_into` is the receiver of the methods among them, if they are written apart from their class."""
     for closure in run.unrun:  # the list may grow
+        if mixed_into and closure.this and "arrow" not in run.node_of(closure).modifiers:
+            closure = replace(closure, this=mixed_into)
         if run.mode is not REQUESTS:
             run.run_unrun([closure], PARAMETERS)
         elif (closure.scope, closure.at) not in run.called:

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from seamline.domain.dialects import JAVA, SCRIPT
-from seamline.domain.texts import Flat, as_setting, concat, map_texts, setting_of
+from seamline.domain.texts import Flat, as_setting, concat, is_unset, map_texts, setting_of
 from seamline.domain.values import (
     FALSE,
     RUNTIME,
@@ -196,7 +196,7 @@ def fallback(run: State, op: str, left: Value, right: Callable[[], Value]) -> Va
 
 
 def merged(run: State, *sources: Value) -> Record:
-    """As by spreading. A source that is unknown may add keys, but erases none."""
+    """As by spreading. A source that is unknown may add keys, and fill blank ones, but erases none."""
     result = run.record({})
     for source in sources:
         run.spread_into(result, source)
@@ -217,6 +217,8 @@ def spread_into(run: State, result: Record, source: Value) -> None:
         rest = one.rest if type(one) is Record else None if type(one) in (Const, Text) else unknown_from(one)
         if rest is not None:
             result.rest = join([result.rest, rest]) if result.rest else rest
+            for name in [name for name, held in result.fields.items() if is_unset(held) and not records]:
+                run.write(result.fields, name, join([result.fields[name], rest]))
 
 
 def _spread_fields(run: State, source: Value) -> Value:

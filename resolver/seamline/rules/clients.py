@@ -11,7 +11,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.facts import Request, Variant
 from seamline.domain.frames import Mode
-from seamline.domain.texts import as_text, compatible, whole_provenance
+from seamline.domain.texts import as_text, compatible, setting_of, whole_provenance
 from seamline.domain.values import (
     NOTHING,
     SET_LATER,
@@ -111,7 +111,7 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
     methods = present(run.textual(text(method) if isinstance(method, str) else method))
     headers = _written_headers(call)
     variants = [
-        Variant(_method(verb), _shown_part(address), whole_provenance(address), headers, any(_blank_segments(address)))
+        _variant(verb, address, headers)
         for address in (_with_unset_fields(run.project, as_text(one)) for one in present(run.textual(url)))
         for verb in methods
         if type(verb) is not Text or compatible(verb, address)
@@ -122,6 +122,11 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
     ]
     if kept:
         run.emit(Request(tuple(dict.fromkeys(kept)), run.call_stack or (call.at,), direct))
+
+
+def _variant(verb: Value, url: Text, headers: tuple[tuple[str, str], ...]) -> Variant:
+    has_blank_segment, base_setting = any(_blank_segments(url)), setting_of(Text(url.parts[:1]))
+    return Variant(_method(verb), _shown_part(url), whole_provenance(url), headers, has_blank_segment, base_setting)
 
 
 def _blank_segments(url: Text) -> Iterator[Piece]:
@@ -142,7 +147,10 @@ def _with_unset_fields(project: Project, url: Text) -> Text:
 
 def _starts_field(project: Project, value: Anchor) -> bool:
     holder = next(iter(project.nodes_down_to(value)[-2:]), None)
-    return type(holder) is ir.Assign and holder.declares == "field" and not _FIXED.intersection(holder.modifiers)
+    if type(holder) is not ir.Assign:
+        return False
+    is_in_constructor = value.unit.endswith(".constructor") and ir.dotted(holder.target).startswith("this.")
+    return is_in_constructor or (holder.declares == "field" and _FIXED.isdisjoint(holder.modifiers))
 
 
 def _written_headers(call: Call) -> tuple[tuple[str, str], ...]:

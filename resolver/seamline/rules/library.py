@@ -26,9 +26,8 @@ DECORATED = "<decorated>"  # `library.declare("kind.<decorated>")`: it survives 
 SET = "<set>"  # `base.<set>`: a member of such an instance is assigned; the arguments are its name and value
 OPERATOR = "<operator>"  # `kind.<operator>`: a handle of this kind is an operand; the argument is the other, if any
 BASE = "<base>"  # `decorator.<base>`: what a library's class decorator adds to the class's bases
-UNFOLLOWED = (
-    "<unfollowed>"  # a script calls what has no source or rule: the arguments are its name, itself, and its own
-)
+# A script calls what has no source or rule: the arguments are its name, itself, and its own. Text is the call's result.
+UNFOLLOWED = "<unfollowed>"
 JSX = "<jsx>"  # an element is made: the arguments are its tag and its props
 ROOT = "<root>"  # a script's top-level function or variable is run as an entry point: the argument is its value
 ARGUMENTS = "<arguments>"  # a Python function is run as an entry point: the result is a record of what it is passed

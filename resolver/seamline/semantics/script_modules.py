@@ -24,7 +24,7 @@ _OUTPUT_FOLDER = re.compile(r"^(\./)?(dist|build|lib|out)(/(esm?|cjs|types|src))
 _ROOT_ALIAS = re.compile(r"(?:@@?|~~?|#)/|~(?=\w)")
 _ASSET = re.compile(r"\.(s?[ac]ss|less|svg|png|jpe?g|gif|webp|mdx?|html|ya?ml|g(raph)?ql)$|\?")
 _BUNDLERS = ("vite", "tsup", "tsdown", "rollup", "rolldown")
-_ENTRY_OPTION = re.compile(r"\b(?:entry|input)\s*:\s*(\[[^\]]*\]|\{[^}]*\}|[^\n]*)")
+_ENTRY_OPTION = re.compile(r"\b(?:entry|input)\s*:\s*(\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|[^\n]*)")
 _SCRIPT_PATH = re.compile(r"""["'`]([\w./-]+\.[cm]?[jt]sx?)["'`]""")
 _AMD_DEFINITION = re.compile(rb"(?m)^define\(")
 _NODE_MODULES = frozenset({

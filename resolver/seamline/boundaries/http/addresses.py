@@ -16,6 +16,9 @@ from seamline.source.settings import Settings
 _ORIGIN = re.compile(r"(?:[a-zA-Z][a-zA-Z\d+.-]*:|\0:?)?//([^/]*)")
 _OTHER_SCHEME = re.compile(r"(data|blob|file|mailto|about|javascript):")
 _PLACEHOLDER = re.compile(r"\{\{?\s*[\w.-]+\*?\s*\}?\}|(?<=/):[A-Za-z_]\w*")
+# A base that a bundler, a template or a container's start-up script replaces.
+_FILLED_IN_BY_BUILD = re.compile(r"^/?(?:__[A-Z][A-Z_]*__|%[A-Z][A-Z_]{2,}%|\$\{[A-Z_]+\}|<%.{1,80}?%>)")
+_PRIVATE_NETWORK = re.compile(r"(10(\.\d+)|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}")
 THIS_MACHINE = r"localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal"
 _OWN_HOST = re.compile(rf"{THIS_MACHINE}|[\w-]+|.*\.(localhost|local|test)")
 _PORT = re.compile(r":[\d\0]*$")
@@ -35,7 +38,8 @@ class Address(Struct, frozen=True):
 
 def address_of(variant: Variant, settings: Settings) -> Address:
     flat = "".join(part.text.replace(HOLE, "") if isinstance(part, Piece) else HOLE for part in variant.url)
-    flat = re.sub("\0+", HOLE, _PLACEHOLDER.sub(HOLE, re.sub("[\t\n]", "", flat.strip())))
+    flat = _FILLED_IN_BY_BUILD.sub(HOLE, re.sub("[\t\n]", "", flat.strip()))
+    flat = re.sub("\0+", HOLE, _PLACEHOLDER.sub(HOLE, flat))
     first_hole = next((part for part in variant.url if isinstance(part, Unknown)), None)
     if _OTHER_SCHEME.match(flat):
         return Address("foreign", "", flat.partition(":")[0] + ":")
@@ -48,6 +52,8 @@ def address_of(variant: Variant, settings: Settings) -> Address:
         if HOLE in host and not re.search(r"\.[a-z]{2,}\0?$", host):
             return Address("unknown", path, "", first_hole)
         is_own = _OWN_HOST.fullmatch(host.replace(HOLE, "x")) or settings.lists_host(origin[1].replace(HOLE, "0"))
+        if not is_own and _PRIVATE_NETWORK.fullmatch(host):  # a developer's own machine, or some device
+            return Address("unknown", path, "", Unknown(f"`{host}`, on a private network"))
         return Address("own" if is_own else "foreign", path, shown(origin[1]))
     if flat.startswith(HOLE):
         return Address("unknown", _normal(flat[1:]), "", first_hole)

@@ -14,12 +14,13 @@ from seamline.boundaries.http.addresses import Address, address_of, has_loose_en
 from seamline.boundaries.http.matching import HOLE, Verdict
 from seamline.boundaries.http.parameter_types import type_mismatch
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
+from seamline.boundaries.http.sample_settings import sample_prefix
 from seamline.boundaries.http.services import meant_by_host, third_party_sign
 from seamline.domain.confidence import EvidenceClass, weakest
 from seamline.domain.edges import Status
 from seamline.domain.facts import Variant
 from seamline.domain.patterns import Parameter
-from seamline.domain.values import Cause, Identity, Piece
+from seamline.domain.values import Cause, Identity, Piece, Unknown
 from seamline.rules.analysis import Analysis
 from seamline.source.paths import folder_of, language_of, name_of, shared_depth
 from seamline.source.stored_results import rechecked_query
@@ -37,6 +38,7 @@ Miss = Literal[
 ]
 _HOSTS_HINT = "if that host is yours, add it to the setting `hosts`"
 _TAKEN_FOR_QUERY = "the unknown ending is taken for a query"
+_PLACEHOLDER = Unknown("a placeholder that is filled in later")
 _MAX_CANDIDATES = 12
 _DOMINANT = 4  # an application this many times larger than another is the main one, and the other a side service
 
@@ -156,6 +158,8 @@ class _Linker:
             found = self._static_before_parameter(found)
         if address.base == "unknown":
             found = self._weakened(found, EvidenceClass.ASSUMED, f"the base is {self._unknown()}, taken for an origin")
+        if address.base == "unknown" or found.cause == "no-route":
+            found = self._under_sample_prefix() or self._unless_base_may_hold_prefix(found)
         for attempt in self._fallbacks() if found.cause == "no-route" else ():
             if attempt.cause != "no-route":
                 return attempt
@@ -173,6 +177,25 @@ class _Linker:
         is_static = bool(last) and all(isinstance(token, str) for token in last[0])
         return self._weakened(bare, EvidenceClass.ASSUMED, _TAKEN_FOR_QUERY) if is_static else found
 
+    def _under_sample_prefix(self) -> Link | None:
+        """Where the variable that starts the URL is unset, or has a default with no such path."""
+        variant = self.blank.variant
+        is_unset = variant.base_setting and not any(type(part) is Piece and part.secret for part in variant.url)
+        sample = sample_prefix(self.analysis, folder_of(self.client), variant.base_setting) if is_unset else None
+        found = self._served(sample.path + self.address.path) if sample else None
+        if sample is None or found is None or not found.route or found.route.outline.stretches:
+            return None
+        return found.assuming(EvidenceClass.ASSUMED, sample.clue.text, sample.clue.at)
+
+    def _unless_base_may_hold_prefix(self, found: Link) -> Link:
+        """`{…}/books` may be the page `/books`, or `/api/books`."""
+        rival = self._under_inferred_base(self.address.path).route if found.route else None
+        if not found.route or not rival or not rival.handler or rival.handler == found.route.handler:
+            return found
+        if not found.route.outline.statics <= rival.outline.statics:
+            return found
+        return self._refused("tie", f"its base is {self._unknown()}, and may end in a prefix", (found.route, rival))
+
     def unless_for_third_party(self, found: Link) -> Link:
         base = self.address.unknown
         sign = (
@@ -184,6 +207,7 @@ class _Linker:
 
     def _unknown(self) -> str:
         unknown = next((part for part in self.blank.variant.url if not isinstance(part, Piece)), None)
+        unknown = unknown if self.address.base != "unknown" else self.address.unknown or _PLACEHOLDER
         hint = f"; give `{unknown.env}` a value in the setting `env`" if unknown and unknown.env else ""
         return (unknown.reason if unknown else "not known") + hint
 

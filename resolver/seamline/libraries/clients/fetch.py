@@ -40,7 +40,11 @@ library.alias(REQUEST, "undici.Request", f"{FETCH}.Request")
 library.alias(URL, "url.URL")
 library.alias("globalThis.location", "globalThis.document.location")
 RESPONSE = Unknown("the server's response")
-_AFTER_PATH = {"search": concat([text("?"), RUNTIME]), "hash": concat([text("#"), RUNTIME]), "searchParams": RUNTIME}
+_AFTER_PATH = {
+    "search": join([text(""), concat([text("?"), RUNTIME])]),
+    "hash": join([text(""), concat([text("#"), RUNTIME])]),
+    "searchParams": RUNTIME,
+}
 _URL_PARTS = ("protocol", "host", "hostname", "port", "pathname")
 
 

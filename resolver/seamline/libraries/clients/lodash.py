@@ -210,3 +210,8 @@ def pick(call: Call) -> Value | None:
         return None
     kept = {name: held for name, held in source.fields.items() if (name in names) == (call.name == "pick")}
     return call.run.record(kept, source.rest)
+
+
+@library.function("deepmerge")
+def merged_anew(call: Call) -> Value:
+    return call.run.call(External(f"{LODASH}.merge"), (call.run.record({}), *call.arguments[:2]))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from seamline.domain.texts import concat, transformed
+from seamline.domain.texts import Flat, as_text, concat, transformed
 from seamline.domain.values import (
     INERT,
     NOTHING,
@@ -16,6 +16,7 @@ from seamline.domain.values import (
     External,
     Function,
     Record,
+    Text,
     Unknown,
     Value,
     is_path_text,
@@ -37,6 +38,7 @@ _NAMED_LIKE_CLIENT = re.compile(
     r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
 ).search
 _EXPORTED_LIKE_CLIENT = re.compile(r"(^|[./-])(use-?)?(fetch|request|ajax|http|axios)$", re.IGNORECASE).search
+_NAMED_LIKE_URL_MAKER = re.compile(r"(url|uri|withbase|basepath|\.prepend)$", re.IGNORECASE).search
 _ANSWERING = ("handler", "response", "reply", "status", "statusCode")  # of a route or a mock
 
 
@@ -51,7 +53,17 @@ def store(call: Call) -> Value:
 @library.function(UNFOLLOWED)
 def unfollowed(call: Call) -> Value:
     _send_if_shaped_like_request(call)
-    return NOTHING
+    return _url_made(call) or NOTHING
+
+
+def _url_made(call: Call) -> Text | None:
+    """What is named for making a URL, and is handed just a path, is taken to put a base before it."""
+    written, callee, path, *others = call.arguments
+    if others or type(path) is not Text or not _NAMED_LIKE_URL_MAKER(literal(written) or ""):
+        return None
+    base = Unknown(f"what `{literal(written)}` adds", origin_of(callee), cause=Cause.UNKNOWN_CLIENT, at=call.at)
+    is_rooted = is_path_text(path) and Flat(path).string.startswith("/")
+    return as_text(concat([base, path])) if is_rooted else None
 
 
 def _described(library_path: str, first: Value, others: list[Value]) -> tuple[Value, Value | None] | None:

@@ -232,6 +232,8 @@ def length(call: Call) -> Value:
 
 @library.method("String", "split")
 def split(call: Call) -> Value | None:
+    if searched := _searchable(call.argument(0), call.receiver) if literal(call.receiver) is not None else None:
+        return strings.split(call, searched[0].split)
     separator = literal(call.argument(0))
     return strings.split(call, lambda flat: flat.split(separator)) if separator else None
 

@@ -19,8 +19,8 @@ from seamline.source.paths import folder_of
 from seamline.source.words import NAMED_IMPORT
 
 RUNTIME_CLIENT = "openapi-client-axios"  # it makes the same functions when the page loads
-_LIKELY_DOCUMENT = r"(?i)(api|swagger|schema|spec|contract)[^/]*(/[^/]+)?\.(ya?ml|json)$"
-_IS_DOCUMENT = re.compile(rb"""(?m)(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""")
+_LIKELY_PATH = re.compile(r"api|swagger|schema|spec|contract", re.IGNORECASE)  # reading all JSON would take long
+_IS_DOCUMENT = re.compile(rb"""\b(?:openapi|swagger)["']? ?: *+["']?[23]""")
 _IDENTIFIER = re.compile(rb"""operationId["']?\s*:\s*["']?([^"'\n]+)""")
 _NAMES_OF_PACKAGE = 3  # an installed package is a document's client only if this many of its names fit
 
@@ -36,7 +36,7 @@ class Described(Struct, frozen=True):
 @query
 def _documents(project: Project) -> tuple[str, ...]:
     files = project.files
-    likely = (file for file in files.matching(r"\.(ya?ml|json)$") if re.search(_LIKELY_DOCUMENT, files.relative(file)))
+    likely = (file for file in files.matching(r"\.(ya?ml|json)$") if _LIKELY_PATH.search(files.relative(file)))
     return tuple(file for file in likely if not files.is_test(file) and _IS_DOCUMENT.search(files.text(file) or b""))
 
 

@@ -11,7 +11,7 @@ from seamline.libraries.contracts.openapi.documents import Operation
 _AROUND_OPERATION = re.compile(
     r"(\w+?)(?:Raw|\$Response)|use([A-Z]\w*)|get([A-Z]\w*?)(?:Query|Mutation)Options|(\w+?)(?:Options|Mutation)"
 )
-_HOOK_OF_SERVICE = re.compile(r"use[A-Z]\w*?Service([A-Z]\w*)")  # of openapi-react-query-codegen
+_HOOK_OF_SERVICE = re.compile(r"use[A-Z]\w{0,80}?Service([A-Z]\w{0,200}+)")  # of openapi-react-query-codegen
 _AROUND_TAG = re.compile(r"([A-Z]\w*?)(?:Api|ApiFactory|Service)")
 _PARAMETER = re.compile(r"\{([^{}/]*)\}")
 _UNTAGGED = ("default", "api")
