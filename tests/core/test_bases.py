@@ -14,6 +14,10 @@ def pots(): ...
 def pans(): ...
 @app.get("/pots")
 def page(): ...
+@app.get("/api/lids/{id}")
+def any_lid(): ...
+@app.get("/lids")
+def lids(): ...
 """
 
 
@@ -39,6 +43,10 @@ def test_an_unknown_base_may_lead_to_a_page_or_to_the_route_under_a_prefix():
     client = "fetch(process.env.API + '/po$0ts')"
     assert answer(client) == ("ambiguous", [])
     assert answer(client, "API=/api") == ("strong", ["pots"])
+
+
+def test_a_parameter_under_a_prefix_is_no_rival():
+    assert answer("fetch(process.env.API + '/li$0ds')") == ("strong", ["lids"])
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ URL = "const url = (id) => id ? `/api/pots/${id}` : '/api/pots'\n"
 SEND = "const send = (path, body) => fetch('/api' + path, { method: body ? 'POST' : 'GET', body })\n"
 
 
-def reached(client):
-    with opened(f"--- web/a.tsx\n{client}\n{SERVER}") as fixture:
+def reached(client, more_routes=""):
+    with opened(f"--- web/a.tsx\n{client}\n{SERVER}{more_routes}") as fixture:
         return {target.name for target in fixture.workspace.handler(fixture.cursor).targets}
 
 
@@ -50,6 +50,16 @@ def test_a_caller_that_passes_an_id_means_the_item(client):
 )
 def test_an_id_that_is_shown_to_be_optional_goes_both_ways(client):
     assert reached(client) == {"one", "every"}
+
+
+@pytest.mark.parametrize(
+    ("call", "handlers"),
+    [("url(pot.id), pot", {"add", "amend"}), ("urlOf(pot), clean(pot)", {"add", "amend"}), ("url(id), pot", {"amend"})],
+)
+def test_a_record_that_is_posted_to_its_own_url_may_be_new(call, handlers):
+    helpers = f"import axios from 'axios'\n{URL}const urlOf = (pot) => url(pot.id)\n"
+    amend = '@app.post("/api/pots/{id}")\ndef amend(): ...\n'
+    assert reached(f"{helpers}export const save = (id, pot) => axios.po$0st({call})", amend) == handlers
 
 
 def test_saving_still_creates_or_changes():

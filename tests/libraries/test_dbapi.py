@@ -61,3 +61,15 @@ def test_asyncpg_pool():
         """,
         {"users": "read", "events": "write"},
     )
+
+
+def test_mysql_connector_is_not_taken_for_the_node_package():
+    check_tables(
+        """
+        --- app.py
+        import mysql.connector
+        def wo$0rk():
+            mysql.connector.connect().cursor().execute("SELECT * FROM notes")
+        """,
+        {"notes": "read"},
+    )

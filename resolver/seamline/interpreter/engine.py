@@ -312,7 +312,8 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     run = Interpreter(analysis, VALUE, Anchor(file, keys[0], 0))
     run.wanted, run.quiet = name, 1
     variables = run.module_scope(file).variables
-    if inherited := lookup_import(analysis, file, name):
+    inherited = lookup_import(analysis, file, name)
+    if inherited and inherited != symbol:  # modules that import each other with a star lead back to it
         variables[name] = run.copy_of(run.symbol_value(inherited))
 
     def work_out() -> None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.domain.dialects import JAVA, PYTHON
+from seamline.domain.facts import Loss
 from seamline.domain.frames import VALUE, Frame
 from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, is_in_query, map_texts, traced
 from seamline.domain.values import (
@@ -48,6 +49,7 @@ from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
 from seamline.rules.library import JSX, MEMBER, OBJECT
+from seamline.rules.routers import routers_in
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
 
@@ -309,6 +311,8 @@ def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
         value = _combine(run, node.op, value, node.value, frame)
     else:
         value = evaluate(run, node.value, frame)
+    if type(value) is Unknown and value.library and not node.declares:
+        value = _router_behind_wrapper(run, node, value, frame) or value
     if type(value) is Unknown and node.type is not None and node.declares != "type":
         value = run.typed(value, node.type, frame)
     scope = frame.scope
@@ -320,6 +324,19 @@ def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
     run.bind(node.target, value, frame, bool(node.declares))
     frame.scope = scope
     return value
+
+
+def _router_behind_wrapper(run: State, node: ir.Assign, result: Unknown, frame: Frame) -> Value | None:
+    """`app = Middleware(app)` from a library with no model: the routes stay, and the wrapper may serve more."""
+    first = next(iter(node.value.args), None) if type(node.value) is ir.Call else None
+    if type(node.target) is not ir.Name or type(first) is not ir.Name or first.id != node.target.id:
+        return None
+    held = evaluate(run, first, frame)
+    routers = routers_in(run, held)
+    for router in routers:
+        message = f"`{result.library}`, which has no model, wraps the application and may serve more"
+        run.emit(Loss("routes", Cause.UNMODELLED_CALL, message, result.at or run.site, router.identity))
+    return held if routers else None
 
 
 def _comprehension(run: State, node: ir.Comprehension, frame: Frame) -> Value:

@@ -7,7 +7,7 @@ from typing import Any
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_JSON_BYTES
 from seamline.base.memo import query
-from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.values import (
     Cause,
     Class,
@@ -59,7 +59,21 @@ def _global_symbol(analysis: Analysis, file: str, name: str) -> Symbol:
     if dialect is JAVA:  # which of the packages imported with a star has it, only a library's model can tell
         known = (path for path in foreign_candidates(analysis, file, name) if analysis.rules.knows(path))
         return Foreign(next(known, name if name.islower() else f"{dialect.builtins}.{name}"))
-    return Foreign(f"{dialect.builtins}.{name}")
+    starred = (f"{module}.{name}" for module in _starred_libraries(analysis, file)) if dialect is PYTHON else ()
+    return Foreign(next(filter(analysis.rules.knows, starred), f"{dialect.builtins}.{name}"))
+
+
+@query
+def _starred_libraries(analysis: Analysis, file: str) -> tuple[str, ...]:
+    """Those that a Python module imports with a star, itself or through the project's modules. The last comes first."""
+    files, found = [file], list[str]()
+    for one in files:  # the list grows
+        for module in (resolve_module(analysis, one, star) for star in reversed(module_scope(analysis, one).stars)):
+            if isinstance(module, Foreign):
+                found.append(module.path)
+            elif module.file not in files:
+                files.append(module.file)
+    return tuple(found)
 
 
 def exported_whole(analysis: Analysis, file: str, imported: Imported) -> ModuleSymbol | None:

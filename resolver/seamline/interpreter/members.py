@@ -69,6 +69,8 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
     if type(value) is Instance:
         return _instance_member(run, value, name, at)
     if type(value) is External:
+        if name == "default" and value.receiver is None and "." not in value.path and run.dialect is SCRIPT:
+            return value  # a package's default export has the package's path
         return run.external_member(value.path, name, value.receiver, at)
     if type(value) is Record:
         return _record_member(run, value, name, at)

@@ -40,6 +40,8 @@ class _Site:
             return False
         if other.variant.has_blank_segment:  # it only stands in for the id
             return True
+        if other.method == "POST" and self._saves_record():
+            return False
         return self._own_steps(fuller) == self._own_steps(other) and not self._may_pass_nothing()
 
     def _is_own(self, at: Anchor) -> bool:
@@ -61,6 +63,14 @@ class _Site:
             return False
         names_method = any(type(one) is ir.Str and one.value.upper() == "GET" for one in ir.walk(path[0]))
         return len(call.args) > 1 and not names_method
+
+    def _saves_record(self) -> bool:
+        """Whether the URL is made from the record that is sent, which has no id while it is new."""
+        path = self._own_call()
+        if not path or type(call := path[-1]) is not ir.Call:
+            return False
+        names = [{one.id for one in ir.walk(argument) if type(one) is ir.Name} for argument in call.args]
+        return any(names[0] & sent & local_binders(path).keys() for sent in names[1:])
 
     def _may_pass_nothing(self) -> bool:
         """Whether its call uses a parameter that is declared to be optional."""

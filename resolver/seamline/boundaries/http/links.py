@@ -192,6 +192,8 @@ class _Linker:
         rival = self._under_inferred_base(self.address.path).route if found.route else None
         if not found.route or not rival or not rival.handler or rival.handler == found.route.handler:
             return found
+        if found.route.outline.segments[-1:] != rival.outline.segments[-1:]:  # a parameter fits any word
+            return found
         if not found.route.outline.statics <= rival.outline.statics:
             return found
         return self._refused("tie", f"its base is {self._unknown()}, and may end in a prefix", (found.route, rival))

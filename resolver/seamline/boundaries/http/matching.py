@@ -101,7 +101,9 @@ def choose(found: Sequence[Fit], method: str | None, headers: Sequence[tuple[str
         first = taken[0].route
         rivals = [fit for fit in taken if (fit.route.pattern, fit.route.methods) == (first.pattern, first.methods)]
         return Verdict(tuple([fit for fit in rivals if _has_headers(fit.route, headers)] or rivals))
-    return Verdict(tuple(taken[:1]), () if taken else tuple(ranked))
+    # A route that only some setting registers yields to the one that stands in its place by default.
+    usual = (fit for fit in taken if fit.route.pattern == taken[0].route.pattern and not fit.route.condition)
+    return Verdict((next(usual, taken[0]),)) if taken else Verdict((), tuple(ranked))
 
 
 def _has_headers(route: Route, sent: Sequence[tuple[str, str]]) -> bool | None:

@@ -10,12 +10,15 @@ from seamline.rules.library import CALLED, Library
 
 _CONNECTION, _TAG = "pg.Client", "postgres.Sql"
 library = Library("typescript", databases={_CONNECTION: "a database connection", _TAG: "a database connection"})
-library.alias("mysql2", "mysql2/promise", "mysql")
+library.alias("mysql2", "mysql2/promise")
 library.alias(_CONNECTION, "pg.Pool", "pg.PoolClient", "pg.ClientBase", "sqlite3.Database", "better-sqlite3.Database")
 library.alias(_CONNECTION, "mysql2.Pool", "mysql2.Connection", "mysql2.PoolConnection")
+# `mysql` is no alias of `mysql2`, since Python's `mysql.connector` has the same root.
+library.alias(_CONNECTION, "mysql.Pool", "mysql.Connection", "mysql.PoolConnection")
 
 
 @library.function(_CONNECTION, "mysql2.createPool", "mysql2.createConnection", "better-sqlite3")
+@library.function("mysql.createPool", "mysql.createConnection")
 def connect(call: Call) -> Value:
     return call.make(_CONNECTION)
 
