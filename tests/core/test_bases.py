@@ -61,3 +61,7 @@ def test_a_placeholder_or_a_private_address_is_an_unknown_base(base):
 )
 def test_what_is_named_for_making_a_url_keeps_its_path(maker, expected):
     assert answer(f"import host from 'host'\nfet$0ch({maker}('/api/pans'))") == expected
+
+
+def test_what_a_user_calls_a_function_makes_no_url():
+    assert answer("import { sign as toUrl } from 'host'\nfet$0ch(toUrl('/api/pans'))") == ("unsupported", [])

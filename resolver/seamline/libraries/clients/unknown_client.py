@@ -38,7 +38,7 @@ _NAMED_LIKE_CLIENT = re.compile(
     r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
 ).search
 _EXPORTED_LIKE_CLIENT = re.compile(r"(^|[./-])(use-?)?(fetch|request|ajax|http|axios)$", re.IGNORECASE).search
-_NAMED_LIKE_URL_MAKER = re.compile(r"(url|uri|withbase|basepath|\.prepend)$", re.IGNORECASE).search
+_EXPORTED_LIKE_URL_MAKER = re.compile(r"(url|uri|withbase|basepath|\.prepend)$", re.IGNORECASE).search
 _ANSWERING = ("handler", "response", "reply", "status", "statusCode")  # of a route or a mock
 
 
@@ -56,10 +56,14 @@ def unfollowed(call: Call) -> Value:
     return _url_made(call) or NOTHING
 
 
+def _library_path(callee: Value) -> str:
+    return callee.library if type(callee) is Unknown else callee.path if type(callee) is External else ""
+
+
 def _url_made(call: Call) -> Text | None:
-    """What is named for making a URL, and is handed just a path, is taken to put a base before it."""
+    """A package's function that is named for making a URL, and is handed just a path, puts a base before it."""
     written, callee, path, *others = call.arguments
-    if others or type(path) is not Text or not _NAMED_LIKE_URL_MAKER(literal(written) or ""):
+    if others or type(path) is not Text or not _EXPORTED_LIKE_URL_MAKER(_library_path(callee)):
         return None
     base = Unknown(f"what `{literal(written)}` adds", origin_of(callee), cause=Cause.UNKNOWN_CLIENT, at=call.at)
     is_rooted = is_path_text(path) and Flat(path).string.startswith("/")
@@ -82,7 +86,7 @@ def _send_if_shaped_like_request(call: Call) -> None:
     written, callee, first, *others = call.arguments
     receiver, _, name = (literal(written) or "").rpartition(".")
     verb = name.removeprefix("$")
-    library_path = callee.library if type(callee) is Unknown else callee.path if type(callee) is External else ""
+    library_path = _library_path(callee)
     reason = "that of a client that could not be followed"
     base = Unknown(reason, origin_of(callee), cause=Cause.UNKNOWN_CLIENT, at=call.at, library=library_path)
     if any(type(one) is Function for one in others):  # a router or a mock, given a handler
