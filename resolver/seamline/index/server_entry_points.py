@@ -227,7 +227,15 @@ def _router_names(analysis: Analysis, entry: Mention) -> list[Declared]:
         return []
     if first_run(analysis, entry).log.handles_routers:
         return list(names)
-    return [name for name in names if _holds_router(analysis, name_value(analysis, name), 0)]
+    values = ((name, name_value(analysis, name)) for name in names)
+    return [name for name, value in values if _makes_routers(analysis, value) or _holds_router(analysis, value, 0)]
+
+
+def _makes_routers(analysis: Analysis, value: Value) -> bool:
+    """A library's own maker under another name, as after `const { Router } = express`."""
+    if type(value) is not External or value.path not in analysis.rules.functions:
+        return False
+    return re.split(r"[./]", value.path)[-1] in analysis.rules.server_words
 
 
 def _is_router_class(analysis: Analysis, cls: Class) -> bool:

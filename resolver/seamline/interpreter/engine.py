@@ -66,8 +66,10 @@ from seamline.rules.callers import EntryPoint
 from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at, sole_definition
 from seamline.rules.library import BASE, MODULE, OBJECT
+from seamline.rules.routers import routers_in
 from seamline.rules.writers import is_reassigned, member_assigners, setters_with_callers, units_mentioning
 from seamline.semantics.names import lookup_import, module_scope
+from seamline.semantics.rebinding import bindings_around
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
@@ -131,6 +133,8 @@ class Interpreter(State):
         value: Value | None = self.cache.get(key)
         if value is None and self.wanted and self._is_set_by_running_loop(file, name):
             return Unknown(f"`{name}`, which a loop changes")
+        if value is None and self.mode in (VALUE, EFFECTS) and self.frames and (held := self._value_so_far(file, name)):
+            return held
         if value is None:
             meaning = global_meaning(self.analysis, file, name)
             if type(meaning) is Function or type(meaning) is External or type(meaning) is Class:
@@ -143,6 +147,17 @@ class Interpreter(State):
                 value = reduce(self.member, imported[1], self.symbol_value(imported[0]))
             self.cache[key] = value
         return value
+
+    def _value_so_far(self, file: str, name: str) -> Value | None:
+        """For a module's statement: the import or the router that a name holds there, if it is bound again."""
+        top = self.frames[0]
+        above, below = bindings_around(self.analysis, file, name, top.unit) if top.file == file else (None, None)
+        if above and above.imported and definition_at(self.analysis, file, top.unit) is None:
+            return self.imported_value(file, above.imported)
+        if not above or not below or below.imported:
+            return None
+        earlier = _value_before(self.analysis, Declared(file, name), below.unit)
+        return earlier if routers_in(self, earlier) else None
 
     def _is_set_by_running_loop(self, file: str, name: str) -> bool:
         """Its value would take running the same loop, which would ask for the name that is being worked out."""
@@ -305,10 +320,19 @@ class Interpreter(State):
 @recursive_query(_CYCLIC)
 def name_value(analysis: Analysis, symbol: Declared) -> Value:
     """A module-level name, from just the statements that bind or mutate it."""
-    file, name = symbol.file, symbol.name
     if definition := sole_definition(analysis, symbol):
         return definition
-    keys = module_scope(analysis, file).units.get(name, ())
+    return _value_after(analysis, symbol, module_scope(analysis, symbol.file).units.get(symbol.name, ()))
+
+
+@recursive_query(_CYCLIC)
+def _value_before(analysis: Analysis, symbol: Declared, unit: str) -> Value:
+    keys = module_scope(analysis, symbol.file).units[symbol.name]
+    return _value_after(analysis, symbol, keys[: keys.index(unit)]) if unit != keys[0] else RUNTIME
+
+
+def _value_after(analysis: Analysis, symbol: Declared, keys: Sequence[str]) -> Value:
+    file, name = symbol.file, symbol.name
     run = Interpreter(analysis, VALUE, Anchor(file, keys[0], 0))
     run.wanted, run.quiet = name, 1
     variables = run.module_scope(file).variables

@@ -328,10 +328,11 @@ def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
 
 def _router_behind_wrapper(run: State, node: ir.Assign, result: Unknown, frame: Frame) -> Value | None:
     """`app = Middleware(app)` from a library with no model: the routes stay, and the wrapper may serve more."""
-    first = next(iter(node.value.args), None) if type(node.value) is ir.Call else None
-    if type(node.target) is not ir.Name or type(first) is not ir.Name or first.id != node.target.id:
+    arguments = node.value.args if type(node.value) is ir.Call else ()
+    written = (ir.dotted(one.value if type(one) is ir.Keyword else one) for one in arguments)
+    if type(node.target) is not ir.Name or node.target.id not in written:
         return None
-    held = evaluate(run, first, frame)
+    held = evaluate(run, node.target, frame)
     routers = routers_in(run, held)
     for router in routers:
         message = f"`{result.library}`, which has no model, wraps the application and may serve more"

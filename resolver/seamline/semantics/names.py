@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
 from seamline.base.memo import firewall_query, query
@@ -27,6 +28,7 @@ class ModuleScope:
     reexports: dict[str, Imported]
     stars: tuple[str, ...]
     exports: dict[str, str]
+    rebound: frozenset[str]  # the names that several statements or imports bind
 
 
 @firewall_query
@@ -45,7 +47,14 @@ def module_scope(program: Program, file: str) -> ModuleScope:
         {imported.exported: imported for imported in outer if imported.exported},
         tuple(imported.module for imported in outer if imported.name == "*"),
         facts.exports,
+        _rebound(facts.headers, outer),
     )
+
+
+def _rebound(headers: tuple[Header, ...], imports: list[Imported]) -> frozenset[str]:
+    counts = Counter(name for header in headers if header.kind == "statement" for name in header.binds)
+    counts.update(one.local for one in set(imports) if one.local and one.name)
+    return frozenset(name for name, count in counts.items() if count > 1)
 
 
 def _definitions(headers: tuple[Header, ...]) -> dict[str, str]:

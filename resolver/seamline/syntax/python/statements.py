@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import filterfalse
+from itertools import dropwhile, filterfalse
 
 from tree_sitter import Node as Syntax
 
@@ -20,10 +20,11 @@ _SILENT = ("pass_statement", "future_import_statement")
 class PythonLowering(PythonExpressions):
     def top_level(self, statements: list[Syntax]) -> None:
         statements = list(recovered(statements))
-        if imports := [syntax for syntax in statements if syntax.type in _IMPORTS]:
+        in_place = _imports_that_rebind(statements)
+        if imports := [syntax for syntax in statements if syntax.type in _IMPORTS and syntax not in in_place]:
             self.unit("<imports>", "imports", lambda: ir.Block(self.at(imports[0]), self.each(imports)))
         for syntax in statements:
-            if syntax.type in _IMPORTS or _is_silent(syntax):
+            if (syntax.type in _IMPORTS and syntax not in in_place) or _is_silent(syntax):
                 continue
             if definition := self._definition(syntax):
                 self.definition(syntax, *definition, partial(self.lower, syntax))
@@ -244,6 +245,20 @@ class PythonLowering(PythonExpressions):
             else:
                 entered.append(self.first(item))
         return ir.Block(self.at(syntax), (*entered, *self.block(syntax.child_by_field_name("body"))))
+
+
+def _imports_that_rebind(statements: list[Syntax]) -> list[Syntax]:
+    """Those below other code that import a name anew. They keep their place, since that code means the earlier one."""
+    later = dropwhile(lambda syntax: syntax.type in _IMPORTS or _is_silent(syntax), statements)
+    late = [syntax for syntax in later if syntax.type == "import_from_statement"]
+    seen: set[bytes | None] = set()
+    found = []
+    for syntax in (syntax for syntax in statements if syntax.type in _IMPORTS) if late else ():
+        names = {(one.child_by_field_name("alias") or one).text for one in syntax.children_by_field_name("name")}
+        if syntax in late and not seen.isdisjoint(names):
+            found.append(syntax)
+        seen |= names
+    return found
 
 
 def _is_silent(syntax: Syntax) -> bool:
