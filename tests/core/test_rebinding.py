@@ -51,6 +51,13 @@ router = APIRouter(prefix="/v2")
 def new(): ...
 app.include_router(router)""",
         """
+path = "/v1/pots"
+@app.get(path)
+def old(): ...
+path = "/v2/pots"
+@app.get(path)
+def new(): ...""",
+        """
 from old import router
 first = router
 import new
@@ -89,3 +96,21 @@ class Own:
 def old(): ...
 app = {wrapper}"""
     assert handlers(FASTAPI + statements) == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("client", "handler"),
+    [
+        ("a.js\nlet url = '/v1/pots'\nfet$0ch(url)\nurl = '/v2/pots'\nfetch(url)", "old"),
+        ("a.js\nlet url = '/v1/pots'\nfetch(url)\nurl = '/v2/pots'\nfet$0ch(url)", "new"),
+        ("a.js\nlet base = '/v1'\nconst URL = base + '/pots'\nbase = '/v2'\nconst f = () => fet$0ch(URL)", "old"),
+        ("a.js\nlet base = '/v1'\nconst f = () => fet$0ch(base + '/pots')\nbase = '/v2'", "new"),
+        ("a.py\nimport httpx\nurl = 'http://api/v1/pots'\nhttpx.g$0et(url)\nurl = 'http://api/v2/pots'", "old"),
+    ],
+)
+def test_a_statement_sends_the_url_so_far_and_a_function_the_last(client, handler):
+    mounts = (
+        "import old, new\napp.include_router(old.router, prefix='/v1')\napp.include_router(new.router, prefix='/v2')"
+    )
+    with opened(f"--- web/{client}\n{FASTAPI}{mounts}{MODULES}") as fixture:
+        assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == [handler]

@@ -235,7 +235,8 @@ def _makes_routers(analysis: Analysis, value: Value) -> bool:
     """A library's own maker under another name, as after `const { Router } = express`."""
     if type(value) is not External or value.path not in analysis.rules.functions:
         return False
-    return re.split(r"[./]", value.path)[-1] in analysis.rules.server_words
+    rules = analysis.rules
+    return value.path in rules.routers or re.split(r"[./]", value.path)[-1] in rules.server_words
 
 
 def _is_router_class(analysis: Analysis, cls: Class) -> bool:

@@ -133,7 +133,7 @@ class Interpreter(State):
         value: Value | None = self.cache.get(key)
         if value is None and self.wanted and self._is_set_by_running_loop(file, name):
             return Unknown(f"`{name}`, which a loop changes")
-        if value is None and self.mode in (VALUE, EFFECTS) and self.frames and (held := self._value_so_far(file, name)):
+        if value is None and self.frames and self.frames[0].file == file and (held := self._value_so_far(file, name)):
             return held
         if value is None:
             meaning = global_meaning(self.analysis, file, name)
@@ -149,15 +149,23 @@ class Interpreter(State):
         return value
 
     def _value_so_far(self, file: str, name: str) -> Value | None:
-        """For a module's statement: the import or the router that a name holds there, if it is bound again."""
-        top = self.frames[0]
-        above, below = bindings_around(self.analysis, file, name, top.unit) if top.file == file else (None, None)
-        if above and above.imported and definition_at(self.analysis, file, top.unit) is None:
+        """What a name that is bound again holds at the running statement. A function may run later than that."""
+        is_building, is_direct = self.mode in (VALUE, EFFECTS), len(self.frames) == 1
+        if not is_building and not (is_direct and self.mode is REQUESTS):
+            return None
+        unit = self.frames[0].unit
+        above, below = bindings_around(self.analysis, file, name, unit)
+        if above is None:
+            return None
+        is_in_decorator = is_direct and self.mode is EFFECTS
+        is_run_in_place = is_in_decorator or definition_at(self.analysis, file, unit) is None
+        if above.imported and is_run_in_place:
             return self.imported_value(file, above.imported)
-        if not above or not below or below.imported:
+        if below is None or below.imported:
             return None
         earlier = _value_before(self.analysis, Declared(file, name), below.unit)
-        return earlier if routers_in(self, earlier) else None
+        is_read_now = is_run_in_place and is_direct and not is_placeholder(earlier)
+        return earlier if is_read_now or (is_building and routers_in(self, earlier)) else None
 
     def _is_set_by_running_loop(self, file: str, name: str) -> bool:
         """Its value would take running the same loop, which would ask for the name that is being worked out."""
