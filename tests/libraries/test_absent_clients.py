@@ -140,6 +140,14 @@ def test_with_no_document_the_client_is_a_gap(imported, manifest):
         assert (gap.code, fixture.line_of(gap.location)) == ("absent-client", ("web/a.tsx", 1))
 
 
+@pytest.mark.parametrize("client", ["// import { PotsApi } from './generated'", "import { Button } from '@ui/core'"])
+def test_a_comment_or_an_installed_package_is_no_absent_client(client):
+    manifest = '{"devDependencies": {"orval": "7", "@ui/core": "1"}}'
+    aliases = '\n--- web/tsconfig.json\n{"compilerOptions": {"paths": {"@*": ["./src/*"]}}}'
+    with opened(project(client, document="", manifest=manifest) + aliases) as fixture:
+        assert doctor(fixture.workspace.analysis).gaps == ()
+
+
 def test_an_ignore_file_brings_back_a_client_that_git_ignores():
     files = """
 --- web/.gitignore

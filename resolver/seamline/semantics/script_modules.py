@@ -69,11 +69,12 @@ def dependencies(program: Program, folder: str) -> frozenset[str]:
 def is_absent(program: Program, folder: str, specifier: str) -> bool:
     """Whether an import means a script of the project's own that is not there, as a build's output is not."""
     aliases = (alias for one in program.files.folders_above(folder + "/") for alias in _aliases(program, one))
+    is_installed = package_name(specifier) in dependencies(program, folder)  # an alias such as `@*` also fits these
     is_own = (
         specifier.startswith((".", "$lib/"))
         or bool(_ROOT_ALIAS.match(specifier))
         or package_name(specifier) in _packages(program)
-        or any(_substituted(tuple(one for one in aliases if one[0] != "*"), specifier))
+        or (not is_installed and any(_substituted(tuple(one for one in aliases if one[0] != "*"), specifier)))
     )
     return is_own and not _ASSET.search(specifier) and script_module(program, folder, specifier) is None
 

@@ -11,6 +11,7 @@ from seamline.base.anchors import Place
 from seamline.boundaries.http.clients import Site
 from seamline.rules.analysis import Analysis
 from seamline.rules.declarations import real_files
+from seamline.semantics.program import parsed
 from seamline.semantics.script_modules import dependencies, is_absent, package_folder, package_name, script_module
 from seamline.source.paths import folder_of
 from seamline.source.words import NAMED_IMPORT
@@ -31,7 +32,9 @@ def absent_client_gaps(analysis: Analysis, sites: Sequence[Site]) -> Iterator[Ga
         folder = folder_of(file)
         for found in NAMED_IMPORT.finditer(analysis.files.text(file) or b""):
             module, names = found["module"].decode(), found["names"] or b""
-            if not found["type"] and _may_be_client(analysis, folder, module, names):
+            if found["type"] or not _may_be_client(analysis, folder, module, names):
+                continue
+            if any(one.module == module for one in parsed(analysis, file).imports):  # and not one in a comment
                 place = analysis.place_between(file, *found.span("module"))
                 by_package[_package_of(analysis, file)].append((module, place))
     for package, ((module, place), *others) in by_package.items():
