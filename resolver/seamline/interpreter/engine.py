@@ -149,7 +149,10 @@ class Interpreter(State):
         return value
 
     def _value_so_far(self, file: str, name: str) -> Value | None:
-        """What a name that is bound again holds at the running statement. A function may run later than that."""
+        """What a name that its module binds several times holds at the running statement. None: use its usual value.
+
+        A function that the statement defines may run after the later bindings, so it gets only an import or a router.
+        """
         is_building, is_direct = self.mode in (VALUE, EFFECTS), len(self.frames) == 1
         if not is_building and not (is_direct and self.mode is REQUESTS):
             return None

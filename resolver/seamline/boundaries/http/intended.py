@@ -7,6 +7,7 @@ argument leaves both ways open, though the caller that passes it means only one.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from seamline.base.anchors import Anchor
 from seamline.boundaries.http.links import Link
@@ -51,6 +52,7 @@ class _Site:
         """Equal for two links if it was no branch of the site's own that parted them."""
         return set(filter(self._is_own, link.variant.provenance))
 
+    @cached_property
     def _own_call(self) -> list[ir.Node]:
         """The nodes down to the site's last call on the way to the client."""
         at = next(filter(self._is_own, reversed(self._request.stack)), None)
@@ -58,7 +60,7 @@ class _Site:
 
     def _passes_body(self) -> bool:
         """Whether it hands a helper more than a URL, and leaves the method to it."""
-        path = self._own_call()
+        path = self._own_call
         if not path or type(call := path[-1]) is not ir.Call or self._is_own(self._request.stack[-1]):
             return False
         names_method = any(type(one) is ir.Str and one.value.upper() == "GET" for one in ir.walk(path[0]))
@@ -66,7 +68,7 @@ class _Site:
 
     def _saves_record(self) -> bool:
         """Whether the URL is made from the record that is sent, which has no id while it is new."""
-        path = self._own_call()
+        path = self._own_call
         if not path or type(call := path[-1]) is not ir.Call:
             return False
         names = [{one.id for one in ir.walk(argument) if type(one) is ir.Name} for argument in call.args]
@@ -74,7 +76,7 @@ class _Site:
 
     def _may_pass_nothing(self) -> bool:
         """Whether its call uses a parameter that is declared to be optional."""
-        path = self._own_call()
+        path = self._own_call
         binders = local_binders(path)
         used = (binders.get(one.id) for one in (ir.walk(path[-1]) if path else ()) if type(one) is ir.Name)
         return any(type(one) is ir.Param and _is_optional(one) for one in used)
