@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import reduce, wraps
+from operator import attrgetter, or_
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 _NO_CYCLE = 1 << 30
 _UNSET: Any = object()
 _FEW_USERS = 64
+_sources_of = attrgetter("sources")
 
 
 class Cancelled(BaseException):
@@ -36,7 +38,6 @@ class _Cell(Struct, eq=False):
     verified: int = 0
     depth: int = -1  # its place on the stack, while it runs
     sources: int = 0  # see `Memo.sources`
-    counted_in: int = -1  # the last run that added them to its own: the numbers are long, and slow to add
     cycle: _Frame | None = None  # the head of the cycle that it belongs to
 
 
@@ -60,12 +61,10 @@ class Memo:
         self._swept_at = 0
         self.is_sealed = False
         self.revision = 0
-        # For results that outlive the process: a bit for each input, and the bits that the running query has read.
-        self.bit_of: Callable[[tuple[Hashable, ...]], int] | None = None
-        self.sources = 0
-        self._run_number = self._runs = 0
+        self._asked: dict[_Cell, None] = {}  # by the running query: these are its frame's `needs`, if it has a frame
+        self.bit_of: Callable[[tuple[Hashable, ...]], int] | None = None  # for results that outlive the process
+        self._own_sources = 0  # of the inputs that the running query has read itself
         self._distinct_sources: dict[int, int] = {}  # they are large, and often equal
-        self._distinct_ids: set[int] = set()  # of those: a large number is slow to hash
         self.cancelled: Callable[[], bool] = lambda: False
 
     def __len__(self) -> int:
@@ -74,22 +73,32 @@ class Memo:
     def depend(self, *key: Hashable) -> None:
         """Record that the running query read this input, whether or not it exists."""
         if self.bit_of is not None:
-            self.sources = self.sources | self.bit_of(key) if self.sources else self.bit_of(key)
+            self._own_sources = self._own_sources | self.bit_of(key) if self._own_sources else self.bit_of(key)
         if self._stack and not self.is_sealed:
             cell = self._inputs.get(key)
             if cell is None:
                 cell = self._inputs[key] = _Cell(_INPUT, key)
             self._stack[-1].needs[cell] = None
 
+    @property
+    def sources(self) -> int:
+        """A bit for each input beneath the running query. Set it only as that query's last step, or once sealed."""
+        parts = [*filter(None, (self._own_sources, *map(_sources_of, self._asked)))] or [0]
+        bits: int = reduce(or_, parts)
+        return parts[0] if bits == parts[0] else self._distinct_sources.setdefault(bits, bits)
+
+    @sources.setter
+    def sources(self, bits: int) -> None:
+        self._own_sources, self._asked = bits, {}
+
     def apart(self, work: Callable[[], Result]) -> tuple[Result, int]:
         """Do some work whose sources are not the running query's. Returns its result, and those sources."""
-        before = self.sources, self._run_number
-        self._runs += 1
-        self.sources, self._run_number = 0, self._runs
+        outer = self._own_sources, self._asked
+        self.sources = 0
         try:
             return work(), self.sources
         finally:
-            self.sources, self._run_number = before
+            self._own_sources, self._asked = outer
 
     @property
     def is_in_cycle(self) -> bool:
@@ -145,10 +154,12 @@ class Memo:
         self._refresh_firewalls(owner)
         frame = _Frame(_Cell(_INPUT, ()))
         self._stack.append(frame)
+        outer, self._asked = self._asked, frame.needs
         try:
             result = work()
         finally:
             self._stack.pop()
+            self._asked = outer
         seen, pending = frame.needs, list(frame.needs)
         for cell in pending:
             fresh = [need for need in cell.needs if need not in seen]
@@ -158,6 +169,7 @@ class Memo:
 
     def sweep(self) -> bool:
         """Once it has grown by a tenth, forget what is out of date and needed by nothing. Returns whether it did."""
+        self._asked.clear()  # by no query
         is_due = 0 < self._swept_at * 1.1 < len(self) - 500
         if is_due:
             self.link()
@@ -174,17 +186,27 @@ class Memo:
         self._swept_at = self._swept_at or len(self)
         return is_due
 
-    def _get(self, owner: Any, cell: _Cell) -> Any:
+    def _get(self, owner: Any, definition: _Definition, arguments: tuple[Hashable, ...], cell: _Cell | None) -> Any:
+        """The value of a query that is new, running, in a cycle, or may be out of date."""
         stack = self._stack
-        if stack:
-            stack[-1].needs[cell] = None
+        if self._raised and not stack:
+            self._refresh_firewalls(owner)
+            cell = self._tables[definition].get(arguments)
+        if cell is None:
+            cell = _Cell(definition, arguments, True)
+            if self.is_sealed and not definition.is_recursive:  # only cycles still need a frame
+                self._asked[cell] = None
+                cell.value, cell.dirty = self._run(owner, cell, {}), False
+                self._tables[definition][arguments] = cell
+                return cell.value
+            self._tables[definition][arguments] = cell
+        self._asked[cell] = None
         if cell.depth >= 0:
             stack[-1].lowest = min(stack[-1].lowest, cell.depth)
             stack[cell.depth].heads_cycle = True
             return cell.definition.in_cycle()
         if cell.dirty:
             self._refresh(owner, cell)
-        self.sources |= cell.sources
         if cell.cycle is not None:
             self._join_cycle(cell.cycle)
         return cell.value
@@ -194,7 +216,7 @@ class Memo:
         while not head.running and head.cell.cycle not in (None, head):
             assert head.cell.cycle
             head = head.cell.cycle
-        self.sources |= head.cell.sources
+        self._own_sources |= head.cell.sources
         if head.running and self._stack:
             self._stack[-1].lowest = min(self._stack[-1].lowest, head.cell.depth)
 
@@ -228,7 +250,7 @@ class Memo:
 
     def _compute(self, owner: Any, frame: _Frame) -> None:
         cell = frame.cell
-        value = self._run(owner, cell)
+        value = self._run(owner, cell, frame.needs)
         cell.cycle = None
         if frame.lowest <= cell.depth:
             # Every member gets the same answer, whichever was asked first.
@@ -241,19 +263,15 @@ class Memo:
         if cell.value is _UNSET or cell.value != value:
             cell.value, cell.changed = value, self.revision
 
-    def _run(self, owner: Any, cell: _Cell) -> Any:
-        outer, self.sources = self.sources, 0
-        self._runs += 1
-        outer_number, self._run_number = self._run_number, self._runs
+    def _run(self, owner: Any, cell: _Cell, needs: dict[_Cell, None]) -> Any:
+        outer_sources, outer_needs = self._own_sources, self._asked
+        self._own_sources, self._asked = 0, needs
         try:
             return cell.definition.compute(owner, *cell.key)
         finally:
-            cell.sources = sources = self.sources
-            if id(sources) not in self._distinct_ids:
-                cell.sources = self._distinct_sources.setdefault(sources, sources)
-                self._distinct_ids.add(id(cell.sources))
-            self.sources = outer | cell.sources if outer else cell.sources
-            self._run_number = cell.counted_in = outer_number
+            if self.bit_of is not None:
+                cell.sources = self.sources
+            self._own_sources, self._asked = outer_sources, outer_needs
 
     def _forget_cycle_members(self, frame: _Frame) -> None:
         """An abandoned query never records its needs, so what leaned on it must run again."""
@@ -294,10 +312,11 @@ Arguments = ParamSpec("Arguments")
 
 
 class _Definition:
-    __slots__ = ("compute", "in_cycle", "is_firewall")
+    __slots__ = ("compute", "in_cycle", "is_firewall", "is_recursive")
 
     def __init__(self, compute: Callable[..., Any], in_cycle: Callable[[], Any] | None, is_firewall: bool) -> None:
         self.compute, self.in_cycle, self.is_firewall = compute, in_cycle or self._refuse, is_firewall
+        self.is_recursive = in_cycle is not None
 
     def _refuse(self) -> Any:
         raise RuntimeError(f"{self.compute.__qualname__} depends on itself")
@@ -335,23 +354,10 @@ def _memoised(
     @wraps(compute)
     def ask(owner: HasMemo, *arguments: Hashable) -> Any:
         memo = owner.memo
-        if memo._raised and not memo._stack:
-            memo._refresh_firewalls(owner)
         cell = memo._tables[definition].get(arguments)
-        if cell is None:
-            if memo.is_sealed and in_cycle is None:  # only cycles still need a frame
-                cell = _Cell(definition, arguments)
-                cell.value = memo._run(owner, cell)
-                memo._tables[definition][arguments] = cell
-                return cell.value
-            cell = memo._tables[definition][arguments] = _Cell(definition, arguments, True)
-        if cell.dirty or cell.cycle is not None:  # a running query is dirty too
-            return memo._get(owner, cell)
-        if memo._stack and not memo.is_sealed:
-            memo._stack[-1].needs[cell] = None
-        if cell.counted_in != memo._run_number and cell.sources is not memo.sources and cell.sources:
-            cell.counted_in = memo._run_number
-            memo.sources = memo.sources | cell.sources if memo.sources else cell.sources
+        if cell is None or cell.dirty or cell.cycle is not None or memo._raised:  # a running query is dirty too
+            return memo._get(owner, definition, arguments, cell)
+        memo._asked[cell] = None
         return cell.value
 
     return ask

@@ -83,9 +83,9 @@ def is_setter(node: ir.Func) -> bool:
 
 def is_abstract(node: ir.Func) -> bool:
     """Declared so, or with a body that only raises."""
-    only_raises = len(node.body) == 1 and type(node.body[0]) is ir.Jump
-    is_marked = node.decorators != () and is_decorated(node, "abstractmethod")
-    return only_raises or is_marked or "abstract" in node.modifiers
+    if node.decorators and is_decorated(node, "abstractmethod"):
+        return True
+    return (len(node.body) == 1 and type(node.body[0]) is ir.Jump) or "abstract" in node.modifiers
 
 
 _SCALAR_TYPES = frozenset(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -31,6 +30,7 @@ from seamline.domain.values import (
     text,
 )
 from seamline.syntax import ir
+from seamline.syntax.search import cached_by_node
 
 _MAX_DEPTH = 4
 _MAX_WIDTH = 40
@@ -152,7 +152,7 @@ class Freezer:
         return text(word) if word and word.isidentifier() else None
 
 
-@lru_cache(maxsize=256)
+@cached_by_node
 def _names_in(function: ir.Func) -> list[str]:
     return sorted({node.id for node in ir.walk(function) if type(node) is ir.Name})
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -28,6 +29,7 @@ from seamline.domain.values import (
 
 EMPTY = Text(())
 _FIRST_HOLE = 0xF0000  # a private-use plane, in which no source is written
+_TEXT, _NO_TEXT = repeat("text"), repeat("")  # for `getattr`, in a loop that stays in C
 _TOO_LONG = Unknown("text that grew past the limit", cause=Cause.BUDGET)
 
 
@@ -44,10 +46,11 @@ def concat(values: Iterable[Value]) -> Value:
     results = [EMPTY]
     for value in values:
         if type(value) is not Choice:
-            endings = [as_text(value)]
-            if len(results) == 1 and not endings[0].when:
-                results[0] = _added(results[0], endings[0])
+            ending = value if type(value) is Text else as_text(value)
+            if not ending.when:
+                results = list(map(_added, results, repeat(ending)))
                 continue
+            endings = [ending]
         else:
             endings = [as_text(one) for one in present(value)] or [as_text(RUNTIME)]
             if len(endings) * len(results) > MAX_ALTERNATIVES or all(map(is_in_query, results)):
@@ -70,7 +73,7 @@ def _added(first: Text, second: Text) -> Text:
     if first is EMPTY:
         return second
     parts = first.parts + second.parts
-    if len(parts) > MAX_PARTS or sum([len(part.text) for part in parts if type(part) is Piece]) > MAX_LENGTH:
+    if len(parts) > MAX_PARTS or len("".join(map(getattr, parts, _TEXT, _NO_TEXT))) > MAX_LENGTH:
         parts = first.parts if first.parts[-1:] == (_TOO_LONG,) else (*first.parts, _TOO_LONG)
     provenance = first.provenance | second.provenance if second.provenance else first.provenance
     return Text(parts, provenance, first.when | second.when if second.when else first.when)
@@ -78,7 +81,7 @@ def _added(first: Text, second: Text) -> Text:
 
 def is_in_query(value: Text) -> bool:
     """Alternatives after a URL's `?` lead to the same route."""
-    known = "".join([part.text for part in value.parts if type(part) is Piece])
+    known = "".join(map(getattr, value.parts, _TEXT, _NO_TEXT))
     return "?" in known and " " not in known
 
 
@@ -94,16 +97,15 @@ def map_texts(value: Value, change: Callable[[Text], Value]) -> Value:
     return value
 
 
-def traced(value: Value, at: Anchor) -> Value:
+def traced(value: Text | Choice, at: Anchor) -> Value:
     if type(value) is Text:
         return value if at in value.provenance else Text(value.parts, value.provenance | {at}, value.when)
     assert type(value) is Choice
-    if Text not in map(type, value.options):
-        return value
-    here, alternatives = {at}, list(value.options)
-    for position, one in enumerate(alternatives):
+    here, alternatives = {at}, []
+    for one in value.options:
         if type(one) is Text and at not in one.provenance:
-            alternatives[position] = Text(one.parts, one.provenance | here, one.when)
+            one = Text(one.parts, one.provenance | here, one.when)
+        alternatives.append(one)
     return Choice(tuple(alternatives))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import IntEnum
+from itertools import repeat
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -245,6 +246,7 @@ TRUE, FALSE = Const(True), Const(False)
 RUNTIME = Unknown("a value known only at run time")
 SET_LATER = Unknown("a field that is blank until something sets it")
 UNION = External("typing.Union")
+_PARTS, _NO_PARTS = repeat("parts"), repeat(None)  # for `getattr`, in a loop that stays in C
 
 
 def text(literal: str, at: Anchor | None = None) -> Text:
@@ -321,27 +323,9 @@ def join(values: Iterable[Value]) -> Value:
         only: Value = values[0]
         return only
     known: list[Value] = []
-    unknown: Unknown | None = None
-    for value in values:
-        if type(value) is Choice and not known and unknown is None:  # its alternatives are distinct already
-            *known, last = value.options
-            if type(last) is Unknown and last.wraps is None:
-                unknown = last
-            else:
-                known.append(last)
-            continue
-        for one in value.options if type(value) is Choice else (value,):
-            if type(one) is Unknown and one.wraps is None:
-                if (
-                    unknown is None
-                    or one.origin > unknown.origin
-                    or (one.declared and not unknown.declared and one.origin == unknown.origin)
-                ):
-                    unknown = one
-            elif type(one) is Text and known:
-                _add_text(known, one)
-            elif one not in known:
-                known.append(one)
+    unknown = _add_alternatives(known, None, values)
+    if not known:
+        return unknown or NOTHING
     if len(known) > MAX_ALTERNATIVES:
         known, unknown = (
             known[:MAX_ALTERNATIVES],
@@ -349,18 +333,41 @@ def join(values: Iterable[Value]) -> Value:
         )
     if unknown is not None:
         known.append(unknown)
-    return known[0] if len(known) == 1 else Choice(tuple(known)) if known else NOTHING
+    return known[0] if len(known) == 1 else Choice(tuple(known))
+
+
+def _add_alternatives(known: list[Value], unknown: Unknown | None, values: Iterable[Value]) -> Unknown | None:
+    """Add the known ones that are new. Returns the most telling of the unknown ones."""
+    for one in values:
+        if type(one) is Unknown and one.wraps is None:
+            if (
+                unknown is None
+                or one.origin > unknown.origin
+                or (one.declared and not unknown.declared and one.origin == unknown.origin)
+            ):
+                unknown = one
+        elif type(one) is not Choice:
+            if known and type(one) is Text:
+                _add_text(known, one)
+            elif one not in known:
+                known.append(one)
+        elif known or unknown:
+            unknown = _add_alternatives(known, unknown, one.options)
+        else:  # its alternatives are distinct already
+            known += one.options
+            if type(last := known[-1]) is Unknown and last.wraps is None:
+                unknown = last
+                del known[-1]
+    return unknown
 
 
 def _add_text(known: list[Value], new: Text) -> None:
-    for position, old in enumerate(known):
-        if old is new:
-            return
-        if type(old) is Text and old.parts == new.parts:
-            provenance = old.provenance if old.provenance is new.provenance else old.provenance | new.provenance
-            known[position] = Text(old.parts, provenance, old.when & new.when)
-            return
-    known.append(new)
+    parts = list(map(getattr, known, _PARTS, _NO_PARTS))
+    if new.parts not in parts:
+        known.append(new)
+    elif (old := known[position := parts.index(new.parts)]) is not new and type(old) is Text:
+        provenance = old.provenance if old.provenance is new.provenance else old.provenance | new.provenance
+        known[position] = Text(old.parts, provenance, old.when & new.when)
 
 
 def origin_of(*values: Value) -> Origin:
@@ -370,12 +377,12 @@ def origin_of(*values: Value) -> Origin:
         if type(value) is Unknown:
             if value.origin > found:
                 found = value.origin
-        elif type(value) is Choice:
-            found = max(found, origin_of(*value.options))
         elif type(value) is Text:
             for part in value.parts:
                 if type(part) is Unknown and part.origin > found:
                     found = part.origin
+        elif type(value) is Choice:
+            found = max(found, origin_of(*value.options))
     return found
 
 

@@ -17,6 +17,8 @@ from seamline.semantics.users import mentions
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT
 
+_BINDERS = frozenset({ir.Func, ir.ClassDef, ir.Param, ir.Loop, ir.Assign})
+
 
 class Occurrences(Struct, frozen=True):
     """Node numbers, by word. `members` also holds the entries of patterns; `bound` are the names declared inside."""
@@ -34,6 +36,8 @@ def occurrences(project: Project, file: str, unit: str) -> Occurrences:
             found.names.setdefault(node.id, []).append(node.n)
         elif type(node) is ir.Member:
             found.members.setdefault(node.name, []).append(node.n)
+        elif type(node) not in _BINDERS:
+            continue
         elif isinstance(node, ir.Func | ir.ClassDef) and node.name:
             found.bound.add(node.name.id)
         elif isinstance(node, ir.Param | ir.Loop | ir.Assign) and node.target:

@@ -85,7 +85,8 @@ class _Search(Struct):
 
     def _run(self, receiver: Instance | Record | None, remembered: tuple[Stored, ...] = ()) -> Outcome:
         run = Interpreter(self.analysis, Mode.REQUESTS, Anchor(self.entry.file, self.entry.unit, 0))
-        run.watched = self.watched
+        if self.watched is not None:
+            run.watch(self.watched)
         run.facts += remembered
         this = run.own_copy(receiver) if type(receiver) is Instance else receiver and run.copy_of(receiver)
         outcome = finish(run, lambda: run_unit(run, receiver=this))

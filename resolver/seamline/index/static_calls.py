@@ -153,7 +153,7 @@ def _name_uses(analysis: Analysis, entry: EntryPoint) -> _NameUses:
     uses, called = _NameUses({}, set(), set()), set()
     for node in ir.walk(analysis.unit(entry.file, entry.unit)):
         if type(node) is ir.Name or type(node) is ir.Member:
-            name = node.id if isinstance(node, ir.Name) else node.name
+            name = node.name if type(node) is ir.Member else ir.dotted(node)
             if node.n in called:
                 uses.callees.setdefault(name, []).append(node)
             else:

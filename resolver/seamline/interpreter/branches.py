@@ -17,6 +17,8 @@ OUTWARD = 2
 
 Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
 """For each variable or field that an arm assigned: the table that holds it, and its new value."""
+_EMPTY_ARM: tuple[int, Changes] = NEXT, {}
+_MAY_BE_TEXT = frozenset({Text, Choice})
 
 
 def branch(run: State, node: ir.If, frame: Frame) -> int:
@@ -59,18 +61,16 @@ def explore(run: State, arm: ir.Nodes, frame: Frame, setting: str) -> int:
     return flow
 
 
-def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, *, may_stop_early: bool = False) -> tuple[int, Changes]:
+def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool = False) -> tuple[int, Changes]:
     """Run an arm, restore the state, and return how the arm ended and what it changed.
 
     With `may_stop_early`, a variable may also keep any text that it held on the way.
     """
     journal: list[tuple[dict[str, Value], str, Value | None]] = []
-    outer = run.journal, run.arm
-    run.journal, run.arm = journal, run.steps + 1
-    run.doubt += 1
+    outer_journal, outer_arm, doubt = run.journal, run.arm, run.doubt
+    run.journal, run.arm, run.doubt = journal, run.steps + 1, doubt + 1
     flow = run.execute(arm, frame)
-    run.doubt -= 1
-    run.journal, run.arm = outer
+    run.journal, run.arm, run.doubt = outer_journal, outer_arm, doubt
     changes: Changes = {}
     if not journal:
         return flow, changes
@@ -79,7 +79,7 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, *, may_stop_early: boo
         if key not in changes:
             if name in slots:
                 changes[key] = slots, slots[name]
-        elif may_stop_early and isinstance(before, Text | Choice):
+        elif may_stop_early and before and type(before) in _MAY_BE_TEXT:
             changes[key] = slots, join([changes[key][1], before])
     for slots, name, before in reversed(journal):
         if before is None:
@@ -96,23 +96,25 @@ def either(
     outcomes: list[tuple[bool, Changes]] = []
     changed: Changes = {}
     first_flow = LEAVE_FUNCTION
-    for position, arm in enumerate(arms):
-        flow, changes = run_and_undo(run, arm, frame, may_stop_early=may_raise and not position) if arm else (NEXT, {})
+    is_first = True
+    for arm in arms:
+        flow, changes = run_and_undo(run, arm, frame, may_raise and is_first) if arm else _EMPTY_ARM
         frame.may_have_left |= 1 << flow
         if flow != LEAVE_FUNCTION:
-            outcomes.append((position == 0, changes))
+            outcomes.append((is_first, changes))
             changed |= changes
-            first_flow = min(first_flow, flow)
+            first_flow = flow if flow < first_flow else first_flow
+        is_first = False
     guard: tuple[str, bool] | None = None
     for key, (slots, _) in changed.items():
         before, after = slots.get(key[1]), []
         for is_first, changes in outcomes:
             if value := changes[key][1] if key in changes else before:
-                if test and (type(value) is Text or type(value) is Choice):
+                if test and type(value) in _MAY_BE_TEXT:
                     guard = guard or test_key(test, frame)
                     value = guarded(value, guard[0], guard[1] == is_first)
                 after.append(value)
-        run.write(slots, key[1], join(after))
+        run.write(slots, key[1], after[0] if len(after) == 1 else join(after))
     return first_flow
 
 
@@ -123,11 +125,12 @@ def attempt(run: State, node: ir.Try, frame: Frame) -> int:
 
 def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:
     """A simple test as text, so that two branches on the same one stay in step."""
-    match test:
-        case ir.Unary(op="not"):
-            key, holds = test_key(test.operand, frame)
-            return key, not holds
-        case ir.Binary(op="==" | "!=", right=ir.Str() | ir.Lit() as constant) if subject := ir.dotted(test.left):
+    if type(test) is ir.Unary and test.op == "not":
+        key, holds = test_key(test.operand, frame)
+        return key, not holds
+    if type(test) is ir.Binary and test.op in ("==", "!="):
+        subject, constant = ir.dotted(test.left), test.right
+        if subject and (type(constant) is ir.Str or type(constant) is ir.Lit):
             return f"{frame.unit} {subject} {constant.value!r}", test.op == "=="
     subject = ir.dotted(test)
     return subject and f"{frame.unit} {subject}", True

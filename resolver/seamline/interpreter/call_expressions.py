@@ -34,7 +34,7 @@ from seamline.rules.writers import uses_router_variable
 from seamline.syntax import ir
 from seamline.syntax.lowering import changed_name
 
-_ADDRESSES = (Text, Choice, Record)
+_ADDRESSES = frozenset({Text, Choice, Record})
 
 
 def evaluate_arguments(
@@ -61,28 +61,29 @@ def evaluate_arguments(
 
 
 def evaluate_call(run: State, node: ir.Call, frame: Frame, discarded: bool = False) -> Value:
-    if frame.dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
+    dialect = frame.dialect
+    if dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
         return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
     callee = run.evaluate(node.callee, frame)
     if node.tagged and type(callee) is Function and type(node.args[0]) is ir.Template:
         return run.call(callee, _tag_arguments(run, node.args[0], frame), at=frame.at(node))
     arguments, keywords, rest = run.evaluate_arguments(node.args, frame) if node.args else ([], {}, None)
-    if node.new and type(callee) is Function and frame.dialect is SCRIPT:
-        return construct_from_function(run, callee, arguments, frame.at(node), rest)
-    if frame.dialect is JAVA and not node.new:
+    if node.new:
+        if type(callee) is Function and dialect is SCRIPT:
+            return construct_from_function(run, callee, arguments, frame.at(node), rest)
+    elif dialect is JAVA:
         if ir.dotted(node.callee) == "this" and frame.owner:
             callee = declared_member(run, callee, frame.owner, JAVA.constructor, None) or RUNTIME
         elif not arguments and _is_data(callee):  # a record's accessor has its field's name
             return callee
     at = Anchor(frame.file, frame.unit, node.n)
-    if run.is_for_summary and (changed := changed_name(node)):
+    if run.is_for_summary and not run.fills_arguments and (changed := changed_name(node)):
         run.fills_arguments |= bool(origin_of(run.evaluate(ir.Name(node.n, changed), frame)))
     if discarded and type(callee) is Function:
         run.unwanted = (at, callee.at)
         if run.mode in (EFFECTS, VALUE) and _cannot_register(run, callee, [*arguments, *keywords.values()]):
             return RUNTIME
-    may_send = frame.dialect is SCRIPT and run.mode is REQUESTS and arguments and type(arguments[0]) in _ADDRESSES
-    if may_send and _is_unfollowed(run, callee):
+    if dialect is SCRIPT and arguments and type(arguments[0]) in _ADDRESSES and _may_send_unseen(run, callee):
         name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
         if type(url := run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)) is Text:
             return url
@@ -102,15 +103,13 @@ def _tag_arguments(run: State, template: ir.Template, frame: Frame) -> list[Valu
     return [run.seq(texts), *values]
 
 
-def _is_unfollowed(run: State, callee: Value) -> bool:
+def _may_send_unseen(run: State, callee: Value) -> bool:
+    """Whether requests are sought, and nothing is known of what the callee does."""
+    if run.mode is not REQUESTS:
+        return False
     if type(callee) is External:
         return callee.receiver is None and run.rules.function(callee.path) is None
     return type(callee) is Unknown and callee.wraps is None and callee.declared is None
-
-
-def discard(run: State, node: ir.Call, frame: Frame) -> None:
-    """Make a call whose result is not used."""
-    evaluate_call(run, node, frame, True)
 
 
 def _cannot_register(run: State, callee: Function, arguments: list[Value]) -> bool:

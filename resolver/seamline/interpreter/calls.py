@@ -54,8 +54,8 @@ def call(
     stack, limit = run.stack, run.limit
     if at is not None:
         run.stack = (*stack, at)
-        if not stack:
-            run.limit = min(limit, run.steps + MAX_STEPS_PER_CALL * run.scale)
+        if not stack and (own_limit := run.steps + MAX_STEPS_PER_CALL * run.scale) < limit:
+            run.limit = own_limit
     run.steps += 1
     try:
         result = _dispatch(run, callee, arguments, keywords or {}, rest)
@@ -92,9 +92,9 @@ def _dispatch(
         return run.give_up(callee, arguments, keywords)
     if type(callee) is Choice:
         return _dispatch_each(run, callee, arguments, keywords, rest)
+    if type(callee) is Class:
+        return run.construct(callee, arguments, keywords, rest)
     match callee:
-        case Class():
-            return run.construct(callee, arguments, keywords, rest)
         case Handle():
             return _call_external(run, External(f"{callee.kind}.{CALLED}", callee), arguments, keywords, rest)
         case Instance():
@@ -120,16 +120,16 @@ def _call_external(
 ) -> Value:
     path, receiver = callee.path, callee.receiver
     base, _, name = path.rpartition(".")
-    first = arguments[0] if receiver is None and arguments else None
-    if type(first) is Instance and run.dialect.explicit_self and base in run.info(first.cls).externals:
+    if receiver is None and arguments and type(first := arguments[0]) is Instance and _is_base(run, base, first):
         receiver, arguments = first, arguments[1:]  # `Base.method(self)`
-    if type(receiver) is Instance and name in ("__init__", "constructor") and base in run.rules.functions:
+    if name in {"__init__", "constructor"} and type(receiver) is Instance and base in run.rules.functions:
         native = _call_external(run, External(base), arguments, keywords, rest)
         run.set_member(receiver, NATIVE, native)
         return NOTHING
     rules, site = run.rules, run.stack[-1] if run.stack else run.site
     if rule := rules.function(path):
-        run.handles_routers |= path in rules.routers or base in rules.routers
+        if path in rules.routers or base in rules.routers:
+            run.handles_routers = True
         call = Call(run, path, receiver, arguments, keywords, site, rest)
         if (result := _guarded(run, rule, call)) is not None:
             return result
@@ -145,6 +145,10 @@ def _call_external(
     origin = origin_of(receiver) if receiver else RUNTIME.origin
     result = Unknown(f"the result of `{name or path}`", origin, cause=_UNMODELLED, at=site, library=path)
     return run.give_up(result, arguments, keywords)
+
+
+def _is_base(run: State, path: str, instance: Instance) -> bool:
+    return run.dialect.explicit_self and path in run.info(instance.cls).externals
 
 
 def apply(
@@ -174,7 +178,7 @@ def construct(
     constructor = run.member(Super(instance, cls), dialect.constructor)
     if dialect.constructor in info.members:
         constructor = run.member(instance, dialect.constructor)
-    if isinstance(constructor, Function | External | Handle):
+    if type(constructor) in (Function, External, Handle):
         _dispatch(run, constructor, arguments, keywords, rest)
     if type(constructor) is Handle:  # a generated one
         run.escape(*arguments)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from seamline.base.memo import query
 from seamline.domain.dialects import SCRIPT, dialect_of
-from seamline.domain.frames import Frame
+from seamline.domain.frames import new_frame
 from seamline.domain.values import Instance, Record, Seq
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
@@ -24,7 +24,7 @@ def configure_client(run: State, file: str, name: str) -> None:
     if not any(_sends(run.analysis, cls.at.file) for cls in run.info(value.cls).lineage):
         return
     for unit, call in _calls_on(run.analysis, file, name):
-        run.frames[:] = [frame := Frame(file, unit, run.module_scope(file))]
+        run.frames[:] = [frame := new_frame(file, unit, run.module_scope(file))]
         run.evaluate(call, frame)
     # Each run evaluates a field's initialiser anew, and so would lose what has been put into it.
     for instance, initial in run.initial_fields.items():

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import repeat
 
 from seamline.base.limits import MAX_ALTERNATIVES
 from seamline.domain.classes import base_classes
-from seamline.domain.frames import Frame
+from seamline.domain.frames import Frame, new_frame
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -15,7 +16,6 @@ from seamline.domain.values import (
     Applied,
     Choice,
     Class,
-    Const,
     DeclaredType,
     External,
     Function,
@@ -71,14 +71,14 @@ def typed(run: State, unknown: Unknown, node: ir.Node | None, frame: Frame) -> U
 
 def refine(run: State, value: Value) -> Value:
     """Look behind the declared type of an unknown."""
-    if type(value) is Choice:
-        return join(map(run.refine, value.options))
-    if type(value) is not Unknown or value.declared is None:
+    if type(value) is not Unknown:
+        return join(map(run.refine, value.options)) if type(value) is Choice else value
+    if value.declared is None:
         return value
     if (cached := run.cache.get(id(value))) is None:
         declared, bare = value.declared, value.bare()
         run.cache[id(value)] = (bare, value)  # a type may be declared in terms of itself
-        frame = Frame(declared.file, declared.unit, declared.scope or run.module_scope(declared.file))
+        frame = new_frame(declared.file, declared.unit, declared.scope or run.module_scope(declared.file))
         cached = run.cache[id(value)] = (run.instance_of(run.type_of(declared.node, frame), bare), value)
     refined: Value = cached[0]
     return refined
@@ -88,16 +88,13 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
     """An annotation as a value: a class, a library's path, a literal, or one of them `Applied`."""
     if type(node) is ir.Name:
         return run.evaluate(node, frame)
+    if type(node) is ir.Index:
+        return _generic_type(run, node, frame)
+    if type(node) is ir.Binary and node.op in ("|", "&"):
+        return Applied(UNION, (run.type_of(node.left, frame), run.type_of(node.right, frame)))
+    if type(node) in (ir.Lit, ir.Member, ir.Call):
+        return run.evaluate(node, frame)
     match node:
-        case ir.Index():
-            generic = run.type_of(node.obj, frame)
-            written = node.key.items if type(node.key) is ir.Items else (node.key,)
-            name = generic.path.rpartition(".")[2] if type(generic) is External else ""
-            types = {"Literal": 0, "Annotated": 1}.get(name, len(written))
-            arguments = [run.type_of(one, frame) for one in written[:types]]
-            return Applied(generic, (*arguments, *[run.evaluate(one, frame) for one in written[types:]]))
-        case ir.Binary(op="|" | "&"):
-            return Applied(UNION, (run.type_of(node.left, frame), run.type_of(node.right, frame)))
         case ir.Binary(op="[]", left=ir.Unary(op="typeof", operand=listed), right=ir.Name(id="number")):
             return run.index(run.evaluate(listed, frame), RUNTIME)
         case ir.Str() if frame.dialect.language == "python":
@@ -106,9 +103,18 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
             return Applied(_TYPE_OF, (run.evaluate(node.operand, frame),))
         case ir.ClassDef():
             return Class(frame.at(node))
-        case ir.Member() | ir.Str() | ir.Lit() | ir.Call():
+        case ir.Str():
             return run.evaluate(node, frame)
     return RUNTIME
+
+
+def _generic_type(run: State, node: ir.Index, frame: Frame) -> Value:
+    generic = run.type_of(node.obj, frame)
+    written = node.key.items if type(node.key) is ir.Items else (node.key,)
+    name = generic.path.rpartition(".")[2] if type(generic) is External else ""
+    types = {"Literal": 0, "Annotated": 1}.get(name, len(written))
+    arguments = [run.type_of(one, frame) for one in written[:types]]
+    return Applied(generic, (*arguments, *[run.evaluate(one, frame) for one in written[types:]]))
 
 
 def _quoted_type(run: State, node: ir.Str, frame: Frame) -> Value:
@@ -130,22 +136,17 @@ def instance_of(run: State, declared: Value, like: Unknown = RUNTIME) -> Value:
         if declared.path in run.rules.kinds:
             return Handle(declared.path, {}, run.token, None)
         return NOTHING if declared.path == UNDEFINED else like
-    match declared:
-        case Class():
-            return _enum_values(run, declared) or Instance(declared, run.token, None, like)
-        case Text():
-            return declared
-        case Const(value=None):
-            return Const(None)
-        case Choice():
-            return join([run.instance_of(one, like) for one in declared.options])
-        case Handle():
-            return run.instance_of(External(declared.kind), like)
-        case Applied(generic=External() as generic, arguments=(_, *_)):
-            return _applied_instance(run, generic, declared.arguments, like)
-        case Applied():
-            return run.instance_of(declared.generic, like)
-    return like
+    if type(declared) is Class:
+        return _enum_values(run, declared) or Instance(declared, run.token, None, like)
+    if type(declared) is Applied:
+        if type(declared.generic) is External and declared.arguments:
+            return _applied_instance(run, declared.generic, declared.arguments, like)
+        return run.instance_of(declared.generic, like)
+    if type(declared) is Choice:
+        return join(map(run.instance_of, declared.options, repeat(like)))
+    if type(declared) is Handle:
+        return run.instance_of(External(declared.kind), like)
+    return declared if type(declared) is Text else NOTHING if is_nothing(declared) else like
 
 
 def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...], like: Unknown) -> Value:

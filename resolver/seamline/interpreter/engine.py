@@ -13,7 +13,7 @@ from seamline.base.memo import query, recursive_query
 from seamline.domain.classes import NO_CLASS, ClassInfo, base_classes, declarations
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned, Failure, Outcome, SomeFact
-from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE, Frame, Mode
+from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, VALUE, Frame, Mode, new_frame
 from seamline.domain.invocations import Freezer, Invocation, Shape, thaw
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
@@ -54,7 +54,6 @@ from seamline.interpreter.globals import (
     exported_whole,
     global_meaning,
     imported_symbol,
-    java_member,
     json_value,
     member_symbol,
 )
@@ -68,6 +67,7 @@ from seamline.rules.definitions import definition_at, sole_definition
 from seamline.rules.library import BASE, MODULE, OBJECT
 from seamline.rules.routers import routers_in
 from seamline.rules.writers import is_reassigned, member_assigners, setters_with_callers, units_mentioning
+from seamline.semantics.java.names import imported_member
 from seamline.semantics.names import lookup_import, module_scope
 from seamline.semantics.rebinding import bindings_around
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
@@ -122,30 +122,33 @@ class Interpreter(State):
     elements = loops.elements
     bind = statements.bind
     evaluate = expressions.evaluate
+    assign = expressions.assign
     sliced = expressions.sliced
     evaluate_arguments = call_expressions.evaluate_arguments
-    discard = call_expressions.discard
+    evaluate_call = call_expressions.evaluate_call
 
     def global_value(self, file: str, name: str) -> Value:
         if name == self.wanted and file == self.entry.file:
             return self.module_scope(file).variables.get(name, _CYCLIC)
-        key = (file, name)
-        value: Value | None = self.cache.get(key)
-        if value is None and self.wanted and self._is_set_by_running_loop(file, name):
+        return self.globals.get((file, name)) or self._first_read(file, name)
+
+    def _first_read(self, file: str, name: str) -> Value:
+        """A module-level name's value. It is kept for the rest of the run, unless it depends on the statement."""
+        if self.wanted and self._is_set_by_running_loop(file, name):
             return Unknown(f"`{name}`, which a loop changes")
-        if value is None and self.frames and self.frames[0].file == file and (held := self._value_so_far(file, name)):
+        if self.frames and self.frames[0].file == file and (held := self._value_so_far(file, name)):
             return held
-        if value is None:
-            meaning = global_meaning(self.analysis, file, name)
-            if type(meaning) is Function or type(meaning) is External or type(meaning) is Class:
-                value = meaning
-            elif isinstance(meaning, Imported):
-                value = self.imported_value(file, meaning)
-            else:
-                value = self._current_value(meaning)  # type: ignore[arg-type]
-            if type(value) is External and (imported := java_member(self.analysis, file, name)):
-                value = reduce(self.member, imported[1], self.symbol_value(imported[0]))
-            self.cache[key] = value
+        meaning = global_meaning(self.analysis, file, name)
+        value: Value
+        if type(meaning) is Function or type(meaning) is External or type(meaning) is Class:
+            value = meaning
+        elif type(meaning) is Imported:
+            value = self.imported_value(file, meaning)
+        else:
+            value = self._current_value(meaning)  # type: ignore[arg-type]
+        if file.endswith(".java") and type(value) is External and (found := imported_member(self.analysis, file, name)):
+            value = reduce(self.member, found[1], self.symbol_value(found[0]))
+        self.globals[file, name] = value
         return value
 
     def _value_so_far(self, file: str, name: str) -> Value | None:
@@ -379,7 +382,7 @@ def _run_statements(run: State, file: str, keys: Sequence[str]) -> None:
     """Those of a module that bind or mutate the wanted name."""
     variables = run.module_scope(file).variables
     for key in keys:
-        frame = Frame(file, key, run.module_scope(file))
+        frame = new_frame(file, key, run.module_scope(file))
         run.frames[:] = [frame]
         node = run.analysis.unit(file, key)
         if found := definition_at(run.analysis, file, key):

@@ -18,7 +18,6 @@ from seamline.domain.values import (
     Cause,
     Choice,
     Class,
-    Const,
     External,
     Function,
     Handle,
@@ -58,6 +57,8 @@ from seamline.syntax import ir
 
 RECEIVER = Unknown("the receiver", Origin.RECEIVER)
 _MAY_HOLD_CLOSURES = frozenset({Function, Choice, Record, Seq})
+_WITH_ORIGIN = frozenset({Unknown, Text, Choice})
+_MAY_BE_DECORATED = frozenset({Unknown, Function, Class, Handle})
 _RECURSIVE = Unknown("a recursive call", cause=Cause.CYCLE)
 
 
@@ -83,11 +84,11 @@ def enter(
     if not run.quiet or at in run.undecorated:
         run.called.add((function.scope, at))
     frame = _function_frame(run, function, node)
-    is_method = function.owner is not None and function.scope is function.owner.scope
-    if frame.dialect.explicit_self and function.this is not None and is_method:
-        arguments = (function.this, *arguments)
-    elif frame.dialect.explicit_self and function.this is None and function.owner and arguments:
-        frame.this = arguments[0]  # `Base.method(self)`
+    if function.owner and frame.dialect.explicit_self:
+        if function.this is None:
+            frame.this = arguments[0] if arguments else None  # `Base.method(self)`
+        elif function.scope is function.owner.scope:
+            arguments = (function.this, *arguments)
     if is_abstract(node) or (not node.body and node.returns):
         rule = run.rules.functions.get(ABSTRACT) if frame.dialect is JAVA else None
         if rule and (supplied := run.apply(rule, ABSTRACT, function.this, None, function, *arguments)):
@@ -188,8 +189,8 @@ def _enter_through_decorators(
 
 def _function_frame(run: State, function: Function, node: ir.Func) -> Frame:
     at, this = function.at, function.this
-    scope = run.inner_scope(function.scope or run.module_scope(at.file))
-    frame = Frame(at.file, at.unit, scope, this, function.owner)
+    scope = Scope(function.scope or run.module_scope(at.file), run.token, None, run.arm)
+    frame = Frame(at.file, at.unit, dialect_of(at.file), scope, scope, this, function.owner)
     if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
         scope.implicit = this or function.owner
     elif function.owner and "declared" in node.modifiers and run.info(function.owner).node.kind == "namespace":
@@ -212,38 +213,27 @@ def _bind_parameters(
     if "reads-arguments" in node.modifiers:
         frame.scope.variables["arguments"] = run.seq(arguments, rest)
     unused = dict(keywords) if keywords else keywords
-    # In Python, one parameter's name does not hide another's type.
-    outer = frame.scope.parent if frame.dialect is PYTHON and node.params else None
-    around = Frame(frame.file, frame.unit, outer) if outer else frame
     for param in node.params:
         name = param.target.id if type(param.target) is ir.Name else ""
         value: Value | None = None
-        if param.kind == "*":
+        if not param.kind and name not in unused and position < len(arguments):
+            value, position = arguments[position], position + 1
+            if param.default and type(value) is Unknown and not value.env and _is_tested_for_absence(param):
+                value = replace(value, not_null=True)
+        elif param.kind == "*":
             value, position = run.seq(arguments[position:], rest), len(arguments)
         elif param.kind == "**":
             value = run.record(dict(unused), rest)
         elif name in unused:
             value = unused.pop(name)
-        elif not param.kind and position < len(arguments):
-            value, position = arguments[position], position + 1
-            # `url(id: number = null)` tests whether it was given an argument, and it was.
-            is_plain = type(param.default) is ir.Lit and ir.dotted(param.type) in ("number", "string")
-            if is_plain and type(value) is Unknown and not value.env:
-                value = replace(value, not_null=True)
         elif name == "this":
             frame.this = frame.this or run.typed(RECEIVER, param.type, frame)
             continue
-        if value is None and rest is not None:
+        elif rest is not None:
             value = Unknown(f"the parameter `{name}`" if name else "a parameter", rest.origin)
         if type(value) is Unknown:
-            # In Java, an argument's own type is at least as narrow as its parameter's.
-            is_narrow = frame.dialect is JAVA and type(run.refine(value)) is Instance
-            # So is `Box<Book>` that is passed as a `Box<T>`.
-            given = value.declared.node if value.declared else None
-            if type(given) is ir.Index and type(param.type) is ir.Index and frame.dialect is SCRIPT:
-                is_narrow = ir.dotted(given.obj) == ir.dotted(param.type.obj)
-            if not is_narrow and (value.declared is None or param.type is not None):
-                value = run.typed(value, param.type, around)
+            if param.type:
+                value = _with_type_of_parameter(run, value, param.type, frame)
             if param.decorators or param.default:
                 value = _injected(run, param, frame) or or_default(run, value, param.default, frame)
         elif value is None:
@@ -258,6 +248,25 @@ def _bind_parameters(
             run.bind(param.target, value, frame, True)
         if param.modifiers and frame.dialect is SCRIPT and frame.this:
             run.set_member(frame.this, name, value)
+
+
+def _is_tested_for_absence(param: ir.Param) -> bool:
+    """`url(id: number = null)` tests whether it was given an argument."""
+    return type(param.default) is ir.Lit and ir.dotted(param.type) in ("number", "string")
+
+
+def _with_type_of_parameter(run: State, argument: Unknown, declared: ir.Node, frame: Frame) -> Unknown:
+    """Unless its own is at least as narrow: in Java it always is, and so is `Box<Book>` passed as a `Box<T>`."""
+    if frame.dialect is PYTHON and (outer := frame.scope.parent):  # one parameter's name does not hide another's type
+        return run.typed(argument, declared, Frame(frame.file, frame.unit, PYTHON, outer, outer))
+    given = argument.declared.node if argument.declared else None
+    if frame.dialect is JAVA:
+        is_narrow = type(run.refine(argument)) is Instance
+    else:
+        is_narrow = (
+            type(given) is ir.Index and type(declared) is ir.Index and ir.dotted(given.obj) == ir.dotted(declared.obj)
+        )
+    return argument if is_narrow else run.typed(argument, declared, frame)
 
 
 def _each_typed(run: State, value: Choice, declared: ir.Node, frame: Frame) -> Value:
@@ -275,7 +284,7 @@ def _injected(run: State, param: ir.Param, frame: Frame) -> Value | None:
 
 def or_default(run: State, unknown: Unknown, default: ir.Node | None, frame: Frame) -> Value:
     """A default is one of the things that an unknown argument may be, if it says anything."""
-    if default is None or isinstance(default, ir.Lit | ir.Fields | ir.Items):
+    if default is None or type(default) in (ir.Lit, ir.Fields, ir.Items):
         return unknown
     if type(default) is ir.Call and frame.dialect is not SCRIPT:
         return unknown
@@ -320,10 +329,9 @@ def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: d
         if type(one) is Unknown and one.wraps is None:
             origin = one.origin if one.origin > origin else origin
             continue
-        if type(one) is Const:
-            continue
-        origin = max(origin, origin_of(one))
-        if wraps is None and type(one) is not Text and _is_decorated(run, unwrapped(one)):
+        if type(one) in _WITH_ORIGIN:
+            origin = max(origin, origin_of(one))
+        if wraps is None and type(one) in _MAY_BE_DECORATED and _is_decorated(run, unwrapped(one)):
             wraps = one
     if wraps is None and origin == result.origin and result.declared is None and result.wraps is None:
         return result
@@ -342,7 +350,7 @@ def _taint(run: State, arguments: Sequence[Value], result: Unknown) -> None:
 
 def _doubt_variables(run: State, callback: Function) -> None:
     """It may have run by the time that the call returns."""
-    for name in outer_variables_set(run.analysis, callback.at.file, callback.at.unit).get(callback.at.node, ()):
+    for name in outer_variables_set(run.node_of(callback), callback.at.file):
         scope = callback.scope
         while scope is not None and name not in scope.variables:
             scope = scope.parent

@@ -57,13 +57,17 @@ _TYPE_NAMES = {Text: "string", Function: "function", Class: "function", Record: 
 
 
 def evaluate(run: State, node: ir.Node, frame: Frame) -> Value:
-    if type(node) is ir.Name:
-        value = frame.scope.variables.get(node.id) or _name(run, node, frame)
-    elif type(node) is ir.Str:  # its piece says where it came from, so it needs no trail
-        return Text((Piece(node.value, Anchor(frame.file, frame.unit, node.n)),))
-    else:
-        value = _EXPRESSIONS[type(node)](run, node, frame)
-    if run.traces and (type(value) is Text or type(value) is Choice):
+    value = _EXPRESSIONS[type(node)](run, node, frame)
+    if type(value) in run.noted_kinds:
+        return _noted(run, value, node, frame)
+    return value
+
+
+def _noted(run: State, value: Value, node: ir.Node, frame: Frame) -> Value:
+    """Add the expression to the trail of its text; and if it is watched, call the function that it yields."""
+    if type(node) is ir.Str:  # its piece says where it came from, so it needs no trail
+        return value
+    if type(value) is Text or (type(value) is Choice and Text in map(type, value.options)):
         value = traced(value, Anchor(frame.file, frame.unit, node.n))
     if run.watched is not None and frame.at(node) in run.watched:
         for function in present(value):
@@ -88,11 +92,11 @@ def _name(run: State, node: ir.Name, frame: Frame) -> Value:
             if variable := type_variable(run, scope.implicit, name, frame):
                 return variable
         scope = scope.parent
-    if name == "this" and frame.dialect is not PYTHON:
+    if name not in {"this", "super"} or frame.dialect is PYTHON:
+        return run.global_value(frame.file, name)
+    if name == "this":
         return frame.this or Unknown("`this`")
-    if name == "super" and frame.dialect is not PYTHON:
-        return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
-    return run.global_value(frame.file, name)
+    return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
 
 
 def _holder(run: State, implicit: Value, name: str) -> Value | None:
@@ -111,6 +115,10 @@ def _holder(run: State, implicit: Value, name: str) -> Value | None:
         return implicit
     outer = cls.at.unit.rpartition(".")[0]
     return _holder(run, Class(Anchor(cls.at.file, outer, 0)), name) if outer and not cls.at.node else None
+
+
+def _str(run: State, node: ir.Str, frame: Frame) -> Value:
+    return Text((Piece(node.value, Anchor(frame.file, frame.unit, node.n)),))
 
 
 def _lit(run: State, node: ir.Lit, frame: Frame) -> Value:
@@ -166,7 +174,9 @@ def sliced(run: State, container: Value, start: Value, stop: Value) -> Value:
 
 
 def _binary(run: State, node: ir.Binary, frame: Frame) -> Value:
-    return _combine(run, node.op, evaluate(run, node.left, frame), node.right, frame)
+    if node.op in {"and", "or", "??"}:
+        return _combine(run, node.op, evaluate(run, node.left, frame), node.right, frame)
+    return run.operate(node.op, evaluate(run, node.left, frame), evaluate(run, node.right, frame))
 
 
 def _combine(run: State, op: str, left: Value, right: ir.Node, frame: Frame) -> Value:
@@ -230,7 +240,7 @@ def _cond(run: State, node: ir.Cond, frame: Frame) -> Value:
 
 
 def _items(run: State, node: ir.Items, frame: Frame) -> Value:
-    result = run.seq()
+    result = Seq([], run.token, None, run.doubt)
     for item in node.items:
         if type(item) is ir.Spread:
             run.extend(result, evaluate(run, item.value, frame))
@@ -293,8 +303,9 @@ def _defined(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame
     return value
 
 
-def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
-    if node.declares == "type":
+def assign(run: State, node: ir.Assign, frame: Frame) -> Value:
+    declares = node.declares
+    if declares == "type":
         value = run.type_of(node.type, frame) if node.type else RUNTIME
     elif node.value is None:
         if frame.dialect is PYTHON:
@@ -311,26 +322,27 @@ def _assign(run: State, node: ir.Assign, frame: Frame) -> Value:
         value = _combine(run, node.op, value, node.value, frame)
     else:
         value = evaluate(run, node.value, frame)
-    if type(value) is Unknown and value.library and not node.declares:
-        value = _router_behind_wrapper(run, node, value, frame) or value
-    if type(value) is Unknown and node.type is not None and node.declares != "type":
-        value = run.typed(value, node.type, frame)
-    scope = frame.scope
-    if type(node.target) is ir.Name and node.declares != "var":
-        set_variable(run, node.target.id, value, frame, node.declares != "")
+    if type(value) is Unknown:
+        if value.library and not declares and (router := _router_behind_wrapper(run, node, value, frame)):
+            value = router
+        elif node.type is not None and declares != "type":
+            value = run.typed(value, node.type, frame)
+    if type(node.target) is ir.Name and declares != "var":
+        set_variable(run, node.target.id, value, frame, declares != "")
         return value
-    if node.declares == "var":  # it belongs to its function, whichever block declares it
+    scope = frame.scope
+    if declares == "var":  # it belongs to its function, whichever block declares it
         frame.scope = frame.top
-    run.bind(node.target, value, frame, bool(node.declares))
+    run.bind(node.target, value, frame, declares != "")
     frame.scope = scope
     return value
 
 
 def _router_behind_wrapper(run: State, node: ir.Assign, result: Unknown, frame: Frame) -> Value | None:
     """`app = Middleware(app)` from a library with no model: the routes stay, and the wrapper may serve more."""
-    arguments = node.value.args if type(node.value) is ir.Call else ()
-    written = (ir.dotted(one.value if type(one) is ir.Keyword else one) for one in arguments)
-    if type(node.target) is not ir.Name or node.target.id not in written:
+    if type(node.target) is not ir.Name or type(node.value) is not ir.Call:
+        return None
+    if node.target.id not in [ir.dotted(one.value if type(one) is ir.Keyword else one) for one in node.value.args]:
         return None
     held = evaluate(run, node.target, frame)
     routers = routers_in(run, held)
@@ -435,6 +447,8 @@ def _thunk(node: ir.Node) -> ir.Func:
 
 
 _EXPRESSIONS: dict[type, Callable[[State, Any, Frame], Value]] = {
+    ir.Name: _name,
+    ir.Str: _str,
     ir.Lit: _lit,
     ir.Regex: _regex,
     ir.Template: _template,
@@ -449,7 +463,7 @@ _EXPRESSIONS: dict[type, Callable[[State, Any, Frame], Value]] = {
     ir.Entry: _entry_pair,
     ir.Func: _func,
     ir.ClassDef: _class,
-    ir.Assign: _assign,
+    ir.Assign: assign,
     ir.Comprehension: _comprehension,
     ir.Yield: _yield,
     ir.Jsx: _jsx,

@@ -22,7 +22,7 @@ from seamline.domain.values import (
 )
 from seamline.rules.analysis import Analysis
 from seamline.rules.definitions import sole_definition
-from seamline.semantics.java.names import foreign_candidates, imported_member
+from seamline.semantics.java.names import foreign_candidates
 from seamline.semantics.names import lookup, member_of, module_scope, resolve_import, resolve_module
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.source.formats import read_json_value
@@ -84,10 +84,6 @@ def exported_whole(analysis: Analysis, file: str, imported: Imported) -> ModuleS
     if type(module) is not ModuleSymbol or imported_symbol(analysis, file, imported):
         return None
     return module if member_symbol(analysis, module, WHOLE_MODULE) else None
-
-
-def java_member(analysis: Analysis, file: str, name: str) -> tuple[Declared, tuple[str, ...]] | None:
-    return imported_member(analysis, file, name) if file.endswith(".java") else None
 
 
 @query

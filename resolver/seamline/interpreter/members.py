@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from seamline.base.memo import query
 from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import EFFECTS, VALUE, Frame
+from seamline.domain.frames import EFFECTS, VALUE, Frame, new_frame
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NATIVE,
@@ -53,58 +53,58 @@ from seamline.syntax import ir
 
 _NOT_SOUGHT: Any = object()
 _COSTLY_STEPS = 100
-_WITH_FIELDS = (Record, Instance, Handle)
 _FUNCTION_METHODS = ("call", "apply", "bind")
-_PROMISE_METHODS = ("then", "catch", "finally")
+_PROMISE_METHODS = frozenset({"then", "catch", "finally"})
 
 
 def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Value:
-    if type(value) is Unknown:
-        if value.declared is None:
-            return value if value.wraps is None else _wrapped_member(run, value.wraps, name, at)
+    if name in _PROMISE_METHODS and type(value) is not Unknown and _may_be_promise(run, value, name):
+        return External("Promise." + name, value)
+    return _READERS[type(value)](run, value, name, at)
+
+
+def _may_be_promise(run: State, value: Value, name: str) -> bool:
+    """`await` is dropped, so any value of a script may be one."""
+    return run.dialect is SCRIPT and not run.has_member(value, name)
+
+
+def _unknown_member(run: State, value: Unknown, name: str, at: Anchor | None) -> Value:
+    if value.declared is not None:
         refined = run.refine(value)
-        return refined if type(refined) is Unknown else run.member(refined, name, at)
-    if name in _PROMISE_METHODS and run.dialect is SCRIPT and not run.has_member(value, name):
-        return External("Promise." + name, value)  # `await` is dropped, so any value may be a promise
-    if type(value) is Instance:
-        return _instance_member(run, value, name, at)
-    if type(value) is External:
-        if name == "default" and value.receiver is None and "." not in value.path and run.dialect is SCRIPT:
-            return value  # a package's default export has the package's path
-        return run.external_member(value.path, name, value.receiver, at)
-    if type(value) is Record:
-        return _record_member(run, value, name, at)
-    if type(value) is Choice:
-        return _member_of_each(run, value, name, at)
-    if type(value) is Handle:
-        return value.fields.get(name) or run.external_member(value.kind, name, value, at)
-    if type(value) is Class:
-        if name == PROTOTYPE and run.dialect is SCRIPT and not value.at.node:
-            return own_properties(run, Function(value.at)).fields[PROTOTYPE]
-        return declared_member(run, value, value, name, at) or _inherited(run, value, value, name, at)
-    if type(value) is Module:
-        return run.module_member(value.file, value.dotted, name)
-    if type(value) is Text:
-        return run.external_member(run.dialect.text, name, value, at)
-    if type(value) is Seq:
-        return run.external_member(run.dialect.list, name, value, at)
-    if type(value) is Super:
-        this, after = value.this, value.after
-        cls = this.cls if type(this) is Instance else this if type(this) is Class else after
-        return declared_member(run, this, cls, name, at, after) or _inherited(run, this, cls, name, at)
-    if type(value) is Function:
-        if run.dialect is SCRIPT and name not in _FUNCTION_METHODS:
-            assigned = own_properties(run, value) if name == PROTOTYPE else properties(run, value)
-            if assigned and name in assigned.fields:
-                return assigned.fields[name]
-        return run.external_member(FUNCTION, name, value, at)
-    if type(value) is Pattern:
-        return External("RegExp." + name, value)
-    if type(value) is Applied:
-        return run.member(value.generic, name, at)
-    if type(value) is Const and value.value is None:
-        return value if run.dialect is SCRIPT else RUNTIME
-    return RUNTIME
+        return refined if type(refined) is Unknown else member(run, refined, name, at)
+    if value.wraps is None:
+        return value
+    return member(run, value.wraps, name, at) if run.has_member(value.wraps, name) else RUNTIME
+
+
+def _library_member(run: State, value: External, name: str, at: Anchor | None) -> Value:
+    if name == "default" and value.receiver is None and "." not in value.path and run.dialect is SCRIPT:
+        return value  # a package's default export has the package's path
+    return run.external_member(value.path, name, value.receiver, at)
+
+
+def _handle_member(run: State, value: Handle, name: str, at: Anchor | None) -> Value:
+    return value.fields.get(name) or run.external_member(value.kind, name, value, at)
+
+
+def _class_member(run: State, cls: Class, name: str, at: Anchor | None) -> Value:
+    if name == PROTOTYPE and run.dialect is SCRIPT and not cls.at.node:
+        return own_properties(run, Function(cls.at)).fields[PROTOTYPE]
+    return declared_member(run, cls, cls, name, at) or _inherited(run, cls, cls, name, at)
+
+
+def _super_member(run: State, value: Super, name: str, at: Anchor | None) -> Value:
+    this, after = value.this, value.after
+    cls = this.cls if type(this) is Instance else this if type(this) is Class else after
+    return declared_member(run, this, cls, name, at, after) or _inherited(run, this, cls, name, at)
+
+
+def _function_member(run: State, function: Function, name: str, at: Anchor | None) -> Value:
+    if run.dialect is SCRIPT and name not in _FUNCTION_METHODS:
+        assigned = own_properties(run, function) if name == PROTOTYPE else properties(run, function)
+        if assigned and name in assigned.fields:
+            return assigned.fields[name]
+    return run.external_member(FUNCTION, name, function, at)
 
 
 def _member_of_each(run: State, value: Choice, name: str, at: Anchor | None) -> Value:
@@ -119,17 +119,13 @@ def _member_of_each(run: State, value: Choice, name: str, at: Anchor | None) -> 
     return join([*held, NOTHING] if may_be_missing else held)
 
 
-def _wrapped_member(run: State, wrapped: Value, name: str, at: Anchor | None) -> Value:
-    return run.member(wrapped, name, at) if run.has_member(wrapped, name) else RUNTIME
-
-
 def external_member(run: State, path: str, name: str, receiver: Value | None, at: Anchor | None) -> Value:
     full, rule = run.rules.member(path, name)
     return (rule and run.apply(rule, full, receiver, at)) or External(full, receiver)
 
 
 def has_member(run: State, value: Value, name: str) -> bool:
-    if isinstance(value, _WITH_FIELDS) and name in value.fields:
+    if name in getattr(value, "fields", ()):
         return True
     cls = value.cls if type(value) is Instance else value
     return type(cls) is Class and run.declaration(cls, name) is not None
@@ -196,7 +192,7 @@ def _search_lineage(run: State, cls: Class, name: str, after: Class | None) -> t
         lineage = lineage[lineage.index(after) + 1 :] if after in lineage else run.info(after).lineage[1:]
     for holder in lineage:
         for found in reversed(run.info(holder).members.get(name, ())):
-            node = run.definition(holder, found)[1]
+            node = run.analysis.unit(holder.at.file, found.unit) if type(found) is ir.Deferred else found
             if type(node) is ir.Func and is_setter(node):
                 continue
             if (type(node) is ir.Assign and node.value is None) or (type(node) is ir.Func and is_abstract(node)):
@@ -224,11 +220,10 @@ def methods(run: State, holder: Class, this: Value | None = None) -> Iterator[tu
 def _instance_member(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
     if name == "constructor" and run.dialect is SCRIPT and run.frames and run.frames[-1].this is instance:
         return instance.cls
-    found = instance.fields.get(name)
-    if found is None and instance.like and not instance.built and not _is_method(run, instance, name):
+    if name not in instance.fields and instance.like and not instance.built and not _is_method(run, instance, name):
         instance = _built(run, instance)
-        found = instance.fields.get(name)
-    if found is not None:
+    if name in instance.fields:
+        found = instance.fields[name]
         return _current(run, instance, name, found) if is_placeholder(found) else found
     return (
         declared_member(run, instance, instance.cls, name, at)
@@ -299,7 +294,7 @@ def declared_member(
     run: State, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None
 ) -> Value | None:
     bases = run.info(cls).externals
-    if type(this) is Instance and type(native := this.fields.get(NATIVE)) is Handle:
+    if type(this) is Instance and NATIVE in this.fields and type(native := this.fields[NATIVE]) is Handle:
         bases = (*bases, native.kind)
     for base, rule in run.rules.asked_first(bases, _asks_any_base(run)) if bases else ():
         if answer := run.apply(rule, f"{base}.{name}", this, at):
@@ -308,9 +303,9 @@ def declared_member(
     if found is None:
         return None
     holder, declared = found
+    if type(declared) is ir.Assign:
+        return _field(run, this, holder, name, declared)
     where, node = run.definition(holder, declared)
-    if type(node) is ir.Assign:
-        return _field(run, this, holder, name, node)
     if type(node) is not ir.Func:
         return Class(where, holder.scope)
     method = Function(
@@ -344,11 +339,11 @@ def class_frame(run: State, holder: Class, this: Value | None = None) -> Frame:
     at, dialect = holder.at, dialect_of(holder.at.file)
     sees_members = dialect is not SCRIPT or run.info(holder).node.kind != "class"
     implicit = (this if dialect.implicit_this and this else holder) if sees_members else None
-    return Frame(at.file, at.unit, Scope(holder.scope or run.module_scope(at.file), run.token, implicit), this, holder)
+    scope = Scope(holder.scope or run.module_scope(at.file), run.token, implicit)
+    return new_frame(at.file, at.unit, scope, this, holder)
 
 
 def _field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -> Value:
-    dialect = dialect_of(holder.at.file)
     if type(this) is not Instance or "static" in node.modifiers:
         value = run.class_field(holder, name) if node.value else Unknown(f"the field `{name}`")
         later = run.assigned(holder.at, name, holder.at.file) if is_placeholder(value) or not node.value else ()
@@ -361,7 +356,7 @@ def _field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -
         if node.value is None:
             is_primitive = unknown.declared is None or type(run.refine(unknown)) is Unknown
             value = (_assigned_by_methods(run, this, name) if is_primitive else None) or unknown
-        elif dialect.explicit_self:
+        elif frame.dialect.explicit_self:
             value = run.class_field(holder, name)
             # An annotated default says little about an object that was filled from outside.
             if node.type is not None and (
@@ -426,13 +421,14 @@ def _assigned_by_methods(run: State, instance: Instance, name: str) -> Value | N
 def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None) -> Value:
     """A member that no class of the project declares: a library base's, or unknown."""
     info, rules = run.info(cls), run.rules
-    if name in ("__name__", "name") and type(this) is Class and (name == "__name__" or run.dialect is SCRIPT):
+    is_script = run.dialect is SCRIPT
+    if type(this) is Class and (name == "__name__" or (name == "name" and is_script)):
         return text(info.name, info.name_at(cls))
-    if name in ("__class__", "class"):
+    if name in {"__class__", "class"}:
         return cls
     if name == "__subclasses__":
         return External("builtins.type.__subclasses__", cls)
-    if run.dialect is SCRIPT and (added := _added_later(run, this, cls, name)):
+    if is_script and (added := _added_later(run, this, cls, name)):
         return added
     native = this.fields.get(NATIVE) if type(this) is Instance else None
     if type(native) is Handle and name in native.fields:
@@ -483,7 +479,7 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     for base in run.info(target.cls).externals if type(target) is Instance else ():
         if rule := run.rules.functions.get(f"{base}.{SET}"):
             run.apply(rule, f"{base}.{SET}", target, None, text(name), value)
-    if isinstance(target, _WITH_FIELDS):
+    if type(target) is Instance or type(target) is Record or type(target) is Handle:
         if type(target) is Handle and (rule := run.rules.functions.get(f"{target.kind}.{name}=")):
             run.apply(rule, f"{target.kind}.{name}=", target, None, value)
         elif target.owner is run.token:
@@ -494,3 +490,22 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     if isinstance(target, External | Class):
         run.emit(Assigned(target.path if isinstance(target, External) else target.at, name, value))
     return False
+
+
+_READERS: dict[type, Callable[[State, Any, str, Anchor | None], Value]] = {
+    Unknown: _unknown_member,
+    Instance: _instance_member,
+    External: _library_member,
+    Record: _record_member,
+    Choice: _member_of_each,
+    Handle: _handle_member,
+    Class: _class_member,
+    Super: _super_member,
+    Function: _function_member,
+    Module: lambda run, module, name, _: run.module_member(module.file, module.dotted, name),
+    Text: lambda run, value, name, at: run.external_member(run.dialect.text, name, value, at),
+    Seq: lambda run, value, name, at: run.external_member(run.dialect.list, name, value, at),
+    Pattern: lambda _, value, name, __: External("RegExp." + name, value),
+    Applied: lambda run, value, name, at: member(run, value.generic, name, at),
+    Const: lambda run, value, *_: value if value.value is None and run.dialect is SCRIPT else RUNTIME,
+}

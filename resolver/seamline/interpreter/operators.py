@@ -49,6 +49,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
 }
+_MAY_OVERLOAD = frozenset({Handle, Choice})
 _NAMED_TUPLE = "typing.NamedTuple"
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.]*([sdrif%])")
 
@@ -83,6 +84,8 @@ def decide(run: State, value: Value) -> Decision:
 def equal(run: State, left: Value, right: Value) -> Decision:
     if type(left) is Choice or type(right) is Choice:
         return _all_equal(run, left, right)
+    if type(left) is Unknown and not left.env and not left.not_null:
+        return _UNDECIDED
     for one, other in ((left, right), (right, left)):
         if type(one) is Unknown:
             if one.not_null and is_nothing(other):
@@ -126,7 +129,7 @@ def contains(run: State, container: Value, item: Value) -> Decision:
 
 
 def operate(run: State, op: str, left: Value, right: Value) -> Value:
-    may_overload = type(left) in (Handle, Choice) or type(right) in (Handle, Choice)
+    may_overload = type(left) in _MAY_OVERLOAD or type(right) in _MAY_OVERLOAD
     if may_overload and (result := overloaded(run, left, right) or overloaded(run, right, left)):
         return result
     if op in ("==", "!=", "in", "among", "not in"):
@@ -136,7 +139,7 @@ def operate(run: State, op: str, left: Value, right: Value) -> Value:
         return Const(_ARITHMETIC[op](left.value, right.value), left.setting or right.setting)
     if op == "instanceof" and type(left) in (Text, Const):
         return FALSE
-    kinds = {type(one) for one in (*options(left), *options(right))}
+    kinds = set(map(type, options(left) + options(right)))
     if op == "+" and Text in kinds:
         return concat((run.textual(left), run.textual(right)))
     if op == "+" and Seq in kinds:
@@ -157,7 +160,8 @@ def operate(run: State, op: str, left: Value, right: Value) -> Value:
 
 def overloaded(run: State, operand: Value, *other: Value) -> Value | None:
     """What a library's object makes of an operator."""
-    for one in options(operand):
+    alternatives = options(operand)
+    for one in alternatives if Handle in map(type, alternatives) else ():
         if type(one) is Handle and (rule := run.rules.functions.get(f"{one.kind}.{OPERATOR}")):
             return run.apply(rule, f"{one.kind}.{OPERATOR}", one, None, *other)
     return None
@@ -165,6 +169,8 @@ def overloaded(run: State, operand: Value, *other: Value) -> Value | None:
 
 def textual(run: State, value: Value) -> Value:
     """A value as it appears inside a string."""
+    if type(value) is Text:
+        return value
     if type(value) is Choice:
         return join(map(run.textual, present(value)))
     if type(value) is Unknown and value.declared:
@@ -206,18 +212,22 @@ def merged(run: State, *sources: Value) -> Record:
 def spread_into(run: State, result: Record, source: Value) -> None:
     alternatives = [_spread_fields(run, one) for one in options(source)]
     records = [one for one in alternatives if type(one) is Record]
-    for name in dict.fromkeys(name for record in records for name in record.fields):
-        found = [run.key(record, name) for record in records if name in record.fields]
-        if len(found) < len(alternatives):
-            found.append(result.fields.get(name) or result.rest or Const(None))
-        run.write(result.fields, name, found[0] if len(found) == 1 else join(found))
+    if len(alternatives) == len(records) == 1:
+        for name in tuple(records[0].fields):
+            run.write(result.fields, name, run.key(records[0], name))
+    else:
+        for name in dict.fromkeys(name for record in records for name in record.fields):
+            found = [run.key(record, name) for record in records if name in record.fields]
+            if len(found) < len(alternatives):
+                found.append(result.fields.get(name) or result.rest or Const(None))
+            run.write(result.fields, name, join(found))
     for one in alternatives:
         if type(one) is Record:
             result.tainted, result.is_state = result.tainted or one.tainted, result.is_state or one.is_state
         rest = one.rest if type(one) is Record else None if type(one) in (Const, Text) else unknown_from(one)
         if rest is not None:
             result.rest = join([result.rest, rest]) if result.rest else rest
-            for name in [name for name, held in result.fields.items() if is_unset(held) and not records]:
+            for name in () if records else [name for name, held in result.fields.items() if is_unset(held)]:
                 run.write(result.fields, name, join([result.fields[name], rest]))
 
 
@@ -264,7 +274,7 @@ def index(run: State, container: Value, key: Value) -> Value:
         if type(key) is Const and type(key.value) is int and (key.value >= 0 or run.dialect is not SCRIPT):
             return run.sliced(container, key, Const(key.value + 1 or None))
         return unknown_from(container)
-    if isinstance(container, (Class, External)) and run.dialect.explicit_self and not _has_item_rule(run, container):
+    if type(container) in (Class, External) and run.dialect.explicit_self and not _has_item_rule(run, container):
         return Applied(container, tuple(key.items) if type(key) is Seq else (key,))
     if type(container) is Handle and (rule := run.rules.functions.get(container.kind + ".[]")):
         return run.apply(rule, container.kind + ".[]", container, None, key) or unknown_from()
@@ -273,7 +283,7 @@ def index(run: State, container: Value, key: Value) -> Value:
     return join([_entry(run, container, one) for one in present(run.textual(key))] or [unknown_from()])
 
 
-def _has_item_rule(run: State, container: Class | External) -> bool:
+def _has_item_rule(run: State, container: Value) -> bool:
     return type(container) is External and container.path + ".[]" in run.rules.functions
 
 

@@ -34,7 +34,7 @@ def given_parameters(run: State, function: ir.Func, arguments: Sequence[Value]) 
 def is_present(run: State, test: ir.Node, frame: Frame) -> bool | None:
     """Decides `id`, `!id` and `id == null`, while the parameter still holds its argument."""
     match test:
-        case ir.Name() if test.id in frame.given:
+        case ir.Name() if frame.given and test.id in frame.given:
             return run.evaluate(test, frame) is frame.given[test.id] or None
         case ir.Unary(op="not"):
             holds = is_present(run, test.operand, frame)

@@ -21,11 +21,13 @@ from seamline.base.limits import (
 )
 from seamline.domain.dialects import Dialect, dialect_of
 from seamline.domain.facts import Endpoint, Fact, Outcome
-from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, Frame, Mode
+from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, Frame, Mode, new_frame
 from seamline.domain.values import (
     NOTHING,
     Cause,
+    Choice,
     Class,
+    External,
     Function,
     Handle,
     Identity,
@@ -33,6 +35,7 @@ from seamline.domain.values import (
     Record,
     Scope,
     Seq,
+    Text,
     Unknown,
     Value,
 )
@@ -43,6 +46,8 @@ from seamline.rules.definitions import mentions_any
 from seamline.syntax import ir
 
 EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
+_NO_KINDS, _TEXTS = frozenset[type](), frozenset[type]({Text, Choice})
+_MAY_BE_CALLED = frozenset[type]({Function, Handle, External, Unknown, Choice})
 
 
 class SilentCall(Struct, frozen=True):
@@ -99,6 +104,7 @@ class State(Context):
         "facts",
         "fills_arguments",
         "frames",
+        "globals",
         "handed_over",
         "handles_routers",
         "initial_fields",
@@ -110,6 +116,7 @@ class State(Context):
         "lacks",
         "limit",
         "mode",
+        "noted_kinds",
         "project",
         "quiet",
         "reprieve",
@@ -131,6 +138,7 @@ class State(Context):
         self.project, self.entry = analysis, entry
         self.handed_over: list[Record] | None = None
         self.traces = mode not in (SUMMARY, RESULT)  # text remembers what it flowed through
+        self.noted_kinds = _TEXTS if self.traces else _NO_KINDS  # of values: where they pass is traced or watched
         self.token = object()  # marks what this run made, and so may mutate
         self.facts: list[Fact] = []
         self.stack: tuple[Anchor, ...] = ()
@@ -154,7 +162,7 @@ class State(Context):
         self.undecorated: dict[Anchor, tuple[tuple[Anchor, ...], int]] = {}
         self.handles_routers = False  # it made a router, or called one's method
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known
-        self.watched: frozenset[Anchor] | None = None  # a function that one of these yields counts as called
+        self.watched: frozenset[Anchor] | None = None
         self.unwanted: tuple[Anchor, ...] = ()  # the last call whose result nobody reads, and its function
         self.instances: list[Instance] = []
         self.constructed: list[tuple[Anchor, Record]] = []  # the objects that `new` made from plain functions
@@ -166,6 +174,7 @@ class State(Context):
         self.called: set[tuple[Scope | None, Anchor]] = set()
         self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
         self._functions: dict[Anchor, ir.Func] = {}
+        self.globals: dict[tuple[str, str], Value] = {}  # by file and name
         self.cache: dict[Any, Any] = {}
 
     @property
@@ -252,6 +261,11 @@ class State(Context):
 
     def is_running(self, file: str) -> bool:
         return any(frame.file == file for frame in self.frames)
+
+    def watch(self, expressions: frozenset[Anchor]) -> None:
+        """A function that one of these yields counts as called."""
+        self.watched = expressions
+        self.noted_kinds |= _MAY_BE_CALLED
 
     def watch_handovers(self) -> list[Record]:
         self.handed_over = []
@@ -356,7 +370,7 @@ class State(Context):
         return scope
 
     def frame_at(self, at: Anchor, scope: Scope | None = None) -> Frame:
-        return Frame(at.file, at.unit, scope or self.module_scope(at.file))
+        return new_frame(at.file, at.unit, scope or self.module_scope(at.file))
 
     def consume(self, function: Value) -> None:
         if type(function) is Function:
@@ -384,8 +398,12 @@ class State(Context):
         """Assign a value to a name, a member or a pattern."""
 
     @abstractmethod
-    def discard(self, node: ir.Call, frame: Frame) -> None:
-        """Make a call whose result is not used."""
+    def assign(self, node: ir.Assign, frame: Frame) -> Value:
+        """Run an assignment."""
+
+    @abstractmethod
+    def evaluate_call(self, node: ir.Call, frame: Frame, discarded: bool = False) -> Value:
+        """Make a call as it is written. `discarded`: its result is not used."""
 
     @abstractmethod
     def apply(

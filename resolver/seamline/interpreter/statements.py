@@ -41,13 +41,15 @@ def execute(run: State, body: ir.Nodes, frame: Frame) -> int:
     for node in body:
         run.steps += 1
         frame.statement = node
-        if (step := _STATEMENTS.get(type(node))) is not None:
-            if flow := step(run, node, frame):
+        if type(node) in _STATEMENTS:
+            if flow := _STATEMENTS[type(node)](run, node, frame):
                 return flow
         elif run.wanted and not run.stack and not run.iterations and not _concerns(node, run.wanted):
             continue
+        elif type(node) is ir.Assign:
+            run.assign(node, frame)
         elif type(node) is ir.Call:
-            run.discard(node, frame)
+            run.evaluate_call(node, frame, True)
         elif type(node) is not ir.Func or not frame.dialect.block_scopes or "declared" not in node.modifiers:
             run.evaluate(node, frame)
     return NEXT
@@ -56,7 +58,7 @@ def execute(run: State, body: ir.Nodes, frame: Frame) -> int:
 def _block(run: State, node: ir.Block, frame: Frame) -> int:
     if not frame.dialect.block_scopes:
         return execute(run, node.body, frame)
-    outer, frame.scope = frame.scope, run.inner_scope(frame.scope)
+    outer, frame.scope = frame.scope, Scope(frame.scope, run.token, None, run.arm)
     flow = execute(run, node.body, frame)
     frame.scope = outer
     return flow
@@ -82,49 +84,57 @@ def _jump(run: State, node: ir.Jump, frame: Frame) -> int:
 def bind(run: State, target: ir.Node, value: Value, frame: Frame, declares: bool) -> None:
     if type(target) is ir.Name:
         set_variable(run, target.id, value, frame, declares)
-    else:
-        _bind_pattern(run, target, value, frame, declares)
+    elif type(target) is ir.Member:
+        _set_member(run, target, value, frame)
+    elif type(target) is ir.Index:
+        _set_entry(run, target, value, frame)
+    elif type(target) is ir.Items:
+        _bind_items(run, target, value, frame, declares)
+    elif type(target) is ir.Fields:
+        _bind_fields(run, target, value, frame, declares)
+    elif type(target) is ir.Default:
+        bind(run, target.target, _with_default(run, value, target.value, frame), frame, declares)
+    elif type(target) is ir.Cast:
+        bind(run, target.value, value, frame, declares)
 
 
-def _bind_pattern(run: State, target: ir.Node, value: Value, frame: Frame, declares: bool) -> None:
-    match target:
-        case ir.Fields():
-            _bind_fields(run, target, value, frame, declares)
-        case ir.Items():
-            for position, item in enumerate(target.items):
-                if type(item) is ir.Spread:
-                    known, more = run.elements(value)
-                    bind(run, item.value, run.seq(known[position:], more), frame, declares)
-                else:
-                    bind(run, item, run.index(value, Const(position)), frame, declares)
-        case ir.Default():
-            given = [
-                or_default(run, one, target.value, frame) if type(one) is Unknown else one for one in present(value)
-            ]
-            if any(map(is_nothing, options(value))):
-                given.append(run.evaluate(target.value, frame))
-            bind(run, target.target, join(given), frame, declares)
-        case ir.Member():
-            holder = _place(run, target.obj, frame)
-            if type(holder) is Seq and target.name == "length":
-                size = value.value if type(value) is Const and type(value.value) is int else None
-                run.rearrange(holder, None if size is None else lambda items: items.__delitem__(slice(size, None)))
-            elif not run.set_member(holder, target.name, value):
-                run.escape(value)
-        case ir.Index():
-            container, key = _place(run, target.obj, frame), run.evaluate(target.key, frame)
-            name = key_name(key)
-            if type(container) is Seq:
-                _set_item(run, container, name, value)
-            elif type(container) is Handle and (rule := run.rules.functions.get(path := f"{container.kind}.[]=")):
-                run.apply(rule, path, container, frame.at(target), value, key)
-            elif name is None and type(container) is Record and container.owner is run.token:
-                container.rest = join([container.rest, value]) if container.rest else value
-                container.tainted = Unknown("a key that an unknown one may have replaced", at=frame.at(target))
-            elif name is None or not run.set_member(container, name, value):
-                run.escape(value)
-        case ir.Cast():
-            bind(run, target.value, value, frame, declares)
+def _bind_items(run: State, target: ir.Items, value: Value, frame: Frame, declares: bool) -> None:
+    for position, item in enumerate(target.items):
+        if type(item) is ir.Spread:
+            known, more = run.elements(value)
+            bind(run, item.value, run.seq(known[position:], more), frame, declares)
+        else:
+            bind(run, item, run.index(value, Const(position)), frame, declares)
+
+
+def _with_default(run: State, value: Value, default: ir.Node, frame: Frame) -> Value:
+    given = [or_default(run, one, default, frame) if type(one) is Unknown else one for one in present(value)]
+    if any(map(is_nothing, options(value))):
+        given.append(run.evaluate(default, frame))
+    return join(given)
+
+
+def _set_member(run: State, target: ir.Member, value: Value, frame: Frame) -> None:
+    holder = _place(run, target.obj, frame)
+    if type(holder) is Seq and target.name == "length":
+        size = value.value if type(value) is Const and type(value.value) is int else None
+        run.rearrange(holder, None if size is None else lambda items: items.__delitem__(slice(size, None)))
+    elif not run.set_member(holder, target.name, value):
+        run.escape(value)
+
+
+def _set_entry(run: State, target: ir.Index, value: Value, frame: Frame) -> None:
+    container, key = _place(run, target.obj, frame), run.evaluate(target.key, frame)
+    name = key_name(key)
+    if type(container) is Seq:
+        _set_item(run, container, name, value)
+    elif type(container) is Handle and (rule := run.rules.functions.get(path := f"{container.kind}.[]=")):
+        run.apply(rule, path, container, frame.at(target), value, key)
+    elif name is None and type(container) is Record and container.owner is run.token:
+        container.rest = join([container.rest, value]) if container.rest else value
+        container.tainted = Unknown("a key that an unknown one may have replaced", at=frame.at(target))
+    elif name is None or not run.set_member(container, name, value):
+        run.escape(value)
 
 
 def _set_item(run: State, seq: Seq, key: str | None, value: Value) -> None:

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import get_args
 
 from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Fact, Failure
 from seamline.rules.aliases import alias_libraries
@@ -148,8 +149,9 @@ class Analysis(Project):
         self.strict = bool(os.environ.get("SEAMLINE_STRICT"))  # tests want our faults raised, not reported
 
     @property
+    @query
     def rules(self) -> Rules:
-        """Whatever reads them depends on the settings."""
+        """With the aliases that the settings give."""
         aliases = self.files.settings.aliases
         return self._rules.with_aliases(aliases) if aliases else self._rules
 

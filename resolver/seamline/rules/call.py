@@ -5,30 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec import Struct
+
 from seamline.base.anchors import Anchor
 from seamline.domain.values import NATIVE, NOTHING, Handle, Instance, Unknown, Value
 from seamline.rules.context import Context
 
 
-class Call:
-    """What a rule is told. `this` is the project's object where `receiver` is its library base's state."""
+class Call(Struct, eq=False):
+    """What a rule is told. `called_on` is None for a plain function."""
 
-    __slots__ = ("arguments", "at", "keywords", "path", "receiver", "rest", "run", "this")
+    run: Context
+    path: str
+    called_on: Value | None
+    arguments: Sequence[Value]
+    keywords: dict[str, Value]
+    at: Anchor
+    rest: Unknown | None = None
 
-    def __init__(
-        self,
-        run: Context,
-        path: str,
-        receiver: Value | None,
-        arguments: Sequence[Value],
-        keywords: dict[str, Value],
-        at: Anchor,
-        rest: Unknown | None = None,
-    ) -> None:
-        self.run, self.path, self.at = run, path, at
-        self.arguments, self.keywords, self.rest = arguments, keywords, rest
-        self.this = receiver or NOTHING
-        self.receiver = receiver.fields.get(NATIVE, receiver) if type(receiver) is Instance else self.this
+    @property
+    def this(self) -> Value:
+        """The project's object, where `receiver` is its library base's state."""
+        return self.called_on or NOTHING
+
+    @property
+    def receiver(self) -> Value:
+        this = self.called_on
+        return this.fields.get(NATIVE, this) if type(this) is Instance else this or NOTHING
 
     @property
     def name(self) -> str:

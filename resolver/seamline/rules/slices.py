@@ -17,8 +17,10 @@ from seamline.rules.definitions import definition_at
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.symbols import Declared
 from seamline.syntax import ir
+from seamline.syntax.search import cached_by_node
 
 _MAX_DECLARATIONS = 40
+_SCOPES = frozenset({ir.Func, ir.Block, ir.If, ir.Loop, ir.Try})
 Binder = ir.Assign | ir.Param | ir.Func | ir.Import | ir.Loop | ir.ClassDef
 
 
@@ -63,10 +65,15 @@ def local_binders(path: Sequence[ir.Node]) -> dict[str, Binder]:
     """The declarations inside the unit that are in scope at the end of `path`, by name."""
     binders: dict[str, Binder] = {}
     for holder in path[:-1]:
-        if isinstance(holder, ir.Func | ir.Block | ir.If | ir.Loop | ir.Try):
-            own = [holder] if type(holder) is ir.Loop else []
-            binders.update((name, one) for one in (*own, *_declared_in(holder)) for name in names_bound_by(one))
+        if type(holder) in _SCOPES:
+            binders |= _binders_of(holder)
     return binders
+
+
+@cached_by_node
+def _binders_of(holder: ir.Node) -> dict[str, Binder]:
+    own = [holder] if type(holder) is ir.Loop else []
+    return {name: one for one in (*own, *_declared_in(holder)) for name in names_bound_by(one)}
 
 
 def _declared_in(holder: ir.Node) -> Iterator[Binder]:

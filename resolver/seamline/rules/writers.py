@@ -15,6 +15,7 @@ from seamline.semantics.users import Mention, mentions
 from seamline.source import words
 from seamline.source.paths import Language
 from seamline.syntax import ir
+from seamline.syntax.search import cached_by_node
 
 _FEW_CALLERS = 3
 
@@ -114,31 +115,26 @@ def only_resets(project: Project, method: Anchor, name: str) -> bool:
     return all(type(one.value) is ir.Lit or (type(one.value) is ir.Str and not one.value.value) for one in stores)
 
 
-@query
-def outer_variables_set(project: Project, file: str, unit: str) -> dict[int, list[str]]:
-    """For each function in the unit that has any, by its node: the variables around it that it assigns."""
-    nodes = ir.walk(project.unit(file, unit))
-    is_python = dialect_of(file).explicit_self
-    setting = _declared_nonlocal if is_python else _assigned_not_declared
-    setters = [one for one in nodes if type(one) is ir.Assign or type(one) is ir.Other]
-    functions = [one for one in nodes if type(one) is ir.Func] if any(map(setting, setters)) else []
-    found = {}
-    for function in functions:
-        inner = [one for one in ir.walk(function) if type(one) in (ir.Param, ir.Assign, ir.Other)]
-        own = (one for one in inner if type(one) is ir.Param or (type(one) is ir.Assign and one.declares))
-        names = {name.id for node in inner for name in setting(node)}
-        if names := names if is_python else names - {name.id for one in own for name in ir.bound_names(one.target)}:
-            found[function.n] = sorted(names)
-    return found
+def outer_variables_set(function: ir.Func, file: str) -> list[str]:
+    """The variables around a function that it assigns."""
+    return _nonlocals(function) if dialect_of(file).explicit_self else _assigned_not_declared(function)
 
 
-def _declared_nonlocal(node: ir.Node) -> list[ir.Name]:
-    is_declaration = type(node) is ir.Other and node.kind == "nonlocal_statement"
-    return [one for one in ir.walk(node) if type(one) is ir.Name] if is_declaration else []
+@cached_by_node
+def _nonlocals(function: ir.Func) -> list[str]:
+    statements = (one for one in ir.walk(function) if type(one) is ir.Other and one.kind == "nonlocal_statement")
+    return sorted({ir.dotted(name) for one in statements for name in one.children})
 
 
-def _assigned_not_declared(node: ir.Node) -> list[ir.Name]:
-    return list(ir.bound_names(node.target)) if type(node) is ir.Assign and not node.declares else []
+@cached_by_node
+def _assigned_not_declared(function: ir.Func) -> list[str]:
+    nodes = ir.walk(function)
+    assignments = [one for one in nodes if type(one) is ir.Assign]
+    assigned = {name.id for one in assignments if not one.declares for name in ir.bound_names(one.target)}
+    own = (
+        [one for one in nodes if type(one) is ir.Param or (type(one) is ir.Assign and one.declares)] if assigned else []
+    )
+    return sorted(assigned.difference(name.id for one in own for name in ir.bound_names(one.target)))
 
 
 def _assigned_name(target: ir.Node) -> str:

@@ -33,18 +33,11 @@ class Program:
     def node(self, at: Anchor) -> ir.Node | None:
         packed = _packed(self, at.file, at.unit)
         top = units.unpack(packed)
-        if top.n == at.node:
-            return top
-        placed = units.numbered(packed).get(at.node)
-        return placed[0] if placed else None
+        return top if top.n == at.node else units.numbered(packed).node(at.node)
 
     def nodes_down_to(self, at: Anchor) -> list[ir.Node]:
         """From its unit to the anchor's node."""
-        path, placed = [], units.numbered(_packed(self, at.file, at.unit)).get(at.node)
-        while placed:
-            node, placed = placed
-            path.append(node)
-        return path[::-1]
+        return units.numbered(_packed(self, at.file, at.unit)).path_to(at.node)
 
     def span(self, at: Anchor) -> tuple[int, int]:
         """Byte offsets. Nothing memoised may keep them."""

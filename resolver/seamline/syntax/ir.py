@@ -6,7 +6,8 @@ Patterns and types are ordinary expressions: `A<B>` and `A[B]` are both an `Inde
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -281,16 +282,12 @@ Node: TypeAlias = (
 Nodes: TypeAlias = tuple[Node, ...]
 
 
-LEAVES = frozenset({Name, Str, Lit, Regex, Deferred})
-
-
 def _present(*nodes: Node | None) -> Nodes:
     return tuple(filter(None, nodes))
 
 
-# Each kind's children, in the order of its fields. Spelled out, as this runs millions of times.
-_CHILDREN: dict[type, Callable[[Any], Nodes]] = {
-    **dict.fromkeys(LEAVES, lambda _: ()),
+# The children of each kind that has any, in the order of its fields. Spelled out, as this runs millions of times.
+CHILDREN: dict[type, Callable[[Any], Nodes]] = {
     **dict.fromkeys((Keyword, Spread), lambda one: (one.value,)),
     **dict.fromkeys((Yield, Return, Jump), lambda one: (one.value,) if one.value else ()),
     Template: attrgetter("parts"),
@@ -328,7 +325,7 @@ _CHILDREN: dict[type, Callable[[Any], Nodes]] = {
 
 
 def children(node: Node) -> Nodes:
-    return _CHILDREN[type(node)](node)
+    return CHILDREN[type(node)](node) if type(node) in CHILDREN else ()
 
 
 def walk(node: Node) -> list[Node]:
@@ -336,21 +333,20 @@ def walk(node: Node) -> list[Node]:
     found, pending = [], [node]
     while pending:
         found.append(node := pending.pop())
-        if type(node) not in LEAVES:
-            pending += _CHILDREN[type(node)](node)
+        if type(node) in CHILDREN:
+            pending += CHILDREN[type(node)](node)
     return found
 
 
-def bound_names(pattern: Node) -> Iterator[Name]:
+def bound_names(pattern: Node) -> list[Name]:
     """The names that assigning to this pattern binds."""
-    match pattern:
-        case Name():
-            yield pattern
-        case Items(items=parts) | Fields(entries=parts):
-            for part in parts:
-                yield from bound_names(part)
-        case Entry(value=inner) | Spread(value=inner) | Default(target=inner):
-            yield from bound_names(inner)
+    if type(pattern) is Name:
+        return [pattern]
+    if type(pattern) is Entry or type(pattern) is Spread:
+        return bound_names(pattern.value)
+    if type(pattern) is Items or type(pattern) is Fields:
+        return list(chain.from_iterable(map(bound_names, children(pattern))))
+    return bound_names(pattern.target) if type(pattern) is Default else []
 
 
 def dotted(node: Node | None) -> str:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from array import array
+from bisect import bisect_right
 from functools import lru_cache
-from itertools import repeat
-from typing import Literal, TypeAlias
+from itertools import compress, count
+from operator import attrgetter
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -17,7 +20,6 @@ ELEMENT = "<element>"  # the function that a tag of a template stands for
 POSTED_FORM = "<posted form>"  # the function that the `action` of such a form goes through in JSX
 ITEMS = "<items>"  # the function that gives what a loop of a template goes through
 LINK_ATTRIBUTES = ("href", "src")  # a browser loads what these hold
-Placed: TypeAlias = "tuple[ir.Node, Placed | None]"  # a node, and the same for its parent
 WHOLE_MODULE = "="  # the export that `module.exports = ...` makes
 
 
@@ -67,6 +69,7 @@ class Parsed(Struct, frozen=True, array_like=True, gc=False):
     refusal: str = ""
 
 
+_number_of = attrgetter("n")
 pack = msgspec.msgpack.Encoder().encode
 unpack_file = msgspec.msgpack.Decoder(Parsed).decode
 _unit_decoder: msgspec.msgpack.Decoder[ir.Node] = msgspec.msgpack.Decoder(ir.Node)
@@ -77,14 +80,37 @@ def unpack(unit: bytes) -> ir.Node:
     return _unit_decoder.decode(unit)
 
 
+class Numbered:
+    """A unit's nodes by number. Of several that share one, the deepest counts."""
+
+    def __init__(self, top: ir.Node) -> None:
+        self._nodes = nodes = [top]  # level by level
+        self._parents = parents = array("I")  # the positions of the nodes that have children
+        self._starts = starts = array("I")  # and of the first child of each
+        # The lists grow as they are read, and leaves are passed over in C.
+        for position in compress(count(), map(ir.CHILDREN.__contains__, map(type, nodes))):
+            parents.append(position)
+            starts.append(len(nodes))
+            nodes += ir.CHILDREN[type(nodes[position])](nodes[position])
+        self._positions = dict(zip(map(_number_of, nodes), count()))
+
+    def node(self, number: int) -> ir.Node | None:
+        return self._nodes[self._positions[number]] if number in self._positions else None
+
+    def path_to(self, number: int) -> list[ir.Node]:
+        """From the top down."""
+        if (position := self._positions.get(number)) is None:
+            return []
+        path = [self._nodes[position]]
+        while position:
+            position = self._parents[bisect_right(self._starts, position) - 1]
+            path.append(self._nodes[position])
+        return path[::-1]
+
+
 @lru_cache(maxsize=1_200)
-def numbered(unit: bytes) -> dict[int, Placed]:
-    """By node number."""
-    found: list[Placed] = [(unpack(unit), None)]
-    for above in found:
-        if type(above[0]) not in ir.LEAVES:
-            found += zip(ir.children(above[0]), repeat(above))
-    return {one[0].n: one for one in found}
+def numbered(unit: bytes) -> Numbered:
+    return Numbered(unpack(unit))
 
 
 def is_component_tag(tag: str) -> bool:

@@ -96,7 +96,8 @@ def _in_script(analysis: Analysis, entry: EntryPoint) -> Iterator[Anchor]:
     top = analysis.unit(entry.file, entry.unit)
     function = top.value if type(top) is ir.Assign else top
     parameters = [ir.dotted(one.target) for one in function.params] if type(function) is ir.Func else []
-    for url in filter(None, map(_loaded_by, ir.walk(top))):
+    nodes = (node for node in ir.walk(top) if type(node) in (ir.Keyword, ir.Assign, ir.Call))
+    for url in filter(None, map(_loaded_by, nodes)):
         if type(url) is ir.Name and url.id in parameters:  # a helper such as `download(url)`
             yield from _arguments(analysis, entry, parameters.index(url.id))
         else:

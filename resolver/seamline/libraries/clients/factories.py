@@ -22,6 +22,7 @@ from seamline.semantics.names import lookup
 from seamline.semantics.users import Mention
 from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
+from seamline.syntax.search import find
 
 library = Library("typescript")
 _STAND_IN = "<a factory's stand-in>"
@@ -53,10 +54,10 @@ def _client_positions(function: ir.Func) -> tuple[int, ...]:
     A method that the function itself calls is already found as a request, whose callers then tell the rest.
     """
     positions = {name.id: at for at, one in enumerate(function.params) for name in ir.bound_names(one.target)}
-    nodes = ir.walk(function)[1:] if positions else []
-    calls = [one for one in nodes if type(one) is ir.Call and ir.dotted(one.callee).partition(".")[0] in positions]
+    written = find(function, ir.Call) if positions else ()
+    calls = [one for one in written if ir.dotted(one.callee).partition(".")[0] in positions]
     sending = [one for one in calls if is_given_path(one) and ir.Func not in map(type, one.args[:2])]
-    inner = {node.n for one in nodes if sending and type(one) is ir.Func for node in ir.walk(one)}
+    inner = {node.n for one in find(function, ir.Func)[1:] for node in ir.walk(one)} if sending else set()
     found = (one for one in sending if type(one.callee) is ir.Name or one.n in inner)
     return tuple(sorted({positions[ir.dotted(one.callee).partition(".")[0]] for one in found}))
 

@@ -30,6 +30,7 @@ from seamline.rules.definitions import mentions_any
 from seamline.rules.library import CALLED, JSX, Library
 from seamline.source.words import PATH_TEXT
 from seamline.syntax import ir
+from seamline.syntax.search import find
 
 library = Library("typescript")
 library.alias("react", "globalThis.React", "preact/hooks", "preact/compat")
@@ -108,10 +109,11 @@ def _assigned_to_ref(project: Project, made: Anchor) -> tuple[ir.Node, ...]:
     component = next((one for one in reversed(around) if type(one) is ir.Func), None)
     if declared is None or component is None:
         return ()
-    current, nodes = f"{ir.dotted(declared.target)}.current", ir.walk(component)[1:]
-    calls = (one for one in nodes if type(one) is ir.Call and ir.dotted(one.callee).startswith(f"{current}."))
+    current = f"{ir.dotted(declared.target)}.current"
+    calls = (one for one in find(component, ir.Call) if ir.dotted(one.callee).startswith(f"{current}."))
     if not any(map(is_given_path, calls)):
         return ()
+    nodes = ir.walk(component)[1:]
     inner = (node for one in nodes if type(one) is ir.Func for node in ir.walk(one))
     bindings = (one for one in inner if type(one) is ir.Param or (type(one) is ir.Assign and one.declares))
     local = {name.id for one in bindings for name in ir.bound_names(one.target)}

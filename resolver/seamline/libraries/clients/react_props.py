@@ -15,6 +15,7 @@ from seamline.rules.library import ROOT, Library
 from seamline.source.words import MARKUP
 from seamline.syntax import ir
 from seamline.syntax.lowering import looks_like_path
+from seamline.syntax.search import find
 
 library = Library("typescript")
 COMPONENTS = ("react.Component", "react.PureComponent")
@@ -71,9 +72,9 @@ def written_component(node: ir.Node | None) -> ir.Func | None:
 def prop_names(component: ir.Node) -> dict[str, str]:
     """The props that it reads, by how they are written: as `props.api`, or under the name that a pattern binds."""
     first = component.params[0].target if type(component) is ir.Func and component.params else None
-    holders, nodes = {"this.props", ir.dotted(first)} - {""}, ir.walk(component)
-    patterns = [first, *(one.target for one in nodes if type(one) is ir.Assign and ir.dotted(one.value) in holders)]
-    found = {ir.dotted(one): one.name for one in nodes if type(one) is ir.Member and ir.dotted(one.obj) in holders}
+    holders = {"this.props", ir.dotted(first)} - {""}
+    patterns = [first, *(one.target for one in find(component, ir.Assign) if ir.dotted(one.value) in holders)]
+    found = {ir.dotted(one): one.name for one in find(component, ir.Member) if ir.dotted(one.obj) in holders}
     for name, target in (entry for pattern in patterns for entry in written_entries(pattern).items()):
         found.update((bound.id, name) for bound in ir.bound_names(target))
     return found
@@ -82,7 +83,7 @@ def prop_names(component: ir.Node) -> dict[str, str]:
 def _called_with_paths(component: ir.Node, names: dict[str, str]) -> frozenset[str]:
     """The props that are called with the text of a path, or whose methods are; and those that have HTTP's verbs."""
     found = set()
-    for call in (one for one in ir.walk(component) if type(one) is ir.Call and one.args) if names else ():
+    for call in (one for one in find(component, ir.Call) if one.args) if names else ():
         parts = ir.dotted(call.callee).split(".")
         prop = next(filter(None, (names.get(".".join(parts[:end])) for end in (1, 2, 3))), None)
         if prop and (parts[-1] in _VERBS or is_given_path(call)):

@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
+
+from msgspec import Struct
 
 from seamline.base.anchors import Anchor
 from seamline.semantics.program import Program, headers
@@ -22,13 +25,12 @@ _WORD_FIELDS: dict[type[ir.Node], str] = {
 }
 
 
-class Site:
+class Site(Struct, eq=False):
     """A node in its place. There is one for each node, so sites compare by identity."""
 
-    __slots__ = ("node", "parent", "unit")
-
-    def __init__(self, node: ir.Node, parent: Site | None, unit: Unit) -> None:
-        self.node, self.parent, self.unit = node, parent, unit
+    node: ir.Node
+    parent: Site | None
+    unit: Unit
 
     def __getitem__(self, node: ir.Node) -> Site:
         """The site of another node of this unit."""
@@ -75,11 +77,10 @@ class Unit:
             self.sites[node.n] = site
             if field := _WORD_FIELDS.get(type(node)):
                 self.named[getattr(node, field)].append(site)
-                if type(node) is ir.Name or type(node) is ir.Str:
-                    continue
                 if type(node) is ir.Import and node.local != node.name:
                     self.named[node.local].append(site)
-            pending += [Site(child, site, self) for child in ir.children(node)][::-1]
+            if children := ir.CHILDREN.get(type(node)):
+                pending += map(Site, reversed(children(node)), repeat(site), repeat(self))
 
 
 class Units:
