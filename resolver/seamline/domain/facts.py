@@ -40,6 +40,13 @@ class Assigned(Fact, frozen=True):
 # Clients
 
 
+class QueryString(Struct, frozen=True):
+    """The parameters that a request is seen to send, each with its value if that is known and no secret."""
+
+    pairs: tuple[tuple[str, str | None], ...] = ()
+    is_whole: bool = False  # it sends no others
+
+
 class Variant(Struct, frozen=True):
     """One way that a request can go. The URL ends before its query. An unknown method is never read as GET."""
 
@@ -49,6 +56,7 @@ class Variant(Struct, frozen=True):
     headers: tuple[tuple[str, str], ...] = ()  # those that are written out, by their names in lower case
     has_blank_segment: bool = False  # empty text fills a segment, as it does in `/books/${id ?? ""}` with no id
     base_setting: str = ""  # the environment variable that gives the URL its start, or may
+    query: QueryString = QueryString()
 
     @property
     def origin(self) -> Origin:
@@ -173,6 +181,7 @@ class Endpoint(Fact, frozen=True):
     guards: tuple[Guard, ...] = ()
     defers: bool = False  # its handler may pass the request on, so any later route that matches is preferred
     headers: tuple[tuple[str, str], ...] = ()  # a request must have one of these names with a value that fits the regex
+    query_conditions: tuple[str, ...] = ()  # each is `name`, `!name`, `name=value` or `name!=value`
     is_lost: bool = False  # its handler is the project's, and could not be followed
     entry: Anchor | None = None  # the entry point whose run registered it
 

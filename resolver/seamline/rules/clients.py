@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import Request, Variant
+from seamline.domain.facts import QueryString, Request, Variant
 from seamline.domain.frames import Mode
 from seamline.domain.texts import as_text, compatible, setting_of, whole_provenance
 from seamline.domain.values import (
@@ -32,14 +32,21 @@ from seamline.domain.values import (
 from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.context import Project
+from seamline.rules.query_strings import query_string
 from seamline.syntax import ir
 
 PAGE_HOST = "page.localhost"  # stands for wherever the page itself is served
+_LOOPBACK = re.compile(r"localhost|127\.0\.0\.1")
 _EMPTY_URL = Unknown("empty until something sets it")
 _NEXT_QUERY_PARAMETER = re.compile(r"&[^/&]+=")  # a loop that builds a query may seem to start with one
 _FIXED = frozenset({"readonly", "final", "static"})
 _CREDENTIALS = re.compile(r"^[^/]*//([^/]*@)")
 _SECRET_CREDENTIALS = re.compile(r"^[^/]*//(.*@)")
+
+
+def asks_where_page_is(subject: str, compared: str) -> bool:
+    """Whether a comparison tests if the page is served from the developer's machine, which it may or may not be."""
+    return PAGE_HOST in subject and PAGE_HOST not in compared and bool(_LOOPBACK.search(compared))
 
 
 def option(call: Call, config: Value, name: str, default: Value = NOTHING) -> Value:
@@ -103,15 +110,15 @@ def _hands_on_argument(project: Project, function: Anchor) -> bool:
     )
 
 
-def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -> None:
-    """Record a request. Every client library ends here."""
+def send(call: Call, method: Value | str, url: Value, *, direct: bool = False, shows_query: bool = False) -> None:
+    """Record a request. Every client library ends here. With `shows_query`, no later call can add to its query."""
     run = call.run
     if run.mode is not Mode.REQUESTS or not run.is_recording:
         return
     methods = present(run.textual(text(method) if isinstance(method, str) else method))
     headers = _written_headers(call)
     variants = [
-        _variant(verb, address, headers)
+        _variant(verb, address, headers, query_string(address, call if shows_query else None))
         for address in (_with_unset_fields(run.project, as_text(one)) for one in present(run.textual(url)))
         for verb in methods
         if type(verb) is not Text or compatible(verb, address)
@@ -124,9 +131,10 @@ def send(call: Call, method: Value | str, url: Value, *, direct: bool = False) -
         run.emit(Request(tuple(dict.fromkeys(kept)), run.call_stack or (call.at,), direct))
 
 
-def _variant(verb: Value, url: Text, headers: tuple[tuple[str, str], ...]) -> Variant:
+def _variant(verb: Value, url: Text, headers: tuple[tuple[str, str], ...], query: QueryString) -> Variant:
     has_blank_segment, base_setting = any(_blank_segments(url)), setting_of(Text(url.parts[:1]))
-    return Variant(_method(verb), _shown_part(url), whole_provenance(url), headers, has_blank_segment, base_setting)
+    shown, provenance = _shown_part(url), whole_provenance(url)
+    return Variant(_method(verb), shown, provenance, headers, has_blank_segment, base_setting, query)
 
 
 def _blank_segments(url: Text) -> Iterator[Piece]:

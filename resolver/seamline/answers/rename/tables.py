@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator
 from seamline.boundaries.http import matching
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.facts import Variant
 from seamline.rules.analysis import Analysis
 
 Destination = tuple[str, frozenset[Hashable]]
@@ -49,7 +50,7 @@ class Routes:
             if fit.route.application.router == route.application.router
         ]
         for method in route.methods:
-            chosen = (fit.route for fit in matching.choose(fits, method).chosen)
+            chosen = (fit.route for fit in matching.choose(fits, Variant(method, (), frozenset())).chosen)
             yield from (rival for rival in chosen if _registration(rival) != _registration(route))
 
 

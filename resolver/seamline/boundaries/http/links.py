@@ -277,9 +277,7 @@ class _Linker:
         if not by_application:
             return Link(self.blank.variant, self.address, cause="no-route", reason=_no_route(path), path=path)
         segments, _ = matching.split(path)
-        verdicts = [
-            matching.choose(found, self.blank.method, self.blank.variant.headers) for found in by_application.values()
-        ]
+        verdicts = [matching.choose(found, self.blank.variant) for found in by_application.values()]
         # A match needs a static segment in common; only the root path can do without.
         verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
         if verdicts and self.is_server and self.address.base == "own":

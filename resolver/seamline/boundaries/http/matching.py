@@ -10,8 +10,9 @@ from itertools import repeat
 from msgspec import Struct
 
 from seamline.base import regexes
+from seamline.boundaries.http.query_conditions import chosen_by_query
 from seamline.boundaries.http.routes import Fit, Route, RouteTable
-from seamline.domain.facts import ANY_METHOD, WEBSOCKET
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Variant
 from seamline.domain.patterns import Parameter, Segment
 
 HOLE = "\0"  # stands in a path for what is known only at run time
@@ -67,11 +68,12 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
     return found
 
 
-def choose(found: Sequence[Fit], method: str | None, headers: Sequence[tuple[str, str]] = ()) -> Verdict:
+def choose(found: Sequence[Fit], sent: Variant) -> Verdict:
     """Among the fits of one application."""
     if not found:
         return Verdict()
-    matching = found[0].route.matching
+    matching, headers = found[0].route.matching, sent.headers
+    method = sent.method if isinstance(sent.method, str) else None
     is_socket = method == WEBSOCKET
     found = [fit for fit in found if (WEBSOCKET in fit.route.methods) == is_socket and not fit.route.endpoint.hidden]
     found = [fit for fit in found if _has_headers(fit.route, headers) is not False]
@@ -100,7 +102,8 @@ def choose(found: Sequence[Fit], method: str | None, headers: Sequence[tuple[str
         # Of mappings with one path and method, headers, parameters or media types choose, and few requests show them.
         first = taken[0].route
         rivals = [fit for fit in taken if (fit.route.pattern, fit.route.methods) == (first.pattern, first.methods)]
-        return Verdict(tuple([fit for fit in rivals if _has_headers(fit.route, headers)] or rivals))
+        rivals = [fit for fit in rivals if _has_headers(fit.route, headers)] or rivals
+        return Verdict(tuple(chosen_by_query(rivals, sent.query)))
     # A route that only some setting registers yields to the one that stands in its place by default.
     usual = (fit for fit in taken if fit.route.pattern == taken[0].route.pattern and not fit.route.condition)
     return Verdict((next(usual, taken[0]),)) if taken else Verdict((), tuple(ranked))

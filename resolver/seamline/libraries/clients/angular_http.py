@@ -96,7 +96,7 @@ def _issue(call: Call, method: Value, url: Value) -> Value:
         passed = run.seq()
         quietly(run, interceptor, sent, call.make(HANDLER, passed=passed))
         sent = join([one for item in passed.items for one in present(item) if type(one) is Handle] or [sent])
-    send(call, run.member(sent, "method"), run.member(sent, "url"))
+    send(call, run.member(sent, "method"), run.member(sent, "url"), shows_query=True)
     return RESPONSE
 
 

@@ -202,7 +202,7 @@ def _issue(call: Call, method: str | None, url: Value, config: Value) -> Value:
     ):
         settings["url"] = transformed(settings["url"], lambda flat: flat and "./" + flat.lstrip("/"))
     if not is_nothing(url):
-        send(call, settings["method"], urls.appended(settings["baseURL"], settings["url"]))
+        send(call, settings["method"], urls.appended(settings["baseURL"], settings["url"]), shows_query=True)
     return RESPONSE
 
 

@@ -51,7 +51,7 @@ _URL_PARTS = ("protocol", "host", "hostname", "port", "pathname")
 @library.function(FETCH)
 def fetch(call: Call) -> Value:
     if through_patch(call) is None:
-        send(call, *_method_and_url(call))
+        send(call, *_method_and_url(call), shows_query=True)
     return RESPONSE
 
 

@@ -116,6 +116,7 @@ def _endpoints(project: Project, cls: Class, module: str) -> tuple[Endpoint, ...
         required = (one.argument(None, key) for one in (shared, own) if one for key in ("params", "headers"))
         condition = ", ".join(found for one in required for found in literals(one))
         headers = _required_headers(own, shared)
+        params = tuple(found for one in (shared, own) if one for found in literals(one.argument(None, "params")))
         found += [
             Endpoint(
                 router,
@@ -126,6 +127,7 @@ def _endpoints(project: Project, cls: Class, module: str) -> tuple[Endpoint, ...
                 condition,
                 prepared,
                 headers=headers,
+                query_conditions=params,
             )
             for prefix in prefixes
             for path in mapped_paths(project, module, mapped_path(own))

@@ -93,7 +93,8 @@ def _filtered(project: Project, module: str, piece: Piece) -> Piece:
     if "@" not in piece.text:
         return piece
     filled = _BUILD_PROPERTY.sub(lambda one: _from_build(project, module, one) if one[1] else one[0], piece.text)
-    return replace(piece, text=filled)
+    unfilled = _BUILD_PROPERTY.fullmatch(filled)  # as a placeholder it leaves a hole, and is not taken for the value
+    return replace(piece, text=f"${{{unfilled[1]}}}" if unfilled and unfilled[1] else filled)
 
 
 def _from_build(project: Project, module: str, reference: re.Match[str]) -> str:
