@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures import check_handler
+from fixtures import check_handler, opened
 
 SERVER = """
 --- api/main.py
@@ -107,11 +107,20 @@ def test_a_servers_own_client_with_an_unknown_base_calls_someone_else():
         "export const f = (app) => app.$gateway.post('/v3/bo$0oks')",
         "import http from 'some-client'\nhttp.post('/v3/bo$0oks', {})",
         "import { request } from 'some-client'\nrequest({ url: '/v3/bo$0oks', method: 'post' })",
+        "export const f = (ask) => ask('/v3/bo$0oks', { method: 'POST' })",
+        "export const f = (props) => props.ask('POST', '/v3/bo$0oks')",
     ],
 )
 def test_a_call_on_an_unknown_client_gets_the_weakest_edge(code):
     (target,) = check_handler(f"--- web/a.ts\n{code}\n{SERVER}").targets
     assert target.evidence_class == "unknown-client"
+
+
+@pytest.mark.parametrize("statement", ["await shelf.get('/v3/bo$0oks')", "shelf.get('/v3/bo$0oks').then(show)"])
+def test_a_get_that_gives_a_promise_is_no_map_s(statement):
+    with opened(f"--- web/a.ts\nexport async function f(shelf) {{ {statement} }}\n{SERVER}") as fixture:
+        [target] = fixture.workspace.handler(fixture.cursor).targets
+    assert (target.name, target.evidence_class) == ("books", "unknown-client")
 
 
 @pytest.mark.parametrize(
@@ -121,6 +130,7 @@ def test_a_call_on_an_unknown_client_gets_the_weakest_edge(code):
         "const requests = new Map()\nrequests.get('/v3/bo$0oks')",
         "import { createClient } from 'redis'\nconst client = createClient()\nclient.get('/v3/bo$0oks')",
         "export const f = (api) => api.post('/v3/di$0scs')",
+        "export const f = (allow) => { allow('POST', '/v3/bo$0oks') }",
         "export const f = (router) => router.post('/v3/bo$0oks', () => 1)",
     ],
 )

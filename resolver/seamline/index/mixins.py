@@ -40,13 +40,12 @@ def _is_mixin(unit: ir.Node) -> bool:
 
 
 def _extending(analysis: Analysis, mixin: EntryPoint) -> list[Class]:
-    """The class may name the mixin itself, or a constant that was made with it."""
-    users = callers(analysis, mixin, "")
-    constants = (one for one in users if headers(analysis, one.file)[one.unit].kind == "statement")
-    files = {
-        one.file for one in (*users, *(user for constant in constants for user in callers(analysis, constant, "")))
-    }
-    classes = (cls for file in sorted(files) for cls in classes_in(analysis, file))
+    """The class may name the mixin itself, or a constant that was made with it, at any remove."""
+    users = list(callers(analysis, mixin, ""))
+    for user in users:  # the list grows
+        if headers(analysis, user.file)[user.unit].kind == "statement":
+            users += [one for one in callers(analysis, user, "") if one not in users]
+    classes = (cls for file in sorted({one.file for one in users}) for cls in classes_in(analysis, file))
     return [
         cls for cls in classes if mixin in (_unit_of(one.at) for one in analysis.inspector(cls.at).info(cls).lineage)
     ]

@@ -29,7 +29,7 @@ from seamline.rules.definitions import definition_at
 from seamline.semantics.names import module_scope
 from seamline.semantics.program import headers, unit_order
 from seamline.semantics.symbols import Declared
-from seamline.semantics.users import Mention, mentions, mentions_of_imported
+from seamline.semantics.users import Mention, all_imports, mentions, mentions_of_imported, possible_importers
 from seamline.source.paths import Language, language_of
 from seamline.source.stored_results import stored
 from seamline.syntax import ir
@@ -147,7 +147,7 @@ def _server_entry_points(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
         for language in get_args(Language)
         for word in server_words(analysis, language)
         for file in _files_naming(analysis, language, word)
-        for entry in mentions_of_imported(analysis, file, word)
+        for entry in (*mentions_of_imported(analysis, file, word), *_users_of_other_name(analysis, file, word))
     ]
     entries += _configured_entry_points(analysis)
     seen = set(entries)
@@ -160,6 +160,17 @@ def _server_entry_points(analysis: Analysis) -> dict[str, tuple[Mention, ...]]:
     for entry in sorted({_narrowed(analysis, entry) for entry in seen}):
         by_file.setdefault(entry.file, []).append(entry)
     return {file: tuple(found) for file, found in by_file.items()}
+
+
+def _users_of_other_name(analysis: Analysis, file: str, word: str) -> Iterator[Mention]:
+    """A module may import a library's maker and offer it under a name of its own, which is all that its users say."""
+    is_python = language_of(file) == "python"
+    for imported in (one for one in all_imports(analysis, file) if word in (one.name, one.module)):
+        name = imported.local if is_python else imported.exported
+        path = imported.module if imported.name == "default" else f"{imported.module}.{imported.name}"
+        is_maker = analysis.rules.canonical(path) in analysis.rules.routers
+        for user in possible_importers(analysis, file, name, False) if is_maker and name not in ("", word) else ():
+            yield from mentions_of_imported(analysis, user, name)
 
 
 @query
@@ -232,7 +243,9 @@ def _router_names(analysis: Analysis, entry: Mention) -> list[Declared]:
 
 
 def _makes_routers(analysis: Analysis, value: Value) -> bool:
-    """A library's own maker under another name, as after `const { Router } = express`."""
+    """A library's own maker under another name, as after `const { Router } = express`, or in a `partial`."""
+    if type(value) is Handle and value.kind not in analysis.rules.routers:
+        return any(_makes_routers(analysis, held) for held in value.fields.values() if type(held) is External)
     if type(value) is not External or value.path not in analysis.rules.functions:
         return False
     rules = analysis.rules

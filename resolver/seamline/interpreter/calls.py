@@ -8,6 +8,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_STEPS_PER_CALL
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Failure
+from seamline.domain.frames import EFFECTS, VALUE
 from seamline.domain.values import (
     NATIVE,
     NOTHING,
@@ -35,11 +36,13 @@ from seamline.interpreter.declared_types import is_enum
 from seamline.interpreter.entering import note_missing_receiver
 from seamline.interpreter.overloads import chosen_overload
 from seamline.interpreter.state import State
+from seamline.interpreter.wrapped_routers import router_made_for_wrapper
 from seamline.rules.call import Call, Rule
 from seamline.rules.library import CALLED
 from seamline.syntax import ir
 
 _UNMODELLED = Cause.UNMODELLED_CALL  # reading a member from its enum takes as long as a call
+_BUILDING = (EFFECTS, VALUE)
 
 
 def call(
@@ -142,6 +145,8 @@ def _call_external(
             return _call_external(run, method, arguments[1:], keywords, rest)
         if len(arguments) < 2:
             return method
+    if run.mode in _BUILDING and arguments and (router := router_made_for_wrapper(run, path, arguments[0], site)):
+        return router
     origin = origin_of(receiver) if receiver else RUNTIME.origin
     result = Unknown(f"the result of `{name or path}`", origin, cause=_UNMODELLED, at=site, library=path)
     return run.give_up(result, arguments, keywords)

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.dialects import PYTHON, dialect_of
+from seamline.domain.dialects import PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Called
-from seamline.domain.frames import EFFECTS, Frame
+from seamline.domain.frames import EFFECTS, REQUESTS, Frame
 from seamline.domain.values import RUNTIME, Class, External, Function, Value, join, options, present
 from seamline.interpreter.globals import global_meaning, member_symbol
 from seamline.interpreter.state import State
@@ -27,6 +27,8 @@ from seamline.syntax import ir
 
 def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> Value:
     """Run the decorators of a definition that is being made, and return what its name comes to hold."""
+    if node.decorators and frame.dialect is SCRIPT and run.explores:
+        _make_closures_in(run, node.decorators, frame)
     if not node.decorators or frame.dialect is not PYTHON:
         return value
     if run.mode is EFFECTS:
@@ -35,6 +37,13 @@ def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame
         return value
     with run.silently():
         return _applied(run, [one for one in node.decorators if _may_wrap(run, one, frame)], value, frame)
+
+
+def _make_closures_in(run: State, decorators: ir.Nodes, frame: Frame) -> None:
+    """A script's decorator is not run, but the functions in its options may send requests."""
+    for argument in (one for decorator in decorators if type(decorator) is ir.Call for one in decorator.args):
+        if run.mode is REQUESTS and ir.Func in map(type, ir.walk(argument)):
+            run.evaluate(argument, frame)
 
 
 def wrapped_in_own_decorators(run: State, function: Function, undecorated: Function) -> Value:

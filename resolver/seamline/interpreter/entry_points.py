@@ -24,6 +24,7 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.branches import without_resets
 from seamline.interpreter.decorators import decorate
+from seamline.interpreter.made_functions import run_made_functions
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import State
 from seamline.rules.definitions import definition_at
@@ -31,6 +32,7 @@ from seamline.rules.library import ARGUMENTS, ROOT
 from seamline.syntax import ir
 
 PARAMETERS = Unknown("a parameter", Origin.PARAMETER)
+_MEMBERS_THAT_RUN: dict[str, tuple[type, ...]] = {"interface": (), "namespace": (ir.Func, ir.Other, ir.ClassDef)}
 
 
 def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) -> None:
@@ -64,6 +66,7 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
         run.execute((node,), frame)
     is_mixed_in = type(receiver) is Instance and type(definition) is not Class and frame.owner is None
     _run_closures(run, receiver if is_mixed_in else None)
+    run_made_functions(run, PARAMETERS)
     run.frames.pop()
 
 
@@ -91,10 +94,11 @@ def _announce(run: State, value: Value, frame: Frame) -> None:
 
 def _run_fields(run: State, cls: Class, node: ir.ClassDef, receiver: Value | None) -> None:
     frame = run.class_frame(cls, receiver or Instance(cls, run.token, None, Unknown("`this`", Origin.RECEIVER)))
+    kinds = _MEMBERS_THAT_RUN.get(node.kind, (ir.Func, ir.Other))
     for member in node.members:
         if type(member) is ir.Assign and member.value is not None:
             run.evaluate(member.value, frame)
-        elif type(member) in (ir.Func, ir.Other) and node.kind != "interface":
+        elif type(member) in kinds:
             run.evaluate(member, frame)
 
 

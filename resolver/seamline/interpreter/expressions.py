@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.domain.dialects import JAVA, PYTHON
-from seamline.domain.facts import Loss
 from seamline.domain.frames import VALUE, Frame
 from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, is_in_query, map_texts, traced
 from seamline.domain.values import (
@@ -48,8 +47,8 @@ from seamline.interpreter.operators import fallback, overloaded
 from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
+from seamline.interpreter.wrapped_routers import router_behind_wrapper
 from seamline.rules.library import JSX, MEMBER, OBJECT
-from seamline.rules.routers import routers_in
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
 
@@ -181,7 +180,9 @@ def _binary(run: State, node: ir.Binary, frame: Frame) -> Value:
 
 def _combine(run: State, op: str, left: Value, right: ir.Node, frame: Frame) -> Value:
     if op in ("or", "??"):
-        return fallback(run, op, left, partial(run.evaluate, right, frame))
+        if (either := fallback(run, op, left, partial(run.evaluate, right, frame))) is None and run.explores:
+            explore(run, (right,), frame, "")
+        return either or left
     if op != "and":
         return run.operate(op, left, evaluate(run, right, frame))
     holds, setting = run.decide(left)
@@ -292,6 +293,9 @@ def _class(run: State, node: ir.ClassDef, frame: Frame) -> Value:
         for _, method in run.methods(cls):
             run.unrun.append(run.bound(method))
             decorate(run, run.node_of(method), method, run.class_frame(cls))
+        for member in node.members if node.kind == "namespace" else ():
+            if type(member) is not ir.Func:
+                evaluate(run, member, run.class_frame(cls))
     return cls
 
 
@@ -323,7 +327,7 @@ def assign(run: State, node: ir.Assign, frame: Frame) -> Value:
     else:
         value = evaluate(run, node.value, frame)
     if type(value) is Unknown:
-        if value.library and not declares and (router := _router_behind_wrapper(run, node, value, frame)):
+        if value.library and not declares and (router := router_behind_wrapper(run, node, value, frame)):
             value = router
         elif node.type is not None and declares != "type":
             value = run.typed(value, node.type, frame)
@@ -336,20 +340,6 @@ def assign(run: State, node: ir.Assign, frame: Frame) -> Value:
     run.bind(node.target, value, frame, declares != "")
     frame.scope = scope
     return value
-
-
-def _router_behind_wrapper(run: State, node: ir.Assign, result: Unknown, frame: Frame) -> Value | None:
-    """`app = Middleware(app)` from a library with no model: the routes stay, and the wrapper may serve more."""
-    if type(node.target) is not ir.Name or type(node.value) is not ir.Call:
-        return None
-    if node.target.id not in [ir.dotted(one.value if type(one) is ir.Keyword else one) for one in node.value.args]:
-        return None
-    held = evaluate(run, node.target, frame)
-    routers = routers_in(run, held)
-    for router in routers:
-        message = f"`{result.library}`, which has no model, wraps the application and may serve more"
-        run.emit(Loss("routes", Cause.UNMODELLED_CALL, message, result.at or run.site, router.identity))
-    return held if routers else None
 
 
 def _comprehension(run: State, node: ir.Comprehension, frame: Frame) -> Value:

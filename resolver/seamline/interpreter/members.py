@@ -307,12 +307,20 @@ def declared_member(
         return _field(run, this, holder, name, declared)
     where, node = run.definition(holder, declared)
     if type(node) is not ir.Func:
-        return Class(where, holder.scope)
+        return Class(where, _scope_of_inner_class(run, holder))
     method = Function(
         where, holder.scope, receiver_of(run, this, cls, node, holder), holder, node if node is declared else None
     )
     is_read = type(this) is Instance or ("static" in node.modifiers and "get" in node.modifiers)
     return run.call(method, at=at) if is_read and is_getter(node) else method
+
+
+def _scope_of_inner_class(run: State, holder: Class) -> Scope | None:
+    """What a namespace declares sees the namespace's other members."""
+    if run.info(holder).node.kind != "namespace":
+        return holder.scope
+    scope: Scope = run.cache.setdefault(("namespace", holder), run.class_frame(holder).scope)
+    return scope
 
 
 def _asks_any_base(run: State) -> bool:

@@ -37,6 +37,8 @@ from seamline.domain.values import (
     unknown_from,
 )
 from seamline.interpreter.state import State
+from seamline.rules.caches import kept_in_cache
+from seamline.rules.clients import asks_where_page_is
 from seamline.rules.library import OPERATOR
 from seamline.semantics.names import exported_names
 from seamline.syntax import ir
@@ -96,7 +98,9 @@ def equal(run: State, left: Value, right: Value) -> Decision:
     setting = setting_of(left) or setting_of(right)
     if type(left) is Text and type(right) is Text:
         first, second = left.literal, right.literal
-        return _UNDECIDED if first is None or second is None else (first == second, setting)
+        if first is None or second is None or asks_where_page_is(first, second) or asks_where_page_is(second, first):
+            return _UNDECIDED
+        return first == second, setting
     if type(left) is Const and type(right) is Const:
         return left.value == right.value, setting
     if type(left) is Class and type(right) is Class:
@@ -185,8 +189,8 @@ def textual(run: State, value: Value) -> Value:
     return value
 
 
-def fallback(run: State, op: str, left: Value, right: Callable[[], Value]) -> Value:
-    """`or` and `??`."""
+def fallback(run: State, op: str, left: Value, right: Callable[[], Value]) -> Value | None:
+    """`or` and `??`. None if the right side is not needed."""
     kept: list[Value] = []
     needed, setting = False, ""
     for one in options(left):
@@ -196,7 +200,7 @@ def fallback(run: State, op: str, left: Value, right: Callable[[], Value]) -> Va
         kept += [one] if holds is not False else []
         needed, setting = needed or not holds, setting or (cause if holds is False else "")
     if not needed:
-        return left
+        return None
     other = right()
     return join([*kept, as_setting(other, setting) if setting else other])
 
@@ -293,7 +297,7 @@ def _entry(run: State, container: Value, key: Value) -> Value:
         return run.member(container, name) if name and not run.dialect.explicit_self else unknown_from(container, key)
     if name is None:  # any entry, if they are few enough to mean something
         known = list(container.fields.values()) if len(container.fields) <= 12 else []
-        return join([*known, *present(container.rest), unknown_from(key)])
+        return join([*known, *present(container.rest), *kept_in_cache(run, container), unknown_from(key)])
     return run.member(container, name) if run.dialect.records_have_members else run.key(container, name)
 
 

@@ -115,6 +115,7 @@ class State(Context):
         "journal",
         "lacks",
         "limit",
+        "made_functions",
         "mode",
         "noted_kinds",
         "project",
@@ -171,6 +172,8 @@ class State(Context):
         self._module_scopes: dict[str, Scope] = {}
         self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
         self.unrun: list[Function] = []  # the entry point's own closures
+        # The functions that factories made, each with the call that gave it its path. The keys are as in `called`.
+        self.made_functions: dict[tuple[Scope | None, Anchor], tuple[Function, Anchor]] = {}
         self.called: set[tuple[Scope | None, Anchor]] = set()
         self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
         self._functions: dict[Anchor, ir.Func] = {}

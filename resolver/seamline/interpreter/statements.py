@@ -27,6 +27,7 @@ from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT
 from seamline.interpreter.entering import or_default
 from seamline.interpreter.loops import loop
 from seamline.interpreter.state import State
+from seamline.rules.caches import keep_in_cache
 from seamline.syntax import ir
 from seamline.syntax.lowering import changed_name
 
@@ -135,6 +136,8 @@ def _set_entry(run: State, target: ir.Index, value: Value, frame: Frame) -> None
         container.tainted = Unknown("a key that an unknown one may have replaced", at=frame.at(target))
     elif name is None or not run.set_member(container, name, value):
         run.escape(value)
+        if type(container) is Record:
+            keep_in_cache(run, container, value)
 
 
 def _set_item(run: State, seq: Seq, key: str | None, value: Value) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.source.paths import folder_of, language_of
 from seamline.syntax.units import WHOLE_MODULE, Header, Imported
 
+# Node's prefix; and Deno's, after which a package may have its version.
+_REGISTRY = re.compile(r"^node:|^(?:npm|jsr):/?(@?[^@]+)(?:@[^/]*)?")
 _Seen = frozenset[tuple[str, str]]
 
 
@@ -73,7 +76,7 @@ def resolve_module(program: Program, file: str, specifier: str) -> ModuleSymbol 
         found = python_module(program, folder_of(file), specifier)
         return ModuleSymbol(found, specifier) if found and found != file else Foreign(specifier)
     found = script_module(program, folder_of(file), specifier)
-    return ModuleSymbol(found) if found and found != file else Foreign(specifier.removeprefix("node:"))
+    return ModuleSymbol(found) if found and found != file else Foreign(_REGISTRY.sub(r"\1", specifier))
 
 
 def lookup(program: Program, file: str, name: str, seen: _Seen = frozenset()) -> Symbol | None:

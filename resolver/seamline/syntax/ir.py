@@ -64,6 +64,7 @@ class Call(Base, frozen=True, tag=9):
     new: bool = False
     types: Nodes = ()
     tagged: bool = False
+    awaited: bool = False  # in a script
 
 
 class Keyword(Base, frozen=True, tag=10):

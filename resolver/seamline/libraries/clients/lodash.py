@@ -1,4 +1,4 @@
-"""lodash, underscore and defu, as far as strings, objects and functions pass through them."""
+"""lodash, underscore and the packages that merge objects, as far as values and functions pass through them."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ import re
 
 from seamline.domain.texts import transformed
 from seamline.domain.values import (
+    NOTHING,
     RUNTIME,
+    TRUE,
     Const,
     External,
     Function,
@@ -29,7 +31,7 @@ from seamline.rules.clients import option
 from seamline.rules.library import Library
 
 LODASH = "lodash"
-_READ_ONLY = ("has", "isEmpty", "isEqual", "isFunction", "isObject", "isPlainObject", "isUndefined", "pickBy", "omitBy")
+_READ_ONLY = ("has", "isEmpty", "isEqual", "isFunction", "isObject", "isPlainObject", "isUndefined")
 library = Library("typescript", harmless=tuple(f"{LODASH}.{name}" for name in _READ_ONLY))
 # Each is the same as a method of its first argument, or as a built-in function.
 _METHODS = {
@@ -57,6 +59,8 @@ _OTHERS = (
     "mapValues",
     "pick",
     "omit",
+    "pickBy",
+    "omitBy",
     "compact",
     "partial",
     "isNil",
@@ -66,6 +70,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MAX_DEPTH = 4
 
 library.alias(LODASH, "lodash.default", "lodash-es", "underscore", "globalThis._", "es-toolkit/compat")
+library.alias(_BUILT_IN["assign"], "object-assign")
 for _name in (*_METHODS, *_BUILT_IN, *_WRAPPERS, *_TRIMS, *_CASES, *_OTHERS, *_READ_ONLY):
     library.alias(f"{LODASH}.{_name}", f"lodash/{_name}", f"lodash-es/{_name}")
 
@@ -210,6 +215,28 @@ def pick(call: Call) -> Value | None:
         return None
     kept = {name: held for name, held in source.fields.items() if (name in names) == (call.name == "pick")}
     return call.run.record(kept, source.rest)
+
+
+@library.method(LODASH, "pickBy", "omitBy")
+def pick_by(call: Call) -> Value | None:
+    """A key that may be left out may also be undefined."""
+    run, source, test = call.run, call.argument(0), call.argument(1)
+    if type(source) is not Record:
+        return None
+    kept = {}
+    for key, value in list(source.fields.items()):
+        holds, _ = run.decide(value if is_nothing(test) else run.call(test, (value, text(key, call.at))))
+        if holds is None or holds == (call.name == "pickBy"):
+            kept[key] = join([value, NOTHING]) if holds is None else value
+    return run.record(kept, source.rest)
+
+
+@library.function("extend")
+def extended(call: Call) -> Value:
+    """With `true` first it merges in depth."""
+    is_deep = call.argument(0) == TRUE
+    name = f"{LODASH}.merge" if is_deep else _BUILT_IN["assign"]
+    return call.run.call(External(name), call.arguments[type(call.argument(0)) is Const :])
 
 
 @library.function("deepmerge")

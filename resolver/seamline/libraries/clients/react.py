@@ -23,7 +23,7 @@ from seamline.domain.values import (
 from seamline.libraries.clients.react_context import provide_or_consume
 from seamline.libraries.clients.react_parents import survey_of
 from seamline.libraries.clients.react_props import is_given_path
-from seamline.libraries.clients.react_rendering import carries_request, may_be_client, render
+from seamline.libraries.clients.react_rendering import carries_request, may_be_client, render, values_in_props
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.definitions import mentions_any
@@ -141,8 +141,7 @@ def element(call: Call) -> None:
 
 
 def _is_worth_entering(props: Record) -> bool:
-    given = (one for name, value in props.fields.items() if name not in _PAGE_PROPS for one in options(value))
-    return any(map(carries_request, given))
+    return any(map(carries_request, values_in_props(props.fields, _PAGE_PROPS)))
 
 
 def _render(call: Call, tag: Value, props: Record) -> None:

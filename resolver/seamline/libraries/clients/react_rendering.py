@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterator, Mapping
+
 from seamline.base.anchors import Anchor
 from seamline.domain.values import (
     Class,
@@ -26,6 +28,7 @@ from seamline.syntax import ir
 
 _LIFECYCLE = ("componentDidMount", "render")
 _MAX_NESTING = 2
+_OF_PAGES = frozenset({"href", "to", "path", "pathname", "link", "route"})  # the keys of a link or of a menu's item
 
 
 def render(run: Context, component: Value, props: Record, at: Anchor | None = None) -> Value | None:
@@ -58,6 +61,16 @@ def render_entry(run: Context, props: Record) -> None:
 def is_made_by_factory(component: Value) -> bool:
     """As is what a higher-order component returns."""
     return isinstance(component, Function | Class) and component.scope is not None and bool(component.scope.parent)
+
+
+def values_in_props(props: Mapping[str, Value], for_pages: Container[str], depth: int = 1) -> Iterator[Value]:
+    """The alternatives of each prop, and the texts in an object of options. Those under `for_pages` lead to pages."""
+    for name, held in props.items():
+        for one in () if name in for_pages else options(held):
+            if type(one) is not Record:
+                yield one
+            elif depth and _OF_PAGES.isdisjoint(one.fields):
+                yield from (inner for inner in values_in_props(one.fields, for_pages, depth - 1) if type(inner) is Text)
 
 
 def carries_request(value: Value) -> bool:

@@ -30,15 +30,17 @@ from seamline.rules.call import Call
 from seamline.rules.clients import send
 from seamline.rules.library import UNFOLLOWED, Library
 from seamline.rules.packages import may_send
+from seamline.syntax import ir
 
 library = Library("typescript")
-# Maps, caches and forms have the second kind too, so there the receiver's name must suggest a client.
+# Maps, caches and forms have the second kind too, so there the receiver's name or a promise must suggest a client.
 _HTTP_ONLY, _COMMON = ("post", "patch", "GET", "POST", "PUT", "PATCH", "DELETE"), ("get", "put", "delete")
 _NAMED_LIKE_CLIENT = re.compile(
     r"(api|(?<!query)client|http|axios|request|rest|backend|agent)s?$", re.IGNORECASE
 ).search
 _EXPORTED_LIKE_CLIENT = re.compile(r"(^|[./-])(use-?)?(fetch|request|ajax|http|axios)$", re.IGNORECASE).search
 _EXPORTED_LIKE_URL_MAKER = re.compile(r"(url|uri|withbase|basepath|\.prepend)$", re.IGNORECASE).search
+_ON_PROMISES = ("then", "catch", "finally", "subscribe", "pipe", "toPromise")  # and on observables
 _ANSWERING = ("handler", "response", "reply", "status", "statusCode")  # of a route or a mock
 
 
@@ -74,12 +76,11 @@ def _described(library_path: str, first: Value, others: list[Value]) -> tuple[Va
     """The method and URL that a package's function is handed, if its own name or the options tell of a request."""
     given = next((one.fields for one in (first, *others[:1]) if type(one) is Record), {})
     method = given.get("method")
-    has_verb = (literal(method) or "").upper() in _HTTP_ONLY and given.keys().isdisjoint(_ANSWERING)
+    has_verb = _is_verb(method) and given.keys().isdisjoint(_ANSWERING)
     if not has_verb and not _EXPORTED_LIKE_CLIENT(library_path):
         return None
-    return method or Unknown("the method of a client with no model"), given.get("url") if type(
-        first
-    ) is Record else first
+    url = given.get("url") if type(first) is Record else first
+    return method or Unknown("the method of a client with no model"), url
 
 
 def _send_if_shaped_like_request(call: Call) -> None:
@@ -95,9 +96,42 @@ def _send_if_shaped_like_request(call: Call) -> None:
         method, url = first.fields["method"], first.fields.get("url")
     elif verb in _HTTP_ONLY or (verb in _COMMON and _NAMED_LIKE_CLIENT(receiver)):
         method, url = text(verb), first
-    elif may_send(library_path) and (described := _described(library_path, first, others)):
+    elif (may_send(library_path) and (described := _described(library_path, first, others))) or (
+        not library_path and (described := _promised(call, verb, first, others))
+    ):
         method, url = described
     else:
         return
     if paths := [one for one in present(url) if is_path_text(one)]:
         send(call, method, concat([base, transformed(join(paths), lambda path: "/" + path.lstrip("/"))]))
+
+
+def _promised(call: Call, name: str, first: Value, others: list[Value]) -> tuple[Value, Value | None] | None:
+    """The method and URL of a call on what is no package's, whatever its name, if it has both and gives a promise."""
+    second = others[0] if others else NOTHING
+    found: tuple[Value, Value | None] | None
+    if name in _COMMON:
+        found = text(name), first
+    elif _is_verb(first) or _is_verb(second):
+        found = (first, second) if _is_verb(first) else (second, first)
+    else:
+        found = _described("", first, others)
+    if found is None or not any(map(is_path_text, present(found[1]))):
+        return None
+    return found if _gives_promise(call, may_be_returned=name not in _COMMON) else None
+
+
+def _is_verb(value: Value | None) -> bool:
+    return (literal(value) or "").upper() in _HTTP_ONLY
+
+
+def _gives_promise(call: Call, *, may_be_returned: bool) -> bool:
+    """A map or a cache answers at once, and its answer may be returned too."""
+    match call.run.project.nodes_down_to(call.at)[-2:]:
+        case [*_, ir.Call(awaited=True)]:
+            return True
+        case [ir.Member(name=chained), _]:
+            return chained in _ON_PROMISES
+        case [ir.Return(), _]:
+            return may_be_returned
+    return False

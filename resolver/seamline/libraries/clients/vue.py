@@ -128,9 +128,12 @@ def adopt(call: Call, options: Record) -> None:
 
 
 def _gives_paths_to_mixins(call: Call, options: Record) -> bool:
-    """A page may only name its URLs in `data`, and leave the requests to what it mixes in."""
-    data = options.fields.get("data") if "mixins" in options.fields or "extends" in options.fields else None
-    nodes = ir.walk(call.run.node_of(data)) if type(data) is Function else ()
+    """A page may only name its URLs in `data` or `computed`, and leave the requests to what it mixes in."""
+    if "mixins" not in options.fields and "extends" not in options.fields:
+        return False
+    computed = options.fields.get("computed")
+    naming = (options.fields.get("data"), *(computed.fields.values() if type(computed) is Record else ()))
+    nodes = (node for one in naming if type(one) is Function for node in ir.walk(call.run.node_of(one)))
     return any(type(node) is ir.Str and looks_like_path(node.value) for node in nodes)
 
 

@@ -9,6 +9,7 @@ from seamline.domain.facts import Fact, Hyperlink, Request
 from seamline.domain.frames import Frame, Mode
 from seamline.domain.texts import whole_provenance
 from seamline.domain.values import RUNTIME, Function, Record, Text, Value, is_path_text, join, literal, options
+from seamline.libraries.clients.react_rendering import values_in_props
 from seamline.libraries.clients.state import STATE
 from seamline.libraries.clients.vue import run_with_props
 from seamline.libraries.clients.vue_refs import GIVEN_PROPS, unref
@@ -45,7 +46,7 @@ def element(call: Call) -> None:
     if not is_component_tag(literal(tag) or ""):
         return
     props = {camel_case(name): unref(call, one) for name, one in written.fields.items()}
-    given = (one for name, value in props.items() if name not in _PAGE_PROPS for one in options(value))
+    given = values_in_props(props, _PAGE_PROPS)
     provenance = {at for one in given if type(one) is Text and is_path_text(one) for at in whole_provenance(one)}
     child = child_file(run.project, call.at.file, pascal_case(literal(tag) or "")) if provenance else None
     if child is None or run.is_running(child):

@@ -39,10 +39,12 @@ from seamline.libraries.languages import strings
 from seamline.libraries.languages.bundlers import defined
 from seamline.libraries.languages.environment import configured, variable
 from seamline.rules.call import Call
+from seamline.rules.context import Context
 from seamline.rules.definitions import exported_classes
 from seamline.rules.library import CALLED, FUNCTION, Library
 from seamline.semantics.names import module_scope
 from seamline.source.words import PATH_TEXT
+from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 _READ_ONLY = (
@@ -53,6 +55,7 @@ library = Library("typescript", harmless=("Array", "String", "Promise", *(f"glob
 library.alias("globalThis", *(f"globalThis.{name}" for name in ("window", "self", "global", "globalThis")))
 library.alias("globalThis.process", "process")
 _PROXY, _RESOLVE = "<proxy>", "<resolve>"
+_COPIED_LEVELS = 4
 _GROUP_REFERENCE = re.compile(r"\$([\d&])")
 _DEFAULTS: dict[str, Value] = {
     "NODE_ENV": text("development"),
@@ -155,9 +158,7 @@ def resolve(call: Call) -> Value:
 
 
 @library.function("globalThis.Promise.resolve", "globalThis.Promise.all", "globalThis.Object.freeze")
-@library.function(
-    "globalThis.String.raw", "globalThis.structuredClone", "globalThis.encodeURI", "globalThis.decodeURIComponent"
-)
+@library.function("globalThis.structuredClone", "globalThis.encodeURI", "globalThis.decodeURIComponent")
 def unchanged(call: Call) -> Value:
     return call.argument(0)
 
@@ -177,6 +178,39 @@ def to_text(call: Call) -> Value:
 
 
 library.function("globalThis.encodeURIComponent")(strings.encoded)
+
+
+@library.function("globalThis.String.raw")
+def raw_text(call: Call) -> Value | None:
+    """As a tag it is given the whole text, and from another tag that one's texts and values."""
+    run, given = call.run, call.argument(0)
+    texts = given.fields.get("raw") if type(given) is Record else given
+    if type(texts) is not Seq:
+        return given if type(given) is not Record else None
+    if texts.more or call.rest or len(texts.items) != len(call.arguments):
+        return None
+    pairs = zip(texts.items, (*call.arguments[1:], text("")), strict=True)
+    return concat([run.textual(one) for pair in pairs for one in pair])
+
+
+@library.function("globalThis.JSON.parse")
+def copied_through_text(call: Call) -> Value | None:
+    """`JSON.parse(JSON.stringify(options))` is a copy."""
+    run, given = call.run, call.argument(0)
+    is_text = type(given) is Unknown and given.library == "globalThis.JSON.stringify"
+    match run.project.node(call.at) if is_text and run.frame else None:
+        case ir.Call(args=(ir.Call(args=(written,)),)) if ir.dotted(written) and run.frame:
+            original = run.evaluate(written, run.frame)
+            return _deep_copy(run, original, _COPIED_LEVELS) if type(original) is Record else None
+    return None
+
+
+def _deep_copy(run: Context, value: Value, levels: int) -> Value:
+    if type(value) is not Record or not levels:
+        return run.copy_of(value)
+    copy = run.merged(value)
+    copy.fields = {name: _deep_copy(run, held, levels - 1) for name, held in copy.fields.items()}
+    return copy
 
 
 @library.function("globalThis.JSON.stringify")

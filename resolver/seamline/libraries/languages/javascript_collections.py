@@ -21,6 +21,7 @@ from seamline.domain.values import (
     text,
 )
 from seamline.libraries.languages import strings
+from seamline.rules.caches import keep_in_cache
 from seamline.rules.call import Call
 from seamline.rules.library import Library
 
@@ -171,6 +172,8 @@ def _put(call: Call, contents: Record, key: Value, value: Value) -> None:
         call.run.set_member(contents, name, value)
     elif call.run.owns(contents):
         contents.rest = join([contents.rest, value]) if contents.rest else value
+    else:
+        keep_in_cache(call.run, contents, value)
 
 
 def _entries(call: Call) -> Record:

@@ -20,6 +20,7 @@ from seamline.domain.values import (
     unknown_from,
 )
 from seamline.rules.call import Call
+from seamline.rules.clients import asks_where_page_is
 
 
 def subject(call: Call) -> Text:
@@ -33,7 +34,8 @@ def has_affix(call: Call, *, at_end: bool) -> Value:
         return RUNTIME
     size = max(map(len, affixes))
     found = flat.endswith(tuple(affixes)) if at_end else flat.startswith(tuple(affixes))
-    if not found and any(map(is_hole, flat[-size:] if at_end else flat[:size])):
+    may_be_in_hole = any(map(is_hole, flat[-size:] if at_end else flat[:size]))
+    if not found and (may_be_in_hole or any(asks_where_page_is(flat, one) for one in affixes)):
         return RUNTIME
     return Const(found, setting_of(call.receiver))
 

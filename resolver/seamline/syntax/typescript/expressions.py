@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
 from tree_sitter import Node as Syntax
 
 from seamline.source.words import MARKUP
@@ -18,7 +19,7 @@ class ScriptExpressions(Lowering):
     on_identifier = on_type_identifier = on_shorthand_property_identifier_pattern = Lowering.name
     on_this = on_super = on_undefined = on_import = on_this_type = on_predefined_type = Lowering.name
     on_number = Lowering.number
-    on_parenthesized_expression = on_await_expression = on_non_null_expression = Lowering.first
+    on_parenthesized_expression = on_non_null_expression = Lowering.first
     on_type_annotation = on_parenthesized_type = on_literal_type = on_readonly_type = Lowering.first
     on_computed_property_name = on_jsx_expression = on_instantiation_expression = Lowering.first
     on_constraint = on_default_type = on_opting_type_annotation = on_decorator = Lowering.first
@@ -72,6 +73,10 @@ class ScriptExpressions(Lowering):
         if types and type(callee) is ir.Unary:  # the grammar reads `!f<T>()` as `(!f)<T>()`
             return ir.Unary(callee.n, callee.op, ir.Call(self.at(syntax), callee.operand, args, False, types))
         return ir.Call(self.at(syntax), callee, args, False, types, arguments.type != "arguments")
+
+    def on_await_expression(self, syntax: Syntax) -> ir.Node:
+        awaited = self.first(syntax)
+        return replace(awaited, awaited=True) if type(awaited) is ir.Call else awaited
 
     def on_new_expression(self, syntax: Syntax) -> ir.Node:
         callee, args = self.field(syntax, "constructor"), self.each(named(syntax.child_by_field_name("arguments")))
