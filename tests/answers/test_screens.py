@@ -56,6 +56,30 @@ export function Idle() { const { clear } = useList(api.books); return <b onClick
 # In each, the component `Yes` reaches the handler, and no other does.
 WAYS = {
     "a base class": BASE_CLASS,
+    "a factory's members": """
+--- web/api.ts
+const resources = (path: string) => ({ books: () => fetch(`${path}/books`), loans: () => fetch(`${path}/loans`) })
+export const api = resources("/api")
+--- web/pages.tsx
+import { api } from "./api"
+export const Yes = () => <b onClick={api.books} />
+export const No = () => <b onClick={api.loans} />
+""",
+    "a factory's member that a component takes": """
+--- web/pages.tsx
+const useApi = (path: string) => ({ books: () => fetch(`${path}/books`), loans: () => fetch(`${path}/loans`) })
+export const Yes = () => { const { books } = useApi("/api"); return <b onClick={books} /> }
+export const No = () => { const { loans } = useApi("/api"); return <b onClick={loans} /> }
+""",
+    "a function from a factory": """
+--- web/api.ts
+const getter = (path: string) => () => fetch(`/api${path}`)
+export const books = getter("/books"), loans = getter("/loans")
+--- web/pages.tsx
+import { books, loans } from "./api"
+export const Yes = () => <b onClick={books} />
+export const No = () => <b onClick={loans} />
+""",
     "a hook's members": BOOKS + """
 --- web/hook.ts
 import { useCallback, useMemo } from "react"

@@ -3,6 +3,7 @@
 import pytest
 
 from fixtures import opened
+from seamline.answers.findings import findings
 
 FACTORIES = """
 --- api/main.py
@@ -18,8 +19,9 @@ def login(): ...
 export const reader = (start) => (rest) => fetch(start + rest)
 export const sender = (url) => (method) => fetch(url, { method })
 export const afterLogin = (page) => () => { fetch('/api/login', { method: 'POST' }); location.assign(page) }
+export const resource = (url) => ({ read: (id) => fetch(`${url}/${id}`), add: () => fetch(url, { method: 'POST' }) })
 --- web/a.ts
-import { reader, sender, afterLogin } from './factories'
+import { reader, resource, sender, afterLogin } from './factories'
 """
 
 
@@ -35,3 +37,10 @@ def test_its_own_parameter_may_fill_a_segment():
 @pytest.mark.parametrize("made", ["reader('/a$0pi')", "sender('/api/lo$0gin')", "afterLogin('/ho$0me')"])
 def test_a_client_or_a_path_that_is_not_sent_is_no_request(made):
     assert handlers(f"export const made = {made}") == []
+
+
+def test_a_member_that_no_route_serves_is_no_finding():
+    statement = "export const pots = resource('/api/po$0ts')"
+    assert handlers(statement) == ["pot"]
+    with opened(FACTORIES + statement) as fixture:
+        assert not findings(fixture.workspace.analysis).findings

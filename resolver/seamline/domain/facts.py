@@ -64,11 +64,15 @@ class Variant(Struct, frozen=True):
 
 
 class Request(Fact, frozen=True):
-    """`stack` runs from the entry point's call to the library's. A `direct` request passes no proxy."""
+    """`stack` runs from the entry point's call to the library's. A `direct` request passes no proxy.
+
+    With `made_under`, the first call only makes the function that sends it, and returns that under these keys.
+    """
 
     variants: tuple[Variant, ...]
     stack: tuple[Anchor, ...]
     direct: bool = False
+    made_under: tuple[str, ...] | None = None
 
 
 class Hyperlink(Fact, frozen=True):

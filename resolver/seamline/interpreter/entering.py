@@ -43,7 +43,7 @@ from seamline.interpreter.decorators import (
     record_wrappers_as_dependencies,
     wrapped_in_own_decorators,
 )
-from seamline.interpreter.made_functions import note_made_function
+from seamline.interpreter.made_functions import note_leaving, note_made_functions
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.state import EXHAUSTED, State
@@ -120,8 +120,11 @@ def enter(
         return run.typed(result, node.returns, frame)
     if type(result) is Record and run.mode is REQUESTS and not quiet and _is_given_client(run, function, arguments):
         _gather_closures(run, (result,), 0, run.unrun)
-    if type(result) is Function and run.mode is REQUESTS and not quiet and len(stack) == 1 and frame.dialect is SCRIPT:
-        note_made_function(run, function, arguments, result)
+    if len(stack) < 2 and run.mode is REQUESTS and not quiet and frame.dialect is SCRIPT:
+        if stack:
+            note_made_functions(run, function, arguments, result)
+        else:
+            note_leaving(run, result)
     return result
 
 

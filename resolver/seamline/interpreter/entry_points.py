@@ -24,7 +24,7 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.branches import without_resets
 from seamline.interpreter.decorators import decorate
-from seamline.interpreter.made_functions import run_made_functions
+from seamline.interpreter.made_functions import note_leaving, run_made_functions
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.state import State
 from seamline.rules.definitions import definition_at
@@ -61,7 +61,8 @@ def run_unit(run: State, *, body: bool = True, receiver: Value | None = None) ->
         run.evaluate(node, frame)
         run.unrun[:] = [replace(method, this=receiver) for method in run.unrun]
     elif type(node) is ir.Assign:
-        _announce(run, run.evaluate(node, frame), frame)
+        note_leaving(run, value := run.evaluate(node, frame))
+        _announce(run, value, frame)
     else:
         run.execute((node,), frame)
     is_mixed_in = type(receiver) is Instance and type(definition) is not Class and frame.owner is None
@@ -97,7 +98,7 @@ def _run_fields(run: State, cls: Class, node: ir.ClassDef, receiver: Value | Non
     kinds = _MEMBERS_THAT_RUN.get(node.kind, (ir.Func, ir.Other))
     for member in node.members:
         if type(member) is ir.Assign and member.value is not None:
-            run.evaluate(member.value, frame)
+            note_leaving(run, run.evaluate(member.value, frame))
         elif type(member) in kinds:
             run.evaluate(member, frame)
 

@@ -1,55 +1,79 @@
-"""A function that a script's factory makes from a path, as in `export const list = getter("/books")`.
+"""The functions that a script's factory makes from a path, as in `export const list = getter("/books")`.
 
-Its users may only hand it on, to a store or an element, so no run is seen to call it. The entry point that has it made
-therefore calls it last, as if at the factory's call, where its endpoint is settled.
+Their users may only hand them on, to a store or an element, so no run is seen to call them. The entry point that has
+them made therefore calls them last, as if at the factory's call, where their endpoint is settled. Those in an object
+count only if they leave the entry point in its value: a component that takes one of them does not send the others'.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from seamline.base.anchors import Anchor
+from msgspec.structs import replace
+
 from seamline.domain.facts import Fact, Request, Variant
-from seamline.domain.values import Function, Piece, Record, Unknown, Value, is_path_text
-from seamline.interpreter.state import State
+from seamline.domain.values import Function, Piece, Record, Unknown, Value, is_path_text, literal
+from seamline.interpreter.state import MadeFunction, State
 
+_METHOD_AND_PATH = re.compile(r"(GET|POST|PUT|PATCH|DELETE) /")
 _MAX_CURRYING = 3  # as in `id => dispatch => …`
+_MAX_NESTING = 2  # as in `{ actions: { load } }`
 
 
-def note_made_function(run: State, factory: Function, arguments: Sequence[Value], made: Function) -> None:
-    """Call it for what the entry point's own call of a function returns."""
-    if made.scope is None or made.scope.owner is not run.token or made.at.unit != factory.at.unit:
-        return
+def note_made_functions(run: State, factory: Function, arguments: Sequence[Value], result: Value) -> None:
+    """Call it with what the entry point's own call of a function returns."""
     given = (inner for one in arguments for inner in (one.fields.values() if type(one) is Record else (one,)))
-    if any(map(is_path_text, given)):
-        run.made_functions[made.scope, made.at] = made, run.stack[0]
-    elif earlier := run.made_functions.get((factory.scope, factory.at)):  # `withData("/books")(Shelf)`
-        run.made_functions[made.scope, made.at] = made, earlier[1]
+    earlier = run.made_functions.get((factory.scope, factory.at))  # `withData("/books")(Shelf)`
+    if earlier or any(map(_names_endpoint, given)):
+        for keys, made in _closures_in(run, result):
+            if (made.at.file, made.at.unit) == (factory.at.file, factory.at.unit):
+                call = earlier.call if earlier else run.stack[0]
+                run.made_functions.setdefault((made.scope, made.at), MadeFunction(made, call, keys, not keys))
+
+
+def _names_endpoint(value: Value) -> bool:
+    return is_path_text(value) or bool(_METHOD_AND_PATH.match(literal(value) or ""))
+
+
+def note_leaving(run: State, value: Value) -> None:
+    """Call it with the entry point's value, or what it returns."""
+    for _, function in _closures_in(run, value) if run.made_functions else ():
+        if made := run.made_functions.get((function.scope, function.at)):
+            made.may_be_used = True
+
+
+def _closures_in(run: State, value: Value, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Function]]:
+    if type(value) is Function and value.scope is not None and value.scope.owner is run.token:
+        yield keys, value
+    elif type(value) is Record and run.owns(value) and len(keys) <= _MAX_NESTING:
+        for key in value.fields:
+            held = value.fields[key]
+            is_method = type(held) is Function and held.this is None and "arrow" not in run.node_of(held).modifiers
+            inner = replace(held, this=value) if is_method and type(held) is Function else held
+            yield from _closures_in(run, inner, (*keys, key))
 
 
 def run_made_functions(run: State, arguments: Unknown) -> None:
     """Those that the entry point has not called itself."""
-    for key, (made, call) in list(run.made_functions.items()):
-        if key in run.called:
-            continue
-        known, function = len(run.facts), made
+    for made in [one for key, one in run.made_functions.items() if one.may_be_used and key not in run.called]:
+        known, function = len(run.facts), made.function
         for _ in range(_MAX_CURRYING):
-            if type(result := run.call(function, at=call, rest=arguments)) is not Function:
+            if type(result := run.call(function, at=made.call, rest=arguments)) is not Function:
                 break
             function = result
-        run.revise(partial(_if_settled_at, call), known)
+        run.revise(partial(_if_settled, made), known)
 
 
-def _if_settled_at(call: Anchor, fact: Fact) -> Fact | None:
+def _if_settled(made: MadeFunction, fact: Fact) -> Fact | None:
     """A client that is made from a base is no request, and neither is what the function sends by itself."""
-    if type(fact) is not Request:
-        return None
-    return fact if all(_is_settled_at(call, variant) for variant in fact.variants) else None
+    is_settled = type(fact) is Request and all(_is_settled_by(made, variant) for variant in fact.variants)
+    return replace(fact, made_under=made.keys) if is_settled and type(fact) is Request else None
 
 
-def _is_settled_at(call: Anchor, variant: Variant) -> bool:
+def _is_settled_by(made: MadeFunction, variant: Variant) -> bool:
     pieces = [part for part in variant.url if type(part) is Piece]
-    is_given = any((at.file, at.unit) == (call.file, call.unit) for at in variant.provenance)
+    is_given = any((at.file, at.unit) == (made.call.file, made.call.unit) for at in variant.provenance)
     ends_in_segment = type(variant.url[-1]) is Piece or (bool(pieces) and pieces[-1].text.endswith("/"))
     return is_given and ends_in_segment and isinstance(variant.method, str)

@@ -82,6 +82,15 @@ class SharedCall(Struct, frozen=True):
     outcome: Outcome
 
 
+class MadeFunction(Struct):
+    """A closure that a factory's `call` made from a path, and returned as it is or under these `keys` of an object."""
+
+    function: Function
+    call: Anchor
+    keys: tuple[str, ...]
+    may_be_used: bool
+
+
 class State(Context):
     """What a run knows and has found. The other modules of this package are functions over it."""
 
@@ -172,8 +181,7 @@ class State(Context):
         self._module_scopes: dict[str, Scope] = {}
         self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
         self.unrun: list[Function] = []  # the entry point's own closures
-        # The functions that factories made, each with the call that gave it its path. The keys are as in `called`.
-        self.made_functions: dict[tuple[Scope | None, Anchor], tuple[Function, Anchor]] = {}
+        self.made_functions: dict[tuple[Scope | None, Anchor], MadeFunction] = {}  # the keys are as in `called`
         self.called: set[tuple[Scope | None, Anchor]] = set()
         self._expected: dict[Anchor, tuple[Value | None, tuple[Value, ...]]] = {}
         self._functions: dict[Anchor, ir.Func] = {}

@@ -17,7 +17,7 @@ from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.sites import Linked, linked, site_of
 from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Request
-from seamline.index.access import Goal, Held, Lost, Used
+from seamline.index.access import WRAPPED, Goal, Held, Lost, Used
 from seamline.index.children import attribute_at
 from seamline.index.components import component_of
 from seamline.index.function_flow import FunctionFlow
@@ -73,9 +73,9 @@ def senders_of(
 
     One call that goes to many routes is searched once.
     """
-    by_call: dict[tuple[EntryPoint, tuple[Anchor, ...]], list[Linked]] = {}
+    by_call: dict[Hashable, list[Linked]] = {}
     for site in sites:
-        by_call.setdefault((site.entry, site.request.stack), []).append(site)
+        by_call.setdefault((site.entry, site.request.stack, site.request.made_under), []).append(site)
     variables = Variables(analysis)
     tools = _Tools(variables, Readers(analysis, variables.typer))
     for same in by_call.values():
@@ -132,7 +132,10 @@ class _Search:
         return [self._fault] if self._fault else [Clue(unsure, at) for at in self._unfollowed[: not has_screen]]
 
     def _search_scripts(self, start: Used) -> None:
-        self._flow.after(start)
+        if (keys := self._site.request.made_under) is None:
+            self._flow.after(start)
+        else:
+            self._flow.follow(Held(start.top, (*keys, WRAPPED), start.stack, start.goal))
         for event in self._flow.events():
             if isinstance(event, Lost):
                 self._find_readers(event.held)

@@ -37,8 +37,8 @@ class Linked(Struct, frozen=True):
 
     @property
     def is_request(self) -> bool:
-        """A call that merely has the shape of one counts only if a route serves it."""
-        return self.is_accepted or not self.links[0].has_unknown_client
+        """A call that merely has the shape of one, or a member that nobody may use, counts only if it is served."""
+        return self.is_accepted or not (self.links[0].has_unknown_client or self.request.made_under)
 
     @property
     def is_open(self) -> bool:

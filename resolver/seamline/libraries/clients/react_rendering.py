@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Mapping
 
 from seamline.base.anchors import Anchor
+from seamline.domain.texts import Flat
 from seamline.domain.values import (
     Class,
     External,
@@ -64,13 +65,18 @@ def is_made_by_factory(component: Value) -> bool:
 
 
 def values_in_props(props: Mapping[str, Value], for_pages: Container[str], depth: int = 1) -> Iterator[Value]:
-    """The alternatives of each prop, and the texts in an object of options. Those under `for_pages` lead to pages."""
+    """The alternatives of each prop, and the paths in an object of options. Those under `for_pages` lead to pages."""
     for name, held in props.items():
         for one in () if name in for_pages else options(held):
             if type(one) is not Record:
                 yield one
             elif depth and _OF_PAGES.isdisjoint(one.fields):
-                yield from (inner for inner in values_in_props(one.fields, for_pages, depth - 1) if type(inner) is Text)
+                yield from filter(_has_no_host, values_in_props(one.fields, for_pages, depth - 1))
+
+
+def _has_no_host(value: Value) -> bool:
+    """A whole URL among options is an image's or a link's far more often than an endpoint's."""
+    return type(value) is Text and "//" not in Flat(value).string
 
 
 def carries_request(value: Value) -> bool:
