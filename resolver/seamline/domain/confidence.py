@@ -19,7 +19,7 @@ class EvidenceClass(Enum):
     ASSUMED = ("assumed", 0.90, "equal if an unknown part of the URL adds nothing to the path")
     NEAREST_SERVER = ("nearest-server", 0.85, "several servers have the name, and this one is nearest to the client")
     ANY_METHOD = ("any-method", 0.80, "the method is unknown, and one handler serves the path")
-    INFERRED_BASE = ("inferred-base", 0.75, "the base is unknown, and the rest lines up with one route")
+    INFERRED_BASE = ("inferred-base", 0.75, "the base is unknown or assumed, and the rest lines up with one route")
     UNKNOWN_CLIENT = ("unknown-client", 0.70, "the client is unknown, and the call lines up with one route")
     # Code and tables
     DECLARED = ("declared", 0.99, "stated in the source")

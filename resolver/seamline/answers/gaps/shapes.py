@@ -12,6 +12,7 @@ GapCode = Literal[
     "no-server",
     "unmodelled-library",
     "absent-client",
+    "assumed-gateway",
     "no-routes",
     "unmounted-router",
     "unread-routes",

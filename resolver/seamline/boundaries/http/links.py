@@ -16,6 +16,8 @@ from seamline.boundaries.http.parameter_types import type_mismatch
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
 from seamline.boundaries.http.sample_settings import sample_prefix
 from seamline.boundaries.http.services import meant_by_host, third_party_sign
+from seamline.boundaries.http.unknown_bases import prefix_in_base
+from seamline.boundaries.http.unread_gateways import Gateway, adding_gateways, is_borne_out, stripping_gateways
 from seamline.domain.confidence import EvidenceClass, weakest
 from seamline.domain.edges import Status
 from seamline.domain.facts import Variant
@@ -57,6 +59,7 @@ class Link(Struct, frozen=True):
     may_be_resolved: bool = False  # knowing its holes could give it a route
     path: str = ""  # what the application is asked for, behind any proxy
     assumption: str = ""  # what was taken for granted to reach the route
+    gateway: Gateway | None = None  # the one that it assumes
     selects: tuple[tuple[Route, Clue], ...] = ()  # the resolvers beneath a GraphQL field, which run as well
 
     @property
@@ -159,7 +162,8 @@ class _Linker:
         if address.base == "unknown":
             found = self._weakened(found, EvidenceClass.ASSUMED, f"the base is {self._unknown()}, taken for an origin")
         if address.base == "unknown" or found.cause == "no-route":
-            found = self._under_sample_prefix() or self._unless_base_may_hold_prefix(found)
+            settled = self._under_sample_prefix() or self._under_prefix_of_other_requests()
+            found = settled or self._unless_base_may_hold_prefix(found)
         for attempt in self._fallbacks() if found.cause == "no-route" else ():
             if attempt.cause != "no-route":
                 return attempt
@@ -186,6 +190,18 @@ class _Linker:
         if sample is None or found is None or not found.route or found.route.outline.stretches:
             return None
         return found.assuming(EvidenceClass.ASSUMED, sample.clue.text, sample.clue.at)
+
+    def _under_prefix_of_other_requests(self) -> Link | None:
+        base, path = self.address.unknown, self.address.path
+        if base is None or self.is_test or language_of(self.client) != "typescript":
+            return None
+        path = path[:-1] if has_loose_end(path) else path
+        prefix = prefix_in_base(self.analysis, self.client, base, path)
+        found = None if prefix is None else self._served(prefix + path)
+        if found is None or not found.route:
+            return None
+        why = f"the base is taken for {f'`{prefix}`' if prefix else 'an origin'}, which fits most of its requests"
+        return self._weakened(found, EvidenceClass.INFERRED_BASE, why)
 
     def _unless_base_may_hold_prefix(self, found: Link) -> Link:
         """`{…}/books` may be the page `/books`, or `/api/books`."""
@@ -359,6 +375,24 @@ class _Linker:
             if found.route:
                 gap = found.route.pattern.gap
                 yield self._weakened(found, EvidenceClass.INFERRED_BASE, f"the route's prefix is {gap and gap.reason}")
+        yield from filter(None, map(self._behind_unread_gateway, paths))
+
+    def _behind_unread_gateway(self, path: str) -> Link | None:
+        if language_of(self.client) != "typescript" or self.is_test:
+            return None
+        # An unknown base may hold a prefix anyway.
+        adding = adding_gateways(self.table) if self.address.base in ("page", "own") else ()
+        for gateway in (*stripping_gateways(path), *adding):
+            found = self._behind(gateway, path)
+            route = found.route if HOLE not in gateway.strips else None
+            if route and is_borne_out(self.analysis, gateway, self.client, route.application.router):
+                why = f"it is assumed that something {gateway}, as most requests then have a route"
+                return self._weakened(replace(found, gateway=gateway), EvidenceClass.INFERRED_BASE, why)
+        return None
+
+    def _behind(self, gateway: Gateway, path: str) -> Link:
+        forwarded = gateway.forward(path)
+        return self._among(self.table, forwarded, local=False, gaps=False) if forwarded else self.blank
 
     def _under_inferred_base(self, path: str) -> Link:
         """The shortest prefix that a good share of an application lies under, and that gives the path a route."""
@@ -422,7 +456,7 @@ class _Linker:
             return self._refused(
                 "unknown-base", f"its base is {self._unknown()}; and no route ends in `{shown(miss.path)}`"
             )
-        segments, slash = matching.split(miss.path)
+        segments, _ = matching.split(miss.path)
         possible = self.if_holes_were_text(segments)
         miss = replace(miss, may_be_resolved=bool(possible) or has_loose_end(miss.path))
         if same_length := tuple(one for one in possible if len(one.outline.segments) == len(segments)):
@@ -444,13 +478,10 @@ class _Linker:
             return replace(miss, cause="library-route", reason=reason)
         if has_loose_end(miss.path):
             return replace(miss, cause="unknown-url", reason=f"the end of `{shown(miss.path)}` is not known")
-        for cut in (1, 2):
-            rest = "/" + "/".join(segments[cut:]) + "/" * slash
-            behind = self._among(self.table, rest, local=False, gaps=False) if len(segments) > cut else miss
-            if behind.route:
-                prefix = shown("/" + "/".join(segments[:cut]))
-                hint = f"; if a gateway strips `{prefix}`, say so in the setting `rewrites`"
-                return replace(miss, reason=miss.reason + hint, candidates=(behind.route,))
+        for gateway in stripping_gateways(miss.path):
+            if behind := self._behind(gateway, miss.path).route:
+                hint = f"; if a gateway strips `{shown(gateway.strips)}`, say so in the setting `rewrites`"
+                return replace(miss, reason=miss.reason + hint, candidates=(behind,))
         if lost:
             return replace(miss, reason=f"{miss.reason}, unless it was lost where {lost[0].loss.message}")
         if self.table.routes:

@@ -1,0 +1,58 @@
+"""A sample of a package's requests. Together they can settle what one of them alone leaves open."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from msgspec import Struct
+
+from seamline.base.memo import query
+from seamline.boundaries.http import matching
+from seamline.boundaries.http.addresses import address_of, has_loose_end
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.facts import Request
+from seamline.index.client_entry_points import client_entry_points, real_client_files
+from seamline.index.requests import requests_of
+from seamline.rules.analysis import Analysis
+from seamline.semantics.script_modules import package_folder
+from seamline.source.paths import folder_of, language_of
+
+# A reading of the sample counts if it reaches so many routes, and gives one to this share of its paths.
+LEAST_ROUTES, LEAST_SHARE = 5, 0.75
+_SAMPLED_FILES, _SAMPLED_PATHS = 200, 60
+
+
+class Sampled(Struct, frozen=True):
+    """`base` tells unknown bases apart. It is empty for a known one."""
+
+    path: str
+    file: str
+    base: str
+
+
+def package_of(analysis: Analysis, script: str) -> str:
+    return package_folder(analysis, folder_of(script))
+
+
+@query
+def sampled_requests(analysis: Analysis, package: str) -> tuple[Sampled, ...]:
+    """The first ones in its scripts that have a path and no foreign host. A cursor waits for them, so they are few."""
+    scripts = (file for file in real_client_files(analysis) if language_of(file) == "typescript")
+    found: dict[tuple[str, str], Sampled] = {}
+    for file in islice((one for one in scripts if package_of(analysis, one) == package), _SAMPLED_FILES):
+        outcomes = (requests_of(analysis, entry) for entry in client_entry_points(analysis, file))
+        variants = (one for outcome in outcomes for request in outcome.of(Request) for one in request.variants)
+        for address in (address_of(one, analysis.files.settings) for one in variants):
+            path = address.path[:-1] if has_loose_end(address.path) else address.path
+            base = address.unknown.reason if address.unknown else ""
+            if address.base != "foreign" and path.strip("/" + matching.HOLE):
+                found[path, base] = Sampled(path, file, base)
+        if len(found) >= _SAMPLED_PATHS:
+            break
+    return tuple(found.values())
+
+
+def routes_with_path(analysis: Analysis, path: str) -> list[Route]:
+    """Of any method. A catch-all fits anything, and so tells nothing."""
+    routes = (fit.route for fit in matching.fits_in(route_table(analysis), path))
+    return [one for one in routes if one.handler and one.outline.statics and not one.outline.stretches]

@@ -1,0 +1,42 @@
+"""Where a path has handlers under several prefixes, the other requests with its unknown base may tell which is meant."""
+
+import pytest
+
+from fixtures import opened
+
+SHARED = ("pots", "pans", "lids")
+FURTHER = ("jars", "cups", "mugs")
+
+
+def handlers(routes, sent, others=""):
+    """Of the request for `/pots`. `routes` maps each prefix to the names under it."""
+    server = "--- api/main.py\nfrom fastapi import FastAPI\napp = FastAPI()\n" + "".join(
+        f'@app.get("{prefix}/{name}")\ndef {name}{prefix.replace("/", "_")}(): ...\n'
+        for prefix, names in routes.items()
+        for name in names
+    )
+    calls = "".join(f"export const {name} = () => fetch(process.env.API + '/{name}')\n" for name in sent)
+    client = f"--- web/others.ts\n{calls}{others}--- web/a.ts\nfet$0ch(process.env.API + '/pots')\n"
+    with opened(client + server) as fixture:
+        return [target.name for target in fixture.workspace.handler(fixture.cursor).targets]
+
+
+@pytest.mark.parametrize(
+    ("fewer", "more", "handler"),
+    [("/api/v1", "/api/v2", "pots_api_v2"), ("/api", "/api/v2", "pots_api_v2"), ("", "/api", "pots_api"), ("/api", "", "pots")],
+)
+def test_the_prefix_that_serves_clearly_more(fewer, more, handler):
+    assert handlers({fewer: SHARED, more: SHARED + FURTHER}, SHARED + FURTHER) == [handler]
+
+
+def test_requests_that_both_serve_decide_nothing():
+    assert handlers({"/v1": SHARED + FURTHER, "/v2": SHARED + FURTHER}, SHARED + FURTHER) == []
+
+
+def test_a_path_that_only_the_rival_serves_leaves_the_tie():
+    assert handlers({"/v1": (*SHARED, "bowls"), "/v2": SHARED + FURTHER}, (*SHARED, *FURTHER, "bowls")) == []
+
+
+def test_the_requests_of_another_base_do_not_count():
+    others = "".join(f"export const {name} = () => fetch(process.env.NEXT_API + '/{name}')\n" for name in FURTHER)
+    assert handlers({"/v1": SHARED, "/v2": SHARED + FURTHER}, SHARED, others) == []
