@@ -23,7 +23,12 @@ def handlers(routes, sent, others=""):
 
 @pytest.mark.parametrize(
     ("fewer", "more", "handler"),
-    [("/api/v1", "/api/v2", "pots_api_v2"), ("/api", "/api/v2", "pots_api_v2"), ("", "/api", "pots_api"), ("/api", "", "pots")],
+    [
+        ("/api/v1", "/api/v2", "pots_api_v2"),
+        ("/api", "/api/v2", "pots_api_v2"),
+        ("", "/api", "pots_api"),
+        ("/api", "", "pots"),
+    ],
 )
 def test_the_prefix_that_serves_clearly_more(fewer, more, handler):
     assert handlers({fewer: SHARED, more: SHARED + FURTHER}, SHARED + FURTHER) == [handler]
