@@ -14,10 +14,14 @@ from functools import partial
 from msgspec.structs import replace
 
 from seamline.domain.facts import Fact, Request, Variant
-from seamline.domain.values import Function, Piece, Record, Unknown, Value, is_path_text, literal
+from seamline.domain.values import Function, Piece, Record, Seq, Unknown, Value, is_path_text, literal
 from seamline.interpreter.state import MadeFunction, State
+from seamline.source.words import PATH_TEXT
+from seamline.syntax import ir
+from seamline.syntax.lowering import looks_like_path
 
 _METHOD_AND_PATH = re.compile(r"(GET|POST|PUT|PATCH|DELETE) /")
+_HOLDERS = frozenset({Function, Record, Seq})
 _MAX_CURRYING = 3  # as in `id => dispatch => …`
 _MAX_NESTING = 2  # as in `{ actions: { load } }`
 
@@ -26,15 +30,23 @@ def note_made_functions(run: State, factory: Function, arguments: Sequence[Value
     """Call it with what the entry point's own call of a function returns."""
     given = (inner for one in arguments for inner in (one.fields.values() if type(one) is Record else (one,)))
     earlier = run.made_functions.get((factory.scope, factory.at))  # `withData("/books")(Shelf)`
-    if earlier or any(map(_names_endpoint, given)):
-        for keys, made in _closures_in(run, result):
-            if (made.at.file, made.at.unit) == (factory.at.file, factory.at.unit):
-                call = earlier.call if earlier else run.stack[0]
-                run.made_functions.setdefault((made.scope, made.at), MadeFunction(made, call, keys, not keys))
+    if type(result) not in _HOLDERS or not (earlier or any(_names_endpoint(run, factory, one) for one in given)):
+        return
+    call = earlier.call if earlier else run.stack[0]
+    for keys, made in _closures_in(run, result):
+        if (made.at.file, made.at.unit) != (call.file, call.unit):  # the entry point's own closures run anyway
+            run.made_functions.setdefault((made.scope, made.at), MadeFunction(made, call, keys, made is result))
 
 
-def _names_endpoint(value: Value) -> bool:
-    return is_path_text(value) or bool(_METHOD_AND_PATH.match(literal(value) or ""))
+def _names_endpoint(run: State, factory: Function, argument: Value) -> bool:
+    """A path, a function that only spells one, or a word for a factory that has the rest of the path."""
+    if type(argument) is Function and argument.node:
+        match argument.node.body:
+            case (ir.Return(value=ir.Template(parts=(ir.Str(value=start), *_)) | ir.Str(value=start)),):
+                return bool(looks_like_path(start))
+    word = literal(argument) or ""
+    is_resource = bool(word) and " " not in word and run.mentions(factory, PATH_TEXT)
+    return is_resource or is_path_text(argument) or bool(_METHOD_AND_PATH.match(word))
 
 
 def note_leaving(run: State, value: Value) -> None:
@@ -53,6 +65,9 @@ def _closures_in(run: State, value: Value, keys: tuple[str, ...] = ()) -> Iterat
             is_method = type(held) is Function and held.this is None and "arrow" not in run.node_of(held).modifiers
             inner = replace(held, this=value) if is_method and type(held) is Function else held
             yield from _closures_in(run, inner, (*keys, key))
+    elif type(value) is Seq and run.owns(value):
+        for item in (one for one in value.items if type(one) is not Seq):
+            yield from _closures_in(run, item, keys)
 
 
 def run_made_functions(run: State, arguments: Unknown) -> None:
