@@ -41,6 +41,7 @@ _NAMED_LIKE_CLIENT = re.compile(
 _EXPORTED_LIKE_CLIENT = re.compile(r"(^|[./-])(use-?)?(fetch|request|ajax|http|axios)$", re.IGNORECASE).search
 _EXPORTED_LIKE_URL_MAKER = re.compile(r"(url|uri|withbase|basepath|\.prepend)$", re.IGNORECASE).search
 _ON_PROMISES = ("then", "catch", "finally", "subscribe", "pipe", "toPromise")  # and on observables
+_INHERITING = ("this", "super")  # what a class does not declare comes from a package's base, which may add a prefix
 _ANSWERING = ("handler", "response", "reply", "status", "statusCode")  # of a route or a mock
 
 
@@ -88,6 +89,7 @@ def _send_if_shaped_like_request(call: Call) -> None:
     receiver, _, name = (literal(written) or "").rpartition(".")
     verb = name.removeprefix("$")
     library_path = _library_path(callee)
+    is_own = not library_path and receiver not in _INHERITING
     reason = "that of a client that could not be followed"
     base = Unknown(reason, origin_of(callee), cause=Cause.UNKNOWN_CLIENT, at=call.at, library=library_path)
     if any(type(one) is Function for one in others):  # a router or a mock, given a handler
@@ -97,7 +99,7 @@ def _send_if_shaped_like_request(call: Call) -> None:
     elif verb in _HTTP_ONLY or (verb in _COMMON and _NAMED_LIKE_CLIENT(receiver)):
         method, url = text(verb), first
     elif (may_send(library_path) and (described := _described(library_path, first, others))) or (
-        not library_path and (described := _promised(call, verb, first, others))
+        is_own and (described := _promised(call, verb, first, others))
     ):
         method, url = described
     else:
