@@ -8,6 +8,7 @@ from itertools import filterfalse
 from typing import get_args
 
 from seamline.base.memo import query
+from seamline.interpreter.decorators import options_with_functions
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
 from seamline.rules.declarations import real_files
@@ -102,13 +103,10 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
         words |= {PATH_TEXT, *(name for one in made if any(map(one.mentions, words)) for name in one.binds)}
         holders = [one for one in candidates if one.kind in ("statement", "class") and one.mentions(PATH_TEXT)]
         words |= {name for one in holders for name in _names_of_paths(analysis.unit(file, one.key))}
-    # A decorator's path is a route's, but the functions in its options may name a client.
-    in_head = words - {PATH_TEXT} if language == "typescript" else frozenset()
-    entries = [
-        EntryPoint(file, header.key)
-        for header in candidates
-        if not words.isdisjoint(header.words.split()) or not in_head.isdisjoint(header.head.split())
-    ]
+    entries = [EntryPoint(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
+    if language == "typescript":
+        decorated = (one.key for one in candidates if not words.isdisjoint(one.head.split()))
+        entries += (EntryPoint(file, key) for key in decorated if options_with_functions(analysis.unit(file, key)))
     declared = sorted(entry for entry in _declared_senders(analysis, language) if entry.file == file)
     return tuple(dict.fromkeys((*entries, *declared)))
 

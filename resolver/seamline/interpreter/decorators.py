@@ -27,8 +27,9 @@ from seamline.syntax import ir
 
 def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame) -> Value:
     """Run the decorators of a definition that is being made, and return what its name comes to hold."""
-    if node.decorators and frame.dialect is SCRIPT and run.explores:
-        _make_closures_in(run, node.decorators, frame)
+    if node.decorators and frame.dialect is SCRIPT and run.mode is REQUESTS and not run.stack:
+        for given in options_with_functions(node):
+            run.evaluate(given, frame)
     if not node.decorators or frame.dialect is not PYTHON:
         return value
     if run.mode is EFFECTS:
@@ -39,11 +40,11 @@ def decorate(run: State, node: ir.Func | ir.ClassDef, value: Value, frame: Frame
         return _applied(run, [one for one in node.decorators if _may_wrap(run, one, frame)], value, frame)
 
 
-def _make_closures_in(run: State, decorators: ir.Nodes, frame: Frame) -> None:
-    """A script's decorator is not run, but the functions in its options may send requests."""
-    for argument in (one for decorator in decorators if type(decorator) is ir.Call for one in decorator.args):
-        if run.mode is REQUESTS and ir.Func in map(type, ir.walk(argument)):
-            run.evaluate(argument, frame)
+def options_with_functions(definition: ir.Node) -> list[ir.Node]:
+    """A script's decorator is not run, but the functions in an object that it is given may send requests."""
+    decorators = definition.decorators if isinstance(definition, ir.Func | ir.ClassDef) else ()
+    given = (one for decorator in decorators if type(decorator) is ir.Call for one in decorator.args)
+    return [one for one in given if type(one) is ir.Fields and ir.Func in map(type, ir.walk(one))]
 
 
 def wrapped_in_own_decorators(run: State, function: Function, undecorated: Function) -> Value:
