@@ -13,7 +13,7 @@ from seamline.base.anchors import Anchor, Place
 from seamline.boundaries.http import proxies
 from seamline.boundaries.http.addresses import address_of
 from seamline.boundaries.http.cursor import select
-from seamline.boundaries.http.links import link
+from seamline.boundaries.http.linker import link
 from seamline.boundaries.http.matching import HOLE, split
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.sites import Linked

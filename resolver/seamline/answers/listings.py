@@ -12,7 +12,8 @@ from seamline.answers.graph import caveat
 from seamline.answers.handler_names import view_class
 from seamline.answers.shapes import GuardedRouteRow, GuardRow, ModelRow, ModelsAnswer, RouteRow, RoutesAnswer
 from seamline.boundaries.guards.routes import Judged, guards_on
-from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.linker import link
+from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.proxies import all_rewrites
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.sql.tables import models

@@ -12,7 +12,7 @@ from seamline.answers.broken.ground import ground
 from seamline.answers.broken.route_tree import static_text
 from seamline.answers.earlier import OldTexts, analysis_before, texts_at_revision, texts_on_disk
 from seamline.base.memo import query
-from seamline.boundaries.http.links import link
+from seamline.boundaries.http.linker import link
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.facts import Variant
 from seamline.rules.analysis import Analysis

@@ -15,7 +15,7 @@ from seamline.answers.gaps.known_libraries import KNOWN_LIBRARIES
 from seamline.answers.gaps.libraries import unmodelled_libraries
 from seamline.answers.gaps.shapes import Gap, counted
 from seamline.base.anchors import Anchor
-from seamline.boundaries.http.links import link
+from seamline.boundaries.http.linker import link
 from seamline.boundaries.http.routes import Route
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import INERT, Cause, External, Handle, Piece, Text, Unknown, is_path_text, options

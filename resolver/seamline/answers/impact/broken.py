@@ -10,7 +10,8 @@ from seamline.answers.graph import GraphBuilder
 from seamline.answers.impact.shapes import BrokenRoute, Waypoint
 from seamline.answers.impact.spread import Spread
 from seamline.boundaries.http.clients import all_sites
-from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.linker import link
+from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.named.links import operations
 from seamline.domain.patterns import Protocol

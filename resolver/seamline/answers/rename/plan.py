@@ -16,7 +16,7 @@ from seamline.answers.rename.tables import Routes, describe
 from seamline.base.anchors import Anchor, Clue, Place
 from seamline.boundaries.http import cursor, proxies
 from seamline.boundaries.http.clients import all_sites
-from seamline.boundaries.http.links import link
+from seamline.boundaries.http.linker import link
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.boundaries.http.sites import Linked, site_of
 from seamline.domain.edges import Evidence

@@ -11,7 +11,8 @@ from seamline.answers.rename.spelling import occurrences, place_in_literal, plac
 from seamline.answers.rename.tables import Destination, Routes
 from seamline.base.anchors import TEXT_UNIT, Anchor, Place
 from seamline.boundaries.http.addresses import address_of
-from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.linker import link
+from seamline.boundaries.http.links import Link
 from seamline.boundaries.named.sites import named_sites
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Piece

@@ -14,7 +14,7 @@ from seamline.answers.listings import route_rows
 from seamline.answers.shapes import RouteRow
 from seamline.answers.spelled_paths import Spelling, is_quoted_in_scripts, spelling_anywhere
 from seamline.base.anchors import Anchor, Place
-from seamline.boundaries.http import links
+from seamline.boundaries.http import linker
 from seamline.boundaries.http.clients import all_sites
 from seamline.boundaries.http.hyperlinks import all_hyperlinks
 from seamline.boundaries.http.links import Link
@@ -86,7 +86,10 @@ def uncalled_routes(analysis: Analysis) -> Uncalled:
 def _alternatives(analysis: Analysis, sent: Linked) -> list[Link]:
     """Also those that the linker dropped because another one has a route."""
     variants = () if sent.links[0].is_named else sent.request.variants
-    return [*sent.links, *(links.link(analysis, variant, sent.entry.file, sent.request.direct) for variant in variants)]
+    return [
+        *sent.links,
+        *(linker.link(analysis, variant, sent.entry.file, sent.request.direct) for variant in variants),
+    ]
 
 
 def _served_by(route: Route) -> object:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.boundaries.http.addresses import has_loose_end
-from seamline.boundaries.http.links import rival_words
+from seamline.boundaries.http.linker import rival_words
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
 from seamline.boundaries.named.sites import all_named_sites, named_sites_reaching

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_CALLER_HOPS, MAX_CALLERS
 from seamline.boundaries.http.intended import intended
-from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.linker import link
+from seamline.boundaries.http.links import Link
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import Origin, Unknown

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from seamline.base.anchors import Clue
+from seamline.boundaries.http.linker import link as link_by_url
 from seamline.boundaries.http.links import Link
-from seamline.boundaries.http.links import link as link_by_url
 from seamline.boundaries.named.links import (
     Boundary,
     NamedSite,

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.boundaries.http.links import Link, link
+from seamline.boundaries.http.linker import link
+from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.sites import linked, site_of
 from seamline.boundaries.named.links import Boundary, NamedSite, named_site, operations, refused, unlinked
 from seamline.boundaries.named.route_names import named_links, routes_named
