@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from seamline.answers.broken.report import withheld_findings
 from seamline.answers.gaps.absent_clients import absent_client_gaps
+from seamline.answers.gaps.assumptions import gateway_gaps, host_gaps
 from seamline.answers.gaps.files import file_gaps
-from seamline.answers.gaps.gateways import gateway_gaps
 from seamline.answers.gaps.handed_paths import handed_path_gaps
 from seamline.answers.gaps.in_house import in_house_gaps
 from seamline.answers.gaps.libraries import library_gap, unmodelled_libraries
@@ -38,6 +38,7 @@ def doctor(analysis: Analysis) -> DoctorAnswer:
         *in_house_gaps(analysis),
         *absent_client_gaps(analysis, sites),
         *gateway_gaps(analysis, sites),
+        *host_gaps(analysis, sites),
         *handed_path_gaps(analysis),
         *request_gaps(analysis, unresolved if routes else ()),  # with no routes at all, their gap is the one cause
         *unfollowed_urls(analysis, sites, wrappers),

@@ -13,6 +13,7 @@ GapCode = Literal[
     "unmodelled-library",
     "absent-client",
     "assumed-gateway",
+    "assumed-host",
     "no-routes",
     "unmounted-router",
     "unread-routes",

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Clue
 from seamline.boundaries.http import matching, proxies
-from seamline.boundaries.http.addresses import address_of, has_loose_end, shown
+from seamline.boundaries.http.addresses import Address, address_of, has_loose_end, shown
 from seamline.boundaries.http.links import Link, Miss
 from seamline.boundaries.http.matching import HOLE, Verdict
 from seamline.boundaries.http.parameter_types import type_mismatch
+from seamline.boundaries.http.production_hosts import is_production_host
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
 from seamline.boundaries.http.sample_settings import sample_prefix
 from seamline.boundaries.http.services import meant_by_host, third_party_sign
@@ -58,10 +59,12 @@ def rival_words(analysis: Analysis, variant: Variant, client: str, linked_path: 
 
 
 class _Linker:
-    def __init__(self, analysis: Analysis, variant: Variant, client: str, direct: bool) -> None:
+    def __init__(
+        self, analysis: Analysis, variant: Variant, client: str, direct: bool, address: Address | None = None
+    ) -> None:
         self.analysis, self.client, self.direct = analysis, client, direct
         self.table = route_table(analysis)
-        self.address = address_of(variant, analysis.files.settings)
+        self.address = address or address_of(variant, analysis.files.settings)
         self.blank = Link(variant, self.address, path=self.address.path)
         self.is_test = analysis.files.is_test(client)
         self.is_server = not self.is_test and language_of(client) in ("python", "java")
@@ -69,7 +72,7 @@ class _Linker:
     def link(self) -> Link:
         address = self.address
         if address.base == "foreign":
-            return self._refused(
+            return self._on_production_host() or self._refused(
                 "foreign-host", f"it goes to `{address.host}`, which is not this workspace; {_HOSTS_HINT}"
             )
         if (address.base == "unknown" or HOLE in address.path) and not address.path.strip("/" + HOLE):
@@ -93,6 +96,23 @@ class _Linker:
         if found.cause == "wrong-method":
             return replace(found, may_be_resolved=HOLE in found.path)
         return self._explained(found) if found.cause == "no-route" else found
+
+    def _on_production_host(self) -> Link | None:
+        host = self.address.host
+        if language_of(self.client) != "typescript" or self.is_test or self.direct or not self.address.path:
+            return None
+        as_ours = _Linker(self.analysis, self.blank.variant, self.client, False, replace(self.address, base="own"))
+        found = as_ours._served(self.address.path)
+        if has_loose_end(self.address.path):
+            found = as_ours._static_before_parameter(found)
+        if (
+            not found.route
+            or not found.route.handler
+            or not is_production_host(self.analysis, host, self.client, found.route)
+        ):
+            return None
+        why = f"`{host}` is taken for this workspace, as most requests to it then have a route"
+        return self._weakened(replace(found, assumes_host=True, assumption=why), EvidenceClass.INFERRED_BASE, why)
 
     def _static_before_parameter(self, found: Link) -> Link:
         """`/books/search{…}` fits `/books/{id}`, but is meant for `/books/search` with a query."""

@@ -44,6 +44,7 @@ class Link(Struct, frozen=True):
     path: str = ""  # what the application is asked for, behind any proxy
     assumption: str = ""  # what was taken for granted to reach the route
     gateway: Gateway | None = None  # the one that it assumes
+    assumes_host: bool = False  # a public host is taken for this workspace's
     selects: tuple[tuple[Route, Clue], ...] = ()  # the resolvers beneath a GraphQL field, which run as well
 
     @property

@@ -11,6 +11,7 @@ from seamline.boundaries.http import matching
 from seamline.boundaries.http.addresses import address_of, has_loose_end
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.facts import Request
+from seamline.domain.values import Identity
 from seamline.index.client_entry_points import client_entry_points, real_client_files
 from seamline.index.requests import requests_of
 from seamline.rules.analysis import Analysis
@@ -35,8 +36,8 @@ def package_of(analysis: Analysis, script: str) -> str:
 
 
 @query
-def sampled_requests(analysis: Analysis, package: str) -> tuple[Sampled, ...]:
-    """The first ones in its scripts that have a path and no foreign host. A cursor waits for them, so they are few."""
+def sampled_requests(analysis: Analysis, package: str, foreign_host: str) -> tuple[Sampled, ...]:
+    """Its scripts' first ones with a path, and that host or none. A cursor waits for them, so they are few."""
     scripts = (file for file in real_client_files(analysis) if language_of(file) == "typescript")
     found: dict[tuple[str, str], Sampled] = {}
     for file in islice((one for one in scripts if package_of(analysis, one) == package), _SAMPLED_FILES):
@@ -45,7 +46,8 @@ def sampled_requests(analysis: Analysis, package: str) -> tuple[Sampled, ...]:
         for address in (address_of(one, analysis.files.settings) for one in variants):
             path = address.path[:-1] if has_loose_end(address.path) else address.path
             base = address.unknown.reason if address.unknown else ""
-            if address.base != "foreign" and path.strip("/" + matching.HOLE):
+            is_wanted = address.host == foreign_host if foreign_host else address.base != "foreign"
+            if is_wanted and path.strip("/" + matching.HOLE):
                 found[path, base] = Sampled(path, file, base)
         if len(found) >= _SAMPLED_PATHS:
             break
@@ -56,3 +58,7 @@ def routes_with_path(analysis: Analysis, path: str) -> list[Route]:
     """Of any method. A catch-all fits anything, and so tells nothing."""
     routes = (fit.route for fit in matching.fits_in(route_table(analysis), path))
     return [one for one in routes if one.handler and one.outline.statics and not one.outline.stretches]
+
+
+def patterns_with_path(analysis: Analysis, application: Identity, path: str) -> set[str]:
+    return {str(one.pattern) for one in routes_with_path(analysis, path) if one.application.router == application}

@@ -51,13 +51,13 @@ def third_party_sign(analysis: Analysis, client: str, base: Unknown, route: Rout
     if route.outline.stretches and len(route.outline.statics) < 2:
         return f"only the catch-all `{route.pattern}` fits its path"
     # A variable may well name the server itself; a value from a record or an argument seldom does.
-    if not base.env and base.cause is Cause.INPUT and (direct or _runs_on_server(analysis, client)):
+    if not base.env and base.cause is Cause.INPUT and (direct or runs_on_server(analysis, client)):
         return "it leaves a server"
     return None
 
 
 @firewall_query
-def _runs_on_server(analysis: Analysis, file: str) -> bool:
+def runs_on_server(analysis: Analysis, file: str) -> bool:
     """Whether a script imports what no browser has."""
     return bool(_SERVER_ONLY(analysis.files.text(file) or b""))
 

@@ -28,7 +28,7 @@ def prefix_in_base(analysis: Analysis, client: str, base: Unknown, path: str) ->
 
 @query
 def _best_prefix(analysis: Analysis, package: str, base: str, prefixes: tuple[str, ...]) -> str | None:
-    paths = {one.path for one in sampled_requests(analysis, package) if one.base == base}
+    paths = {one.path for one in sampled_requests(analysis, package, "") if one.base == base}
     served = {prefix: {path for path in paths if routes_with_path(analysis, prefix + path)} for prefix in prefixes}
     best = max(prefixes, key=lambda prefix: len(served[prefix]))
     if len(served[best]) < max(LEAST_ROUTES, LEAST_SHARE * len(paths)):

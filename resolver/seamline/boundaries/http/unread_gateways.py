@@ -15,7 +15,7 @@ from msgspec import Struct
 from seamline.base.memo import query
 from seamline.boundaries.http import matching, proxies
 from seamline.boundaries.http.routes import RouteTable
-from seamline.boundaries.http.samples import LEAST_ROUTES, LEAST_SHARE, package_of, routes_with_path, sampled_requests
+from seamline.boundaries.http.samples import LEAST_ROUTES, LEAST_SHARE, package_of, patterns_with_path, sampled_requests
 from seamline.domain.values import Identity
 from seamline.rules.analysis import Analysis
 
@@ -53,10 +53,9 @@ def is_borne_out(analysis: Analysis, gateway: Gateway, client: str, application:
 @query
 def _is_borne_out(analysis: Analysis, gateway: Gateway, package: str, application: Identity) -> bool:
     def served(path: str | None) -> set[str]:
-        routes = routes_with_path(analysis, path) if path else ()
-        return {str(one.pattern) for one in routes if one.application.router == application}
+        return patterns_with_path(analysis, application, path) if path else set()
 
-    sample = {one.path: one.file for one in sampled_requests(analysis, package)}
+    sample = {one.path: one.file for one in sampled_requests(analysis, package, "")}
     forwarded = list(filter(None, map(gateway.forward, sample)))
     reached = list(filter(None, map(served, forwarded)))
     otherwise = [

@@ -1,4 +1,4 @@
-"""The gateways that links assume. If there is none, all those requests fail."""
+"""The gateways and hosts that links assume. One false assumption makes all its links wrong."""
 
 from __future__ import annotations
 
@@ -22,3 +22,16 @@ def gateway_gaps(analysis: Analysis, sites: Sequence[Site]) -> Iterator[Gap]:
             "configuration that could be read does; if that is so, say it in the setting `rewrites`"
         )
         yield Gap("assumed-gateway", message, analysis.place(found[0].at), len(found))
+
+
+def host_gaps(analysis: Analysis, sites: Sequence[Site]) -> Iterator[Gap]:
+    assuming: dict[str, list[Site]] = defaultdict(list)
+    for site in sites:
+        if (link := site.linked.links[0]).assumes_host:
+            assuming[link.address.host].append(site)
+    for host, found in assuming.items():
+        message = (
+            f"`{host}` is taken for this workspace, which has routes for {counted(len(found), 'request')} to it; "
+            "if that is so, add it to the setting `hosts`"
+        )
+        yield Gap("assumed-host", message, analysis.place(found[0].at), len(found))
