@@ -79,6 +79,28 @@ export function Page() { const { get } = useFetch(base); get("/po$0ts") }
         assert (answer.status, answer.targets, len(answer.candidates)) == ("ambiguous", (), 3)
 
 
+def test_a_page_does_not_win_because_the_api_serves_its_path_with_two_methods():
+    text = """
+--- web/a.ts
+import useFetch from "use-http"
+export function Page() { const { get } = useFetch("/api"); get("/po$0ts") }
+--- api/main.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/pots")
+def page(): ...
+@app.get("/api/pots")
+def pots(): ...
+@app.post("/api/pots")
+def add_pot(): ...
+@app.get("/api/pans")
+def pans(): ...
+"""
+    with opened(text) as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+        assert (answer.status, answer.targets) == ("ambiguous", ())
+
+
 def test_a_factory_that_is_handed_its_client_holds_the_site():
     text = """
 --- web/service.js

@@ -148,7 +148,7 @@ class _Linker:
 
     def _unless_base_may_hold_prefix(self, found: Link) -> Link:
         """`{…}/books` may be the page `/books`, or `/api/books`."""
-        rival = self._under_inferred_base(self.address.path).route if found.route else None
+        rival = self._as_served_by(found.route)._under_inferred_base(self.address.path).route if found.route else None
         if not found.route or not rival or not rival.handler or rival.handler == found.route.handler:
             return found
         if found.route.outline.segments[-1:] != rival.outline.segments[-1:]:  # a parameter fits any word
@@ -156,6 +156,12 @@ class _Linker:
         if not found.route.outline.statics <= rival.outline.statics:
             return found
         return self._refused("tie", f"its base is {self._unknown()}, and may end in a prefix", (found.route, rival))
+
+    def _as_served_by(self, route: Route) -> _Linker:
+        """With the route's method, if the request's is unknown: a rival that serves several is a rival still."""
+        if self.blank.method or len(route.methods) != 1:
+            return self
+        return _Linker(self.analysis, replace(self.blank.variant, method=route.methods[0]), self.client, self.direct)
 
     def unless_for_third_party(self, found: Link) -> Link:
         base = self.address.unknown
