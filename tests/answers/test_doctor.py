@@ -239,3 +239,19 @@ def create_app():
     return app
 """
     assert [code for code, *_ in gaps(text)] == ["unmounted-router"]
+
+
+def test_a_wrapper_with_a_label_does_not_spend_the_budget_on_its_middleware():
+    steps = "".join(
+        f"const step{n + 1} = (one) => [step{n}(one.a), step{n}(one.b), step{n}([one])]\n" for n in range(8)
+    )
+    text = f"""
+--- web/session.ts
+const step0 = (one) => fetch("https://logs.example/" + one)
+{steps}const withChecks = (label, handler) => (request) => step8({{ a: request, b: label }}) && handler(request)
+export const withSession = (label, handler) => withChecks(label, handler)
+--- web/route.ts
+import {{ withSession }} from "./session"
+export const GET = withSession("/books/list", () => fetch("/api/books"))
+"""
+    assert not [place for code, place, *_ in gaps(API + text) if code == "budget" and place[0] == "web/route.ts"]

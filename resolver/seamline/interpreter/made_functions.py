@@ -33,7 +33,11 @@ def note_made_functions(run: State, factory: Function, arguments: Sequence[Value
     if type(result) not in _HOLDERS or not (earlier or any(_names_endpoint(run, factory, one) for one in given)):
         return
     call = earlier.call if earlier else run.stack[0]
+    # `withSession("books/list", handler)` labels a server's wrapper, whose middleware would use up the budget.
+    is_wrapper = any(type(one) is Function and not _names_endpoint(run, factory, one) for one in arguments)
     for keys, made in _closures_in(run, result):
+        if is_wrapper and (made.at.file, made.at.unit) != (factory.at.file, factory.at.unit):
+            continue
         if (made.at.file, made.at.unit) != (call.file, call.unit):  # the entry point's own closures run anyway
             run.made_functions.setdefault((made.scope, made.at), MadeFunction(made, call, keys, made is result))
 
