@@ -117,7 +117,7 @@ def _offers(analysis: Analysis, sent: Linked, variant: Variant, before: _Parts, 
     joint = "" if flat.endswith("/") else "/"
     lead = "/" if typed.startswith("/") else "" if typed else joint
     prefixes = list(_prefixes(analysis, sent.entry.file, is_base_known=address.base in ("page", "own")))
-    method = variant.method if isinstance(variant.method, str) else None
+    method = variant.known_method
     for route in (one for one in route_table(analysis).routes if not one.alias):
         if not route.handler or route.outline.has_gap or (method and not {method, ANY_METHOD} & set(route.methods)):
             continue

@@ -59,6 +59,10 @@ class Variant(Struct, frozen=True):
     query: QueryString = QueryString()
 
     @property
+    def known_method(self) -> str | None:
+        return self.method if isinstance(self.method, str) else None
+
+    @property
     def origin(self) -> Origin:
         return max((part.origin for part in (self.method, *self.url) if type(part) is Unknown), default=Origin.NOWHERE)
 

@@ -27,7 +27,7 @@ _MAX_NESTING = 2  # as in `{ actions: { load } }`
 
 
 def note_made_functions(run: State, factory: Function, arguments: Sequence[Value], result: Value) -> None:
-    """Call it with what the entry point's own call of a function returns."""
+    """Remember the closures in the result of the entry point's own call, if that gave the factory an endpoint."""
     given = (inner for one in arguments for inner in (one.fields.values() if type(one) is Record else (one,)))
     earlier = run.made_functions.get((factory.scope, factory.at))  # `withData("/books")(Shelf)`
     if type(result) not in _HOLDERS or not (earlier or any(_names_endpoint(run, factory, one) for one in given)):
@@ -54,7 +54,7 @@ def _names_endpoint(run: State, factory: Function, argument: Value) -> bool:
 
 
 def note_leaving(run: State, value: Value) -> None:
-    """Call it with the entry point's value, or what it returns."""
+    """Mark as usable the made functions in a value that the entry point returns or exports."""
     for _, function in _closures_in(run, value) if run.made_functions else ():
         if made := run.made_functions.get((function.scope, function.at)):
             made.may_be_used = True
@@ -75,7 +75,7 @@ def _closures_in(run: State, value: Value, keys: tuple[str, ...] = ()) -> Iterat
 
 
 def run_made_functions(run: State, arguments: Unknown) -> None:
-    """Those that the entry point has not called itself."""
+    """Call the usable made functions that the entry point has not called itself."""
     for made in [one for key, one in run.made_functions.items() if one.may_be_used and key not in run.called]:
         known, function = len(run.facts), made.function
         for _ in range(_MAX_CURRYING):

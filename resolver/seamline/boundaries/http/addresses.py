@@ -65,6 +65,10 @@ def has_loose_end(path: str) -> bool:
     return path.endswith(HOLE) and not path.endswith("/" + HOLE)
 
 
+def without_loose_end(path: str) -> str:
+    return path[:-1] if has_loose_end(path) else path
+
+
 def _normal(path: str) -> str:
     segments: list[str] = []
     for segment in path.removeprefix("/").split("/"):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Clue
 from seamline.boundaries.http import matching, proxies
-from seamline.boundaries.http.addresses import Address, address_of, has_loose_end, shown
+from seamline.boundaries.http.addresses import Address, address_of, has_loose_end, shown, without_loose_end
 from seamline.boundaries.http.links import Link, Miss
 from seamline.boundaries.http.matching import HOLE, Verdict
 from seamline.boundaries.http.parameter_types import type_mismatch
@@ -68,6 +68,7 @@ class _Linker:
         self.blank = Link(variant, self.address, path=self.address.path)
         self.is_test = analysis.files.is_test(client)
         self.is_server = not self.is_test and language_of(client) in ("python", "java")
+        self.may_use_sample = not self.is_test and language_of(client) == "typescript"
 
     def link(self) -> Link:
         address = self.address
@@ -99,7 +100,7 @@ class _Linker:
 
     def _on_production_host(self) -> Link | None:
         host = self.address.host
-        if language_of(self.client) != "typescript" or self.is_test or self.direct or not self.address.path:
+        if not self.may_use_sample or self.direct or not self.address.path:
             return None
         as_ours = _Linker(self.analysis, self.blank.variant, self.client, False, replace(self.address, base="own"))
         found = as_ours._served(self.address.path)
@@ -136,9 +137,9 @@ class _Linker:
 
     def _under_prefix_of_other_requests(self) -> Link | None:
         base, path = self.address.unknown, self.address.path
-        if base is None or self.is_test or language_of(self.client) != "typescript":
+        if base is None or not self.may_use_sample:
             return None
-        path = path[:-1] if has_loose_end(path) else path
+        path = without_loose_end(path)
         prefix = prefix_in_base(self.analysis, self.client, base, path)
         found = None if prefix is None else self._served(prefix + path)
         if found is None or not found.route:
@@ -327,7 +328,7 @@ class _Linker:
         yield from filter(None, map(self._behind_unread_gateway, paths))
 
     def _behind_unread_gateway(self, path: str) -> Link | None:
-        if language_of(self.client) != "typescript" or self.is_test:
+        if not self.may_use_sample:
             return None
         # An unknown base may hold a prefix anyway.
         adding = adding_gateways(self.table) if self.address.base in ("page", "own") else ()

@@ -59,7 +59,7 @@ class Link(Struct, frozen=True):
 
     @property
     def method(self) -> str | None:
-        return self.variant.method if isinstance(self.variant.method, str) else None
+        return self.variant.known_method
 
     @property
     def url(self) -> str:

@@ -72,8 +72,7 @@ def choose(found: Sequence[Fit], sent: Variant) -> Verdict:
     """Among the fits of one application."""
     if not found:
         return Verdict()
-    matching, headers = found[0].route.matching, sent.headers
-    method = sent.method if isinstance(sent.method, str) else None
+    matching, method, headers = found[0].route.matching, sent.known_method, sent.headers
     is_socket = method == WEBSOCKET
     found = [fit for fit in found if (WEBSOCKET in fit.route.methods) == is_socket and not fit.route.endpoint.hidden]
     found = [fit for fit in found if _has_headers(fit.route, headers) is not False]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from seamline.base.memo import query
 from seamline.boundaries.http.routes import Route
-from seamline.boundaries.http.samples import LEAST_ROUTES, LEAST_SHARE, package_of, patterns_with_path, sampled_requests
+from seamline.boundaries.http.samples import is_convincing, package_of, patterns_with_path, sampled_requests
 from seamline.boundaries.http.services import runs_on_server
 from seamline.domain.values import Identity
 from seamline.rules.analysis import Analysis
@@ -28,4 +28,4 @@ def is_production_host(analysis: Analysis, host: str, client: str, route: Route)
 def _serves_most(analysis: Analysis, application: Identity, package: str, host: str) -> bool:
     paths = {one.path for one in sampled_requests(analysis, package, host)}
     reached = list(filter(None, (patterns_with_path(analysis, application, path) for path in paths)))
-    return len(set().union(*reached)) >= LEAST_ROUTES and len(reached) >= LEAST_SHARE * len(paths)
+    return is_convincing(reached, len(paths))

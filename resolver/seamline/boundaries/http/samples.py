@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 
 from msgspec import Struct
 
 from seamline.base.memo import query
 from seamline.boundaries.http import matching
-from seamline.boundaries.http.addresses import address_of, has_loose_end
+from seamline.boundaries.http.addresses import address_of, without_loose_end
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.facts import Request
 from seamline.domain.values import Identity
@@ -24,7 +25,7 @@ _SAMPLED_FILES, _SAMPLED_PATHS = 200, 60
 
 
 class Sampled(Struct, frozen=True):
-    """`base` tells unknown bases apart. It is empty for a known one."""
+    """A request of the sample. `base` is the reason why its base is unknown, and is empty for a known one."""
 
     path: str
     file: str
@@ -37,14 +38,17 @@ def package_of(analysis: Analysis, script: str) -> str:
 
 @query
 def sampled_requests(analysis: Analysis, package: str, foreign_host: str) -> tuple[Sampled, ...]:
-    """Its scripts' first ones with a path, and that host or none. A cursor waits for them, so they are few."""
+    """The package's first requests to `foreign_host`; if that is empty, those that name no foreign host.
+
+    A cursor waits for the sample, so it is small.
+    """
     scripts = (file for file in real_client_files(analysis) if language_of(file) == "typescript")
     found: dict[tuple[str, str], Sampled] = {}
     for file in islice((one for one in scripts if package_of(analysis, one) == package), _SAMPLED_FILES):
         outcomes = (requests_of(analysis, entry) for entry in client_entry_points(analysis, file))
         variants = (one for outcome in outcomes for request in outcome.of(Request) for one in request.variants)
         for address in (address_of(one, analysis.files.settings) for one in variants):
-            path = address.path[:-1] if has_loose_end(address.path) else address.path
+            path = without_loose_end(address.path)
             base = address.unknown.reason if address.unknown else ""
             is_wanted = address.host == foreign_host if foreign_host else address.base != "foreign"
             if is_wanted and path.strip("/" + matching.HOLE):
@@ -58,6 +62,11 @@ def routes_with_path(analysis: Analysis, path: str) -> list[Route]:
     """Of any method. A catch-all fits anything, and so tells nothing."""
     routes = (fit.route for fit in matching.fits_in(route_table(analysis), path))
     return [one for one in routes if one.handler and one.outline.statics and not one.outline.stretches]
+
+
+def is_convincing(reached: Sequence[set[str]], asked: int) -> bool:
+    """Whether enough of the paths that were asked for have a route. `reached` holds the patterns of each that has."""
+    return len(set().union(*reached)) >= LEAST_ROUTES and len(reached) >= LEAST_SHARE * asked
 
 
 def patterns_with_path(analysis: Analysis, application: Identity, path: str) -> set[str]:

@@ -15,7 +15,12 @@ from msgspec import Struct
 from seamline.base.memo import query
 from seamline.boundaries.http import matching, proxies
 from seamline.boundaries.http.routes import RouteTable
-from seamline.boundaries.http.samples import LEAST_ROUTES, LEAST_SHARE, package_of, patterns_with_path, sampled_requests
+from seamline.boundaries.http.samples import (
+    is_convincing,
+    package_of,
+    patterns_with_path,
+    sampled_requests,
+)
 from seamline.domain.values import Identity
 from seamline.rules.analysis import Analysis
 
@@ -23,7 +28,7 @@ _MOST_STRIPPED = 2  # segments
 
 
 class Gateway(Struct, frozen=True):
-    """It has one of the two prefixes."""
+    """A gateway that either strips a prefix from a path or adds one."""
 
     strips: str = ""
     adds: str = ""
@@ -63,5 +68,4 @@ def _is_borne_out(analysis: Analysis, gateway: Gateway, package: str, applicatio
         for path, client in sample.items()
         if served(path) or any(served(one.path) for one in proxies.forwarded(analysis, path, client))
     ]
-    is_common = len(set().union(*reached)) >= LEAST_ROUTES
-    return is_common and len(reached) >= LEAST_SHARE * max(len(forwarded), len(reached) + len(otherwise))
+    return is_convincing(reached, max(len(forwarded), len(reached) + len(otherwise)))

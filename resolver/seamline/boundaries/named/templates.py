@@ -208,7 +208,7 @@ class _Template:
             for request in requests_of(self.analysis, EntryPoint(self.file, unit)).of(Request):
                 for variant in request.variants:
                     parts = tuple(one for part in variant.url for one in _split(part, by_placeholder))
-                    method = variant.method if isinstance(variant.method, str) else None
+                    method = variant.known_method
                     # Otherwise it is the request of a function that this one only calls.
                     is_own = any(at.unit == unit for at in (*variant.provenance, request.stack[-1]))
                     if parts and is_own:
