@@ -41,24 +41,24 @@ def frame_for(run: Context, at: Anchor, path: Sequence[ir.Node]) -> Frame:
     frame = run.frame_at(at, run.inner_scope(run.module_scope(at.file)))
     if owner is not None:
         frame.this, frame.owner = run.instance_of(owner), owner
-    visible, bound = local_binders(path), set[int]()
-
-    def bind_names_in(node: ir.Node) -> None:
-        for name in (one.id for one in ir.walk(node) if type(one) is ir.Name):
-            binder = visible.get(name)
-            if binder is None or binder.n in bound:
-                continue
-            bound.add(binder.n)
-            for bound_name in names_bound_by(binder):
-                frame.scope.variables[bound_name] = Unknown(f"the variable `{bound_name}`")
-            if len(bound) <= _MAX_DECLARATIONS:
-                if type(binder) is ir.Assign and binder.value is not None:
-                    bind_names_in(binder.value)
-                _declare(run, binder, frame)
-
     with run.within(frame):
-        bind_names_in(path[-1])
+        _bind_names_in(run, path[-1], frame, local_binders(path), set())
     return frame
+
+
+def _bind_names_in(run: Context, node: ir.Node, frame: Frame, visible: dict[str, Binder], bound: set[int]) -> None:
+    """`bound` holds the numbers of the declarations that have been run."""
+    for name in (one.id for one in ir.walk(node) if type(one) is ir.Name):
+        binder = visible.get(name)
+        if binder is None or binder.n in bound:
+            continue
+        bound.add(binder.n)
+        for bound_name in names_bound_by(binder):
+            frame.scope.variables[bound_name] = Unknown(f"the variable `{bound_name}`")
+        if len(bound) <= _MAX_DECLARATIONS:
+            if type(binder) is ir.Assign and binder.value is not None:
+                _bind_names_in(run, binder.value, frame, visible, bound)
+            _declare(run, binder, frame)
 
 
 def local_binders(path: Sequence[ir.Node]) -> dict[str, Binder]:

@@ -256,17 +256,15 @@ class ScriptExpressions(Lowering):
         while rest.type == syntax.type and (parts := named(rest)):
             written += parts[:0:-1]
             rest = parts[0]
-        arms, operator = self.each([rest, *reversed(written)]), "|" if syntax.type == "union_type" else "&"
-
-        def joined(some: ir.Nodes) -> ir.Node:
-            half = (len(some) + 1) // 2
-            return (
-                ir.Binary(self.at(syntax), operator, joined(some[:half]), joined(some[half:])) if some[1:] else some[0]
-            )
-
-        return joined(arms)
+        return self._balanced(syntax, self.each([rest, *reversed(written)]))
 
     on_intersection_type = on_union_type
+
+    def _balanced(self, syntax: Syntax, arms: ir.Nodes) -> ir.Node:
+        if len(arms) == 1:
+            return arms[0]
+        number, operator, half = self.at(syntax), "|" if syntax.type == "union_type" else "&", (len(arms) + 1) // 2
+        return ir.Binary(number, operator, self._balanced(syntax, arms[:half]), self._balanced(syntax, arms[half:]))
 
     def on_type_query(self, syntax: Syntax) -> ir.Node:
         return ir.Unary(self.at(syntax), "typeof" if syntax.type == "type_query" else "keyof", self.first(syntax))
