@@ -114,3 +114,31 @@ def test_a_statement_sends_the_url_so_far_and_a_function_the_last(client, handle
     )
     with opened(f"--- web/{client}\n{FASTAPI}{mounts}{MODULES}") as fixture:
         assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == [handler]
+
+
+@pytest.mark.parametrize(
+    ("imports", "handler"),
+    [
+        ("from one import BASE\nfrom two import BASE", "new"),
+        ("from one import BASE\nprint(BASE)\nfrom two import BASE", "new"),
+        ("import one as chosen\nimport two as chosen\nBASE = chosen.BASE", "new"),
+        ("try:\n    from one import BASE\nexcept ImportError:\n    from two import BASE", "old"),
+        ("from one import BASE\nif unknown(): from two import BASE", "old"),
+    ],
+)
+@pytest.mark.parametrize("start", ["", "def load(): "])
+def test_the_last_import_that_always_runs_counts(imports, handler, start):
+    files = f"""
+--- web/one.py
+BASE = "http://api/v1"
+--- web/two.py
+BASE = "http://api/v2"
+--- web/a.py
+import httpx
+{imports}
+{start}httpx.g$0et(BASE + "/pots")
+{FASTAPI}import old, new
+app.include_router(old.router, prefix="/v1")
+app.include_router(new.router, prefix="/v2")"""
+    with opened(files + MODULES) as fixture:
+        assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == [handler]

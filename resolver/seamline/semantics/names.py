@@ -46,12 +46,18 @@ def module_scope(program: Program, file: str) -> ModuleScope:
         units,
         frozenset(name for header in facts.headers for name in header.binds),
         _definitions(facts.headers),
-        {imported.local: imported for imported in reversed(outer) if imported.local},
+        _imports_by_name(outer),
         {imported.exported: imported for imported in outer if imported.exported},
         tuple(imported.module for imported in outer if imported.name == "*"),
         facts.exports,
         _rebound(facts.headers, outer),
     )
+
+
+def _imports_by_name(imports: list[Imported]) -> dict[str, Imported]:
+    """The last of those that always run. Among others, as in `try` and `except`, the first counts."""
+    first = {one.local: one for one in reversed(imports) if one.local}
+    return first | {one.local: one for one in imports if one.replaces}
 
 
 def _rebound(headers: tuple[Header, ...], imports: list[Imported]) -> frozenset[str]:

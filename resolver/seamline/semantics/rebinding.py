@@ -37,14 +37,15 @@ def _bindings(program: Program, file: str, name: str) -> tuple[Binding, ...]:
         elif header.kind in ("statement", "imports") and header.mentions(name):
             node = program.unit(file, header.key)
             # An import that only some setting runs replaces nothing.
-            if (imported := _first_import(node, name)) and not (found and type(node) is ir.If):
+            if (imported := _import_in(node, name)) and not (found and type(node) is ir.If):
                 found.append(Binding(header.key, imported))
     return tuple(found)
 
 
-def _first_import(node: ir.Node, name: str) -> Imported | None:
-    """Of several, as in `try` and `except`, the first counts. A function's import binds a name of its own."""
+def _import_in(node: ir.Node, name: str) -> Imported | None:
+    """Of several in a row the last counts; in `try` and `except`, the first. A function's binds a name of its own."""
     if type(node) is ir.Import:
         return Imported(node.module, node.name, node.local) if node.local == name else None
     inner = () if type(node) is ir.Func else ir.children(node)
-    return next(filter(None, (_first_import(one, name) for one in inner)), None)
+    found = (_import_in(one, name) for one in (reversed(inner) if type(node) is ir.Block else inner))
+    return next(filter(None, found), None)

@@ -149,9 +149,9 @@ class Lowering:
         self.words = body_words
         return lowered
 
-    def imported(self, node: ir.Import) -> ir.Import:
+    def imported(self, node: ir.Import, *, replaces: bool = False) -> ir.Import:
         inside = self.key if self.functions else ""
-        self._imports.append(Imported(node.module, node.name, node.local, node.exported, inside))
+        self._imports.append(Imported(node.module, node.name, node.local, node.exported, inside, replaces))
         return node
 
     # Nodes. These run millions of times, so they repeat a line rather than call each other.

@@ -48,13 +48,17 @@ class Header(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Imported(Struct, frozen=True, array_like=True, gc=False):
-    """An `ir.Import`, and the unit whose function holds it, if one does."""
+    """An `ir.Import`, and the unit whose function holds it, if one does.
+
+    `replaces`: it always runs, and binds its name anew if an import above it did so already.
+    """
 
     module: str
     name: str
     local: str
     exported: str = ""
     inside: str = ""
+    replaces: bool = False
 
 
 class Parsed(Struct, frozen=True, array_like=True, gc=False):

@@ -101,6 +101,7 @@ class PythonLowering(PythonExpressions):
     def on_import_statement(self, syntax: Syntax) -> ir.Node:
         module = "".join(self.field_text(syntax, "module_name").split())
         found: list[ir.Node] = []
+        always_runs = syntax.start_point.column == 0  # a branch's or a function's statements are indented
         for child in syntax.children_by_field_name("name"):
             written = child.child_by_field_name("name") or child
             name, renamed = self.text(written), child.child_by_field_name("alias")
@@ -110,7 +111,7 @@ class PythonLowering(PythonExpressions):
                 node = ir.Import(self.at(written), module, name, alias.id if alias else name, "", alias)
             else:
                 node = ir.Import(self.at(written), name, "", alias.id if alias else name.partition(".")[0], "", alias)
-            found.append(self.imported(node))
+            found.append(self.imported(node, replaces=always_runs and bool(module or alias)))
         if syntax.named_children and syntax.named_children[-1].type == "wildcard_import":
             found.append(self.imported(ir.Import(self.at(syntax), module, "*", "")))
         return ir.Block(self.at(syntax), tuple(found))
