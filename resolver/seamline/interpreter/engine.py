@@ -42,6 +42,7 @@ from seamline.interpreter import (
     declared_types,
     entering,
     expressions,
+    field_values,
     loops,
     members,
     operators,
@@ -94,7 +95,7 @@ class Interpreter(State):
     member = members.member
     external_member = members.external_member
     has_member = members.has_member
-    key = members.key
+    key = field_values.key
     declaration = members.declaration
     definition = members.definition
     methods = members.methods
