@@ -45,3 +45,20 @@ def test_a_path_that_only_the_rival_serves_leaves_the_tie():
 def test_the_requests_of_another_base_do_not_count():
     others = "".join(f"export const {name} = () => fetch(process.env.NEXT_API + '/{name}')\n" for name in FURTHER)
     assert handlers({"/v1": SHARED, "/v2": SHARED + FURTHER}, SHARED, others) == []
+
+
+def test_an_unknown_base_is_not_blamed_on_a_parameter_that_was_passed():
+    text = """
+--- web/settings.ts
+export class Settings { values: any; read(key: string): Setting { return this.values[key] } }
+--- web/a.ts
+import { Settings } from './settings'
+export const load = (settings: Settings) => fet$0ch(settings.read('base') + '/pots')
+--- api/main.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/pans")
+def pans(): ...
+"""
+    with opened(text) as fixture:
+        assert "its base is the result of `read`" in fixture.workspace.handler(fixture.cursor).reason

@@ -86,6 +86,12 @@ def test_what_cannot_be_followed_is_a_loss_under_its_prefix(server):
     assert "under that prefix, what is mounted here could not be followed" in answer.reason
 
 
+def test_one_of_several_losses_under_a_prefix_is_not_given_as_the_cause():
+    mounts = "".join(f'app.use("/books", require(process.argv[{number}]))\n' for number in (2, 3))
+    server = f'--- server.js\nconst app = require("express")()\n{mounts}'
+    assert "(the first of 2 such places)" in check_handler(f'{server}--- web/page.js\nfetch("/bo$0oks/7")\n').reason
+
+
 def test_a_folder_that_a_library_requires():
     check_routes(
         """

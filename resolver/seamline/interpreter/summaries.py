@@ -95,8 +95,15 @@ def _silent_result(run: State, function: Function, silent: SilentCall, given: Se
         return None
     run.exhausted |= silent.exhausted
     if type(result) is Unknown and result.origin:
-        return replace(result, origin=origin_of(this.like if type(this) is Instance and this.like else RUNTIME, *given))
+        origin = origin_of(this.like if type(this) is Instance and this.like else RUNTIME, *given)
+        return replace(result, origin=origin, reason=_reason_for_caller(run, function, result))
     return run.own_copy(result) if type(result) is Instance else run.copy_of(result)
+
+
+def _reason_for_caller(run: State, function: Function, result: Unknown) -> str:
+    """To the summary a parameter was unknown, but this caller may well have passed something known."""
+    name = run.node_of(function).name
+    return result.reason if result.cause else f"the result of `{name.id if name else function.at.unit}`"
 
 
 def _shared(run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value | None:

@@ -416,13 +416,11 @@ class _Linker:
                 return self._weakened(shared, EvidenceClass.ASSUMED, f"{reason}, and all that fit have this handler")
             return replace(miss, cause="tie", reason=reason, candidates=same_length[:_MAX_CANDIDATES])
         lost = self.table.losses_over(segments)
-        if covering := next((one for one in lost if one.is_named_by(segments)), None):
-            reason = (
-                f"no route that could be read serves `{shown(miss.path)}`; under that prefix, {covering.loss.message}"
-            )
-            return replace(
-                miss, cause="unknown-route", reason=reason, clues=(Clue(covering.loss.message, covering.loss.at),)
-            )
+        covering = (Clue(one.loss.message, one.loss.at) for one in lost if one.is_named_by(segments))
+        if clues := tuple(dict.fromkeys(covering)):
+            others = f" (the first of {len(clues)} such places)" if clues[1:] else ""
+            reason = f"no route that could be read serves `{shown(miss.path)}`; under that prefix, {clues[0].text}"
+            return replace(miss, cause="unknown-route", reason=reason + others, clues=clues)
         if any(fit.route.endpoint.hidden for fit in matching.fits_in(self.table, miss.path)):
             reason = f"no route that could be read serves `{shown(miss.path)}`; a library is mounted under that prefix"
             return replace(miss, cause="library-route", reason=reason)
