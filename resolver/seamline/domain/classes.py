@@ -64,7 +64,7 @@ def base_classes(base: Value) -> list[Class | str]:
 
 
 def is_named(decorator: ir.Node, *names: str) -> bool:
-    """For the language's own decorators, which nobody renames."""
+    """For the language's own decorators and qualifiers, which nobody renames."""
     written = decorator.callee if type(decorator) is ir.Call else decorator
     return (written.name if type(written) is ir.Member else ir.dotted(written)) in names
 

@@ -119,8 +119,12 @@ def either(
 
 
 def attempt(run: State, node: ir.Try, frame: Frame) -> int:
+    before = len(frame.returns)
     flow = either(run, frame, (node.body, *[(handler,) for handler in node.handlers]), may_raise=bool(node.handlers))
-    return run.execute(node.final, frame) or flow
+    pending = len(frame.returns)
+    if (final_flow := run.execute(node.final, frame)) == LEAVE_FUNCTION:  # `finally` has the last word
+        del frame.returns[before:pending]
+    return final_flow or flow
 
 
 def test_key(test: ir.Node, frame: Frame) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_STEPS_PER_CALL
+from seamline.domain.classes import is_named
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Failure
 from seamline.domain.frames import EFFECTS, VALUE
@@ -172,6 +173,11 @@ def _guarded(run: State, rule: Rule, call: Call) -> Value | None:
         return Unknown(f"the result of `{call.name}`, whose model failed", cause=Cause.FAULT, at=call.at)
 
 
+def _is_instance_field(field: ir.Assign) -> bool:
+    generic = field.type.obj if type(field.type) is ir.Index else field.type
+    return generic is not None and not is_named(generic, "ClassVar") and "static" not in field.modifiers
+
+
 def construct(
     run: State, cls: Class, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
@@ -188,12 +194,12 @@ def construct(
     if type(constructor) is Handle:  # a generated one
         run.escape(*arguments)
     elif type(constructor) is not Function:  # a data class takes its fields as arguments
-        declared = [
-            name
+        declared = {
+            name: None  # one that a subclass declares again keeps its place
             for holder in (reversed(info.lineage) if arguments and dialect is not SCRIPT else ())
             for name, (first, *_) in run.info(holder).members.items()
-            if type(first) is ir.Assign and first.type is not None and "static" not in first.modifiers
-        ]
+            if type(first) is ir.Assign and _is_instance_field(first)
+        }
         instance.fields.update(zip(declared, arguments, strict=False))
         instance.fields.update(keywords if instance.native is None else ())
         run.escape(*arguments)

@@ -28,12 +28,13 @@ from seamline.domain.values import (
     Instance,
     Module,
     Record,
-    Seq,
+    Text,
     Unknown,
     Value,
     holds,
     is_placeholder,
     join,
+    options,
 )
 from seamline.interpreter import (
     call_expressions,
@@ -59,7 +60,7 @@ from seamline.interpreter.globals import (
     member_symbol,
 )
 from seamline.interpreter.prototypes import PROTOTYPE
-from seamline.interpreter.state import BlankCall, CallSummary, SharedCall, State
+from seamline.interpreter.state import CYCLIC, BlankCall, CallSummary, SharedCall, State
 from seamline.interpreter.summaries import shared_call_from, silent_call_from
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
@@ -67,7 +68,7 @@ from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at, sole_definition
 from seamline.rules.library import BASE, MODULE, OBJECT
 from seamline.rules.routers import routers_in
-from seamline.rules.writers import is_reassigned, member_assigners, setters_with_callers, units_mentioning
+from seamline.rules.writers import assigners, is_reassigned, member_assigners, setters_with_callers, units_mentioning
 from seamline.semantics.java.names import imported_member
 from seamline.semantics.names import lookup_import, module_scope
 from seamline.semantics.rebinding import bindings_around
@@ -76,10 +77,7 @@ from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
 from seamline.source.stored_results import stored
 from seamline.syntax import ir
-from seamline.syntax.lowering import changed_name
 from seamline.syntax.units import WHOLE_MODULE, Imported
-
-_CYCLIC = Unknown("a value that is defined in terms of itself", cause=Cause.CYCLE)
 
 
 class Interpreter(State):
@@ -130,7 +128,7 @@ class Interpreter(State):
 
     def global_value(self, file: str, name: str) -> Value:
         if name == self.wanted and file == self.entry.file:
-            return self.module_scope(file).variables.get(name, _CYCLIC)
+            return self.module_scope(file).variables.get(name, CYCLIC)
         return self.globals.get((file, name)) or self._first_read(file, name)
 
     def _first_read(self, file: str, name: str) -> Value:
@@ -195,6 +193,9 @@ class Interpreter(State):
                 )
         elif type(value) is Record and self.mode is REQUESTS and is_reassigned(self.analysis, symbol):
             return with_blanks_unknown(value)
+        elif type(value) is Text and self.mode is REQUESTS and assigners(self.analysis, symbol.file, symbol.name):
+            given = options(join(self.assigned(symbol.file, symbol.name, symbol.file)))
+            return join([value, *[one for one in given if type(one) is Text and not is_placeholder(one)]])
         return value
 
     def symbol_value(self, symbol: Symbol | None) -> Value:
@@ -264,35 +265,9 @@ class Interpreter(State):
                 yield self.apply(rule, path, None, None) or RUNTIME
 
     def class_field(self, cls: Class, name: str) -> Value:
-        return _class_field(self.analysis, cls, name) if cls.scope is None else self.evaluate_field(cls, name)
-
-    def evaluate_field(self, cls: Class, name: str) -> Value:
-        key = ("field", cls, name)
-        if key in self.cache:
-            return _CYCLIC
-        self.cache[key] = True
-        frame = self.class_frame(cls, cls)
-        self.frames.append(frame)
-        result: Value = RUNTIME
-        for declared in self.info(cls).members.get(name, ()):
-            if type(declared) is ir.Assign and declared.value is not None:
-                result = self.evaluate(declared.value, frame)
-                result = self.typed(result, declared.type, frame) if type(result) is Unknown else result
-        if isinstance(result, Seq | Record) and frame.dialect.explicit_self:
-            result = self._changed_in_class_body(cls, name, result, frame)
-        self.frames.pop()
-        del self.cache[key]
-        return result
-
-    def _changed_in_class_body(self, cls: Class, name: str, value: Value, frame: Frame) -> Value:
-        """A Python class's body is code, and may go on to fill a list or a dict that it has assigned."""
-        members = self.info(cls).node.members
-        changes = tuple(one for one in members if type(one) is not ir.Func and name in map(changed_name, ir.walk(one)))
-        if not changes:
-            return value
-        frame.scope.variables[name] = self.copy_of(value)
-        self.execute(changes, frame)
-        return frame.scope.variables[name]
+        return (
+            _class_field(self.analysis, cls, name) if cls.scope is None else field_values.class_field(self, cls, name)
+        )
 
     def module_level_properties(self, function: Anchor) -> Record | None:
         is_being_built = self.mode is VALUE and (self.entry.file, self.wanted) == (function.file, function.unit)
@@ -332,7 +307,7 @@ class Interpreter(State):
         return [fact for entry in entries for fact in effects_of(self.analysis, entry).of(kind)] + own
 
 
-@recursive_query(_CYCLIC)
+@recursive_query(CYCLIC)
 def name_value(analysis: Analysis, symbol: Declared) -> Value:
     """A module-level name, from just the statements that bind or mutate it."""
     if definition := sole_definition(analysis, symbol):
@@ -340,7 +315,7 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     return _value_after(analysis, symbol, module_scope(analysis, symbol.file).units.get(symbol.name, ()))
 
 
-@recursive_query(_CYCLIC)
+@recursive_query(CYCLIC)
 def _value_before(analysis: Analysis, symbol: Declared, unit: str) -> Value:
     keys = module_scope(analysis, symbol.file).units[symbol.name]
     return _value_after(analysis, symbol, keys[: keys.index(unit)]) if unit != keys[0] else RUNTIME
@@ -397,11 +372,11 @@ def _class_info(analysis: Analysis, cls: Class) -> ClassInfo:
     return Interpreter(analysis, VALUE, cls.at).describe(cls)
 
 
-@recursive_query(_CYCLIC)
+@recursive_query(CYCLIC)
 def _class_field(analysis: Analysis, cls: Class, name: str) -> Value:
     run = Interpreter(analysis, VALUE, cls.at)
     run.quiet = 1
-    return run.evaluate_field(cls, name)
+    return field_values.class_field(run, cls, name)
 
 
 @recursive_query(Outcome())

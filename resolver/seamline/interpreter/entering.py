@@ -43,9 +43,11 @@ from seamline.interpreter.decorators import (
     record_wrappers_as_dependencies,
     wrapped_in_own_decorators,
 )
+from seamline.interpreter.field_values import reset_fields_of_subclasses
 from seamline.interpreter.made_functions import note_leaving, note_made_functions
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.presence import given_parameters
+from seamline.interpreter.shared_objects import assignments_forgotten
 from seamline.interpreter.state import EXHAUSTED, State
 from seamline.interpreter.summaries import are_plain_data
 from seamline.rules.call import Call
@@ -115,6 +117,8 @@ def enter(
     finally:
         frames.pop()
         run.cache[at], run.condition, run.stack, run.quiet = active, condition, stack, quiet
+    if "constructor" in node.modifiers and frame.dialect is SCRIPT and type(frame.this) is Instance and frame.owner:
+        reset_fields_of_subclasses(run, frame.this, frame.owner)
     result = frame.yields or (frame.returns[0] if len(frame.returns) == 1 else join(frame.returns))
     if type(result) is Unknown and result.declared is None:
         return run.typed(result, node.returns, frame)
@@ -396,4 +400,5 @@ def _gather_closures(run: State, values: Iterable[Value], depth: int, found: lis
 def run_unrun(run: State, closures: list[Function], rest: Unknown) -> None:
     for closure in closures:  # the list may grow
         if (closure.scope, closure.at) not in run.called:
-            run.call(*run.as_expected(closure), rest=rest)
+            with assignments_forgotten(run):
+                run.call(*run.as_expected(closure), rest=rest)

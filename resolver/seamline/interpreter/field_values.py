@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_STEPS_PER_CALL
+from seamline.domain.classes import ClassInfo
+from seamline.domain.dialects import PYTHON
 from seamline.domain.frames import EFFECTS, Frame
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
@@ -17,22 +19,31 @@ from seamline.domain.values import (
     Instance,
     Origin,
     Record,
+    Seq,
+    Text,
     Unknown,
     Value,
     is_placeholder,
     join,
     present,
 )
-from seamline.interpreter.state import State
+from seamline.interpreter.shared_objects import assigned_at_start, assigned_in_run
+from seamline.interpreter.state import CYCLIC, State
 from seamline.rules.writers import assigning_methods, only_resets, own_setters
 from seamline.syntax import ir
+from seamline.syntax.lowering import changed_name
 
 
 def key(run: State, record: Record, name: str) -> Value:
     found = record.fields.get(name)
-    if record.owner is not run.token and record.identity and (found is None or is_placeholder(found)):
+    is_shared = record.owner is not run.token
+    if is_shared and run.overwritten and (own := assigned_in_run(run, record, name)):
+        return own
+    if is_shared and record.identity and (found is None or is_placeholder(found)):
         later = run.assigned(record.identity, name, record.identity.at.file)
         found = join(later) if later else _assigned_by_own_methods(run, record, record.identity.at, name) or found
+    elif is_shared and type(found) is Text:
+        found = assigned_at_start(run, record, name) or found
     if record.tainted is not None and type(found) is not Function:
         return join([found or record.rest or NOTHING, record.tainted])
     return found or record.rest or NOTHING
@@ -53,6 +64,39 @@ def _assigned_by_own_methods(run: State, record: Record, made: Anchor, name: str
         run.cache[key] = join(stored) if stored else None
     found: Value | None = run.cache[key]
     return found
+
+
+def class_field(run: State, cls: Class, name: str) -> Value:
+    """What the body of this very class gives a field."""
+    key = ("field", cls, name)
+    if key in run.cache:
+        return CYCLIC
+    run.cache[key] = True
+    with run.within(frame := run.class_frame(cls, cls)):
+        result = _value_in_class_body(run, run.info(cls), name, frame)
+    del run.cache[key]
+    return result
+
+
+def _value_in_class_body(run: State, info: ClassInfo, name: str, frame: Frame) -> Value:
+    """A Python class's body is code: it may assign a name again, or go on to fill a list or a dict."""
+    given = [(one, one.value) for one in info.members.get(name, ()) if type(one) is ir.Assign and one.value]
+    if not given:
+        return RUNTIME
+    if frame.dialect is not PYTHON or len(given) == 1:
+        declared, written = given[-1]
+        value = run.evaluate(written, frame)
+        if frame.dialect is not PYTHON or not isinstance(value, Seq | Record):
+            return run.typed(value, declared.type, frame) if type(value) is Unknown else value
+        frame.scope.variables[name], given = run.copy_of(value), []
+    again = {one.n for one, _ in given}
+    members = (one for one in info.node.members if type(one) is not ir.Func)
+    run.execute(tuple(one for one in members if any(_concerns(node, name, again) for node in ir.walk(one))), frame)
+    return frame.scope.variables.get(name, RUNTIME)
+
+
+def _concerns(node: ir.Node, name: str, assignments: set[int]) -> bool:
+    return node.n in assignments or changed_name(node) == name
 
 
 def declared_field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -> Value:
@@ -130,6 +174,15 @@ def assigned_by_methods(run: State, instance: Instance, name: str) -> Value | No
         run.cache[key] = join(stored) if stored else None
     found: Value | None = run.cache[key]
     return found
+
+
+def reset_fields_of_subclasses(run: State, instance: Instance, base: Class) -> None:
+    """After a script's base constructor: what a subclass declares is initialised now, over what the base has set."""
+    for name in list(instance.fields) if instance.cls != base and run.owns(instance) else ():
+        match run.declaration(instance.cls, name):
+            case (holder, ir.Assign() as field) if field.value and "static" not in field.modifiers:
+                if base in run.info(holder).lineage[1:]:
+                    del instance.fields[name]
 
 
 def run_for_fields(run: State, function: Value, rest: Unknown) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -45,9 +45,11 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.field_values import assigned_by_methods, current_value, declared_field, run_for_fields
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
+from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
 from seamline.rules.library import ANY_BASE, FUNCTION, SET
+from seamline.rules.writers import assigners
 from seamline.syntax import ir
 
 _NOT_SOUGHT: Any = object()
@@ -89,7 +91,18 @@ def _handle_member(run: State, value: Handle, name: str, at: Anchor | None) -> V
 def _class_member(run: State, cls: Class, name: str, at: Anchor | None) -> Value:
     if name == PROTOTYPE and run.dialect is SCRIPT and not cls.at.node:
         return own_properties(run, Function(cls.at)).fields[PROTOTYPE]
+    if later := assigned_in_run(run, cls, name) or (run.dialect is SCRIPT and _replaced_later(run, cls, name)):
+        return later
     return declared_member(run, cls, cls, name, at) or _inherited(run, cls, cls, name, at)
+
+
+def _replaced_later(run: State, cls: Class, name: str) -> Value | None:
+    """What a script's module assigns to a static field, on the class that declares it or on a subclass."""
+    found, lineage = run.declaration(cls, name), run.info(cls).lineage
+    if found is None or type(found[1]) is not ir.Assign:
+        return None
+    nearest = lineage[: lineage.index(found[0]) + 1]
+    return _added_later(run, cls, [one for one in nearest if assigners(run.analysis, one.at.file, name)], name)
 
 
 def _super_member(run: State, value: Super, name: str, at: Anchor | None) -> Value:
@@ -189,6 +202,8 @@ def methods(run: State, holder: Class, this: Value | None = None) -> Iterator[tu
 def _instance_member(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
     if name == "constructor" and run.dialect is SCRIPT and run.frames and run.frames[-1].this is instance:
         return instance.cls
+    if run.overwritten and (own := assigned_in_run(run, instance, name)):
+        return own
     if name not in instance.fields and instance.like and not instance.built and not _is_method(run, instance, name):
         instance = _built(run, instance)
     if name in instance.fields:
@@ -318,7 +333,7 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
         return cls
     if name == "__subclasses__":
         return External("builtins.type.__subclasses__", cls)
-    if is_script and (added := _added_later(run, this, cls, name)):
+    if is_script and (added := _added_later(run, this, info.lineage, name)):
         return added
     native = this.fields.get(NATIVE) if type(this) is Instance else None
     if type(native) is Handle and name in native.fields:
@@ -337,9 +352,9 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
     return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
 
 
-def _added_later(run: State, this: Value, cls: Class, name: str) -> Value | None:
-    """What a script's module puts on a class, or on its prototype, after the definition."""
-    for holder in run.info(cls).lineage:
+def _added_later(run: State, this: Value, classes: Sequence[Class], name: str) -> Value | None:
+    """What a script's module puts on one of the classes, or on its prototype, after the definition."""
+    for holder in classes:
         held = None if holder.at.node else properties(run, Function(holder.at))
         table = held.fields.get(PROTOTYPE) if held and type(this) is Instance else held
         if type(table) is Record and (found := table.fields.get(name)):
@@ -354,8 +369,9 @@ def _added_later(run: State, this: Value, cls: Class, name: str) -> Value | None
 def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     """Returns whether the value went somewhere that we follow."""
     stands_for = target.like if type(target) is Instance else target
-    if type(stands_for) is Unknown and stands_for.origin and (origin_of(value) or holds(value, (Text, Handle))):
-        run.changes_arguments |= not run.quiet
+    if type(stands_for) is Unknown and stands_for.origin and not run.quiet:
+        run.fills_arguments = True
+        run.changes_arguments |= bool(origin_of(value)) or holds(value, (Text, Handle))
     if type(target) is Choice:
         return all([run.set_member(one, name, value) for one in present(target)])  # noqa: C419
     if type(target) is External and type(target.receiver) is Handle:
@@ -369,6 +385,8 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     for base in run.info(target.cls).externals if type(target) is Instance else ():
         if rule := run.rules.functions.get(f"{base}.{SET}"):
             run.apply(rule, f"{base}.{SET}", target, None, text(name), value)
+    if type(target) is Class or ((type(target) is Instance or type(target) is Record) and not run.owns(target)):
+        note_assignment(run, target, name, value)
     if type(target) is Instance or type(target) is Record or type(target) is Handle:
         if type(target) is Handle and (rule := run.rules.functions.get(f"{target.kind}.{name}=")):
             run.apply(rule, f"{target.kind}.{name}=", target, None, value)

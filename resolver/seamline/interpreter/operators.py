@@ -80,7 +80,13 @@ def decide(run: State, value: Value) -> Decision:
         return _UNDECIDED
     if type(value) is Handle:
         return (True, "") if value.identity and not run.dialect.empty_is_false else _UNDECIDED
-    return _UNDECIDED if getattr(value, "like", None) else (True, "")
+    if type(value) is Instance and (value.like or (run.dialect.empty_is_false and _may_be_false(run, value))):
+        return _UNDECIDED
+    return True, ""
+
+
+def _may_be_false(run: State, instance: Instance) -> bool:
+    return bool(run.declaration(instance.cls, "__bool__") or run.declaration(instance.cls, "__len__"))
 
 
 def equal(run: State, left: Value, right: Value) -> Decision:

@@ -46,6 +46,7 @@ from seamline.rules.definitions import mentions_any
 from seamline.syntax import ir
 
 EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
+CYCLIC = Unknown("a value that is defined in terms of itself", cause=Cause.CYCLE)
 _NO_KINDS, _TEXTS = frozenset[type](), frozenset[type]({Text, Choice})
 _MAY_BE_CALLED = frozenset[type]({Function, Handle, External, Unknown, Choice})
 
@@ -127,6 +128,7 @@ class State(Context):
         "made_functions",
         "mode",
         "noted_kinds",
+        "overwritten",
         "project",
         "quiet",
         "reprieve",
@@ -163,8 +165,8 @@ class State(Context):
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.reprieve = 0  # the step up to which its last route or router keeps it going
         self.exhausted = False
-        self.changes_arguments = False  # it stored text in an object that its caller knows
-        self.fills_arguments = False  # it added to, or took from, a collection that its caller may know
+        self.changes_arguments = False  # it stored or replaced text in an object that its caller knows
+        self.fills_arguments = False  # it changed a collection that its caller may know
         self.is_for_summary = False
         self.asks_any_base: bool | None = None  # looked up when it first matters
         self.inlines = 0  # calls are entered in every mode, as a decorator's must be
@@ -180,6 +182,7 @@ class State(Context):
         self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
         self._module_scopes: dict[str, Scope] = {}
         self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
+        self.overwritten: dict[Value, dict[str, Value]] = {}  # the fields that it has assigned in other runs' objects
         self.unrun: list[Function] = []  # the entry point's own closures
         self.made_functions: dict[tuple[Scope | None, Anchor], MadeFunction] = {}  # the keys are as in `called`
         self.called: set[tuple[Scope | None, Anchor]] = set()

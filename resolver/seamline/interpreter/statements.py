@@ -21,6 +21,7 @@ from seamline.domain.values import (
     join,
     key_name,
     options,
+    origin_of,
     present,
 )
 from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, OUTWARD, attempt, branch
@@ -100,12 +101,15 @@ def bind(run: State, target: ir.Node, value: Value, frame: Frame, declares: bool
 
 
 def _bind_items(run: State, target: ir.Items, value: Value, frame: Frame, declares: bool) -> None:
+    shift = 0  # after a starred name, positions count from the end
     for position, item in enumerate(target.items):
         if type(item) is ir.Spread:
             known, more = run.elements(value)
-            bind(run, item.value, run.seq(known[position:], more), frame, declares)
+            shift = len(target.items)
+            end = None if more else position + 1 - shift or None
+            bind(run, item.value, run.seq(known[position:end], more), frame, declares)
         else:
-            bind(run, item, run.index(value, Const(position)), frame, declares)
+            bind(run, item, run.index(value, Const(position - shift)), frame, declares)
 
 
 def _with_default(run: State, value: Value, default: ir.Node, frame: Frame) -> Value:
@@ -158,6 +162,7 @@ def delete(run: State, target: ir.Node, frame: Frame) -> None:
         return
     holder = run.evaluate(target.obj, frame)
     name = target.name if isinstance(target, ir.Member) else key_name(run.evaluate(target.key, frame))
+    run.fills_arguments |= bool(origin_of(holder))
     if type(holder) is Seq:
         position = _position(holder, name)
         run.rearrange(holder, None if position is None else lambda items: items.pop(position))

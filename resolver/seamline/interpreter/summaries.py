@@ -61,7 +61,10 @@ def without_entering(
         if _has_own_collection(run, given):
             return None
         run.fills_arguments |= summary is not None and bool(origin_of(*given))
-    result = _silent_result(run, function, summary.silent, given) if summary and summary.silent else None
+    silent = summary.silent if summary else None
+    if run.overwritten and (silent is None or holds(silent.result, (Text,))):
+        return None  # a run of its own would read the shared objects as they were
+    result = _silent_result(run, function, silent, given) if silent else None
     if result is None and may_share and (summary is None or summary.is_worth_sharing):
         return _shared(run, function, arguments, keywords)
     return result

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from seamline.base.anchors import Anchor
 from seamline.base.memo import firewall_query, query
 from seamline.domain.dialects import dialect_of
@@ -48,6 +50,16 @@ def _uses_on_parameter(project: Project, unit: Mention, member: str) -> bool:
 @firewall_query
 def assigners(project: Project, file: str, name: str) -> tuple[Mention, ...]:
     return tuple(Mention(file, key, True) for key, header in headers(project, file).items() if name in header.assigns)
+
+
+@query
+def assigning_statements(project: Project, name: str) -> tuple[Mention, ...]:
+    """Outside tests, the statements `something.name = ...` that scripts run as they are imported."""
+    unindented = re.compile(rb"(?m)^[\w$.]+\.%b ?=[^=]" % re.escape(name.encode(errors="replace")))
+    files = project.files.with_word("typescript", words.assigned(name), tests=False) if name.isidentifier() else ()
+    likely = (file for file in files if unindented.search(project.files.text(file) or b""))  # this spares the parsing
+    units = ((one, project.unit(file, one.unit)) for file in likely for one in assigners(project, file, name))
+    return tuple(one for one, node in units if type(node) is ir.Assign and getattr(node.target, "name", "") == name)
 
 
 @query

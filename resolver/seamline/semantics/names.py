@@ -45,7 +45,7 @@ def module_scope(program: Program, file: str) -> ModuleScope:
     return ModuleScope(
         units,
         frozenset(name for header in facts.headers for name in header.binds),
-        _definitions(facts.headers),
+        _definitions(facts.headers, merges_classes=language_of(file) != "python"),
         _imports_by_name(outer),
         {imported.exported: imported for imported in outer if imported.exported},
         tuple(imported.module for imported in outer if imported.name == "*"),
@@ -66,12 +66,12 @@ def _rebound(headers: tuple[Header, ...], imports: list[Imported]) -> frozenset[
     return frozenset(name for name, count in counts.items() if count > 1)
 
 
-def _definitions(headers: tuple[Header, ...]) -> dict[str, str]:
-    """Of overloads the last counts, and of merged interfaces the first."""
+def _definitions(headers: tuple[Header, ...], *, merges_classes: bool) -> dict[str, str]:
+    """The last counts, as of overloads; but of a script's merged interfaces, the first."""
     found: dict[str, str] = {}
     for header in headers:
         for name in header.binds:
-            if header.kind == "function" or name not in found:
+            if header.kind == "function" or not merges_classes or name not in found:
                 found[name] = header.key
     variables = {name for header in headers if header.kind == "statement" for name in header.binds}
     return {name: key for name, key in found.items() if name not in variables}

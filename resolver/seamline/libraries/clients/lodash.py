@@ -26,6 +26,7 @@ from seamline.domain.values import (
     present,
     text,
 )
+from seamline.libraries.languages import copies
 from seamline.rules.call import Call
 from seamline.rules.clients import option
 from seamline.rules.library import Library
@@ -140,7 +141,7 @@ def is_of_type(call: Call) -> Value:
 
 @library.method(LODASH, "clone", "cloneDeep")
 def clone(call: Call) -> Value:
-    return call.run.merged(call.argument(0)) if type(call.argument(0)) is Record else call.argument(0)
+    return copies.copied(call.run, call.argument(0), copies.DEEP if call.name == "cloneDeep" else 0)
 
 
 @library.method(LODASH, "merge", "defaults", "defaultsDeep")

@@ -35,11 +35,10 @@ from seamline.domain.values import (
     text,
     unknown_from,
 )
-from seamline.libraries.languages import strings
+from seamline.libraries.languages import copies, strings
 from seamline.libraries.languages.bundlers import defined
 from seamline.libraries.languages.environment import configured, variable
 from seamline.rules.call import Call
-from seamline.rules.context import Context
 from seamline.rules.definitions import exported_classes
 from seamline.rules.library import CALLED, FUNCTION, Library
 from seamline.semantics.names import module_scope
@@ -55,7 +54,6 @@ library = Library("typescript", harmless=("Array", "String", "Promise", *(f"glob
 library.alias("globalThis", *(f"globalThis.{name}" for name in ("window", "self", "global", "globalThis")))
 library.alias("globalThis.process", "process")
 _PROXY, _RESOLVE = "<proxy>", "<resolve>"
-_COPIED_LEVELS = 4
 _GROUP_REFERENCE = re.compile(r"\$([\d&])")
 _DEFAULTS: dict[str, Value] = {
     "NODE_ENV": text("development"),
@@ -158,9 +156,14 @@ def resolve(call: Call) -> Value:
 
 
 @library.function("globalThis.Promise.resolve", "globalThis.Promise.all", "globalThis.Object.freeze")
-@library.function("globalThis.structuredClone", "globalThis.encodeURI", "globalThis.decodeURIComponent")
+@library.function("globalThis.encodeURI", "globalThis.decodeURIComponent")
 def unchanged(call: Call) -> Value:
     return call.argument(0)
+
+
+@library.function("globalThis.structuredClone")
+def cloned(call: Call) -> Value:
+    return copies.copied(call.run, call.argument(0), copies.DEEP)
 
 
 @library.function("globalThis.Boolean")
@@ -201,16 +204,8 @@ def copied_through_text(call: Call) -> Value | None:
     match run.project.node(call.at) if is_text and run.frame else None:
         case ir.Call(args=(ir.Call(args=(written,)),)) if ir.dotted(written) and run.frame:
             original = run.evaluate(written, run.frame)
-            return _deep_copy(run, original, _COPIED_LEVELS) if type(original) is Record else None
+            return copies.copied(run, original, copies.DEEP) if type(original) is Record else None
     return None
-
-
-def _deep_copy(run: Context, value: Value, levels: int) -> Value:
-    if type(value) is not Record or not levels:
-        return run.copy_of(value)
-    copy = run.merged(value)
-    copy.fields = {name: _deep_copy(run, held, levels - 1) for name, held in copy.fields.items()}
-    return copy
 
 
 @library.function("globalThis.JSON.stringify")

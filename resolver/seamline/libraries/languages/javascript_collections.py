@@ -91,7 +91,8 @@ def filtered(call: Call) -> Value:
     run, array = call.run, _array(call)
     result = run.seq((), array.more)
     for position, item in enumerate(array.items[:]):
-        holds, _ = run.decide(run.call(call.argument(0), (item,)))
+        index = RUNTIME if array.doubtful else Const(position)
+        holds, _ = run.decide(run.call(call.argument(0), (item, index), rest=RUNTIME))
         if holds is not False:
             result.doubtful |= {len(result.items)} if holds is None or position in array.doubtful else set()
             result.items.append(item)

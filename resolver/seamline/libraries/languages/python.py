@@ -29,7 +29,7 @@ from seamline.domain.values import (
     unknown_from,
     unwrapped,
 )
-from seamline.libraries.languages import strings
+from seamline.libraries.languages import copies, strings
 from seamline.libraries.languages.environment import variable
 from seamline.rules import urls
 from seamline.rules.call import Call
@@ -54,9 +54,14 @@ def cast(call: Call) -> Value:
     return call.run.instance_of(call.argument(0), value) if type(value) is Unknown and not value.env else value
 
 
-@library.function("copy.copy", "copy.deepcopy", "textwrap.dedent", "urllib.parse.quote", "builtins.staticmethod")
+@library.function("textwrap.dedent", "urllib.parse.quote", "builtins.staticmethod")
 def unchanged(call: Call) -> Value:
     return call.argument(0)
+
+
+@library.function("copy.copy", "copy.deepcopy")
+def copied(call: Call) -> Value:
+    return copies.copied(call.run, call.argument(0), copies.DEEP if call.name == "deepcopy" else 0)
 
 
 # Environment
@@ -161,7 +166,7 @@ def urljoin(call: Call) -> Value:
 def path_join(call: Call) -> Value:
     result = call.argument(0)
     for part in call.arguments[1:]:
-        result = urls.appended(result, part)
+        result = urls.appended(result, part, is_folder=True)
     return result
 
 
@@ -341,8 +346,12 @@ def update(call: Call) -> Value:
         return RUNTIME
     if call.name == "copy":
         return call.run.merged(record)
-    for source in (*call.arguments, call.run.record(call.keywords)) if call.run.owns(record) else ():
-        call.run.spread_into(record, source)
+    for source in (*call.arguments, call.run.record(call.keywords)):
+        if call.run.owns(record):
+            call.run.spread_into(record, source)
+        else:
+            for name, value in call.run.merged(source).fields.items():
+                call.run.set_member(record, name, value)
     return NOTHING
 
 
