@@ -47,7 +47,14 @@ SCRIPTS = {
         const options = { api: { base: '/new' } }; structuredClone(options).api.base = '/old'; return options.api.base }""",
     "lodash's deep copy": """import { cloneDeep } from 'lodash'
         function base() { const all = [{ base: '/new' }]; cloneDeep(all)[0].base = '/old'; return all[0].base }""",
+    "a factory's parameter": """const make = (path) => () => { path = path.replace('old', 'new'); return path }
+        const base = make('/old')""",
+    "a factory's variable": """const make = () => { let at = '/old'; return { set(to) { at = to }, get: () => at } }
+        function base() { const held = make(); held.set('/new'); return held.get() }""",
     "finally": "function base() { try { return '/old' } finally { return '/new' } }",
+    "a regex's offset": "const base = () => '/new'.replace(/new/, (word, at) => (at ? word : 'old'))",
+    "a split before capitals": "const base = () => '/' + 'NewOld'.split(/(?=[A-Z])/, 1).join('').toLowerCase()",
+    "a mapped copy of a list": "const base = () => Array.from(['/old'], () => '/new').join('')",
     "a filter by position": "const base = () => ['/old', '/new'].filter((_, at) => at > 0).join('')",
 }
 PYTHON = {
@@ -83,6 +90,18 @@ class Pots(Api):
     at: str
     other: str
 def base(): return Pots("/new", "/old").at""",
+    "an object's dict": """class Api:
+    at = "/old"
+    def __init__(self, **given): self.__dict__.update(given)
+def base(): return Api(at="/new").at""",
+    "super of a base": """class First:
+    def at(self): return "/new"
+class Second(First):
+    def at(self): return "/old"
+class Third(Second):
+    def at(self): return super(Second, self).at()
+def base(): return Third().at()""",
+    "counting from one": 'def base():\n    for at, _ in enumerate(["x"], start=1): return ["/old", "/new"][at]',
     "a name after a star": 'def base():\n    *_, last = "/", "/old", "/new"\n    return last',
     "a star before a name": 'def base():\n    *first, _ = "/n", "ew", "/old"\n    return "".join(first)',
 }
@@ -145,6 +164,22 @@ export const load = () => fe$0tch(base + '/pots')
 import { setBase } from './a'
 if (mystery()) setBase('/new')"""
     assert handlers(client) == ["new", "old"]
+
+
+def test_a_closure_that_sends_once_has_each_of_its_callers():
+    once = "const once = (url) => { let done = false; return () => { if (done) return; done = true; fetch(url) } }"
+    load = "const load = once('/new/pots')\nexport function twice() { load(); lo$0ad() }"
+    assert handlers(f"--- web/a.ts\n{once}\n{load}") == ["new"]
+
+
+def test_past_the_end_of_a_list_is_none_of_its_items():
+    load = "export function load() { const [first, second = '/new'] = ['/old']; fe$0tch(second + '/pots') }"
+    assert handlers(f"--- web/a.ts\n{load}") == ["new"]
+
+
+def test_a_prefix_that_is_sought_further_on_is_undecided():
+    load = "export const load = () => fe$0tch(('/new'.startsWith('new', 1) ? '/new' : '/old') + '/pots')"
+    assert handlers(f"--- web/a.ts\n{load}") == ["new", "old"]
 
 
 def test_an_object_with_a_length_may_be_false():

@@ -9,6 +9,7 @@ from seamline.domain.texts import concat
 from seamline.domain.values import (
     RUNTIME,
     Choice,
+    Class,
     Const,
     External,
     Function,
@@ -63,7 +64,9 @@ def evaluate_arguments(
 def evaluate_call(run: State, node: ir.Call, frame: Frame, discarded: bool = False) -> Value:
     dialect = frame.dialect
     if dialect is PYTHON and type(node.callee) is ir.Name and node.callee.id == "super":
-        return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
+        named = run.evaluate(node.args[0], frame) if node.args else None
+        after = named if type(named) is Class else frame.owner
+        return Super(frame.this, after) if frame.this and after else RUNTIME
     callee = run.evaluate(node.callee, frame)
     if node.tagged and type(callee) is Function and type(node.args[0]) is ir.Template:
         return run.call(callee, _tag_arguments(run, node.args[0], frame), at=frame.at(node))

@@ -45,6 +45,7 @@ from seamline.interpreter.declared_types import type_variable
 from seamline.interpreter.decorators import decorate
 from seamline.interpreter.operators import fallback, overloaded
 from seamline.interpreter.presence import is_present
+from seamline.interpreter.shared_objects import assigned_in_run
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
 from seamline.interpreter.wrapped_routers import router_behind_wrapper
@@ -84,7 +85,7 @@ def _name(run: State, node: ir.Name, frame: Frame) -> Value:
     scope: Scope | None = frame.scope
     while scope is not None:
         if name in scope.variables:
-            return scope.variables[name]
+            return (run.overwritten and assigned_in_run(run, scope, name)) or scope.variables[name]
         if scope.implicit is not None:
             if holder := _holder(run, scope.implicit, name):
                 return run.member(holder, name, frame.at(node))

@@ -331,6 +331,8 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
         return text(info.name, info.name_at(cls))
     if name in {"__class__", "class"}:
         return cls
+    if name == "__dict__" and type(this) is Instance and not (this.like or info.externals) and run.owns(this):
+        return run.record(this.fields, RUNTIME)  # the same table, so that a change to it sets a field
     if name == "__subclasses__":
         return External("builtins.type.__subclasses__", cls)
     if is_script and (added := _added_later(run, this, info.lineage, name)):

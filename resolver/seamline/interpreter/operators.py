@@ -276,7 +276,8 @@ def index(run: State, container: Value, key: Value) -> Value:
         known = container.items if container.more is None or (position or 0) >= 0 else []
         if position is not None and -len(known) <= position < len(known) and not container.doubtful:
             return join([known[position], container.tainted]) if container.tainted else known[position]
-        return join(container.every) if container.every else unknown_from()
+        is_past_end = position is not None and not (container.more or container.doubtful) and run.owns(container)
+        return join(container.every) if container.every and not is_past_end else unknown_from()
     if type(container) is Instance and not container.like and _NAMED_TUPLE in run.info(container.cls).externals:
         names = [name for name, found in run.info(container.cls).members.items() if type(found[0]) is ir.Assign]
         return run.index(run.seq([run.member(container, name) for name in names]), key)

@@ -1,8 +1,7 @@
-"""Text in the objects that runs share: a module's dict, object or class.
+"""Assignments to what runs share: a module's dict, object or class, or the variables around a closure.
 
-Such an object stays as its own module made it, since no run may change what another made. Where that is known text,
-two kinds of assignment replace it all the same: the reading run's own, and a script's statement at the top of another
-module. A blank or missing field needs neither, as `field_values.py` seeks all that assign it.
+No run may change what another made, so it notes its own assignments apart, and reads those first. Of an object, that is
+done only for fields that start as text. For a blank or missing one, `field_values.py` seeks all the code that sets it.
 """
 
 from __future__ import annotations
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from seamline.domain.dialects import SCRIPT
 from seamline.domain.facts import Assigned
 from seamline.domain.frames import REQUESTS
-from seamline.domain.values import Class, Instance, Record, Text, Value, holds, join
+from seamline.domain.values import Class, Const, Instance, Record, Scope, Text, Value, holds, join
 from seamline.interpreter.state import State
 from seamline.rules.writers import assigning_statements
 from seamline.syntax import ir
@@ -24,10 +23,20 @@ Shared = Record | Instance | Class
 def note_assignment(run: State, holder: Shared, name: str, value: Value) -> None:
     """For the rest of this run, the field holds this value."""
     if not run.quiet and (before := _text_in(run, holder, name)):
-        slots = run.overwritten.setdefault(holder, {})
-        slots.setdefault(name, before)  # for the other arm of an undecided branch
-        run.write(slots, name, value)
+        _overwrite(run, holder, name, before, value)
         run.changes_arguments = True
+
+
+def note_captured_assignment(run: State, scope: Scope, name: str, value: Value) -> None:
+    """Not of a flag or a counter: a closure that sends only once would then send for only one of its callers."""
+    if name in scope.variables and (type(value) is not Const or assigned_in_run(run, scope, name)):
+        _overwrite(run, scope, name, scope.variables[name], value)
+
+
+def _overwrite(run: State, holder: Shared | Scope, name: str, before: Value, value: Value) -> None:
+    slots = run.overwritten.setdefault(holder, {})
+    slots.setdefault(name, before)  # for the other arm of an undecided branch
+    run.write(slots, name, value)
 
 
 def _text_in(run: State, holder: Shared, name: str) -> Value | None:
@@ -42,8 +51,13 @@ def _text_in(run: State, holder: Shared, name: str) -> Value | None:
     return found if type(found) is Text else None
 
 
-def assigned_in_run(run: State, holder: Value, name: str) -> Value | None:
+def assigned_in_run(run: State, holder: Shared | Scope, name: str) -> Value | None:
     return run.overwritten[holder].get(name) if holder in run.overwritten else None
+
+
+def has_assigned_to_object(run: State) -> bool:
+    """If so, a call's result from another run may be stale. Closures are always entered, so variables do not count."""
+    return any(type(holder) is not Scope for holder in run.overwritten)
 
 
 def assigned_at_start(run: State, record: Record, name: str) -> Value | None:
@@ -51,16 +65,15 @@ def assigned_at_start(run: State, record: Record, name: str) -> Value | None:
     made = record.identity
     if made is None or run.mode is not REQUESTS or run.dialect is not SCRIPT:
         return None
-    logs = (
-        run.analysis.effects_of(one) for one in assigning_statements(run.analysis, name) if one.file != made.at.file
-    )
-    given = [fact.value for log in logs for fact in log.of(Assigned) if (fact.target, fact.name) == (made, name)]
+    statements = (one for one in assigning_statements(run.analysis, name) if one.file != made.at.file)
+    facts = (fact for one in statements for fact in run.analysis.effects_of(one).of(Assigned))
+    given = [fact.value for fact in facts if (fact.target, fact.name) == (made, name)]
     return join(given) if any(holds(one, (Text,), 1) for one in given) else None
 
 
 @contextmanager
 def assignments_forgotten(run: State) -> Iterator[None]:
-    """For a callback that may never be called: the others do not see what it assigns to shared objects."""
+    """For a callback that may never be called: the others do not see what it assigns to anything shared."""
     outer = run.overwritten
     run.overwritten = {holder: dict(slots) for holder, slots in outer.items()}
     try:

@@ -182,7 +182,7 @@ class State(Context):
         self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
         self._module_scopes: dict[str, Scope] = {}
         self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
-        self.overwritten: dict[Value, dict[str, Value]] = {}  # the fields that it has assigned in other runs' objects
+        self.overwritten: dict[Value | Scope, dict[str, Value]] = {}  # what it has assigned in what other runs made
         self.unrun: list[Function] = []  # the entry point's own closures
         self.made_functions: dict[tuple[Scope | None, Anchor], MadeFunction] = {}  # the keys are as in `called`
         self.called: set[tuple[Scope | None, Anchor]] = set()

@@ -27,6 +27,7 @@ from seamline.domain.values import (
 from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, OUTWARD, attempt, branch
 from seamline.interpreter.entering import or_default
 from seamline.interpreter.loops import loop
+from seamline.interpreter.shared_objects import note_captured_assignment
 from seamline.interpreter.state import State
 from seamline.rules.caches import keep_in_cache
 from seamline.syntax import ir
@@ -208,9 +209,11 @@ def set_variable(run: State, name: str, value: Value, frame: Frame, declares: bo
         if scope is None or scope.parent is None:
             scope = run.module_scope(frame.file)
             run.emit(Assigned(frame.file, name, value))
-    if scope is None or scope.owner is not run.token:
+    if scope is None:
         return
-    if scope.arm == run.arm:
+    if scope.owner is not run.token:
+        note_captured_assignment(run, scope, name, value)
+    elif scope.arm == run.arm:
         scope.variables[name] = value
     else:
         run.write(scope.variables, name, value)

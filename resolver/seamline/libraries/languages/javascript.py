@@ -261,10 +261,18 @@ def length(call: Call) -> Value:
 
 @library.method("String", "split")
 def split(call: Call) -> Value | None:
+    given = call.argument(1)
+    limit = given.value if type(given) is Const and type(given.value) is int else None
     if searched := _searchable(call.argument(0), call.receiver) if literal(call.receiver) is not None else None:
-        return strings.split(call, searched[0].split)
+        return strings.split(call, lambda flat: _split_by(searched[0], flat)[:limit])
     separator = literal(call.argument(0))
-    return strings.split(call, lambda flat: flat.split(separator)) if separator else None
+    return strings.split(call, lambda flat: flat.split(separator)[:limit]) if separator else None
+
+
+def _split_by(pattern: re.Pattern[str], subject: str) -> list[str]:
+    """Unlike Python, a script does not split where an empty match starts the text, as `(?=[A-Z])` may."""
+    first, parts = pattern.match(subject), pattern.split(subject)
+    return parts[1 + pattern.groups :] if first and not first[0] else parts
 
 
 @library.method("String", "charAt", "indexOf", "lastIndexOf")
@@ -336,7 +344,8 @@ def _substituted(call: Call, subject: Text, pattern: Pattern, new: Value) -> Val
     def replacement(match: re.Match[str]) -> str:
         groups = [match[0], *match.groups("")]
         if type(new) is Function:
-            return flat.add(call.run.textual(call.run.call(new, [flat.restore(group) for group in groups])))
+            offset = RUNTIME if by_line or any(map(is_hole, flat.string[: match.start()])) else Const(match.start())
+            return flat.add(call.run.textual(call.run.call(new, [*map(flat.restore, groups), offset], rest=RUNTIME)))
         numbered = {"&": match[0], **{str(number): group for number, group in enumerate(groups)}}
         return _GROUP_REFERENCE.sub(lambda one: numbered.get(one[1], one[0]), flat.add(call.run.textual(new)))
 

@@ -63,7 +63,8 @@ def gathered(call: Call) -> Value:
             call.run.extend(result, source)
         else:
             result.items.append(source)
-    return result
+    is_mapped = call.name == "from" and len(call.arguments) > 1
+    return call.run.call(External("Array.map", result), call.arguments[1:]) if is_mapped else result
 
 
 @library.method("Array", "map", "flatMap", "forEach")

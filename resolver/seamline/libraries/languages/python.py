@@ -222,7 +222,9 @@ def first(call: Call) -> Value:
 def enumerated(call: Call) -> Value:
     run = call.run
     known, more = run.elements(call.argument(0))
-    return run.seq([run.seq((Const(at), item)) for at, item in enumerate(known)], more and run.seq((RUNTIME, more)))
+    start = Const(0) if is_nothing(given := call.argument(1, "start")) else given
+    pairs = [run.seq((run.operate("+", start, Const(at)), item)) for at, item in enumerate(known)]
+    return run.seq(pairs, more and run.seq((RUNTIME, more)))
 
 
 @library.function("builtins.zip")

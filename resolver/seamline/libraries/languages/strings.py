@@ -30,7 +30,7 @@ def subject(call: Call) -> Text:
 
 def has_affix(call: Call, *, at_end: bool) -> Value:
     flat, affixes = Flat(subject(call)).string, literals(call.argument(0))
-    if not affixes:
+    if not affixes or call.arguments[1:]:  # those say where to look
         return RUNTIME
     size = max(map(len, affixes))
     found = flat.endswith(tuple(affixes)) if at_end else flat.startswith(tuple(affixes))
