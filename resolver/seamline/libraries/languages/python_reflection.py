@@ -33,7 +33,8 @@ from seamline.domain.values import (
     text,
     unknown_from,
 )
-from seamline.libraries.languages.python import DICT, STR
+from seamline.libraries.languages.python import STR
+from seamline.libraries.languages.python_collections import DICT
 from seamline.libraries.servers.loading.python import defines
 from seamline.rules.call import Call
 from seamline.rules.context import Context
