@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from types import NoneType
 from typing import Any
 
 from msgspec.structs import replace
@@ -53,7 +54,10 @@ from seamline.rules.library import JSX, MEMBER, OBJECT
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
 
-_TYPE_NAMES = {Text: "string", Function: "function", Class: "function", Record: "object", Seq: "object"}
+_TYPE_NAMES: dict[type, str] = {
+    Text: "string", Function: "function", Class: "function", Record: "object", Seq: "object",
+    NoneType: "undefined", bool: "boolean", int: "number", float: "number",
+}  # fmt: skip
 
 
 def evaluate(run: State, node: ir.Node, frame: Frame) -> Value:
@@ -207,13 +211,10 @@ def _unary(run: State, node: ir.Unary, frame: Frame) -> Value:
         case "-" if type(value) is Const and value.value is not None:
             return Const(-value.value)
         case "typeof":
-            return (
-                text("undefined")
-                if value == NOTHING
-                else text(name)
-                if (name := _TYPE_NAMES.get(type(value)))
-                else RUNTIME
-            )
+            name = _TYPE_NAMES.get(type(value.value if type(value) is Const and not value.setting else value))
+            return text(name) if name else RUNTIME
+        case "void":
+            return NOTHING
         case "with":
             value = run.refine(value)
             if type(value) is Seq:  # a generator that is a context manager

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from seamline.domain.dialects import JAVA, SCRIPT
+from seamline.domain.dialects import PYTHON, SCRIPT
 from seamline.domain.texts import Flat, as_setting, concat, is_unset, map_texts, setting_of
 from seamline.domain.values import (
     FALSE,
     RUNTIME,
+    TRUE,
     UNION,
     Applied,
     Choice,
@@ -149,6 +150,8 @@ def operate(run: State, op: str, left: Value, right: Value) -> Value:
         return Const(_ARITHMETIC[op](left.value, right.value), left.setting or right.setting)
     if op == "instanceof" and type(left) in (Text, Const):
         return FALSE
+    if op == "instanceof" and type(left) is Instance and not left.like and right in run.info(left.cls).lineage:
+        return TRUE
     kinds = set(map(type, options(left) + options(right)))
     if op == "+" and Text in kinds:
         return concat((run.textual(left), run.textual(right)))
@@ -186,12 +189,13 @@ def textual(run: State, value: Value) -> Value:
     if type(value) is Unknown and value.declared:
         refined = run.refine(value)
         return refined if all(type(one) is Text for one in options(refined)) else value
-    if type(value) is Instance and not value.like and run.dialect is SCRIPT and run.has_member(value, "toString"):
-        return run.call(run.member(value, "toString"))
+    if type(value) is Instance and not value.like:
+        method = "__str__" if run.dialect is PYTHON else "toString"
+        return run.call(run.member(value, method)) if run.has_member(value, method) else value
+    if type(value) is Seq and run.dialect is SCRIPT and len(value.every) == len(value.items) == 1:
+        return value if type(value.items[0]) is not Text or value.doubtful else value.items[0]  # as a query's key is
     if type(value) is Handle and (rule := run.rules.functions.get(value.kind + ".toString")):
         return run.apply(rule, value.kind + ".toString", value, None) or value
-    if type(value) is Instance and not value.like and run.dialect is JAVA and run.has_member(value, "toString"):
-        return run.call(run.member(value, "toString"))
     return value
 
 

@@ -287,6 +287,13 @@ def position_in_text(call: Call) -> Value | None:
     return None if sought is None else Const(subject.find(sought) if call.name == "indexOf" else subject.rfind(sought))
 
 
+@library.method("String", "at")
+def character_at(call: Call) -> Value | None:
+    given = call.argument(0)
+    is_index = type(given) is Const and type(given.value) is int
+    return call.run.sliced(call.run.sliced(call.receiver, given, NOTHING), Const(0), Const(1)) if is_index else None
+
+
 @library.method("String", "match")
 @library.method("RegExp", "exec")
 def matched(call: Call) -> Value | None:

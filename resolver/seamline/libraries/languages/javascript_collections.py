@@ -21,6 +21,7 @@ from seamline.domain.values import (
     text,
 )
 from seamline.libraries.languages import strings
+from seamline.libraries.languages.quantifiers import quantified
 from seamline.rules.caches import keep_in_cache
 from seamline.rules.call import Call
 from seamline.rules.library import Library
@@ -97,8 +98,28 @@ def filtered(call: Call) -> Value:
         if holds is not False:
             result.doubtful |= {len(result.items)} if holds is None or position in array.doubtful else set()
             result.items.append(item)
+        if holds and call.name == "find" and not result.doubtful and not array.tainted:
+            return item
     run.escape(call.argument(0))
     return result if call.name == "filter" else join([*result.every, RUNTIME])
+
+
+@library.method("Array", "some", "every")
+def tested(call: Call) -> Value | None:
+    def test(item: Value) -> Value:
+        return call.run.call(call.argument(0), (item,), rest=RUNTIME)
+
+    return quantified(call.run, call.receiver, test, wants_all=call.name == "every")
+
+
+@library.method("Array", "indexOf")
+def position_of(call: Call) -> Value:
+    run, array, sought = call.run, _array(call), call.argument(0)
+    is_found = quantified(run, array, lambda item: run.operate("==", item, sought), wants_all=False)
+    if is_found != TRUE:
+        return Const(-1) if is_found == FALSE else RUNTIME
+    verdicts = [run.equal(item, sought)[0] for item in array.items]
+    return RUNTIME if None in verdicts or call.arguments[1:] else Const(verdicts.index(True))
 
 
 @library.function("globalThis.Array.prototype.slice.call")
@@ -229,6 +250,19 @@ def new_set(call: Call) -> Value:
     contents = call.run.seq()
     call.run.extend(contents, call.argument(0) if call.arguments else contents)
     return call.make(SET, INERT, **{_CONTENTS: contents})
+
+
+@library.method(SET, "has")
+def set_has(call: Call) -> Value | None:
+    contents, sought = call.handle.fields.get(_CONTENTS, RUNTIME), call.argument(0)
+    return quantified(call.run, contents, lambda item: call.run.operate("==", item, sought), wants_all=False)
+
+
+@library.method(SET, "delete", "clear")
+def set_delete(call: Call) -> Value:
+    if type(contents := call.handle.fields.get(_CONTENTS)) is Seq:
+        call.run.rearrange(contents, None)
+    return RUNTIME
 
 
 @library.method(SET, "add", "values", "<each>", "forEach")

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import reduce
 
 from msgspec.structs import replace as replace_fields
 
-from seamline.domain.texts import Flat, map_texts, transformed
+from seamline.domain.texts import Flat, as_text, map_texts, transformed
 from seamline.domain.values import (
     FALSE,
     NOTHING,
@@ -91,6 +92,8 @@ def subclasses(call: Call) -> Value | None:
 @library.function(STR)
 def to_text(call: Call) -> Value:
     value = call.run.textual(call.argument(0))
+    if type(value) is Const and type(value.value) is int:
+        return as_text(value)
     return value if any(isinstance(one, Text | Unknown) for one in present(value)) else RUNTIME
 
 
@@ -138,16 +141,17 @@ def join_items(call: Call) -> Value:
     return strings.joined(call, call.argument(0), call.receiver)
 
 
-@library.method(STR, "format")
+@library.method(STR, "format", "format_map")
 def format_fields(call: Call) -> Value:
     flat, positions = Flat(strings.subject(call)), iter(range(1000))
+    named = call.run.merged(call.argument(0)).fields if call.name == "format_map" else call.keywords
 
     def filled(field: re.Match[str]) -> str:
-        name = field[1]
-        if name is None:
+        if field[1] is None:
             return field[0][0]
+        name, *members = field[1].split(".")
         position = int(name) if name.isdecimal() else None if name else next(positions, None)
-        value = call.argument(position, name)
+        value = reduce(call.run.member, members, named.get(name) or call.argument(position))
         return flat.add(call.rest or RUNTIME if is_nothing(value) else call.run.textual(value))
 
     return flat.restore(_FORMAT_FIELD.sub(filled, flat.string))

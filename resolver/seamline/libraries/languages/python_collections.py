@@ -17,6 +17,7 @@ from seamline.domain.values import (
     present,
     text,
 )
+from seamline.libraries.languages.quantifiers import quantified
 from seamline.rules.call import Call
 from seamline.rules.library import Library
 
@@ -57,6 +58,11 @@ def filtered(call: Call) -> Value:
     is_sure = type(source) is Seq and not source.doubtful
     result.doubtful = frozenset(at for at, (_, holds) in enumerate(kept) if not (holds and is_sure))
     return result
+
+
+@library.function("builtins.any", "builtins.all")
+def tested(call: Call) -> Value | None:
+    return quantified(call.run, call.argument(0), lambda item: item, wants_all=call.name == "all")
 
 
 @library.function("builtins.next")

@@ -1,4 +1,4 @@
-"""The standard library's small holders of values: named tuples, namespaces and dicts of lists."""
+"""The standard library's small holders of values: data classes, named tuples, namespaces and dicts of lists."""
 
 from __future__ import annotations
 
@@ -7,19 +7,37 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     External,
+    Instance,
     Record,
+    Text,
     Value,
     is_placeholder,
     key_name,
     literals,
     unknown_from,
 )
+from seamline.libraries.languages.copies import copied
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
 
 library = Library("python")
 _MAKER, _TUPLE = "collections.namedtuple", "collections.<named tuple>"
 _GROUPS, _CONTENTS = "collections.<dict of lists>", "<contents>"
+
+
+@library.function("dataclasses.field")
+def default_text(call: Call) -> Value | None:
+    return default if type(default := call.keyword("default")) is Text else None
+
+
+@library.function("dataclasses.replace")
+def with_changes(call: Call) -> Value | None:
+    original = call.argument(0)
+    changed = copied(call.run, original, 0)
+    if type(changed) is not Instance or changed is original or call.rest:
+        return None
+    changed.fields.update(call.keywords)
+    return changed
 
 
 @library.function(_MAKER)

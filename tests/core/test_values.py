@@ -1,4 +1,4 @@
-"""Which of several assignments a read sees. The stale value always has a route too, so only the right one passes."""
+"""Which assignment a read sees, and which way a test goes. The wrong value has a route too, so it cannot pass."""
 
 import pytest
 
@@ -52,6 +52,8 @@ SCRIPTS = {
     "a factory's variable": """const make = () => { let at = '/old'; return { set(to) { at = to }, get: () => at } }
         function base() { const held = make(); held.set('/new'); return held.get() }""",
     "finally": "function base() { try { return '/old' } finally { return '/new' } }",
+    "a list as text": "const base = () => `${['/new']}`",
+    "the first that is found": "const base = () => ['', '/new', '/old'].find((one) => one)",
     "a regex's offset": "const base = () => '/new'.replace(/new/, (word, at) => (at ? word : 'old'))",
     "a split before capitals": "const base = () => '/' + 'NewOld'.split(/(?=[A-Z])/, 1).join('').toLowerCase()",
     "a mapped copy of a list": "const base = () => Array.from(['/old'], () => '/new').join('')",
@@ -94,6 +96,20 @@ def base(): return Pots("/new", "/old").at""",
     at = "/old"
     def __init__(self, **given): self.__dict__.update(given)
 def base(): return Api(at="/new").at""",
+    "a data class's default": """from dataclasses import dataclass, field
+@dataclass
+class Api: at: str = field(default="/new")
+def base(): return Api().at""",
+    "a data class replaced": """from dataclasses import dataclass, replace
+@dataclass
+class Api: at: str
+def base(): return replace(Api("/old"), at="/new").at""",
+    "an object as text": 'class At:\n    def __str__(self): return "/new"\ndef base(): return f"{At()}"',
+    "a member in a format": 'class Api: at = "new"\ndef base(): return "/{api.at}".format(api=Api)',
+    "a format from a dict": 'def base(): return "/{at}".format_map({"at": "new"})',
+    "a number as text": 'def base(): return "/new" if str(2) == "2" else "/old"',
+    "any": 'def base(): return "/new" if any("/pots".startswith(one) for one in ("/lids", "/pots")) else "/old"',
+    "all": 'def base(): return "/old" if all(one for one in ("a", "")) else "/new"',
     "super of a base": """class First:
     def at(self): return "/new"
 class Second(First):
@@ -119,6 +135,34 @@ def python_client(code):
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_in_a_script(name):
     assert handlers(f"--- web/a.ts\n{SCRIPTS[name]}\nexport const load = () => fe$0tch(base() + '/pots')") == ["new"]
+
+
+@pytest.mark.parametrize(
+    ("test", "holds"),
+    [
+        ("MOVED.some((one) => '/pots/7'.startsWith(one))", True),
+        ("MOVED.some((one) => one === '/pans')", False),
+        ("MOVED.some((one) => one === mystery())", None),
+        ("MOVED.every((one) => one.startsWith('/'))", True),
+        ("MOVED.every((one) => one === '/pots')", False),
+        ("[].some(Boolean)", None),
+        ("[process.env.NEXT].some(Boolean)", None),
+        ("MOVED.indexOf('/pots') === 1", True),
+        ("MOVED.indexOf('/pans') > -1", False),
+        ("[mystery(), '/pots'].indexOf('/pots') === 1", None),
+        ("new Set(MOVED).has('/pots')", True),
+        ("new Set(MOVED).has('/pans')", False),
+        ("((moved) => (moved.delete('/pots'), moved.has('/pots')))(new Set(MOVED))", None),
+        ("'/pots/'.at(-1) === '/'", True),
+        ("typeof 7 === 'number' && typeof false === 'boolean' && void 0 === undefined", True),
+        ("new Pot() instanceof Ware", True),
+        ("'/pots'.startsWith('pots', 1)", None),
+    ],
+)
+def test_a_script_s_test(test, holds):
+    known = "const MOVED = ['/lids', '/pots']\nclass Ware {}\nclass Pot extends Ware {}"
+    load = f"const base = () => ({test} ? '/new' : '/old')\nexport const load = () => fe$0tch(base() + '/pots')"
+    assert handlers(f"--- web/a.ts\n{known}\n{load}") == {True: ["new"], False: ["old"], None: ["new", "old"]}[holds]
 
 
 @pytest.mark.parametrize("name", PYTHON)
@@ -175,11 +219,6 @@ def test_a_closure_that_sends_once_has_each_of_its_callers():
 def test_past_the_end_of_a_list_is_none_of_its_items():
     load = "export function load() { const [first, second = '/new'] = ['/old']; fe$0tch(second + '/pots') }"
     assert handlers(f"--- web/a.ts\n{load}") == ["new"]
-
-
-def test_a_prefix_that_is_sought_further_on_is_undecided():
-    load = "export const load = () => fe$0tch(('/new'.startsWith('new', 1) ? '/new' : '/old') + '/pots')"
-    assert handlers(f"--- web/a.ts\n{load}") == ["new", "old"]
 
 
 def test_an_object_with_a_length_may_be_false():
