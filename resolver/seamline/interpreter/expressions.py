@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.domain.dialects import JAVA, PYTHON
+from seamline.domain.dialects import PYTHON
 from seamline.domain.frames import VALUE, Frame
 from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, is_in_query, map_texts, traced
 from seamline.domain.values import (
@@ -29,7 +29,6 @@ from seamline.domain.values import (
     Record,
     Scope,
     Seq,
-    Super,
     Text,
     Unknown,
     Value,
@@ -42,15 +41,14 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.branches import explore, test_key
 from seamline.interpreter.call_expressions import evaluate_call
-from seamline.interpreter.declared_types import type_variable
 from seamline.interpreter.decorators import decorate
+from seamline.interpreter.names import read_name
 from seamline.interpreter.operators import fallback, overloaded
 from seamline.interpreter.presence import is_present
-from seamline.interpreter.shared_objects import assigned_in_run
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
 from seamline.interpreter.wrapped_routers import router_behind_wrapper
-from seamline.rules.library import JSX, MEMBER, OBJECT
+from seamline.rules.library import JSX
 from seamline.syntax import ir
 from seamline.syntax.units import Imported
 
@@ -82,43 +80,6 @@ def _noted(run: State, value: Value, node: ir.Node, frame: Frame) -> Value:
             ):
                 run.call(function, at=frame.at(node), rest=RUNTIME)
     return value
-
-
-def _name(run: State, node: ir.Name, frame: Frame) -> Value:
-    name = node.id
-    scope: Scope | None = frame.scope
-    while scope is not None:
-        if name in scope.variables:
-            return (run.overwritten and assigned_in_run(run, scope, name)) or scope.variables[name]
-        if scope.implicit is not None:
-            if holder := _holder(run, scope.implicit, name):
-                return run.member(holder, name, frame.at(node))
-            if variable := type_variable(run, scope.implicit, name, frame):
-                return variable
-        scope = scope.parent
-    if name not in {"this", "super"} or frame.dialect is PYTHON:
-        return run.global_value(frame.file, name)
-    if name == "this":
-        return frame.this or Unknown("`this`")
-    return Super(frame.this, frame.owner) if frame.this and frame.owner else RUNTIME
-
-
-def _holder(run: State, implicit: Value, name: str) -> Value | None:
-    """Which of an object and the classes around its class has this member."""
-    cls = implicit.cls if type(implicit) is Instance else implicit
-    if type(cls) is Class and run.dialect is PYTHON:  # a class body sees only its own earlier names
-        return cls if name in run.info(cls).members and ("field", cls, name) not in run.cache else None
-    if run.has_member(implicit, name):
-        return implicit
-    if type(cls) is not Class:
-        return None
-    if any(run.rules.functions.get(f"{base}.{name}") for base in run.info(cls).externals):
-        return implicit
-    generates = run.rules.attributes.get(f"{OBJECT}.{MEMBER}") if run.dialect is JAVA else None
-    if generates and name[0].islower() and run.apply(generates, f"{OBJECT}.{name}", implicit, None):
-        return implicit
-    outer = cls.at.unit.rpartition(".")[0]
-    return _holder(run, Class(Anchor(cls.at.file, outer, 0)), name) if outer and not cls.at.node else None
 
 
 def _str(run: State, node: ir.Str, frame: Frame) -> Value:
@@ -439,7 +400,7 @@ def _thunk(node: ir.Node) -> ir.Func:
 
 
 _EXPRESSIONS: dict[type, Callable[[State, Any, Frame], Value]] = {
-    ir.Name: _name,
+    ir.Name: read_name,
     ir.Str: _str,
     ir.Lit: _lit,
     ir.Regex: _regex,

@@ -12,7 +12,7 @@ from seamline.base.memo import query
 from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
 from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import VALUE, Frame, new_frame
+from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame, new_frame
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NATIVE,
@@ -45,7 +45,7 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.field_values import assigned_by_methods, current_value, declared_field, run_for_fields
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
-from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
+from seamline.interpreter.shared_objects import assigned_at_start, assigned_in_run, note_assignment
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
 from seamline.rules.library import ANY_BASE, FUNCTION, SET
@@ -97,12 +97,13 @@ def _class_member(run: State, cls: Class, name: str, at: Anchor | None) -> Value
 
 
 def _replaced_later(run: State, cls: Class, name: str) -> Value | None:
-    """What a script's module assigns to a static field, on the class that declares it or on a subclass."""
+    """What a script's statements assign to a static field, on the class that declares it or on a subclass."""
     found, lineage = run.declaration(cls, name), run.info(cls).lineage
     if found is None or type(found[1]) is not ir.Assign:
         return None
     nearest = lineage[: lineage.index(found[0]) + 1]
-    return _added_later(run, cls, [one for one in nearest if assigners(run.analysis, one.at.file, name)], name)
+    changed = [one for one in nearest if assigners(run.analysis, one.at.file, name)]
+    return assigned_at_start(run, cls, name) or _added_later(run, cls, changed, name)
 
 
 def _super_member(run: State, value: Super, name: str, at: Anchor | None) -> Value:
@@ -202,8 +203,9 @@ def methods(run: State, holder: Class, this: Value | None = None) -> Iterator[tu
 def _instance_member(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
     if name == "constructor" and run.dialect is SCRIPT and run.frames and run.frames[-1].this is instance:
         return instance.cls
-    if run.overwritten and (own := assigned_in_run(run, instance, name)):
-        return own
+    is_shared = instance.owner is not run.token
+    if is_shared and (later := assigned_in_run(run, instance, name) or assigned_at_start(run, instance, name)):
+        return later
     if name not in instance.fields and instance.like and not instance.built and not _is_method(run, instance, name):
         instance = _built(run, instance)
     if name in instance.fields:
@@ -366,6 +368,18 @@ def _added_later(run: State, this: Value, classes: Sequence[Class], name: str) -
 
 
 # Writing
+
+
+def setter_of(run: State, instance: Instance, name: str) -> Function | None:
+    """The accessor or property's setter that runs when this member is assigned. A search for tables enters none."""
+    holder = next((one for one in run.info(instance.cls).lineage if name in run.info(one).members), None)
+    if holder is None or run.mode in (SUMMARY, RESULT):
+        return None
+    for declared in run.info(holder).members[name]:
+        at, node = run.definition(holder, declared)
+        if type(node) is ir.Func and ("set" in node.modifiers or is_decorated(node, "setter")):
+            return Function(at, holder.scope, instance, holder, node if node is declared else None)
+    return None
 
 
 def set_member(run: State, target: Value, name: str, value: Value) -> bool:

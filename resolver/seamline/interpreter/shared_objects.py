@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from seamline.domain.dialects import SCRIPT
 from seamline.domain.facts import Assigned
 from seamline.domain.frames import REQUESTS
-from seamline.domain.values import Class, Const, Instance, Record, Scope, Text, Value, holds, join
+from seamline.domain.values import Class, Const, Identity, Instance, Record, Scope, Text, Value, holds, join
 from seamline.interpreter.state import State
 from seamline.rules.writers import assigning_statements
 from seamline.syntax import ir
@@ -60,12 +60,13 @@ def has_assigned_to_object(run: State) -> bool:
     return any(type(holder) is not Scope for holder in run.overwritten)
 
 
-def assigned_at_start(run: State, record: Record, name: str) -> Value | None:
+def assigned_at_start(run: State, holder: Shared, name: str) -> Value | None:
     """The text that other modules give a field as they are imported, as in `config.base = "/api"`."""
-    made = record.identity
+    made = holder.at if isinstance(holder, Class) else holder.identity
     if made is None or run.mode is not REQUESTS or run.dialect is not SCRIPT:
         return None
-    statements = (one for one in assigning_statements(run.analysis, name) if one.file != made.at.file)
+    own_file = made.at.file if isinstance(made, Identity) else made.file
+    statements = (one for one in assigning_statements(run.analysis, name) if one.file != own_file)
     facts = (fact for one in statements for fact in run.analysis.effects_of(one).of(Assigned))
     given = [fact.value for fact in facts if (fact.target, fact.name) == (made, name)]
     return join(given) if any(holds(one, (Text,), 1) for one in given) else None

@@ -12,6 +12,7 @@ from seamline.domain.values import (
     Const,
     External,
     Handle,
+    Instance,
     Record,
     Scope,
     Seq,
@@ -27,6 +28,7 @@ from seamline.domain.values import (
 from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, OUTWARD, attempt, branch
 from seamline.interpreter.entering import or_default
 from seamline.interpreter.loops import loop
+from seamline.interpreter.members import setter_of
 from seamline.interpreter.shared_objects import note_captured_assignment
 from seamline.interpreter.state import State
 from seamline.rules.caches import keep_in_cache
@@ -125,6 +127,8 @@ def _set_member(run: State, target: ir.Member, value: Value, frame: Frame) -> No
     if type(holder) is Seq and target.name == "length":
         size = value.value if type(value) is Const and type(value.value) is int else None
         run.rearrange(holder, None if size is None else lambda items: items.__delitem__(slice(size, None)))
+    elif type(holder) is Instance and (setter := setter_of(run, holder, target.name)):
+        run.call(setter, (value,), at=frame.at(target))
     elif not run.set_member(holder, target.name, value):
         run.escape(value)
 
