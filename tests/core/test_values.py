@@ -146,6 +146,7 @@ def test_in_a_script(name):
         ("MOVED.every((one) => one.startsWith('/'))", True),
         ("MOVED.every((one) => one === '/pots')", False),
         ("[].some(Boolean)", None),
+        ("Array.from({ length: 1 }).includes('length')", None),
         ("[process.env.NEXT].some(Boolean)", None),
         ("MOVED.indexOf('/pots') === 1", True),
         ("MOVED.indexOf('/pans') > -1", False),

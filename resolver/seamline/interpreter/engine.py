@@ -265,9 +265,9 @@ class Interpreter(State):
                 yield self.apply(rule, path, None, None) or RUNTIME
 
     def class_field(self, cls: Class, name: str) -> Value:
-        return (
-            _class_field(self.analysis, cls, name) if cls.scope is None else field_values.class_field(self, cls, name)
-        )
+        if cls.scope is not None:
+            return field_values.class_field(self, cls, name)
+        return _class_field(self.analysis, cls, name)
 
     def module_level_properties(self, function: Anchor) -> Record | None:
         is_being_built = self.mode is VALUE and (self.entry.file, self.wanted) == (function.file, function.unit)

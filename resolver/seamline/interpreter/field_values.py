@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
@@ -80,23 +82,22 @@ def class_field(run: State, cls: Class, name: str) -> Value:
 
 def _value_in_class_body(run: State, info: ClassInfo, name: str, frame: Frame) -> Value:
     """A Python class's body is code: it may assign a name again, or go on to fill a list or a dict."""
-    given = [(one, one.value) for one in info.members.get(name, ()) if type(one) is ir.Assign and one.value]
-    if not given:
-        return RUNTIME
-    if frame.dialect is not PYTHON or len(given) == 1:
-        declared, written = given[-1]
-        value = run.evaluate(written, frame)
-        if frame.dialect is not PYTHON or not isinstance(value, Seq | Record):
-            return run.typed(value, declared.type, frame) if type(value) is Unknown else value
-        frame.scope.variables[name], given = run.copy_of(value), []
-    again = {one.n for one, _ in given}
-    members = (one for one in info.node.members if type(one) is not ir.Func)
-    run.execute(tuple(one for one in members if any(_concerns(node, name, again) for node in ir.walk(one))), frame)
-    return frame.scope.variables.get(name, RUNTIME)
+    given = [one for one in info.members.get(name, ()) if type(one) is ir.Assign and one.value]
+    is_python, variables = frame.dialect is PYTHON, frame.scope.variables
+    if is_python and len(given) > 1:
+        run.execute(_statements_with(info, lambda node: node in given or changed_name(node) == name), frame)
+        return variables.get(name, RUNTIME)
+    value = run.evaluate(given[-1].value, frame) if given and given[-1].value else RUNTIME
+    may_be_filled = is_python and isinstance(value, Seq | Record)
+    if may_be_filled and (changes := _statements_with(info, lambda node: changed_name(node) == name)):
+        variables[name] = run.copy_of(value)
+        run.execute(changes, frame)
+        return variables[name]
+    return run.typed(value, given[-1].type, frame) if given and type(value) is Unknown else value
 
 
-def _concerns(node: ir.Node, name: str, assignments: set[int]) -> bool:
-    return node.n in assignments or changed_name(node) == name
+def _statements_with(info: ClassInfo, is_wanted: Callable[[ir.Node], bool]) -> ir.Nodes:
+    return tuple(one for one in info.node.members if type(one) is not ir.Func and any(map(is_wanted, ir.walk(one))))
 
 
 def declared_field(run: State, this: Value, holder: Class, name: str, node: ir.Assign) -> Value:

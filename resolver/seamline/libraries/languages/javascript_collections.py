@@ -60,7 +60,9 @@ def gathered(call: Call) -> Value:
     result = call.run.seq()
     sources = {"flat": _array(call).every, "from": call.arguments[:1], "concat": [call.receiver, *call.arguments]}
     for source in sources.get(call.name, [call.receiver]):
-        if isinstance(source, Seq | Unknown) or call.name == "from":
+        if call.name == "from" and type(source) is Record:  # `{ length }`
+            result.more = RUNTIME
+        elif isinstance(source, Seq | Unknown) or call.name == "from":
             call.run.extend(result, source)
         else:
             result.items.append(source)
