@@ -24,7 +24,7 @@ def note_assignment(run: State, holder: Shared, name: str, value: Value) -> None
     """For the rest of this run, the field holds this value."""
     if not run.quiet and (before := _text_in(run, holder, name)):
         _overwrite(run, holder, name, before, value)
-        run.changes_arguments = True
+        run.changes_arguments |= _is_module_level(holder)
 
 
 def note_captured_assignment(run: State, scope: Scope, name: str, value: Value) -> None:
@@ -55,9 +55,14 @@ def assigned_in_run(run: State, holder: Shared | Scope, name: str) -> Value | No
     return run.overwritten[holder].get(name) if holder in run.overwritten else None
 
 
-def has_assigned_to_object(run: State) -> bool:
-    """If so, a call's result from another run may be stale. Closures are always entered, so variables do not count."""
-    return any(type(holder) is not Scope for holder in run.overwritten)
+def has_assigned_to_module(run: State) -> bool:
+    """If so, a call's result from another run may be stale."""
+    return any(map(_is_module_level, run.overwritten))
+
+
+def _is_module_level(holder: Value | Scope) -> bool:
+    """Any function may read it by name. What a shared call returned reaches only those that are handed it."""
+    return type(holder) is Class or (isinstance(holder, Record | Instance) and holder.identity is not None)
 
 
 def assigned_at_start(run: State, holder: Shared, name: str) -> Value | None:

@@ -42,7 +42,7 @@ from seamline.domain.values import (
     origin_of,
     origin_within,
 )
-from seamline.interpreter.shared_objects import has_assigned_to_object
+from seamline.interpreter.shared_objects import has_assigned_to_module
 from seamline.interpreter.state import BlankCall, CallSummary, SharedCall, SilentCall, State
 from seamline.syntax import ir
 
@@ -63,7 +63,7 @@ def without_entering(
             return None
         run.fills_arguments |= summary is not None and bool(origin_of(*given))
     silent = summary.silent if summary else None
-    if run.overwritten and has_assigned_to_object(run) and (silent is None or holds(silent.result, (Text,))):
+    if run.overwritten and has_assigned_to_module(run) and (silent is None or holds(silent.result, (Text,))):
         return None
     result = _silent_result(run, function, silent, given) if silent else None
     if result is None and may_share and (summary is None or summary.is_worth_sharing):
