@@ -108,8 +108,8 @@ def _bind_items(run: State, target: ir.Items, value: Value, frame: Frame, declar
     for position, item in enumerate(target.items):
         if type(item) is ir.Spread:
             known, more = run.elements(value)
-            shift = len(target.items)
-            end = None if more else position + 1 - shift or None
+            shift, names_after = len(target.items), len(target.items) - position - 1
+            end = -names_after if names_after and not more else None
             bind(run, item.value, run.seq(known[position:end], more), frame, declares)
         else:
             bind(run, item, run.index(value, Const(position - shift)), frame, declares)

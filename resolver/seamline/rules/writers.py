@@ -55,8 +55,10 @@ def assigners(project: Project, file: str, name: str) -> tuple[Mention, ...]:
 @query
 def assigning_statements(project: Project, name: str) -> tuple[Mention, ...]:
     """Outside tests, the statements `something.name = ...` that scripts run as they are imported."""
-    unindented = re.compile(rb"(?m)^[\w$.]+\.%b ?=[^=]" % re.escape(name.encode(errors="replace")))
     files = project.files.with_word("typescript", words.assigned(name), tests=False) if name.isidentifier() else ()
+    if not files:
+        return ()
+    unindented = re.compile(rb"(?m)^[\w$.]+\.%b ?=[^=]" % re.escape(name.encode()))
     likely = (file for file in files if unindented.search(project.files.text(file) or b""))  # this spares the parsing
     units = ((one, project.unit(file, one.unit)) for file in likely for one in assigners(project, file, name))
     return tuple(one for one, node in units if type(node) is ir.Assign and getattr(node.target, "name", "") == name)

@@ -114,10 +114,15 @@ def tested(call: Call) -> Value | None:
     return quantified(call.run, call.receiver, test, wants_all=call.name == "every")
 
 
+def _has_item(call: Call, items: Value) -> Value | None:
+    """Whether one of the items equals the call's argument."""
+    return quantified(call.run, items, lambda item: call.run.operate("==", item, call.argument(0)), wants_all=False)
+
+
 @library.method("Array", "indexOf")
 def position_of(call: Call) -> Value:
     run, array, sought = call.run, _array(call), call.argument(0)
-    is_found = quantified(run, array, lambda item: run.operate("==", item, sought), wants_all=False)
+    is_found = _has_item(call, array)
     if is_found != TRUE:
         return Const(-1) if is_found == FALSE else RUNTIME
     verdicts = [run.equal(item, sought)[0] for item in array.items]
@@ -256,8 +261,7 @@ def new_set(call: Call) -> Value:
 
 @library.method(SET, "has")
 def set_has(call: Call) -> Value | None:
-    contents, sought = call.handle.fields.get(_CONTENTS, RUNTIME), call.argument(0)
-    return quantified(call.run, contents, lambda item: call.run.operate("==", item, sought), wants_all=False)
+    return _has_item(call, call.handle.fields.get(_CONTENTS, RUNTIME))
 
 
 @library.method(SET, "delete", "clear")
