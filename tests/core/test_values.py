@@ -187,17 +187,18 @@ def test_a_callback_does_not_see_what_another_may_assign():
 
 
 @pytest.mark.parametrize(
-    ("file", "statement", "handler"),
+    ("file", "statement", "reached"),
     [
-        ("main.ts", "settings.base = '/new'", "new"),
-        ("main.ts", "settings.base = mystery()", "old"),
-        ("main.ts", "const other = { base: '' }\nother.base = '/new'", "old"),
-        ("main.test.ts", "settings.base = '/new'", "old"),
+        ("main.ts", "settings.base = '/new'", ["new"]),
+        ("main.ts", "settings.base = mystery()", []),
+        ("main.ts", "settings.base = process.env.BASE", ["old"]),
+        ("main.ts", "const other = { base: '' }\nother.base = '/new'", ["old"]),
+        ("main.test.ts", "settings.base = '/new'", ["old"]),
     ],
 )
-def test_another_module_may_replace_a_default(file, statement, handler):
+def test_another_module_may_replace_a_default(file, statement, reached):
     client = f"--- web/a.ts\nexport {SETTINGS}export const load = () => fe$0tch(settings.base + '/pots')\n"
-    assert handlers(f"{client}--- web/{file}\nimport {{ settings }} from './a'\n{statement}") == [handler]
+    assert handlers(f"{client}--- web/{file}\nimport {{ settings }} from './a'\n{statement}") == reached
 
 
 def test_a_variable_may_hold_what_its_setter_is_given():

@@ -142,3 +142,42 @@ def lo$0ad(): fill(defaultdict(list))
 """
     with opened(text) as fixture:
         assert [table.name for table in fixture.workspace.tables(fixture.cursor).tables] == ["pots"]
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        'if (location.search) configure({ base: "/api/v1" })',
+        'document.addEventListener("click", () => configure({ base: "/api/v1" }))',
+    ],
+)
+def test_a_base_that_may_be_set_leaves_the_default_possible(main):
+    text = CASES["options that the main module merges into a configuration"]
+    with opened(text.replace('configure({ base: "/api/v1" })', main) + SERVER) as fixture:
+        assert {target.name for target in fixture.workspace.handler(fixture.cursor).targets} == {"pots", "other_pots"}
+
+
+def test_a_base_that_the_start_replaces_by_an_unknown_is_not_exact():
+    text = CASES["options that the main module merges into a configuration"]
+    with opened(text.replace('"/api/v1"', "window.ROOT") + SERVER) as fixture:
+        assert fixture.workspace.handler(fixture.cursor).status != "exact"
+
+
+@pytest.mark.parametrize(
+    ("client", "reason"),
+    [
+        ('const get = (path) => fetch(path)\nexport const load = get.bind(null, "/api/v2/po$0ts")', "is bound"),
+        ('export const load = () => ({ call: { endpoint: "/api/v2/po$0ts", method: "GET" } })', "describe a request"),
+    ],
+)
+def test_a_path_that_was_not_followed_is_not_called_no_request(client, reason):
+    with opened(f"--- web/a.ts\n{client}\n{SERVER}") as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+        assert (answer.status, [one.name for one in answer.candidates]) == ("unsupported", ["other_pots"])
+        assert reason in answer.reason
+
+
+def test_an_unknown_start_of_an_unknown_client_s_path_is_part_of_its_base():
+    client = "--- web/a.ts\nexport const Page = ({ api, root }) => api.get(`${root}/v1/po$0ts`)\n"
+    with opened(client + SERVER) as fixture:
+        assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == ["pots"]

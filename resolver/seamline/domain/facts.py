@@ -30,11 +30,15 @@ class Failure(Fact, frozen=True):
 
 
 class Assigned(Fact, frozen=True):
-    """A change to something that another entry point made: an object, a module's file, or a library's path."""
+    """A change to something that another entry point made: an object, a module's file, or a library's path.
+
+    `is_certain`: it happens whenever its entry point runs.
+    """
 
     target: Identity | Anchor | str
     name: str
     value: Value
+    is_certain: bool = False
 
 
 # Clients

@@ -122,7 +122,7 @@ def as_setting(value: Value, name: str) -> Value:
 
     def marked(one: Value) -> Value:
         if type(one) is Const:
-            return Const(one.value, name)
+            return Const(one.value, name, one.is_null)
         if type(one) is not Text:
             return one
         parts = [

@@ -89,10 +89,11 @@ class Unknown(Struct, frozen=True):
 
 
 class Const(Struct, frozen=True, gc=False):
-    """`setting` names the variable that could change it."""
+    """`setting` names the variable that could change it. `is_null` tells a script's `null` from its `undefined`."""
 
     value: bool | int | float | None
     setting: str = ""
+    is_null: bool = False
 
 
 class Piece(Struct, frozen=True, gc=False):
@@ -241,7 +242,7 @@ Decision = tuple[bool | None, str]
 INERT = "<inert>"  # the state of a handle that can send nothing, and is not worth following
 NATIVE = "<native>"
 TYPE_ARGUMENTS = "<types>"  # the field of a typed handle that lists them
-NOTHING = Const(None)
+NOTHING, SCRIPT_NULL = Const(None), Const(None, is_null=True)
 TRUE, FALSE = Const(True), Const(False)
 RUNTIME = Unknown("a value known only at run time")
 SET_LATER = Unknown("a field that is blank until something sets it")
@@ -259,6 +260,16 @@ def options(value: Value) -> tuple[Value, ...]:
 
 def is_nothing(value: Value | None) -> bool:
     return value is None or (type(value) is Const and value.value is None)
+
+
+def is_undefined(value: Value) -> bool:
+    """Whether a default takes its place, as it does not that of a script's `null`."""
+    return type(value) is Const and value.value is None and not value.is_null
+
+
+def defined(value: Value) -> list[Value]:
+    """The alternatives that no default replaces."""
+    return [one for one in options(value) if not is_undefined(one)]
 
 
 def present(value: Value | None) -> tuple[Value, ...]:

@@ -16,7 +16,6 @@ from seamline.domain.facts import Model, Outcome, SomeFact
 from seamline.domain.frames import Mode
 from seamline.domain.schemas import ANY, Column, Contract, Named, Schema
 from seamline.domain.values import (
-    NOTHING,
     RUNTIME,
     Applied,
     Cause,
@@ -29,6 +28,7 @@ from seamline.domain.values import (
     Seq,
     Unknown,
     Value,
+    is_nothing,
     options,
 )
 from seamline.interpreter.engine import Interpreter
@@ -205,7 +205,7 @@ class FieldRun(Interpreter, FieldContext):
         if summary.silent is None or not self._is_serving:
             return summary
         results = options(summary.silent.result)
-        if summary.silent.result == NOTHING:
+        if is_nothing(summary.silent.result):
             return replace(summary, silent=replace(summary.silent, result=RUNTIME))
         made = (one.library for one in results if type(one) is Unknown)
         is_data = any(isinstance(one, Record | Seq) for one in results)

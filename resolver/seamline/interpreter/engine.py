@@ -34,7 +34,6 @@ from seamline.domain.values import (
     holds,
     is_placeholder,
     join,
-    options,
 )
 from seamline.interpreter import (
     call_expressions,
@@ -60,6 +59,7 @@ from seamline.interpreter.globals import (
     member_symbol,
 )
 from seamline.interpreter.prototypes import PROTOTYPE
+from seamline.interpreter.start_up import variable_after_start
 from seamline.interpreter.state import CYCLIC, BlankCall, CallSummary, SharedCall, State
 from seamline.interpreter.summaries import shared_call_from, silent_call_from
 from seamline.rules.analysis import Analysis
@@ -68,10 +68,11 @@ from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at, sole_definition
 from seamline.rules.library import BASE, MODULE, OBJECT
 from seamline.rules.routers import routers_in
-from seamline.rules.writers import assigners, is_reassigned, member_assigners, setters_with_callers, units_mentioning
+from seamline.rules.setup_writers import field_writers, variable_writers
+from seamline.rules.writers import assigners, is_reassigned, units_mentioning
 from seamline.semantics.java.names import imported_member
 from seamline.semantics.names import lookup_import, module_scope
-from seamline.semantics.rebinding import bindings_around
+from seamline.semantics.rebinding import Binding, bindings_around, replacing_import, units_around
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.semantics.users import Mention
 from seamline.source.paths import language_of
@@ -166,7 +167,7 @@ class Interpreter(State):
         is_run_in_place = is_in_decorator or definition_at(self.analysis, file, unit) is None
         if above.imported and is_run_in_place:
             return self.imported_value(file, above.imported)
-        if below is None or below.imported:
+        if below is None or (below.imported and above.imported):
             return None
         earlier = _value_before(self.analysis, Declared(file, name), below.unit)
         is_read_now = is_run_in_place and is_direct and not is_placeholder(earlier)
@@ -192,10 +193,9 @@ class Interpreter(State):
                     [*[one for one in later if not is_placeholder(one)], Unknown(f"`{symbol.name}`, which changes")]
                 )
         elif type(value) is Record and self.mode is REQUESTS and is_reassigned(self.analysis, symbol):
-            return with_blanks_unknown(value)
+            return with_blanks_unknown(variable_after_start(self, symbol, value))
         elif type(value) is Text and self.mode is REQUESTS and assigners(self.analysis, symbol.file, symbol.name):
-            given = options(join(self.assigned(symbol.file, symbol.name, symbol.file)))
-            return join([value, *[one for one in given if type(one) is Text and not is_placeholder(one)]])
+            return variable_after_start(self, symbol, value)
         return value
 
     def symbol_value(self, symbol: Symbol | None) -> Value:
@@ -286,13 +286,13 @@ class Interpreter(State):
     def assigned(self, target: Identity | Anchor | str, name: str, near: str) -> list[Value]:
         last = name.rpartition(".")[2]
         if target == near:
-            entries = setters_with_callers(self.analysis, near, last)
+            entries = variable_writers(self.analysis, near, last)
         elif type(target) is Identity and self.analysis.files.is_test(target.at.file):
             entries = ()  # assigners are sought in the application's code, which cannot reach a test's object
         else:
             made = target.at if isinstance(target, Identity) else target if isinstance(target, Anchor) else None
             holder = EntryPoint(made.file, made.unit) if made else None
-            entries = member_assigners(self.analysis, last, holder) if language_of(near) == "typescript" else ()
+            entries = field_writers(self.analysis, last, holder) if language_of(near) == "typescript" else ()
         found = self._logged(Assigned, entries)
         return [fact.value for fact in found if fact.name == name and fact.target == target]
 
@@ -312,23 +312,39 @@ def name_value(analysis: Analysis, symbol: Declared) -> Value:
     """A module-level name, from just the statements that bind or mutate it."""
     if definition := sole_definition(analysis, symbol):
         return definition
+    if (late := replacing_import(analysis, symbol)) and late.imported:
+        return _value_after(analysis, symbol, units_around(analysis, symbol, late.unit)[1], late)
     return _value_after(analysis, symbol, module_scope(analysis, symbol.file).units.get(symbol.name, ()))
 
 
 @recursive_query(CYCLIC)
 def _value_before(analysis: Analysis, symbol: Declared, unit: str) -> Value:
-    keys = module_scope(analysis, symbol.file).units[symbol.name]
-    return _value_after(analysis, symbol, keys[: keys.index(unit)]) if unit != keys[0] else RUNTIME
+    keys = units_around(analysis, symbol, unit)[0]
+    return _value_after(analysis, symbol, keys) if keys else RUNTIME
 
 
-def _value_after(analysis: Analysis, symbol: Declared, keys: Sequence[str]) -> Value:
+def _imported_start(run: State, symbol: Declared, late: Binding | None) -> Value | None:
+    """What an import gives a name before its module's statements change it."""
+    analysis = run.analysis
+    if late and late.imported:
+        return run.imported_value(symbol.file, late.imported)
+    inherited = lookup_import(analysis, symbol.file, symbol.name)
+    # Modules that import each other with a star lead back to it. One that an import replaces has no start.
+    if not inherited or inherited == symbol or replacing_import(analysis, symbol):
+        return None
+    if type(inherited) is Declared and (back := replacing_import(analysis, inherited)) and back.imported:
+        is_mutual = imported_symbol(analysis, inherited.file, back.imported) == symbol
+        return _value_before(analysis, inherited, back.unit) if is_mutual else run.symbol_value(inherited)
+    return run.symbol_value(inherited)
+
+
+def _value_after(analysis: Analysis, symbol: Declared, keys: Sequence[str], late: Binding | None = None) -> Value:
     file, name = symbol.file, symbol.name
-    run = Interpreter(analysis, VALUE, Anchor(file, keys[0], 0))
+    run = Interpreter(analysis, VALUE, Anchor(file, late.unit if late else keys[0], 0))
     run.wanted, run.quiet = name, 1
     variables = run.module_scope(file).variables
-    inherited = lookup_import(analysis, file, name)
-    if inherited and inherited != symbol:  # modules that import each other with a star lead back to it
-        variables[name] = run.copy_of(run.symbol_value(inherited))
+    if start := _imported_start(run, symbol, late):
+        variables[name] = run.copy_of(start)
 
     def work_out() -> None:
         _run_statements(run, file, keys)

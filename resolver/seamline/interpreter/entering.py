@@ -29,13 +29,13 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
-    is_nothing,
+    defined,
     is_path_text,
     is_placeholder,
+    is_undefined,
     join,
     options,
     origin_of,
-    present,
     unwrapped,
 )
 from seamline.interpreter.decorators import (
@@ -248,8 +248,8 @@ def _bind_parameters(
                 value = _injected(run, param, frame) or or_default(run, value, param.default, frame)
         elif value is None:
             value = run.evaluate(param.default, frame) if param.default else NOTHING
-        elif param.default and frame.dialect is SCRIPT and any(map(is_nothing, options(value))):
-            value = join([*present(value), run.evaluate(param.default, frame)])
+        elif param.default and frame.dialect is SCRIPT and any(map(is_undefined, options(value))):
+            value = join([*defined(value), run.evaluate(param.default, frame)])
         elif type(value) is Choice and type(param.type) is ir.Index and ir.dotted(param.type.obj) == "Array":
             value = _each_typed(run, value, param.type, frame)
         if name:

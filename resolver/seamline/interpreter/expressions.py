@@ -10,12 +10,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.domain.dialects import PYTHON
+from seamline.domain.dialects import PYTHON, SCRIPT
 from seamline.domain.frames import VALUE, Frame
 from seamline.domain.texts import Flat, as_setting, concat, guarded, is_hole, is_in_query, map_texts, traced
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
+    SCRIPT_NULL,
     Cause,
     Choice,
     Class,
@@ -43,7 +44,7 @@ from seamline.interpreter.branches import explore, test_key
 from seamline.interpreter.call_expressions import evaluate_call
 from seamline.interpreter.decorators import decorate
 from seamline.interpreter.names import read_name
-from seamline.interpreter.operators import fallback, overloaded
+from seamline.interpreter.operators import fallback, overloaded, strictly
 from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
@@ -87,7 +88,7 @@ def _str(run: State, node: ir.Str, frame: Frame) -> Value:
 
 
 def _lit(run: State, node: ir.Lit, frame: Frame) -> Value:
-    return Const(node.value)
+    return SCRIPT_NULL if node.value is None and frame.dialect is SCRIPT else Const(node.value)
 
 
 def _regex(run: State, node: ir.Regex, frame: Frame) -> Value:
@@ -141,7 +142,9 @@ def sliced(run: State, container: Value, start: Value, stop: Value) -> Value:
 def _binary(run: State, node: ir.Binary, frame: Frame) -> Value:
     if node.op in {"and", "or", "??"}:
         return _combine(run, node.op, evaluate(run, node.left, frame), node.right, frame)
-    return run.operate(node.op, evaluate(run, node.left, frame), evaluate(run, node.right, frame))
+    left, right = evaluate(run, node.left, frame), evaluate(run, node.right, frame)
+    result = run.operate(node.op, left, right)
+    return strictly(result, node.op, left, right) if node.is_strict and type(result) is Const else result
 
 
 def _combine(run: State, op: str, left: Value, right: ir.Node, frame: Frame) -> Value:
@@ -173,7 +176,7 @@ def _unary(run: State, node: ir.Unary, frame: Frame) -> Value:
             return Const(-value.value)
         case "typeof":
             name = _TYPE_NAMES.get(type(value.value if type(value) is Const and not value.setting else value))
-            return text(name) if name else RUNTIME
+            return text("object") if value == SCRIPT_NULL else text(name) if name else RUNTIME
         case "void":
             return NOTHING
         case "with":

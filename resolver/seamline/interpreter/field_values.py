@@ -29,7 +29,8 @@ from seamline.domain.values import (
     join,
     present,
 )
-from seamline.interpreter.shared_objects import assigned_at_start, assigned_in_run
+from seamline.interpreter.shared_objects import assigned_in_run
+from seamline.interpreter.start_up import field_after_start
 from seamline.interpreter.state import CYCLIC, State
 from seamline.rules.writers import assigning_methods, only_resets, own_setters
 from seamline.syntax import ir
@@ -45,7 +46,7 @@ def key(run: State, record: Record, name: str) -> Value:
         later = run.assigned(record.identity, name, record.identity.at.file)
         found = join(later) if later else _assigned_by_own_methods(run, record, record.identity.at, name) or found
     elif is_shared and type(found) is Text:
-        found = assigned_at_start(run, record, name) or found
+        found = field_after_start(run, record, name, found)
     if record.tainted is not None and type(found) is not Function:
         return join([found or record.rest or NOTHING, record.tainted])
     return found or record.rest or NOTHING

@@ -103,7 +103,7 @@ def json_value(analysis: Analysis, file: str) -> Value:
             return Record({key: converted(inner) for key, inner in data.items()}, None)
         if isinstance(data, list):
             return Seq(list(map(converted, data)), None)
-        return text(data, Anchor.in_text(file)) if isinstance(data, str) else Const(data)
+        return text(data, Anchor.in_text(file)) if isinstance(data, str) else Const(data, is_null=data is None)
 
     if len(analysis.files.text(file) or b"") >= MAX_JSON_BYTES:
         return Unknown("a large JSON file", cause=Cause.BUDGET)

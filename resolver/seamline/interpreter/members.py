@@ -37,6 +37,7 @@ from seamline.domain.values import (
     Unknown,
     Value,
     holds,
+    is_nothing,
     is_placeholder,
     join,
     origin_of,
@@ -45,7 +46,8 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.field_values import assigned_by_methods, current_value, declared_field, run_for_fields
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
-from seamline.interpreter.shared_objects import assigned_at_start, assigned_in_run, note_assignment
+from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
+from seamline.interpreter.start_up import field_after_start
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
 from seamline.rules.library import ANY_BASE, FUNCTION, SET
@@ -91,19 +93,20 @@ def _handle_member(run: State, value: Handle, name: str, at: Anchor | None) -> V
 def _class_member(run: State, cls: Class, name: str, at: Anchor | None) -> Value:
     if name == PROTOTYPE and run.dialect is SCRIPT and not cls.at.node:
         return own_properties(run, Function(cls.at)).fields[PROTOTYPE]
-    if later := assigned_in_run(run, cls, name) or (run.dialect is SCRIPT and _replaced_later(run, cls, name)):
+    if later := assigned_in_run(run, cls, name):
         return later
-    return declared_member(run, cls, cls, name, at) or _inherited(run, cls, cls, name, at)
-
-
-def _replaced_later(run: State, cls: Class, name: str) -> Value | None:
-    """What a script's statements assign to a static field, on the class that declares it or on a subclass."""
-    found, lineage = run.declaration(cls, name), run.info(cls).lineage
+    found = run.declaration(cls, name) if run.dialect is SCRIPT else None
     if found is None or type(found[1]) is not ir.Assign:
-        return None
-    nearest = lineage[: lineage.index(found[0]) + 1]
-    changed = [one for one in nearest if assigners(run.analysis, one.at.file, name)]
-    return assigned_at_start(run, cls, name) or _added_later(run, cls, changed, name)
+        return declared_member(run, cls, cls, name, at) or _inherited(run, cls, cls, name, at)
+    initial = _replaced_later(run, cls, found[0], name) or declared_member(run, cls, cls, name, at)
+    return field_after_start(run, cls, name, initial or RUNTIME)
+
+
+def _replaced_later(run: State, cls: Class, holder: Class, name: str) -> Value | None:
+    """What a script's statements assign to a static field, on the class that declares it or on a subclass."""
+    lineage = run.info(cls).lineage
+    changed = [one for one in lineage[: lineage.index(holder) + 1] if assigners(run.analysis, one.at.file, name)]
+    return _added_later(run, cls, changed, name)
 
 
 def _super_member(run: State, value: Super, name: str, at: Anchor | None) -> Value:
@@ -203,9 +206,15 @@ def methods(run: State, holder: Class, this: Value | None = None) -> Iterator[tu
 def _instance_member(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
     if name == "constructor" and run.dialect is SCRIPT and run.frames and run.frames[-1].this is instance:
         return instance.cls
-    is_shared = instance.owner is not run.token
-    if is_shared and (later := assigned_in_run(run, instance, name) or assigned_at_start(run, instance, name)):
+    if instance.owner is run.token:
+        return _own_or_declared(run, instance, name, at)
+    if later := assigned_in_run(run, instance, name):
         return later
+    initial = _own_or_declared(run, instance, name, at)
+    return initial if type(initial) is Function else field_after_start(run, instance, name, initial)
+
+
+def _own_or_declared(run: State, instance: Instance, name: str, at: Anchor | None) -> Value:
     if name not in instance.fields and instance.like and not instance.built and not _is_method(run, instance, name):
         instance = _built(run, instance)
     if name in instance.fields:
@@ -409,10 +418,10 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
         elif target.owner is run.token:
             run.write(target.fields, name, value)
         elif target.identity:
-            run.emit(Assigned(target.identity, name, value))
+            run.emit(Assigned(target.identity, name, value, run.is_certain))
         return type(target) is not Handle
     if isinstance(target, External | Class):
-        run.emit(Assigned(target.path if isinstance(target, External) else target.at, name, value))
+        run.emit(Assigned(target.path if isinstance(target, External) else target.at, name, value, run.is_certain))
     return False
 
 
@@ -431,5 +440,7 @@ _READERS: dict[type, Callable[[State, Any, str, Anchor | None], Value]] = {
     Seq: lambda run, value, name, at: run.external_member(run.dialect.list, name, value, at),
     Pattern: lambda _, value, name, __: External("RegExp." + name, value),
     Applied: lambda run, value, name, at: member(run, value.generic, name, at),
-    Const: lambda run, value, *_: value if value.value is None and run.dialect is SCRIPT else RUNTIME,
+    Const: lambda run, value, *_: (
+        Const(None, value.setting) if is_nothing(value) and run.dialect is SCRIPT else RUNTIME
+    ),
 }

@@ -115,6 +115,16 @@ def equal(run: State, left: Value, right: Value) -> Decision:
     return (False, setting) if is_nothing(left) or is_nothing(right) else _UNDECIDED
 
 
+def strictly(loose: Const, op: str, left: Value, right: Value) -> Value:
+    """The result of `===` or `!==`, from that of `==` or `!=`. They differ between `null` and `undefined`."""
+    sides = (*options(left), *options(right))
+    if loose.value != (op == "==") or not any(type(one) is Const and one.is_null for one in sides):
+        return loose
+    pairs = product(options(left), options(right))
+    agree = {getattr(one, "is_null", False) == getattr(other, "is_null", False) for one, other in pairs}
+    return RUNTIME if len(agree) > 1 else loose if True in agree else Const(not loose.value, loose.setting)
+
+
 def _all_equal(run: State, left: Value, right: Value) -> Decision:
     decisions = []
     for one, other in product(reversed(options(left)), reversed(options(right))):  # unknown alternatives first

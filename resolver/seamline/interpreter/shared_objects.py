@@ -9,12 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from seamline.domain.dialects import SCRIPT
-from seamline.domain.facts import Assigned
-from seamline.domain.frames import REQUESTS
-from seamline.domain.values import Class, Const, Identity, Instance, Record, Scope, Text, Value, holds, join
+from seamline.domain.values import Class, Const, Instance, Record, Scope, Text, Value, options
 from seamline.interpreter.state import State
-from seamline.rules.writers import assigning_statements
 from seamline.syntax import ir
 
 Shared = Record | Instance | Class
@@ -48,7 +44,7 @@ def _text_in(run: State, holder: Shared, name: str) -> Value | None:
         declared = run.declaration(holder if isinstance(holder, Class) else holder.cls, name)
         if declared and type(declared[1]) is ir.Assign and type(declared[1].value) is ir.Str:
             found = run.member(holder, name)
-    return found if type(found) is Text else None
+    return found if found and type(options(found)[0]) is Text else None
 
 
 def assigned_in_run(run: State, holder: Shared | Scope, name: str) -> Value | None:
@@ -65,24 +61,14 @@ def _is_module_level(holder: Value | Scope) -> bool:
     return type(holder) is Class or (isinstance(holder, Record | Instance) and holder.identity is not None)
 
 
-def assigned_at_start(run: State, holder: Shared, name: str) -> Value | None:
-    """The text that other modules give a field as they are imported, as in `config.base = "/api"`."""
-    made = holder.at if isinstance(holder, Class) else holder.identity
-    if made is None or run.mode is not REQUESTS or run.dialect is not SCRIPT:
-        return None
-    own_file = made.at.file if isinstance(made, Identity) else made.file
-    statements = (one for one in assigning_statements(run.analysis, name) if one.file != own_file)
-    facts = (fact for one in statements for fact in run.analysis.effects_of(one).of(Assigned))
-    given = [fact.value for fact in facts if (fact.target, fact.name) == (made, name)]
-    return join(given) if any(holds(one, (Text,), 1) for one in given) else None
-
-
 @contextmanager
 def assignments_forgotten(run: State) -> Iterator[None]:
     """For a callback that may never be called: the others do not see what it assigns to anything shared."""
     outer = run.overwritten
     run.overwritten = {holder: dict(slots) for holder, slots in outer.items()}
+    run.postponed += 1
     try:
         yield
     finally:
         run.overwritten = outer
+        run.postponed -= 1

@@ -129,6 +129,7 @@ class State(Context):
         "mode",
         "noted_kinds",
         "overwritten",
+        "postponed",
         "project",
         "quiet",
         "reprieve",
@@ -158,6 +159,7 @@ class State(Context):
         self.condition = ""  # the setting that the code being run depends on
         self.doubt = 0  # how many undecided branches enclose it
         self.arm = 0  # tells the innermost of them from all others
+        self.postponed = 0  # how many callbacks that may never be called enclose it
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
@@ -219,6 +221,11 @@ class State(Context):
     @property
     def is_doubtful(self) -> bool:
         return self.doubt > 0
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the code being run runs whenever the entry point does."""
+        return not self.doubt and not self.postponed
 
     @property
     def is_recording(self) -> bool:

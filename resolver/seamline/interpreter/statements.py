@@ -18,12 +18,12 @@ from seamline.domain.values import (
     Seq,
     Unknown,
     Value,
-    is_nothing,
+    defined,
+    is_undefined,
     join,
     key_name,
     options,
     origin_of,
-    present,
 )
 from seamline.interpreter.branches import LEAVE_FUNCTION, LEAVE_LOOP, NEXT, NEXT_ITERATION, OUTWARD, attempt, branch
 from seamline.interpreter.entering import or_default
@@ -116,8 +116,8 @@ def _bind_items(run: State, target: ir.Items, value: Value, frame: Frame, declar
 
 
 def _with_default(run: State, value: Value, default: ir.Node, frame: Frame) -> Value:
-    given = [or_default(run, one, default, frame) if type(one) is Unknown else one for one in present(value)]
-    if any(map(is_nothing, options(value))):
+    given = [or_default(run, one, default, frame) if type(one) is Unknown else one for one in defined(value)]
+    if any(map(is_undefined, options(value))):
         given.append(run.evaluate(default, frame))
     return join(given)
 
@@ -212,7 +212,7 @@ def set_variable(run: State, name: str, value: Value, frame: Frame, declares: bo
             scope = scope.parent
         if scope is None or scope.parent is None:
             scope = run.module_scope(frame.file)
-            run.emit(Assigned(frame.file, name, value))
+            run.emit(Assigned(frame.file, name, value, run.is_certain))
     if scope is None:
         return
     if scope.owner is not run.token:

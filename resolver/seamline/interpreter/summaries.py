@@ -20,6 +20,7 @@ from seamline.domain.values import (
     INERT,
     NOTHING,
     RUNTIME,
+    SCRIPT_NULL,
     TRUE,
     Choice,
     Class,
@@ -37,6 +38,7 @@ from seamline.domain.values import (
     Value,
     holds,
     is_blank,
+    is_nothing,
     join,
     options,
     origin_of,
@@ -46,7 +48,7 @@ from seamline.interpreter.shared_objects import has_assigned_to_module
 from seamline.interpreter.state import BlankCall, CallSummary, SharedCall, SilentCall, State
 from seamline.syntax import ir
 
-_FLAGS = (NOTHING, TRUE, FALSE)
+_FLAGS = (NOTHING, SCRIPT_NULL, TRUE, FALSE)
 _UNKNOWN_ARGUMENTS = {origin: Unknown("an argument", origin) for origin in Origin}
 
 
@@ -185,7 +187,7 @@ def silent_call_from(
 
 def _may_narrow(result: Value, given: Sequence[Value]) -> bool:
     """Whether a known argument may choose among the results, decide a flag, or end up in an object's field."""
-    if all(type(one) is Unknown for one in given) or result == NOTHING:
+    if all(type(one) is Unknown for one in given) or is_nothing(result):
         return False
     if type(result) is Unknown:
         return result.declared is None and bool(result.origin)
@@ -195,7 +197,7 @@ def _may_narrow(result: Value, given: Sequence[Value]) -> bool:
 def _says_much(value: Value, depth: int = 3) -> bool:
     """Whether it holds any text or flag, even in an object's field."""
     if type(value) is Text or type(value) is Const:
-        return value != NOTHING
+        return not is_nothing(value)
     held = _held_by(value)
     return bool(held) and (not depth or any(_says_much(one, depth - 1) for one in held or ()))
 

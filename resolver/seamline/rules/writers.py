@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from seamline.base.anchors import Anchor
 from seamline.base.memo import firewall_query, query
 from seamline.domain.dialects import dialect_of
@@ -18,8 +16,6 @@ from seamline.source import words
 from seamline.source.paths import Language
 from seamline.syntax import ir
 from seamline.syntax.search import cached_by_node
-
-_FEW_CALLERS = 3
 
 
 @query
@@ -50,47 +46,6 @@ def _uses_on_parameter(project: Project, unit: Mention, member: str) -> bool:
 @firewall_query
 def assigners(project: Project, file: str, name: str) -> tuple[Mention, ...]:
     return tuple(Mention(file, key, True) for key, header in headers(project, file).items() if name in header.assigns)
-
-
-@query
-def assigning_statements(project: Project, name: str) -> tuple[Mention, ...]:
-    """Outside tests, the statements `something.name = ...` that scripts run as they are imported."""
-    files = project.files.with_word("typescript", words.assigned(name), tests=False) if name.isidentifier() else ()
-    if not files:
-        return ()
-    unindented = re.compile(rb"(?m)^[\w$.]+\.%b ?=[^=]" % re.escape(name.encode()))
-    likely = (file for file in files if unindented.search(project.files.text(file) or b""))  # this spares the parsing
-    units = ((one, project.unit(file, one.unit)) for file in likely for one in assigners(project, file, name))
-    return tuple(one for one, node in units if type(node) is ir.Assign and getattr(node.target, "name", "") == name)
-
-
-@query
-def setters_with_callers(project: Project, file: str, name: str) -> tuple[Mention, ...]:
-    """Those that assign a module's variable. One that a few set-up calls give a path is known only through them."""
-    units = [one for one in assigners(project, file, name) if not _only_flags(project, one, name)]
-    setters = (EntryPoint(file, unit.unit) for unit in units if _assigns_parameter(project, unit, name))
-    above = [user for setter in setters for user in callers(project, setter, "")]
-    telling = (
-        one for one in above if any(map(headers(project, one.file)[one.unit].mentions, (words.PATH_TEXT, "env")))
-    )
-    return (*units, *(Mention(one.file, one.unit, True) for one in telling if len(above) <= _FEW_CALLERS))
-
-
-def _only_flags(project: Project, unit: Mention, name: str) -> bool:
-    """Running it would tell nothing, and it may start the whole application."""
-    nodes = ir.walk(project.unit(unit.file, unit.unit))
-    is_plain = any(type(one) is ir.Assign and ir.dotted(one.target) == name for one in nodes)
-    return is_plain and only_resets(project, Anchor(unit.file, unit.unit, 0), name)
-
-
-def _assigns_parameter(project: Project, unit: Mention, name: str) -> bool:
-    top = project.unit(unit.file, unit.unit)
-    function = top.value if type(top) is ir.Assign else top
-    if type(function) is not ir.Func or not function.params or dialect_of(unit.file).explicit_self:
-        return False
-    given = {one.id for param in function.params for one in ir.bound_names(param.target)}
-    stored = (one.value for one in ir.walk(function) if type(one) is ir.Assign and ir.dotted(one.target) == name)
-    return any(type(node) is ir.Name and node.id in given for value in stored if value for node in ir.walk(value))
 
 
 @firewall_query

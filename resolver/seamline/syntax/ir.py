@@ -80,11 +80,12 @@ class Spread(Base, frozen=True, tag=11):
 
 
 class Binary(Base, frozen=True, tag=12):
-    """Logical operators are `and`, `or` and `??`; every equality is `==` or `!=`."""
+    """Logical operators are `and`, `or` and `??`; every equality is `==` or `!=`, which `is_strict` for `===`."""
 
     op: str
     left: Node
     right: Node
+    is_strict: bool = False
 
 
 class Unary(Base, frozen=True, tag=13):

@@ -1,7 +1,7 @@
 """Paths that no known request sends, where that proves nothing.
 
-Either the path is handed to an installed package's function that has no model, or it stands in options that describe a
-request, and those were not followed to a client.
+The path is handed to an installed package's function that has no model; or it stands in options that describe a
+request, and those were not followed to a client; or it is bound to a function that nothing is seen to call.
 """
 
 from __future__ import annotations
@@ -34,6 +34,7 @@ BUILD_CONFIGURATION = re.compile(r"[./]config\.[cm]?[jt]s$")
 _TEXT = (ir.Str, ir.Template, ir.Binary, ir.Name, ir.Member, ir.Cast)
 _HOLDERS = (*_TEXT, ir.Cond, ir.Entry, ir.Fields, ir.Items, ir.Keyword, ir.Spread)
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_URL_KEYS = ("url", "uri", "endpoint")
 _PAGE_KEYS = ("href", "to", "src", "path", "link", "icon", "key", "redirect", "placeholder", "children")
 _NO_CLIENT = ("push", "replace", "redirect", "navigate", "includes", "has", "startsWith", "log", "debug", "info")
 _ROOTED = re.compile(r"(\0|\w+://[^/]+)?/")
@@ -48,9 +49,12 @@ class HandedPath(NamedTuple):
     url: str
     library: str
     routes: tuple[Route, ...]
+    is_bound: bool = False
 
     @property
     def reason(self) -> str:
+        if self.is_bound:
+            return f"`{self.url}` is bound to a function, and no call of the result was followed"
         if self.library:
             return f"`{self.url}` is handed to `{self.library}`, which has no model and may send it"
         return f"these options describe a request to `{self.url}`, and were not followed to a client"
@@ -107,10 +111,12 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
         return None
     beside = nodes[-3].entries if len(nodes) > 2 and type(nodes[-3]) is ir.Fields else ()
     holder = {one.key.value: one.value for one in beside if type(one) is ir.Entry and type(one.key) is ir.Str}
-    verb = holder.get("method") if holder.get("url") is nodes[-1] else None
+    verb = holder.get("method") if any(holder.get(key) is nodes[-1] for key in _URL_KEYS) else None
     method = verb.value.upper() if type(verb) is ir.Str and verb.value.upper() in _VERBS else None
     library = next(filter(None, (_receiver(analysis, *use) for use in _uses(analysis, unit, nodes))), "")
-    if not library and not method:
+    taker = nodes[-2] if len(nodes) > 1 else None
+    is_bound = not library and type(taker) is ir.Call and ir.dotted(taker.callee).endswith(".bind")
+    if not library and not method and not is_bound:
         return None
     at = Anchor(unit.file, unit.unit, nodes[-1].n)
     for value in options(value_at(analysis.inspector(at), at)):
@@ -118,7 +124,7 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
             flat = "".join(part.text if type(part) is Piece else "\0" for part in value.parts).partition("?")[0]
             routes = _lining_up(analysis, at, method, flat)
             if routes or (library and _ROOTED.match(flat)):
-                return HandedPath(at, method, flat.replace("\0", "{…}"), library, routes)
+                return HandedPath(at, method, flat.replace("\0", "{…}"), library, routes, is_bound)
     return None
 
 

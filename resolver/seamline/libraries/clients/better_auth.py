@@ -7,7 +7,18 @@ from collections.abc import Iterator
 
 from seamline.base.anchors import Anchor
 from seamline.domain.texts import concat, is_hole, transformed
-from seamline.domain.values import NOTHING, RUNTIME, Handle, Record, Unknown, Value, join, options, present, text
+from seamline.domain.values import (
+    RUNTIME,
+    Handle,
+    Record,
+    Unknown,
+    Value,
+    is_nothing,
+    join,
+    options,
+    present,
+    text,
+)
 from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.clients import option, send
@@ -87,7 +98,7 @@ def _method(argument: Value, path: str) -> Value:
     """It posts if the argument has anything for a body."""
     if type(argument) is Record and not argument.fields.keys() <= {"query", "fetchOptions"}:
         return text("POST")
-    if argument == NOTHING or path == "/get-session" or (type(argument) is Record and argument.rest is None):
+    if is_nothing(argument) or path == "/get-session" or (type(argument) is Record and argument.rest is None):
         return text("GET")
     return text("POST") if re.match(_HAS_BODY, path) else Unknown("the method")
 

@@ -24,6 +24,7 @@ from seamline.domain.values import (
     literal,
     present,
 )
+from seamline.libraries.clients.redux_requests import API_MIDDLEWARE, AXIOS_MIDDLEWARE, HANDLE_ACTION
 from seamline.libraries.clients.state import for_own_paths
 from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.call import Call
@@ -42,7 +43,7 @@ _ARGUMENT = Unknown("a parameter", Origin.PARAMETER)
 
 
 class _Store(Struct, frozen=True):
-    middleware: tuple[Function, ...]
+    middleware: tuple[Value, ...]
     extra: tuple[Value, ...]
 
 
@@ -107,8 +108,13 @@ def action_creator(call: Call) -> None:
             action = value_at(run, Anchor(at.file, at.unit, written.n))
         for middleware in store.middleware if type(action) is Record else ():
             with for_own_paths(run):
-                dispatch = run.call(run.call(middleware, (RUNTIME,), at=at), (RUNTIME,), at=at)
-                run.call(dispatch, (action,), at=at)
+                run.call(_action_handler(run, middleware, at), (action,), at=at)
+
+
+def _action_handler(run: Context, middleware: Value, at: Anchor) -> Value:
+    if type(middleware) is Handle:
+        return run.member(middleware, HANDLE_ACTION)
+    return run.call(run.call(middleware, (RUNTIME,), at=at), (RUNTIME,), at=at)
 
 
 def _is_thunk(node: ir.Node) -> bool:
@@ -138,7 +144,12 @@ def _store(project: Project) -> _Store:
             given = run.call(given, (External(f"{_TOOLKIT}.getDefaultMiddleware"),))
         found += (one for value in present(given) for item in items(value) for one in present(item))
     extra = (one.fields["extra"] for one in found if type(one) is Handle and one.kind == _EXTRA)
-    return _Store(tuple(dict.fromkeys(one for one in found if type(one) is Function)), tuple(extra))
+    return _Store(tuple(dict.fromkeys(filter(_may_send, found))), tuple(extra))
+
+
+def _may_send(middleware: Value) -> bool:
+    is_packaged = type(middleware) is Handle and middleware.kind in (API_MIDDLEWARE, AXIOS_MIDDLEWARE)
+    return is_packaged or type(middleware) is Function
 
 
 def _middleware_written(project: Project) -> Iterator[Anchor]:

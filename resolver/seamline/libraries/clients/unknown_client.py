@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from seamline.domain.texts import Flat, as_text, concat, transformed
+from seamline.domain.texts import Flat, as_text, concat, is_hole, transformed
 from seamline.domain.values import (
     INERT,
     NOTHING,
@@ -105,7 +105,12 @@ def _send_if_shaped_like_request(call: Call) -> None:
     else:
         return
     if paths := [one for one in present(url) if is_path_text(one)]:
-        send(call, method, concat([base, transformed(join(paths), lambda path: "/" + path.lstrip("/"))]))
+        send(call, method, concat([base, transformed(join(paths), _rooted)]))
+
+
+def _rooted(path: str) -> str:
+    """An unknown start, as in `${root}/books`, is part of the base."""
+    return "/" + (path[1:] if is_hole(path[:1]) and path[1:2] == "/" else path).lstrip("/")
 
 
 def _promised(call: Call, name: str, first: Value, others: list[Value]) -> tuple[Value, Value | None] | None:

@@ -15,6 +15,7 @@ from seamline.domain.values import (
     FALSE,
     NOTHING,
     RUNTIME,
+    SCRIPT_NULL,
     TRUE,
     Const,
     External,
@@ -302,7 +303,7 @@ def matched(call: Call) -> Value | None:
     if found is None or (type(pattern) is Pattern and "g" in pattern.flags):
         return None
     match = found[0].search(found[1].string)
-    return strings.groups(call, match, found[1]) if match else NOTHING
+    return strings.groups(call, match, found[1]) if match else SCRIPT_NULL
 
 
 @library.function("globalThis.RegExp")

@@ -249,17 +249,27 @@ class PythonLowering(PythonExpressions):
 
 
 def _imports_that_rebind(statements: list[Syntax]) -> list[Syntax]:
-    """Those below other code that import a name anew. They keep their place, since that code means the earlier one."""
+    """Those below other code that may bind a name anew. They keep their place, as that code means the earlier one."""
     later = dropwhile(lambda syntax: syntax.type in _IMPORTS or _is_silent(syntax), statements)
     late = [syntax for syntax in later if syntax.type == "import_from_statement"]
     seen: set[bytes | None] = set()
     found = []
-    for syntax in (syntax for syntax in statements if syntax.type in _IMPORTS) if late else ():
-        names = {(one.child_by_field_name("alias") or one).text for one in syntax.children_by_field_name("name")}
-        if syntax in late and not seen.isdisjoint(names):
+    for syntax in statements if late else ():
+        names = _names_bound_by(syntax)
+        is_star = not names
+        if syntax in late and (is_star or not seen.isdisjoint(names)):
             found.append(syntax)
         seen |= names
     return found
+
+
+def _names_bound_by(syntax: Syntax) -> set[bytes | None]:
+    """Of an import or a plain assignment."""
+    if syntax.type in _IMPORTS:
+        return {(one.child_by_field_name("alias") or one).text for one in syntax.children_by_field_name("name")}
+    assignment = syntax.child(0) if syntax.type == "expression_statement" else None
+    target = assignment and assignment.child_by_field_name("left")
+    return {target.text} if target else set()
 
 
 def _is_silent(syntax: Syntax) -> bool:

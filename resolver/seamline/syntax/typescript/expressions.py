@@ -104,7 +104,7 @@ class ScriptExpressions(Lowering):
             and right.op == ">"
         ):
             return _tagged(left, right.right) or ir.Binary(self.at(syntax), operator, left, right)  # `<A | B>`
-        return ir.Binary(self.at(syntax), _OPERATORS.get(operator, operator), left, right)
+        return ir.Binary(self.at(syntax), _OPERATORS.get(operator, operator), left, right, operator in ("===", "!=="))
 
     def on_unary_expression(self, syntax: Syntax) -> ir.Node:
         operator = self.field_text(syntax, "operator")
