@@ -166,7 +166,8 @@ def test_a_base_that_the_start_replaces_by_an_unknown_is_not_exact():
 @pytest.mark.parametrize(
     ("client", "reason"),
     [
-        ('const get = (path) => fetch(path)\nexport const load = get.bind(null, "/api/v2/po$0ts")', "is bound"),
+        ('const get = (path) => fetch(path)\nexport const load = get.bind(null, "/api/v2/po$0ts")', "bound function"),
+        ('--- web/Page.vue\n<template><data-grid source="/api/v2/po$0ts" /></template>', "`<data-grid>`"),
         ('export const load = () => ({ call: { endpoint: "/api/v2/po$0ts", method: "GET" } })', "describe a request"),
     ],
 )

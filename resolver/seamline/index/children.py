@@ -29,11 +29,15 @@ def receivers(analysis: Analysis, typer: Typer, attribute: Anchor) -> Iterator[t
     """The prop's name, with each function component, or file of a single-file one, that is given it."""
     match attribute_at(analysis, attribute):
         case (ir.Str(value=tag), name) if is_component_tag(tag):
-            sources = (source for library in analysis.rules.libraries for source in library.tag_sources)
-            files = (file for source in sources for file in source(analysis, attribute.file, pascal_case(tag)))
-            yield from ((camel_case(name), Anchor.in_text(file)) for file in files)
+            yield from ((camel_case(name), Anchor.in_text(one)) for one in files_of_tag(analysis, attribute.file, tag))
         case (ir.Name() | ir.Member() as written, name):
             yield from ((name, one) for one in _components(analysis, typer, attribute, written, 0))
+
+
+def files_of_tag(analysis: Analysis, file: str, tag: str) -> list[str]:
+    """The single-file components that a tag in this file's template shows."""
+    sources = (source for library in analysis.rules.libraries for source in library.tag_sources)
+    return [found for source in sources for found in source(analysis, file, pascal_case(tag))]
 
 
 def provided_contexts(analysis: Analysis, typer: Typer, attribute: Anchor) -> tuple[Anchor, ...]:

@@ -1,7 +1,7 @@
 """Paths that no known request sends, where that proves nothing.
 
 The path is handed to an installed package's function that has no model; or it stands in options that describe a
-request, and those were not followed to a client; or it is bound to a function that nothing is seen to call.
+request, and those were not followed to a client; or it goes into a bound function or a tag that was not followed.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from seamline.boundaries.http.linker import link
 from seamline.boundaries.http.routes import Route
 from seamline.domain.facts import Request, Variant
 from seamline.domain.values import INERT, Cause, External, Handle, Piece, Text, Unknown, is_path_text, options
+from seamline.index.children import files_of_tag
 from seamline.index.client_entry_points import client_entry_points, real_client_files
 from seamline.index.pages import page_paths
 from seamline.index.requests import requests_of
@@ -29,6 +30,7 @@ from seamline.rules.slices import value_at
 from seamline.semantics.users import mentions
 from seamline.source.paths import language_of
 from seamline.syntax import ir
+from seamline.syntax.units import ELEMENT, is_component_tag
 
 BUILD_CONFIGURATION = re.compile(r"[./]config\.[cm]?[jt]s$")
 _TEXT = (ir.Str, ir.Template, ir.Binary, ir.Name, ir.Member, ir.Cast)
@@ -42,19 +44,19 @@ _BASE = Unknown("that of a client that could not be followed", cause=Cause.UNKNO
 
 
 class HandedPath(NamedTuple):
-    """`library` is the import path of what it is handed to, if it is. `routes` line up with it."""
+    """`library` is the import path of what it is handed to, and `lost_in` anything else. `routes` line up with it."""
 
     at: Anchor
     method: str | None
     url: str
     library: str
     routes: tuple[Route, ...]
-    is_bound: bool = False
+    lost_in: str = ""
 
     @property
     def reason(self) -> str:
-        if self.is_bound:
-            return f"`{self.url}` is bound to a function, and no call of the result was followed"
+        if self.lost_in:
+            return f"`{self.url}` is handed to {self.lost_in}"
         if self.library:
             return f"`{self.url}` is handed to `{self.library}`, which has no model and may send it"
         return f"these options describe a request to `{self.url}`, and were not followed to a client"
@@ -114,9 +116,8 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
     verb = holder.get("method") if any(holder.get(key) is nodes[-1] for key in _URL_KEYS) else None
     method = verb.value.upper() if type(verb) is ir.Str and verb.value.upper() in _VERBS else None
     library = next(filter(None, (_receiver(analysis, *use) for use in _uses(analysis, unit, nodes))), "")
-    taker = nodes[-2] if len(nodes) > 1 else None
-    is_bound = not library and type(taker) is ir.Call and ir.dotted(taker.callee).endswith(".bind")
-    if not library and not method and not is_bound:
+    lost_in = "" if library else _unfollowed_taker(analysis, unit.file, _up_to_taker(nodes))
+    if not library and not method and not lost_in:
         return None
     at = Anchor(unit.file, unit.unit, nodes[-1].n)
     for value in options(value_at(analysis.inspector(at), at)):
@@ -124,8 +125,19 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
             flat = "".join(part.text if type(part) is Piece else "\0" for part in value.parts).partition("?")[0]
             routes = _lining_up(analysis, at, method, flat)
             if routes or (library and _ROOTED.match(flat)):
-                return HandedPath(at, method, flat.replace("\0", "{…}"), library, routes, is_bound)
+                return HandedPath(at, method, flat.replace("\0", "{…}"), library, routes, lost_in)
     return None
+
+
+def _unfollowed_taker(analysis: Analysis, file: str, nodes: Sequence[ir.Node]) -> str:
+    """Describes the node that ends this path, if it binds a function or is a tag whose component was not found."""
+    match nodes[-1:]:
+        case [ir.Call(callee=ir.Member(name="bind"))]:
+            return "a bound function, and no call of that was followed"
+        case [ir.Call(callee=ir.Name(id=called), args=(ir.Str(value=tag), *_))] if called == ELEMENT:
+            is_lost = is_component_tag(tag) and not files_of_tag(analysis, file, tag)
+            return f"`<{tag}>`, whose source was not found and which may send it" if is_lost else ""
+    return ""
 
 
 def _uses(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Iterator[tuple[Anchor, Sequence[ir.Node]]]:

@@ -14,7 +14,7 @@ from seamline.syntax import ir
 
 library = Library("typescript")
 _SCHEMA, _DEFAULTS = "globalThis.<schema of variables>", "<defaults>"
-_ENVIRONMENT = External("globalThis.process.env")
+_ENVIRONMENTS = (External("globalThis.process.env"), External("globalThis.import.meta.env"))
 # These leave a variable's text as it is. Any other, such as `transform` or `lowercase`, may not.
 _CHECKING = frozenset(
     {"string", "enum", "default", "optional", "required", "allow", "valid", "min", "max", "nonempty", "url", "uri"}
@@ -63,7 +63,7 @@ def _drops_defaults(call: Call) -> bool:
 @library.method(_SCHEMA, "parse", "safeParse", "validate")
 def checked(call: Call) -> Value | None:
     run, defaults = call.run, call.handle.fields.get(_DEFAULTS)
-    if call.argument(0) != _ENVIRONMENT or type(defaults) is not Record or _drops_defaults(call):
+    if call.argument(0) not in _ENVIRONMENTS or type(defaults) is not Record or _drops_defaults(call):
         return None
     values = run.record({name: variable(call, name, one) for name, one in defaults.fields.items()}, RUNTIME)
     wrapped: dict[str, Value] = {"success": TRUE, "data": values} if call.name == "safeParse" else {"value": values}
