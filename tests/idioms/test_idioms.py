@@ -182,3 +182,21 @@ def test_an_unknown_start_of_an_unknown_client_s_path_is_part_of_its_base():
     client = "--- web/a.ts\nexport const Page = ({ api, root }) => api.get(`${root}/v1/po$0ts`)\n"
     with opened(client + SERVER) as fixture:
         assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == ["pots"]
+
+
+def test_from_spring_6_on_a_mapped_bean_is_no_controller():
+    with opened(CASES["mapped bean before Spring 6"].replace("2.7.0", "3.0.0")) as fixture:
+        assert not fixture.workspace.routes().routes
+
+
+def test_spring_data_rest_is_still_named_for_the_routes_of_its_repositories():
+    exported = "import org.springframework.data.rest.core.annotation.RepositoryRestResource;\n"
+    text = CASES["controller under Spring Data REST's base path"].replace("package a;\n", f"package a;\n{exported}")
+    with opened(text) as fixture:
+        assert any("Spring Data REST" in caveat for caveat in fixture.workspace.routes().caveats)
+
+
+def test_a_name_that_maven_does_not_fill_in_is_no_part_of_a_path():
+    text = CASES["context path that Maven fills with the artifact's name"].replace("project.artifactId", "other")
+    with opened(text) as fixture:
+        assert [route.path for route in fixture.workspace.routes().routes] == ["/…/v1/pots"]

@@ -141,7 +141,7 @@ _PATHS: dict[tuple[Language, Role], dict[str, str]] = {
         "Play": "play.mvc",
         "Servlets": "jakarta.servlet.annotation.WebServlet javax.servlet.annotation.WebServlet",
         "Spark": "spark.Spark",
-        "Spring Data REST": "org.springframework.data.rest",
+        "Spring Data REST": "org.springframework.data.rest.core",
         "Spring MVC": "org.springframework.web.bind.annotation",
         "Spring for GraphQL": "org.springframework.graphql.data.method.annotation",
         "Struts": "org.apache.struts2",

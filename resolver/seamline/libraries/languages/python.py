@@ -127,7 +127,21 @@ def replace(call: Call) -> Value:
 def split(call: Call) -> Value | None:
     separator, most = literal(call.argument(0, "sep")), call.argument(1, "maxsplit")
     count = most.value if type(most) is Const and type(most.value) is int else -1
-    return strings.split(call, lambda flat: list(getattr(flat, call.name)(separator, count))) if separator else None
+    is_by_spaces = is_nothing(call.argument(0, "sep")) and literal(call.receiver) is not None
+    if not separator and not is_by_spaces:
+        return None
+    return strings.split(call, lambda flat: list(getattr(flat, call.name)(separator, count)))
+
+
+@library.function("enum.auto")
+def automatic_value(call: Call) -> Value | None:
+    """In a `StrEnum`, the member's name in lower case."""
+    run = call.run
+    match run.project.nodes_down_to(call.at)[-2:]:
+        case [ir.Assign(target=ir.Name(id=name)), _] if run.frame and (cls := run.frame.owner):
+            is_usual = "enum.StrEnum" in run.info(cls).externals and not run.has_member(cls, "_generate_next_value_")
+            return text(name.lower(), call.at) if is_usual else None
+    return None
 
 
 @library.method(STR, "partition", "rpartition")

@@ -62,6 +62,7 @@ library.alias("flask", "flask.app", "flask.blueprints", "quart")
 library.alias(APP, "flask.Quart", "apiflask.APIFlask")
 library.alias(BLUEPRINT, "flask_smorest.Blueprint", "apiflask.APIBlueprint")
 library.alias(METHOD_VIEW, "apiflask.views.MethodView")
+library.alias(METHOD_VIEW, "flask_apispec.MethodResource", "flask_apispec.views.MethodResource")
 library.declare(f"{APP}.{DECORATED}")
 
 MATCHING = Matching("Werkzeug", "specificity", "append", by_branch=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from seamline.base.memo import query
 from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
+from seamline.domain.patterns import Gap, RoutePattern
 from seamline.domain.values import NOTHING, Class, External, Value, items, literal, literals
 from seamline.libraries.servers import openapi_operations, spring_functions, spring_security
 from seamline.libraries.servers.java_paths import (
@@ -21,19 +22,23 @@ from seamline.libraries.servers.java_paths import (
 )
 from seamline.libraries.servers.servlet_mappings import SPRING, servlet_path
 from seamline.libraries.servers.spring_prefixes import added_prefix
-from seamline.libraries.wiring.java_annotations import annotated_classes, inherited, is_concrete, method_families
+from seamline.libraries.wiring.java_annotations import annotated_classes, find, inherited, is_concrete, method_families
 from seamline.libraries.wiring.java_modules import boot_version, deployed_in, module_of
-from seamline.rules.context import Project
-from seamline.rules.declarations import Annotation, real_files
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import Annotation, classes_in, real_files
 from seamline.rules.library import Library
 from seamline.rules.routers import handler
 
 library = Library("java")
 
 _FRAMEWORK = "Spring"
+_BOOT_WITH_SPRING_6 = 3
 _WEB = "org.springframework.web.bind.annotation"
 _EXCHANGE = "org.springframework.web.service.annotation"
+_DATA_REST = "org.springframework.data.rest.webmvc"
 _CONTROLLERS = (f"{_WEB}.RestController", "org.springframework.stereotype.Controller")
+_DATA_CONTROLLERS = tuple(f"{_DATA_REST}.{name}" for name in ("BasePathAwareController", "RepositoryRestController"))
+_BEANS = ("org.springframework.stereotype.Component", "org.springframework.stereotype.Service")
 _MODEL_ATTRIBUTE = f"{_WEB}.ModelAttribute"
 MAPPINGS = {
     f"{_WEB}.RequestMapping": "",
@@ -43,7 +48,7 @@ MAPPINGS = {
 }
 _SLASH_MATCH_OFF = re.compile(rb"setUseTrailingSlashMatch\s*\(\s*(?:false|Boolean\.FALSE)")
 
-library.declare(*MAPPINGS, *_CONTROLLERS, _MODEL_ATTRIBUTE, f"{_WEB}.RequestMethod")
+library.declare(*MAPPINGS, *_CONTROLLERS, *_DATA_CONTROLLERS, *_BEANS, _MODEL_ATTRIBUTE, f"{_WEB}.RequestMethod")
 
 
 def mapped_path(mapping: Annotation | None) -> Value:
@@ -61,7 +66,7 @@ def verbs_of(mapping: Annotation | None) -> tuple[str, ...]:
 
 @library.routes
 def routes(project: Project) -> Iterator[Fact]:
-    marked = annotated_classes(project, *_CONTROLLERS)
+    marked = [*annotated_classes(project, *_CONTROLLERS, *_DATA_CONTROLLERS), *_mapped_beans(project)]
     others = (*openapi_operations.endpoints(project, "spring-delegate"), *spring_functions.endpoints(project))
     for application, endpoints in by_application(project, marked, _endpoints, others).items():
         is_strict = _is_strict(project, application)
@@ -71,6 +76,34 @@ def routes(project: Project) -> Iterator[Fact]:
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
         ordered += spring_security.endpoints(project, application, _FRAMEWORK, endpoints)
         yield from served(application, matching, base_path(project, application), ordered)
+
+
+def _mapped_beans(project: Project) -> Iterator[Class]:
+    """Before Spring 6, any bean whose class has a `@RequestMapping` is a controller."""
+    files = set(real_files(project, "java", "RequestMapping")).intersection(
+        real_files(project, "java", "Component", "Service")
+    )
+    for file in sorted(files):
+        if (boot_version(project, module_of(project, file)) or _BOOT_WITH_SPRING_6) < _BOOT_WITH_SPRING_6:
+            for cls in classes_in(project, file):
+                run = project.inspector(cls.at)
+                yield from [cls] if find(run, cls, *_BEANS) and find(run, cls, f"{_WEB}.RequestMapping") else []
+
+
+def _class_prefixes(run: Context, cls: Class, module: str, shared: Annotation | None) -> list[Path]:
+    """Spring Data REST puts its own base path before its controllers."""
+    project, mark = run.project, find(run, cls, *_DATA_CONTROLLERS)
+    start = added_prefix(run, cls, module) if mark is None else _data_rest_base(project, module)
+    written = mapped_path(shared) if shared or mark is None else mark.argument(0, "path", "value")
+    return [combined(start, one) for one in mapped_paths(project, module, written)]
+
+
+def _data_rest_base(project: Project, module: str) -> Path:
+    if set(real_files(project, "java", "setBasePath")) & set(
+        real_files(project, "java", "RepositoryRestConfiguration")
+    ):
+        return Path(RoutePattern((Gap("the base path that code gives Spring Data REST"),)))
+    return configured_path(project, module, "spring.data.rest.base-path")
 
 
 def base_path(project: Project, module: str) -> Path:
@@ -85,7 +118,7 @@ def _is_strict(project: Project, module: str) -> bool:
         if module in deployed_in(project, module_of(project, file)):
             return bool(_SLASH_MATCH_OFF.search(project.files.text(file) or b""))
     version = boot_version(project, module)
-    return version >= 3 if version else bool(project.files.with_word("java", "jakarta"))
+    return version >= _BOOT_WITH_SPRING_6 if version else bool(project.files.with_word("java", "jakarta"))
 
 
 def _required_headers(*mappings: Annotation | None) -> tuple[tuple[str, str], ...]:
@@ -101,9 +134,7 @@ def _endpoints(project: Project, cls: Class, module: str) -> tuple[Endpoint, ...
     if not is_concrete(run, cls):
         return ()
     shared = inherited(run, run.info(cls).lineage, *MAPPINGS)
-    prefixes = [
-        combined(added_prefix(run, cls, module), one) for one in mapped_paths(project, module, mapped_path(shared))
-    ]
+    prefixes = _class_prefixes(run, cls, module, shared)
     families = [(family, inherited(run, family, *MAPPINGS)) for family in method_families(run, cls)]
     prepared = tuple(
         run.invocation(family[0]) for family, own in families if not own and inherited(run, family, _MODEL_ATTRIBUTE)

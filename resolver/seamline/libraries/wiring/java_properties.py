@@ -37,6 +37,7 @@ _BUILD_PROPERTY = re.compile(r"@([\w.-]++)@|\$\{([\w.-]++)\}")
 _PROFILE_KEYS = ("spring.config.activate.onprofile", "spring.profiles")
 _RESOURCES = "src/main/resources"
 _MAVEN_PROFILE = re.compile(r"(?s)<profile>.*?(?:</profile>|\Z)")
+_MAVEN_PARENT, _ARTIFACT = re.compile(r"(?s)<parent>.*?(?:</parent>|\Z)"), re.compile(r"<artifactId>([^<$]*+)")
 _SEPARATOR = re.compile(r"(?m)^[#!]---\s*$")
 _PROFILE, _SOURCE = (f"org.springframework.context.annotation.{name}" for name in ("Profile", "PropertySource"))
 _MAX_NESTING = 8
@@ -93,13 +94,15 @@ def _filtered(project: Project, module: str, piece: Piece) -> Piece:
     if "@" not in piece.text:
         return piece
     filled = _BUILD_PROPERTY.sub(lambda one: _from_build(project, module, one) if one[1] else one[0], piece.text)
-    unfilled = _BUILD_PROPERTY.fullmatch(filled)  # as a placeholder it leaves a hole, and is not taken for the value
-    return replace(piece, text=f"${{{unfilled[1]}}}" if unfilled and unfilled[1] else filled)
+    # As a placeholder, one that has no value leaves a hole, and is not taken for text.
+    return replace(piece, text=_BUILD_PROPERTY.sub(lambda one: f"${{{one[1] or one[2]}}}", filled))
 
 
 def _from_build(project: Project, module: str, reference: re.Match[str]) -> str:
     """What Maven fills in: a property of the profile that is active by default, or else of the project."""
     name, found = re.escape(reference[1] or reference[2]), None
+    if reference[1] == "project.artifactId":
+        found = _ARTIFACT.search(_MAVEN_PARENT.sub("", without_comments(build_text(project, module))))
     for folder in project.files.folders_above(module + "/"):
         written = without_comments(build_text(project, folder))
         chosen = [one for one in _MAVEN_PROFILE.findall(written) if "<activeByDefault>true" in one]

@@ -29,7 +29,7 @@ from seamline.libraries.servers.django.view_bases import BASE_VIEWS, is_foreign_
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import annotations_of, name_of
-from seamline.rules.handlers import function_in
+from seamline.rules.handlers import captured, function_in
 from seamline.rules.library import ANY_BASE, DECORATED, Library
 from seamline.rules.routers import method_names
 from seamline.syntax import ir
@@ -92,6 +92,8 @@ def as_view(call: Call) -> Value:
 def served_by(run: Context, view: Value) -> list[Served]:
     """A view that is not the project's takes every method, and has no handler."""
     for one in (_behind_wrappers(run, option) for option in present(view)):
+        if type(one) is Function and (dispatched := _served_by_captured_table(run, one)):
+            return dispatched
         if type(one) is Function:
             return [Served(verb, function_handler(run, one, verb)) for verb in _function_methods(run, one)]
         if type(one) is Handle and one.kind == CLASS_VIEW and type(cls := one.fields.get("view_class")) is Class:
@@ -110,6 +112,25 @@ def served_by_method(run: Context, extra: Value | None) -> list[Served]:
     given = extra.fields.items() if type(extra) is Record else ()
     chosen = {verb.upper(): function_in(join(items(one))) for verb, one in given if verb.lower() in VERBS}
     return [Served(verb, function_handler(run, one, verb)) for verb, one in chosen.items() if one]
+
+
+def _served_by_captured_table(run: Context, view: Function) -> list[Served]:
+    """A helper's closure may look the request's method up in a table of views, as `by_method(GET=list_books)` does."""
+    nodes = list(ir.walk(view.node)) if view.node and view.scope else []
+    if not any(type(node) is ir.Member and node.name == "method" for node in nodes):
+        return []
+    held = (captured(view.scope, node.id) for node in nodes if type(node) is ir.Name)
+    table = next((one for one in held if type(one) is Record and _has_only_verbs(one)), None)
+    return [
+        Served(verb.upper(), served.handler)
+        for verb, inner in (table.fields.items() if table else ())
+        for served in served_by(run, inner)
+        if served.method in (verb.upper(), ANY_METHOD)
+    ]
+
+
+def _has_only_verbs(table: Record) -> bool:
+    return bool(table.fields) and all(key.lower() in VERBS and function_in(one) for key, one in table.fields.items())
 
 
 def _behind_wrappers(run: Context, view: Value) -> Value:
