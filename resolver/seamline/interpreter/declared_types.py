@@ -137,7 +137,8 @@ def instance_of(run: State, declared: Value, like: Unknown = RUNTIME) -> Value:
             return Handle(declared.path, {}, run.token, None)
         return NOTHING if declared.path == UNDEFINED else like
     if type(declared) is Class:
-        return _enum_values(run, declared) or Instance(declared, run.token, None, like)
+        constants = None if _is_enum_with_behaviour(run, declared) else _enum_values(run, declared)
+        return constants or Instance(declared, run.token, None, like)
     if type(declared) is Applied:
         if type(declared.generic) is External and declared.arguments:
             return _applied_instance(run, declared.generic, declared.arguments, like)
@@ -223,6 +224,11 @@ def type_variable(run: State, receiver: Value, name: str, frame: Frame) -> Value
 def is_enum(run: State, cls: Class) -> bool:
     info = run.info(cls)
     return info.node.kind == "enum" or not _ENUMS.isdisjoint(info.externals)
+
+
+def _is_enum_with_behaviour(run: State, cls: Class) -> bool:
+    """A Java enum's methods may use tables, so a search for those takes its constants for objects."""
+    return not run.traces and run.info(cls).node.kind == "enum" and cls.at.file.endswith(".java")
 
 
 def _enum_values(run: State, cls: Class) -> Value | None:

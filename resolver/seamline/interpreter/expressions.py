@@ -46,6 +46,7 @@ from seamline.interpreter.decorators import decorate
 from seamline.interpreter.names import read_name
 from seamline.interpreter.operators import fallback, overloaded, strictly
 from seamline.interpreter.presence import is_present
+from seamline.interpreter.special_methods import entered
 from seamline.interpreter.state import State
 from seamline.interpreter.statements import delete, set_variable
 from seamline.interpreter.wrapped_routers import router_behind_wrapper
@@ -183,8 +184,7 @@ def _unary(run: State, node: ir.Unary, frame: Frame) -> Value:
             value = run.refine(value)
             if type(value) is Seq:  # a generator that is a context manager
                 return join(value.every)
-            entering = next((name for name in ("__enter__", "__aenter__") if run.has_member(value, name)), None)
-            return run.call(run.member(value, entering), at=frame.at(node)) if entering else value
+            return entered(run, value, frame.at(node))
         case "::":
             return value
     return overloaded(run, value) or RUNTIME

@@ -178,6 +178,20 @@ def assigned_by_methods(run: State, instance: Instance, name: str) -> Value | No
     return found
 
 
+def set_for_subclass(run: State, cls: Class, name: str) -> Value | None:
+    """What a base's `__init_subclass__` assigns to a Python class that gives this attribute no value itself."""
+    hook = run.declaration(cls, "__init_subclass__", after=cls)
+    if hook is None or name in run.info(cls).members:
+        return None
+    at = run.definition(*hook)[0]
+    if at not in assigning_methods(run.analysis, at.file).get((hook[0].at.unit, name), ()):
+        return None
+    stand_in = Instance(cls, run.token, None)  # it takes what is assigned, and reads as the class does
+    stand_in.fields["__name__"] = run.member(cls, "__name__")
+    run_for_fields(run, Function(at, None, stand_in, hook[0]), RUNTIME)
+    return stand_in.fields.get(name)
+
+
 def reset_fields_of_subclasses(run: State, instance: Instance, base: Class) -> None:
     """After a script's base constructor: what a subclass declares is initialised now, over what the base has set."""
     for name in list(instance.fields) if instance.cls != base and run.owns(instance) else ():

@@ -14,6 +14,7 @@ from seamline.domain.values import (
     Class,
     Const,
     Handle,
+    Instance,
     Record,
     Seq,
     Text,
@@ -35,6 +36,7 @@ from seamline.interpreter.branches import (
     run_and_undo,
 )
 from seamline.interpreter.declared_types import is_enum
+from seamline.interpreter.special_methods import iterated
 from seamline.interpreter.state import State
 from seamline.syntax import ir
 
@@ -45,6 +47,8 @@ _ENDS_HERE = 1 << NEXT_ITERATION | 1 << LEAVE_LOOP
 
 def elements(run: State, value: Value) -> tuple[Sequence[Value], Value | None]:
     value = run.refine(value)
+    if type(value) is Instance:
+        value = run.refine(iterated(run, value))
     if type(value) is Seq:
         return value.items, value.more
     if type(value) is Record:

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
-from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame, new_frame
+from seamline.domain.frames import RESULT, VALUE, Frame, new_frame
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NATIVE,
@@ -44,7 +44,13 @@ from seamline.domain.values import (
     present,
     text,
 )
-from seamline.interpreter.field_values import assigned_by_methods, current_value, declared_field, run_for_fields
+from seamline.interpreter.field_values import (
+    assigned_by_methods,
+    current_value,
+    declared_field,
+    run_for_fields,
+    set_for_subclass,
+)
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
 from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
 from seamline.interpreter.start_up import field_after_start
@@ -95,6 +101,8 @@ def _class_member(run: State, cls: Class, name: str, at: Anchor | None) -> Value
         return own_properties(run, Function(cls.at)).fields[PROTOTYPE]
     if later := assigned_in_run(run, cls, name):
         return later
+    if run.dialect is PYTHON and (given := set_for_subclass(run, cls, name)):
+        return given
     found = run.declaration(cls, name) if run.dialect is SCRIPT else None
     if found is None or type(found[1]) is not ir.Assign:
         return declared_member(run, cls, cls, name, at) or _inherited(run, cls, cls, name, at)
@@ -133,6 +141,10 @@ def _member_of_each(run: State, value: Choice, name: str, at: Anchor | None) -> 
     # After `?.`, a missing object gives a missing text, which a default may replace.
     may_be_missing = len(held) < len(value.options) and run.dialect is SCRIPT and Text in map(type, held)
     return join([*held, NOTHING] if may_be_missing else held)
+
+
+def _generic_member(run: State, value: Applied, name: str, at: Anchor | None) -> Value:
+    return run.seq(value.arguments) if name == "__args__" else member(run, value.generic, name, at)
 
 
 def external_member(run: State, path: str, name: str, receiver: Value | None, at: Anchor | None) -> Value:
@@ -344,6 +356,9 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
         return cls
     if name == "__dict__" and type(this) is Instance and not (this.like or info.externals) and run.owns(this):
         return run.record(this.fields, RUNTIME)  # the same table, so that a change to it sets a field
+    if name == "__orig_bases__":  # only a class with a generic base has its own
+        written = (run.info(one).bases for one in info.lineage)
+        return next((run.seq(bases) for bases in written if Applied in map(type, bases)), RUNTIME)
     if name == "__subclasses__":
         return External("builtins.type.__subclasses__", cls)
     if is_script and (added := _added_later(run, this, info.lineage, name)):
@@ -380,9 +395,9 @@ def _added_later(run: State, this: Value, classes: Sequence[Class], name: str) -
 
 
 def setter_of(run: State, instance: Instance, name: str) -> Function | None:
-    """The accessor or property's setter that runs when this member is assigned. A search for tables enters none."""
+    """The accessor or property's setter that runs when this member is assigned."""
     holder = next((one for one in run.info(instance.cls).lineage if name in run.info(one).members), None)
-    if holder is None or run.mode in (SUMMARY, RESULT):
+    if holder is None or run.mode is RESULT:
         return None
     for declared in run.info(holder).members[name]:
         at, node = run.definition(holder, declared)
@@ -439,7 +454,7 @@ _READERS: dict[type, Callable[[State, Any, str, Anchor | None], Value]] = {
     Text: lambda run, value, name, at: run.external_member(run.dialect.text, name, value, at),
     Seq: lambda run, value, name, at: run.external_member(run.dialect.list, name, value, at),
     Pattern: lambda _, value, name, __: External("RegExp." + name, value),
-    Applied: lambda run, value, name, at: member(run, value.generic, name, at),
+    Applied: _generic_member,
     Const: lambda run, value, *_: (
         Const(None, value.setting) if is_nothing(value) and run.dialect is SCRIPT else RUNTIME
     ),

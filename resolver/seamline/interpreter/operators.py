@@ -37,6 +37,7 @@ from seamline.domain.values import (
     present,
     unknown_from,
 )
+from seamline.interpreter.special_methods import call_special
 from seamline.interpreter.state import State
 from seamline.rules.caches import kept_in_cache
 from seamline.rules.clients import asks_where_page_is
@@ -135,6 +136,8 @@ def _all_equal(run: State, left: Value, right: Value) -> Decision:
 
 
 def contains(run: State, container: Value, item: Value) -> Decision:
+    if run.dialect is PYTHON and (found_by_method := call_special(run, run.refine(container), "__contains__", item)):
+        return run.decide(found_by_method)
     key = item.literal if type(item) is Text else None
     if type(container) is Seq:
         decisions = [run.equal(one, item) for one in container.items]
@@ -295,6 +298,8 @@ def index(run: State, container: Value, key: Value) -> Value:
     if type(container) is Instance and not container.like and _NAMED_TUPLE in run.info(container.cls).externals:
         names = [name for name, found in run.info(container.cls).members.items() if type(found[0]) is ir.Assign]
         return run.index(run.seq([run.member(container, name) for name in names]), key)
+    if type(container) is Instance and (item := call_special(run, container, "__getitem__", key)):
+        return item
     if type(container) is Text:
         if type(key) is Const and type(key.value) is int and (key.value >= 0 or run.dialect is not SCRIPT):
             return run.sliced(container, key, Const(key.value + 1 or None))

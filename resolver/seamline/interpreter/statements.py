@@ -30,6 +30,7 @@ from seamline.interpreter.entering import or_default
 from seamline.interpreter.loops import loop
 from seamline.interpreter.members import setter_of
 from seamline.interpreter.shared_objects import note_captured_assignment
+from seamline.interpreter.special_methods import call_special
 from seamline.interpreter.state import State
 from seamline.rules.caches import keep_in_cache
 from seamline.syntax import ir
@@ -129,6 +130,8 @@ def _set_member(run: State, target: ir.Member, value: Value, frame: Frame) -> No
         run.rearrange(holder, None if size is None else lambda items: items.__delitem__(slice(size, None)))
     elif type(holder) is Instance and (setter := setter_of(run, holder, target.name)):
         run.call(setter, (value,), at=frame.at(target))
+        if run.mode is SUMMARY:  # it was not entered, and the object may be a row that this changes
+            run.set_member(holder, target.name, value)
     elif not run.set_member(holder, target.name, value):
         run.escape(value)
 
@@ -136,6 +139,7 @@ def _set_member(run: State, target: ir.Member, value: Value, frame: Frame) -> No
 def _set_entry(run: State, target: ir.Index, value: Value, frame: Frame) -> None:
     container, key = _place(run, target.obj, frame), run.evaluate(target.key, frame)
     name = key_name(key)
+    call_special(run, container, "__setitem__", key, value, at=frame.at(target))
     if type(container) is Seq:
         _set_item(run, container, name, value)
     elif type(container) is Handle and (rule := run.rules.functions.get(path := f"{container.kind}.[]=")):

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
-from seamline.domain.values import NATIVE, NOTHING, Handle, Instance, Unknown, Value
+from seamline.domain.values import NATIVE, NOTHING, TYPE_ARGUMENTS, Handle, Instance, Unknown, Value, items
 from seamline.rules.context import Context
 
 
@@ -44,6 +44,11 @@ class Call(Struct, eq=False):
         if type(self.receiver) is Handle:
             return self.receiver
         return Handle(self.path.rpartition(".")[0], {}, None, None)
+
+    def held_by_type(self) -> Value | None:
+        """Any value of the type that the receiver, such as a `Provider<Shelf>`, is declared to hold."""
+        declared = items(self.handle.fields.get(TYPE_ARGUMENTS))
+        return self.run.instance_of(declared[0]) if declared else None
 
     def argument(self, position: int | None, name: str = "") -> Value:
         """By position or by keyword. It is `NOTHING` if absent, and unknown if an unknown spread may hold it."""

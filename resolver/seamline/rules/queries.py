@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.domain.confidence import EvidenceClass
+from seamline.domain.dialects import SCRIPT
 from seamline.domain.edges import Access
 from seamline.domain.facts import Called, Fact, Loss, Use
 from seamline.domain.frames import Mode
@@ -36,6 +37,8 @@ from seamline.domain.values import (
 )
 from seamline.rules.analysis import Rules
 from seamline.rules.call import Call
+from seamline.rules.handed_objects import callbacks_in
+from seamline.rules.slices import local_binders
 from seamline.syntax import ir
 
 Target = Anchor | str
@@ -78,6 +81,8 @@ _SCRIPT_BUILTINS = frozenset(
     ]
 )
 _PROJECT_IMPORTS = (".", "#", "~", "@/", "$")  # an import that begins so is the project's, though it was not found
+# What is awaited does input or output. These only read or send a request's or a response's content.
+_OF_MESSAGES = frozenset({"json", "text", "formData", "arrayBuffer", "blob", "body", "form", "read", "send", "close"})
 
 
 class ClassHandedOver(Fact, frozen=True):
@@ -88,7 +93,7 @@ class ClassHandedOver(Fact, frozen=True):
 
 
 class UnknownCollaborator(Fact, frozen=True):
-    """A method is called on a field or a global whose value is unknown. Any tables might lie behind it."""
+    """A call of what is unknown, and may be the project's own code. Any tables might lie behind it."""
 
     at: Anchor
     written: str
@@ -160,6 +165,12 @@ def lose_tables(call: Call, message: str, culprit: Value = RUNTIME) -> None:
         call.run.emit(Loss("tables", cause, message, call.at))
 
 
+def note_unknown_collaborator(call: Call, written: str) -> None:
+    """A weaker doubt than `lose_tables`: it is shown only where no table is found."""
+    if records_tables(call):
+        call.run.emit(UnknownCollaborator(call.at, written))
+
+
 # Calls that cannot be followed
 
 
@@ -180,6 +191,8 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
         return None
     run = call.run
     given = [one for value in (*call.arguments, *call.keywords.values()) for one in _contents(call, value)]
+    for callback in (one for value in given for one in callbacks_in(run, rules, value)) if records_tables(call) else ():
+        run.call(callback, rest=RUNTIME)
     if _is_harmless(call, result.library, given) or type(node := run.project.node(call.at)) is not ir.Call:
         return None
     name = node.callee.name if type(node.callee) is ir.Member else ir.dotted(node.callee)
@@ -191,9 +204,25 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
     if records_tables(call):
         _lose_handed_over(call, rules, result, name, given)
         is_foreign = result.library and not result.library.startswith(("globalThis.", *_PROJECT_IMPORTS))
-        if not is_foreign and _is_collaborator(call, written := ir.dotted(node.callee)):
-            run.emit(UnknownCollaborator(call.at, written))
+        written = ir.dotted(node.callee)
+        is_awaited = node.awaited and name not in _OF_MESSAGES and not result.library and "." in written
+        if is_awaited or (not is_foreign and _is_collaborator(call, written)):
+            note_unknown_collaborator(call, written)
+        elif not result.library and (chosen := _look_up(call, node.callee)):
+            note_unknown_collaborator(call, chosen)
     return None
+
+
+def _look_up(call: Call, callee: ir.Node) -> str:
+    """How a function is taken from a table or by `getattr`, in the call itself or into a local variable; else empty."""
+    binders = local_binders(call.run.project.nodes_down_to(call.at)) if type(callee) is ir.Name else {}
+    match binders.get(ir.dotted(callee), callee):
+        case ir.Index(obj=table) | ir.Assign(target=ir.Name(), value=ir.Index(obj=table)):
+            return f"{ir.dotted(table)}[…]"
+        case ir.Call(callee=chooser) | ir.Assign(target=ir.Name(), value=ir.Call(callee=chooser)):
+            is_table = call.run.dialect is not SCRIPT or ir.dotted(chooser).endswith(".get")
+            return f"{ir.dotted(chooser)}(…)" if is_table else ""
+    return ""
 
 
 def _is_accounted_for(call: Call) -> bool:

@@ -142,7 +142,7 @@ class _Body:
                 holds = self._decide(node.test, variables)
                 arms = [arm for arm, side in ((node.then, True), (node.otherwise, False)) if holds in (side, None)]
                 return _merged([self._block(arm, dict(variables)) for arm in arms])
-            case ir.Block(body=(ir.Call(callee=manager), *_)) if self._role_of(manager) is Role.SUPPRESSES:
+            case ir.Block(body=(ir.Unary(operand=ir.Call(callee=made)), *_)) if self._role_of(made) is Role.SUPPRESSES:
                 return self._try(ir.Try(node.n, node.body, (ir.Block(node.n, ()),)), variables)
             case ir.Block():
                 return self._block(node.body, variables)

@@ -18,7 +18,7 @@ from seamline.syntax import ir
 from seamline.syntax.units import pascal_case
 
 _PLUGIN = "unplugin-vue-components"
-_SUFFIXES = re.compile(r"(\.(client|server|global|island|async))*\.vue$")
+_SUFFIXES = re.compile(r"(\.(client|server|global|island|async)){0,2}\.vue$")
 
 
 class _Folder(NamedTuple):

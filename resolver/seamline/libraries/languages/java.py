@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from seamline.domain.dialects import JAVA
+from seamline.domain.frames import Mode
 from seamline.domain.texts import EMPTY, Flat, concat, map_texts, setting_of, transformed
 from seamline.domain.values import (
     RUNTIME,
@@ -13,6 +14,7 @@ from seamline.domain.values import (
     Class,
     Const,
     Handle,
+    Instance,
     Seq,
     Text,
     Value,
@@ -25,6 +27,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.languages import environment, strings
 from seamline.rules.call import Call
+from seamline.rules.handed_objects import JAVA_TASKS
 from seamline.rules.library import FUNCTION, MEMBER, OBJECT, Library
 from seamline.semantics.java.names import file_scope
 from seamline.syntax import ir
@@ -220,3 +223,12 @@ def single_method(call: Call) -> Value | None:
     """Whatever its interface names the one method, calling that calls the lambda."""
     is_combinator = call.name in ("andThen", "compose", "negate", "and", "or", "reversed", "thenComparing")
     return call.receiver if call.run.dialect is JAVA and not is_combinator else None
+
+
+library.declare(*JAVA_TASKS)
+
+
+@library.method("java.lang.Thread", "start")
+def start_thread(call: Call) -> Value | None:
+    is_own = type(call.this) is Instance and call.run.mode is Mode.SUMMARY and call.run.has_member(call.this, "run")
+    return call.run.call(call.run.member(call.this, "run")) if is_own else None

@@ -225,6 +225,11 @@ def update_wrapper(call: Call) -> Value:
     return replace_fields(wrapper, wraps=inner) if type(wrapper) is Function and inner else wrapper
 
 
+@library.method("contextvars.ContextVar", "get")
+def value_of_context(call: Call) -> Value | None:
+    return call.held_by_type()
+
+
 @library.function(PARTIAL)
 def partial(call: Call) -> Value:
     given = call.run.seq(call.arguments[1:])

@@ -13,6 +13,7 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TRUE,
+    Applied,
     Choice,
     Class,
     Const,
@@ -21,6 +22,7 @@ from seamline.domain.values import (
     Handle,
     Instance,
     Module,
+    Piece,
     Record,
     Seq,
     Text,
@@ -59,8 +61,24 @@ def getattribute(call: Call) -> Value:
     owner, name = call.argument(0), literal(call.argument(1))
     if name and len(call.arguments) > 2 and _has(call.run, owner, name) is False:
         return call.argument(2)
-    found = call.run.member(owner, name, call.at) if name else unknown_from(call.argument(1))
+    found = call.run.member(owner, name, call.at) if name else _methods_that_fit(call) or unknown_from(call.argument(1))
     return join([found, call.argument(2)]) if type(found) is Unknown and len(call.arguments) > 2 else found
+
+
+def _methods_that_fit(call: Call) -> Value | None:
+    """For tables, `getattr(self, f"export_{kind}")` is any method whose name starts so."""
+    run, owner, name = call.run, call.run.refine(call.argument(0)), call.argument(1)
+    start = name.parts[0] if type(name) is Text and name.parts else None
+    if run.mode is not Mode.SUMMARY or type(owner) is not Instance or type(start) is not Piece:
+        return None
+    declared = (one for holder in run.info(owner.cls).lineage for one, _ in run.methods(holder))
+    fitting = [one for one in dict.fromkeys(declared) if one.startswith(start.text)] if start.text.strip("_") else []
+    return join([run.member(owner, one, call.at) for one in fitting]) if fitting else None
+
+
+@library.function("typing.get_args")
+def generic_arguments(call: Call) -> Value | None:
+    return call.run.member(call.argument(0), "__args__") if type(call.argument(0)) is Applied else None
 
 
 @library.function("builtins.setattr")

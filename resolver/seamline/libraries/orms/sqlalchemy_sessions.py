@@ -28,6 +28,7 @@ from seamline.libraries.orms.sqlalchemy_statements import (
     EXPRESSION,
     STATEMENT,
     TEXT,
+    note_unknown_model,
     run_text,
     select_from,
     statement_of,
@@ -37,7 +38,7 @@ from seamline.libraries.orms.sqlalchemy_statements import (
 )
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, Library
-from seamline.rules.queries import UNTRACED, lose_tables
+from seamline.rules.queries import UNTRACED, lose_tables, note_unknown_collaborator, receiver_names
 
 SESSION, _EXTENSION = "sqlalchemy.Session", "flask_sqlalchemy.SQLAlchemy"
 
@@ -78,6 +79,7 @@ def query(call: Call) -> Value:
 @library.method(_EXTENSION, "get_or_404")
 def get(call: Call) -> Value:
     entity = call.argument(0, "entity")
+    note_unknown_model(call, entity)
     use(call, targets_in(call, entity, call.keyword("options")), "read")
     load_eagerly(call, present(entity), unloaded_by([call.keyword("options")]))
     return loaded(call, present(entity))
@@ -143,6 +145,7 @@ def refresh(call: Call) -> Value:
 @library.method(SESSION, "bulk_insert_mappings", "bulk_update_mappings")
 def write_mappings(call: Call) -> Value:
     use(call, targets_in(call, call.argument(0, "mapper")), "write")
+    note_unknown_model(call, call.argument(0, "mapper"))
     return NOTHING
 
 
@@ -164,6 +167,12 @@ def on_unknown_session(call: Call) -> Value | None:
 
 
 # Flask-SQLAlchemy
+
+
+@library.method(UNTRACED, "all", "first", "filter", "filter_by", "get_or_404", "order_by", "paginate")
+def on_unknown_query(call: Call) -> None:
+    if call.run.dialect.language == "python" and receiver_names(call)[-1:] == ["query"]:
+        note_unknown_collaborator(call, f"query.{call.name}")
 
 
 @library.function(_EXTENSION)

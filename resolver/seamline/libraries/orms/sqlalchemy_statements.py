@@ -21,6 +21,7 @@ from seamline.domain.values import (
     Handle,
     Record,
     Seq,
+    Unknown,
     Value,
     items,
     literal,
@@ -67,6 +68,11 @@ def use(call: Call, targets: Iterable[Target], access: Access, how: str = "", *,
 def targets_in(call: Call, *values: Value) -> tuple[Target, ...]:
     """The tables that classes, table objects and expressions stand for."""
     return tuple(dict.fromkeys(target for value in values for target in _targets(call, value, 0)))
+
+
+def note_unknown_model(call: Call, entity: Value) -> None:
+    if type(call.run.refine(entity)) is Unknown:
+        queries.lose_tables(call, f"`{call.name}` of a model that is not known", entity)
 
 
 def _targets(call: Call, value: Value, depth: int) -> Iterator[Target]:
@@ -190,6 +196,8 @@ def select_from(call: Call, selected: Iterable[Value], *, scalar: bool) -> Handl
     state = Statement(targets_in(call, *selected[:1]), _columns(selected), scalar, unrecorded=unrecorded)
     statement = call.make(STATEMENT, state)
     queries.use(call, read, "read", query=statement)
+    if selected and not read:
+        note_unknown_model(call, selected[0])
     return statement
 
 
@@ -212,7 +220,8 @@ def select(call: Call) -> Value:
 
 @library.method(("sqlalchemy", TABLE), *_WRITERS)
 def change(call: Call) -> Value:
-    subjects = targets_in(call, call.receiver if type(call.receiver) is Handle else call.argument(0, "table"))
+    subjects = targets_in(call, table := call.receiver if type(call.receiver) is Handle else call.argument(0, "table"))
+    note_unknown_model(call, table)
     use(call, subjects, "write")
     return call.make(STATEMENT, Statement(subjects, writes=True))
 

@@ -58,6 +58,10 @@ _BEAN_FACTORIES = (
     "org.springframework.context.ApplicationContext",
     "org.springframework.beans.factory.ListableBeanFactory",
 )
+_PROVIDERS = (
+    *(f"org.springframework.beans.factory.{name}" for name in ("ObjectProvider", "ObjectFactory")),
+    *(f"{package}.inject.Provider" for package in ("jakarta", "javax")),
+)
 BEAN, _PRIMARY = f"{_CONTEXT}.Bean", f"{_CONTEXT}.Primary"
 
 library.declare(*_COMPONENTS, *_IMPLEMENTED, *_QUALIFIERS, BEAN, _PRIMARY)
@@ -205,6 +209,16 @@ def beans_by_name(call: Call) -> Value | None:
     """Only for the value of a bean, where each one counts apart. Elsewhere a call goes to every implementation."""
     wanted = call.argument(0)
     return _components(call.run, wanted) if type(wanted) is Class and call.run.mode is Mode.VALUE else None
+
+
+@library.method((*_BEAN_FACTORIES, "org.springframework.beans.factory.BeanFactory"), "getBean")
+def bean_of_class(call: Call) -> Value | None:
+    return next((call.run.instance_of(one) for one in call.arguments[:2] if type(one) is Class), None)
+
+
+@library.method(_PROVIDERS, "get", "getObject", "getIfAvailable", "getIfUnique")
+def provided_bean(call: Call) -> Value | None:
+    return None if call.arguments else call.held_by_type()
 
 
 def _components(run: Context, wanted: Class) -> Record:

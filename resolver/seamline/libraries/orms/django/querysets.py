@@ -35,12 +35,23 @@ from seamline.libraries.orms.django.rows import (
     use,
 )
 from seamline.libraries.orms.sql import run_fragment, run_sql
+from seamline.libraries.servers.django.settings import uses_django
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.library import OPERATOR, Library
-from seamline.rules.queries import change_matching_rows, lose_tables, next_step, records_tables
+from seamline.rules.queries import (
+    UNTRACED,
+    change_matching_rows,
+    lose_tables,
+    next_step,
+    note_unknown_collaborator,
+    receiver_names,
+    records_tables,
+)
+from seamline.semantics.names import lookup
 
 library = Library("python")
+_MANAGERS = ("objects", "_default_manager", "_base_manager")
 _CURSOR, _PAGINATOR = "django.db.<cursor>", "django.core.paginator.Paginator"
 _FILTERS = frozenset({"filter", "exclude", "get", "get_or_create", "update_or_create"})
 _LOADERS = frozenset({"select_related", "prefetch_related"})
@@ -231,7 +242,23 @@ def get_or_404(call: Call) -> Value:
     run = call.run
     source = default_queryset(run, call.arguments[0] if call.arguments else call.keywords.get("klass", RUNTIME))
     found = run.call(run.member(source, "filter"), call.arguments[1:], call.keywords)
+    if not models_of(run, source):
+        lose_tables(call, f"`{call.name}` of a model that is not known", source)
     return found if "list" in call.name else join([row(run, one) for one in models_of(run, source)] or [RUNTIME])
+
+
+@library.method(UNTRACED, "*")
+def on_unknown_model(call: Call) -> None:
+    """The manager of a model that is chosen at run time. A package's model, or any `save`, is a weaker doubt."""
+    run = call.run
+    if run.dialect.language != "python" or not uses_django(run.project):
+        return
+    *holders, last = receiver_names(call) or [""]
+    is_chosen = not holders or (len(holders) == 1 and lookup(run.project, call.at.file, holders[0]) is None)
+    if last in _MANAGERS and is_chosen:
+        lose_tables(call, "a query of a model that is not known")
+    elif last in _MANAGERS or call.name in ("save", "asave"):
+        note_unknown_collaborator(call, ".".join(filter(None, (*holders, last, call.name))))
 
 
 @library.function("django.db.connection.cursor", "django.db.<connection>.cursor")

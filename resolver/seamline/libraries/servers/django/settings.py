@@ -111,5 +111,6 @@ def imported(run: Context, value: Value, at: Anchor) -> Value:
 
 
 @library.function("django.utils.module_loading.import_string")
-def import_string(call: Call) -> Value | None:
-    return imported(call.run, call.argument(0), call.at) if literal(call.argument(0)) else None
+def import_string(call: Call) -> Value:
+    dotted = call.argument(0)
+    return imported(call.run, dotted, call.at) if literal(dotted) else Unknown("what an unknown name imports")

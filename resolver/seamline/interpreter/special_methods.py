@@ -1,0 +1,31 @@
+"""The methods that syntax calls without naming them: Python's `__getitem__` and its like, and Java's `iterator`."""
+
+from __future__ import annotations
+
+from seamline.base.anchors import Anchor
+from seamline.domain.dialects import JAVA, PYTHON, dialect_of
+from seamline.domain.frames import SUMMARY
+from seamline.domain.values import RUNTIME, Instance, Value
+from seamline.interpreter.state import State
+
+
+def call_special(run: State, value: Value, name: str, *arguments: Value, at: Anchor | None = None) -> Value | None:
+    """The result of the method, if the value is an object whose class in the project has it."""
+    if type(value) is not Instance or not run.declaration(value.cls, name):
+        return None
+    return run.call(run.member(value, name), arguments, at=at)
+
+
+def iterated(run: State, instance: Instance) -> Value:
+    """What a loop goes through in the object's place. An iterator of the project's own is not stepped."""
+    dialect = dialect_of(instance.cls.at.file)
+    names = ("__iter__", "__aiter__") if dialect is PYTHON else ("iterator",) if dialect is JAVA else ()
+    found = next(filter(None, (call_special(run, instance, name) for name in names)), instance)
+    return RUNTIME if found is not instance and type(run.refine(found)) is Instance else found
+
+
+def entered(run: State, manager: Value, at: Anchor) -> Value:
+    """What `with` yields. Its end is run at once, and only for tables, where order does not matter."""
+    for name in ("__exit__", "__aexit__") if run.mode is SUMMARY else ():
+        call_special(run, manager, name, RUNTIME, RUNTIME, RUNTIME, at=at)
+    return call_special(run, manager, "__enter__", at=at) or call_special(run, manager, "__aenter__", at=at) or manager
