@@ -244,7 +244,8 @@ class PythonLowering(PythonExpressions):
                 manager = ir.Unary(self.at(value), "with", self.first(value))
                 entered.append(ir.Assign(self.at(item), self.field(value, "alias"), manager))
             else:
-                entered.append(ir.Unary(self.at(item), "with", self.first(item)))
+                made = self.first(item)
+                entered.append(ir.Unary(made.n, "with", made))
         return ir.Block(self.at(syntax), (*entered, *self.block(syntax.child_by_field_name("body"))))
 
 
