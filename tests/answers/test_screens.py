@@ -253,6 +253,55 @@ import { Component } from "@angular/core"
 @Component({ template: `<b (click)="load()"></b>` })
 export class No { load() {} }
 """,
+    "a module that is loaded late": BOOKS + """
+--- web/pages.tsx
+export const Yes = () => <b onClick={async () => (await import("./books")).list()} />
+export const No = () => <b onClick={async () => (await import("./books")).other()} />
+""",
+    "the callback of a module that is loaded late": BOOKS + """
+--- web/pages.tsx
+export const Yes = () => <b onClick={() => import("./books").then(({ list }) => list())} />
+export const No = () => <b onClick={() => import("./books").then((books) => books.other())} />
+""",
+    "an inherited lifecycle method": BOOKS + """
+--- web/pages.ts
+import { Component } from "@angular/core"
+import { list } from "./books"
+abstract class Listing { ngOnInit() { list() } }
+@Component({ template: "" }) export class Yes extends Listing {}
+@Component({ template: "" }) export class No extends Listing { ngOnInit() {} }
+""",
+    "a selector of Recoil": BOOKS + """
+--- web/pages.tsx
+import { selector, useRecoilValue } from "recoil"
+import { list, other } from "./books"
+const books = selector({ key: "books", get: () => list() }), loans = selector({ key: "loans", get: () => other() })
+export const Yes = () => <b>{useRecoilValue(books)}</b>
+export const No = () => <b>{useRecoilValue(loans)}</b>
+""",
+    "a signal store's method": BOOKS + """
+--- web/pages.ts
+import { Component, inject } from "@angular/core"
+import { signalStore, withMethods } from "@ngrx/signals"
+import { list, other } from "./books"
+const Shelf = signalStore(withMethods(() => ({ load() { list() }, lend() { other() } })))
+@Component({ template: "" }) export class Yes { shelf = inject(Shelf); go() { this.shelf.load() } }
+@Component({ template: "" }) export class No { shelf = inject(Shelf); go() { this.shelf.lend() } }
+""",
+    "a signal store's stream": BOOKS + """
+--- web/pages.ts
+import { Component, inject } from "@angular/core"
+import { signalStore, withMethods } from "@ngrx/signals"
+import { rxMethod } from "@ngrx/signals/rxjs-interop"
+import { pipe, switchMap } from "rxjs"
+import { list, other } from "./books"
+const Shelf = signalStore({ providedIn: "root" }, withMethods(() => ({
+  load: rxMethod(pipe(switchMap(() => list()))),
+  lend: rxMethod(pipe(switchMap(() => other()))),
+})))
+@Component({ template: "" }) export class Yes { shelf = inject(Shelf); go() { this.shelf.load() } }
+@Component({ template: "" }) export class No { shelf = inject(Shelf); go() { this.shelf.lend() } }
+""",
 }  # fmt: skip
 
 
@@ -290,6 +339,17 @@ export const Row = ({ shelf }) => <b onClick={() => shelf.load()} />
 
 
 BUTTONS = {
+    "`onClick` of `<b>`": """
+--- web/A.tsx
+import { useMutation } from "@tanstack/react-query"
+const useBooks = () => useMutation({ mutationFn: () => fetch("/api/books") })
+export function A() { const { mutate } = useBooks(); return <b onClick={() => mutate()} onBlur={f} /> }
+""",
+    "`onSubmit` of `<form>`": """
+--- web/A.tsx
+import { list } from "./books"
+export function A({ guarded }) { return <form onSubmit={guarded(list)} title={String(list())} /> }
+""",
     "`onGo` of `<Go>`": """
 --- web/A.tsx
 import { list } from "./books"
@@ -484,3 +544,17 @@ def test_a_trace_says_when_a_table_that_is_read_is_written_only_by_an_event():
         ("shop_order", "write", None),
         ("shop_tally", "read-write", "deferred"),
     ]
+
+
+def test_a_loader_that_is_left_with_a_router_is_a_caveat():
+    router = """
+--- web/package.json
+{"dependencies": {"react": "19"}}
+--- web/router.tsx
+import { createBrowserRouter } from "react-router-dom"
+import { list } from "./books"
+export const router = createBrowserRouter([{ path: "/", loader: () => list() }])
+"""
+    graph = traced(BOOKS + router)
+    assert not screens(graph)
+    assert any("no component was found" in caveat and "router.tsx:3" in caveat for caveat in graph.caveats)

@@ -25,6 +25,17 @@ def attribute_at(analysis: Analysis, at: Anchor) -> tuple[ir.Node, str] | None:
     return None
 
 
+def trigger_of(analysis: Analysis, top: Anchor, function: Anchor) -> Anchor | None:
+    """The attribute that a function is handed to: itself, or inside a call as in `onSubmit={handleSubmit(save)}`."""
+    if attribute_at(analysis, top):
+        return top
+    match analysis.nodes_down_to(top)[-2:]:
+        case [ir.Keyword(n=attribute), ir.Call(args=given)] if function.node in (one.n for one in given):
+            at = Anchor(top.file, top.unit, attribute)
+            return at if attribute_at(analysis, at) else None
+    return None
+
+
 def receivers(analysis: Analysis, typer: Typer, attribute: Anchor) -> Iterator[tuple[str, Anchor]]:
     """The prop's name, with each function component, or file of a single-file one, that is given it."""
     match attribute_at(analysis, attribute):

@@ -31,7 +31,8 @@ from seamline.index.access import (
     is_function,
 )
 from seamline.index.children import attribute_at, provided_contexts, receivers
-from seamline.index.components import SINGLE_FILE, component_of, template_files, wrapped_component
+from seamline.index.components import SINGLE_FILE, component_of, heirs_running, template_files, wrapped_component
+from seamline.index.dynamic_imports import loadings_of
 from seamline.index.messages import listened_for, sent_at, treatment_of
 from seamline.index.occurrences import Variables, members_in
 from seamline.rules.analysis import Analysis
@@ -55,6 +56,7 @@ class FunctionFlow:
         self._analysis, self._variables, self._with_tests = analysis, variables, with_tests
         self._pending: deque[Held | Used | Lost] = deque()
         self._seen: set[object] = set()
+        self.left_with: list[Anchor] = []  # the top-level calls that were given it, and may run it as they see fit
 
     def events(self) -> Iterator[Used | Lost]:
         while self._pending:
@@ -77,7 +79,10 @@ class FunctionFlow:
         if messages := [one for call in calls for one in listened_for(self._analysis, used.top.file, call)]:
             self._on_message(messages, used.top, used.stack, used.goal)
             return
-        if around:
+        if deferring := self._deferring_call(used, inside):
+            self.follow(Held(_beside(used.top, deferring), (WRAPPED,), used.stack, used.goal))
+        # The function around it only sets the stand-in up, unless the request is known as the stand-in's own.
+        if around and deferring in (None, path[-1]):
             self.follow(Held(_beside(used.top, around), (CALL,), used.stack, used.goal))
         match path[-2:]:
             case [ir.Entry(), ir.Call(args=(ir.Fields(entries=options),))]:  # `save: builder.mutation({ query() ... })`
@@ -86,6 +91,13 @@ class FunctionFlow:
                 is_stand_in = not around and not used.top.file.endswith(SINGLE_FILE)
         if is_stand_in:
             self.follow(Held(used.top, (WRAPPED,), used.stack, used.goal))
+
+    def _deferring_call(self, used: Used, inside: list[ir.Node]) -> ir.Node | None:
+        """The `useMutation` that makes this use, or the `rxMethod` around the operator that is given the function."""
+        top, first, file = inside[-1] if inside else None, used.stack[0], used.top.file
+        is_handed = type(top) is ir.Call and first != used.top and first != _beside(used.top, top.callee)
+        calls = inside[-2::-1] if is_handed else inside[-1:]
+        return next((one for one in calls if treatment_of(self._analysis, file, one) is Treatment.DEFERS), None)
 
     def has_followed(self, at: Anchor, access: Access, goal: Goal) -> bool:
         return (at, access, goal) in self._seen
@@ -203,10 +215,12 @@ class FunctionFlow:
             self._given_to_wrapper(wrapped.file, call, held, is_written_here=isinstance(argument, ir.Func | ir.Fields))
         elif is_function(access) and is_at_top and not component_of(analysis, at.file, at.unit):
             self.follow(replace(result, access=(WRAPPED,)))
+            self.left_with.append(result.at)
         elif is_function(access) or (is_option and not is_at_top) or treatment is Treatment.RUNS:
             self._use(held, call)
         else:
             self._lose(held)
+            self.left_with += [result.at] * is_at_top
             if isinstance(argument, ir.Func | ir.Fields):
                 self.follow(replace(result, access=(ANY, *from_last_member(access))))
 
@@ -339,6 +353,9 @@ class FunctionFlow:
 
     def _definition(self, function: ir.Func, name: ir.Name, held: Held) -> None:
         header = headers(self._analysis, held.at.file)[held.at.unit]
+        if header.owner and name.id in self._analysis.rules.lifecycle_methods:
+            for base in heirs_running(self._analysis, Anchor(held.at.file, header.owner, 0), name.id):
+                self._pending.append(Used(base, (base, *held.stack), held.goal))
         for decorator in (one for one in function.decorators if type(one) is ir.Call):
             self._on_message(listened_for(self._analysis, held.at.file, decorator), held.at, held.stack, held.goal)
         if header.kind == "function":
@@ -394,9 +411,19 @@ class FunctionFlow:
         if access and not is_function(access):
             self._read_by_siblings(replace(held, access=access), ["default", TEMPLATE_UNIT])
 
+    def _loaded(self, module: Held) -> None:
+        """`import()` yields the module where it is awaited, or to the callback of its `then`."""
+        match self._analysis.nodes_down_to(module.at)[-3:]:
+            case [ir.Call(args=(ir.Func(params=(first, *_)), *_)), ir.Member(name="then"), _]:
+                self._bind(first.target, module)
+            case _:
+                self.follow(module)
+
     def _export(self, file: str, name: str, held: Held) -> None:
         if not self._is_new("export", file, name, held.access, held.goal):
             return
+        for loading in loadings_of(self._analysis, file, name, self._with_tests):
+            self._loaded(replace(held, at=loading, access=(name, *held.access)))
         has_default = "default" in module_scope(self._analysis, file).exports
         for user, imported in imports_of(self._analysis, file, name, self._with_tests):
             is_whole = name in ("default", WHOLE_MODULE) and imported.name in ("default", WHOLE_MODULE)

@@ -6,12 +6,13 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.classes import is_abstract
 from seamline.domain.frames import Mode
-from seamline.domain.values import Function, Handle, Value, present, unwrapped
+from seamline.domain.values import Function, Handle, Unknown, Value, present, unwrapped
 from seamline.index.access import CALL, WRAPPED, Held
 from seamline.index.components import component_of
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entry_points import finish
 from seamline.rules.analysis import Analysis
+from seamline.rules.library import Treatment
 from seamline.rules.slices import local_binders, value_at
 from seamline.semantics.program import headers
 from seamline.semantics.references.typer import Typer
@@ -95,7 +96,10 @@ def is_of_parameter(analysis: Analysis, read: Anchor) -> bool:
 @query
 @stored
 def _functions_read(analysis: Analysis, read: Anchor) -> tuple[Anchor, ...] | None:
-    """The project's functions that a member expression may be. None if only running its whole unit can tell."""
+    """The functions that a member expression may be, or the calls that made their stand-ins.
+
+    None if only running its whole unit can tell.
+    """
     path = analysis.nodes_down_to(read)
     if type(path[-1]) is not ir.Member or read.unit == TEMPLATE_UNIT or _needs_context(analysis, read, path):
         return None
@@ -104,7 +108,9 @@ def _functions_read(analysis: Analysis, read: Anchor) -> tuple[Anchor, ...] | No
         finish(run, lambda: values.extend(map(unwrapped, present(value_at(run, read)))))
     if any(type(one) is Handle and analysis.rules.is_callable(one.kind) for one in values):
         return None
-    return tuple(one.at for one in values if type(one) is Function)
+    made = (one for one in values if type(one) is Unknown)
+    stand_ins = (one.at for one in made if one.at and analysis.rules.treatments.get(one.library) is Treatment.DEFERS)
+    return (*(one.at for one in values if type(one) is Function), *stand_ins)
 
 
 def _needs_context(analysis: Analysis, read: Anchor, path: list[ir.Node]) -> bool:

@@ -46,6 +46,7 @@ class Rules:
         self.kinds.update(path for library in libraries for path in library.declared)
         self.treatments = {path: one for library in libraries for path, one in library.treatments.items()}
         self.callback_options = frozenset(key for library in libraries for key in library.callback_options)
+        self.lifecycle_methods = frozenset(name for library in libraries for name in library.lifecycle_methods)
         self.inert_members = frozenset(name for library in libraries for name in library.inert_members)
         self.dispatch_words = tuple(word for library in libraries for word in library.dispatch_words)
         self._name_generators = [generate for library in libraries for generate in library.name_generators]

@@ -81,6 +81,7 @@ class Library:
     tag_sources: list[Callable[[Project, str, str], list[str]]] = field(default_factory=list)
     treatments: dict[str, Treatment] = field(default_factory=dict)
     callback_options: tuple[str, ...] = ()  # whoever is passed an object with one of these keys calls its function
+    lifecycle_methods: tuple[str, ...] = ()  # a framework calls these on a component, whichever base declares them
     inert_members: set[str] = field(default_factory=set)  # reading these from a stand-in does not call its function
     name_generators: list[Callable[[str], Iterable[str]]] = field(default_factory=list)
     parameter_readers: dict[str, ParameterReader] = field(default_factory=dict)

@@ -218,10 +218,10 @@ def _look_up(call: Call, callee: ir.Node) -> str:
     binders = local_binders(call.run.project.nodes_down_to(call.at)) if type(callee) is ir.Name else {}
     match binders.get(ir.dotted(callee), callee):
         case ir.Index(obj=table) | ir.Assign(target=ir.Name(), value=ir.Index(obj=table)):
-            return f"{ir.dotted(table)}[…]"
+            return f"{ir.dotted(table) or '…'}[…]"
         case ir.Call(callee=chooser) | ir.Assign(target=ir.Name(), value=ir.Call(callee=chooser)):
             is_table = call.run.dialect is not SCRIPT or ir.dotted(chooser).endswith(".get")
-            return f"{ir.dotted(chooser)}(…)" if is_table else ""
+            return f"{ir.dotted(chooser) or '…'}(…)" if is_table else ""
     return ""
 
 

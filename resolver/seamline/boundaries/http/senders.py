@@ -18,7 +18,7 @@ from seamline.boundaries.http.sites import Linked, linked, site_of
 from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Request
 from seamline.index.access import WRAPPED, Goal, Held, Lost, Used
-from seamline.index.children import attribute_at
+from seamline.index.children import trigger_of
 from seamline.index.components import component_of
 from seamline.index.function_flow import FunctionFlow
 from seamline.index.handovers import handed_requests
@@ -30,8 +30,12 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.rules.definitions import mentions_any
 from seamline.semantics.program import headers
+from seamline.semantics.script_modules import dependencies
+from seamline.source.paths import folder_of
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT
+
+_FRONT_ENDS = frozenset({"react", "preact", "vue", "svelte", "@angular/core"})
 
 
 class Sender(Struct, frozen=True):
@@ -129,7 +133,16 @@ class _Search:
         firsts = (sender.stack[0] for senders in self._senders.values() for sender in senders)
         has_screen = any(component_of(self._analysis, at.file, at.unit) for at in (self._call, *firsts))
         unsure = "a component uses a member of this name, on an object that could not be followed"
-        return [self._fault] if self._fault else [Clue(unsure, at) for at in self._unfollowed[: not has_screen]]
+        left = "no component was found: what sends a request is handed to this call, and not followed from there"
+        doubts = [*(Clue(unsure, at) for at in self._unfollowed), *(Clue(left, at) for at in self._left_in_client())]
+        return [self._fault] if self._fault else doubts[: not has_screen]
+
+    def _left_in_client(self) -> Iterator[Anchor]:
+        """A test or a server hands its functions to libraries too, and no component calls those."""
+        analysis = self._analysis
+        for at in () if self._with_tests else self._flow.left_with:
+            if not _FRONT_ENDS.isdisjoint(dependencies(analysis, folder_of(at.file))):
+                yield at
 
     def _search_scripts(self, start: Used) -> None:
         if (keys := self._site.request.made_under) is None:
@@ -160,7 +173,7 @@ class _Search:
                     below += {one.goal: one for one in uses}.values()
 
     def _accept(self, used: Used) -> None:
-        sender = Sender(used.stack, used.top if attribute_at(self._analysis, used.top) else None)
+        sender = Sender(used.stack, trigger_of(self._analysis, used.top, used.stack[0]))
         self._record(sender, self._goals.get(used.stack, used.goal or ()))
         self._flow.after(used)
 

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from seamline.rules.library import Library, Treatment
 
-library = Library("typescript", callback_options=("queryFn", "mutationFn"))
+_LIFECYCLE = (
+    *("ngOnInit", "ngOnChanges", "ngAfterViewInit", "ngAfterContentInit", "ngOnDestroy"),
+    *("componentDidMount", "componentDidUpdate", "componentWillMount", "componentWillUnmount"),
+)
+library = Library("typescript", callback_options=("queryFn", "mutationFn"), lifecycle_methods=_LIFECYCLE)
 _QUERY, _TOOLKIT, _SAGA = "@tanstack/react-query", "@reduxjs/toolkit", "redux-saga/effects"
 
 library.treats(
@@ -18,6 +22,8 @@ library.treats(Treatment.DEFERS, *(f"{_QUERY}.{prefix}Mutation" for prefix in ("
 library.treats(
     Treatment.DEFERS, f"{_TOOLKIT}.createAsyncThunk", "mobx.action", "mobx.flow", "@ngrx/signals/rxjs-interop.rxMethod"
 )
+
+library.treats(Treatment.DEFERS, "recoil.selector", "recoil.selectorFamily")
 
 for _package in ("@xstate/react", "@xstate/vue", "@xstate/svelte"):
     library.treats(Treatment.RUNS, *(f"{_package}.use{kind}" for kind in ("Machine", "Actor", "ActorRef", "Interpret")))
