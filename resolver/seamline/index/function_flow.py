@@ -56,7 +56,7 @@ class FunctionFlow:
         self._analysis, self._variables, self._with_tests = analysis, variables, with_tests
         self._pending: deque[Held | Used | Lost] = deque()
         self._seen: set[object] = set()
-        self.left_with: list[Anchor] = []  # the top-level calls that were given it, and may run it as they see fit
+        self.left_with: list[Anchor] = []  # the calls outside any function that were given it, and may run it
 
     def events(self) -> Iterator[Used | Lost]:
         while self._pending:
@@ -422,7 +422,8 @@ class FunctionFlow:
     def _export(self, file: str, name: str, held: Held) -> None:
         if not self._is_new("export", file, name, held.access, held.goal):
             return
-        for loading in loadings_of(self._analysis, file, name, self._with_tests):
+        # A table of lazily loaded routes is only handed on to its router.
+        for loading in loadings_of(self._analysis, file, name, self._with_tests) if CALL in held.access else ():
             self._loaded(replace(held, at=loading, access=(name, *held.access)))
         has_default = "default" in module_scope(self._analysis, file).exports
         for user, imported in imports_of(self._analysis, file, name, self._with_tests):

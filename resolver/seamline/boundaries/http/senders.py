@@ -8,6 +8,7 @@ with its own receiver and arguments, goes there. That is how an edge upward keep
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +30,8 @@ from seamline.index.static_calls import calls_between
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.rules.definitions import mentions_any
+from seamline.rules.routers import library_of
+from seamline.rules.slices import value_at
 from seamline.semantics.program import headers
 from seamline.semantics.script_modules import dependencies
 from seamline.source.paths import folder_of
@@ -133,16 +136,11 @@ class _Search:
         firsts = (sender.stack[0] for senders in self._senders.values() for sender in senders)
         has_screen = any(component_of(self._analysis, at.file, at.unit) for at in (self._call, *firsts))
         unsure = "a component uses a member of this name, on an object that could not be followed"
-        left = "no component was found: what sends a request is handed to this call, and not followed from there"
-        doubts = [*(Clue(unsure, at) for at in self._unfollowed), *(Clue(left, at) for at in self._left_in_client())]
-        return [self._fault] if self._fault else doubts[: not has_screen]
-
-    def _left_in_client(self) -> Iterator[Anchor]:
-        """A test or a server hands its functions to libraries too, and no component calls those."""
-        analysis = self._analysis
-        for at in () if self._with_tests else self._flow.left_with:
-            if not _FRONT_ENDS.isdisjoint(dependencies(analysis, folder_of(at.file))):
-                yield at
+        if self._fault or has_screen:
+            return [self._fault] if self._fault else []
+        left = "no component was found: what sends a request is handed to a package here, and not followed from there"
+        kept = (at for at in self._flow.left_with if not self._with_tests and _is_front_end_package(self._analysis, at))
+        return list(islice(chain((Clue(unsure, at) for at in self._unfollowed), (Clue(left, at) for at in kept)), 1))
 
     def _search_scripts(self, start: Used) -> None:
         if (keys := self._site.request.made_under) is None:
@@ -238,6 +236,20 @@ class _Search:
 
     def _passes_site(self, request: Request) -> bool:
         return self._call in request.stack or any(self._url in one.provenance for one in request.variants)
+
+
+def _is_front_end_package(analysis: Analysis, call: Anchor) -> bool:
+    """Whether a front end's top-level statement calls a package here. No component runs what a server hands over."""
+    is_statement = headers(analysis, call.file)[call.unit].kind == "statement"
+    node = analysis.node(call)
+    if (
+        not is_statement
+        or type(node) is not ir.Call
+        or _FRONT_ENDS.isdisjoint(dependencies(analysis, folder_of(call.file)))
+    ):
+        return False
+    path = library_of(value_at(analysis.inspector(call), replace(call, node=node.callee.n)))
+    return bool(path) and not path.startswith(tuple(analysis.rules.routers))
 
 
 def _goals_of(analysis: Analysis, entry: EntryPoint, request: Request) -> Goal:
