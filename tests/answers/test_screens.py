@@ -302,6 +302,65 @@ const Shelf = signalStore({ providedIn: "root" }, withMethods(() => ({
 @Component({ template: "" }) export class Yes { shelf = inject(Shelf); go() { this.shelf.load() } }
 @Component({ template: "" }) export class No { shelf = inject(Shelf); go() { this.shelf.lend() } }
 """,
+    "an override that only calls its base": """
+--- web/a.tsx
+abstract class Resource { path = ""; list() { return fetch(this.path) } all() { return this.list() } }
+class Books extends Resource { path = "/api/books"; list() { return super.list() } }
+class Loans extends Resource { path = "/api/loans" }
+export const Yes = ({ s }: { s: Books }) => <p onClick={() => s.all()} />
+export const No = ({ s }: { s: Loans }) => <p onClick={() => s.all()} />
+""",
+    "an override that its base's method calls": """
+--- web/a.tsx
+abstract class Resource { list() { return fetch("/api/loans") } all() { return this.list() } }
+class Books extends Resource { list() { return fetch("/api/books") } }
+class Loans extends Resource { }
+export const Yes = ({ s }: { s: Books }) => <p onClick={() => s.all()} />
+export const No = ({ s }: { s: Loans }) => <p onClick={() => s.all()} />
+""",
+    "an abstract method": """
+--- web/a.tsx
+abstract class Resource { abstract list(): any; all() { return this.list() } }
+class Books extends Resource { list() { return fetch("/api/books") } }
+class Loans extends Resource { list() { return fetch("/api/loans") } }
+export const Yes = ({ s }: { s: Books }) => <p onClick={() => s.all()} />
+export const No = ({ s }: { s: Loans }) => <p onClick={() => s.all()} />
+""",
+    "a method that another subclass overrides": """
+--- web/a.tsx
+abstract class Resource { list() { return fetch("/api/books") } all() { return this.list() } }
+class Loans extends Resource { list() { return fetch("/api/loans") } }
+class Books extends Resource { }
+export const No = ({ s }: { s: Loans }) => <p onClick={() => s.all()} />
+export const Yes = ({ s }: { s: Books }) => <p onClick={() => s.all()} />
+""",
+    "a lifecycle method that sends to its subclass's path": """
+--- web/a.ts
+import { Component } from "@angular/core"
+abstract class Base { abstract path: string; ngOnInit() { fetch(this.path) } }
+@Component({ template: "" }) export class Yes extends Base { path = "/api/books" }
+@Component({ template: "" }) export class No extends Base { path = "/api/loans" }
+""",
+    "a service that a component hands to its base": """
+--- web/a.ts
+import { Component } from "@angular/core"
+abstract class Resource { abstract path: string; list() { return fetch(this.path) } }
+class Books extends Resource { path = "/api/books" }
+class Loans extends Resource { path = "/api/loans" }
+abstract class Base { constructor(protected s: Resource) {} ngOnInit() { this.s.list() } }
+@Component({ template: "" }) export class Yes extends Base { constructor(s: Books) { super(s) } }
+@Component({ template: "" }) export class No extends Base { constructor(s: Loans) { super(s) } }
+""",
+    "one of an interface's services, handed to a base": """
+--- web/a.ts
+import { Component } from "@angular/core"
+interface Resource { list(): any }
+class Books implements Resource { list() { return fetch("/api/books") } }
+class Loans implements Resource { list() { return fetch("/api/loans") } }
+abstract class Base { constructor(protected s: Resource) {} ngOnInit() { this.s.list() } }
+@Component({ template: "" }) export class Yes extends Base { constructor(s: Books) { super(s) } }
+@Component({ template: "" }) export class No extends Base { constructor(s: Loans) { super(s) } }
+""",
 }  # fmt: skip
 
 

@@ -6,11 +6,8 @@ import re
 
 from msgspec import Struct
 
-from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.values import Class
 from seamline.rules.context import Project
-from seamline.rules.declarations import with_subclasses
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers, script_of_template
 from seamline.semantics.symbols import Declared
@@ -74,18 +71,6 @@ def _own_component(project: Project, file: str, unit: str) -> Component | None:
         return None
     has_name = header.name not in ("", "default") and header.name.lower() not in _ROLES
     return Component(file, header.key, header.name if has_name else name_from_path(project.files.relative(file)))
-
-
-@query
-def heirs_running(project: Project, cls: Anchor, method: str) -> tuple[Anchor, ...]:
-    """The components that inherit this method of a class, each at the base that it names."""
-    run, found = project.inspector(cls), list[Anchor]()
-    for heir in with_subclasses(project, [Class(cls)]):
-        declared, bases = run.declaration(heir, method), run.info(heir).node.bases
-        if heir.at != cls and declared and declared[0].at == cls and bases:
-            is_component = component_of(project, heir.at.file, heir.at.unit)
-            found += [Anchor(heir.at.file, heir.at.unit, bases[0].n)] if is_component else []
-    return tuple(found)
 
 
 def angular_component(project: Project, template: str) -> Component | None:

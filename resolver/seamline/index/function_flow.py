@@ -31,7 +31,7 @@ from seamline.index.access import (
     is_function,
 )
 from seamline.index.children import attribute_at, provided_contexts, receivers
-from seamline.index.components import SINGLE_FILE, component_of, heirs_running, template_files, wrapped_component
+from seamline.index.components import SINGLE_FILE, component_of, template_files, wrapped_component
 from seamline.index.dynamic_imports import loadings_of
 from seamline.index.messages import listened_for, sent_at, treatment_of
 from seamline.index.occurrences import Variables, members_in
@@ -353,9 +353,6 @@ class FunctionFlow:
 
     def _definition(self, function: ir.Func, name: ir.Name, held: Held) -> None:
         header = headers(self._analysis, held.at.file)[held.at.unit]
-        if header.owner and name.id in self._analysis.rules.lifecycle_methods:
-            for base in heirs_running(self._analysis, Anchor(held.at.file, header.owner, 0), name.id):
-                self._pending.append(Used(base, (base, *held.stack), held.goal))
         for decorator in (one for one in function.decorators if type(one) is ir.Call):
             self._on_message(listened_for(self._analysis, held.at.file, decorator), held.at, held.stack, held.goal)
         if header.kind == "function":

@@ -9,6 +9,7 @@ from seamline.domain.frames import Mode
 from seamline.domain.values import Function, Handle, Unknown, Value, present, unwrapped
 from seamline.index.access import CALL, WRAPPED, Held
 from seamline.index.components import component_of
+from seamline.index.receivers import depends_on_subclass
 from seamline.interpreter.engine import Interpreter
 from seamline.interpreter.entry_points import finish
 from seamline.rules.analysis import Analysis
@@ -33,6 +34,8 @@ class Readers:
         analysis, declared = self._analysis, self._declared(read)
         if member.at in declared or any(self._is_implemented_by(one, member.at) for one in declared):
             return True
+        if any(self._is_overridden_by(one, member.at) for one in declared) and depends_on_subclass(analysis, (read,)):
+            return None
         if member.access[1:2] not in ((CALL,), (WRAPPED,)) or any(map(self._has_own_body, declared)):
             return False if declared else None
         functions = _functions_read(analysis, read)
@@ -65,8 +68,9 @@ class Readers:
 
     def _is_implemented_by(self, declared: Anchor, member: Anchor) -> bool:
         """Whether it is declared with no body, by an interface or a base of the member's class."""
-        if self._has_own_body(declared):
-            return False
+        return not self._has_own_body(declared) and self._is_overridden_by(declared, member)
+
+    def _is_overridden_by(self, declared: Anchor, member: Anchor) -> bool:
         classes = [Anchor(member.file, member.unit.partition(".")[0], 0)]
         for cls in classes:  # the list grows
             if type(self._analysis.node(cls)) is ir.ClassDef:

@@ -53,6 +53,12 @@ def requests_handing_over(analysis: Analysis, entry: EntryPoint, *functions: Anc
     return _Search(analysis, entry, frozenset(functions)).outcome()
 
 
+@query
+def requests_on(analysis: Analysis, method: EntryPoint, cls: Class) -> Outcome:
+    """What a method sends for an object of this one class."""
+    return _Search(analysis, method).run(Instance(cls, None, None, RECEIVER))
+
+
 class _Search(Struct):
     analysis: Analysis
     entry: EntryPoint
@@ -65,9 +71,9 @@ class _Search(Struct):
         owner = definition.owner if isinstance(definition, Function) else definition
         if constructor := extended_function(analysis.unit(entry.file, entry.unit)):
             is_cut_short = len(name_users(analysis, Declared(entry.file, constructor), False)) > MAX_RECEIVERS
-            merged = _merged([self._run(one) for one in _prototype_receivers(analysis, entry.file, constructor)])
+            merged = _merged([self.run(one) for one in _prototype_receivers(analysis, entry.file, constructor)])
             return replace(merged, exhausted=True) if is_cut_short and merged.facts else merged
-        first, classes = self._run(None), list[Class]()
+        first, classes = self.run(None), list[Class]()
         if owner is None:
             classes = classes_mixing_in(analysis, entry)
         elif first.facts or first.lacks == Origin.RECEIVER:
@@ -77,13 +83,13 @@ class _Search(Struct):
         outcomes: list[Outcome] = []
         outcomes += [Outcome(exhausted=True)] if len(classes) > MAX_RECEIVERS else []
         for cls in classes[:MAX_RECEIVERS]:
-            typed = first if cls == owner else self._run(Instance(cls, None, None, RECEIVER))
+            typed = first if cls == owner else self.run(Instance(cls, None, None, RECEIVER))
             built, is_cut_short = _built_instances(analysis, cls) if _needs_builder(typed, entry) else ((), False)
-            outcomes += [outcome for one in built if (outcome := self._run(one)).facts] or [typed]
+            outcomes += [outcome for one in built if (outcome := self.run(one)).facts] or [typed]
             outcomes += [Outcome(exhausted=True)] if is_cut_short else []
         return replace(_merged(outcomes), lacks=first.lacks)
 
-    def _run(self, receiver: Instance | Record | None, remembered: tuple[Stored, ...] = ()) -> Outcome:
+    def run(self, receiver: Instance | Record | None, remembered: tuple[Stored, ...] = ()) -> Outcome:
         run = Interpreter(self.analysis, Mode.REQUESTS, Anchor(self.entry.file, self.entry.unit, 0))
         if self.watched is not None:
             run.watch(self.watched)
@@ -92,7 +98,7 @@ class _Search(Struct):
         outcome = finish(run, lambda: run_unit(run, receiver=this))
         urls = (variant.url for request in outcome.of(Request) for variant in request.variants)
         if not remembered and outcome.of(Stored) and any(type(url[0]) is Unknown for url in urls):
-            return self._run(receiver, tuple(outcome.of(Stored)))
+            return self.run(receiver, tuple(outcome.of(Stored)))
         kept = dict.fromkeys(fact for fact in outcome.facts if isinstance(fact, Request | Hyperlink | Failure))
         return Outcome(tuple(kept), outcome.lacks, outcome.exhausted)
 

@@ -266,12 +266,17 @@ def _is_tested_for_absence(param: ir.Param) -> bool:
 
 
 def _with_type_of_parameter(run: State, argument: Unknown, declared: ir.Node, frame: Frame) -> Unknown:
-    """Unless its own is at least as narrow: in Java it always is, and so is `Box<Book>` passed as a `Box<T>`."""
+    """Unless its own is at least as narrow: in Java it always is, and so is `Box<Book>` passed as a `Box<T>`.
+
+    So is the class of a service that a script's subclass hands to its base's constructor.
+    """
     if frame.dialect is PYTHON and (outer := frame.scope.parent):  # one parameter's name does not hide another's type
         return run.typed(argument, declared, Frame(frame.file, frame.unit, PYTHON, outer, outer))
     given = argument.declared.node if argument.declared else None
     if frame.dialect is JAVA:
         is_narrow = type(run.refine(argument)) is Instance
+    elif given and frame.unit.endswith(SCRIPT.constructor) and type(service := run.refine(argument)) is Instance:
+        is_narrow = run.info(service.cls).node.kind == "class"
     else:
         is_narrow = (
             type(given) is ir.Index and type(declared) is ir.Index and ir.dotted(given.obj) == ir.dotted(declared.obj)

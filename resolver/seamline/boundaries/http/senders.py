@@ -25,7 +25,8 @@ from seamline.index.function_flow import FunctionFlow
 from seamline.index.handovers import handed_requests
 from seamline.index.occurrences import Variables, member_reads, units_naming
 from seamline.index.readers import Readers, is_of_parameter
-from seamline.index.requests import requests_of
+from seamline.index.receivers import depends_on_subclass, heirs_running
+from seamline.index.requests import requests_of, requests_on
 from seamline.index.static_calls import calls_between
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
@@ -144,7 +145,7 @@ class _Search:
 
     def _search_scripts(self, start: Used) -> None:
         if (keys := self._site.request.made_under) is None:
-            self._flow.after(start)
+            self._go_on(start)
         else:
             self._flow.follow(Held(start.top, (*keys, WRAPPED), start.stack, start.goal))
         for event in self._flow.events():
@@ -173,7 +174,16 @@ class _Search:
     def _accept(self, used: Used) -> None:
         sender = Sender(used.stack, trigger_of(self._analysis, used.top, used.stack[0]))
         self._record(sender, self._goals.get(used.stack, used.goal or ()))
-        self._flow.after(used)
+        self._go_on(used)
+
+    def _go_on(self, used: Used) -> None:
+        """To the callers of a use's function. Where the class of `this` decides, each of them must be evaluated."""
+        analysis, entry = self._analysis, _entry(used.top)
+        self._flow.after(replace(used, goal=None) if depends_on_subclass(analysis, used.stack) else used)
+        for heir, base in heirs_running(analysis, entry):
+            for request in filter(self._passes_site, requests_on(analysis, entry, heir).of(Request)):
+                links = linked(analysis, entry, request, request.variants).links
+                self._record(Sender((base, *request.stack)), map(_goal, links))
 
     def _record(self, sender: Sender, goals: Iterable[Hashable]) -> None:
         for goal in filter(self._senders.__contains__, goals):
@@ -231,7 +241,7 @@ class _Search:
             uses.append(used := Used(own, request.stack, _goals_of(analysis, entry, request) if goals else None))
             self._record(Sender(request.stack), goals)
             if dialect_of(entry.file) is SCRIPT:
-                self._flow.after(used)
+                self._go_on(used)
         return uses
 
     def _passes_site(self, request: Request) -> bool:
