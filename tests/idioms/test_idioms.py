@@ -200,3 +200,42 @@ def test_a_name_that_maven_does_not_fill_in_is_no_part_of_a_path():
     text = CASES["context path that Maven fills with the artifact's name"].replace("project.artifactId", "other")
     with opened(text) as fixture:
         assert [route.path for route in fixture.workspace.routes().routes] == ["/…/v1/pots"]
+
+
+@pytest.mark.parametrize(("path", "reached"), [("/api", []), ("/api/pots", ["pots"])])
+def test_an_unknown_ending_is_no_query_after_the_base_of_the_api(path, reached):
+    server = """
+--- api/main.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.get("/api")
+def version(): ...
+@app.get("/api/pots")
+def pots(): ...
+for kind in "a b c d e f g h i j".split():
+    app.add_api_route(f"/api/{kind}", version)
+"""
+    with opened(f'--- web/a.ts\nexport const load = () => fetch("$0{path}" + mystery())\n{server}') as fixture:
+        assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == reached
+
+
+@pytest.mark.parametrize(
+    ("imported", "is_linked"),
+    [
+        ('{ env } from "$env/dynamic/private"', False),
+        ('{ env } from "$env/dynamic/public"', True),
+        ('{ env } from "$env/dynamic/public"\nimport type { Pot } from "$lib/server/pots"', True),
+    ],
+)
+def test_a_server_s_own_prefix_is_not_inferred_for_its_request_of_one_word(imported, is_linked):
+    text = f"""
+--- web/package.json
+{{"devDependencies": {{"@sveltejs/kit": "2"}}}}
+--- web/src/routes/api/pots/+server.ts
+export const GET = () => Response.json([])
+--- web/src/lib/supplier.ts
+import {imported}
+export const load = () => fetch(`${{env.SUPPLIER}}/po$0ts`)
+"""
+    with opened(text) as fixture:
+        assert bool(fixture.workspace.handler(fixture.cursor).targets) == is_linked

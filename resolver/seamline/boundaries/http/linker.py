@@ -15,7 +15,7 @@ from seamline.boundaries.http.parameter_types import type_mismatch
 from seamline.boundaries.http.production_hosts import is_production_host
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
 from seamline.boundaries.http.sample_settings import sample_prefix
-from seamline.boundaries.http.services import meant_by_host, third_party_sign
+from seamline.boundaries.http.services import meant_by_host, runs_on_server, third_party_sign
 from seamline.boundaries.http.unknown_bases import prefix_in_base
 from seamline.boundaries.http.unread_gateways import Gateway, adding_gateways, is_borne_out, stripping_gateways
 from seamline.domain.confidence import EvidenceClass, weakest
@@ -311,8 +311,9 @@ class _Linker:
         if has_loose_end(path):
             paths.append(path[:-1])
             found = self._weakened(self._served(path[:-1]), EvidenceClass.ASSUMED, _TAKEN_FOR_QUERY)
-            # With no static segment in common, the ending is more likely the whole path.
-            yield found if found.route and any(found.route.outline.segments) else self._refused("no-route", "")
+            # With no static segment in common, or only the API's base, the ending is more likely the whole path.
+            is_likely = found.route and any(found.route.outline.segments) and not self.table.is_base(found.route)
+            yield found if is_likely else self._refused("no-route", "")
         if "//" in path:
             found = self._weakened(
                 self._served(path.replace("//", "/")), EvidenceClass.ASSUMED, "doubled slashes are merged"
@@ -395,7 +396,10 @@ class _Linker:
     def _is_inside(self, route: Route) -> bool:
         """Whether the sender is part of the server itself: with a base of its own, it calls some other one."""
         made = route.application.router.at.file
-        if route.application.home or language_of(made) != "typescript":
+        if home := route.application.home:  # its pages share its folder, and a longer path tells more than one word
+            is_one_word = len(route.outline.statics.intersection(matching.split(self.address.path)[0])) < 2
+            return is_one_word and self.client.startswith(home + "/") and runs_on_server(self.analysis, self.client)
+        if language_of(made) != "typescript":
             return False
         folder = folder_of(made)
         is_whole_project = folder in self.analysis.files.roots or name_of(folder) == "src"

@@ -21,6 +21,9 @@ from seamline.rules.analysis import Analysis
 __all__ = ["Fit", "Route", "RouteTable", "route_table", "test_route_table"]
 
 
+_FEWEST_BELOW_BASE = 10
+
+
 class Fit(Struct, frozen=True):
     """`loose`: the trailing slash differs. `redirected`: the framework mends that by a redirect."""
 
@@ -101,6 +104,13 @@ class RouteTable:
             counts.update((route.application.router, words[:length]) for length in range(1, len(words) + 1))
         common = {words for (router, words), count in counts.items() if count * 5 >= self.sizes[router]}
         return [sorted("/" + "/".join(words) for words in common if len(words) == length) for length in range(1, 5)]
+
+    def is_base(self, route: Route) -> bool:
+        """Whether four in five of its application's routes, and at least ten, lie below it."""
+        start, router = route.outline.segments, route.application.router
+        same_start = (one for one in self.routes if one.outline.segments[: len(start)] == start)
+        below = sum(one.application.router == router and len(one.outline.segments) > len(start) for one in same_start)
+        return below >= max(_FEWEST_BELOW_BASE, 0.8 * self.sizes[router])
 
     def losses_over(self, segments: list[str]) -> list[LostRoutes]:
         """The losses that may have held a route for this path."""

@@ -22,9 +22,10 @@ _PROBES = frozenset({"health", "healthz", "ready", "readyz", "ping", "status", "
 _FOR_BROWSERS = re.compile(r"(VITE|REACT_APP|VUE_APP|GATSBY|((NEXT|NUXT|EXPO)_)?PUBLIC)_").match  # by bundlers' rules
 _SERVER_MODULES = (
     rb"node:[\w/]+|fs(/promises)?|child_process|net|dns|https?|node-fetch|undici|got|server-only|next/(server|headers)"
-    rb"|express|fastify|koa|h3|@nestjs/[\w-]+"
+    rb"|express|fastify|koa|h3|@nestjs/[\w-]+|\$env/(static|dynamic)/private|\$lib/server(/[\w./-]*)?"
 )
 _SERVER_ONLY = re.compile(rb"""\b(from|import|require\()\s*["'](%b)["']|^["']use server["']""" % _SERVER_MODULES).search
+_OWN_TYPES = re.compile(rb"""\bimport\s++type\b[^;"']{0,500}+["']\$lib/""")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -58,8 +59,8 @@ def third_party_sign(analysis: Analysis, client: str, base: Unknown, route: Rout
 
 @firewall_query
 def runs_on_server(analysis: Analysis, file: str) -> bool:
-    """Whether a script imports what no browser has."""
-    return bool(_SERVER_ONLY(analysis.files.text(file) or b""))
+    """Whether a script imports what no browser has. A page may import the types of its project's server."""
+    return bool(_SERVER_ONLY(_OWN_TYPES.sub(b"", analysis.files.text(file) or b"")))
 
 
 def _route(verdict: Verdict) -> Route:
