@@ -165,3 +165,28 @@ def test_no_tables_comes_with_a_caveat(text, caveat):
 )
 def test_reading_a_request_or_emitting_to_nobody_is_no_cause_for_doubt(script):
     assert not check_tables(PRISMA + script, {}).caveats
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        "Transactional<Pots>",
+        "Maybe<Transactional<Pots>>",
+        "Second<Services, Pots>",
+        'Services["pots"]',
+        "typeof pots",
+        "InstanceType<typeof Pots>",
+        "ReturnType<typeof makePots>",
+    ],
+)
+def test_a_service_whose_type_is_derived(declared):
+    services = """
+class Pots { all() { return db.pot.findMany() } }
+const pots = new Pots(), makePots = () => ({ all: () => db.pot.findMany() })
+interface Services { pots: Pots }
+type Transactional<S> = S & { commit(): void }
+type Maybe<S> = S | null | Maybe<S>[]
+type Second<A, B> = B
+"""
+    run = f"export function $0run(service: {declared}) {{ return service.all() }}"
+    check_tables(PRISMA + services + run, {"Pot": "read"})

@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from itertools import repeat
 
+from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_ALTERNATIVES
+from seamline.base.memo import query
 from seamline.domain.classes import base_classes
+from seamline.domain.dialects import SCRIPT
 from seamline.domain.frames import Frame, new_frame
 from seamline.domain.values import (
     NOTHING,
@@ -25,12 +28,17 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    holds,
     is_nothing,
     join,
     present,
 )
 from seamline.interpreter.globals import UNDEFINED
 from seamline.interpreter.state import State
+from seamline.rules.analysis import Analysis
+from seamline.semantics.names import lookup, module_scope
+from seamline.semantics.program import headers
+from seamline.semantics.symbols import Declared
 from seamline.syntax import ir
 
 # By last name: each language's standard library and its typing modules agree on these.
@@ -97,6 +105,8 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
     match node:
         case ir.Binary(op="[]", left=ir.Unary(op="typeof", operand=listed), right=ir.Name(id="number")):
             return run.index(run.evaluate(listed, frame), RUNTIME)
+        case ir.Binary(op="[]", left=holder, right=ir.Str(value=key)):
+            return Applied(_TYPE_OF, (_member_by_type(run, run.type_of(holder, frame), key),))
         case ir.Str() if frame.dialect.language == "python":
             return _quoted_type(run, node, frame)
         case ir.Unary(op="typeof"):
@@ -109,12 +119,47 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
 
 
 def _generic_type(run: State, node: ir.Index, frame: Frame) -> Value:
-    generic = run.type_of(node.obj, frame)
     written = node.key.items if type(node.key) is ir.Items else (node.key,)
+    if frame.dialect is SCRIPT and (alias := _generic_alias(run.analysis, frame.file, ir.dotted(node.obj))):
+        return _expanded(run, alias, [run.type_of(one, frame) for one in written])
+    generic = run.type_of(node.obj, frame)
     name = generic.path.rpartition(".")[2] if type(generic) is External else ""
     types = {"Literal": 0, "Annotated": 1}.get(name, len(written))
     arguments = [run.type_of(one, frame) for one in written[:types]]
     return Applied(generic, (*arguments, *[run.evaluate(one, frame) for one in written[types:]]))
+
+
+@query
+def _generic_alias(analysis: Analysis, file: str, name: str) -> Anchor | None:
+    """The script's `type Name<T> = …` that a name stands for."""
+    symbol = lookup(analysis, file, name)
+    keys = module_scope(analysis, symbol.file).units.get(symbol.name, ()) if type(symbol) is Declared else ()
+    if type(symbol) is not Declared or len(keys) != 1 or headers(analysis, symbol.file)[keys[0]].kind != "statement":
+        return None
+    node = analysis.unit(symbol.file, keys[0])
+    return Anchor(symbol.file, keys[0], 0) if type(node) is ir.Assign and node.declares == "type" else None
+
+
+def _expanded(run: State, alias: Anchor, arguments: list[Value]) -> Value:
+    """The aliased type, with these in place of its parameters."""
+    node, key = run.analysis.unit(alias.file, alias.unit), ("expanding", alias)
+    if key in run.cache or type(node) is not ir.Assign or node.type is None or node.value is None:
+        return RUNTIME
+    names = [ir.dotted(one.target) for one in ir.children(node.value) if type(one) is ir.Param]
+    scope = run.inner_scope(run.module_scope(alias.file))
+    scope.variables.update(dict.fromkeys(names, RUNTIME) | dict(zip(names, arguments, strict=False)))
+    run.cache[key] = True
+    expanded = run.type_of(node.type, run.frame_at(alias, scope))
+    del run.cache[key]
+    return expanded
+
+
+def _member_by_type(run: State, holder: Value, key: str) -> Value:
+    """`Services["shelf"]`. A method or a text there belongs to one object, and says nothing of the type."""
+    held = run.instance_of(holder)
+    with run.silently():
+        member = run.refine(run.member(held, key)) if type(held) is Instance else RUNTIME
+    return member if isinstance(member, Instance | Handle) else RUNTIME
 
 
 def _quoted_type(run: State, node: ir.Str, frame: Frame) -> Value:
@@ -152,13 +197,18 @@ def instance_of(run: State, declared: Value, like: Unknown = RUNTIME) -> Value:
 
 def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...], like: Unknown) -> Value:
     name = generic.path.rpartition(".")[2]
+    if generic == _TYPE_OF and type(arguments[0]) is Instance:
+        return run.instance_of(arguments[0].cls, like)
+    if name == "InstanceType" and type(made := run.instance_of(arguments[0], like)) is Class:
+        return run.instance_of(made, like)
     if generic == _TYPE_OF:
         is_modelled = type(arguments[0]) is External and arguments[0].path in run.rules.functions
         return arguments[0] if is_modelled or isinstance(arguments[0], Function | Class | Handle) else like
     if name == "ReturnType" and type(function := run.instance_of(arguments[0], like)) is Function:
         with run.silently():
             result = run.call(function, rest=like)
-        return result if _is_library_object(result) else like
+        is_service = not run.traces and type(result) is Record and holds(result, (Function,), 1)
+        return result if is_service or _is_library_object(result) else like
     if name in ("Union", "Literal"):
         found = present(join([run.instance_of(one, like) for one in arguments]))
         return join(found) if found else like
