@@ -190,3 +190,24 @@ type Second<A, B> = B
 """
     run = f"export function $0run(service: {declared}) {{ return service.all() }}"
     check_tables(PRISMA + services + run, {"Pot": "read"})
+
+
+HOOKS = """class Step:
+  def hook(self): pass
+  def run(self): self.hook()
+class Count(Step):
+  def hook(self): read()
+"""
+
+
+def test_a_hook_leads_to_its_overrides():
+    check_tables(f"{ALCHEMY}{HOOKS}def $0go(step: Step): step.run()", {"pots": "read"})
+    java = """interface Step { default void hook() {} }
+class Count implements Step { Pots pots; public void hook() { pots.findAll(); } }
+class Shop { void $0go(List<Step> steps) { for (Step step : steps) step.hook(); } }"""
+    check_tables(SPRING + java, {"pots": "read"})
+
+
+def test_a_hook_of_an_object_whose_class_is_known_leads_to_no_other_class():
+    check_tables(f"{ALCHEMY}{HOOKS}def $0go(): Step().run()", {})
+    check_tables(f"{ALCHEMY}{HOOKS}class Idle(Step): ...\ndef $0go(step: Idle): step.run()", {})

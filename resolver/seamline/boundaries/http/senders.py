@@ -250,13 +250,10 @@ class _Search:
 
 def _is_front_end_package(analysis: Analysis, call: Anchor) -> bool:
     """Whether a front end's top-level statement calls a package here. No component runs what a server hands over."""
-    is_statement = headers(analysis, call.file)[call.unit].kind == "statement"
-    node = analysis.node(call)
-    if (
-        not is_statement
-        or type(node) is not ir.Call
-        or _FRONT_ENDS.isdisjoint(dependencies(analysis, folder_of(call.file)))
-    ):
+    node, is_statement = analysis.node(call), headers(analysis, call.file)[call.unit].kind == "statement"
+    if type(node) is not ir.Call or not is_statement or component_of(analysis, call.file, call.unit):
+        return False
+    if _FRONT_ENDS.isdisjoint(dependencies(analysis, folder_of(call.file))):
         return False
     path = library_of(value_at(analysis.inspector(call), replace(call, node=node.callee.n)))
     return bool(path) and not path.startswith(tuple(analysis.rules.routers))

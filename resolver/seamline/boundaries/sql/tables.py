@@ -152,6 +152,13 @@ def _is_empty(function: ir.Func) -> bool:
     return not any(isinstance(node, ir.Call | ir.Return) for statement in function.body for node in ir.walk(statement))
 
 
+def _is_hook(analysis: Analysis, callee: FunctionShape | Class) -> bool:
+    """Whether a method does nothing, and so is there for subclasses to override."""
+    node = analysis.node(callee.at)
+    is_idle = type(node) is ir.Func and node.name is not None and _is_empty(node)
+    return is_idle and type(node) is ir.Func and ir.Assign not in map(type, node.body)
+
+
 @query
 def _is_protocol(analysis: Analysis, cls: Class) -> bool:
     return any(isinstance(base, str) and base.endswith(".Protocol") for base in supertypes(analysis, cls))
@@ -163,12 +170,12 @@ def _redirected(invocation: Invocation, method: Function) -> Invocation:
 
 
 def _bodies(analysis: Analysis, invocation: Invocation) -> tuple[tuple[Function, ...], bool]:
-    """The implementations of a method with no body, on a receiver known only by type; and whether one is injected."""
+    """The bodies of an abstract method or a hook, on a receiver known only by type; and whether one is injected."""
     callee = invocation.callee
     this = callee.this if isinstance(callee, FunctionShape) else None
     if not isinstance(this, ObjectShape) or this.exact or not isinstance(this.kind, Class):
         return (), False
-    if not _has_no_body(analysis, callee):
+    if not _has_no_body(analysis, callee) and not _is_hook(analysis, callee):
         return (), False
     chosen = dict(this.fields).get(_CHOSEN)
     method = implementation_in(analysis, chosen, callee.at) if isinstance(chosen, Class) else None
@@ -177,7 +184,8 @@ def _bodies(analysis: Analysis, invocation: Invocation) -> tuple[tuple[Function,
 
 def _dispatched(analysis: Analysis, invocation: Invocation) -> Iterator[Hop]:
     bodies, is_injected = _bodies(analysis, invocation)
-    grade = EvidenceClass.SOLE_IMPLEMENTATION if len(bodies) == 1 else EvidenceClass.ONE_OF_SEVERAL
+    is_sole = len(bodies) == 1 and _has_no_body(analysis, invocation.callee)
+    grade = EvidenceClass.SOLE_IMPLEMENTATION if is_sole else EvidenceClass.ONE_OF_SEVERAL
     why = "the container injects this implementation" if is_injected else grade.meaning
     for body in bodies if len(bodies) <= MAX_IMPLEMENTATIONS else ():
         yield Hop("dispatch", _redirected(invocation, body), Clue(why, body.at), grade)
