@@ -15,7 +15,7 @@ from seamline.rules.context import Project
 from seamline.rules.definitions import definition_at, sole_definition
 from seamline.semantics.names import lookup, member_of
 from seamline.semantics.symbols import Declared, ModuleSymbol
-from seamline.semantics.users import mentions
+from seamline.semantics.users import nodes_mentioning
 from seamline.syntax import ir
 
 
@@ -32,7 +32,7 @@ def choosing_member(run: State, value: Value, file: str) -> Text | None:
 @query
 def _chooses_class(project: Project, file: str, enum: str) -> bool:
     """Whether a unit that names the enum returns, assigns or lists one of the project's classes."""
-    nodes = (node for one in mentions(project, file, enum) for node in ir.walk(project.unit(file, one.unit)))
+    nodes = nodes_mentioning(project, file, enum)
     values = (node.value for node in nodes if isinstance(node, ir.Return | ir.Assign | ir.Entry))
     choices = (one for value in values for one in (ir.children(value) if type(value) is ir.Cond else (value,)))
     written = {ir.dotted(one) for one in choices} - {""}

@@ -74,9 +74,13 @@ def field_writers(project: Project, name: str, holder: EntryPoint | None) -> tup
 @query
 def method_calls_setting(project: Project, name: str, classes: tuple[Anchor, ...]) -> tuple[Mention, ...]:
     """The set-up calls of these classes' methods that store a parameter in the field."""
-    found = (one for cls in classes for one in assigning_methods(project, cls.file).get((cls.unit, name), ()))
-    methods = [Mention(one.file, one.unit, True) for one in found]
+    methods = _methods_assigning(project, name, classes)
     return _with_setup_calls(project, methods, name)[len(methods) :]
+
+
+def _methods_assigning(project: Project, name: str, classes: tuple[Anchor, ...]) -> list[Mention]:
+    found = (one for cls in classes for one in assigning_methods(project, cls.file).get((cls.unit, name), ()))
+    return [Mention(one.file, one.unit, True) for one in found]
 
 
 @query
@@ -86,11 +90,10 @@ def path_writers(project: Project, name: str, made: Anchor, classes: tuple[Ancho
     `made` is where its object is made, and `classes` are that object's.
     """
     holder = EntryPoint(made.file, made.unit)
-    methods = (one for cls in classes for one in assigning_methods(project, cls.file).get((cls.unit, name), ()))
     units = [
         *member_assigners(project, name, holder),
         *_merging_into(project, holder),
-        *(Mention(one.file, one.unit, True) for one in methods),
+        *_methods_assigning(project, name, classes),
         *(one for setter in own_setters(project, made, name) for one in _few_callers(project, holder, setter)),
     ]
     return with_calls_above(project, units)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from seamline.semantics.script_modules import script_module
 from seamline.semantics.symbols import Declared, ModuleSymbol
 from seamline.source.paths import Language, folder_of, language_of, name_of
 from seamline.source.words import STAR, imported_words, longest_word
+from seamline.syntax import ir
 from seamline.syntax.units import WHOLE_MODULE, Imported
 
 _FEW_FILES = 8
@@ -36,6 +38,11 @@ def mentions(program: Program, file: str, word: str) -> tuple[Mention, ...]:
         for header in headers(program, file).values()
         if header.kind != "imports" and (padded in header.words or padded in header.head)
     )
+
+
+def nodes_mentioning(program: Program, file: str, word: str) -> Iterator[ir.Node]:
+    """Every node of the units that hold the word."""
+    return (node for one in mentions(program, file, word) for node in ir.walk(program.unit(file, one.unit)))
 
 
 def mentions_of_imported(program: Program, file: str, word: str) -> tuple[Mention, ...]:

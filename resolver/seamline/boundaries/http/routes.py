@@ -20,7 +20,6 @@ from seamline.rules.analysis import Analysis
 
 __all__ = ["Fit", "Route", "RouteTable", "route_table", "test_route_table"]
 
-
 _FEWEST_BELOW_BASE = 10
 
 

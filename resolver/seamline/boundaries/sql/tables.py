@@ -155,8 +155,9 @@ def _is_empty(function: ir.Func) -> bool:
 def _is_hook(analysis: Analysis, callee: FunctionShape | Class) -> bool:
     """Whether a method does nothing, and so is there for subclasses to override."""
     node = analysis.node(callee.at)
-    is_idle = type(node) is ir.Func and node.name is not None and _is_empty(node)
-    return is_idle and type(node) is ir.Func and ir.Assign not in map(type, node.body)
+    if type(node) is not ir.Func or node.name is None:
+        return False
+    return _is_empty(node) and ir.Assign not in map(type, node.body)
 
 
 @query

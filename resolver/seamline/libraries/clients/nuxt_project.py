@@ -13,7 +13,7 @@ from seamline.rules.library import Library
 from seamline.semantics.names import member_of, resolve_module
 from seamline.semantics.script_modules import dependencies, package_folder
 from seamline.semantics.symbols import Foreign, ModuleSymbol, Symbol
-from seamline.semantics.users import all_imports, mentions
+from seamline.semantics.users import all_imports, nodes_mentioning
 from seamline.source.paths import folder_of
 from seamline.syntax import ir
 
@@ -102,9 +102,7 @@ def _listed_folders(project: Project, home: str) -> re.Pattern[str]:
     """The files of the folders that the configuration writes out under `imports.dirs`, or the plugin's `dirs`."""
     folders = []
     for config in filter(None, (script_at(project, f"{home}/{tool}.config") for tool in ("nuxt", "vite"))):
-        for node in (
-            one for unit in mentions(project, config, "dirs") for one in ir.walk(project.unit(config, unit.unit))
-        ):
+        for node in nodes_mentioning(project, config, "dirs"):
             entries = written_entries(node)
             is_plugin = "/vite.config" in config and "imports" in entries
             listed = (entries if is_plugin else written_entries(entries.get("imports"))).get("dirs")

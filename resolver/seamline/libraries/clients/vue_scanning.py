@@ -12,7 +12,7 @@ from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.context import Project
 from seamline.semantics.names import module_scope
 from seamline.semantics.script_modules import dependencies, package_folder
-from seamline.semantics.users import mentions
+from seamline.semantics.users import nodes_mentioning
 from seamline.source.paths import folder_of
 from seamline.syntax import ir
 from seamline.syntax.units import pascal_case
@@ -42,7 +42,7 @@ def scanned_component(project: Project, file: str, name: str) -> str | None:
 @query
 def _nuxt_components(project: Project, home: str) -> dict[str, str]:
     config = script_at(project, f"{home}/nuxt.config")
-    options = (written_entries(node) for node in _nodes_near(project, config, "components"))
+    options = map(written_entries, nodes_mentioning(project, config, "components") if config else ())
     written = next((one["components"] for one in options if "components" in one), None)
     folders = list(_nuxt_folders(written)) or [_Folder("components/islands"), _Folder("components")]
     return _scan(project, home, [*folders, _Folder("components/global")])
@@ -73,16 +73,10 @@ def _plugin_options(project: Project, home: str) -> dict[str, ir.Node]:
     for config in filter(None, (script_at(project, f"{home}/{tool}.config") for tool in ("vite", "vue"))):
         imports = module_scope(project, config).imports.values()
         for name in (one.local for one in imports if one.module.startswith(_PLUGIN) and "resolvers" not in one.module):
-            for node in _nodes_near(project, config, name):
+            for node in nodes_mentioning(project, config, name):
                 if type(node) is ir.Call and ir.dotted(node.callee) == name and node.args:
                     return written_entries(node.args[0])
     return {}
-
-
-def _nodes_near(project: Project, file: str | None, word: str) -> Iterator[ir.Node]:
-    """Those of the units that mention the word."""
-    for unit in mentions(project, file, word) if file else ():
-        yield from ir.walk(project.unit(unit.file, unit.unit))
 
 
 def _scan(project: Project, home: str, folders: list[_Folder]) -> dict[str, str]:

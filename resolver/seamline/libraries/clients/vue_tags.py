@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from seamline.base.memo import query
 from seamline.libraries.clients.nuxt_project import nuxt_home
@@ -14,7 +13,7 @@ from seamline.rules.library import Library
 from seamline.semantics.names import lookup, module_scope, resolve_module
 from seamline.semantics.script_modules import package_folder
 from seamline.semantics.symbols import Declared, ModuleSymbol, Symbol
-from seamline.semantics.users import mentions
+from seamline.semantics.users import nodes_mentioning
 from seamline.source.paths import folder_of
 from seamline.syntax import ir
 from seamline.syntax.units import pascal_case
@@ -51,7 +50,7 @@ def child_file(project: Project, file: str, name: str) -> str | None:
 @query
 def _listed_components(project: Project, file: str) -> dict[str, ir.Node]:
     """The entries of Vue's option `components`."""
-    listed = (written_entries(node).get("components") for node in _nodes_mentioning(project, file, "components"))
+    listed = (written_entries(node).get("components") for node in nodes_mentioning(project, file, "components"))
     return {pascal_case(name): written for one in listed for name, written in written_entries(one).items()}
 
 
@@ -61,15 +60,11 @@ def _global_components(project: Project, package: str) -> dict[str, str | None]:
     files = (one for one in project.files.with_word("typescript", "component", tests=False) if one.startswith(package))
     found: dict[str, str | None] = {}
     for file in (one for one in files if _REGISTRATION.search(project.files.text(one) or b"")):  # this spares parsing
-        for node in _nodes_mentioning(project, file, "component"):
+        for node in nodes_mentioning(project, file, "component"):
             match node:
                 case ir.Call(callee=ir.Member(name="component"), args=(ir.Str(value=name), written)):
                     found[pascal_case(name)] = _file_of(project, file, written)
     return found
-
-
-def _nodes_mentioning(project: Project, file: str, word: str) -> Iterator[ir.Node]:
-    return (node for unit in mentions(project, file, word) for node in ir.walk(project.unit(file, unit.unit)))
 
 
 def _file_of(project: Project, file: str, written: ir.Node) -> str | None:

@@ -62,7 +62,7 @@ from seamline.rules.schemas.handlers import status_of
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
 from seamline.rules.schemas.literals import schema_of_value, written_keys
 from seamline.rules.schemas.ports import port_in_calls
-from seamline.semantics.users import mentions
+from seamline.semantics.users import nodes_mentioning
 from seamline.syntax import ir
 
 library = SchemaLibrary("python", rereads=("fastapi",))
@@ -307,9 +307,7 @@ def _query_names_read(project: Project) -> tuple[str, ...]:
     """The names that any code looks up in a request's raw query, as middleware does for all routes."""
     names = set()
     for file in real_files(project, "python", "query_params"):
-        for node in (
-            node for user in mentions(project, file, "query_params") for node in ir.walk(project.unit(file, user.unit))
-        ):
+        for node in nodes_mentioning(project, file, "query_params"):
             match node:
                 case (
                     ir.Index(obj=ir.Member(name="query_params"), key=ir.Str(value=name))
