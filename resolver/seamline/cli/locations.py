@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from seamline.base.anchors import Place
 from seamline.source.paths import root_name
@@ -42,8 +43,8 @@ class Locations:
             named_root = {"root": root_name(root, self.roots)} if len(self.roots) > 1 else {}
             return {**named_root, "file": relative, "line": value.line + 1, "column": value.column + 1}
         if isinstance(value, Struct):
-            names = zip(value.__struct_encode_fields__, value.__struct_fields__, strict=True)
-            return {key: self.data(getattr(value, name)) for key, name in names}
+            fields = zip(value.__struct_encode_fields__, astuple(value), strict=True)
+            return {key: item if type(item) in _SCALARS else self.data(item) for key, item in fields}
         if isinstance(value, dict):
             return {key: self.data(item) for key, item in value.items()}
         if isinstance(value, tuple | list):

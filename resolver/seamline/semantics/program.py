@@ -37,7 +37,7 @@ class Program:
 
     def nodes_down_to(self, at: Anchor) -> list[ir.Node]:
         """From its unit to the anchor's node."""
-        return units.numbered(_packed(self, at.file, at.unit)).path_to(at.node)
+        return list(units.nodes_down_to(_packed(self, at.file, at.unit), at.node))
 
     def span(self, at: Anchor) -> tuple[int, int]:
         """Byte offsets. Nothing memoised may keep them."""

@@ -117,6 +117,12 @@ def numbered(unit: bytes) -> Numbered:
     return Numbered(unpack(unit))
 
 
+@lru_cache(maxsize=8_000)
+def nodes_down_to(unit: bytes, number: int) -> tuple[ir.Node, ...]:
+    """The searches for the callers of neighbouring requests climb through the same nodes."""
+    return tuple(numbered(unit).path_to(number))
+
+
 def is_component_tag(tag: str) -> bool:
     """HTML's own tags have neither capitals nor hyphens."""
     return "-" in tag or not tag.islower()

@@ -44,8 +44,18 @@ def all_rewrites(analysis: Analysis) -> list[Rewrite]:
 
 
 @query
+def _home_of(analysis: Analysis, folder: str) -> str:
+    """The innermost application with rules around a folder. All its folders are served by the same rules."""
+    return max((rule.home for rule in all_rewrites(analysis) if _serves(rule, folder)), key=len, default="")
+
+
+def _serves(rule: Rewrite, folder: str) -> bool:
+    return f"{folder}/".startswith(rule.home and rule.home + "/")
+
+
+@query
 def _rewrites_for(analysis: Analysis, folder: str) -> list[tuple[re.Pattern[str], Rewrite]]:
-    serving = (rule for rule in all_rewrites(analysis) if f"{folder}/".startswith(rule.home and rule.home + "/"))
+    serving = (rule for rule in all_rewrites(analysis) if _serves(rule, folder))
     return [(pattern, rule) for rule in serving if (pattern := regexes.compiled(rule.pattern))]
 
 
@@ -61,8 +71,13 @@ def by_setting(analysis: Analysis, path: str) -> Forwarded | None:
 
 def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
     """One result for each proxy that has a rule for the path; the client's own proxies first."""
+    return _forwarded_from(analysis, _home_of(analysis, folder_of(client)), path)
+
+
+@query
+def _forwarded_from(analysis: Analysis, home: str, path: str) -> list[Forwarded]:
     found: dict[str, Forwarded] = {}
-    for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
+    for pattern, rule in _rewrites_for(analysis, home) if len(path) <= regexes.MAX_SUBJECT else ():
         if rule.group not in found and (match := pattern.fullmatch(path)):
             found[rule.group] = _applied(rule, match)
     return list({one.path: one for one in reversed(found.values())}.values())[::-1]
@@ -70,7 +85,8 @@ def forwarded(analysis: Analysis, path: str, client: str) -> list[Forwarded]:
 
 def overtaking(analysis: Analysis, path: str, client: str) -> Forwarded | None:
     """What a rule of the client's own application makes of the path, if that comes before its route there."""
-    for pattern, rule in _rewrites_for(analysis, folder_of(client)) if len(path) <= regexes.MAX_SUBJECT else ():
+    home = _home_of(analysis, folder_of(client))
+    for pattern, rule in _rewrites_for(analysis, home) if len(path) <= regexes.MAX_SUBJECT else ():
         if rule.overtakes != "none" and (match := pattern.fullmatch(path)):
             own = [fit.route for fit in fits_in(route_table(analysis), path) if fit.route.application.home == rule.home]
             is_static = any(all(isinstance(token, str) for token in route.pattern.tokens) for route in own)
