@@ -101,3 +101,9 @@ def test_an_imported_namesake_hides_a_registered_component():
     main = '--- web/src/main.js\nimport Sender from "./Sender.vue"\napp.component("Loader", Sender)\n'
     script = '<script setup>\nimport { Loader } from "some-kit"\n</script>'
     check_not_found(f"{SERVER}--- web/src/Sender.vue\n{SENDER}{main}{page('Loader', script)}")
+
+
+def test_a_package_whose_name_starts_alike_registers_nothing_here():
+    main = '--- web-admin/main.js\nimport Sender from "./Sender.vue"\napp.component("Loader", Sender)\n'
+    packages = "--- web/package.json\n{}\n--- web-admin/package.json\n{}\n"
+    check_not_found(f"{SERVER}{packages}--- web-admin/Sender.vue\n{SENDER}{main}{page('Loader')}")

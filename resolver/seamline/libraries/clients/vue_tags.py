@@ -57,7 +57,8 @@ def _listed_components(project: Project, file: str) -> dict[str, ir.Node]:
 @query
 def _global_components(project: Project, package: str) -> dict[str, str | None]:
     """Those of `app.component("BookList", BookList)`."""
-    files = (one for one in project.files.with_word("typescript", "component", tests=False) if one.startswith(package))
+    holders = project.files.with_word("typescript", "component", tests=False)
+    files = (one for one in holders if one.startswith(f"{package}/"))
     found: dict[str, str | None] = {}
     for file in (one for one in files if _REGISTRATION.search(project.files.text(one) or b"")):  # this spares parsing
         for node in nodes_mentioning(project, file, "component"):
