@@ -220,7 +220,8 @@ class FunctionFlow:
             self._use(held, call)
         else:
             self._lose(held)
-            self.left_with += [result.at] * is_at_top
+            if is_at_top:
+                self.left_with.append(result.at)
             if isinstance(argument, ir.Func | ir.Fields):
                 self.follow(replace(result, access=(ANY, *from_last_member(access))))
 

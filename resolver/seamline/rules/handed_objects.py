@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from seamline.domain.classes import is_decorated
 from seamline.domain.dialects import JAVA, PYTHON
+from seamline.domain.frames import Mode
 from seamline.domain.values import Class, Function, Handle, Instance, Value
 from seamline.rules.analysis import Rules
+from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.library import OBJECT
 
@@ -29,6 +31,12 @@ def callbacks_in(run: Context, rules: Rules, value: Value) -> Iterator[Value]:
     elif type(value) is Instance and run.dialect is JAVA:
         names = dict.fromkeys(_java_callbacks(run, value))
         yield from (run.member(value, name) for name in names if run.declaration(value.cls, name))
+
+
+def run_started_thread(call: Call) -> Value | None:
+    """For tables, `start` on one of the project's threads runs its `run`. None if nothing was run."""
+    is_own = type(call.this) is Instance and call.run.mode is Mode.SUMMARY and call.run.has_member(call.this, "run")
+    return call.run.call(call.run.member(call.this, "run")) if is_own else None
 
 
 def _java_callbacks(run: Context, instance: Instance) -> Iterator[str]:

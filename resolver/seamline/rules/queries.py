@@ -208,12 +208,12 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
         is_awaited = node.awaited and name not in _OF_MESSAGES and not result.library and "." in written
         if is_awaited or (not is_foreign and _is_collaborator(call, written)):
             note_unknown_collaborator(call, written)
-        elif not result.library and (chosen := _look_up(call, node.callee)):
+        elif not result.library and (chosen := _described_lookup(call, node.callee)):
             note_unknown_collaborator(call, chosen)
     return None
 
 
-def _look_up(call: Call, callee: ir.Node) -> str:
+def _described_lookup(call: Call, callee: ir.Node) -> str:
     """How a function is taken from a table or by `getattr`, in the call itself or into a local variable; else empty."""
     binders = local_binders(call.run.project.nodes_down_to(call.at)) if type(callee) is ir.Name else {}
     match binders.get(ir.dotted(callee), callee):

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 
 from seamline.domain.dialects import JAVA
-from seamline.domain.frames import Mode
 from seamline.domain.texts import EMPTY, Flat, concat, map_texts, setting_of, transformed
 from seamline.domain.values import (
     RUNTIME,
@@ -14,7 +13,6 @@ from seamline.domain.values import (
     Class,
     Const,
     Handle,
-    Instance,
     Seq,
     Text,
     Value,
@@ -27,7 +25,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.languages import environment, strings
 from seamline.rules.call import Call
-from seamline.rules.handed_objects import JAVA_TASKS
+from seamline.rules.handed_objects import JAVA_TASKS, run_started_thread
 from seamline.rules.library import FUNCTION, MEMBER, OBJECT, Library
 from seamline.semantics.java.names import file_scope
 from seamline.syntax import ir
@@ -226,9 +224,4 @@ def single_method(call: Call) -> Value | None:
 
 
 library.declare(*JAVA_TASKS)
-
-
-@library.method("java.lang.Thread", "start")
-def start_thread(call: Call) -> Value | None:
-    is_own = type(call.this) is Instance and call.run.mode is Mode.SUMMARY and call.run.has_member(call.this, "run")
-    return call.run.call(call.run.member(call.this, "run")) if is_own else None
+library.method("java.lang.Thread", "start")(run_started_thread)

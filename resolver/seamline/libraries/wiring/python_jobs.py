@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from seamline.domain.facts import Called
-from seamline.domain.frames import Mode
-from seamline.domain.values import NOTHING, RUNTIME, Class, Function, Instance, Value, literal, unwrapped
+from seamline.domain.values import NOTHING, RUNTIME, Class, Function, Value, literal, unwrapped
 from seamline.libraries.servers.django.settings import imported
 from seamline.libraries.wiring.celery import sender
 from seamline.rules.call import Call
+from seamline.rules.handed_objects import run_started_thread
 from seamline.rules.library import FUNCTION, Library
 from seamline.rules.queries import lose_tables, records_tables
 
@@ -28,8 +28,7 @@ for _package, _names in _SENDERS.items():
 
 @library.method(("threading.Thread", "multiprocessing.Process"), "start")
 def start_thread(call: Call) -> Value:
-    if type(call.this) is Instance and call.run.mode is Mode.SUMMARY and call.run.has_member(call.this, "run"):
-        call.run.call(call.run.member(call.this, "run"))
+    run_started_thread(call)
     return NOTHING
 
 
