@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from functools import reduce, wraps
-from operator import attrgetter, or_
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from msgspec import Struct
@@ -18,7 +17,6 @@ Result = TypeVar("Result")
 _NO_CYCLE = 1 << 30
 _UNSET: Any = object()
 _FEW_USERS = 64
-_sources_of = attrgetter("sources")
 
 
 class Cancelled(BaseException):
@@ -83,9 +81,13 @@ class Memo:
     @property
     def sources(self) -> int:
         """A bit for each input beneath the running query. Set it only as that query's last step, or once sealed."""
-        parts = [*filter(None, (self._own_sources, *map(_sources_of, self._asked)))] or [0]
-        bits: int = reduce(or_, parts)
-        return parts[0] if bits == parts[0] else self._distinct_sources.setdefault(bits, bits)
+        bits = first = self._own_sources
+        for cell in self._asked:
+            if not bits:
+                bits = first = cell.sources
+            elif cell.sources is not first:  # most queries read one file, and these numbers are long
+                bits |= cell.sources
+        return first if bits == first else self._distinct_sources.setdefault(bits, bits)
 
     @sources.setter
     def sources(self, bits: int) -> None:

@@ -56,7 +56,7 @@ class StoredResults:
             self._stored = msgspec.msgpack.decode(cache.get(key) or b"", type=_Stored)
         self._bits = {key: _bit(number, key) for number, key in enumerate(self._stored.inputs)}
         self._changed = 0  # the bits of what is known to differ from the last command's
-        self._unchecked: dict[_Key, int] = {}  # the answers that have not been compared yet, and their bits
+        self._unchecked: dict[int, list[_Key]] = {}  # the answers that have not been compared yet, by their bit's place
         self._unchecked_bits = 0
         self._answers: _Answers = defaultdict(dict)
         self._fresh: dict[bytes, tuple[object, int]] = {}
@@ -75,7 +75,7 @@ class StoredResults:
         self._owner = owner
         for key, fingerprint in zip(self._stored.inputs, self._stored.fingerprints, strict=False):
             if key[0] == _ANSWERS:
-                self._unchecked[key] = self._bits[key]
+                self._unchecked.setdefault(self._bits[key].bit_length() - 1, []).append(key)
                 self._unchecked_bits |= self._bits[key]
             elif self._files.fingerprint([key]) != fingerprint:
                 self._changed |= self._bits[key]
@@ -105,13 +105,17 @@ class StoredResults:
         return not sources & self._changed
 
     def _recheck(self, wanted: int) -> None:
-        due = [key for key, bit in self._unchecked.items() if bit & wanted]
-        self._unchecked_bits &= ~wanted
-        for key in due:
-            bit, earlier = self._unchecked.pop(key), self._earlier_answers.get(key)
-            ask = _RECHECKED[key[1]]
-            if earlier is None or any(ask(self._owner, *given) != answer for given, answer in earlier.items()):
+        due = wanted & self._unchecked_bits
+        self._unchecked_bits ^= due
+        while due:
+            bit = due & -due  # the lowest
+            due ^= bit
+            if not all(map(self._is_answered_alike, self._unchecked.pop(bit.bit_length() - 1))):
                 self._changed |= bit
+
+    def _is_answered_alike(self, key: _Key) -> bool:
+        earlier, ask = self._earlier_answers.get(key), _RECHECKED[key[1]]
+        return earlier is not None and all(ask(self._owner, *given) == answer for given, answer in earlier.items())
 
     @cached_property
     def _earlier_answers(self) -> _Answers:
