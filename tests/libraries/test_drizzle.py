@@ -57,3 +57,18 @@ def test_a_module_that_was_not_found_is_named_and_a_built_in_is_not():
     source = 'import store from "#store"\nfunction $0list() { Date.now(); store.books.all() }'
     (caveat,) = check_tables(SHOP + source, {}).caveats
     assert "`store.books.all` could not be followed" in caveat
+
+
+def test_a_prepared_statement_counts_where_it_is_run():
+    store = """
+import { book, tag } from "./schema";
+const prepare = () => ({
+  stocked: db.query.shelf.findFirst({ with: { stock: true } }).prepare(),
+  clear: db.delete(tag).prepare(),
+});
+class Store {
+  statements: ReturnType<typeof prepare>;
+  constructor() { this.statements = prepare() }
+  $0list() { return this.statements.stocked.execute() }
+}"""
+    check_tables(SHOP + store, {"shelves": "read", "books": "read"})

@@ -60,3 +60,9 @@ def test_an_unknown_field_is_named_where_no_table_is_found():
     view = "pass\nclass View:\n    def ge$0t(self, request):\n        request.json()\n        self.store.load()"
     (caveat,) = check_tables(SHOP.replace("$0", "") + view, {}).caveats
     assert "`self.store.load` could not be followed" in caveat
+
+
+@pytest.mark.parametrize(("body", "doubts"), [("def save(self): count(Session())", 1), ("limit = 3", 0)])
+def test_an_unmodelled_base_may_call_what_its_subclass_defines(body, doubts):
+    caveats = check_tables(f"{SHOP}Factor().enrol()\nclass Factor(acme.Factor):\n    {body}\n", {}).caveats
+    assert sum("`acme.Factor.enrol` could not be followed" in caveat for caveat in caveats) == doubts

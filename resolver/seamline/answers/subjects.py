@@ -92,7 +92,8 @@ def function_around(analysis: Analysis, file: str, offset: int) -> Invocation | 
     unit, path = analysis.path_to(file, offset)
     definition = definition_at(analysis, file, unit)
     if type(definition) is not Function:
-        node = next((node for node in path if type(node) is ir.Func), None)
+        named = (node.value for node in path[:1] if type(node) is ir.Assign)  # `const list = () => …`
+        node = next((node for node in (*path, *named) if type(node) is ir.Func), None)
         definition = Function(Anchor(file, unit, node.n)) if node else None
     return analysis.inspector(definition.at).invocation(definition) if definition else None
 

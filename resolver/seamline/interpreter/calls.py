@@ -27,6 +27,7 @@ from seamline.domain.values import (
     Unknown,
     Value,
     join,
+    options,
     origin_of,
     present,
     unknown_from,
@@ -36,6 +37,7 @@ from seamline.interpreter.callees import call_function
 from seamline.interpreter.declared_types import is_enum
 from seamline.interpreter.entering import note_missing_receiver
 from seamline.interpreter.overloads import chosen_overload
+from seamline.interpreter.signatures import result_by_type
 from seamline.interpreter.state import State
 from seamline.interpreter.wrapped_routers import router_made_for_wrapper
 from seamline.rules.call import Call, Rule
@@ -44,6 +46,7 @@ from seamline.syntax import ir
 
 _UNMODELLED = Cause.UNMODELLED_CALL  # reading a member from its enum takes as long as a call
 _BUILDING = (EFFECTS, VALUE)
+_CALLED_BY_TYPE = frozenset({Handle, Class, External})
 
 
 def call(
@@ -87,12 +90,14 @@ def _dispatch(
     if type(callee) is Unknown:
         if callee.wraps is not None and type(unwrapped(callee)) is Function:
             return _dispatch(run, callee.wraps, arguments, keywords, rest)
-        if callee.declared and type(refined := run.refine(callee)) in (Handle, Class, External):
+        if callee.declared and _CALLED_BY_TYPE.issuperset(map(type, options(refined := run.refine(callee)))):
             made = _dispatch(run, refined, arguments, keywords, rest)
             if type(made) is Instance and type(refined) is Class:  # `type[Base]` may be any subclass
                 made.like, made.built = callee.bare(), True
             return made
         note_missing_receiver(run, callee.origin, arguments)
+        if callee.declared and run.dialect is SCRIPT:
+            return result_by_type(run, callee, arguments, keywords)
         return run.give_up(callee, arguments, keywords)
     if type(callee) is Choice:
         return _dispatch_each(run, callee, arguments, keywords, rest)

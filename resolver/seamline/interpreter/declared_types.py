@@ -9,7 +9,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_ALTERNATIVES
 from seamline.base.memo import query
 from seamline.domain.classes import base_classes
-from seamline.domain.dialects import SCRIPT
+from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.frames import Frame, new_frame
 from seamline.domain.values import (
     NOTHING,
@@ -34,6 +34,7 @@ from seamline.domain.values import (
     present,
 )
 from seamline.interpreter.globals import UNDEFINED
+from seamline.interpreter.script_generics import keep_type_arguments, type_parameters
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
 from seamline.semantics.names import lookup, module_scope
@@ -53,10 +54,11 @@ _COLLECTIONS = frozenset(
 _MAPPINGS = frozenset({"dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "Record"})
 _PRIMITIVES = frozenset(
     {"str", "int", "bool", "float", "bytes", "dict", "UUID", "Any", "datetime", "string", "number", "boolean"}
-    | {"any", "void", "unknown", "String", "long", "Long", "Integer"}
+    | {"any", "void", "unknown", "never", "String", "long", "Long", "Integer"}
 )
 _ENUMS = frozenset({"enum.Enum", "enum.StrEnum", "django.db.models.TextChoices"})
 _TYPE_OF = External("<typeof>")
+SIGNATURE = External("<signature>")  # applied to a function with no body, it is that function's type
 _QUOTED_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
 
@@ -86,10 +88,14 @@ def refine(run: State, value: Value) -> Value:
     if (cached := run.cache.get(id(value))) is None:
         declared, bare = value.declared, value.bare()
         run.cache[id(value)] = (bare, value)  # a type may be declared in terms of itself
-        frame = new_frame(declared.file, declared.unit, declared.scope or run.module_scope(declared.file))
-        cached = run.cache[id(value)] = (run.instance_of(run.type_of(declared.node, frame), bare), value)
+        written = run.type_of(declared.node, frame_of(run, declared))
+        cached = run.cache[id(value)] = (run.instance_of(written, bare), value)
     refined: Value = cached[0]
     return refined
+
+
+def frame_of(run: State, declared: DeclaredType) -> Frame:
+    return new_frame(declared.file, declared.unit, declared.scope or run.module_scope(declared.file))
 
 
 def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
@@ -112,7 +118,11 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
         case ir.Unary(op="typeof"):
             return Applied(_TYPE_OF, (run.evaluate(node.operand, frame),))
         case ir.ClassDef():
-            return Class(frame.at(node))
+            cls, variables = Class(frame.at(node)), frame.scope.variables
+            names = [ir.dotted(one.target) for one in type_parameters(run, cls)] if variables else []
+            return Applied(cls, tuple(variables.get(name, RUNTIME) for name in names)) if names else cls
+        case ir.Func():
+            return Applied(SIGNATURE, (Function(frame.at(node), frame.scope.parent and frame.scope, node=node),))
         case ir.Str():
             return run.evaluate(node, frame)
     return RUNTIME
@@ -187,7 +197,10 @@ def instance_of(run: State, declared: Value, like: Unknown = RUNTIME) -> Value:
     if type(declared) is Applied:
         if type(declared.generic) is External and declared.arguments:
             return _applied_instance(run, declared.generic, declared.arguments, like)
-        return run.instance_of(declared.generic, like)
+        made = run.instance_of(declared.generic, like)
+        if type(made) is Instance and not run.traces and dialect_of(made.cls.at.file) is SCRIPT:
+            keep_type_arguments(run, made, declared.arguments)
+        return made
     if type(declared) is Choice:
         return join(map(run.instance_of, declared.options, repeat(like)))
     if type(declared) is Handle:
@@ -235,9 +248,9 @@ def _is_library_object(result: Value) -> bool:
 
 
 def type_arguments(run: State, cls: Class, base: Class | str, given: tuple[Value, ...] = ()) -> tuple[Value, ...]:
-    """What a Java class passes to a generic ancestor. A type variable reads as a name that nothing declares."""
+    """What a class passes to a generic ancestor. A type variable reads as a name that nothing declares."""
     info = run.info(cls)
-    names = (f"java.lang.{ir.dotted(param.target)}" for param in info.node.type_params)
+    names = (f"{dialect_of(cls.at.file).builtins}.{ir.dotted(param.target)}" for param in info.node.type_params)
     bound = dict(zip(names, given, strict=False))
     for written in info.bases:
         passed = written.arguments if type(written) is Applied else ()

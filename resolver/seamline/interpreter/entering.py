@@ -47,7 +47,9 @@ from seamline.interpreter.field_values import reset_fields_of_subclasses
 from seamline.interpreter.made_functions import note_leaving, note_made_functions
 from seamline.interpreter.members import receiver_of
 from seamline.interpreter.presence import given_parameters
+from seamline.interpreter.script_generics import bind_type_parameters
 from seamline.interpreter.shared_objects import assignments_forgotten
+from seamline.interpreter.signatures import expect_callbacks
 from seamline.interpreter.state import EXHAUSTED, State
 from seamline.interpreter.summaries import are_plain_data
 from seamline.rules.call import Call
@@ -99,6 +101,7 @@ def enter(
         like = function.this.like if type(function.this) is Instance else None
         note_missing_receiver(run, like.origin if like else Origin.NOWHERE, arguments)
         unknown = Unknown("the result of an abstract method", like.origin if like else Origin.NOWHERE)
+        expect_callbacks(run, node, frame, arguments if frame.dialect is SCRIPT else ())
         run.escape(*arguments)
         return run.typed(unknown, node.returns, frame)
     run.cache[at] = active + 1
@@ -208,6 +211,8 @@ def _function_frame(run: State, function: Function, node: ir.Func) -> Frame:
     elif frame.dialect.implicit_this and function.node is None:  # a lambda from a summary's key
         scope.parent = Scope(run.module_scope(at.file), run.token, this or function.owner)
         scope.parent.variables = function.scope.variables if function.scope else {}
+    if not run.traces and frame.dialect is SCRIPT:
+        bind_type_parameters(run, frame, node.type_params)
     return frame
 
 

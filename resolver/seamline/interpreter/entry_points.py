@@ -26,6 +26,7 @@ from seamline.interpreter.branches import without_resets
 from seamline.interpreter.decorators import decorate
 from seamline.interpreter.made_functions import note_leaving, run_made_functions
 from seamline.interpreter.members import receiver_of
+from seamline.interpreter.signatures import with_types_of_variable
 from seamline.interpreter.state import State
 from seamline.rules.definitions import definition_at
 from seamline.rules.library import ARGUMENTS, ROOT
@@ -111,7 +112,7 @@ def run_invocation(run: State, invocation: Invocation) -> Value:
     if invocation.via:
         result = run.call(External(invocation.via), [callee, *arguments], keywords)
     elif type(callee) is Function:
-        result = run.enter(run.bound(callee), arguments, keywords, RUNTIME)
+        result = run.enter(run.bound(callee), with_types_of_variable(run, callee.at, arguments), keywords, RUNTIME)
     else:
         result = run.call(callee, arguments, keywords, rest=RUNTIME)
     if run.mode is SUMMARY:

@@ -12,7 +12,7 @@ from seamline.base.memo import query
 from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import RESULT, VALUE, Frame, new_frame
+from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame, new_frame
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NATIVE,
@@ -52,11 +52,14 @@ from seamline.interpreter.field_values import (
     set_for_subclass,
 )
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
+from seamline.interpreter.script_generics import bind_type_parameters
 from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
 from seamline.interpreter.start_up import field_after_start
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
+from seamline.rules.call import Call
 from seamline.rules.library import ANY_BASE, FUNCTION, SET
+from seamline.rules.queries import note_inherited_call
 from seamline.rules.writers import assigners
 from seamline.syntax import ir
 
@@ -343,7 +346,10 @@ def class_frame(run: State, holder: Class, this: Value | None = None) -> Frame:
     sees_members = dialect is not SCRIPT or run.info(holder).node.kind != "class"
     implicit = (this if dialect.implicit_this and this else holder) if sees_members else None
     scope = Scope(holder.scope or run.module_scope(at.file), run.token, implicit)
-    return new_frame(at.file, at.unit, scope, this, holder)
+    frame = new_frame(at.file, at.unit, scope, this, holder)
+    if dialect is SCRIPT and not run.traces:
+        bind_type_parameters(run, frame)
+    return frame
 
 
 def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None) -> Value:
@@ -376,6 +382,8 @@ def _inherited(run: State, this: Value, cls: Class, name: str, at: Anchor | None
         return answer
     if type(this) is Instance and not name.startswith("_") and run.declaration(cls, "__getattr__"):
         return run.call(run.member(this, "__getattr__"), (text(name),), at=at)
+    if at and info.externals and run.mode is SUMMARY:
+        note_inherited_call(Call(run, f"{info.externals[0]}.{name}", this, (), {}, at), rules, info)
     like = this.like if type(this) is Instance else None
     return Unknown(f"the member `{name}`", like.origin if like else Origin.NOWHERE)
 

@@ -353,7 +353,7 @@ class Context(ABC):
 
     @abstractmethod
     def type_arguments(self, cls: Class, base: Class | str, given: tuple[Value, ...] = ()) -> tuple[Value, ...]:
-        """What a Java class passes to a generic ancestor."""
+        """What a class passes to a generic ancestor."""
 
     # Modules, and code that a framework runs in a way of its own
 

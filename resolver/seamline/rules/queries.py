@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
+from seamline.domain.classes import ClassInfo
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.dialects import SCRIPT
 from seamline.domain.edges import Access
@@ -213,6 +214,17 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
     return None
 
 
+def note_inherited_call(read: Call, rules: Rules, info: ClassInfo) -> None:
+    """A method of a base with no model may call back whatever the project's subclass defines."""
+    run, is_known = read.run, any(map(rules.knows, info.externals)) or not rules.data_bases.isdisjoint(info.externals)
+    if is_known or _is_harmless(read, read.path, []) or read.name == run.dialect.constructor:
+        return
+    match run.project.nodes_down_to(read.at)[-2:]:
+        case [ir.Call(callee=callee), member] if callee is member:
+            if any(name != run.dialect.constructor for holder in info.lineage for name, _ in run.methods(holder)):
+                note_unknown_collaborator(read, read.path)
+
+
 def _described_lookup(call: Call, callee: ir.Node) -> str:
     """How a function is taken from a table or by `getattr`, in the call itself or into a local variable; else empty."""
     binders = local_binders(call.run.project.nodes_down_to(call.at)) if type(callee) is ir.Name else {}
@@ -240,7 +252,7 @@ def _is_collaborator(call: Call, written: str) -> bool:
     if frame is None or scope is None or not members:
         return False
     if root == "this" or (frame.this is not None and scope.variables.get(root) is frame.this):
-        return len(members) > 1
+        return len(members) > 1 or call.run.dialect is SCRIPT  # there, the field itself may be a connection
     return scope.parent is None
 
 

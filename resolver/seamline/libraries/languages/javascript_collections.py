@@ -9,6 +9,7 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     TRUE,
+    TYPE_ARGUMENTS,
     Const,
     External,
     Record,
@@ -16,6 +17,7 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    items,
     join,
     key_name,
     text,
@@ -208,7 +210,10 @@ def _put(call: Call, contents: Record, key: Value, value: Value) -> None:
 
 def _entries(call: Call) -> Record:
     contents = call.handle.fields.get(_CONTENTS)
-    return contents if type(contents) is Record else call.run.record({}, RUNTIME)
+    if type(contents) is Record:
+        return contents
+    declared = items(call.handle.fields.get(TYPE_ARGUMENTS))
+    return call.run.record({}, call.run.instance_of(declared[-1]) if declared else RUNTIME)
 
 
 @library.method(MAP, "set")

@@ -57,7 +57,7 @@ class Query(Struct, frozen=True):
     """`subjects` are the tables that it selects from, or with `writes` changes. `model` is the class of its rows.
 
     `unrecorded` are the uses of one that was built where nothing is recorded, such as at a module's top level.
-    `relation` is the library's own account of the relation that it follows, if any.
+    `used` are all its uses so far. `relation` is the library's own account of the relation that it follows, if any.
     """
 
     subjects: tuple[str, ...] = ()
@@ -66,6 +66,7 @@ class Query(Struct, frozen=True):
     relation: Hashable = None
     local_names: tuple[str, ...] = ()
     unrecorded: tuple[tuple[str, Access], ...] = ()
+    used: tuple[tuple[str, Access], ...] = ()
 
 
 def query_of(value: Value) -> Query:
@@ -183,6 +184,15 @@ class Builder:
 
         self._library.method(self.kind, *names)(result)
 
+    def preparations(self, *names: str) -> None:
+        """Methods that keep the query to be run later. Its tables count again wherever that is done."""
+
+        def prepared(call: Call) -> Value:
+            state = query_of(call.receiver)
+            return call.make(self.kind, replace(state, unrecorded=tuple(dict.fromkeys(state.unrecorded + state.used))))
+
+        self._library.method(self.kind, *names)(prepared)
+
     # What its own rules build on
 
     def step(self, call: Call, state: Query, tables: Iterable[str] = (), access: Access = "read") -> Handle:
@@ -190,6 +200,7 @@ class Builder:
         before = call.receiver if type(call.receiver) is Handle and call.receiver.kind == self.kind else None
         defined = {*state.local_names, *local_names(call)}
         pending = (*state.unrecorded, *((table, access) for table in tables if table not in defined))
+        state = replace(state, used=tuple(dict.fromkeys(state.used + pending)))
         if not is_summarised(call):
             inner = (one for value in nested_values(call.arguments) for one in query_of(value).unrecorded)
             return next_step(call, self.kind, replace(state, unrecorded=tuple(dict.fromkeys((*pending, *inner)))))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
+from seamline.domain.frames import Mode
 from seamline.domain.texts import concat, interleaved
 from seamline.domain.values import (
     FALSE,
@@ -23,12 +26,13 @@ from seamline.libraries.orms.builders import (
     fragment,
     fragment_text,
     in_transaction,
+    query_of,
 )
 from seamline.libraries.orms.drizzle_schema import DRIZZLE, relation_of, table_name, table_with_key
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.library import Library
-from seamline.rules.queries import UNTRACED, entries, lose_tables, receiver_names, records_tables, use
+from seamline.rules.queries import UNTRACED, entries, lose_tables, receiver_names, use
 
 _DATABASE, _QUERY = f"{DRIZZLE}.<database>", f"{DRIZZLE}.PgSelect"
 _TABLES, _FINDER = f"{DRIZZLE}.<tables>", f"{DRIZZLE}.<finder>"  # `db.query`, and `db.query.books`
@@ -59,6 +63,7 @@ queries.sources("from", "$count")
 queries.targets(*_WRITERS)
 queries.joins(*_JOINS)
 queries.clauses("select", "selectDistinct", "selectDistinctOn", "with", "$with")
+queries.preparations("prepare")
 queries.results("execute", "all", many=True)
 queries.results("get", "run", many=False)
 library.method(DRIZZLE, "QueryBuilder", "union", "unionAll", "intersect", "intersectAll", "except", "exceptAll")(
@@ -126,12 +131,15 @@ def _find(call: Call, table: str | None) -> Value:
     if table is None:
         lose_tables(call, f"the table of `{call.name}` is not known")
         return RUNTIME
-    if records_tables(call):
-        _load(call, table, call.argument(0), 0)
-    return queries.source(Call(call.run, call.path, None, (), {}, call.at), call.make(f"{DRIZZLE}.Table", table))
+    related = _load(call, table, call.argument(0), 0) if call.run.mode is not Mode.REQUESTS else []
+    query = queries.source(Call(call.run, call.path, None, (), {}, call.at), call.make(f"{DRIZZLE}.Table", table))
+    query.state = replace(state := query_of(query), used=(*state.used, *((one, "read") for one in related)))
+    return query
 
 
-def _load(call: Call, table: str, options: Value, depth: int) -> None:
+def _load(call: Call, table: str, options: Value, depth: int) -> list[str]:
+    """Record the tables that the options' relations read, and return them."""
+    related = []
     for option, value in entries(options) if depth < _MAX_DEPTH else ():
         if type(value) is Function:
             value = call.run.call(value, [RUNTIME, External(DRIZZLE)])
@@ -141,9 +149,11 @@ def _load(call: Call, table: str, options: Value, depth: int) -> None:
             if relation:
                 use(call, [relation.target], "read", f"the relation `{name}`", implicit=option == "where")
                 use(call, filter(None, [relation.through]), "read", f"the relation `{name}`", implicit=True)
-                _load(call, relation.target, inner if option == "with" else call.run.record({option: inner}), depth + 1)
+                nested = inner if option == "with" else call.run.record({option: inner})
+                related += [relation.target, *_load(call, relation.target, nested, depth + 1)]
             elif option == "with" and inner != FALSE:
                 lose_tables(call, f"the relation `{name}` of `{table}` was not found")
+    return related
 
 
 # On a connection that could not be traced, such as one in a request's context
