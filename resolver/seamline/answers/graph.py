@@ -20,7 +20,7 @@ from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Edge, EdgeKind, Evidence, Node, NodeKind, Screen
 from seamline.domain.facts import Model, Use
 from seamline.domain.values import Piece
-from seamline.index.components import Component, component_of
+from seamline.index.components import Component, component_of, is_page_loader
 from seamline.index.pages import page_of
 from seamline.rules.analysis import Analysis
 from seamline.rules.handlers import function_given_to
@@ -155,7 +155,8 @@ class GraphBuilder:
     def _describe(self, at: Anchor, exact: bool) -> Node:
         analysis = self.analysis
         component = component_of(analysis, at.file, at.unit)
-        if component and component.unit and (at.file, at.unit.partition(".")[0]) != (component.file, component.unit):
+        is_apart = component and (at.file, at.unit.partition(".")[0]) != (component.file, component.unit)
+        if component and component.unit and is_apart and not is_page_loader(analysis, at.file, at.unit):
             # An Angular template, and the call that wraps a component, count as the component itself.
             at = Anchor(component.file, component.unit, 0)
         node = replace(self._named(at, exact, component), test=analysis.files.is_test(at.file))

@@ -47,6 +47,10 @@ def is_function(access: Access) -> bool:
     return all(step in (CALL, WRAPPED) for step in access)
 
 
+def is_member(step: str) -> bool:
+    return step not in (CALL, WRAPPED, ANY, PROVIDED)
+
+
 def from_last_member(access: Access) -> Access:
-    named = [position for position, step in enumerate(access) if step not in (CALL, WRAPPED, ANY, PROVIDED)]
+    named = [position for position, step in enumerate(access) if is_member(step)]
     return access[named[-1] :] if named else access

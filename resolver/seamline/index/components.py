@@ -10,9 +10,10 @@ from seamline.base.memo import query
 from seamline.rules.context import Project
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers, script_of_template
+from seamline.semantics.script_modules import dependencies
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import all_imports
-from seamline.source.paths import language_of
+from seamline.source.paths import folder_of, language_of
 from seamline.source.words import MARKUP
 from seamline.syntax import ir
 from seamline.syntax.units import TEMPLATE_UNIT, Header
@@ -23,6 +24,11 @@ _ANGULAR_DECORATORS = ("Component", "Directive", "Pipe")
 _ROLES = frozenset({"page", "layout", "route", "error"})
 _HOOK = re.compile("use[A-Z0-9]")  # as React tells them
 _LOADER = re.compile(r"/\+(page|layout)(\.server)?\.[jt]s$")  # SvelteKit runs it for the component beside it
+# The exports that these frameworks run for the default export beside them.
+_PAGE_LOADERS = {
+    **dict.fromkeys(("getServerSideProps", "getStaticProps", "generateMetadata"), ("next",)),
+    **dict.fromkeys(("loader", "action", "clientLoader", "clientAction"), ("react-router", "@remix-run/react")),
+}
 _MAX_WRAPPERS = 4
 _WORD = re.compile(r"[^\W_]+")
 
@@ -42,7 +48,16 @@ def component_of(project: Project, file: str, unit: str) -> Component | None:
         return Component(file, "", name_from_path(project.files.relative(file)))
     if unit == TEMPLATE_UNIT:
         return angular_component(project, file)
+    if is_page_loader(project, file, unit):
+        unit = module_scope(project, file).exports["default"]
     return _own_component(project, file, unit) or wrapped_component(project, file, unit)
+
+
+def is_page_loader(project: Project, file: str, unit: str) -> bool:
+    """Whether a framework runs this export to get the data of the file's default export."""
+    if unit not in _PAGE_LOADERS or not {unit, "default"} <= module_scope(project, file).exports.keys():
+        return False
+    return any(package in dependencies(project, folder_of(file)) for package in _PAGE_LOADERS[unit])
 
 
 def wrapped_component(project: Project, file: str, unit: str, hops: int = 0) -> Component | None:
@@ -103,7 +118,11 @@ def _is_component(project: Project, file: str, header: Header) -> bool:
         return is_capitalised or (is_default and not _HOOK.match(header.name))
     if header.mentions("defineComponent"):
         return header.kind == "statement"
-    return is_capitalised and header.kind == "function" and file.endswith((".tsx", ".jsx"))
+    if not is_capitalised or not file.endswith((".tsx", ".jsx")):
+        return False
+    if header.kind == "statement" and any(map(_HOOK.match, header.words.split())):  # it shows nothing, and has effects
+        return type(top := project.unit(file, header.key)) is ir.Assign and type(top.value) is ir.Func
+    return header.kind == "function"
 
 
 def name_from_path(path: str) -> str:

@@ -29,12 +29,14 @@ from seamline.index.access import (
     Used,
     from_last_member,
     is_function,
+    is_member,
 )
 from seamline.index.children import attribute_at, provided_contexts, receivers
 from seamline.index.components import SINGLE_FILE, component_of, template_files, wrapped_component
 from seamline.index.dynamic_imports import loadings_of
 from seamline.index.messages import listened_for, sent_at, treatment_of
 from seamline.index.occurrences import Variables, members_in
+from seamline.index.route_loaders import page_of_loader
 from seamline.rules.analysis import Analysis
 from seamline.rules.library import Treatment
 from seamline.semantics.names import lookup, module_scope
@@ -47,6 +49,8 @@ from seamline.syntax.units import TEMPLATE_UNIT, WHOLE_MODULE
 _LONGEST_ACCESS = 8  # a recursive structure would grow it for ever
 _VUE_PARENTS = ("mixins", "extends")
 _VUE_GROUPS = ("methods", "computed", "setup", "data")
+_MAPPING = ("map", "flatMap")
+_SELECTING = ("filter", "find", "slice", "sort", "toSorted", "at")
 
 
 class FunctionFlow:
@@ -138,9 +142,13 @@ class FunctionFlow:
             case ir.Member():
                 for rest in self._after_member(access, parent.name):
                     self.follow(replace(outer, access=rest))
-            case ir.Index() if parent.obj is node:
-                for rest in self._after_member(access, parent.key.value) if type(parent.key) is ir.Str else ():
+                if above and type(call := above[-1]) is ir.Call and call.callee is parent:
+                    self._over_items(parent.name, call, held)
+            case ir.Index(key=ir.Str(value=key)) if parent.obj is node:
+                for rest in self._after_member(access, key):
                     self.follow(replace(outer, access=rest))
+            case ir.Index() if parent.obj is node and is_member(access[0]):  # only a run can tell which it is
+                self.follow(replace(outer, access=access[1:], goal=None))
             case ir.Call() if parent.callee is node:
                 self._called(parent, held)
             case ir.Call() if any(node is one for one in parent.args):
@@ -148,6 +156,7 @@ class FunctionFlow:
             case ir.Entry() if parent.value is node:
                 self._keyed(parent, above, held)
             case ir.Keyword():
+                self._loader(outer.at, parent.name, held)
                 self._handed(held, parent)
             case ir.Jsx() if node is not parent.tag and node is not parent.closing:
                 self._handed(held, parent)
@@ -183,6 +192,21 @@ class FunctionFlow:
         elif first == CALL and name in ("call", "apply", "bind"):
             yield (CALL, *access) if name == "bind" else access
 
+    def _over_items(self, method: str, call: ir.Call, held: Held) -> None:
+        """A list has the access path of its items, so its methods hand that on."""
+        if not is_member(held.access[0]) or method not in (*_MAPPING, *_SELECTING, "forEach"):
+            return
+        if call.args and type(callback := call.args[0]) is ir.Func and callback.params:
+            self._bind(callback.params[0].target, held)
+        if method in _SELECTING:
+            self.follow(replace(held, at=_beside(held.at, call)))
+
+    def _loader(self, option: Anchor, key: str, held: Held) -> None:
+        """A route's loader counts for the page that the route shows."""
+        page = page_of_loader(self._analysis, option, key) if is_function(held.access) else None
+        if page and self._is_new(Used, page, held.goal):
+            self._pending.append(Used(page, (page, *held.stack), held.goal))
+
     def _called(self, call: ir.Call, held: Held) -> None:
         first, *rest = held.access
         if first in (CALL, WRAPPED) and not rest:
@@ -204,6 +228,9 @@ class FunctionFlow:
             self.follow(result)
             if treatment is Treatment.MERGES and argument is not call.args[0]:
                 self._bind(call.args[0], held)
+        elif _is_mapping(call) and access[0] == CALL and not is_function(access):
+            self.follow(replace(result, access=access[1:]))
+            self._lose(held)
         elif access[0] == PROVIDED:
             if treatment is Treatment.READS_CONTEXT:
                 self.follow(replace(result, access=access[1:]))
@@ -251,13 +278,14 @@ class FunctionFlow:
         if held.at.unit == TEMPLATE_UNIT and attribute_at(self._analysis, _beside(held.at, entry)):
             self._handed(held, entry)
             return
-        is_named = isinstance(entry.value, ir.Name | ir.Member) and is_function(held.access)
+        self._loader(_beside(held.at, entry), entry.key.value, held)
+        is_named = isinstance(entry.value, ir.Name | ir.Member | ir.Call) and is_function(held.access)
         if is_named and component_of(self._analysis, held.at.file, held.at.unit):  # as an option or a row of a menu
             self._use(held, entry)
         is_getter = type(entry.value) is ir.Func and "get" in entry.value.modifiers
         member = replace(held, at=_beside(held.at, entry.key), access=(entry.key.value, *held.access[is_getter:]))
         self.follow(replace(member, at=_beside(held.at, above[-1])))
-        if type(entry.value) is ir.Func:
+        if isinstance(entry.value, ir.Func | ir.Name):
             self._read_by_siblings(member, [held.at.unit])
 
     def _read_by_siblings(self, member: Held, units: list[str]) -> None:
@@ -446,6 +474,10 @@ class FunctionFlow:
 
 def _beside(at: Anchor, node: ir.Node) -> Anchor:
     return Anchor(at.file, at.unit, node.n)
+
+
+def _is_mapping(call: ir.Call) -> bool:
+    return type(call.callee) is ir.Member and call.callee.name in _MAPPING
 
 
 def _is_table(items: ir.Items) -> bool:

@@ -59,6 +59,15 @@ class Readers:
         binder = local_binders(self._analysis.nodes_down_to(read)).get(ir.dotted(_root(node)))
         return type(binder) is ir.Param and binder.type is None
 
+    def has_same_type(self, read: Anchor, member: Held) -> bool:
+        """Whether a component reads it from an object of the type that the member's object literal is given."""
+        use = member.stack[0]
+        if not self._declared(read) or not component_of(self._analysis, read.file, read.unit):
+            return False
+        entries = (one for one in self._analysis.nodes_down_to(use) if type(one) is ir.Entry)
+        keys = (one.key for one in entries if type(one.key) is ir.Str and one.key.value == member.access[0])
+        return any(set(self._declared(read)) & set(self._declared(Anchor(use.file, use.unit, key.n))) for key in keys)
+
     def _declared(self, read: Anchor) -> tuple[Anchor, ...]:
         if read not in self._declarations:
             node = self._analysis.node(read)

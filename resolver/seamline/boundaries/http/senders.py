@@ -198,8 +198,10 @@ class _Search:
                 is_ours = self._tools.readers.is_member(at, member)
                 if is_ours is not False:
                     self._flow.read(at, member if is_ours else replace(member, goal=None))
-                if is_ours is None and member.goal and self._tools.readers.is_blind(at):
-                    self._unfollowed.append(at)
+                if not is_ours and member.goal and not self._unfollowed:
+                    readers = self._tools.readers
+                    is_possible = readers.has_same_type(at, member) or (is_ours is None and readers.is_blind(at))
+                    self._unfollowed += [at] if is_possible else []
         for file, unit in units_naming(analysis, name, analysis.rules.dispatch_words):
             self._evaluate(EntryPoint(file, unit))
             if TEMPLATE_UNIT in headers(analysis, file):  # it calls what its component maps

@@ -48,7 +48,7 @@ library = Library("typescript", client_words=(*_HELPERS, "$request", "$axios"))
 library.alias(axios.INSTANCE, "@nuxtjs/axios.NuxtAxiosInstance")
 library.alias(vue.COMPONENT, f"{NUXT}.Context", f"{NUXT}.NuxtApp")
 AUTH, INJECT = "@nuxtjs/auth.Auth", f"{NUXT}.<inject>"
-_CALLED_WITH_CONTEXT = re.compile(r"/(plugins|middleware)/")
+_CALLED_WITH_CONTEXT = re.compile(r"/(plugins|middleware)/|/plugin\.m?[jt]s$")
 
 
 @library.method(NUXT, "useState")

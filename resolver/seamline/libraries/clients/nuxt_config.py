@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import query
+from seamline.base.memo import query, recursive_query
 from seamline.domain.texts import as_setting
 from seamline.domain.values import (
     RUNTIME,
@@ -40,6 +40,13 @@ def unchanged(call: Call) -> Value:
 
 @library.method(NUXT, "useRuntimeConfig")
 def runtime_config(call: Call) -> Value:
+    return call.run.copy_of(_runtime_config_for(call.run.project, call.at.file))
+
+
+@recursive_query(RUNTIME)
+def _runtime_config_for(project: Project, file: str) -> Value:
+    """Worked out once: an interceptor may read it for every request."""
+    call = Call(project.inspector(at := Anchor.in_text(file)), NUXT, None, (), {}, at)
     run, config = call.run, configuration(call)
     app = run.record({"baseURL": option(call, option(call, config, "app"), "baseURL", text("/"))}, RUNTIME)
     current = _overridden(call, option(call, config, "runtimeConfig"), "NUXT")

@@ -19,6 +19,7 @@ from seamline.domain.values import (
     Instance,
     Origin,
     Record,
+    Seq,
     Unknown,
     Value,
     is_placeholder,
@@ -40,6 +41,7 @@ from seamline.rules.library import ROOT, Library
 from seamline.semantics.users import mentions
 from seamline.syntax import ir
 from seamline.syntax.lowering import looks_like_path
+from seamline.syntax.search import find
 
 library = Library("typescript")
 library.alias(VUE, "vue-property-decorator.Vue", "vue-class-component.Vue", "nuxt-property-decorator.Vue")
@@ -257,14 +259,17 @@ def _declared(call: Call, this: Handle, options: Record, name: str) -> Value | N
 
 def _stored(call: Call, this: Handle, name: str) -> list[Value]:
     """What the component's hooks and methods assign to a member."""
-    run, found = call.run, list[Value]()
+    run, found, key = call.run, list[Value](), f"<stored {name}>"
+    if type(known := this.fields.get(key)) is Seq:
+        return known.items
     for options in items(this.fields.get(_OPTIONS)) if this.state is None else ():
         for _, function in _functions(options) if type(options) is Record else ():
-            assignments = (node for node in ir.walk(run.node_of(function)) if type(node) is ir.Assign)
-            if any(ir.dotted(node.target) == f"this.{name}" for node in assignments):
+            if any(ir.dotted(node.target) == f"this.{name}" for node in find(run.node_of(function), ir.Assign)):
                 scratch = run.new_handle(COMPONENT, dict(this.fields), "scratch")
                 quietly(run, _bound(call, function, scratch))
                 found.append(changing(run, scratch.fields.get(name, STATE)))
+    if run.owns(this) and this.state is None:
+        this.fields[key] = run.seq(found)
     return found
 
 

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from seamline.base.anchors import Anchor
+from seamline.base.memo import recursive_query
 from seamline.domain.facts import Fact
+from seamline.domain.frames import Mode
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Function,
     Handle,
     Module,
+    Piece,
     Record,
+    Text,
+    Unknown,
     Value,
     join,
     literal,
@@ -21,10 +27,12 @@ from seamline.domain.values import (
 )
 from seamline.libraries.clients import vue
 from seamline.libraries.clients.nuxt_project import nuxt_home, script_at
-from seamline.libraries.clients.state import changing, logged, mapped_names, quietly
+from seamline.libraries.clients.state import changing, mapped_names, quietly
 from seamline.libraries.clients.vue_plugins import GLOBALS
 from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
 from seamline.rules.library import CALLED, ROOT, Library
+from seamline.rules.writers import units_mentioning
 from seamline.semantics.script_modules import dependencies
 from seamline.source.paths import folder_of
 
@@ -43,7 +51,7 @@ class Created(Fact, frozen=True):
 def create_store(call: Call) -> Value:
     options = call.argument(0)
     call.run.emit(Created(options))
-    for namespace, module in _modules(call, options):
+    for namespace, module in _modules(call.run, options):
         _adopt(call, call.run.member(module, "actions"), namespace)
     return _store(call)
 
@@ -59,13 +67,23 @@ def register_module(call: Call) -> Value:
 
 @library.function(ROOT)
 def module_file(call: Call) -> None:
-    """A module that is written apart from its store."""
+    """A module that is written apart from its store, or a function that adds one to it."""
     project, file, value = call.run.project, call.at.file, call.argument(0)
+    if type(value) is Function and call.run.mentions(value, "registerModule"):
+        _installer(call, value)
     if type(value) is not Record or "/store" not in "/" + project.files.relative(file):
         return
     if nuxt_home(project, file) or "vuex" in dependencies(project, folder_of(file)):
         is_actions = call.at.unit == "actions" or file.rpartition(".")[0].endswith("/actions")
         _adopt(call, value if is_actions else value.fields.get("actions", NOTHING), None)
+
+
+def _installer(call: Call, function: Function) -> None:
+    """A function that registers modules is handed the store, or something that has it. Nuxt's own are known."""
+    if call.run.mode is Mode.EFFECTS and not nuxt_home(call.run.project, call.at.file):
+        given = _store(call)
+        given.fields["store"] = given.fields["$store"] = _store(call)
+        call.run.expect(function, None, given)
 
 
 def _adopt(call: Call, actions: Value, namespace: str | None) -> None:
@@ -88,21 +106,37 @@ def global_store(call: Call) -> Value:
     return _store(call)
 
 
-def _modules(call: Call, module: Value, namespace: str = "", depth: int = 0) -> Iterator[tuple[str, Value]]:
+def _modules(run: Context, module: Value, namespace: str = "", depth: int = 0) -> Iterator[tuple[str, Value]]:
     if not isinstance(module, Record | Module) or depth > _MAX_NESTING:
         return
     yield namespace, module
-    for name, child in call.run.merged(call.run.member(module, "modules")).fields.items():
-        is_namespaced = call.run.decide(call.run.member(child, "namespaced"))[0]
-        yield from _modules(call, child, f"{namespace}{name}/" if is_namespaced else namespace, depth + 1)
+    for name, child in run.merged(run.member(module, "modules")).fields.items():
+        is_namespaced = run.decide(run.member(child, "namespaced"))[0]
+        yield from _modules(run, child, f"{namespace}{name}/" if is_namespaced else namespace, depth + 1)
+
+
+def _registered_modules(call: Call) -> list[tuple[str, Value]]:
+    """By any unit, and by this run. The runs that find the first cannot ask for them."""
+    others = _workspace_modules(call.run.project) if call.run.mode is not Mode.EFFECTS else ()
+    return [*others, *_modules_in(call.run, call.run.recorded)]
+
+
+@recursive_query(())
+def _workspace_modules(project: Project) -> tuple[tuple[str, Value], ...]:
+    words = ("Vuex", "createStore", "registerModule")
+    units = dict.fromkeys(unit for word in words for unit in units_mentioning(project, "typescript", word))
+    logs = ((project.inspector(Anchor(one.file, one.unit, 0)), project.effects_of(one).facts) for one in units)
+    return tuple(dict.fromkeys(found for run, facts in logs for found in _modules_in(run, facts)))
+
+
+def _modules_in(run: Context, facts: Iterable[Fact]) -> list[tuple[str, Value]]:
+    return [found for fact in facts if type(fact) is Created for found in _modules(run, fact.options)]
 
 
 def _all_modules(call: Call, wanted: str) -> Iterator[tuple[str, Value]]:
     """Those of this namespace. Nuxt makes one of each file under `store`."""
     run = call.run
-    facts = (fact for word in ("Vuex", "createStore", "registerModule") for fact in logged(run, word))
-    for options in dict.fromkeys(fact.options for fact in facts if type(fact) is Created):
-        yield from (found for found in _modules(call, options) if found[0] == wanted)
+    yield from (found for found in _registered_modules(call) if found[0] == wanted)
     home = nuxt_home(run.project, call.at.file)
     for stem in (f"{home}/store/{wanted}".rstrip("/"), f"{home}/store/{wanted}index") if home else ():
         if file := script_at(run.project, stem):
@@ -122,7 +156,9 @@ def dispatch(call: Call) -> Value:
 
 def _dispatch(call: Call, namespace: str | None, kind: Value, payload: Value) -> Value:
     run, results = call.run, list[Value]()
-    for written in literals(kind) if namespace is not None else ():
+    if run.mode is Mode.REQUESTS and not run.is_recording:  # a getter or an interceptor, which is run for its value
+        return Unknown("the result of an action")
+    for written in literals(kind) or _under_unknown_prefix(call, kind) if namespace is not None else ():
         folder, slash, name = f"{namespace}{written}".rpartition("/")
         for inner, module in _all_modules(call, folder + slash):
             for action in present(run.member(run.member(module, "actions"), name)):
@@ -131,6 +167,15 @@ def _dispatch(call: Call, namespace: str | None, kind: Value, payload: Value) ->
                     results.append(run.call(bound, (_store(call, inner), payload)))
     run.escape(payload)
     return join(results or [RUNTIME])
+
+
+def _under_unknown_prefix(call: Call, kind: Value) -> list[str]:
+    """`prefix + "shelf/load"` names an action, if every module whose namespace ends so has the same actions."""
+    last = kind.parts[-1] if type(kind) is Text and kind.parts else None
+    folder, slash, name = last.text.lstrip("/").rpartition("/") if type(last) is Piece else ("", "", "")
+    found = [one for one in _registered_modules(call) if f"/{one[0]}".endswith(f"/{folder}/")] if slash else []
+    actions = {getattr(call.run.member(call.run.member(module, "actions"), name), "at", None) for _, module in found}
+    return [found[0][0] + name] if len(actions) == 1 else []
 
 
 @library.attribute(STORE, "state", "rootState")
