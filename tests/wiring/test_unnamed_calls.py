@@ -211,3 +211,42 @@ class Shop { void $0go(List<Step> steps) { for (Step step : steps) step.hook(); 
 def test_a_hook_of_an_object_whose_class_is_known_leads_to_no_other_class():
     check_tables(f"{ALCHEMY}{HOOKS}def $0go(): Step().run()", {})
     check_tables(f"{ALCHEMY}{HOOKS}class Idle(Step): ...\ndef $0go(step: Idle): step.run()", {})
+
+
+def test_an_object_that_wraps_a_function_hands_it_its_first_argument():
+    injector = """
+class Injector:
+    def __init__(self, function): self.function = function
+    def __call__(self, *args): return self.function(Pot, *args)
+def inject(function): return Injector(function)
+@inject
+def load(model, other): return read(model)
+def $0handle(): load(Pan)
+"""
+    check_tables(ALCHEMY + injector, {"pots": "read"})
+
+
+def test_a_model_below_a_package_s_model_has_its_table():
+    text = """--- jobs/models.py
+from django.db import models
+from scheduler.models import Task
+class Job(Task):
+    options = models.JSONField()
+--- jobs/views.py
+from jobs.models import Job
+def $0jobs(request): return Job.objects.all()
+"""
+    check_tables(text, {"jobs_job": "read"})
+
+
+def test_a_wrapper_keeps_its_function_by_going_around_its_own_setter():
+    injector = """
+class Injector:
+    def __init__(self, function): object.__setattr__(self, "function", function)
+    def __call__(self, *args): return self.function(Pot, *args)
+def inject(function): return Injector(function)
+@inject
+def load(model, other): return read(model)
+def $0handle(): load(Pan)
+"""
+    check_tables(ALCHEMY + injector, {"pots": "read"})

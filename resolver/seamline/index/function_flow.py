@@ -164,7 +164,7 @@ class FunctionFlow:
                 if function := next((one for one in reversed(above) if type(one) is ir.Func), None):
                     self.follow(replace(held, at=_beside(held.at, function), access=(CALL, *access)))
             case ir.Assign() if parent.value is node and parent.declares != "type":
-                self._assigned(parent, held)
+                self._assigned(parent, above, held)
             case ir.Default() if parent.value is node:
                 self._bind(parent.target, held)
             case ir.Param() if parent.default is node:
@@ -298,7 +298,7 @@ class FunctionFlow:
             ):
                 self.read(at, member)
 
-    def _assigned(self, assignment: ir.Assign, held: Held) -> None:
+    def _assigned(self, assignment: ir.Assign, above: list[ir.Node], held: Held) -> None:
         target = assignment.target
         if type(target) is ir.Member:
             member = replace(held, at=_beside(held.at, target), access=(target.name, *held.access))
@@ -307,6 +307,8 @@ class FunctionFlow:
             else:
                 self._lose(member)
                 self._bind(target.obj, member)
+                if is_function(held.access) and _is_run_by_its_holder(target, above):
+                    self._use(held, assignment)
         elif assignment.declares == "field" and type(target) is ir.Name:
             member = replace(held, at=_beside(held.at, target), access=(target.id, *held.access))
             self._class_member(member, is_static="static" in assignment.modifiers)
@@ -474,6 +476,13 @@ class FunctionFlow:
 
 def _beside(at: Anchor, node: ir.Node) -> Anchor:
     return Anchor(at.file, at.unit, node.n)
+
+
+def _is_run_by_its_holder(member: ir.Member, above: list[ir.Node]) -> bool:
+    """Whether a function puts it on an object that its caller gave it, or makes it an event's handler."""
+    params = (param for one in above if type(one) is ir.Func for param in one.params)
+    is_given = any(ir.dotted(one.target) == ir.dotted(member.obj) != "" for one in params)
+    return is_given or (member.name.startswith("on") and member.name.islower() and ir.Func in map(type, above))
 
 
 def _is_mapping(call: ir.Call) -> bool:

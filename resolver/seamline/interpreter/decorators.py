@@ -16,7 +16,7 @@ from seamline.base.memo import query
 from seamline.domain.dialects import PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Called
 from seamline.domain.frames import EFFECTS, REQUESTS, Frame
-from seamline.domain.values import RUNTIME, Class, External, Function, Value, join, options, present
+from seamline.domain.values import RUNTIME, Class, External, Function, Instance, Value, join, options, present
 from seamline.interpreter.globals import global_meaning, member_symbol
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
@@ -77,11 +77,21 @@ def _applied(run: State, decorators: Sequence[ir.Node], value: Value, frame: Fra
     run.inlines += 1
     for decorator in reversed(decorators):
         result = run.call(run.evaluate(decorator, frame), (value,), at=frame.at(decorator))
-        wrappers = [one for one in present(result) if type(one) is Function]
+        made = (one if run.traces else _as_function(run, one) for one in present(result))
+        wrappers = [one for one in made if type(one) is Function]
         if wrappers and type(value) is not Class:
             value = join([_standing_for(wrapper, value) for wrapper in wrappers])
     run.inlines -= 1
     return value
+
+
+def _as_function(run: State, wrapper: Value) -> Value:
+    """For tables, an object that wraps a function matters too: it may hand it a session."""
+    return (
+        run.member(wrapper, "__call__")
+        if type(wrapper) is Instance and run.has_member(wrapper, "__call__")
+        else wrapper
+    )
 
 
 def _standing_for(wrapper: Function, decorated: Value) -> Function:

@@ -190,8 +190,11 @@ def _enter_through_decorators(
         record_wrappers_as_dependencies(run, function, given)
         run.quiet += 1
     try:
-        wrapper = wrapped_in_own_decorators(run, function, undecorated)
-        result = run.call(options(wrapper)[0], given, keywords, rest=rest)
+        wrapper = options(wrapped_in_own_decorators(run, function, undecorated))[0]
+        if type(wrapper) is Function and type(wrapper.this) is Instance and not run.traces:  # or it would be summarised
+            result = run.enter(wrapper, given, keywords, rest)
+        else:
+            result = run.call(wrapper, given, keywords, rest=rest)
         if type(result) is Unknown and (scope, at) not in run.called:  # the wrapper could not be followed to it
             result = enter(run, undecorated, given, keywords, rest)
     finally:

@@ -81,7 +81,7 @@ def generic_arguments(call: Call) -> Value | None:
     return call.run.member(call.argument(0), "__args__") if type(call.argument(0)) is Applied else None
 
 
-@library.function("builtins.setattr")
+@library.function("builtins.setattr", "builtins.object.__setattr__")
 def setattribute(call: Call) -> Value:
     call.run.set_member(call.run.refine(call.argument(0)), literal(call.argument(1)) or "*", call.argument(2))
     return NOTHING

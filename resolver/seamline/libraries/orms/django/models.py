@@ -97,7 +97,9 @@ def model_classes(project: Project) -> tuple[Class, ...]:
         return ()
     bases = (words.extended(base.rpartition(".")[2]) for base in _BASES)
     likely = set(real_files(project, "python", *bases, "ForeignKey", "CharField", "get_user_model"))
-    files = [file for file in real_files(project, "python", "models") if file in likely and "/migrations/" not in file]
+    naming = [file for file in real_files(project, "python", "models") if "/migrations/" not in file]
+    likely.update(set(real_files(project, "python", "django")) & {file for file in naming if "/models" in file})
+    files = filter(likely.__contains__, naming)
     return tuple(with_subclasses(project, (cls for file in files for cls in _models_in(project, file))))
 
 
