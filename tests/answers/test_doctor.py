@@ -255,3 +255,18 @@ import {{ withSession }} from "./session"
 export const GET = withSession("/books/list", () => fetch("/api/books"))
 """
     assert not [place for code, place, *_ in gaps(API + text) if code == "budget" and place[0] == "web/route.ts"]
+
+
+def test_a_url_with_no_known_text_is_one_request_however_many_pages_lead_to_it():
+    text = """
+--- web/log.ts
+const deliver = (url) => fetch(url, { method: "POST" })
+export const alert = () => deliver(process.env.ALERTS)
+--- web/pages.ts
+import { alert } from "./log"
+export const home = () => alert("/home")
+export const shop = () => alert("/shop")
+"""
+    with opened(text) as fixture:
+        listed = requests_answer(fixture.workspace.analysis, only_unresolved=True).requests
+        assert [fixture.line_of(one.location) for one in listed] == [("web/log.ts", 2)]

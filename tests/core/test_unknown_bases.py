@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures import opened
+from fixtures import check_routes, opened
 
 SHARED = ("pots", "pans", "lids")
 FURTHER = ("jars", "cups", "mugs")
@@ -62,3 +62,62 @@ def pans(): ...
 """
     with opened(text) as fixture:
         assert "its base is the result of `read`" in fixture.workspace.handler(fixture.cursor).reason
+
+
+PARTLY_KNOWN_PREFIX = """
+--- api/main.py
+from fastapi import APIRouter, FastAPI
+import plugins
+app, router = FastAPI(), APIRouter()
+@router.get("/pots")
+def pots(): ...
+@router.get("/racks/{id}/pots")
+def pots_of_rack(id): ...
+app.include_router(router, prefix=f"/apis/public.{plugins.group()}")
+--- web/a.ts
+"""
+
+
+@pytest.mark.parametrize(
+    ("url", "reached"),
+    [
+        ('"/apis/public.shop/pots"', ["pots"]),
+        ('"/apis/public.shop/racks/7/pots"', ["pots_of_rack"]),
+        ('"/apis/private.shop/pots"', []),
+        ('process.env.API + "/pots"', ["pots"]),
+    ],
+)
+def test_an_unknown_prefix_must_hold_its_known_text_and_as_little_else_as_may_be(url, reached):
+    with opened(f"{PARTLY_KNOWN_PREFIX}fet$0ch({url})") as fixture:
+        assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == reached
+
+
+@pytest.mark.parametrize(("path", "is_linked"), [("/auth/login", False), ("/api/auth/login", True)])
+def test_an_inferred_prefix_does_not_bear_a_catch_all_out(path, is_linked):
+    text = f"""
+--- web/package.json
+{{"dependencies": {{"next": "15"}}}}
+--- web/app/api/auth/[...step]/route.ts
+export const GET = () => Response.json({{}})
+--- partners/login.ts
+export const login = (partner) => fet$0ch(partner.url + "{path}")
+"""
+    with opened(text) as fixture:
+        assert bool(fixture.workspace.handler(fixture.cursor).targets) == is_linked
+
+
+def test_the_length_of_an_unset_variable_decides_the_prefix():
+    text = """
+--- main.py
+import os
+from fastapi import FastAPI
+def base():
+    given = os.getenv("BASE", "")
+    if len(given) == 0:
+        return ""
+    return "/" + given.strip("/")
+app = FastAPI()
+@app.get(base() + "/pots")
+def pots(): ...
+"""
+    check_routes(text, ["GET /pots pots"])

@@ -29,9 +29,13 @@ class Parameter(Struct, frozen=True, gc=False):
 
 
 class Gap(Struct, frozen=True, gc=False):
-    """A prefix that could not be evaluated. It is never taken for an empty one."""
+    """A prefix that could not be evaluated. It is never taken for an empty one.
+
+    `starts` are how some of its segments are known to begin, in order.
+    """
 
     reason: str
+    starts: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return "/…"

@@ -60,6 +60,7 @@ PathSyntax = Callable[[str], RoutePattern | Iterable[RoutePattern]]
 # What these return is the project's own value, reached in a way that could not be followed.
 _LANGUAGE = ("globalThis.", "builtins.", "importlib.", "pkgutil.", "functools.", "sys.modules")
 _MAX_MIDDLEWARE = 4
+_PLAIN_START = re.compile(r"(?<=/)[\w.-]++(?=[/ ])")  # of a segment: no dialect gives these characters a meaning
 TOO_MANY_VARIANTS = RoutePattern((Gap(f"a path that can be written in over {MAX_ROUTE_VARIANTS} ways"),))
 BELOW = Path(RoutePattern.of("/", Parameter("rest", None, True)))
 """Whatever lies under a prefix."""
@@ -73,11 +74,18 @@ def paths(value: Value, syntax: PathSyntax) -> list[Path]:
     for one in map(as_text, known or alternatives[:1]):
         holes = [at for at, part in enumerate(one.parts) if type(part) is Unknown]
         tail = [part for part in one.parts[holes[-1] + 1 if holes else 0 :] if type(part) is Piece]
-        gap = RoutePattern(tuple(Gap(part.reason) for part in one.parts if type(part) is Unknown)[-1:])
+        gap = RoutePattern((_gap_of(one.parts[: holes[-1] + 1]),) if holes else ())
         clues = tuple(Clue(f"`{piece.text}`", piece.at) for piece in tail if piece.at and piece.text.strip("/^$"))
         patterns = syntax("".join(piece.text for piece in tail))
         found += [Path(gap + one, clues) for one in ([patterns] if isinstance(patterns, RoutePattern) else patterns)]
     return found if alternatives else [Path()]
+
+
+def _gap_of(parts: Sequence[Piece | Unknown]) -> Gap:
+    """For the start of a path, up to its last unknown."""
+    written = "".join(part.text if type(part) is Piece else " " for part in parts)
+    reasons = [part.reason for part in parts if type(part) is Unknown]
+    return Gap(reasons[-1], tuple(_PLAIN_START.findall(written)))
 
 
 def ways_through(parts: Iterable[Sequence[RoutePattern]]) -> list[RoutePattern]:

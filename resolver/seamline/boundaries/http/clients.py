@@ -114,13 +114,16 @@ def _is_resolved_below(analysis: Analysis, entry: EntryPoint, request: Request) 
 
 def _resolving_callee(analysis: Analysis, entry: EntryPoint, request: Request) -> tuple[EntryPoint, Request] | None:
     """The innermost function beneath the entry point that is the site; the entry point only calls it."""
+    # With no text to follow, any function on the way may be the one that chose the URL. Going up has found it.
+    is_textless = language_of(entry.file) == "typescript" and not any(
+        type(part) is Piece for variant in request.variants for part in variant.url
+    )
     for position, at in reversed(list(enumerate(request.stack))):
         inner, tail = EntryPoint(at.file, at.unit), request.stack[position:]
-        may_settle = (
-            inner != entry
-            and not _is_child_component(entry, inner)
-            and inner in client_entry_points(analysis, inner.file)
-            and (_adds_text(request, at) or at == request.stack[-1])
+        if inner == entry or _is_child_component(entry, inner):
+            continue
+        may_settle = is_textless or (
+            inner in client_entry_points(analysis, inner.file) and (_adds_text(request, at) or at == request.stack[-1])
         )
         sent = requests_of(analysis, inner).of(Request) if may_settle else ()
         same = [one for one in sent if one.stack[-len(tail) :] == tail]

@@ -165,10 +165,7 @@ class _Linker:
         return _Linker(self.analysis, replace(self.blank.variant, method=route.methods[0]), self.client, self.direct)
 
     def unless_for_third_party(self, found: Link) -> Link:
-        base = self.address.unknown
-        sign = (
-            base and found.route and third_party_sign(self.analysis, self.client, base, found.route, direct=self.direct)
-        )
+        sign = found.route and third_party_sign(self.analysis, self.client, self.address, found.route, self.direct)
         if not sign or not found.route:
             return found
         return self._refused("unknown-base", f"{sign}, and its base is {self._unknown()}", (found.route,))
@@ -243,7 +240,11 @@ class _Linker:
         if not by_application:
             return Link(self.blank.variant, self.address, cause="no-route", reason=_no_route(path), path=path)
         segments, _ = matching.split(path)
-        verdicts = [matching.choose(found, self.blank.variant) for found in by_application.values()]
+        groups = list(by_application.values())
+        if gaps:
+            is_whole_path = self.address.base in ("page", "own")
+            groups = [matching.with_likely_prefix(one, segments, is_whole_path=is_whole_path) for one in groups]
+        verdicts = [matching.choose(found, self.blank.variant) for found in groups]
         # A match needs a static segment in common; only the root path can do without.
         verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
         if verdicts and self.is_server and self.address.base == "own":

@@ -68,6 +68,22 @@ def fits(routes: Iterable[Route], segments: list[str], slash: bool) -> list[Fit]
     return found
 
 
+def with_likely_prefix(found: Sequence[Fit], segments: list[str], *, is_whole_path: bool) -> list[Fit]:
+    """Of routes with an unknown prefix, those that explain the most of the path, and whose prefix it may have."""
+    possible = [fit for fit in found if not is_whole_path or _may_have_prefix(fit.route, segments)]
+    outlines = [fit.route.outline for fit in possible]
+    return [
+        fit
+        for fit, own in zip(possible, outlines, strict=True)
+        if not any(own.statics < other.statics and len(own.segments) < len(other.segments) for other in outlines)
+    ]
+
+
+def _may_have_prefix(route: Route, segments: list[str]) -> bool:
+    gap, before = route.pattern.gap, iter(segments)
+    return all(any(one == HOLE or one.startswith(start) for one in before) for start in (gap.starts if gap else ()))
+
+
 def choose(found: Sequence[Fit], sent: Variant) -> Verdict:
     """Among the fits of one application."""
     if not found:

@@ -8,10 +8,10 @@ from __future__ import annotations
 import re
 
 from seamline.base.memo import firewall_query, query
-from seamline.boundaries.http.addresses import THIS_MACHINE
+from seamline.boundaries.http.addresses import THIS_MACHINE, Address
 from seamline.boundaries.http.matching import Verdict
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.domain.values import Cause, Identity, Unknown
+from seamline.domain.values import Cause, Identity
 from seamline.rules.analysis import Analysis
 from seamline.semantics.users import is_imported
 from seamline.source.paths import folder_of, language_of, name_of
@@ -45,11 +45,12 @@ def meant_by_host(analysis: Analysis, verdicts: list[Verdict], client: str, host
     return [one for one in verdicts if not telling and (words or len(_route(one).outline.statics) > 1)]
 
 
-def third_party_sign(analysis: Analysis, client: str, base: Unknown, route: Route, *, direct: bool) -> str | None:
+def third_party_sign(analysis: Analysis, client: str, address: Address, route: Route, direct: bool) -> str | None:
     """Why a script's request to an unknown base is not taken for one to this route, which fits its path."""
-    if analysis.files.is_test(client) or _FOR_BROWSERS(base.env) or base.cause is Cause.UNKNOWN_CLIENT:
+    base = address.unknown
+    if not base or analysis.files.is_test(client) or _FOR_BROWSERS(base.env) or base.cause is Cause.UNKNOWN_CLIENT:
         return None
-    if route.outline.stretches and len(route.outline.statics) < 2:
+    if route.outline.stretches and len(route.outline.statics.intersection(address.path.lower().split("/"))) < 2:
         return f"only the catch-all `{route.pattern}` fits its path"
     # A variable may well name the server itself; a value from a record or an argument seldom does.
     if not base.env and base.cause is Cause.INPUT and (direct or runs_on_server(analysis, client)):

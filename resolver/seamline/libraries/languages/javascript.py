@@ -10,7 +10,7 @@ from msgspec.structs import replace as replace_fields
 
 from seamline.base import regexes
 from seamline.domain.frames import Mode
-from seamline.domain.texts import Flat, concat, is_hole, map_texts, transformed
+from seamline.domain.texts import Flat, concat, is_hole, map_texts, setting_of, transformed
 from seamline.domain.values import (
     FALSE,
     NOTHING,
@@ -257,7 +257,7 @@ def length(call: Call) -> Value:
     whole = call.receiver
     if type(whole) is Seq:
         return RUNTIME if whole.more or whole.doubtful else Const(len(whole.items))
-    return RUNTIME if (known := literal(whole)) is None else Const(len(known))
+    return RUNTIME if (known := literal(whole)) is None else Const(len(known), setting_of(whole))
 
 
 @library.method("String", "split")

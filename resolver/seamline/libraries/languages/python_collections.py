@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from seamline.domain.texts import setting_of
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -147,6 +148,8 @@ def numbers(call: Call) -> Value:
 @library.function("builtins.len")
 def length(call: Call) -> Value:
     whole = call.argument(0)
+    if type(whole) is Text and whole.literal is not None:
+        return Const(len(whole.literal), setting_of(whole))
     is_known = type(whole) is Seq and not (whole.more or whole.doubtful or whole.tainted) and call.run.owns(whole)
     return Const(len(whole.items)) if is_known and type(whole) is Seq else RUNTIME
 
