@@ -65,3 +65,44 @@ def test_a_known_view_behind_the_projects_mixins(bases, body, method, access):
 def test_a_view_of_a_package_with_no_model_says_so(body, expected):
     answer = check_tables(PROJECT.format(bases="extra_views.ModelFormSetView", body=body, method="POST"), expected)
     assert any("`extra_views.ModelFormSetView`" in line for line in answer.caveats)
+
+
+OTHERS = """
+--- mysite/settings.py
+ROOT_URLCONF = "shop.urls"
+--- shop/models.py
+from django.db import models
+class Tag(models.Model): ...
+class Log(models.Model): ...
+--- shop/urls.py
+from django.contrib.syndication.views import Feed
+from django.urls import path
+from nested import WritableModelSerializer
+from rest_framework.generics import CreateAPIView
+from shop.models import Log, Tag
+class News(Feed):
+    def items(self): return Tag.objects.all()
+    def item_title(self, item): return Log.objects.count()
+class TagSerializer(WritableModelSerializer):
+    class Meta:
+        model = Tag
+class Tags(CreateAPIView):
+    serializer_class = TagSerializer
+def leave(request): request.account.owner.delete()
+urlpatterns = [path("news", News()), path("tags", Tags.as_view()), path("leave", leave)]
+--- web/app.js
+"""
+
+
+def test_a_feed_reads_its_items_and_describes_them():
+    check_tables(OTHERS + 'fetch("$0/news")', {"shop_tag": "read", "shop_log": "read"})
+
+
+def test_a_package_s_model_serializer_saves_its_model_and_may_do_more():
+    (caveat,) = check_tables(OTHERS + 'fetch("$0/tags", { method: "POST" })', {"shop_tag": "write"}).caveats
+    assert "`nested.WritableModelSerializer`" in caveat
+
+
+def test_deleting_an_unknown_row_does_not_pass_for_no_tables():
+    (caveat,) = check_tables(OTHERS + 'fetch("$0/leave")', {}).caveats
+    assert "owner.delete` could not be followed" in caveat

@@ -66,3 +66,37 @@ def test_an_unknown_field_is_named_where_no_table_is_found():
 def test_an_unmodelled_base_may_call_what_its_subclass_defines(body, doubts):
     caveats = check_tables(f"{SHOP}Factor().enrol()\nclass Factor(acme.Factor):\n    {body}\n", {}).caveats
     assert sum("`acme.Factor.enrol` could not be followed" in caveat for caveat in caveats) == doubts
+
+
+REGISTRY = """
+--- main.py
+import sqlite3
+from abc import abstractmethod
+class Action:
+    @classmethod
+    @abstractmethod
+    def do(cls): ...
+class Purge(Action):
+    key = "purge"
+    @classmethod
+    def do(cls): sqlite3.connect("db").execute("delete from books")
+class Count(Action):
+    @classmethod
+    def do(cls): sqlite3.connect("db").execute("select * from loans")
+class Registry:
+    def get(self, key) -> Action: return self.found[key]
+actions = Registry()
+def han$0dle(key):
+    """
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("actions.get(Purge.key).do()", {"books": "write"}),
+        ("chosen = actions.get(Count); chosen.do()", {"loans": "read"}),
+        ("actions.get(key).do()", {"books": "write", "loans": "read"}),
+    ],
+)
+def test_a_registry_gives_the_subclass_that_it_is_asked_for(body, expected):
+    check_tables(REGISTRY + body, expected)

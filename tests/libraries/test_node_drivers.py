@@ -34,8 +34,44 @@ LONG = "select * from books where id = @id" + "\n and a = 1" * 40
             {"books": "read"},
         ),
         ('import postgres from "postgres"; const sql = postgres()', "sql`select * from books`", {"books": "read"}),
+        (
+            'import { connect } from "@planetscale/database"; const db = connect({})',
+            'db.transaction((tx) => tx.execute("delete from books"))',
+            {"books": "write"},
+        ),
+        (
+            'import { neon } from "@neondatabase/serverless"; const sql = neon("")',
+            'sql.query("select * from books")',
+            {"books": "read"},
+        ),
+        ('import { sql } from "@vercel/postgres"', "sql`select * from books where id = ${id}`", {"books": "read"}),
+        (
+            'import { db } from "@vercel/postgres"',
+            "(await db.connect()).sql`insert into books values (${id})`",
+            {"books": "write"},
+        ),
+        (
+            'import { createClient } from "@libsql/client/web"; const db = createClient({})',
+            'db.batch(["delete from loans", { sql: "select * from books" }, ["delete from tags where id = ?", [id]]])',
+            {"loans": "write", "books": "read", "tags": "write"},
+        ),
+        (
+            'import { DatabaseSync } from "node:sqlite"; const db = new DatabaseSync("a.db")',
+            'db.prepare("select * from books").all()',
+            {"books": "read"},
+        ),
         ('import { db } from "a-search-engine"', 'db.query("select * from books")', {}),
     ],
 )
 def test_statements(setup, body, expected):
-    check_tables(f"--- work.js\n{setup}\nexport async function wo$0rk(id) {{ await {body} }}", expected)
+    answer = check_tables(f"--- work.js\n{setup}\nexport async function wo$0rk(id) {{ await {body} }}", expected)
+    assert bool(answer.caveats) != bool(expected)
+
+
+def test_an_expression_that_joins_itself_in_a_union_is_no_table():
+    source = """--- work.js
+const db = require("knex")({ client: "mssql" })
+export const wo$0rk = () =>
+  db.with("above", (q) => q.from("shelves").union((u) => u.from("shelves").join("above", "a", "b"))).from("above")
+"""
+    check_tables(source, {"shelves": "read"})

@@ -108,3 +108,7 @@ const include = Prisma.validator<Prisma.BookInclude>()({ loans: true })
 function $0list() { new PrismaClient().book.findMany({ include }) }
 """
     check_tables(SCHEMA + work, {"books": "read", "loans": "read"})
+
+
+def test_raw_sql_on_a_client_that_was_not_followed():
+    check_tables("--- work.ts\nexport const wo$0rk = (db) => db.$executeRaw`delete from books`", {"books": "write"})

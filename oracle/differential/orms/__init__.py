@@ -2,7 +2,10 @@
 
 Each function that a case's `main` file exports is one probe. Before each, the runner makes a fresh database from
 `schema.sql`, if there is one, and calls `prepare` in the `setup` file; what that returns is the probe's argument.
-Python runs on SQLite, and Node on PGlite behind the real `pg` driver. MongoDB's driver is replaced by a recorder.
+A Python `setup` may instead have `prepared`, an asynchronous context manager to run the probe in.
+
+Python runs on SQLite, or on the `mongod` on the PATH. Node runs on PGlite behind the real `pg` driver; its driver for
+MongoDB is replaced by a recorder.
 
 Seamline must name the same tables, with no caveat, and the same ones as written. It may leave out the read of a table
 that is written, since ORMs look a row up around their own changes. The option `implicit` gives, by probe, the tables

@@ -11,6 +11,7 @@ from seamline.domain.values import Class, Function
 from seamline.rules.analysis import Analysis
 from seamline.rules.declarations import overrides, with_subclasses
 from seamline.rules.definitions import definition_at
+from seamline.rules.slices import local_binders
 from seamline.semantics.java import model
 from seamline.semantics.java.dispatch import overrides as java_overrides
 from seamline.semantics.java.typer import Typer
@@ -74,3 +75,20 @@ def overridden_in(typer: Typer, file: str, units: list[str]) -> Iterator[tuple[A
                 body = java_implementation(head, declared) if declared.at else None
                 if declared.at and head.at and body and body.at:
                     yield declared.at, body.at, head.at
+
+
+def subclass_looked_up(analysis: Analysis, call: Anchor, declared: Class) -> Class | None:
+    """The subclass that names a call's receiver, as in `actions.get(Rename.key).run()` or `tools.get(Saw).run()`."""
+    path = analysis.nodes_down_to(call)
+    callee = path[-1].callee if path and type(path[-1]) is ir.Call else None
+    receiver = callee.obj if type(callee) is ir.Member else None
+    if type(receiver) is ir.Name and type(binder := local_binders(path).get(receiver.id)) is ir.Assign:
+        receiver = binder.value
+    if type(receiver) is not ir.Call or len(receiver.args) != 1:
+        return None
+    key = receiver.args[0].obj if type(receiver.args[0]) is ir.Member else receiver.args[0]
+    if type(key) is not ir.Name or key.id in local_binders(path):
+        return None
+    run = analysis.inspector(call)
+    named = run.global_value(call.file, key.id)
+    return named if type(named) is Class and declared in run.info(named).lineage[1:] else None

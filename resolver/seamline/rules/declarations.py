@@ -212,6 +212,12 @@ def with_subclasses(project: Project, classes: Iterable[Class]) -> list[Class]:
     return found
 
 
+def classes_below(project: Project, base: str, *wanted: str) -> list[Class]:
+    """The Python classes that extend a library's class. The search starts in the files that hold one of the words."""
+    declared = (cls for file in real_files(project, "python", *wanted) for cls in classes_in(project, file))
+    return with_subclasses(project, (cls for cls in declared if base in project.inspector(cls.at).info(cls).externals))
+
+
 @query
 def overrides(project: Project, cls: Class, name: str) -> tuple[Function, ...]:
     """With a body, as subclasses and implementations have them. `owner` is the class that has each."""

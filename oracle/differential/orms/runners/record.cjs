@@ -16,7 +16,8 @@ async function servePostgres(folder) {
   const db = await PGlite.create();
   await new PGLiteSocketServer({ db, path: path.join(folder, ".s.PGSQL.5432"), maxConnections: 20 }).start();
   Object.assign(process.env, { PGHOST: folder, PGPORT: "5432", PGUSER: "postgres", PGDATABASE: "postgres" });
-  const client = require("pg").Client.prototype;
+  const from = path.join(process.env.NODE_PATH, "pg-promise"); // which pins a copy of its own
+  const client = require(require.resolve("pg", { paths: [from] })).Client.prototype;
   const query = client.query;
   client.query = function (statement, ...rest) {
     log.push(statement.text ?? statement);
@@ -28,7 +29,7 @@ async function servePostgres(folder) {
 
 // No server: every collection notes what is asked of it, and answers with the document that `setup` exports.
 function replaceMongo() {
-  const { Collection, MongoClient } = require("mongoose").mongo;
+  const { Collection, MongoClient } = isInstalled("mongoose") ? require("mongoose").mongo : require("mongodb");
   const stored = () => ({ ...require(path.resolve("setup")).stored });
   const cursor = () => ({ toArray: async () => [stored()] });
   const changed = async () => ({ acknowledged: true, matchedCount: 1, modifiedCount: 1, insertedIds: {} });
@@ -60,7 +61,7 @@ function logStages(pipeline = []) {
 }
 
 async function record(folder) {
-  const reset = isInstalled("mongoose") ? replaceMongo() : await servePostgres(folder);
+  const reset = isInstalled("mongodb") ? replaceMongo() : await servePostgres(folder);
   require("tsx/cjs");
   const setup = fs.readdirSync(".").some((name) => name.startsWith("setup.")) ? require(path.resolve("setup")) : {};
   const logged = {};

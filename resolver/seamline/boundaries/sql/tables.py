@@ -17,7 +17,7 @@ from seamline.domain.facts import Called, Failure, Loss, Model, Use
 from seamline.domain.invocations import FunctionShape, Invocation, ObjectShape
 from seamline.domain.values import Cause, Class, Function
 from seamline.index.containers import injected_receiver, may_be_replaced
-from seamline.index.overriding import implementation_in, implementations
+from seamline.index.overriding import implementation_in, implementations, subclass_looked_up
 from seamline.interpreter.engine import summary
 from seamline.rules.analysis import Analysis
 from seamline.rules.declarations import direct_subclasses, supertypes
@@ -111,6 +111,9 @@ def _hop(analysis: Analysis, caller: Invocation, called: Called) -> Hop:
         return Hop("call", called.invocation, clue, EvidenceClass.UNKNOWN_RECEIVER)
     if called.kind == "event":
         return Hop("event", called.invocation, clue, EvidenceClass.CONVENTION)
+    if method := _method_looked_up(analysis, called):
+        clue = Clue(f"calls it here, on the `{method.at.unit.rpartition('.')[0]}` that it looks up", called.at)
+        return Hop("call", _redirected(called.invocation, method), clue, EvidenceClass.SOLE_IMPLEMENTATION)
     callee, made = called.invocation.callee, _container_choice(analysis, caller, called)
     if made is None or not isinstance(callee, FunctionShape) or not isinstance(callee.this, ObjectShape):
         return Hop(called.kind, called.invocation, clue)
@@ -121,6 +124,17 @@ def _hop(analysis: Analysis, caller: Invocation, called: Called) -> Hop:
     method = implementation_in(analysis, made, callee.at) or Function(callee.at, owner=made)
     clue = Clue(f"calls it here, on the injected `{made.at.unit}`", called.at)
     return Hop("call", _redirected(called.invocation, method), clue, EvidenceClass.SOLE_IMPLEMENTATION)
+
+
+def _method_looked_up(analysis: Analysis, called: Called) -> Function | None:
+    """The override that runs, where a registry is asked for one subclass and is declared to give their base."""
+    callee = called.invocation.callee
+    if type(callee) is not FunctionShape or called.kind != "call":
+        return None
+    declared = called.virtual or (callee.this if type(callee.this) is Class else None)
+    named = subclass_looked_up(analysis, called.at, declared) if declared else None
+    method = implementation_in(analysis, named, callee.at) if named else None
+    return method if method and method.at != callee.at else None
 
 
 def _container_choice(analysis: Analysis, caller: Invocation, called: Called) -> Class | None:
@@ -174,6 +188,8 @@ def _bodies(analysis: Analysis, invocation: Invocation) -> tuple[tuple[Function,
     """The bodies of an abstract method or a hook, on a receiver known only by type; and whether one is injected."""
     callee = invocation.callee
     this = callee.this if isinstance(callee, FunctionShape) else None
+    if isinstance(this, Class) and _has_no_body(analysis, callee):  # an abstract class method is never the one meant
+        this = ObjectShape(this)
     if not isinstance(this, ObjectShape) or this.exact or not isinstance(this.kind, Class):
         return (), False
     if not _has_no_body(analysis, callee) and not _is_hook(analysis, callee):

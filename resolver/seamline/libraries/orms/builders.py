@@ -43,6 +43,7 @@ from seamline.rules.queries import (
     next_step,
     use,
 )
+from seamline.syntax import ir
 
 FRAGMENT = "sql.<fragment>"  # raw SQL, in the field `text`
 _ALIASED = re.compile(r"\s*(?:[\w$-]+\.)*([\w$-]+)(?:\s+(?:as\s+)?\w+)?\s*", re.IGNORECASE)
@@ -270,8 +271,9 @@ class Builder:
         state = query_of(call.receiver)
         defined = replace(state, local_names=(*state.local_names, *names))
         # Only a recursive one can refer to itself: in any other, its name is still the table's.
-        self._run_arguments(call, defined if "Recursive" in call.name else state)
-        if "Recursive" in call.name and call.run.is_recording:
+        is_recursive = "Recursive" in call.name or _joins_in_union(call.argument(1), names)
+        self._run_arguments(call, defined if is_recursive else state)
+        if is_recursive and call.run.is_recording:
             call.run.revise(lambda fact: None if type(fact) is Use and fact.target in names else fact)
         call.run.emit(*map(LocalName, names))
         return self.step(call, defined)
@@ -301,6 +303,18 @@ class Builder:
             blank = call.run.new_handle(self.kind, {}, Query(local_names=state.local_names))
             given.append(call.run.call(_bound_to(function, blank), [blank], rest=RUNTIME))
         embed(call, given)
+
+
+def _joins_in_union(callback: Value, names: Sequence[str]) -> bool:
+    """Whether a union's arm joins one of these. SQL Server, Oracle and SQLite need no keyword for such recursion."""
+
+    def calls(node: ir.Node, word: str) -> list[ir.Call]:
+        found = (one for one in ir.walk(node) if type(one) is ir.Call)
+        return [one for one in found if type(one.callee) is ir.Member and word in one.callee.name.lower()]
+
+    unions = calls(callback.node, "union") if type(callback) is Function and callback.node else []
+    joined = (one.args[0] for union in unions for arm in union.args for one in calls(arm, "join") if one.args)
+    return any(type(table) is ir.Str and table.value.split(" ")[0] in names for table in joined)
 
 
 def _bound_to(function: Function, query: Handle) -> Function:

@@ -16,6 +16,8 @@ from seamline.domain.values import (
     text,
 )
 from seamline.libraries.orms.builders import in_transaction
+from seamline.libraries.orms.mongo_pipelines import run_stages
+from seamline.libraries.orms.mongodb import DATABASE, named_collection
 from seamline.libraries.orms.mongoose_models import CONNECTION, MODEL, Declaration, declaration_named
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED, INJECTED, Library
@@ -108,7 +110,7 @@ def operation(call: Call) -> Value:
     use(call, [key], "read", query=result if call.name in ("find", "where") else None)
     use(call, [key] if call.name in _MODIFIES else (), "write")
     if call.name == "aggregate":
-        _run_stages(call, call.argument(0), 0)
+        run_stages(call, call.argument(0))
     for options in call.arguments[1:]:
         _populate(call, declared, dict(entries(options)).get("populate", NOTHING), 0)
     return result
@@ -162,21 +164,8 @@ def _populate(call: Call, owner: Declaration, wanted: Value, depth: int) -> None
 
 @library.method(_DOCUMENTS, "lookup", "graphLookup", "unionWith")
 def stage(call: Call) -> Value:
-    _run_stages(call, call.run.record({f"${call.name}": call.argument(0)}), 0)
+    run_stages(call, call.run.record({f"${call.name}": call.argument(0)}))
     return call.receiver
-
-
-def _run_stages(call: Call, pipeline: Value, depth: int) -> None:
-    for operator, given in entries(pipeline) if depth < _MAX_DEPTH else ():
-        options = dict(entries(given))
-        if operator in ("$lookup", "$graphLookup", "$unionWith", "$out", "$merge"):
-            named = options.get("from") or options.get("coll") or options.get("into") or given
-            if collection := literal(named):
-                use(call, [collection], "write" if operator in ("$out", "$merge") else "read", f"`{operator}` names it")
-            else:
-                lose_tables(call, f"the collection of `{operator}` could not be evaluated", named)
-        for inner in options.values() if operator == "$facet" else [options.get("pipeline", NOTHING)]:
-            _run_stages(call, inner, depth + 1)
 
 
 @library.attribute(MODEL, "collection")
@@ -187,3 +176,13 @@ def collection(call: Call) -> Value:
         return call.receiver
     name = text(declared.model.table)
     return call.make(MODEL, declared.model.name, name=name, collectionName=name)
+
+
+@library.attribute(CONNECTION, "db")
+def native_database(call: Call) -> Value:
+    return call.make(DATABASE)
+
+
+@library.method(CONNECTION, "collection")
+def native_collection(call: Call) -> Value:
+    return named_collection(call)

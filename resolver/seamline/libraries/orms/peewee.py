@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from seamline.base.memo import recursive_query
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Model
@@ -24,12 +22,18 @@ from seamline.domain.values import (
     present,
 )
 from seamline.libraries.orms.builders import Builder, Query, embed, fragment, model_of, query_of
+from seamline.libraries.orms.row_relations import Relation, change_links, related_rows
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
-from seamline.rules.declarations import annotation, classes_in, direct_subclasses, fields, real_files, with_subclasses
+from seamline.rules.declarations import (
+    annotation,
+    classes_below,
+    direct_subclasses,
+    fields,
+)
 from seamline.rules.library import MEMBER, Library
-from seamline.rules.queries import change_matching_rows, is_summarised, use
+from seamline.rules.queries import is_summarised, use
 from seamline.syntax import ir
 
 _MODEL, _QUERY, _DATABASE = "peewee.Model", "peewee.ModelSelect", "peewee.Database"
@@ -53,16 +57,6 @@ library.alias("peewee", *(f"playhouse.{module}" for module in _PLAYHOUSE))
 library.alias(_DATABASE, *(f"peewee.{pooled}{engine}Database" for engine in _ENGINES for pooled in ("", "Pooled")))
 library.alias(_DATABASE, "peewee.DatabaseProxy", "peewee.Proxy")
 library.declare("peewee.ForeignKeyField", "peewee.ManyToManyField", "peewee.DeferredForeignKey")
-
-
-class Relation(Struct, frozen=True):
-    """What a row of `owner` has under `name`. `through` is the table between two many-to-many models."""
-
-    owner: Class
-    name: str
-    target: Class
-    many: bool
-    through: str | None = None
 
 
 def _option(run: Context, cls: Class, name: str, *, inherited: bool) -> Value:
@@ -94,12 +88,7 @@ def _table_of(project: Project, cls: Class) -> str | None:
 
 @recursive_query(())
 def _classes(project: Project) -> tuple[Class, ...]:
-    declared = (
-        cls for file in real_files(project, "python", "peewee", "playhouse") for cls in classes_in(project, file)
-    )
-    return tuple(
-        with_subclasses(project, (cls for cls in declared if _MODEL in project.inspector(cls.at).info(cls).externals))
-    )
+    return tuple(classes_below(project, _MODEL, "peewee", "playhouse"))
 
 
 @library.models
@@ -149,6 +138,7 @@ queries.sources("from_")
 queries.joins("join", "left_outer_join")
 queries.results("get", "get_or_none", "first", "peek", many=False)
 library.method(_QUERY, "<operator>")(queries.clause)
+library.method(_QUERY, "add", "remove", "clear")(change_links)
 
 
 @library.method(_QUERY, "join_from")
@@ -205,20 +195,7 @@ def related(call: Call) -> Value | None:
     if type(this) is not Instance or not is_summarised(call) or call.name.startswith("_"):
         return None
     relation = _relations(call.run.project).get((this.cls, call.name))
-    if relation is None:
-        return None
-    tables = tuple(_tables(call, relation.target) or ())
-    rows = queries.step(call, Query(tables, model=relation.target, relation=relation), tables)
-    use(call, filter(None, [relation.through]), "read", "the relation's join table", implicit=True, query=rows)
-    return rows if relation.many else call.run.new_instance(relation.target, RUNTIME)
-
-
-@library.method(_QUERY, "add", "remove", "clear")
-def link(call: Call) -> Value:
-    state = query_of(call.receiver)
-    if isinstance(state.relation, Relation) and (through := state.relation.through):
-        change_matching_rows(call, call.handle, [through], voided=state.subjects)
-    return RUNTIME
+    return related_rows(call, queries, relation) if relation else None
 
 
 @library.function("peewee.prefetch")

@@ -43,6 +43,7 @@ _WRITES = (
     *("create", "createMany", "createManyAndReturn", "update", "updateMany", "updateManyAndReturn"),
     *("upsert", "delete", "deleteMany"),
 )
+_RAW = ("$queryRaw", "$queryRawUnsafe", "$executeRaw", "$executeRawUnsafe", "$queryRawTyped")
 _LINKS = frozenset({"connect", "disconnect", "set"})
 _PAYLOADS = frozenset({"data", "create", "update"})
 _SELECTIONS = frozenset({"include", "select"})
@@ -113,10 +114,16 @@ def transaction(call: Call) -> Value:
     return join([call.run.call(one, [call.this]) for one in work] or [RUNTIME])
 
 
-@library.method(CLIENT, "$queryRaw", "$queryRawUnsafe", "$executeRaw", "$executeRawUnsafe", "$queryRawTyped")
+@library.method(CLIENT, *_RAW)
 def raw_query(call: Call) -> Value:
     run_sql(call, call.argument(0))
     return RUNTIME
+
+
+@library.method(UNTRACED, *_RAW)
+def raw_on_unknown_client(call: Call) -> Value:
+    """No other library has methods of these names."""
+    return raw_query(call)
 
 
 @library.attribute(CLIENT, "*")

@@ -29,6 +29,7 @@ from seamline.libraries.orms.django.serializers import model_form
 from seamline.libraries.servers.django.view_bases import (
     DETAILS,
     DJANGO_VIEWS,
+    FEED,
     FILTER_VIEW,
     FORMS,
     LISTS,
@@ -85,6 +86,8 @@ def serve(call: Call) -> Value:
     action = _serving(request).action
     if type(target) is Class and view and has_foreign_view_base(run, target) and not supplier(run, target, action):
         return _serve_foreign(call, view)
+    if type(view) is Instance and FEED in run.info(view.cls).externals and type(target) is Class:
+        return _serve_feed(Call(run, call.path, view, (), {}, call.at), request)
     if type(target) is not Function:
         return run.call(run.member(view or RUNTIME, action), [request], rest=RUNTIME)
     return run.enter(target, [request], {}, RUNTIME)
@@ -100,6 +103,18 @@ def _serve_foreign(call: Call, view: Value) -> Value:
         run.emit(*(Use(key_of(target_of(one)), "unknown", clue, EvidenceClass.CONVENTION) for one in models))
     base = next(one for one in _bases(inside) if is_foreign_view(one))
     lose_tables(call, f"the view extends `{base}`, which has no model")
+    return RUNTIME
+
+
+def _serve_feed(call: Call, request: Value) -> Value:
+    """A feed finds its subject, lists that subject's items, and describes each."""
+    run, view = call.run, call.this
+    assert type(view) is Instance
+    subject = run.call(_declared(call, "get_object"), [request], rest=RUNTIME)
+    item = _read(call, run.call(_declared(call, "items"), [subject]))
+    names = (name for holder in run.info(view.cls).lineage for name, _ in run.methods(holder))
+    for name in dict.fromkeys(one for one in names if one.startswith("item_")):
+        _hook(call, name, item)
     return RUNTIME
 
 

@@ -249,15 +249,16 @@ def get_or_404(call: Call) -> Value:
 
 @library.method(UNTRACED, "*")
 def on_unknown_model(call: Call) -> None:
-    """The manager of a model that is chosen at run time. A package's model, or any `save`, is a weaker doubt."""
+    """The manager of a model that is chosen at run time. A package's model, or a row's write, is a weaker doubt."""
     run = call.run
     if run.dialect.language != "python" or not uses_django(run.project):
         return
     *holders, last = receiver_names(call) or [""]
     is_chosen = not holders or (len(holders) == 1 and lookup(run.project, call.at.file, holders[0]) is None)
+    is_deletion = call.name in ("delete", "adelete") and not call.arguments
     if last in _MANAGERS and is_chosen:
         lose_tables(call, "a query of a model that is not known")
-    elif last in _MANAGERS or call.name in ("save", "asave"):
+    elif last in _MANAGERS or call.name in ("save", "asave") or is_deletion:
         note_unknown_collaborator(call, ".".join(filter(None, (*holders, last, call.name))))
 
 

@@ -26,13 +26,15 @@ from seamline.libraries.orms.django.rows import model_of, models_of, query_of, r
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import annotation, fields
-from seamline.rules.library import Library
+from seamline.rules.library import ANY_BASE, Library
+from seamline.rules.queries import lose_tables
 from seamline.syntax import ir
 
 library = Library("python")
 _REST = "rest_framework.serializers"
 SERIALIZERS = tuple(f"{_REST}.{name}Serializer" for name in ("", "Model", "Base"))
 MODEL_FORM, _RENDER = "django.forms.ModelForm", f"{_REST}.<render>"
+_INHERITED = ("save", "create", "update", "is_valid", "data", "to_representation")
 library.alias(f"{_REST}.ModelSerializer", f"{_REST}.HyperlinkedModelSerializer")
 library.alias(MODEL_FORM, "django.forms.models.ModelForm")
 
@@ -41,6 +43,28 @@ def _meta_model(call: Call) -> ModelRef | None:
     this = call.this
     declared = option(call.run, this.cls, "model") if type(this) is Instance else call.handle.fields.get("model")
     return model_of(call.run, declared or NOTHING)
+
+
+def _packaged_base(run: Context, cls: Class) -> str | None:
+    """Another package's model serializer, which keeps the framework's methods and may do more in them."""
+    bases = run.info(cls).externals
+    is_modelled = not set(SERIALIZERS).isdisjoint(bases)
+    return None if is_modelled else next((base for base in bases if base.endswith("ModelSerializer")), None)
+
+
+def _is_serializer(run: Context, cls: Class) -> bool:
+    return not set(SERIALIZERS).isdisjoint(run.info(cls).externals) or bool(_packaged_base(run, cls))
+
+
+@library.attribute(ANY_BASE, "*")
+def inherited_through_package(call: Call) -> Value | None:
+    if call.name not in _INHERITED or type(call.this) is not Instance:
+        return None
+    if (base := _packaged_base(call.run, call.this.cls)) is None:
+        return None
+    if call.name == "save":
+        lose_tables(call, f"the serializer extends `{base}`, which has no model and may write more")
+    return call.run.external_member(f"{_REST}.ModelSerializer", call.name, call.this, call.at)
 
 
 @library.function(*SERIALIZERS, MODEL_FORM)
@@ -124,7 +148,7 @@ def represent(call: Call) -> Value:
             method = literal(field.argument(0, "method_name")) or f"get_{name}"
             run.call(run.member(this, method), [row(run, model)], at=field.at)
             continue
-        is_nested = type(field.callee) is Class and not set(SERIALIZERS).isdisjoint(run.info(field.callee).externals)
+        is_nested = type(field.callee) is Class and _is_serializer(run, field.callee)
         source = (literal(field.argument(None, "source")) or name).replace(".", "__")
         loads = is_nested or field.path.endswith(("SlugRelatedField", "StringRelatedField"))
         at_field = Call(run, call.path, this, (), {}, field.at)

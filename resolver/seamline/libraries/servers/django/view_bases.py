@@ -8,6 +8,7 @@ from seamline.rules.context import Context
 
 _GENERIC, _AUTH = "django.views.generic", "django.contrib.auth.views"
 VIEW = f"{_GENERIC}.View"
+FEED = "django.contrib.syndication.views.Feed"
 _FORM = "get post put"
 _READ, _CRUD = "list retrieve", "list create retrieve update partial_update destroy"
 _TOKEN_VIEWS = ("TokenObtainPair", "TokenRefresh", "TokenVerify", "TokenBlacklist")

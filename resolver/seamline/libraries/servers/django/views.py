@@ -103,7 +103,7 @@ def served_by(run: Context, view: Value) -> list[Served]:
         if type(one) is Instance:
             method = run.member(one, "__call__") if run.has_member(one, "__call__") else None
             own = function_handler(run, method, ANY_METHOD) if type(method) is Function else None
-            return [Served(ANY_METHOD, own or Handler(*name_of(run, one.cls)))]
+            return [Served(ANY_METHOD, own or _class_handler(run, one.cls, ANY_METHOD, "__call__"))]
     return [Served(ANY_METHOD, None)]
 
 

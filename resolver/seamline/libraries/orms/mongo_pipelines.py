@@ -1,0 +1,21 @@
+"""MongoDB's aggregation pipelines, whose stages name further collections."""
+
+from seamline.domain.values import NOTHING, Value, literal
+from seamline.rules.call import Call
+from seamline.rules.queries import entries, lose_tables, use
+
+_MAX_DEPTH = 6
+
+
+def run_stages(call: Call, pipeline: Value, depth: int = 0) -> None:
+    """Record the collections that the stages read and write."""
+    for operator, given in entries(pipeline) if depth < _MAX_DEPTH else ():
+        options = dict(entries(given))
+        if operator in ("$lookup", "$graphLookup", "$unionWith", "$out", "$merge"):
+            named = options.get("from") or options.get("coll") or options.get("into") or given
+            if name := literal(named):
+                use(call, [name], "write" if operator in ("$out", "$merge") else "read", f"`{operator}` names it")
+            else:
+                lose_tables(call, f"the collection of `{operator}` could not be evaluated", named)
+        for inner in options.values() if operator == "$facet" else [options.get("pipeline", NOTHING)]:
+            run_stages(call, inner, depth + 1)
