@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from fixtures import check_handler, check_routes, check_tables, write_fixture
+from fixtures import check_handler, check_routes, check_tables, opened, write_fixture
 from named import PRISMA, callers, edges, found_wrong, offered
 
 SERVER = (
@@ -189,3 +189,18 @@ def test_a_post_to_the_endpoint_is_a_caller_of_the_call_that_serves_it():
         fetch("/graphql", { method: "POST" })
         """
     assert callers(fixture) == [("web/a.ts", 1)]
+
+
+def test_a_component_that_sends_an_operation_is_a_screen_of_the_resolvers_beneath_its_fields():
+    client = """--- web/books.graphql
+query Books { shelves { books { id } } }
+--- web/Books.tsx
+import books from "./books.graphql"
+export const Books = () => <p>{useQuery(books)}</p>
+--- web/Shelves.tsx
+import all from "./all.graphql"
+export const Shelves = () => <p>{useQuery(all)}</p>
+"""
+    with opened(SERVER + ALL + client) as fixture:
+        screens = {route.id: route.screens for route in fixture.workspace.export().routes}
+        assert screens["QUERY Shelf.books"] == ("web/Books.tsx#Books",)

@@ -92,6 +92,14 @@ def test_an_unknown_prefix_must_hold_its_known_text_and_as_little_else_as_may_be
         assert [target.name for target in fixture.workspace.handler(fixture.cursor).targets] == reached
 
 
+@pytest.mark.parametrize(
+    ("other", "status"), [("/apis/public.stock/pots", "ambiguous"), ("/apis/public.stock/racks/7/pots", "strong")]
+)
+def test_an_unknown_prefix_has_one_value(other, status):
+    with opened(f'{PARTLY_KNOWN_PREFIX}fet$0ch("/apis/public.shop/pots")\nfetch("{other}")') as fixture:
+        assert fixture.workspace.handler(fixture.cursor).status == status
+
+
 @pytest.mark.parametrize(("path", "is_linked"), [("/auth/login", False), ("/api/auth/login", True)])
 def test_an_inferred_prefix_does_not_bear_a_catch_all_out(path, is_linked):
     text = f"""

@@ -15,7 +15,7 @@ from seamline.base.memo import query
 from seamline.boundaries.http.clients import sites_from
 from seamline.boundaries.http.hyperlinks import hyperlink_files, hyperlinks_in
 from seamline.boundaries.http.routes import route_table
-from seamline.boundaries.named.sites import all_named_sites
+from seamline.boundaries.named.sites import all_named_sites, with_selected_resolvers
 from seamline.boundaries.sql.tables import models
 from seamline.domain.edges import Edge
 from seamline.index.client_entry_points import client_files
@@ -46,7 +46,8 @@ def export(analysis: Analysis) -> GraphAnswer:
 def draw_cross_stack(graph: GraphBuilder) -> None:
     analysis = graph.analysis
     doubts = _merged(graph, (_requests_from(analysis, file) for file in client_files(analysis)))
-    doubts += draw_senders_with_doubts(graph, (site.linked for site in all_named_sites(analysis)), "http")
+    named = map(with_selected_resolvers, all_named_sites(analysis))
+    doubts += draw_senders_with_doubts(graph, (site.linked for site in named), "http")
     note_doubts(graph, doubts)
     note_doubts(graph, _merged(graph, (_hyperlinks_from(analysis, file) for file in hyperlink_files(analysis))))
     _draw_tables(graph)

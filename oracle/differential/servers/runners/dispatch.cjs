@@ -28,6 +28,17 @@ async function nextListener() {
   return app.getRequestHandler();
 }
 
+async function astroListener() {
+  process.env.ASTRO_TELEMETRY_DISABLED = "1";
+  const { dev } = await import(path.join(process.env.NODE_PATH, "astro/dist/index.js"));
+  return (await dev({ root: process.cwd(), logLevel: "silent", server: { host: "127.0.0.1", port: 0 } })).handle;
+}
+
+/** For a framework whose routes are files, and which so has no `main`. */
+function folderListener() {
+  return fs.existsSync("astro.config.mjs") ? astroListener() : nextListener();
+}
+
 async function send(port, method, url, headers, redirects = 3) {
   const options = { method, headers, redirect: "manual" };
   const response = await fetch(`http://127.0.0.1:${port}${url}`, options);
@@ -39,7 +50,7 @@ async function send(port, method, url, headers, redirects = 3) {
 }
 
 (async () => {
-  const listener = await (main ? listenerOf(await require(path.resolve(main)).app) : nextListener());
+  const listener = await (main ? listenerOf(await require(path.resolve(main)).app) : folderListener());
   const server = http.createServer(listener);
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const results = {};

@@ -38,6 +38,11 @@ _USUAL_PORTS = {
     "Next.js": 3000,
     "Nitro": 3000,
     "SvelteKit": 5173,
+    "Astro": 4321,
+    "Sails": 1337,
+    "Vercel": 3000,
+    "Netlify": 8888,
+    "Cloudflare Pages": 8788,
 }
 _MAX_DEPTH = 6
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table,
 from seamline.boundaries.http.sample_settings import sample_prefix
 from seamline.boundaries.http.services import meant_by_host, runs_on_server, third_party_sign
 from seamline.boundaries.http.unknown_bases import prefix_in_base
+from seamline.boundaries.http.unknown_prefixes import rival_prefixes
 from seamline.boundaries.http.unread_gateways import Gateway, adding_gateways, is_borne_out, stripping_gateways
 from seamline.domain.confidence import EvidenceClass, weakest
 from seamline.domain.facts import Variant
@@ -242,7 +244,7 @@ class _Linker:
         segments, _ = matching.split(path)
         groups = list(by_application.values())
         if gaps:
-            is_whole_path = self.address.base in ("page", "own")
+            is_whole_path = self.address.base in ("page", "own") and not self.is_test  # a test may skip the mount
             groups = [matching.with_likely_prefix(one, segments, is_whole_path=is_whole_path) for one in groups]
         verdicts = [matching.choose(found, self.blank.variant) for found in groups]
         # A match needs a static segment in common; only the root path can do without.
@@ -325,9 +327,24 @@ class _Linker:
                 yield self._under_inferred_base(asked)
             found = self._among(self.table, asked, local=False, gaps=True)
             if found.route:
-                gap = found.route.pattern.gap
-                yield self._weakened(found, EvidenceClass.INFERRED_BASE, f"the route's prefix is {gap and gap.reason}")
+                yield self._unless_prefix_is_disputed(found, found.route)
         yield from filter(None, map(self._behind_unread_gateway, paths))
+
+    def _unless_prefix_is_disputed(self, found: Link, route: Route) -> Link:
+        why = f"the route's prefix is {route.pattern.gap and route.pattern.gap.reason}"
+        has_prefix = len(matching.split(found.path)[0]) > len(route.outline.segments)
+        rivals = rival_prefixes(self.analysis, route, partial(self._has_only, route)) if has_prefix else []
+        if rivals:
+            offers = " and ".join(f"`{shown(one)}`" for one in rivals)
+            return self._refused("tie", f"{why}, and requests give it both {offers}", (route,))
+        return self._weakened(found, EvidenceClass.INFERRED_BASE, why)
+
+    def _has_only(self, route: Route, method: str, path: str) -> bool:
+        """Whether another request would have nothing but this route, whose prefix is unknown."""
+        other = _Linker(self.analysis, replace(self.blank.variant, method=method), self.client, self.direct)
+        if other._among(self.table, path, local=False, gaps=True).route is not route:
+            return False
+        return other._served(path).cause == "no-route"
 
     def _behind_unread_gateway(self, path: str) -> Link | None:
         if not self.may_use_sample:

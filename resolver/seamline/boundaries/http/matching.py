@@ -103,10 +103,7 @@ def choose(found: Sequence[Fit], sent: Variant) -> Verdict:
         direct = [fit for fit in found if not fit.redirected]
         ranked = sorted(direct if any(fit.route.outline.statics for fit in direct) else found, key=_registration)
     if ranked and not matching.method_first:
-        first = ranked[0].route
-        ranked = [
-            fit for fit in ranked if fit.route.pattern == first.pattern and fit.route.endpoint.at == first.endpoint.at
-        ]
+        ranked = [fit for fit in ranked if _is_same_view(fit.route, ranked[0].route)]
     if method is None:
         best = [fit for fit in ranked if fit.route.outline.statics == ranked[0].route.outline.statics]
         return Verdict(tuple({fit.route.methods: fit for fit in reversed(best)}.values()))
@@ -122,6 +119,11 @@ def choose(found: Sequence[Fit], sent: Variant) -> Verdict:
     # A route that only some setting registers yields to the one that stands in its place by default.
     usual = (fit for fit in taken if fit.route.pattern == taken[0].route.pattern and not fit.route.condition)
     return Verdict((next(usual, taken[0]),)) if taken else Verdict((), tuple(ranked))
+
+
+def _is_same_view(route: Route, other: Route) -> bool:
+    """Whether one registration made both. Where routes are files, the path alone tells."""
+    return route.pattern == other.pattern and (route.endpoint.at == other.endpoint.at or bool(route.application.home))
 
 
 def _has_headers(route: Route, sent: Sequence[tuple[str, str]]) -> bool | None:

@@ -151,7 +151,7 @@ class _Search:
         for event in self._flow.events():
             if isinstance(event, Lost):
                 self._find_readers(event.held)
-            elif _is_sure(event) or event.stack in self._goals:
+            elif _is_sure(event) or event.stack in self._goals or (event.goal and self._site.links[0].is_named):
                 self._accept(event)
             else:
                 self._evaluate_use(event)

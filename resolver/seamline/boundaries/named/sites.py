@@ -42,10 +42,23 @@ def all_named_sites(analysis: Analysis) -> Iterator[NamedSite]:
     return (site for file in named_files(analysis) for site in named_sites(analysis, file))
 
 
+def with_selected_resolvers(site: NamedSite) -> NamedSite:
+    """Where an operation is sent, the resolvers beneath its fields run too. In its document, each has its own site."""
+    links = site.linked.links
+    if site.at.span or not any(link.selects for link in links):
+        return site
+    beneath = {
+        route.endpoint.at: replace(link, route=route, clues=(*link.clues[:1], clue), selects=())
+        for link in links
+        for route, clue in link.selects
+    }
+    return replace(site, linked=replace(site.linked, links=(*links, *beneath.values())))
+
+
 @query
 def _sites_by_handler(analysis: Analysis) -> dict[Anchor, list[NamedSite]]:
     by_handler: dict[Anchor, list[NamedSite]] = {}
-    for site in all_named_sites(analysis):
+    for site in map(with_selected_resolvers, all_named_sites(analysis)):
         for handler in {link.route.handler.at for link in site.linked.links if link.route and link.route.handler}:
             by_handler.setdefault(handler, []).append(site)
     return by_handler

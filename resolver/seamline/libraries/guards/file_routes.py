@@ -18,13 +18,14 @@ from seamline.semantics.symbols import ModuleSymbol
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
+_EXPORTS = ("middleware", "proxy", "handle", "onRequest", "default")
 _FILES = r"/((src/)?(middleware|proxy)|src/hooks\.server|server/middleware/[^/]+)\.[jt]s$"
 
 
 @library.guards
 def middleware(project: Project, route: ServedRoute) -> tuple[Guard, ...]:
     made = route.endpoint.router.at.file
-    return _middleware_in(project, folder_of(made)) if made.endswith("/package.json") else ()
+    return _middleware_in(project, folder_of(made)) if made.endswith(("/package.json", "/vercel.json")) else ()
 
 
 @query
@@ -34,9 +35,7 @@ def _middleware_in(project: Project, home: str) -> tuple[Guard, ...]:
     for file in project.files.matching("^" + re.escape(home) + _FILES):
         at = Anchor.in_text(file)
         run = project.inspector(at)
-        symbols = (
-            member_of(project, ModuleSymbol(file), name) for name in ("middleware", "proxy", "handle", "default")
-        )
+        symbols = (member_of(project, ModuleSymbol(file), name) for name in _EXPORTS)
         exported = [run.symbol_value(symbol) for symbol in symbols if symbol][:1]
         guards += (replace(one, is_certain=False) for one in guards_of(run, exported, at))
     return tuple(guards)

@@ -26,17 +26,28 @@ _REFERENCE = re.compile(r":([A-Za-z_]\w*)[*+?]?|\$(\d)")
 _REWRITTEN = "200"
 
 
+def host_files(project: Project) -> tuple[str, ...]:
+    return files_named(project, _FILES)
+
+
+def netlify_settings(project: Project, file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text_of(project, file))
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
+
+
 @library.rewrites
 def rewrites(project: Project) -> Iterator[Rewrite]:
     # Netlify reads `_redirects` before `netlify.toml`.
-    for file in sorted(files_named(project, _FILES), key=lambda one: one.endswith(".toml")):
+    for file in sorted(host_files(project), key=lambda one: one.endswith(".toml")):
         yield from _rewrites_in(project, file)
 
 
 @query
 def _rewrites_in(project: Project, file: str) -> tuple[Rewrite, ...]:
     is_vercel = file.endswith(".json")
-    rules = _vercel(read_json(project.files, file)) if is_vercel else _netlify(file, text_of(project, file))
+    rules = _vercel(read_json(project.files, file)) if is_vercel else _netlify(project, file)
     home = package_folder(project, folder_of(file)) if file.endswith("/_redirects") else folder_of(file)
     group = file if is_vercel else f"{home}/_redirects"
     found: list[Rewrite] = []
@@ -73,19 +84,15 @@ def _vercel(config: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 yield source, destination if kind == "rewrites" else ""
 
 
-def _netlify(file: str, text: str) -> Iterator[tuple[str, str]]:
+def _netlify(project: Project, file: str) -> Iterator[tuple[str, str]]:
     """Those with no condition. Only one with the status of a rewrite is given its destination."""
     if file.endswith("/_redirects"):
-        for words in (re.sub(r"(^|\s)#.*", "", line).split() for line in text.splitlines()):
+        for words in (re.sub(r"(^|\s)#.*", "", line).split() for line in text_of(project, file).splitlines()):
             status = "".join(words[2:]).removesuffix("!")
             if len(words) == 2 or (len(words) == 3 and status.isdigit()):
                 yield words[0], words[1] if status == _REWRITTEN else ""
         return
-    try:
-        rules = as_list(tomllib.loads(text).get("redirects"))
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return
-    for rule in map(table, rules):
+    for rule in map(table, as_list(netlify_settings(project, file).get("redirects"))):
         if rule.keys().isdisjoint(("conditions", "query")):
             yield str(rule.get("from")), str(rule.get("to")) if str(rule.get("status")) == _REWRITTEN else ""
 

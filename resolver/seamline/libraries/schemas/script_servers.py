@@ -50,7 +50,7 @@ from seamline.syntax import ir
 library = SchemaLibrary("typescript", response_words=("Response", "NextResponse"))
 _GETTER, _ADDRESS, _VALIDATOR, _HONO_JSON = "<input getter>", "<request url>", "<validator>", "hono.<json>"
 _REGISTERED = ("Express", "Fastify", "Koa", "Hono")
-_EXPORTED = ("Next.js", "SvelteKit", "Nitro")
+_EXPORTED = ("Next.js", "SvelteKit", "Astro", "Nitro")
 _H3 = ("h3", "globalThis", "#imports", "nitropack/runtime")
 
 
@@ -145,9 +145,8 @@ def _arguments(run: FieldContext, operation: Operation) -> list[Value]:
     request.fields["clone"] = run.new_handle(_GETTER, {HELD: request})
     if operation.framework == "Hono":
         return [run.record({"req": request, "json": run.new_handle(_HONO_JSON, {})}, RUNTIME)]
-    return [
-        run.record({"request": request, "url": address}, RUNTIME) if operation.framework == "SvelteKit" else request
-    ]
+    is_in_context = operation.framework in ("SvelteKit", "Astro")
+    return [run.record({"request": request, "url": address}, RUNTIME) if is_in_context else request]
 
 
 def _apply_options(run: FieldContext, given: Record) -> Schema | None:

@@ -26,6 +26,7 @@ from seamline.semantics.names import member_of, module_scope
 from seamline.semantics.script_modules import dependencies
 from seamline.semantics.symbols import Declared, ModuleSymbol
 from seamline.syntax import ir
+from seamline.syntax.units import WHOLE_MODULE
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _BRACKETS = re.compile(r"\[\[?(\.\.\.)?([\w-]*)(=\w+)?\]\]?")
@@ -88,6 +89,12 @@ def application(home: str, matching: Matching, prefix: Path) -> Application:
     return Application(router_of(home), matching, prefix, home=home)
 
 
+def segments_of(file: str, top: str) -> list[str]:
+    """Those of a file's path below `top`, without its ending. A file called `index` stands for its folder."""
+    *folders, name = file.removeprefix(top).rpartition(".")[0].split("/")
+    return folders if name == "index" else [*folders, name]
+
+
 def folder_patterns(folders: Sequence[str], *, empty_rest: bool = False) -> list[RoutePattern]:
     """Groups in parentheses add nothing, and double brackets are optional."""
     parts = []
@@ -120,7 +127,8 @@ class RouteFile:
 
     def exported(self, name: str) -> tuple[Value, Anchor] | None:
         """The value, and the unit that binds it."""
-        symbol = member_of(self.project, ModuleSymbol(self.file), name)
+        names = (name, WHOLE_MODULE) if name == "default" else (name,)
+        symbol = next(filter(None, (member_of(self.project, ModuleSymbol(self.file), one) for one in names)), None)
         if symbol is None:
             return None
         at = Anchor.in_text(self.file)
@@ -132,7 +140,8 @@ class RouteFile:
         """The endpoints of an export; or, if it only passes requests on, the rule by which it does."""
         if found := self.exported(name):
             value, at = found
-            if self._hands_to_application(at):
+            is_catch_all = any(type(token) is Parameter and token.rest for token in self.patterns[0].tokens)
+            if is_catch_all and self.names_application(at):
                 return
             handler = wrapped_handler(self.run, value, at)
             if handler and handler.name == "<anonymous>" and name != "default":
@@ -159,10 +168,8 @@ class RouteFile:
                 guards=guards,
             )
 
-    def _hands_to_application(self, exported: Anchor) -> bool:
-        """A catch-all that names another framework's application, as `handle(app)` does, leaves the routing to it."""
-        if not any(type(token) is Parameter and token.rest for token in self.patterns[0].tokens):
-            return False
+    def names_application(self, exported: Anchor) -> bool:
+        """Whether an export leaves the routing to another framework's application, as `handle(app)` does."""
         scope, units = module_scope(self.project, exported.file), [exported.unit] * (exported.unit != TEXT_UNIT)
         for unit in units:  # the list grows
             names = {node.id for node in ir.walk(self.project.unit(exported.file, unit)) if type(node) is ir.Name}

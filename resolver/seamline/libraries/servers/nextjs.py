@@ -38,7 +38,7 @@ from seamline.source.paths import folder_of
 from seamline.syntax import ir
 
 library = Library("typescript")
-MATCHING = Matching("Next.js", "specificity", "redirect", head="fallback")
+MATCHING = Matching("Next.js", "specificity", "redirect", method_first=False, head="fallback")
 _FILES = r"/app/(.*/)?route\.[jt]sx?$|/pages/api/.*(?<!\.d)(?<!\.test)(?<!\.spec)\.[jt]sx?$"
 _TOP = re.compile(r"(?:/src)?/(app|pages)(?=/)")
 _SERVE, _CONNECT = "next.<serve>", "next-connect.<router>"
@@ -72,7 +72,7 @@ def _routes_in(project: Project, file: str) -> tuple[str, tuple[Fact, ...]]:
             continue
         if top[1] == "pages":
             patterns = file_routes.folder_patterns(folders if name == "index" else [*folders, name])
-            return home, tuple(_api_route(RouteFile(project, file, home, patterns, _node_arguments)))
+            return home, tuple(default_export_routes(RouteFile(project, file, home, patterns, _node_arguments)))
         if name == "route" and not any(folder.startswith("_") for folder in folders):
             shown = [folder.replace("%5F", "_") for folder in folders if not folder.startswith("@")]
             route = RouteFile(project, file, home, file_routes.folder_patterns(shown), _web_arguments)
@@ -88,7 +88,7 @@ def _node_arguments(probe: Probe) -> list[Value]:
     return [probe.record(url=text(probe.path), query=probe.params(split=True))]
 
 
-def _api_route(route: RouteFile) -> Iterator[Fact]:
+def default_export_routes(route: RouteFile) -> Iterator[Fact]:
     """One function takes every method. Each that it tests for gets an endpoint that runs only that branch."""
     exported = route.exported("default")
     if exported and (table := _by_method(route.run, *exported)):

@@ -17,7 +17,7 @@ from seamline.rules.library import Library
 from seamline.semantics.names import module_scope
 
 library = Library("typescript")
-MATCHING = Matching("SvelteKit", "specificity", "redirect")
+MATCHING = Matching("SvelteKit", "specificity", "redirect", method_first=False)
 _TOP = "/src/routes/"
 
 
