@@ -72,6 +72,8 @@ REGISTRY = """
 --- main.py
 import sqlite3
 from abc import abstractmethod
+from typing import Generic, TypeVar
+T = TypeVar("T")
 class Action:
     @classmethod
     @abstractmethod
@@ -83,9 +85,11 @@ class Purge(Action):
 class Count(Action):
     @classmethod
     def do(cls): sqlite3.connect("db").execute("select * from loans")
-class Registry:
-    def get(self, key) -> Action: return self.found[key]
-actions = Registry()
+class Registry(Generic[T]):
+    def __init__(self): self.found = {}
+    def get(self, key) -> T: return self.found[key]
+class Actions(Registry[Action]): ...
+actions = Actions()
 def han$0dle(key):
     """
 
@@ -100,3 +104,11 @@ def han$0dle(key):
 )
 def test_a_registry_gives_the_subclass_that_it_is_asked_for(body, expected):
     check_tables(REGISTRY + body, expected)
+
+
+@pytest.mark.parametrize(
+    ("statement", "doubts"),
+    [("jobs[service].run()", 1), ("job = jobs.get('a'); job.run()", 1), ("jobs[service].strip()", 0)],
+)
+def test_a_method_of_an_object_from_a_shared_table_may_use_tables(statement, doubts):
+    assert len(check_tables(f"{SHOP}{statement}\njobs = {{}}\n", {}).caveats) == doubts

@@ -23,12 +23,14 @@ from seamline.domain.values import (
     Text,
     Unknown,
     Value,
+    is_nothing,
     join,
     present,
 )
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.enums import choosing_member
 from seamline.interpreter.presence import given_parameters
+from seamline.interpreter.python_generics import instance_of_type_variable
 from seamline.interpreter.state import State
 from seamline.interpreter.summaries import without_entering
 from seamline.rules.declarations import overrides
@@ -66,6 +68,8 @@ def call_function(
         return RUNTIME
     declared = run.typed(RUNTIME, returns, run.frame_at(function.at))
     result = declared if _return_type_is_sufficient(run, run.refine(declared)) else run.result_of(invocation)
+    if run.dialect.explicit_self and (type(result) is Unknown or is_nothing(result)):
+        result = instance_of_type_variable(run, function, returns) or result
     return declared if type(result) is Unknown else result
 
 

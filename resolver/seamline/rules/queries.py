@@ -84,6 +84,7 @@ _SCRIPT_BUILTINS = frozenset(
 _PROJECT_IMPORTS = (".", "#", "~", "@/", "$")  # an import that begins so is the project's, though it was not found
 # What is awaited does input or output. These only read or send a request's or a response's content.
 _OF_MESSAGES = frozenset({"json", "text", "formData", "arrayBuffer", "blob", "body", "form", "read", "send", "close"})
+_OF_DATA = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "push", "includes", "toString", "trim", "map"})
 
 
 class ClassHandedOver(Fact, frozen=True):
@@ -209,7 +210,7 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
         is_awaited = node.awaited and name not in _OF_MESSAGES and not result.library and "." in written
         if is_awaited or (not is_foreign and _is_collaborator(call, written)):
             note_unknown_collaborator(call, written)
-        elif not result.library and (chosen := _described_lookup(call, node.callee)):
+        elif not result.library and (chosen := _described_lookup(call, node.callee) or _method_of_lookup(call, node)):
             note_unknown_collaborator(call, chosen)
     return None
 
@@ -235,6 +236,15 @@ def _described_lookup(call: Call, callee: ir.Node) -> str:
             is_table = call.run.dialect is not SCRIPT or ir.dotted(chooser).endswith(".get")
             return f"{ir.dotted(chooser) or '…'}(…)" if is_table else ""
     return ""
+
+
+def _method_of_lookup(call: Call, node: ir.Call) -> str:
+    """How a method is called on an object from a shared table, as in `actions.get(name).run()`; else empty."""
+    if type(node.callee) is not ir.Member or node.callee.name in _OF_DATA:
+        return ""
+    lookup = _described_lookup(call, node.callee.obj)
+    table = lookup.removesuffix("[…]") + ".get" if lookup.endswith("[…]") else lookup.removesuffix("(…)")
+    return f"{lookup}.{node.callee.name}" if table.endswith(".get") and _is_collaborator(call, table) else ""
 
 
 def _is_accounted_for(call: Call) -> bool:
