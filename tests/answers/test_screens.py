@@ -617,3 +617,14 @@ export const router = createBrowserRouter([{ path: "/", loader: () => list() }])
     graph = traced(BOOKS + router)
     assert not screens(graph)
     assert any("no component was found" in caveat and "router.tsx:3" in caveat for caveat in graph.caveats)
+
+
+def test_a_template_s_handler_is_named_for_its_event_and_not_for_a_modifier():
+    graph = traced("""
+--- web/A.vue
+<template><form @submit.prevent="go()" /></template>
+<script>
+export default { methods: { go() { fetch("/api/books") } } }
+</script>
+""")
+    assert "@submit" in {node.name for node in graph.nodes}

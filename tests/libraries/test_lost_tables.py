@@ -112,3 +112,31 @@ def test_a_registry_gives_the_subclass_that_it_is_asked_for(body, expected):
 )
 def test_a_method_of_an_object_from_a_shared_table_may_use_tables(statement, doubts):
     assert len(check_tables(f"{SHOP}{statement}\njobs = {{}}\n", {}).caveats) == doubts
+
+
+SERVICES = """
+class Stock:
+    def purge(self): Session().query(Book).delete()
+    def greet(self): return "hello"
+class Store:
+    def load(self): return len("")
+class Archive(Store):
+    def load(self): Stock().purge()
+hooks = []
+def some_store() -> Store: return acme.make()
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "said"),
+    [
+        ("service.state.stock.purge()", "`Stock.purge` uses tables"),
+        ("acme.container.resolve('stock').purge()", "`Stock.purge` uses tables"),
+        ("service.state.stock.greet()", None),
+        ("some_store().load()", "the override `Archive.load`"),
+        ("[hook() for hook in hooks]", "`hooks[…]` could not be followed"),
+    ],
+)
+def test_a_call_that_may_be_of_a_function_with_tables_is_named(statement, said):
+    caveats = check_tables(SHOP + statement + SERVICES, {}).caveats
+    assert [said in one for one in caveats] == [True] * bool(said)

@@ -27,6 +27,7 @@ from seamline.rules.handlers import function_given_to
 from seamline.semantics.program import headers
 from seamline.source.paths import name_of, root_name
 from seamline.syntax import ir
+from seamline.syntax.units import TEMPLATE_UNIT
 
 _ACCESS_VERBS = {"read": "reads", "write": "writes", "read-write": "reads and writes", "unknown": "uses"}
 _MOST_EVIDENCE = 16
@@ -329,7 +330,8 @@ def _named_around(
             label = node.target if isinstance(node, ir.Assign) else node.key
         elif isinstance(node, ir.Func | ir.ClassDef):
             written = node.name or label
-            name = (written.value if type(written) is ir.Str else ir.dotted(written)).rpartition(".")[2]
+            parts = (written.value if type(written) is ir.Str else ir.dotted(written)).split(".")
+            name = parts[0 if at.unit == TEMPLATE_UNIT else -1]  # an attribute's modifiers follow its name
             if written and name not in ("", "default", *unnamed):
                 found.append((name, written.n, node))
             elif exact and node is path[-1]:

@@ -19,7 +19,8 @@ from seamline.boundaries.http.cursor import select
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route
 from seamline.boundaries.http.sites import Linked
-from seamline.boundaries.sql.tables import Cuts, Hop, Step, blind_spots, losses, models, reach, uses
+from seamline.boundaries.sql.blind_spots import blind_spots
+from seamline.boundaries.sql.tables import Cuts, Hop, Step, losses, models, reach, uses
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access, Edge, combined
 from seamline.domain.facts import Loss, Model, Use

@@ -101,6 +101,13 @@ class UnknownCollaborator(Fact, frozen=True):
     written: str
 
 
+class UnknownMethod(Fact, frozen=True):
+    """A method is called on a parameter, or on some other object that may hold nothing but data."""
+
+    at: Anchor
+    name: str
+
+
 class LocalName(Fact, frozen=True):
     """From here on, this name is a common table expression, and no table."""
 
@@ -212,6 +219,8 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
             note_unknown_collaborator(call, written)
         elif not result.library and (chosen := _described_lookup(call, node.callee) or _method_of_lookup(call, node)):
             note_unknown_collaborator(call, chosen)
+        elif type(node.callee) is ir.Member and name not in _OF_DATA and name not in _OF_MESSAGES:
+            run.emit(UnknownMethod(call.at, name))
     return None
 
 
@@ -230,7 +239,7 @@ def _described_lookup(call: Call, callee: ir.Node) -> str:
     """How a function is taken from a table or by `getattr`, in the call itself or into a local variable; else empty."""
     binders = local_binders(call.run.project.nodes_down_to(call.at)) if type(callee) is ir.Name else {}
     match binders.get(ir.dotted(callee), callee):
-        case ir.Index(obj=table) | ir.Assign(target=ir.Name(), value=ir.Index(obj=table)):
+        case ir.Index(obj=table) | ir.Assign(target=ir.Name(), value=ir.Index(obj=table)) | ir.Loop(source=table):
             return f"{ir.dotted(table) or '…'}[…]"
         case ir.Call(callee=chooser) | ir.Assign(target=ir.Name(), value=ir.Call(callee=chooser)):
             is_table = call.run.dialect is not SCRIPT or ir.dotted(chooser).endswith(".get")

@@ -21,7 +21,7 @@ from seamline.index.overriding import implementation_in, implementations, subcla
 from seamline.interpreter.engine import summary
 from seamline.rules.analysis import Analysis
 from seamline.rules.declarations import direct_subclasses, supertypes
-from seamline.rules.queries import ClassHandedOver, UnknownCollaborator
+from seamline.rules.queries import ClassHandedOver
 from seamline.source.paths import language_of
 from seamline.syntax import ir
 
@@ -271,9 +271,3 @@ def losses(analysis: Analysis, invocation: Invocation) -> tuple[Loss, ...]:
     if (count := len(_bodies(analysis, invocation)[0])) > MAX_IMPLEMENTATIONS:
         lost.append(Loss("tables", Cause.BUDGET, f"this method has {count} implementations, too many to follow", at))
     return tuple(lost)
-
-
-def blind_spots(analysis: Analysis, invocation: Invocation) -> Iterator[Loss]:
-    """A function's calls on objects that are unknown. There are too many to show, unless no table was found."""
-    for fact in summary(analysis, invocation).of(UnknownCollaborator):
-        yield Loss("tables", Cause.UNMODELLED_CALL, f"`{fact.written}` could not be followed", fact.at)
