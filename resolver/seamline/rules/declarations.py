@@ -212,9 +212,9 @@ def with_subclasses(project: Project, classes: Iterable[Class]) -> list[Class]:
     return found
 
 
-def classes_below(project: Project, base: str, *wanted: str) -> list[Class]:
-    """The Python classes that extend a library's class. The search starts in the files that hold one of the words."""
-    declared = (cls for file in real_files(project, "python", *wanted) for cls in classes_in(project, file))
+def classes_below(project: Project, base: str, *wanted: str, language: Language = "python") -> list[Class]:
+    """The classes that extend a library's class. The search starts in the files that hold one of the words."""
+    declared = (cls for file in real_files(project, language, *wanted) for cls in classes_in(project, file))
     return with_subclasses(project, (cls for cls in declared if base in project.inspector(cls.at).info(cls).externals))
 
 

@@ -35,6 +35,8 @@ _USUAL_PORTS = {
     "Werkzeug": 5000,
     "Spring": 8080,
     "JAX-RS": 8080,
+    "Servlet": 8080,
+    "Jakarta WebSocket": 8080,
     "Next.js": 3000,
     "Nitro": 3000,
     "SvelteKit": 5173,

@@ -33,9 +33,10 @@ _SERVLETS = {
     "org.apache.cxf.jaxrs.servlet.CXFNonSpringJaxrsServlet": JAXRS,
 }
 _APPLICATIONS = ("javax.ws.rs.core.Application", "jakarta.ws.rs.core.Application")  # as a servlet's name
+_WEB_ROOTS = ("src/main/webapp", "WebContent", "web")  # as Maven, Eclipse and NetBeans lay a project out
 _SERVLET = "jakarta.servlet.<of a framework>"
 _JETTY = ("org.eclipse.jetty.servlet", "org.eclipse.jetty.ee10.servlet")
-_REGISTRATION = "org.springframework.boot.web.servlet.ServletRegistrationBean"
+REGISTRATION = "org.springframework.boot.web.servlet.ServletRegistrationBean"
 _INITIALIZERS = frozenset(
     f"org.springframework.web.servlet.support.Abstract{kind}DispatcherServletInitializer"
     for kind in ("", "AnnotationConfig")
@@ -61,8 +62,8 @@ def servlet_path(project: Project, module: str, framework: str) -> Path | None:
 
 
 def _mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
-    if not _is_boot_jar(project, module):
-        yield from _in_descriptor(project, f"{module}/src/main/webapp/WEB-INF/web.xml")
+    for file in _descriptors(project, module):
+        yield from _in_descriptor(project, file)
     names = sorted(path.rpartition(".")[2] for path in _INITIALIZERS)
     for cls in (cls for name in names for cls in classes_mentioning(project, "java", name)):
         run = project.inspector(cls.at)
@@ -76,9 +77,32 @@ def _mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
                 yield from ((one.framework, one.pattern) for one in project.effects_of(unit).of(_Mapped))
 
 
-def _is_boot_jar(project: Project, module: str) -> bool:
+def _descriptors(project: Project, module: str) -> list[str]:
     """An embedded server reads no `web.xml`."""
-    return boot_version(project, module) is not None and not re.search(r"\bwar\b", build_text(project, module))
+    if boot_version(project, module) is not None and not re.search(r"\bwar\b", build_text(project, module)):
+        return []
+    files = (f"{module}/{folder}/WEB-INF/web.xml" for folder in _WEB_ROOTS)
+    return [file for file in files if project.files.exists(file)][:1]
+
+
+def descriptor_mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
+    """The class of each servlet in a module's `web.xml`, with each of its patterns."""
+    for file in _descriptors(project, module):
+        if (root := _parsed(project.files.text(file) or b"")) is not None:
+            yield from ((cls, pattern) for _, cls, pattern in _listed(root, "servlet", file))
+
+
+def _listed(root: Element, kind: str, file: str) -> Iterator[tuple[str, str, Value]]:
+    """The name, class and pattern of each mapping of a servlet or a filter."""
+
+    def part(element: Element, name: str) -> str:
+        return element.findtext(f"{{*}}{kind}-{name}", "").strip()
+
+    classes = {part(one, "name"): part(one, "class") for one in root.iterfind(f"{{*}}{kind}")}
+    for one in root.iterfind(f"{{*}}{kind}-mapping"):
+        for pattern in one.iterfind("{*}url-pattern"):
+            name = part(one, "name")
+            yield name, classes.get(name, ""), text((pattern.text or "").strip(), Anchor.in_text(file))
 
 
 def _mapped(servlet: str, pattern: Value, source: bytes, *, is_filter: bool = False) -> tuple[str, Value]:
@@ -92,22 +116,15 @@ def _mapped(servlet: str, pattern: Value, source: bytes, *, is_filter: bool = Fa
 
 @query
 def _in_descriptor(project: Project, file: str) -> tuple[tuple[str, Value], ...]:
-    source = (project.files.text(file) if project.files.exists(file) else None) or b""
+    source = project.files.text(file) or b""
     if (root := _parsed(source)) is None:
         unread = Unknown("the servlet's mapping, in a `web.xml` that is malformed or declares entities")
         return tuple((framework, unread) for servlet, framework in _SERVLETS.items() if servlet.encode() in source)
     found: list[tuple[str, Value]] = []
     for kind in ("servlet", "filter"):  # Jersey may be either
-        servlets = {name: name for name in _APPLICATIONS}
-        for one in root.iterfind(f"{{*}}{kind}"):
-            if (cls := one.findtext(f"{{*}}{kind}-class", "").strip()) in _SERVLETS:
-                servlets[one.findtext(f"{{*}}{kind}-name", "").strip()] = cls
-        for one in root.iterfind(f"{{*}}{kind}-mapping"):
-            name = one.findtext(f"{{*}}{kind}-name", "").strip()
-            if name in servlets or _is_application(project, name):
-                for pattern in one.iterfind("{*}url-pattern"):
-                    written = text((pattern.text or "").strip(), Anchor.in_text(file))
-                    found.append(_mapped(servlets.get(name, name), written, source, is_filter=kind == "filter"))
+        for name, cls, pattern in _listed(root, kind, file):
+            if cls in _SERVLETS or name in _APPLICATIONS or _is_application(project, name):
+                found.append(_mapped(cls, pattern, source, is_filter=kind == "filter"))
     return tuple(found)
 
 
@@ -146,8 +163,12 @@ def _class_of(value: Value) -> str | None:
 
 def _emit(call: Call, servlet: str, given: Sequence[Value]) -> None:
     source = call.run.project.files.text(call.at.file) or b""
-    patterns = (one for argument in given for one in items(argument) if type(one) is not Const)
-    call.run.emit(*(_Mapped(*_mapped(servlet, one, source)) for one in patterns))
+    call.run.emit(*(_Mapped(*_mapped(servlet, one, source)) for one in url_patterns(given)))
+
+
+def url_patterns(given: Sequence[Value]) -> list[Value]:
+    """Among a registration's arguments, which may start with a flag."""
+    return [one for argument in given for one in items(argument) if type(one) is not Const]
 
 
 @library.method([f"{package}.ServletContextHandler" for package in _JETTY], "addServlet")
@@ -156,17 +177,17 @@ def add_servlet(call: Call) -> None:
         _emit(call, servlet, call.arguments[1:])
 
 
-@library.function(_REGISTRATION)
+@library.function(REGISTRATION)
 def registration(call: Call) -> Value | None:
     """A `DispatcherServlet` that is registered so mostly stands beside Spring Boot's own."""
     servlet = _class_of(call.argument(0))
     if servlet is None or _SERVLETS[servlet] == SPRING:
         return None
     _emit(call, servlet, call.arguments[1:])
-    return call.make(_REGISTRATION, servlet)
+    return call.make(REGISTRATION, servlet)
 
 
-@library.method(_REGISTRATION, "addUrlMappings", "setUrlMappings")
+@library.method(REGISTRATION, "addUrlMappings", "setUrlMappings")
 def add_mappings(call: Call) -> None:
     if call.handle.state:
         _emit(call, call.handle.state, call.arguments)

@@ -9,7 +9,7 @@ from seamline.base.memo import query
 from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
 from seamline.domain.patterns import Gap, RoutePattern
 from seamline.domain.values import NOTHING, Class, External, Value, items, literal, literals
-from seamline.libraries.servers import openapi_operations, spring_functions, spring_security
+from seamline.libraries.servers import java_sockets, openapi_operations, spring_functions, spring_security
 from seamline.libraries.servers.java_paths import (
     VERBS,
     by_application,
@@ -67,7 +67,11 @@ def verbs_of(mapping: Annotation | None) -> tuple[str, ...]:
 @library.routes
 def routes(project: Project) -> Iterator[Fact]:
     marked = [*annotated_classes(project, *_CONTROLLERS, *_DATA_CONTROLLERS), *_mapped_beans(project)]
-    others = (*openapi_operations.endpoints(project, "spring-delegate"), *spring_functions.endpoints(project))
+    others = (
+        *openapi_operations.endpoints(project, "spring-delegate"),
+        *spring_functions.endpoints(project),
+        *java_sockets.spring_endpoints(project, _FRAMEWORK),
+    )
     for application, endpoints in by_application(project, marked, _endpoints, others).items():
         is_strict = _is_strict(project, application)
         matching = Matching(
