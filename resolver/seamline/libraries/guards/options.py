@@ -57,11 +57,6 @@ def unless(call: Call) -> Value:
     return _made(call, f"{UNDECIDED}.{call.handle.kind.rpartition('.')[2]}")
 
 
-@library.function("fastapi_users.FastAPIUsers")
-def users(call: Call) -> Value:
-    return call.make(call.path)
-
-
 @library.function("passport.authenticate")
 def authenticate(call: Call) -> Value:
     """The strategy `session` only restores a user, `anonymous` admits anyone, and a callback decides for itself."""

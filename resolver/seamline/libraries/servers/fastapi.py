@@ -69,7 +69,7 @@ library.declare(*(f"{kind}.{DECORATED}" for kind in (APP, STARLETTE)))
 
 MATCHING = Matching("Starlette", "registration", "redirect")
 _STRICT = Matching("Starlette", "registration", "strict")
-_API_ROUTE = Matching("Starlette", "registration", "redirect", head="never")
+API_ROUTE = Matching("Starlette", "registration", "redirect", head="never")
 _PARAMETER = re.compile(r"\{([a-zA-Z_]\w*)(?::([a-zA-Z_]\w*))?\}")
 _CONVERTERS = {
     "int": "[0-9]+",
@@ -262,7 +262,7 @@ def _add(call: Call, router: Value, state: Router, route: _Route, endpoint: Valu
         name = literal(route.name) or (name_of(run, view)[0] if type(view) is Class else target.name if target else "")
         routers.add_route(
             call, router, methods, [one + Path(names=(name,)) for one in full], target, given=endpoint,
-            at=route.at, injects=injects, guards=guards, matching=MATCHING if route.is_plain else _API_ROUTE,
+            at=route.at, injects=injects, guards=guards, matching=MATCHING if route.is_plain else API_ROUTE,
         )  # fmt: skip
 
 
