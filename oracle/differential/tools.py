@@ -38,9 +38,9 @@ class Tools:
         """Run Python with the suite's packages and no others. Returns the JSON on the last line that it prints."""
         return _last_json(self.run(sys.executable, "-S", "-B", *arguments, cwd=cwd))
 
-    def node(self, *arguments: str | Path, cwd: Path) -> Any:
-        """Run Node. Returns the JSON on the last line that it prints."""
-        return _last_json(self.run("node", *arguments, cwd=cwd))
+    def node(self, *arguments: str | Path, cwd: Path, runtime: str = "") -> Any:
+        """Run Node, or the `runtime` at this path among the packages. Returns the JSON on the last line it prints."""
+        return _last_json(self.run(self.folder / "node_modules" / runtime if runtime else "node", *arguments, cwd=cwd))
 
     def run(self, *command: str | Path, cwd: Path | None = None) -> str:
         """Run any program, with the packages' own programs on the PATH. Returns what it prints."""

@@ -3,6 +3,7 @@
 Every handler of a fixture calls `hit("its name")`, which the runners provide. They send each of the case's `requests`
 to the application that its `main` file exports as `app`, follow redirects, and note the last name that was hit.
 Seamline is asked at a `fetch` of the same URL, and must lead to the code that holds that call, or to nothing.
+The option `runtime` is a package's program that runs the scripts in place of Node.
 """
 
 import re
@@ -22,7 +23,7 @@ def observe(case: Case, project: Path, tools: Tools) -> object:
     if "main.py" in case.files:
         return tools.python(RUNNERS / "dispatch.py", *requests, cwd=project)
     main = next((name for name in case.files if name.startswith("main.")), "")
-    return tools.node(RUNNERS / "dispatch.cjs", main, *requests, cwd=project)
+    return tools.node(RUNNERS / "dispatch.cjs", main, *requests, cwd=project, runtime=case.options.get("runtime", ""))
 
 
 def disagreements(case: Case, observed: dict[str, str | None], workspace: Workspace, project: Path) -> Iterator[str]:

@@ -49,15 +49,22 @@ async function send(port, method, url, headers, redirects = 3) {
   }
 }
 
-(async () => {
-  const listener = await (main ? listenerOf(await require(path.resolve(main)).app) : folderListener());
-  const server = http.createServer(listener);
+/** Bun's own server is already listening. */
+async function start() {
+  const app = main && (await require(path.resolve(main)).app);
+  if (process.versions.bun) return app.port;
+  const server = http.createServer(await (main ? listenerOf(app) : folderListener()));
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  return server.address().port;
+}
+
+(async () => {
+  const port = await start();
   const results = {};
   for (const request of requests) {
     const [method, url, ...headers] = request.split(" ");
     reached = null;
-    await send(server.address().port, method, url, Object.fromEntries(headers.map((header) => header.split(":"))));
+    await send(port, method, url, Object.fromEntries(headers.map((header) => header.split(":"))));
     results[request] = reached;
   }
   console.log(JSON.stringify(results));

@@ -41,6 +41,8 @@ _USUAL_PORTS = {
     "Nitro": 3000,
     "SvelteKit": 5173,
     "Astro": 4321,
+    "Bun": 3000,
+    "TanStack Start": 3000,
     "Sails": 1337,
     "Vercel": 3000,
     "Netlify": 8888,

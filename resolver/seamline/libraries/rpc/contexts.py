@@ -1,4 +1,4 @@
-"""The `ctx` that tRPC and next-safe-action hand to a resolver, which often holds the database client.
+"""The context that tRPC, next-safe-action and TanStack Start hand to a resolver, which often holds the database client.
 
 It starts as the declared context, and each middleware adds to it with `next({ ctx })`. It is worked out only when
 a resolver's tables are asked for.
@@ -30,17 +30,21 @@ class Chain(Struct, frozen=True):
     declared_at: Anchor | None = None
     middleware: tuple[FunctionShape, ...] = ()
     unread: tuple[Anchor, ...] = ()  # where a middleware was added that could not be followed
+    key: str = "ctx"  # the name under which the context is handed on
 
-    def followed_by(self, call: Call) -> Chain:
-        """With the middleware that a call adds: a function, or all those of another builder."""
-        added = call.argument(0)
+    def followed_by(self, run: Context, added: Value, at: Anchor) -> Chain:
+        """With more middleware: a function, or all those of another builder."""
         if any(type(one) is Handle and isinstance(one.state, Chain) for one in present(added)):
             other = chain_of(added)
-            return Chain(self.declared_at, self.middleware + other.middleware, self.unread + other.unread)
+            return replace(self, middleware=self.middleware + other.middleware, unread=self.unread + other.unread)
         function = function_in(added)
-        if function and type(shape := call.run.invocation(function).callee) is FunctionShape:
+        if function and type(shape := run.invocation(function).callee) is FunctionShape:
             return replace(self, middleware=(*self.middleware, shape))
-        return replace(self, unread=(*self.unread, call.at))
+        return replace(self, unread=(*self.unread, at))
+
+    def before(self, position: int) -> Chain:
+        """What the middleware at this position runs behind."""
+        return replace(self, middleware=self.middleware[:position], unread=())
 
     def serving(self, run: Context, resolver: Function) -> Invocation:
         return run.invocation(resolver, [Handle(_CHAIN, {}, None, None, self)], via=_SERVE)
@@ -48,7 +52,7 @@ class Chain(Struct, frozen=True):
     def guarding(self, run: Context, endpoint: Endpoint) -> Endpoint:
         """The endpoint behind each middleware, which runs with the context that it gets."""
         checks = tuple(
-            Chain(self.declared_at, self.middleware[:position]).serving(run, function)
+            self.before(position).serving(run, function)
             for position, shape in enumerate(self.middleware)
             if type(function := thaw(shape, None)) is Function
         )
@@ -66,15 +70,16 @@ def serve(call: Call) -> Value:
     run, resolver = call.run, call.argument(0)
     if type(resolver) is not Function:
         return RUNTIME
-    context = _context(run.project, chain_of(call.argument(1)))
+    chain = chain_of(call.argument(1))
+    context = _context(run.project, chain)
     # With no context, the parameter's own annotation says more than an empty record.
-    arguments = [run.record({"ctx": context}, RUNTIME)] if context else []
+    arguments = [run.record({chain.key: context}, RUNTIME)] if context else []
     return run.enter(run.bound(resolver), arguments, {}, RUNTIME)
 
 
 @library.method(_NEXT, CALLED)
 def pass_on(call: Call) -> Value:
-    return call.make(_PASSED, ctx=call.run.member(call.argument(0), "ctx"))
+    return call.make(_PASSED, ctx=call.run.member(call.argument(0), call.handle.state))
 
 
 @recursive_query(None)
@@ -84,9 +89,9 @@ def _context(project: Project, chain: Chain) -> Value | None:
         if type(declared) is Function:  # tRPC also takes the type of the function that makes the context
             declared = project.inspector(declared.at).call(declared, rest=RUNTIME)
         return declared if any(isinstance(one, Record | Instance) for one in present(declared)) else None
-    before, last = _context(project, Chain(chain.declared_at, chain.middleware[:-1])), chain.middleware[-1]
+    before, last = _context(project, chain.before(-1)), chain.middleware[-1]
     run = project.inspector(last.at)
-    options = run.record({"ctx": before or RUNTIME, "next": Handle(_NEXT, {}, None, None)}, RUNTIME)
+    options = run.record({chain.key: before or RUNTIME, "next": Handle(_NEXT, {}, None, None, chain.key)}, RUNTIME)
     results = (one for one in present(run.call(thaw(last, None), [options])) if type(one) is Handle)
     added = [record for one in results for record in present(one.fields.get("ctx")) if type(record) is Record]
     if not added:

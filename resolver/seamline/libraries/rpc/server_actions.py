@@ -1,4 +1,4 @@
-"""Functions that a page calls on its server: React's `"use server"`, and SvelteKit's remote functions."""
+"""Functions that a page calls on its server: by React's `"use server"`, and those of SvelteKit and TanStack Start."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from seamline.domain.facts import Application, Endpoint, Fact, Handler
 from seamline.domain.operations import ACTION, BY_NAME, NamedCall, operation_path
 from seamline.domain.values import Function, Identity, Value
 from seamline.libraries.rpc.contexts import Chain, chain_of
+from seamline.libraries.rpc.tanstack_start import function_files, function_units
 from seamline.libraries.rpc.wrappers import functions_of
 from seamline.rules.call import Call
 from seamline.rules.context import Project
@@ -42,7 +43,7 @@ def safe_action_client(call: Call) -> Value:
 
 @library.method(_CLIENT, "use", "useValidated")
 def use(call: Call) -> Value:
-    return call.make(_CLIENT, chain_of(call.receiver).followed_by(call))
+    return call.make(_CLIENT, chain_of(call.receiver).followed_by(call.run, call.argument(0), call.at))
 
 
 @library.method(_CLIENT, "metadata", "schema", "inputSchema", "outputSchema", "bindArgsSchemas")
@@ -73,7 +74,8 @@ def _remote_files(project: Project) -> tuple[str, ...]:
 @query
 def _action_files(project: Project) -> tuple[str, ...]:
     worded = files_with_all(project, "typescript", "server", "use")
-    return (*(file for file in worded if _directives(project, file)[1]), *_remote_files(project))
+    marked = (file for file in worded if _directives(project, file)[1])
+    return tuple(dict.fromkeys((*marked, *_remote_files(project), *function_files(project))))
 
 
 @query
@@ -81,12 +83,13 @@ def _exported_actions(project: Project, file: str) -> dict[Declared, Anchor]:
     """Each with its definition. Pages are sometimes given the directive too, and their components are left out."""
     scope, actions = module_scope(project, file), dict[Declared, Anchor]()
     names = set(scope.exports.values()) if _is_server_module(project, file) else set()
+    built = function_units(project, file) if file in function_files(project) else frozenset()
     for name, units in scope.units.items():
         node = project.unit(file, units[-1])
         function = node.value if type(node) is ir.Assign else node
         is_value = type(node) is ir.Func or (type(node) is ir.Assign and node.declares != "type")
         is_exported = name in names and not headers(project, file)[units[-1]].mentions(MARKUP)
-        if is_value and name in scope.bound and (is_exported or _has_directive(function)):
+        if is_value and name in scope.bound and (is_exported or _has_directive(function) or units[-1] in built):
             actions[Declared(file, name)] = Anchor(file, units[-1], 0)
     return actions
 

@@ -67,12 +67,12 @@ def base_procedure(call: Call) -> Value:
 
 @library.method(ROOT, "middleware")
 def middleware(call: Call) -> Value:
-    return call.make(_BUILDER, Chain().followed_by(call))
+    return call.make(_BUILDER, Chain().followed_by(call.run, call.argument(0), call.at))
 
 
 @library.method(_BUILDER, "use", "concat", "unstable_concat", "unstable_pipe")
 def use(call: Call) -> Value:
-    return call.make(_BUILDER, chain_of(call.receiver).followed_by(call))
+    return call.make(_BUILDER, chain_of(call.receiver).followed_by(call.run, call.argument(0), call.at))
 
 
 @library.method(_BUILDER, "input", "output", "meta", "experimental_caller")

@@ -1,0 +1,79 @@
+"""TanStack Start's server functions and its middleware. `server_actions.py` serves the functions."""
+
+from msgspec.structs import replace
+
+from seamline.base.anchors import Anchor
+from seamline.base.memo import query
+from seamline.domain.values import Handle, Value, items, present
+from seamline.libraries.rpc.contexts import Chain, chain_of
+from seamline.rules.call import Call
+from seamline.rules.context import Context, Project
+from seamline.rules.declarations import real_files
+from seamline.rules.library import CALLED, Library
+from seamline.rules.slices import value_at
+from seamline.semantics.program import headers
+from seamline.semantics.users import mentions
+from seamline.syntax import ir
+
+START = "@tanstack/react-start"
+_FUNCTION, _MIDDLEWARE = f"{START}.createServerFn", f"{START}.createMiddleware"
+
+library = Library("typescript")
+library.alias(START, "@tanstack/start", "@tanstack/solid-start", "@tanstack/vue-start")
+
+
+def first_chain(project: Project, option: str) -> Chain:
+    """What `createStart` puts before all requests or all functions is not read, and counts as a guard."""
+    units = (one for file in real_files(project, "typescript", option) for one in mentions(project, file, option))
+    return Chain(unread=tuple(Anchor(one.file, one.unit, 0) for one in units), key="context")
+
+
+def with_middleware(run: Context, chain: Chain, listed: Value, at: Anchor) -> Chain:
+    for one in items(listed):
+        chain = chain.followed_by(run, one, at)
+    return chain
+
+
+@library.function(_FUNCTION)
+def server_function(call: Call) -> Value:
+    chains = [first_chain(call.run.project, f"{kind}Middleware") for kind in ("request", "function")]
+    return call.make(_FUNCTION, replace(chains[0], unread=chains[0].unread + chains[1].unread))
+
+
+@library.function(_MIDDLEWARE)
+def middleware(call: Call) -> Value:
+    return call.make(_MIDDLEWARE, Chain(key="context"))
+
+
+@library.method((_FUNCTION, _MIDDLEWARE), "middleware")
+@library.method(_MIDDLEWARE, "server")
+def add_middleware(call: Call) -> Value:
+    return call.make(call.handle.kind, with_middleware(call.run, chain_of(call.receiver), call.argument(0), call.at))
+
+
+@library.method((_FUNCTION, _MIDDLEWARE), "validator", "inputValidator", "client")
+@library.method(_FUNCTION, CALLED)
+def describe(call: Call) -> Value:
+    """`handler` has no rule: its result then stands for the function that it is given."""
+    return call.receiver
+
+
+@query
+def function_files(project: Project) -> tuple[str, ...]:
+    """A builder may come from another file, so the search goes by `handler`."""
+    if not real_files(project, "typescript", "createServerFn"):
+        return ()
+    return tuple(file for file in real_files(project, "typescript", "handler") if function_units(project, file))
+
+
+@query
+def function_units(project: Project, file: str) -> frozenset[str]:
+    """The top-level statements that make a server function."""
+    found = set()
+    for key in (key for key, header in headers(project, file).items() if header.mentions("handler")):
+        match project.unit(file, key):
+            case ir.Assign(value=ir.Call(callee=ir.Member(name="handler", obj=builder))):
+                at = Anchor(file, key, builder.n)
+                made = present(value_at(project.inspector(at), at))
+                found |= {key for one in made if type(one) is Handle and one.kind == _FUNCTION}
+    return frozenset(found)
