@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures import check_routes, opened
+from fixtures import check_handler, check_routes, opened
 
 SHARED = ("pots", "pans", "lids")
 FURTHER = ("jars", "cups", "mugs")
@@ -129,3 +129,20 @@ app = FastAPI()
 def pots(): ...
 """
     check_routes(text, ["GET /pots pots"])
+
+
+def test_a_client_that_is_handed_out_after_an_unknown_wait_keeps_its_base():
+    check_handler(
+        """
+        --- api/app.js
+        const app = require("express")()
+        app.get("/api/books", function books() {}) // <- target
+        --- web/books.ts
+        import axios from "axios"
+        import { ready } from "sign-in"
+        const client = axios.create({ baseURL: "/api" })
+        const signedIn = () => ready().then(() => client)
+        export const all = async () => (await signedIn()).$0get("/books")
+        """,
+        "exact",
+    )

@@ -90,7 +90,19 @@ def evaluate_call(run: State, node: ir.Call, frame: Frame, discarded: bool = Fal
         name = ir.dotted(node.callee) or (node.callee.name if type(node.callee) is ir.Member else "")
         if type(url := run.call(External(UNFOLLOWED), [text(name), callee, *arguments], at=at)) is Text:
             return url
+    if type(callee) is Unknown and dialect is SCRIPT and arguments and _only_waits(node):
+        return run.call(arguments[0], at=at)
     return run.call(callee, arguments, keywords, at, rest)
+
+
+def _only_waits(node: ir.Call) -> bool:
+    """As `ready().then(() => client)` does: its result is known whatever it waits for."""
+    if type(node.callee) is not ir.Member or node.callee.name != "then":
+        return False
+    match node.args:
+        case (ir.Func(params=(), body=(ir.Return(value=ir.Name() | ir.Member()),)),):
+            return True
+    return False
 
 
 def _tag_arguments(run: State, template: ir.Template, frame: Frame) -> list[Value]:

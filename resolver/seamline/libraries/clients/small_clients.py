@@ -1,4 +1,4 @@
-"""Clients with little to them but a base URL: apisauce, alova, Better Fetch, Hey API, and Nest's `HttpService`."""
+"""Clients with little to them: apisauce, alova, Better Fetch, Hey API, Capacitor and Nest's `HttpService`."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from seamline.rules.call import Call
 from seamline.rules.clients import base_option, last_argument, option, send
 from seamline.rules.library import CALLED, Library
 
-library = Library("typescript", client_words=("Get", "Post", "Put", "Patch", "Delete", "betterFetch"))
+library = Library("typescript", client_words=("Get", "Post", "Put", "Patch", "Delete", "betterFetch", "CapacitorHttp"))
 _VERBS = ("get", "post", "put", "patch", "delete", "head")
 _BASE = "<base>"
 
@@ -180,3 +180,17 @@ def http_service(call: Call) -> Value:
         return _issue(call, method, option(call, first, "baseURL", unknown), url, direct=True)
     config = call.argument(2 if call.name in ("post", "put", "patch") else 1)
     return _issue(call, call.name, option(call, config, "baseURL", unknown), first, direct=True)
+
+
+# Capacitor
+
+
+@library.method("@capacitor/core.CapacitorHttp", *_VERBS[:5], "request")
+def native_request(call: Call) -> Value:
+    given = call.argument(0)
+    send(
+        call,
+        option(call, given, "method", text("GET")) if call.name == "request" else call.name,
+        option(call, given, "url"),
+    )
+    return RESPONSE
