@@ -15,6 +15,7 @@ MAX_COUNTED_ITERATIONS = 8  # in a search for requests: a URL is built in few, a
 MAX_ALTERNATIVES = 24  # of a value
 MAX_CALLER_HOPS = 8  # from a wrapper up to the call that supplies its URL
 MAX_CALLERS = 1_000  # in one such search
+MAX_GUESSED_READS = 2  # in a row, on the way up to a screen: each leads to every read of one more member's name
 SETUP_HOPS, MAX_SETUP_CALLERS = 2, 3  # levels, and callers of each function, that are run above a setter
 MAX_RECEIVERS = 64  # subclasses that a method is run for
 BUILDER_HOPS, MAX_BUILDERS = 3, 40  # levels, and functions on each, that are run to find how an object is built

@@ -27,6 +27,7 @@ class Held(Struct, frozen=True):
     stack: tuple[Anchor, ...]
     goal: Goal = None
     handed_at: tuple[Anchor, ...] = ()  # where components passed it on as a prop: those use it if their child does
+    guesses: int = 0  # the reads on the way here that only had the right name, on an object that is not known
 
 
 class Used(Struct, frozen=True):

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor, Clue
+from seamline.base.limits import MAX_GUESSED_READS
 from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.sites import Linked, linked, site_of
 from seamline.domain.dialects import SCRIPT, dialect_of
@@ -115,6 +116,7 @@ class _Search:
         self._evaluated: dict[tuple[EntryPoint, bool], list[Used]] = {}
         self._fault: Clue | None = None
         self._unfollowed: list[Anchor] = []
+        self._is_cut_short = False
         self._passing: set[Anchor] = set()  # the calls that evaluation has followed to the site
         self._goals = {site.request.stack: list(self._senders)}  # of the stacks that were evaluated
 
@@ -133,7 +135,9 @@ class _Search:
         return self._senders
 
     def doubts(self) -> list[Clue]:
-        """A fault; or, if no component was found, a call that may be of this request and could not be followed."""
+        """A fault or a limit; or, if no component was found, an unfollowed call that may be of this request."""
+        if self._is_cut_short and not self._fault:
+            return [Clue(f"callers were not sought through more than {MAX_GUESSED_READS} unknown objects", self._url)]
         firsts = (sender.stack[0] for senders in self._senders.values() for sender in senders)
         has_screen = any(component_of(self._analysis, at.file, at.unit) for at in (self._call, *firsts))
         unsure = "a component uses a member of this name, on an object that could not be followed"
@@ -196,8 +200,12 @@ class _Search:
                 if self._flow.has_followed(at, member.access[1:], member.goal):
                     continue
                 is_ours = self._tools.readers.is_member(at, member)
-                if is_ours is not False:
-                    self._flow.read(at, member if is_ours else replace(member, goal=None))
+                if is_ours:
+                    self._flow.read(at, member)
+                elif is_ours is None and member.guesses < MAX_GUESSED_READS:
+                    self._flow.read(at, replace(member, goal=None, guesses=member.guesses + 1))
+                elif is_ours is None:
+                    self._is_cut_short = True
                 if not is_ours and member.goal and not self._unfollowed:
                     readers = self._tools.readers
                     is_possible = readers.has_same_type(at, member) or (is_ours is None and readers.is_blind(at))
