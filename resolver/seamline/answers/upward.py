@@ -70,6 +70,8 @@ def draw_senders(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind
 
 def note_doubts(graph: GraphBuilder, doubts: Sequence[Clue]) -> None:
     graph.caveats.update((caveat(graph.analysis, one.text, one.at), None) for one in doubts[:_MOST_DOUBTS])
+    if len(doubts) > _MOST_DOUBTS:
+        graph.caveats["more requests may have callers that were not found"] = None
 
 
 def draw_senders_with_doubts(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind) -> list[Clue]:
