@@ -14,7 +14,7 @@ def servlet(name, above="", methods=("doGet",), target=None, base="HttpServlet")
     )
     return (
         f"--- src/main/java/shop/{name}.java\npackage shop;\nimport jakarta.servlet.http.*;\n"
-        f"import jakarta.servlet.annotation.WebServlet;\n{above} public class {name} extends {base} {{\n{body}}}\n"
+        f"import jakarta.servlet.annotation.*;\n{above} public class {name} extends {base} {{\n{body}}}\n"
     )
 
 
@@ -101,6 +101,21 @@ class Config {
 """
     text = BOOT + servlet("Books") + servlet("Covers", methods=["doPut"]) + config
     check_routes(text, ["GET /shop/books doGet", "PUT /shop/covers doPut"])
+
+
+CONSTRAINT = """--- src/main/webapp/WEB-INF/web.xml
+<web-app><security-constraint><auth-constraint/></security-constraint></web-app>
+"""
+
+
+@pytest.mark.parametrize(
+    ("above", "descriptor", "guards"),
+    [("", "", []), ("@ServletSecurity", "", ["ServletSecurity"]), ("", CONSTRAINT, ["auth-constraint"])],
+)
+def test_the_container_s_constraints_are_guards(above, descriptor, guards):
+    with opened(POM + servlet("Books", f'@WebServlet("/books") {above}') + descriptor) as fixture:
+        (row,) = fixture.workspace.routes(with_guards=True).routes
+        assert [guard.name for guard in row.guards] == guards
 
 
 def test_a_servlet_with_no_mapping_is_a_gap_but_a_base_is_not():

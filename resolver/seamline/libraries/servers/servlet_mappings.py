@@ -62,7 +62,7 @@ def servlet_path(project: Project, module: str, framework: str) -> Path | None:
 
 
 def _mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
-    for file in _descriptors(project, module):
+    for file in descriptors(project, module):
         yield from _in_descriptor(project, file)
     names = sorted(path.rpartition(".")[2] for path in _INITIALIZERS)
     for cls in (cls for name in names for cls in classes_mentioning(project, "java", name)):
@@ -77,7 +77,7 @@ def _mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
                 yield from ((one.framework, one.pattern) for one in project.effects_of(unit).of(_Mapped))
 
 
-def _descriptors(project: Project, module: str) -> list[str]:
+def descriptors(project: Project, module: str) -> list[str]:
     """An embedded server reads no `web.xml`."""
     if boot_version(project, module) is not None and not re.search(r"\bwar\b", build_text(project, module)):
         return []
@@ -87,7 +87,7 @@ def _descriptors(project: Project, module: str) -> list[str]:
 
 def descriptor_mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
     """The class of each servlet in a module's `web.xml`, with each of its patterns."""
-    for file in _descriptors(project, module):
+    for file in descriptors(project, module):
         if (root := _parsed(project.files.text(file) or b"")) is not None:
             yield from ((cls, pattern) for _, cls, pattern in _listed(root, "servlet", file))
 

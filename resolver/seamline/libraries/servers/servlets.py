@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Handler, Matching
+from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Guard, Handler, Matching
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import NOTHING, RUNTIME, Class, Instance, Value, items
 from seamline.libraries.servers import java_paths
-from seamline.libraries.servers.servlet_mappings import REGISTRATION, descriptor_mappings, url_patterns
-from seamline.libraries.wiring.java_annotations import find, is_concrete
+from seamline.libraries.servers.servlet_mappings import REGISTRATION, descriptor_mappings, descriptors, url_patterns
+from seamline.libraries.wiring.java_annotations import find, inherited, is_concrete
 from seamline.libraries.wiring.java_modules import deployed_in, module_of
 from seamline.libraries.wiring.java_properties import interpolated, is_in_force
 from seamline.rules.call import Call
@@ -25,11 +25,12 @@ from seamline.semantics.users import mentions
 _ROOTS = ("jakarta.servlet", "javax.servlet")
 _BASES = tuple(f"{root}.http.HttpServlet" for root in _ROOTS)
 _MARKS = tuple(f"{root}.annotation.WebServlet" for root in _ROOTS)
+_SECURITY = tuple(f"{root}.annotation.ServletSecurity" for root in _ROOTS)
 _OWN_REGISTRATION = f"{REGISTRATION}.<of a project's servlet>"
 _METHODS = {f"do{verb.title()}": verb for verb in (*java_paths.VERBS, "TRACE")} | {"service": ANY_METHOD}
 
 library = Library("java")
-library.declare(*_BASES, *_MARKS)
+library.declare(*_BASES, *_MARKS, *_SECURITY)
 MATCHING = Matching("Servlet", "score", "strict", method_first=False, head="fallback")
 
 
@@ -86,12 +87,23 @@ def _handlers(project: Project, cls: Class) -> dict[str, Handler]:
 def _endpoints(project: Project, cls: Class, module: str) -> tuple[Endpoint, ...]:
     handlers, router = _handlers(project, cls), java_paths.router_of(module, MATCHING.framework)
     first = handlers[ANY_METHOD].runs if ANY_METHOD in handlers else ()
+    guards = tuple(_constraints(project, cls, module))
     return tuple(
-        Endpoint(router, (verb,), path, target, at, injects=first if verb != ANY_METHOD else ())
+        Endpoint(router, (verb,), path, target, at, injects=first if verb != ANY_METHOD else (), guards=guards)
         for written, at in _mappings(project, cls, module)
         for path in paths(written, _pattern)
         for verb, target in handlers.items()
     )
+
+
+def _constraints(project: Project, cls: Class, module: str) -> Iterator[Guard]:
+    """Those that the container enforces. Which paths and methods they cover is not read."""
+    run = project.inspector(cls.at)
+    if mark := inherited(run, run.info(cls).lineage, *_SECURITY):
+        yield Guard(mark.at, name="ServletSecurity")
+    for file in descriptors(project, module):
+        if b"auth-constraint" in (project.files.text(file) or b""):
+            yield Guard(Anchor.in_text(file), name="auth-constraint")
 
 
 def _mappings(project: Project, cls: Class, module: str) -> list[tuple[Value, Anchor]]:
@@ -99,7 +111,7 @@ def _mappings(project: Project, cls: Class, module: str) -> list[tuple[Value, An
     found = [
         (pattern, _name_at(project, cls))
         for servlet, pattern in descriptor_mappings(project, module)
-        if cls.at.file.endswith(f"/{servlet.replace('.', '/')}.java")
+        if cls.at.file.endswith(f"/{servlet.replace('.', '/')}.java") and cls.at.unit == servlet.rpartition(".")[2]
     ]
     for file in real_files(project, "java", "ServletRegistrationBean"):
         for unit in mentions(project, file, "ServletRegistrationBean"):
