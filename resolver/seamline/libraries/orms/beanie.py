@@ -6,7 +6,7 @@ from seamline.base.memo import recursive_query
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Model
 from seamline.domain.values import FALSE, NOTHING, RUNTIME, TRUE, Class, Value, literal, present, text
-from seamline.libraries.orms.builders import Builder, Query, model_of
+from seamline.libraries.orms.builders import Builder, Query, model_of, model_tables
 from seamline.libraries.orms.mongo_pipelines import run_stages
 from seamline.libraries.orms.named_tables import named_table
 from seamline.libraries.orms.pymongo import COLLECTION
@@ -55,11 +55,7 @@ def models(project: Project) -> Iterator[Model]:
             yield Model(cls.at, info.name, _collection_of(project, cls), info.name_at(cls), evidence)
 
 
-def _tables(call: Call, value: Value) -> list[str] | None:
-    cls = model_of(value)
-    return [name] if cls and (name := _collection_of(call.run.project, cls)) else None
-
-
+_tables = model_tables(_collection_of)
 queries = Builder(library, _QUERY, _tables)
 queries.changes(*_CHANGES, "update_many", "delete_many")
 queries.results("first_or_none", many=False)

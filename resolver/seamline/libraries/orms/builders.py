@@ -33,6 +33,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.orms.sql import run_fragment
 from seamline.rules.call import Call
+from seamline.rules.context import Project
 from seamline.rules.library import Library
 from seamline.rules.queries import (
     LocalName,
@@ -77,6 +78,16 @@ def query_of(value: Value) -> Query:
 def model_of(value: Value) -> Class | None:
     """That of a row, of a model itself, or of a query on one."""
     return value.cls if type(value) is Instance else value if type(value) is Class else query_of(value).model
+
+
+def model_tables(table_of: Callable[[Project, Class], str | None]) -> Callable[[Call, Value], list[str] | None]:
+    """How a `Builder` finds a value's tables, where each model is a class with one table."""
+
+    def tables(call: Call, value: Value) -> list[str] | None:
+        cls = model_of(value)
+        return [table] if cls and (table := table_of(call.run.project, cls)) else None
+
+    return tables
 
 
 def table_in(written: str) -> list[str]:

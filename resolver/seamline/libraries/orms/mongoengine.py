@@ -7,7 +7,7 @@ from seamline.base.memo import recursive_query
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Model
 from seamline.domain.values import NOTHING, RUNTIME, TRUE, Class, External, Instance, Value, literal, present
-from seamline.libraries.orms.builders import Builder, model_of
+from seamline.libraries.orms.builders import Builder, model_of, model_tables
 from seamline.libraries.orms.mongo_pipelines import run_stages
 from seamline.libraries.orms.row_relations import Relation, related_rows
 from seamline.rules.call import Call
@@ -90,11 +90,7 @@ def _references(project: Project, cls: Class) -> dict[str, Relation]:
     return found
 
 
-def _tables(call: Call, value: Value) -> list[str] | None:
-    cls = model_of(value)
-    return [name] if cls and (name := _collection_of(call.run.project, cls)) else None
-
-
+_tables = model_tables(_collection_of)
 queries = Builder(library, _QUERY, _tables)
 queries.changes("create", "insert", "update", "update_one", "upsert_one", "delete")
 queries.results("get", "first", "with_id", "get_or_404", "first_or_404", many=False)

@@ -21,7 +21,7 @@ from seamline.domain.values import (
     literal,
     present,
 )
-from seamline.libraries.orms.builders import Builder, Query, embed, fragment, model_of, query_of
+from seamline.libraries.orms.builders import Builder, Query, embed, fragment, model_of, model_tables, query_of
 from seamline.libraries.orms.row_relations import Relation, change_links, related_rows
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
@@ -128,11 +128,7 @@ def _relations(project: Project) -> dict[tuple[Class, str], Relation]:
     return {(one.owner, one.name): one for cls in _classes(project) for one in _declared_relations(project, cls)}
 
 
-def _tables(call: Call, value: Value) -> list[str] | None:
-    cls = model_of(value)
-    return [table] if cls and (table := _table_of(call.run.project, cls)) else None
-
-
+_tables = model_tables(_table_of)
 queries = Builder(library, _QUERY, _tables)
 queries.sources("from_")
 queries.joins("join", "left_outer_join")

@@ -114,16 +114,11 @@ def transaction(call: Call) -> Value:
     return join([call.run.call(one, [call.this]) for one in work] or [RUNTIME])
 
 
-@library.method(CLIENT, *_RAW)
+@library.method((CLIENT, UNTRACED), *_RAW)
 def raw_query(call: Call) -> Value:
+    """Also on an unknown client, since no other library has methods of these names."""
     run_sql(call, call.argument(0))
     return RUNTIME
-
-
-@library.method(UNTRACED, *_RAW)
-def raw_on_unknown_client(call: Call) -> Value:
-    """No other library has methods of these names."""
-    return raw_query(call)
 
 
 @library.attribute(CLIENT, "*")

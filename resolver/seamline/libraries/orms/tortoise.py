@@ -19,7 +19,7 @@ from seamline.domain.values import (
     literals,
     present,
 )
-from seamline.libraries.orms.builders import Builder, model_of, nested_values, query_of
+from seamline.libraries.orms.builders import Builder, model_of, model_tables, nested_values, query_of
 from seamline.libraries.orms.row_relations import Relation, change_links, related_rows
 from seamline.libraries.orms.sql import run_sql
 from seamline.rules.call import Call
@@ -96,11 +96,7 @@ def _relations(project: Project) -> dict[tuple[Class, str], Relation]:
     return {(one.owner, one.name): one for cls in _classes(project) for one in _declared_relations(project, cls)}
 
 
-def _tables(call: Call, value: Value) -> list[str] | None:
-    cls = model_of(value)
-    return [table] if cls and (table := _table_of(call.run.project, cls)) else None
-
-
+_tables = model_tables(_table_of)
 queries = Builder(library, _QUERY, _tables)
 queries.changes("update", "delete")
 library.method(_QUERY, "add", "remove", "clear")(change_links)

@@ -1,7 +1,5 @@
 """TanStack Start's server functions and its middleware. `server_actions.py` serves the functions."""
 
-from msgspec.structs import replace
-
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.values import Handle, Value, items, present
@@ -22,9 +20,10 @@ library = Library("typescript")
 library.alias(START, "@tanstack/start", "@tanstack/solid-start", "@tanstack/vue-start")
 
 
-def first_chain(project: Project, option: str) -> Chain:
-    """What `createStart` puts before all requests or all functions is not read, and counts as a guard."""
-    units = (one for file in real_files(project, "typescript", option) for one in mentions(project, file, option))
+def global_middleware(project: Project, *options: str) -> Chain:
+    """What these options of `createStart` put before everything. It is not read, and counts as a guard."""
+    holders = ((file, option) for option in options for file in real_files(project, "typescript", option))
+    units = (one for file, option in holders for one in mentions(project, file, option))
     return Chain(unread=tuple(Anchor(one.file, one.unit, 0) for one in units), key="context")
 
 
@@ -36,8 +35,7 @@ def with_middleware(run: Context, chain: Chain, listed: Value, at: Anchor) -> Ch
 
 @library.function(_FUNCTION)
 def server_function(call: Call) -> Value:
-    chains = [first_chain(call.run.project, f"{kind}Middleware") for kind in ("request", "function")]
-    return call.make(_FUNCTION, replace(chains[0], unread=chains[0].unread + chains[1].unread))
+    return call.make(_FUNCTION, global_middleware(call.run.project, "requestMiddleware", "functionMiddleware"))
 
 
 @library.function(_MIDDLEWARE)

@@ -71,7 +71,7 @@ def _routes_in(project: Project, file: str) -> tuple[str, tuple[Fact, ...]]:
         if not file_routes.is_project(project, home, "next", "next"):
             continue
         if top[1] == "pages":
-            patterns = file_routes.folder_patterns(folders if name == "index" else [*folders, name])
+            patterns = file_routes.folder_patterns(file_routes.segments_of(file, file[: top.end() + 1]))
             return home, tuple(default_export_routes(RouteFile(project, file, home, patterns, _node_arguments)))
         if name == "route" and not any(folder.startswith("_") for folder in folders):
             shown = [folder.replace("%5F", "_") for folder in folders if not folder.startswith("@")]

@@ -78,18 +78,20 @@ def _mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
 
 
 def descriptors(project: Project, module: str) -> list[str]:
-    """An embedded server reads no `web.xml`."""
+    """The module's `web.xml`, if it has one that is read: Spring Boot's embedded server reads none."""
     if boot_version(project, module) is not None and not re.search(r"\bwar\b", build_text(project, module)):
         return []
     files = (f"{module}/{folder}/WEB-INF/web.xml" for folder in _WEB_ROOTS)
     return [file for file in files if project.files.exists(file)][:1]
 
 
-def descriptor_mappings(project: Project, module: str) -> Iterator[tuple[str, Value]]:
+@query
+def descriptor_mappings(project: Project, module: str) -> tuple[tuple[str, Value], ...]:
     """The class of each servlet in a module's `web.xml`, with each of its patterns."""
     for file in descriptors(project, module):
         if (root := _parsed(project.files.text(file) or b"")) is not None:
-            yield from ((cls, pattern) for _, cls, pattern in _listed(root, "servlet", file))
+            return tuple((cls, pattern) for _, cls, pattern in _listed(root, "servlet", file))
+    return ()
 
 
 def _listed(root: Element, kind: str, file: str) -> Iterator[tuple[str, str, Value]]:

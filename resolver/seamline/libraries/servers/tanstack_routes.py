@@ -15,7 +15,7 @@ from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import NOTHING, External, Function, Record, Value
 from seamline.libraries.languages.object_literals import written_entries
 from seamline.libraries.rpc.contexts import Chain
-from seamline.libraries.rpc.tanstack_start import first_chain, with_middleware
+from seamline.libraries.rpc.tanstack_start import global_middleware, with_middleware
 from seamline.libraries.servers import file_routes
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
@@ -62,17 +62,17 @@ def _declared_in(project: Project, file: str) -> tuple[_FileRoute, ...]:
     found, home = list[_FileRoute](), package_folder(project, folder_of(file))
     for unit in (Anchor(file, one.unit, 0) for one in mentions(project, file, "createFileRoute")):
         match project.unit(file, unit.unit):
-            case ir.Assign(value=ir.Call(callee=ir.Call(callee=maker, args=(ir.Str() as id,)), args=(options,))):
+            case ir.Assign(value=ir.Call(callee=ir.Call(callee=maker, args=(ir.Str() as route_id,)), args=(options,))):
                 run, server = project.inspector(unit), written_entries(options).get("server")
                 if server and run.evaluate(maker, run.frame_at(unit)) in _MAKERS:
-                    found.append(_FileRoute(id.value, home, Anchor(file, unit.unit, server.n)))
+                    found.append(_FileRoute(route_id.value, home, Anchor(file, unit.unit, server.n)))
     return tuple(found)
 
 
 @query
 def _endpoints(project: Project, route: _FileRoute, above: tuple[_FileRoute, ...]) -> tuple[Fact, ...]:
     """The middleware of the routes above it runs too."""
-    run, chain = project.inspector(route.server), first_chain(project, "requestMiddleware")
+    run, chain = project.inspector(route.server), global_middleware(project, "requestMiddleware")
     for one in (*above, route):
         chain = with_middleware(run, chain, _option(run, one, "middleware"), one.server)
     given, router = _option(run, route, "handlers"), file_routes.router_of(route.home)
