@@ -105,3 +105,16 @@ Tortoise.init(table_name_generator=str)
 def test_a_namesake_from_another_package_maps_nothing(base):
     package, name = base.split(".")
     check_models(f"--- shop.py\nimport {package}\nfrom paper import {name}\nclass Book({name}): ...", {})
+
+
+@pytest.mark.parametrize(("depth", "is_cut_short"), [(6, False), (7, True)])
+def test_a_pipeline_that_is_nested_too_deep_has_a_caveat(depth, is_cut_short):
+    pipeline = '[{ $lookup: { from: "loans" } }]'
+    for _ in range(depth - 1):
+        pipeline = f'[{{ $lookup: {{ from: "loans", pipeline: {pipeline} }} }}]'
+    text = f"""--- a.ts
+import {{ MongoClient }} from "mongodb"
+export function $0all() {{ return new MongoClient("").db().collection("books").aggregate({pipeline}) }}
+"""
+    answer = check_tables(text, {"books": "read", "loans": "read"})
+    assert any("nested more than 6 deep" in one for one in answer.caveats) == is_cut_short

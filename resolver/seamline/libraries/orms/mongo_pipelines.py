@@ -1,6 +1,6 @@
 """MongoDB's aggregation pipelines, whose stages name further collections."""
 
-from seamline.domain.values import NOTHING, Value, literal
+from seamline.domain.values import NOTHING, Value, literal, present
 from seamline.rules.call import Call
 from seamline.rules.queries import entries, lose_tables, use
 
@@ -9,7 +9,11 @@ _MAX_DEPTH = 6
 
 def run_stages(call: Call, pipeline: Value, depth: int = 0) -> None:
     """Record the collections that the stages read and write."""
-    for operator, given in entries(pipeline) if depth < _MAX_DEPTH else ():
+    if depth == _MAX_DEPTH:
+        if present(pipeline):
+            lose_tables(call, f"pipelines that are nested more than {_MAX_DEPTH} deep are not read")
+        return
+    for operator, given in entries(pipeline):
         options = dict(entries(given))
         if operator in ("$lookup", "$graphLookup", "$unionWith", "$out", "$merge"):
             named = options.get("from") or options.get("coll") or options.get("into") or given
