@@ -38,6 +38,9 @@ def routes_named_at(analysis: Analysis, file: str, offset: int) -> list[Route]:
     if routes := next(filter(None, (table.by_handler.get(Anchor(file, unit, one.n)) for one in names)), None):
         return routes
     calls = [node for node in path if type(node) is ir.Call]
+    tests = [node.test for node in path if type(node) is ir.If and node.test in path]
+    if tests and (routes := _routes_chosen_by(analysis, Anchor(file, unit, 0), tests[-1])):
+        return routes
     if (
         calls
         and path[-1] in ir.walk(calls[-1].callee)
@@ -58,11 +61,20 @@ def routes_around(analysis: Analysis, file: str, offset: int) -> list[Route]:
     unit, path = analysis.path_to(file, offset)
     by_handler = route_table(analysis).by_handler
     for node in reversed(path):
+        test = node.test if type(node) is ir.If and any(one in path for one in node.then) else None
+        if test and (chosen := _routes_chosen_by(analysis, Anchor(file, unit, 0), test)):
+            return chosen
         own = node.name if isinstance(node, ir.Func | ir.ClassDef) else None
         name = own or (node.target if type(node) is ir.Assign else node.key if type(node) is ir.Entry else node)
         if found := by_handler.get(Anchor(file, unit, name.n)):
             return found
     return routes_named_at(analysis, file, offset)
+
+
+def _routes_chosen_by(analysis: Analysis, unit: Anchor, test: ir.Node) -> list[Route]:
+    """In a server with no router, a test of the request stands for the branch that handles it."""
+    by_handler = route_table(analysis).by_handler
+    return [route for one in ir.walk(test) for route in by_handler.get(Anchor(unit.file, unit.unit, one.n), ())]
 
 
 def requests_of_function_at(analysis: Analysis, file: str, offset: int) -> list[Linked]:

@@ -11,6 +11,7 @@ from seamline.base.memo import query
 from seamline.domain.facts import (
     ROUTING,
     Application,
+    Assigned,
     Endpoint,
     Fact,
     Loss,
@@ -26,7 +27,7 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers, name_users, names_held
 from seamline.rules.declarations import real_files, with_subclasses
 from seamline.rules.definitions import definition_at
-from seamline.semantics.names import module_scope
+from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers, unit_order
 from seamline.semantics.symbols import Declared
 from seamline.semantics.users import Mention, all_imports, mentions, mentions_of_imported, possible_importers
@@ -212,7 +213,17 @@ def _entry_points_above(analysis: Analysis, entry: Mention) -> tuple[Mention, ..
         found += (
             Mention(one.file, one.unit, True) for one in callers(analysis, EntryPoint(entry.file, entry.unit), "")
         )
-    return (*found, *_injected_constructors(analysis, entry))
+    return (*found, *_injected_constructors(analysis, entry), *_users_of_globals(analysis, entry))
+
+
+def _users_of_globals(analysis: Analysis, entry: Mention) -> Iterator[Mention]:
+    """Of those that the unit sets to a router, as `global.app = express()` does."""
+    is_setter = entry.in_body and headers(analysis, entry.file)[entry.unit].assigns
+    for fact in first_run(analysis, entry).log.of(Assigned) if is_setter else ():
+        if fact.target == "globalThis" and _holds_router(analysis, fact.value, 0):
+            files = real_files(analysis, "typescript", fact.name)
+            unbound = (file for file in files if file == entry.file or not lookup(analysis, file, fact.name))
+            yield from (user for file in unbound for user in mentions(analysis, file, fact.name))
 
 
 def _injected_constructors(analysis: Analysis, entry: Mention) -> Iterator[Mention]:

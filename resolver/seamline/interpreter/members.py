@@ -77,7 +77,8 @@ def member(run: State, value: Value, name: str, at: Anchor | None = None) -> Val
 
 def _may_be_promise(run: State, value: Value, name: str) -> bool:
     """`await` is dropped, so any value of a script may be one."""
-    return run.dialect is SCRIPT and not run.has_member(value, name)
+    has_rule = type(value) is Handle and f"{value.kind}.{name}" in run.rules.functions
+    return run.dialect is SCRIPT and not has_rule and not run.has_member(value, name)
 
 
 def _unknown_member(run: State, value: Unknown, name: str, at: Anchor | None) -> Value:

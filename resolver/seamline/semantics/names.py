@@ -16,7 +16,7 @@ from seamline.source.paths import folder_of, language_of
 from seamline.syntax.units import WHOLE_MODULE, Header, Imported
 
 # Node's prefix; and Deno's, after which a package may have its version.
-_REGISTRY = re.compile(r"^node:|^(?:npm|jsr):/?(@?[^@]+)(?:@[^/]*)?")
+_REGISTRY = re.compile(r"^node:|^(?:npm:|jsr:|https://esm\.sh)/?(@?[^@?]+)(?:@[^/]*)?")
 _Seen = frozenset[tuple[str, str]]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import tomllib
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -22,6 +23,10 @@ _NODE_ENV_ENTRY = re.compile(
 def read_json(files: Files, path: str) -> dict[str, Any]:
     """Comments and trailing commas are allowed."""
     return _read(files, path, pyjson5.loads, pyjson5.Json5Exception)
+
+
+def read_toml(files: Files, path: str) -> dict[str, Any]:
+    return _read(files, path, tomllib.loads, tomllib.TOMLDecodeError)
 
 
 def read_json_value(files: Files, path: str) -> Any:

@@ -15,15 +15,17 @@ require.extensions[".ts"] = (module, file) => {
 
 /** The application as a listener of Node's own server. */
 async function listenerOf(app) {
+  if (app instanceof http.Server) return (request, response) => app.emit("request", request, response);
   if (app.getHttpAdapter) return listenerOf((await app.init()).getHttpAdapter().getInstance());
   if (app.inject) return (await app.ready()).routing;
   if (app.fetch) return require("@hono/node-server").getRequestListener(app.fetch);
   return app.callback ? app.callback() : app;
 }
 
-async function nextListener() {
+/** Next.js must know its own port: it would forward a rewrite to any other. */
+async function nextListener(port) {
   process.env.NEXT_TELEMETRY_DISABLED = "1";
-  const app = require("next")({ dev: true, dir: process.cwd(), webpack: true, hostname: "127.0.0.1" });
+  const app = require("next")({ dev: true, dir: process.cwd(), webpack: true, hostname: "localhost", port });
   await app.prepare();
   return app.getRequestHandler();
 }
@@ -35,8 +37,8 @@ async function astroListener() {
 }
 
 /** For a framework whose routes are files, and which so has no `main`. */
-function folderListener() {
-  return fs.existsSync("astro.config.mjs") ? astroListener() : nextListener();
+function folderListener(port) {
+  return fs.existsSync("astro.config.mjs") ? astroListener() : nextListener(port);
 }
 
 async function send(port, method, url, headers, redirects = 3) {
@@ -53,9 +55,11 @@ async function send(port, method, url, headers, redirects = 3) {
 async function start() {
   const app = main && (await require(path.resolve(main)).app);
   if (process.versions.bun) return app.port;
-  const server = http.createServer(await (main ? listenerOf(app) : folderListener()));
+  const server = http.createServer();
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  return server.address().port;
+  const { port } = server.address();
+  server.on("request", await (main ? listenerOf(app) : folderListener(port)));
+  return port;
 }
 
 (async () => {

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from seamline.domain.texts import concat, transformed
-from seamline.domain.values import RUNTIME, Handle, Record, Seq, Value, is_nothing, join, text
+from seamline.domain.values import RUNTIME, Handle, Record, Seq, Value, is_nothing, join, literal, text
 from seamline.rules import urls
 from seamline.rules.call import Call
 from seamline.rules.library import OPERATOR, Library
@@ -73,3 +75,11 @@ def append_segments(call: Call) -> Value | None:
         folder = transformed(concat([address]), lambda flat: flat.rstrip("/"))
         address = concat([folder, text("/"), call.run.textual(segment)])
     return _url(call, address) if call.arguments else None
+
+
+@library.function("urllib.parse.urlparse", "urllib.parse.urlsplit")
+def split_url(call: Call) -> Value | None:
+    """Only for a bare path, as a server's handler has."""
+    given = call.argument(0, "url")
+    is_path = re.fullmatch(r"/[\w-][\w/.-]*", literal(given) or "")
+    return call.make("urllib.parse.ParseResult", path=given) if is_path else None

@@ -8,6 +8,7 @@ from functools import reduce
 
 from seamline.domain.texts import Flat, concat, map_texts, transformed
 from seamline.domain.values import RUNTIME, External, Record, Seq, Text, Value, is_nothing, literal, text
+from seamline.libraries.clients.fetch import URL
 from seamline.libraries.clients.ofetch import with_base
 from seamline.rules import urls
 from seamline.rules.call import Call
@@ -65,6 +66,11 @@ def stringify(call: Call) -> Value:
 @library.function("url.resolve")
 def resolved_url(call: Call) -> Value:
     return urls.resolved(call.run.textual(call.argument(0)), call.run.textual(call.argument(1)))
+
+
+@library.function("url.parse")
+def parsed_url(call: Call) -> Value:
+    return call.make(URL, href=call.run.textual(call.argument(0)))
 
 
 @library.function("url.format")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from seamline.base.memo import query
 from seamline.domain.facts import Assigned
@@ -36,12 +37,23 @@ _MAX_WRITERS = 4
 def on_window(call: Call) -> Value | None:
     """A deployment may serve another value, so the global also stays what it was."""
     run = call.run
-    if run.mode not in (Mode.REQUESTS, Mode.VALUE) or call.path != f"{_WINDOW}.{call.name}":
+    if run.mode not in (Mode.REQUESTS, Mode.VALUE, Mode.EFFECTS) or call.path != f"{_WINDOW}.{call.name}":
         return None
+    if run.mode is Mode.EFFECTS:
+        return _global_router(call)
     found = _assigned(call, _WINDOW)
     if any(type(one) is Record for value in found for one in options(value)):
         found.append(call.run.new_handle(_NAMESPACE, {}, call.path))
     return join([*found, External(call.path)]) if found else None
+
+
+def _global_router(call: Call) -> Value | None:
+    """As after a server's `global.app = express()`. A run that is itself the writer reads its own log."""
+    run, here = call.run, (call.run.entry.file, call.run.entry.unit)
+    writers = (unit for unit in _writers(run.project, _WINDOW, call.name) if (unit.file, unit.unit) != here)
+    facts = chain(run.recorded, (fact for unit in writers for fact in run.project.effects_of(unit).facts))
+    held = (one.value for one in facts if type(one) is Assigned and (one.target, one.name) == (_WINDOW, call.name))
+    return next(filter(run.is_router, held), None) if _writers(run.project, _WINDOW, call.name) else None
 
 
 @library.attribute(_NAMESPACE, "*")

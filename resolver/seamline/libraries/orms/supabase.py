@@ -13,22 +13,22 @@ from seamline.rules.library import Library
 from seamline.rules.queries import UNTRACED, lose_tables, receiver_names, records_tables, use
 from seamline.source.paths import Language
 
-_CLIENT, _TABLE = "@supabase/supabase-js.SupabaseClient", "@supabase/postgrest-js.PostgrestQueryBuilder"
+CLIENT, _TABLE = "@supabase/supabase-js.SupabaseClient", "@supabase/postgrest-js.PostgrestQueryBuilder"
 _WRITES = ("insert", "upsert", "update", "delete")
 _EMBEDDED = re.compile(r"(?<![\w!])(\w+)(?:!\w+)*\s*\((?!\s*\))")  # `author:people!inner(name)`, but not `count()`
 
-library = Library("typescript", database_words=("supabase",), databases={_CLIENT: "a Supabase client"})
-library.alias(_CLIENT, "@supabase/postgrest-js.PostgrestClient", "supabase.Client", "supabase.AsyncClient")
+library = Library("typescript", database_words=("supabase",), databases={CLIENT: "a Supabase client"})
+library.alias(CLIENT, "@supabase/postgrest-js.PostgrestClient", "supabase.Client", "supabase.AsyncClient")
 
 
-@library.function(_CLIENT, "@supabase/supabase-js.createClient", "supabase.create_client", "supabase.acreate_client")
+@library.function(CLIENT, "@supabase/supabase-js.createClient", "supabase.create_client", "supabase.acreate_client")
 @library.method("@supabase/ssr", "createBrowserClient", "createServerClient")
-@library.method(_CLIENT, "schema")
+@library.method(CLIENT, "schema")
 def client(call: Call) -> Value:
-    return call.make(_CLIENT)
+    return call.make(CLIENT)
 
 
-@library.method(_CLIENT, "from", "from_", "table")
+@library.method(CLIENT, "from", "from_", "table")
 def table(call: Call) -> Value:
     return named_table(call, _TABLE, call.argument(0, "table_name"))
 
@@ -60,7 +60,7 @@ def _is_queried(project: Project, language: Language, name: str) -> bool:
     return any(written.search(project.files.text(file) or b"") for file in real_files(project, language, name))
 
 
-@library.method(_CLIENT, "rpc")
+@library.method(CLIENT, "rpc")
 def database_function(call: Call) -> Value:
     lose_tables(call, f"the database runs its function `{literal(call.argument(0)) or '…'}`, which is not read")
     return RUNTIME

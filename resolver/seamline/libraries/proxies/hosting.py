@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +16,7 @@ from seamline.libraries.servers import path_to_regexp
 from seamline.rules.context import Project
 from seamline.rules.library import Library
 from seamline.semantics.script_modules import package_folder
-from seamline.source.formats import read_json, table
+from seamline.source.formats import read_json, read_toml, table
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
@@ -28,13 +27,6 @@ _REWRITTEN = "200"
 
 def host_files(project: Project) -> tuple[str, ...]:
     return files_named(project, _FILES)
-
-
-def netlify_settings(project: Project, file: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text_of(project, file))
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return {}
 
 
 @library.rewrites
@@ -92,7 +84,7 @@ def _netlify(project: Project, file: str) -> Iterator[tuple[str, str]]:
             if len(words) == 2 or (len(words) == 3 and status.isdigit()):
                 yield words[0], words[1] if status == _REWRITTEN else ""
         return
-    for rule in map(table, as_list(netlify_settings(project, file).get("redirects"))):
+    for rule in map(table, as_list(read_toml(project.files, file).get("redirects"))):
         if rule.keys().isdisjoint(("conditions", "query")):
             yield str(rule.get("from")), str(rule.get("to")) if str(rule.get("status")) == _REWRITTEN else ""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Guard, Handler, Matching, Path
+from seamline.domain.facts import ANY_METHOD, WEBSOCKET, Guard, Handler, Matching, Path, Rewrite
 from seamline.domain.frames import Mode
 from seamline.domain.values import (
     FALSE,
@@ -23,6 +23,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.proxies.dev_servers import MIDDLEWARE as PROXY
 from seamline.libraries.proxies.dev_servers import mounted_rewrites
+from seamline.libraries.proxies.node_servers import EXPRESS_PROXY, express_proxy_rules, url_rewrites
 from seamline.libraries.servers.path_to_regexp import script_paths
 from seamline.rules import routers
 from seamline.rules.call import Call
@@ -158,14 +159,27 @@ def use(call: Call) -> Value:
     for layer in stack:
         if children := routers_in(run, layer) or list(_delegates(call, layer)):
             routers.mount(call, parent, join(children), prefixes, injects=checks_of(before), strip_slash=True)
-        elif proxies := [one for one in present(layer) if type(one) is Handle and one.kind == PROXY]:
+        elif proxies := [one for one in present(layer) if type(one) is Handle and one.kind in (PROXY, EXPRESS_PROXY)]:
             for mount in (literals(first) or [""]) if call.handle.kind == APP else ():
-                run.emit(*mounted_rewrites(run, mount, proxies[0], ""))
+                run.emit(*_forwarded(call, mount, proxies[0]))
         elif layer is not stack[-1] or not _serve_below(call, prefixes, layer):
             guards = guards_of(run, [layer], call.at)
             add_middleware(call, parent, guards, "later", prefixes)
             before += guards
+            run.emit(*url_rewrites(run.project, layer) if call.handle.kind == APP and not has_path else ())
     return parent
+
+
+def _forwarded(call: Call, mount: str, proxy: Handle) -> Iterator[Rewrite]:
+    if proxy.kind == PROXY:
+        return mounted_rewrites(call.run, mount, proxy, "")
+    return express_proxy_rules(call, mount, proxy)
+
+
+@library.function("vhost")
+def virtual_host(call: Call) -> Value:
+    """Hosts are not compared."""
+    return call.argument(1)
 
 
 def _serve_below(call: Call, prefixes: list[Path], last: Value) -> bool:

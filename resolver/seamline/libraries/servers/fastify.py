@@ -24,6 +24,7 @@ from seamline.domain.values import (
     literal,
     present,
 )
+from seamline.libraries.proxies.node_servers import FASTIFY_PROXY, fastify_proxy_rules
 from seamline.libraries.servers import path_to_regexp
 from seamline.rules import routers
 from seamline.rules.call import Call
@@ -135,6 +136,8 @@ def register_plugin(call: Call, parent: Value, given: Value, settings: Value, pr
             run.call(function, (instance, settings if present(settings) else run.record({})), rest=RUNTIME)
         elif library_of(plugin) == AUTOLOAD:
             run.call(External(f"{AUTOLOAD}.<load>"), (parent, settings))
+        elif library_of(plugin) == FASTIFY_PROXY and not any(one.state for one in routers.routers_in(run, parent)):
+            run.emit(*fastify_proxy_rules(call, settings))
         elif library_of(plugin).startswith(_GUARDING_PLUGINS):
             if option(call, settings, "addHook") != FALSE:
                 add_middleware(call, parent, guards_of(run, [plugin], call.at), "router")

@@ -14,7 +14,7 @@ from seamline.domain.facts import ANY_METHOD, Application, Endpoint, Fact, Match
 from seamline.domain.patterns import RoutePattern
 from seamline.domain.values import NOTHING, Identity, Value, literals
 from seamline.libraries.proxies.config_scripts import files_named
-from seamline.libraries.proxies.hosting import host_files, netlify_settings
+from seamline.libraries.proxies.hosting import host_files
 from seamline.libraries.servers import file_routes, nextjs, path_to_regexp
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
 from seamline.rules.context import Project
@@ -22,7 +22,7 @@ from seamline.rules.declarations import real_files
 from seamline.rules.library import Library
 from seamline.rules.middleware import guards_of
 from seamline.rules.routers import method_names
-from seamline.source.formats import read_json, table
+from seamline.source.formats import read_json, read_toml, table
 from seamline.source.paths import folder_of
 
 library = Library("typescript")
@@ -85,7 +85,7 @@ def _vercel_function(project: Project, home: str, file: str) -> tuple[Fact, ...]
 
 def _on_netlify(project: Project, config: str) -> Iterator[Fact]:
     """A function is a file, or a folder with a file that is called `index` or like the folder."""
-    home, settings = folder_of(config), netlify_settings(project, config)
+    home, settings = folder_of(config), read_toml(project.files, config)
     build = table(settings.get("build"))
     folder = table(settings.get("functions")).get("directory") or build.get("functions") or "netlify/functions"
     top = posixpath.normpath(posixpath.join(home, str(build.get("base", "")).strip("/"), str(folder).strip("/")))

@@ -23,12 +23,14 @@ from seamline.domain.values import (
     Value,
     items,
     literal,
+    literals,
     present,
     text,
 )
 from seamline.libraries.proxies.config_scripts import SCRIPT, ConfigScript, files_named
 from seamline.libraries.proxies.upstreams import upstream_of
 from seamline.libraries.servers import file_routes, path_to_regexp
+from seamline.libraries.servers.controllers.next_api_decorators import decorated_routes
 from seamline.libraries.servers.file_routes import VERBS, Probe, RouteFile
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
@@ -39,7 +41,8 @@ from seamline.syntax import ir
 
 library = Library("typescript")
 MATCHING = Matching("Next.js", "specificity", "redirect", method_first=False, head="fallback")
-_FILES = r"/app/(.*/)?route\.[jt]sx?$|/pages/api/.*(?<!\.d)(?<!\.test)(?<!\.spec)\.[jt]sx?$"
+_FILES = r"/app/(.*/)?route(\.\w+)*\.[jt]sx?$|/pages/api/.*(?<!\.d)(?<!\.test)(?<!\.spec)\.[jt]sx?$"
+_USUAL_EXTENSIONS = ("tsx", "ts", "jsx", "js")
 _TOP = re.compile(r"(?:/src)?/(app|pages)(?=/)")
 _SERVE, _CONNECT = "next.<serve>", "next-connect.<router>"
 _NOT_ALLOWED = 405
@@ -67,17 +70,29 @@ def _route_files(project: Project) -> tuple[str, ...]:
 @query
 def _routes_in(project: Project, file: str) -> tuple[str, tuple[Fact, ...]]:
     for top in reversed(list(_TOP.finditer(file))):
-        home, (*folders, name) = file[: top.start()], file[top.end() + 1 :].rpartition(".")[0].split("/")
-        if not file_routes.is_project(project, home, "next", "next"):
+        home = file[: top.start()]
+        extensions = _extensions(project, home) if file_routes.is_project(project, home, "next", "next") else ()
+        if not (extension := next((one for one in extensions if file.endswith("." + one)), None)):
             continue
+        *folders, name = file[top.end() + 1 : -len(extension) - 1].split("/")
         if top[1] == "pages":
-            patterns = file_routes.folder_patterns(file_routes.segments_of(file, file[: top.end() + 1]))
+            patterns = file_routes.folder_patterns(folders if name == "index" else [*folders, name])
             return home, tuple(default_export_routes(RouteFile(project, file, home, patterns, _node_arguments)))
         if name == "route" and not any(folder.startswith("_") for folder in folders):
             shown = [folder.replace("%5F", "_") for folder in folders if not folder.startswith("@")]
             route = RouteFile(project, file, home, file_routes.folder_patterns(shown), _web_arguments)
             return home, tuple(dict.fromkeys(fact for verb in VERBS for fact in route.serve(verb, (verb,))))
     return "", ()
+
+
+@query
+def _extensions(project: Project, home: str) -> list[str]:
+    """Those of the files that are routes, the longest first."""
+    config = file_routes.config_file(project, home, "next")
+    is_set = config and b"pageExtensions" in (project.files.text(config) or b"")
+    given = literals(ConfigScript(project, config).setting("pageExtensions")) if config and is_set else []
+    is_read = any(one.endswith(_USUAL_EXTENSIONS) for one in given)
+    return sorted(given if is_read else _USUAL_EXTENSIONS, key=len, reverse=True)
 
 
 def _web_arguments(probe: Probe) -> list[Value]:
@@ -91,6 +106,9 @@ def _node_arguments(probe: Probe) -> list[Value]:
 def default_export_routes(route: RouteFile) -> Iterator[Fact]:
     """One function takes every method. Each that it tests for gets an endpoint that runs only that branch."""
     exported = route.exported("default")
+    if exported and (decorated := decorated_routes(route, exported[0])) is not None:
+        yield from decorated
+        return
     if exported and (table := _by_method(route.run, *exported)):
         for verb, value in table.items():
             yield from route.endpoints(wrapped_handler(route.run, value, exported[1]), (verb,), exported[1])

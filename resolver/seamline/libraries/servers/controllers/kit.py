@@ -60,7 +60,7 @@ class Style(Struct, eq=False):
     """One library's decorators, by name. Arguments after a path are middleware if the style `trails` it."""
 
     package: str
-    marks: tuple[str, ...]  # make a class a controller, and give its path
+    marks: tuple[str, ...]  # make a class a controller, and give its path; with none, any class is one
     verbs: dict[str, str]
     middleware: tuple[str, ...] = ()
     refusing: tuple[str, ...] = ()  # the library's own checks
@@ -166,9 +166,9 @@ def _controller(project: Project, style: Style, cls: Class) -> _Controller | Non
     run = project.inspector(cls.at)
     on_class = list(_applied(run, style, run.info(cls).node.decorators, cls))
     mark = next((one for one in on_class if one.name in style.marks), None)
-    if mark is None:
+    if mark is None and style.marks:
         return None
-    given = mark.argument(0)
+    given = mark.argument(0) if mark else NOTHING
     settings = given.fields if type(given) is Record else {"path": given}
     actions = []
     for method, applied in _members(run, style, cls):
