@@ -191,7 +191,7 @@ class Endpoint(Fact, frozen=True):
     matching: Matching | None = None  # where this route differs from its application, or that is never found
     hidden: bool = False  # it only marks where routes may lie that could not be read, and takes no request
     guards: tuple[Guard, ...] = ()
-    defers: bool = False  # its handler may pass the request on, so any later route that matches is preferred
+    defers: bool = False  # any later route that matches is preferred, as where its handler may pass the request on
     headers: tuple[tuple[str, str], ...] = ()  # a request must have one of these names with a value that fits the regex
     query_conditions: tuple[str, ...] = ()  # each is `name`, `!name`, `name=value` or `name!=value`
     is_lost: bool = False  # its handler is the project's, and could not be followed

@@ -20,7 +20,7 @@ _APP, _ROUTER = "h3.App", "h3.Router"
 _BASED = "useBase"  # named for the one word that shows h3 where Nuxt imports it by itself
 _PARAMETER = re.compile(r"(?<=/)(?:\*\*(?::(?P<rest>\w+))?$|\*(?=/|$)|:(?P<name>\w+))")
 
-library = Library("typescript", server_words=("h3", "useBase", "createRouter"), routers=(_APP, _ROUTER, _BASED))
+library = Library("typescript", server_words=("createRouter", "useBase"), routers=(_APP, _ROUTER, _BASED))
 MATCHING = Matching("h3", "specificity", "ignored", head="never")
 
 

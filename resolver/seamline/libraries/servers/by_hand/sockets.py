@@ -26,7 +26,7 @@ from seamline.syntax import ir
 
 _SERVER = "ws.WebSocketServer"
 
-library = Library("typescript", server_words=("ws",), routers=(_SERVER,))
+library = Library("typescript", server_words=("WebSocketServer", "WebSocket"), routers=(_SERVER,))
 library.alias(_SERVER, "ws.Server", "ws.default.Server")
 
 
