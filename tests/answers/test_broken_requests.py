@@ -177,7 +177,7 @@ def test_a_comment_at_the_request_silences_a_finding_at_its_constant():
         ("import kit\napp.include_router(kit.router)", "/api/boks", "found"),
         ("import kit\napp.include_router(kit.router)", "/api/jobs/all", "found"),
         ("import kit\nother = FastAPI()\nother.include_router(kit.router)", "/api/plugins", "found"),
-        ("--- old.py\nimport cherrypy", "/api/plugins", "withheld"),
+        ("--- old.py\nimport chalice", "/api/plugins", "withheld"),
         ("from starlette.staticfiles import StaticFiles\napp.mount('/', StaticFiles())", "/api/plugins", "found"),
         ("from starlette.staticfiles import StaticFiles\napp.mount('/api/x', StaticFiles())", "/api/x/a", "served"),
         ("@app.get('/{rest:path}')\ndef page(rest): ...", "/api/plugins", "found"),

@@ -47,7 +47,7 @@ fetch("/api/nowhere")
     [
         ("--- notes.txt\n", "no-server", None, "no Python"),
         (CALLED, "no-server", None, "another folder"),
-        (CALLED + "--- app.py\nimport os\nimport cherrypy\n", "unmodelled-library", ("app.py", 2), "CherryPy"),
+        (CALLED + "--- app.py\nimport os\nimport chalice\n", "unmodelled-library", ("app.py", 2), "Chalice"),
         (API + "--- db.js\nconst shelf = require('bookshelf')", "unmodelled-library", ("db.js", 1), "Bookshelf"),
         (API + "--- A.java\nimport io.ebean.DB;\nclass A {}", "unmodelled-library", ("A.java", 1), "Ebean"),
         ("--- app.py\nfrom flask import Flask\n", "no-routes", ("app.py", 1), "Flask"),
@@ -66,9 +66,9 @@ def test_a_gap_names_its_cause_and_place(text, code, place, word):
 @pytest.mark.parametrize(
     "text",
     [
-        "--- api/jobs.py\n# we left cherrypy behind\n",
-        "--- api/jobs.py\nimport cherrypy\n--- api/cherrypy.py\n",
-        "--- tests/test_old.py\nimport cherrypy\n",
+        "--- api/jobs.py\n# we left chalice behind\n",
+        "--- api/jobs.py\nimport chalice\n--- api/chalice.py\n",
+        "--- tests/test_old.py\nimport chalice\n",
         "--- web/types.ts\nimport type { Model } from 'bookshelf'\n",
         "--- db.js\nrequire('bookshelf')\n--- seamline.toml\nignoreFindings = ['unmodelled-library']",
     ],
@@ -141,12 +141,12 @@ def test_requests_are_listed_with_their_route_or_reason():
 
 
 def test_a_gap_is_a_caveat_of_the_answers_that_it_bears_on():
-    text = API + '--- old.py\nimport cherrypy\nimport pony.orm\n--- web/a.ts\nfetch("/api/$0old")'
+    text = API + '--- old.py\nimport chalice\nimport pony.orm\n--- web/a.ts\nfetch("/api/$0old")'
     with opened(text) as fixture:
         workspace = fixture.workspace
         for answer, name in [
-            (workspace.routes(), "CherryPy"),
-            (workspace.handler(fixture.cursor), "CherryPy"),
+            (workspace.routes(), "Chalice"),
+            (workspace.handler(fixture.cursor), "Chalice"),
             (workspace.models(), "Pony"),
         ]:
             [caveat] = answer.caveats

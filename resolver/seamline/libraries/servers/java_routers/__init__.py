@@ -1,0 +1,1 @@
+"""Java's servers whose routes are registered by calls: Javalin, Spark and Vert.x Web."""
