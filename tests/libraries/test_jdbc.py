@@ -32,7 +32,7 @@ from fixtures import check_tables
     ],
 )
 def test_statements(statement, expected):
-    check_tables(
+    answer = check_tables(
         f"""
         --- Desk.java
         import java.util.*; import javax.sql.DataSource;
@@ -49,3 +49,4 @@ def test_statements(statement, expected):
         """,
         expected,
     )
+    assert not any("has no model" in caveat for caveat in answer.caveats)

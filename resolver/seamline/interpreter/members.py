@@ -289,6 +289,12 @@ def _run_constructor(run: State, instance: Instance, name: str, origin: Origin) 
         run.cache[key] = {field: run.copy_of(value) for field, value in instance.fields.items()}
 
 
+def _library_bases(run: State, instance: Instance) -> tuple[str, ...]:
+    """With the kind of the state that a library keeps in an object of a plain class."""
+    bases, native = run.info(instance.cls).externals, instance.fields.get(NATIVE)
+    return (*bases, native.kind) if type(native) is Handle and native.kind not in bases else bases
+
+
 def declared_member(
     run: State, this: Value, cls: Class, name: str, at: Anchor | None, after: Class | None = None
 ) -> Value | None:
@@ -431,7 +437,7 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
     if type(target) is Function and run.dialect is SCRIPT:
         run.write(own_properties(run, target).fields, name, value)
         return True
-    for base in run.info(target.cls).externals if type(target) is Instance else ():
+    for base in _library_bases(run, target) if type(target) is Instance else ():
         if rule := run.rules.functions.get(f"{base}.{SET}"):
             run.apply(rule, f"{base}.{SET}", target, None, text(name), value)
     if type(target) is Class or ((type(target) is Instance or type(target) is Record) and not run.owns(target)):

@@ -28,6 +28,7 @@ from seamline.libraries.orms import jpa
 from seamline.libraries.orms.jpa_entities import mapping_of, model_of, snake_case
 from seamline.libraries.orms.jpa_uses import change, classes_of, compare_path, join_path, load, loaded, use
 from seamline.libraries.orms.jpql import run_jpql, run_named
+from seamline.libraries.orms.spring_mongodb import is_document, use_collection
 from seamline.libraries.orms.sql import run_sql
 from seamline.libraries.wiring.java_annotations import find, is_concrete
 from seamline.rules.call import Call
@@ -40,7 +41,9 @@ from seamline.syntax import ir
 library = Library("java")
 
 _DATA, _PLUS = "org.springframework.data", "com.baomidou.mybatisplus"
+_MONGO = tuple(f"{_DATA}.mongodb.repository.{kind}MongoRepository" for kind in ("", "Reactive"))
 _SPRING = (
+    *_MONGO,
     *(f"{_DATA}.repository.{kind}Repository" for kind in ("", "Crud", "ListCrud", "PagingAndSorting")),
     *(f"{_DATA}.repository.{kind}Repository" for kind in ("ListPagingAndSorting", "reactive.ReactiveCrud")),
     *(f"{_DATA}.jpa.repository.{name}" for name in ("JpaRepository", "JpaSpecificationExecutor")),
@@ -85,11 +88,13 @@ def _entity(run: Context, cls: Class, bases: tuple[str, ...] = _BASES) -> Class 
     return domain if type(domain) is Class else None
 
 
-def _operate(call: Call, entity: Class, name: str, *, is_mapper: bool = False) -> None:
+def _operate(call: Call, entity: Class, name: str, base: str) -> None:
     """What a method of this name does to the entity."""
     found, why = _OPERATION.match(name), f"`{name}`"
     operation = found.lastgroup if found else None
-    if is_mapper and not model_of(call.run.project, entity):
+    if operation and (base in _MONGO or is_document(call.run, entity)):
+        use_collection(call, entity, "read" if operation == "read" else "write")
+    elif base in _MAPPERS and not model_of(call.run.project, entity):
         use(call, snake_case(call.run.info(entity).name), "read" if operation == "read" else "write", why)
     elif operation == "read" and name.startswith(("count", "exists")):
         use(call, entity, "read", f"{why} reads it")
@@ -124,7 +129,7 @@ def method_of_library_type(call: Call) -> Value | None:
 
 def _supplied(call: Call, entity: Class, base: str) -> Value:
     if call.name != _REFERENCE:
-        _operate(call, entity, call.name, is_mapper=base in _MAPPERS)
+        _operate(call, entity, call.name, base)
     return call.make(_SUPPLIED, (entity, call.name, base))
 
 
@@ -197,7 +202,7 @@ def declared_method(call: Call) -> Value | None:
     for cls, entity in repositories:
         own = _redeclared(run, cls, method)
         if not _run_fragment(call, cls, own, node.name.id):
-            _run_query(call, entity, own, node.name.id)
+            _run_query(call, cls, entity, own, node.name.id)
             _sort(call, entity, call.arguments[1:])
     declared = run.refine(run.typed(RUNTIME, node.returns, run.class_frame(method.owner or this.cls, this)))
     returned = contents(run, declared)
@@ -232,7 +237,7 @@ def _run_fragment(call: Call, repository: Class, method: Function, name: str) ->
     return False
 
 
-def _run_query(call: Call, entity: Class, method: Function, name: str) -> None:
+def _run_query(call: Call, repository: Class, entity: Class, method: Function, name: str) -> None:
     run = call.run
     query = find(run, method, _JPQL, *_SQL)
     statement = query.argument(0, "value") if query else None
@@ -242,7 +247,7 @@ def _run_query(call: Call, entity: Class, method: Function, name: str) -> None:
         else:
             run_jpql(call, statement, entity)
     elif not run_named(call, (query and literal(query.argument(None, "name"))) or f"{run.info(entity).name}.{name}"):
-        _operate(call, entity, name)
+        _operate(call, entity, name, next((one for one in run.info(repository).externals if one in _MONGO), ""))
         for condition in re.split(r"(?:And|OrderBy|Or)(?=[A-Z])", name.partition("By")[2]):
             compare_path(call, entity, _attribute_path(run, entity, condition), f"`{name}` joins it")
     if graph := find(run, method, _GRAPH):

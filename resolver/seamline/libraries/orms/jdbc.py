@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from seamline.domain.values import Function, Text, Value, literal
 from seamline.libraries.orms.jpa_uses import use
-from seamline.libraries.orms.sql import run_sql
+from seamline.libraries.orms.sql import after_sql, run_sql
 from seamline.rules.call import Call
 from seamline.rules.library import Library
 from seamline.rules.queries import lose_tables
@@ -51,15 +51,16 @@ def statement(call: Call) -> Value:
 @library.method((_CLIENT, "org.springframework.r2dbc.core.DatabaseClient"), "sql")
 @library.method(CONNECTION, "prepareStatement")
 @library.method(_STATEMENT, "execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "addBatch")
-def execute(call: Call) -> None:
+def execute(call: Call) -> Value:
     given = call.argument(0)
     if type(given) is Function:  # it prepares the statement itself
         call.run.call(given, (call.make(CONNECTION),))
-        return
+        return after_sql(call)
     run_sql(call, call.run.textual(given))
     for further in call.arguments[1:] if call.name == "batchUpdate" else ():
         if type(further) is Text:
             run_sql(call, further)
+    return after_sql(call)
 
 
 @library.method(_INSERT, "withTableName", "setTableName")

@@ -13,7 +13,7 @@ from seamline.domain.confidence import EvidenceClass
 from seamline.domain.edges import Access
 from seamline.domain.facts import Loss, Use
 from seamline.domain.texts import as_text
-from seamline.domain.values import Cause, Piece, Text, Value, present
+from seamline.domain.values import Cause, Piece, Text, Unknown, Value, holds, present
 from seamline.rules.call import Call
 from seamline.rules.queries import local_names, records_tables
 
@@ -49,6 +49,12 @@ def run_sql(call: Call, statement: Value) -> None:
         for one in present(statement):
             for fact in sql_uses(as_text(one), call.at):
                 call.run.emit(fact)
+
+
+def after_sql(call: Call) -> Value:
+    """The result of a call whose statements have been read. Its callbacks, such as a mapper of rows, still run."""
+    callbacks = [one for one in call.arguments[1:] if not holds(one, (Text,))]
+    return call.run.give_up(Unknown(f"the result of `{call.name}`", library=call.path), callbacks, {})
 
 
 def run_fragment(call: Call, fragment: Value) -> None:
