@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from seamline.domain.frames import Frame
 from seamline.domain.texts import guarded, is_unset
 from seamline.domain.values import Choice, Seq, Text, Value, join, options
+from seamline.interpreter.narrowing import narrowed_arms
 from seamline.interpreter.presence import is_present
 from seamline.interpreter.state import State
 from seamline.syntax import ir
@@ -27,7 +28,8 @@ def branch(run: State, node: ir.If, frame: Frame) -> int:
         holds = is_present(run, node.test, frame)
     then = _with_following_arms(node) if node.then and type(node.then[-1]) is ir.Other else node.then
     if holds is None:
-        return either(run, frame, (then, node.otherwise), node.test)
+        arms = (then, node.otherwise) if run.traces else narrowed_arms(run, node, then, frame)
+        return either(run, frame, arms, node.test)
     taken, other = (then, node.otherwise) if holds else (node.otherwise, then)
     if not setting and not run.explores:
         return run.execute(taken, frame)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from seamline.base.anchors import Anchor
 from seamline.base.limits import MAX_STEPS_PER_CALL
 from seamline.domain.classes import is_named
-from seamline.domain.dialects import JAVA, SCRIPT, dialect_of
+from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Failure
 from seamline.domain.frames import EFFECTS, VALUE
 from seamline.domain.values import (
@@ -95,6 +95,8 @@ def _dispatch(
             if type(made) is Instance and type(refined) is Class:  # `type[Base]` may be any subclass
                 made.like, made.built = callee.bare(), True
             return made
+        if callee.declared and run.dialect is PYTHON and run.has_member(refined, "__call__"):
+            return _dispatch(run, run.member(refined, "__call__"), arguments, keywords, rest)
         note_missing_receiver(run, callee.origin, arguments)
         if callee.declared and run.dialect is SCRIPT:
             return result_by_type(run, callee, arguments, keywords)
@@ -188,6 +190,8 @@ def construct(
 ) -> Value:
     dialect, info = dialect_of(cls.at.file), run.info(cls)
     if is_enum(run, cls):
+        if not run.traces and dialect is PYTHON and any(run.methods(cls)):  # they may use tables
+            return run.new_instance(cls, RUNTIME)
         return arguments[0] if arguments and dialect.explicit_self else RUNTIME
     instance = Instance(cls, run.token, run.identity(run.site))
     run.instances.append(instance)

@@ -37,6 +37,7 @@ from seamline.interpreter.globals import UNDEFINED
 from seamline.interpreter.script_generics import keep_type_arguments, type_parameters
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
+from seamline.rules.library import FACTORY
 from seamline.semantics.names import lookup, module_scope
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
@@ -46,6 +47,7 @@ from seamline.syntax import ir
 _TRANSPARENT = frozenset(
     {"Optional", "Annotated", "Final", "ClassVar", "Awaitable", "Mapped", "Promise", "Readonly", "Partial", "Required"}
     | {"Awaited", "NonNullable", "Pick", "Omit", "PropsWithChildren", "ContextManager", "AsyncContextManager"}
+    | {"FromDishka"}  # dishka's spelling of `Annotated`
 )
 _COLLECTIONS = frozenset(
     {"list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "Collection", "Generator"}
@@ -57,7 +59,7 @@ _PRIMITIVES = frozenset(
     | {"any", "void", "unknown", "never", "String", "long", "Long", "Integer"}
 )
 _ENUMS = frozenset({"enum.Enum", "enum.StrEnum", "django.db.models.TextChoices"})
-_TYPE_OF = External("<typeof>")
+_TYPE_OF, _TUPLE = External("<typeof>"), External("builtins.tuple")
 SIGNATURE = External("<signature>")  # applied to a function with no body, it is that function's type
 _QUOTED_NAME = re.compile(r"[A-Za-z_][\w.]*")
 
@@ -104,6 +106,8 @@ def type_of(run: State, node: ir.Node, frame: Frame) -> Value:
         return run.evaluate(node, frame)
     if type(node) is ir.Index:
         return _generic_type(run, node, frame)
+    if type(node) is ir.Items and frame.dialect is SCRIPT and not run.traces:
+        return Applied(_TUPLE, tuple(run.type_of(one, frame) for one in node.items))
     if type(node) is ir.Binary and node.op in ("|", "&"):
         return Applied(UNION, (run.type_of(node.left, frame), run.type_of(node.right, frame)))
     if type(node) in (ir.Lit, ir.Member, ir.Call):
@@ -234,6 +238,9 @@ def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...
         return run.record({}, run.instance_of(arguments[-1], like))
     if name in _TRANSPARENT:
         return run.instance_of(arguments[0], like)
+    if name == "Callable" and not run.traces:
+        made = run.instance_of(arguments[-1], like)
+        return Handle(FACTORY, {"made": made}, run.token, None) if isinstance(made, Instance | Handle) else like
     if name in ("type", "Type") and type(arguments[0]) is Class:
         return arguments[0]
     if generic.path in run.rules.kinds:

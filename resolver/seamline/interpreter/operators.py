@@ -33,6 +33,7 @@ from seamline.domain.values import (
     is_nothing,
     join,
     key_name,
+    literal,
     options,
     present,
     unknown_from,
@@ -54,7 +55,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 _MAY_OVERLOAD = frozenset({Handle, Choice})
-_NAMED_TUPLE = "typing.NamedTuple"
+_NAMED_TUPLE, _TYPED_DICT = "typing.NamedTuple", "typing.TypedDict"
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.]*([sdrif%])")
 
 
@@ -300,6 +301,8 @@ def index(run: State, container: Value, key: Value) -> Value:
         return run.index(run.seq([run.member(container, name) for name in names]), key)
     if type(container) is Instance and (item := call_special(run, container, "__getitem__", key)):
         return item
+    if type(container) is Instance and _TYPED_DICT in run.info(container.cls).externals and (name := literal(key)):
+        return run.member(container, name)
     if type(container) is Text:
         if type(key) is Const and type(key.value) is int and (key.value >= 0 or run.dialect is not SCRIPT):
             return run.sliced(container, key, Const(key.value + 1 or None))

@@ -34,6 +34,7 @@ class Rules:
         self.data_bases = frozenset(base for library in libraries for base in library.data_bases)
         self.databases = {kind: noun for library in libraries for kind, noun in library.databases.items()}
         self.file_swaps = [swap for library in libraries for swap in library.file_swaps]
+        self.companion_sources = [source for library in libraries for source in library.companion_sources]
         self.use_listeners = [listener for library in libraries for listener in library.use_listeners]
         self.sends_nothing = frozenset(path for library in libraries for path in library.sends_nothing)
         self.request_types = frozenset(path for library in libraries for path in library.request_types)

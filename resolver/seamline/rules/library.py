@@ -34,6 +34,7 @@ ARGUMENTS = "<arguments>"  # a Python function is run as an entry point: the res
 ABSTRACT = "<abstract>"  # a Java method with no body is entered: the arguments are the method and its own
 INJECTED = "<injected>"  # `annotation.<injected>`: the value of a parameter that carries it, given its arguments
 OBJECT = "java.lang.Object"  # the base of every Java class, for `<member>` and `<set>`
+FACTORY = "<factory>"  # the kind of a handle for any function that is declared to return its field `made`
 MODULE = "<module>"  # `<module>.name`: a member that a project's module does not define
 FUNCTION = "<function>"  # `<function>.name`: a member of a project's function
 # A handle's kind may also have `kind.[]` (indexing), `kind.[:]` (slicing), `kind.<each>` (its items),
@@ -108,6 +109,7 @@ class Library:
     injection_sources: list[Callable[[Project, Class, str], tuple[Injection, ...]]] = field(default_factory=list)
     replacement_tests: list[Callable[[Project, Class], bool]] = field(default_factory=list)
     use_listeners: list[Callable[[Project, Use], Iterable[Called]]] = field(default_factory=list)
+    companion_sources: list[Callable[[Project, Anchor], Iterable[Called]]] = field(default_factory=list)
     name_sources: list[Callable[[Project, str], Iterable[str]]] = field(default_factory=list)
     bypass_sources: list[Callable[[Project], Iterable[Bypass]]] = field(default_factory=list)
     graph_type_sources: list[Callable[[Project], Iterable[GraphType]]] = field(default_factory=list)
@@ -210,6 +212,10 @@ class Library:
     def after_use(self, listener: Callable[[Project, Use], Iterable[Called]]) -> None:
         """Names the calls that a library makes when a model is used, such as its signals' receivers."""
         self.use_listeners.append(listener)
+
+    def alongside(self, source: Callable[[Project, Anchor], Iterable[Called]]) -> None:
+        """Names the calls that go with that of the function at an anchor, though its body does not make them."""
+        self.companion_sources.append(source)
 
     def application_names(self, source: Callable[[Project, str], Iterable[str]]) -> None:
         """The names that configuration gives to the application in a folder. Other servers use them as its host."""

@@ -284,6 +284,12 @@ def _contents(call: Call, value: Value, depth: int = 0) -> Iterator[Value]:
             yield one
 
 
+def is_statement(value: Value) -> bool:
+    """Whether it is text that begins as SQL does."""
+    parts = value.parts if type(value) is Text else ()
+    return bool(_STATEMENT.match("".join(part.text if type(part) is Piece else "x" for part in parts)))
+
+
 def _is_harmless(call: Call, path: str, given: list[Value]) -> bool:
     """A language's own library runs no query, but it may pass its arguments to a function that does."""
     package = path.removeprefix("globalThis.").partition(".")[0]
@@ -312,9 +318,7 @@ def _lose_handed_over(call: Call, rules: Rules, result: Unknown, name: str, give
         held = value.native if type(value) is Instance else value
         if type(held) is Handle and held.kind in rules.databases:
             call.run.emit(loss(rules.databases[held.kind]))
-        elif type(value) is Text and _STATEMENT.match(
-            "".join(p.text if type(p) is Piece else "x" for p in value.parts)
-        ):
+        elif is_statement(value):
             call.run.emit(loss("SQL"))
         # In scripts and Java, libraries take an entity's class to convert data, and have no connection of their own.
         elif type(value) is Class and (not result.library or call.run.dialect.language == "python"):

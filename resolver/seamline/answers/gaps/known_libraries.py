@@ -122,7 +122,10 @@ _PATHS: dict[tuple[Language, Role], dict[str, str]] = {
     },
     ("typescript", "orm"): {
         "Bookshelf": "bookshelf",
+        "Convex": "convex",
         "Drizzle": "drizzle-orm",
+        "DynamoDB's client": "@aws-sdk/client-dynamodb @aws-sdk/lib-dynamodb dynamoose",
+        "Firestore": "firebase/firestore firebase-admin/firestore @google-cloud/firestore",
         "Knex": "knex",
         "Kysely": "kysely",
         "Lucid": "@adonisjs/lucid",

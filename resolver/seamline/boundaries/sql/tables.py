@@ -93,7 +93,8 @@ def hops(analysis: Analysis, invocation: Invocation) -> tuple[Hop, ...]:
     outcome = summary(analysis, invocation)
     direct = (use for use in outcome.of(Use) if not use.implicit)
     signalled = (one for use in direct for listener in analysis.rules.use_listeners for one in listener(analysis, use))
-    made = (_hop(analysis, invocation, one) for one in (*outcome.of(Called), *signalled))
+    companions = (one for source in analysis.rules.companion_sources for one in source(analysis, invocation.callee.at))
+    made = (_hop(analysis, invocation, one) for one in (*outcome.of(Called), *signalled, *companions))
     return tuple(
         replace(hop, target=_shared(analysis, hop.target)) for hop in (*made, *_dispatched(analysis, invocation))
     )

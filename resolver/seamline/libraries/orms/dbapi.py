@@ -13,7 +13,9 @@ from seamline.rules.library import Library
 
 CONNECTION = "sqlite3.Connection"  # also stands for cursors and pools: each runs SQL, or hands out what does
 
-library = Library("python", databases={CONNECTION: "a database connection"})
+DRIVER_WORDS = ("sqlite3", "aiosqlite", "psycopg", "psycopg2", "asyncpg", "pymysql", "MySQLdb")
+
+library = Library("python", database_words=DRIVER_WORDS, databases={CONNECTION: "a database connection"})
 library.alias("sqlite3", "sqlite3.dbapi2")
 library.alias("psycopg.sql", "psycopg2.sql")
 library.alias("asyncpg", "asyncpg.pool", "asyncpg.connection")
@@ -27,7 +29,7 @@ library.alias(
     *(f"psycopg2.pool.{name}" for name in ("SimpleConnectionPool", "ThreadedConnectionPool")),
     *(f"asyncpg.{name}" for name in ("Connection", "Pool")),
 )
-_DRIVERS = ("sqlite3", "aiosqlite", "psycopg", "psycopg2", "asyncpg", "pymysql", "MySQLdb", "mysql.connector")
+_DRIVERS = (*DRIVER_WORDS, "mysql.connector")
 
 
 @library.function(CONNECTION, "asyncpg.create_pool")

@@ -9,7 +9,7 @@ from seamline.rules.call import Call
 from seamline.rules.library import Library
 from seamline.rules.queries import lose_tables
 
-library = Library("java")
+library = Library("java", database_words=("jdbc", "ibatis", "PreparedStatement", "prepareStatement"))
 
 _CORE = "org.springframework.jdbc.core"
 _TEMPLATE, _NAMED = f"{_CORE}.JdbcTemplate", f"{_CORE}.namedparam.NamedParameterJdbcTemplate"

@@ -1,6 +1,6 @@
 """MongoDB's aggregation pipelines, whose stages name further collections."""
 
-from seamline.domain.values import NOTHING, Value, literal, present
+from seamline.domain.values import NOTHING, Seq, Unknown, Value, literal, present
 from seamline.rules.call import Call
 from seamline.rules.queries import entries, lose_tables, use
 
@@ -13,6 +13,9 @@ def run_stages(call: Call, pipeline: Value, depth: int = 0) -> None:
         if present(pipeline):
             lose_tables(call, f"pipelines that are nested more than {_MAX_DEPTH} deep are not read")
         return
+    stages = (one for listed in present(pipeline) for one in (listed.every if type(listed) is Seq else [listed]))
+    if unknown := next((one for one in stages if type(one) is Unknown), None):
+        lose_tables(call, "a stage of a pipeline could not be evaluated, and may name a collection", unknown)
     for operator, given in entries(pipeline):
         options = dict(entries(given))
         if operator in ("$lookup", "$graphLookup", "$unionWith", "$out", "$merge"):

@@ -13,7 +13,10 @@ _CONNECTION, _TAG = "pg.Client", "postgres.Sql"
 _NEON, _PLANETSCALE, _VERCEL = "@neondatabase/serverless", "@planetscale/database", "@vercel/postgres"
 _PG_PROMISE = "pg-promise"
 _BY_ROWS_EXPECTED = ("none", "one", "oneOrNone", "many", "manyOrNone", "any", "result", "multi", "multiResult", "map")
-library = Library("typescript", databases={_CONNECTION: "a database connection", _TAG: "a database connection"})
+DRIVER_WORDS = ("pg", "postgres", "mysql", "mysql2", "sqlite", "sqlite3", "libsql", "neondatabase", "D1Database")
+
+library = Library("typescript", database_words=DRIVER_WORDS)
+library.databases.update(dict.fromkeys((_CONNECTION, _TAG), "a database connection"))
 library.alias("mysql2", "mysql2/promise")
 library.alias(_CONNECTION, "pg.Pool", "pg.PoolClient", "pg.ClientBase", "sqlite3.Database", "better-sqlite3.Database")
 library.alias(_CONNECTION, "mysql2.Pool", "mysql2.Connection", "mysql2.PoolConnection")

@@ -36,7 +36,8 @@ from seamline.source import words
 from seamline.syntax import ir
 
 DECLARATIVE, SQLMODEL, FLASK_MODEL = "sqlalchemy.DeclarativeBase", "sqlalchemy.SQLModel", "flask_sqlalchemy.Model"
-BASES = (DECLARATIVE, SQLMODEL, FLASK_MODEL)
+_ADVANCED = "advanced_alchemy.base.DefaultBase"  # which names tables as Flask-SQLAlchemy does
+BASES = (DECLARATIVE, SQLMODEL, FLASK_MODEL, _ADVANCED)
 TABLE, _REGISTRY = "sqlalchemy.Table", "sqlalchemy.registry"
 
 library = Library("python")
@@ -49,6 +50,9 @@ library.alias("sqlalchemy", "sqlmodel", *(f"sqlalchemy.{module}" for module in _
 library.alias("flask_sqlalchemy", *(f"flask_sqlalchemy.{module}" for module in ("model", "query", "extension")))
 library.alias(DECLARATIVE, "sqlalchemy.DeclarativeBaseNoMeta")
 
+_KEY_KINDS = ("UUID", "UUIDv6", "UUIDv7", "NanoID", "BigInt", "Identity")
+_ADVANCED_WORDS = tuple(f"{key}{audit}Base" for key in _KEY_KINDS for audit in ("", "Audit"))
+library.alias(_ADVANCED, *(f"advanced_alchemy.base.{name}" for name in _ADVANCED_WORDS))
 _BASE_WORDS = ("DeclarativeBase", "DeclarativeBaseNoMeta", "SQLModel", "as_declarative", "as_declarative_base")
 _BASE_FACTORIES = ("declarative_base", "generate_base")
 _WORD_START = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")  # as Flask-SQLAlchemy splits a class's name
@@ -101,7 +105,7 @@ def is_declarative(run: Context, cls: Class) -> bool:
     info = run.info(cls)
     if SQLMODEL in info.externals:
         return any(_says_table(run, one) for one in info.lineage)
-    return DECLARATIVE in info.externals or FLASK_MODEL in info.externals
+    return any(base in info.externals for base in BASES)
 
 
 def _says_table(run: Context, cls: Class) -> bool:
@@ -164,8 +168,9 @@ def _default_table(run: Context, cls: Class, parent: Model | None) -> _Named | N
         source = "its FastAPI Users mixin"
     elif SQLMODEL in info.externals:
         name, source = info.name.lower(), "SQLModel's default"
-    elif FLASK_MODEL in info.externals:
-        name, source = _WORD_START.sub(r"_\1", info.name).lower().lstrip("_"), "Flask-SQLAlchemy's default"
+    elif FLASK_MODEL in info.externals or (_ADVANCED in info.externals and not parent):
+        name = _WORD_START.sub(r"_\1", info.name).lower().lstrip("_")
+        source = "Flask-SQLAlchemy's default" if FLASK_MODEL in info.externals else "Advanced Alchemy's default"
     else:
         return None
     return name, EvidenceClass.CONVENTION, Clue(f"`{name}` is {source}", info.name_at(cls))
@@ -211,12 +216,12 @@ def _declarative_classes_in(project: Project, file: str) -> tuple[Class, ...]:
 @recursive_query(())
 def mapped_classes(project: Project) -> tuple[Model, ...]:
     with_flask = bool(real_files(project, "python", "flask_sqlalchemy"))
-    if not with_flask and not real_files(project, "python", "sqlalchemy", "sqlmodel"):
+    if not with_flask and not real_files(project, "python", "sqlalchemy", "sqlmodel", "advanced_alchemy"):
         return ()
     makers = [(file, word) for word in _BASE_FACTORIES for file in _model_files(project, word)]
     makers += [(file, "Model") for file in _model_files(project, "flask_sqlalchemy")]
     bases = [name for maker in makers for name in _bases_made_in(project, *maker)] + ["Model"] * with_flask
-    wanted = (*_BASE_WORDS, *map(words.extended, bases), "__tablename__", "__table__")
+    wanted = (*_BASE_WORDS, *_ADVANCED_WORDS, *map(words.extended, bases), "__tablename__", "__table__")
     seeds = (cls for file in _model_files(project, *wanted) for cls in _declarative_classes_in(project, file))
     migrations = set(project.files.with_word("python", "down_revision", tests=False))
     classes = (cls for cls in with_subclasses(project, seeds) if cls.at.file not in migrations)

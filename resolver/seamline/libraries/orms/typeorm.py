@@ -13,6 +13,7 @@ from seamline.domain.values import (
     Applied,
     Class,
     Function,
+    Handle,
     Instance,
     Seq,
     Value,
@@ -132,6 +133,16 @@ def operation(call: Call) -> Value:
         return row
     rows = call.run.seq((), row)
     return call.run.seq((rows, RUNTIME)) if "AndCount" in call.name else rows if call.name in _FINDS else RUNTIME
+
+
+@library.function("nestjs-paginate.paginate", "nestjs-typeorm-paginate.paginate")
+def paginate(call: Call) -> Value:
+    """It finds a repository's rows, with options that come last. A query builder has recorded its own tables."""
+    for given in map(call.run.refine, call.arguments):
+        held = given.native or given if type(given) is Instance else given
+        if type(held) is Handle and held.kind == REPOSITORY:
+            call.run.call(call.run.member(given, "find"), call.arguments[2:], at=call.at)
+    return RUNTIME
 
 
 def _created(call: Call, entity: Value, sources: Sequence[Value]) -> Value:

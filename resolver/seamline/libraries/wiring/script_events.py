@@ -1,4 +1,4 @@
-"""A script's events and queued jobs. Their listeners and workers are not followed, and an answer says so."""
+"""A script's events. Their listeners are not followed, and an answer says so."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 from seamline.base.memo import query
 from seamline.domain.dialects import SCRIPT
-from seamline.domain.values import INERT, RUNTIME, Value, literal
+from seamline.domain.values import literal
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.declarations import real_files
@@ -19,19 +19,6 @@ from seamline.source.words import longest_word
 from seamline.syntax import ir
 
 library = Library("typescript")
-_QUEUE = "bullmq.Queue"
-library.alias(_QUEUE, "bull.Queue")
-
-
-@library.function(_QUEUE, "bull")
-def queue(call: Call) -> Value:
-    return call.make(_QUEUE, INERT)
-
-
-@library.method(_QUEUE, "add", "addBulk")
-def add_job(call: Call) -> Value:
-    lose_tables(call, "a job is queued, and its worker was not followed")
-    return RUNTIME
 
 
 @library.method(UNTRACED, "emit")
