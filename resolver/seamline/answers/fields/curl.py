@@ -33,6 +33,11 @@ _USUAL_PORTS = {
     "aiohttp": 8080,
     "Connexion 2": 5000,  # version 3 runs on uvicorn's 8000
     "Werkzeug": 5000,
+    "Bottle": 8080,
+    "CherryPy": 8080,
+    "Javalin": 8080,
+    "Spark": 4567,
+    "Supabase": 54321,
     "Spring": 8080,
     "JAX-RS": 8080,
     "Servlet": 8080,
