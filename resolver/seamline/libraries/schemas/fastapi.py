@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
-from seamline.base.memo import query
 from seamline.domain.classes import base_classes
 from seamline.domain.invocations import thaw
 from seamline.domain.schemas import (
@@ -53,16 +52,15 @@ from seamline.domain.values import (
 )
 from seamline.libraries.schemas.pydantic_options import FIELD, field_options, is_ellipsis, is_marker, marker
 from seamline.libraries.schemas.python_types import TypeReader, is_model, last_name, unwrap
+from seamline.libraries.schemas.raw_requests import keys_looked_up
 from seamline.libraries.wiring.fastapi_depends import DEPENDS
 from seamline.rules.call import Call
-from seamline.rules.context import Project
-from seamline.rules.declarations import Slot, annotation, fields, header_frame, parameters, real_files
+from seamline.rules.declarations import Slot, annotation, fields, header_frame, parameters
 from seamline.rules.schemas.exchanges import HELD
 from seamline.rules.schemas.handlers import status_of
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary
 from seamline.rules.schemas.literals import schema_of_value, written_keys
 from seamline.rules.schemas.ports import port_in_calls
-from seamline.semantics.users import nodes_mentioning
 from seamline.syntax import ir
 
 library = SchemaLibrary("python", rereads=("fastapi",))
@@ -147,7 +145,7 @@ class _Inputs:
 
     def contract(self) -> Contract:
         path, query, headers, _, body = (tuple(place.values()) for place in self.places.values())
-        tolerated = (Field(name, STRING, hidden=True) for name in _query_names_read(self.run.project))
+        tolerated = (Field(name, STRING, hidden=True) for name in keys_looked_up(self.run.project, "query_params"))
         query += tuple(field for field in tolerated if field.name not in self.places["Query"])
         whole: Schema = Object(body, "open" if self.is_body_open else "ignored")
         if len(body) == 1 and not self.embeds and (self.encoding == "json" or type(body[0].schema) is Named):
@@ -300,21 +298,6 @@ class _Inputs:
         is_handed_on = is_handler and sum(ir.dotted(node) == name for node in nodes) > len(members)
         self.is_query_open |= is_handed_on or not _READS_QUERY.isdisjoint(members)
         self.is_body_open |= is_handed_on or not _READS_BODY.isdisjoint(members)
-
-
-@query
-def _query_names_read(project: Project) -> tuple[str, ...]:
-    """The names that any code looks up in a request's raw query, as middleware does for all routes."""
-    names = set()
-    for file in real_files(project, "python", "query_params"):
-        for node in nodes_mentioning(project, file, "query_params"):
-            match node:
-                case (
-                    ir.Index(obj=ir.Member(name="query_params"), key=ir.Str(value=name))
-                    | ir.Call(callee=ir.Member(obj=ir.Member(name="query_params")), args=(ir.Str(value=name), *_))
-                ):
-                    names.add(name)
-    return tuple(sorted(names))
 
 
 # Responses

@@ -44,6 +44,7 @@ from seamline.domain.values import (
     Value,
     literal,
 )
+from seamline.libraries.schemas.ninja_models import MODEL_SCHEMAS, generated_fields
 from seamline.libraries.schemas.pydantic_options import (
     FIELD,
     Options,
@@ -67,6 +68,7 @@ _VARIABLE = "<variable>."
 _MAX_DEPTH = 12
 # The tables below go by last name: the standard library, `typing_extensions` and Pydantic agree on these.
 _MODEL_BASES = frozenset({"BaseModel", "BaseSettings", "GenericModel", "SQLModel", "TypedDict", "Schema"})
+_MODEL_BASES |= {"FilterSchema", "ModelSchema"}
 _EMPTY_BASES = frozenset({"Generic", "ABC", "object", "Protocol"})
 _WRAPPERS = frozenset({"Annotated", "Required", "NotRequired", "ReadOnly", "Final", "SkipJsonSchema", "SkipValidation"})
 _WRAPPERS |= {"SerializeAsAny", "Mapped", "InstanceOf", "Awaitable"}
@@ -233,6 +235,7 @@ def _read_model(run: FieldContext, cls: Class, arguments: tuple[Schema, ...], di
         for base in _bases(run, holder):
             if type(base) is Applied and last_name(base) == "RootModel":
                 declared["root"] = Field("root", reader.schema(base.arguments[0]))
+        declared.update(generated_fields(run, holder, by_alias=direction != "response by attribute"))
         is_total = model_options(run, holder).get("total") != FALSE
         for slot in fields(run, holder):
             if slot.node.type is not None and (not slot.name.startswith("_") or slot.name == "__root__"):
@@ -295,13 +298,16 @@ def _is_open(run: FieldContext, cls: Class, direction: Direction) -> bool:
     info = run.info(cls)
     if any(base.rpartition(".")[2] not in _MODEL_BASES | _EMPTY_BASES for base in info.externals):
         return True
+    if any(base.endswith(".ModelSchema") and base not in MODEL_SCHEMAS for base in info.externals):
+        return True
     for holder in info.lineage:
         if any(type(base) is Unknown for base in run.info(holder).bases):
             return True
         if not all(is_named(one, "dataclass", "final", "total_ordering") for one in run.info(holder).node.decorators):
             return True
         for name, method in run.methods(holder):
-            if direction == "request" and name in _TAKES_ANY_INPUT:
+            is_resolver = name.startswith("resolve_") and any(base.startswith("ninja.") for base in info.externals)
+            if direction == "request" and (name in _TAKES_ANY_INPUT or is_resolver):
                 return True
             node = run.node_of(method)
             if any(_reshapes(decorator, direction) for decorator in node.decorators) and not _only_inspects(node):
