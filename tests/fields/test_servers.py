@@ -1,18 +1,7 @@
 """The contracts of each kind of server, seen through the findings that they allow."""
 
-POST = """
---- web/post.js
-export const post = (url, body) => fetch(url, { method: "POST", body: JSON.stringify(body) }).then((r) => r.json())
---- web/books.js
-import { post } from "./post"
-"""
-BROKEN = """\
-export async function add() {
-  const book = await post("/api/books", { name: "a" }) // <- unknown name <- missing title
-  return [book.id, book.year] // <- absent year
-}
-export const right = () => post("/api/books", { title: "a", note: "b" })
-"""
+from posting import BROKEN, POST
+
 ZOD = """
 --- api/schemas.ts
 import { z } from "zod"

@@ -39,28 +39,31 @@ def field_lines(document: Json) -> list[str]:
             title = f"{method.upper()} {re.sub('{[^}]*}', '{}', path)}"
             for parameter in (one for one in operation.get("parameters", ()) if one["in"] == "query"):
                 lines.add(f"{title} query {parameter['name']}" + " required" * parameter.get("required", False))
-            for name, is_required in _content_fields(document, operation.get("requestBody", {})):
+            for name, is_required in _content_fields(document, operation.get("requestBody", {}), "readOnly"):
                 lines.add(f"{title} body {name}" + " required" * is_required)
             for response in (one for status, one in operation["responses"].items() if status.startswith("2")):
-                lines.update(f"{title} response {name}" for name, _ in _content_fields(document, response))
+                lines.update(f"{title} response {name}" for name, _ in _content_fields(document, response, "writeOnly"))
     return sorted(lines)
 
 
-def _content_fields(document: Json, holder: Json) -> Iterator[tuple[str, bool]]:
+def _content_fields(document: Json, holder: Json, skipped: str) -> Iterator[tuple[str, bool]]:
+    """`skipped` marks the fields that belong only to the other direction."""
     for media in holder.get("content", {}).values():
-        yield from _fields(document, media.get("schema", {}), ())
+        yield from _fields(document, media.get("schema", {}), (), skipped)
 
 
-def _fields(document: Json, schema: Json, entered: tuple[str, ...]) -> Iterator[tuple[str, bool]]:
+def _fields(document: Json, schema: Json, entered: tuple[str, ...], skipped: str) -> Iterator[tuple[str, bool]]:
     if reference := schema.get("$ref"):
         if reference not in entered:
             target = reduce(dict.__getitem__, reference.split("/")[1:], document)
-            yield from _fields(document, target, (*entered, reference))
+            yield from _fields(document, target, (*entered, reference), skipped)
         return
     for part in (*schema.get("allOf", ()), *schema.get("anyOf", ()), *schema.get("oneOf", ())):
-        yield from _fields(document, part, entered)
+        yield from _fields(document, part, entered, skipped)
     if schema.get("items"):
-        yield from ((f"[].{name}", required) for name, required in _fields(document, schema["items"], entered))
+        yield from ((f"[].{name}", required) for name, required in _fields(document, schema["items"], entered, skipped))
     for name, inner in schema.get("properties", {}).items():
+        if inner.get(skipped):
+            continue
         yield name, name in schema.get("required", ())
-        yield from ((f"{name}.{below}", required) for below, required in _fields(document, inner, entered))
+        yield from ((f"{name}.{below}", required) for below, required in _fields(document, inner, entered, skipped))

@@ -225,6 +225,8 @@ class FieldRun(Interpreter, FieldContext):
             )
             held = value.options if type(value) is Choice else inner
             return any(self._is_stale(item, depth - 1) for item in held if type(item) is not Unknown or item.library)
+        if type(value) is Instance:
+            return not _remade_bases(self.analysis).isdisjoint(self.info(value.cls).externals)
         return type(value) is Applied
 
     def _reread(self, value: Value, symbol: object) -> Value:
@@ -263,6 +265,11 @@ def _response_words(analysis: Analysis) -> tuple[str, ...]:
 @query
 def _reread_packages(analysis: Analysis) -> tuple[str, ...]:
     return tuple(package for library in schema_libraries(analysis) for package in library.rereads)
+
+
+@query
+def _remade_bases(analysis: Analysis) -> frozenset[str]:
+    return frozenset(base for library in schema_libraries(analysis) for base in library.remakes)
 
 
 @recursive_query(None)

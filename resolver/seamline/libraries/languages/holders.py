@@ -32,6 +32,11 @@ def local_storage(call: Call) -> Value:
     return call.make(call.path, INERT, **{TYPE_ARGUMENTS: run.seq(types)})
 
 
+@library.method("async_hooks.AsyncLocalStorage", "run")
+def run_with_store(call: Call) -> Value:
+    return call.run.call(call.argument(1), call.arguments[2:], rest=call.rest)
+
+
 @library.function("werkzeug.local.LocalProxy")
 def proxy(call: Call) -> Value | None:
     given = call.argument(0, "local")

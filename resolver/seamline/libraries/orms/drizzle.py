@@ -34,8 +34,8 @@ from seamline.rules.call import Call
 from seamline.rules.library import Library
 from seamline.rules.queries import UNTRACED, entries, lose_tables, receiver_names, use
 
-_DATABASE, _QUERY = f"{DRIZZLE}.<database>", f"{DRIZZLE}.PgSelect"
-_TABLES, _FINDER = f"{DRIZZLE}.<tables>", f"{DRIZZLE}.<finder>"  # `db.query`, and `db.query.books`
+DATABASE, _QUERY = f"{DRIZZLE}.<database>", f"{DRIZZLE}.PgSelect"
+_TABLES, FINDER = f"{DRIZZLE}.<tables>", f"{DRIZZLE}.<finder>"  # `db.query`, and `db.query.books`
 _DRIVERS = """node-postgres postgres-js neon-http neon-serverless vercel-postgres pglite pg-proxy xata-http bun-sql
     aws-data-api/pg mysql2 mysql-proxy planetscale-serverless tidb-serverless singlestore better-sqlite3 bun-sqlite d1
     durable-sqlite expo-sqlite op-sqlite sql-js sqlite-proxy gel node-mssql cockroach libsql libsql/http libsql/web
@@ -46,19 +46,17 @@ _JOINS = tuple(f"{side}Join{how}" for side in ("inner", "left", "right", "full",
 _WRITERS = ("insert", "update", "delete")
 _MAX_DEPTH = 8
 
-library = Library("typescript", query_keys=("with",), databases={_DATABASE: "a Drizzle connection"})
+library = Library("typescript", query_keys=("with",), databases={DATABASE: "a Drizzle connection"})
 library.alias(DRIZZLE, *(f"{DRIZZLE}/{driver}" for driver in _DRIVERS.split()))
-library.alias(_DATABASE, *(f"{DRIZZLE}.{name}Database" for name in _DATABASES.split()))
-library.alias(
-    _DATABASE, *(f"{DRIZZLE}.{name}Transaction" for name in ("Pg", "NodePg", "PostgresJs", "MySql", "SQLite"))
-)
+library.alias(DATABASE, *(f"{DRIZZLE}.{name}Database" for name in _DATABASES.split()))
+library.alias(DATABASE, *(f"{DRIZZLE}.{name}Transaction" for name in ("Pg", "NodePg", "PostgresJs", "MySql", "SQLite")))
 
 
 def _tables(call: Call, value: Value) -> list[str] | None:
     return [name] if (name := table_name(value)) else None
 
 
-queries = Builder(library, _QUERY, _tables, [_DATABASE])
+queries = Builder(library, _QUERY, _tables, [DATABASE])
 queries.sources("from", "$count")
 queries.targets(*_WRITERS)
 queries.joins(*_JOINS)
@@ -76,7 +74,7 @@ def connect(call: Call) -> Value:
     """Its state has the keys of a schema that is written out, which need not be the tables' exported names."""
     schemas = [value for given in call.arguments for key, value in entries(given) if key == "schema"]
     keyed = ((key, table_name(value)) for schema in schemas for key, value in entries(schema))
-    return call.make(_DATABASE, tuple(pair for pair in keyed if pair[1]) or None)
+    return call.make(DATABASE, tuple(pair for pair in keyed if pair[1]) or None)
 
 
 @library.function(f"{DRIZZLE}.withReplicas")
@@ -84,17 +82,17 @@ def with_replicas(call: Call) -> Value:
     return call.argument(0)
 
 
-@library.attribute(_DATABASE, "$primary")
+@library.attribute(DATABASE, "$primary")
 def primary(call: Call) -> Value:
     return call.receiver
 
 
-@library.method(_DATABASE, "transaction")
+@library.method(DATABASE, "transaction")
 def transaction(call: Call) -> Value:
     return in_transaction(call, call.receiver)
 
 
-@library.method(_DATABASE, "batch")
+@library.method(DATABASE, "batch")
 @library.function(f"{DRIZZLE}.*")
 def operator(call: Call) -> Value:
     """`eq`, `exists` and their kin."""
@@ -105,7 +103,7 @@ def operator(call: Call) -> Value:
 # Relational queries
 
 
-@library.attribute(_DATABASE, "query", "_query")
+@library.attribute(DATABASE, "query", "_query")
 def relational(call: Call) -> Value:
     return call.make(_TABLES, call.handle.state)
 
@@ -113,16 +111,16 @@ def relational(call: Call) -> Value:
 @library.attribute(_TABLES, "*")
 def finder(call: Call) -> Value:
     keyed = dict(call.handle.state or ())
-    return call.make(_FINDER, keyed.get(call.name) or table_with_key(call.run.project, call.name, call.at.file))
+    return call.make(FINDER, keyed.get(call.name) or table_with_key(call.run.project, call.name, call.at.file))
 
 
 @library.method(_TABLES, "[]")
 def chosen_finder(call: Call) -> Value:
     keys = literals(call.run.textual(call.argument(0)))
-    return join([call.run.member(call.receiver, key) for key in keys] or [call.make(_FINDER)])
+    return join([call.run.member(call.receiver, key) for key in keys] or [call.make(FINDER)])
 
 
-@library.method(_FINDER, "findMany", "findFirst")
+@library.method(FINDER, "findMany", "findFirst")
 def find(call: Call) -> Value:
     return _find(call, call.handle.state)
 
@@ -194,7 +192,7 @@ def append(call: Call) -> Value:
     return call.receiver
 
 
-@library.method((_DATABASE, UNTRACED), "execute", "run", "all", "get", "values")
+@library.method((DATABASE, UNTRACED), "execute", "run", "all", "get", "values")
 def execute(call: Call) -> Value | None:
     given = present(call.argument(0))
     if call.path.startswith(UNTRACED) and not any(type(one) is Handle and one.kind == FRAGMENT for one in given):

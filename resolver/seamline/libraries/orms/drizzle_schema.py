@@ -156,9 +156,11 @@ def _declared(project: Project) -> tuple[Model | Relation, ...]:
     return tuple(one for file in declaring if file in files for one in _declared_in(project, file))
 
 
-@library.models
-def models(project: Project) -> Iterator[Model]:
+def declared_tables(project: Project) -> Iterator[Model]:
     return (one for one in _declared(project) if isinstance(one, Model))
+
+
+library.models(declared_tables)
 
 
 @query

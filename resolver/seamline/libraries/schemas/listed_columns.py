@@ -16,13 +16,13 @@ library = SchemaLibrary("typescript")
 
 @library.columns
 def columns(run: FieldContext, model: Model) -> Iterator[Column]:
-    for unit, listed in list(_literals(run, model))[:1] if model.key.unit != TEXT_UNIT else ():
+    for unit, listed in list(column_literals(run, model))[:1] if model.key.unit != TEXT_UNIT else ():
         for entry in listed.entries:
             if type(entry) is ir.Entry and type(key := entry.key) is ir.Str:
                 yield Column(key.value, _stated_name(entry.value) or key.value, Anchor(model.key.file, unit, key.n))
 
 
-def _literals(run: FieldContext, model: Model) -> Iterator[tuple[str, ir.Fields]]:
+def column_literals(run: FieldContext, model: Model) -> Iterator[tuple[str, ir.Fields]]:
     """That of `Book.init(...)`; of the call that makes the model; or of the schema that this call is given."""
     file, own = model.key.file, model.key.unit
     known = headers(run.project, file)

@@ -44,12 +44,13 @@ from seamline.rules.schemas.handlers import (
 )
 from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary, schema_in
 from seamline.rules.schemas.ports import port_in_calls
+from seamline.rules.schemas.validators import with_extra
 from seamline.rules.slices import value_at
 from seamline.syntax import ir
 
 library = SchemaLibrary("typescript", response_words=("Response", "NextResponse"))
 _GETTER, _ADDRESS, _VALIDATOR, _HONO_JSON = "<input getter>", "<request url>", "<validator>", "hono.<json>"
-_REGISTERED = ("Express", "Fastify", "Koa", "Hono")
+_REGISTERED = ("Express", "Fastify", "Koa", "Hono", "Elysia")
 _EXPORTED = ("Next.js", "SvelteKit", "Astro", "Nitro")
 _H3 = ("h3", "globalThis", "#imports", "nitropack/runtime")
 
@@ -62,7 +63,8 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
 
     def serve(inner: FieldContext) -> Value:
         chain = list(_chain(inner, operation))
-        documented.extend(filter(None, (_apply_options(inner, one) for one in chain if type(one) is Record)))
+        apply = _apply_hooks if operation.framework == "Elysia" else _apply_options
+        documented.extend(filter(None, (apply(inner, one) for one in chain if type(one) is Record)))
         arguments = _arguments(inner, operation)
         result: Value = RUNTIME
         for step in (one for one in chain if type(one) is not Record):
@@ -79,7 +81,7 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
     def plain(value: Value) -> Answered | None:
         if operation.framework == "Express" or (type(value) is Handle and value.kind == REPLY):
             return None
-        is_body = operation.framework in ("Fastify", "Koa", "Nitro")
+        is_body = operation.framework in ("Fastify", "Koa", "Nitro", "Elysia")
         return (
             answer(run, value, NOTHING, operation.handler.at)
             if is_body
@@ -114,7 +116,8 @@ def _chain(run: FieldContext, operation: Operation) -> Iterator[Value]:
             for step in items(value_at(run, replace(at, node=node.n)))
         ]
     yield from steps
-    if not any(type(unwrapped(step)) is Function for step in steps[-1:]):
+    last = steps[:1] if operation.framework == "Elysia" else steps[-1:]  # its options follow the handler
+    if not any(type(unwrapped(step)) is Function for step in last):
         yield run.bound(handler) if handler else RUNTIME
 
 
@@ -126,6 +129,8 @@ def _arguments(run: FieldContext, operation: Operation) -> list[Value]:
             run.record({"method": method, "query": query, "body": body}, RUNTIME),
             run.new_handle(REPLY, {}, NOTHING),
         ]
+    if operation.framework == "Elysia":
+        return [run.record({"query": query, "body": body}, RUNTIME)]
     if operation.framework == "Koa":
         return [
             run.record(
@@ -159,6 +164,16 @@ def _apply_options(run: FieldContext, given: Record) -> Schema | None:
     statuses = [status for status in responses if status.startswith("2")] or list(responses.keys() & {"default"})
     successes = [from_json_schema(run, responses[status], is_response=True) for status in statuses]
     return one_of(successes) if successes else None
+
+
+def _apply_hooks(run: FieldContext, given: Record) -> Schema | None:
+    """Elysia's options. A guard around the route may have a schema for further keys, so none is reported."""
+    sources: dict[str, Source] = {"body": "json", "query": "query"}
+    for name, source in sources.items():
+        if schema := schema_in(given.fields.get(name)):
+            run.emit(Validated(source, with_extra(schema, "accepted")))
+    response = given.fields.get("response")
+    return schema_in(response.fields.get("200") if type(response) is Record else response)
 
 
 @library.ports
@@ -228,6 +243,7 @@ def read_event(call: Call) -> Value:
     return call.run.call(call.argument(1), (given,)) if "Validated" in call.name else given
 
 
+@library.function("@hono/valibot-validator.vValidator", "@hono/typebox-validator.tbValidator")
 @library.function("@hono/zod-validator.zValidator", "@hono/standard-validator.sValidator", "hono-openapi.validator")
 def validator(call: Call) -> Value | None:
     source, schema = literal(call.argument(0)), schema_in(call.argument(1))

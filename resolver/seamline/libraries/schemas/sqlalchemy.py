@@ -23,7 +23,7 @@ _COLUMNS = ("Column", "mapped_column")
 
 @library.columns
 def columns(run: FieldContext, model: Model) -> Iterator[Column]:
-    return _columns(run, Class(model.key))
+    return mapped_columns(run, Class(model.key))
 
 
 @library.attribute(BASES, MEMBER)
@@ -31,12 +31,12 @@ def mapped_attribute(call: Call) -> Value | None:
     """A column knows its names, after which code may name a parameter."""
     found = sqlalchemy_objects.member(call)
     if type(found) is Handle and found.kind == EXPRESSION and type(call.this) is Class:
-        for column in _columns(field_run(call), call.this, call.name):
+        for column in mapped_columns(field_run(call), call.this, call.name):
             found.fields.update(name=text(column.name), key=text(column.attribute))
     return found
 
 
-def _columns(run: FieldContext, cls: Class, only: str | None = None) -> Iterator[Column]:
+def mapped_columns(run: FieldContext, cls: Class, only: str | None = None) -> Iterator[Column]:
     is_sqlmodel = any(base.endswith(".SQLModel") for base in run.info(cls).externals)
     for slot in {
         slot.name: slot

@@ -87,6 +87,15 @@ def _changed(call: Call, schema: Schema, *notes: str) -> Handle:
     return _made(call, schema, *(note for note in _NOTES if note in call.handle.fields), *notes)
 
 
+def foreign_object(call: Call, schema: Object) -> Handle:
+    """A schema that another library builds with zod. What its fields transform or tolerate is not known."""
+    return _made(call, schema, _TRANSFORMED, _LENIENT)
+
+
+def needs_key(value: Value) -> bool:
+    return _OPTIONAL not in _notes(value)
+
+
 def _notes(value: Value) -> list[str]:
     """What is no schema that we know may accept anything."""
     known = value.fields if type(value) is Handle and value.kind == SCHEMA else _NOTES

@@ -27,7 +27,7 @@ from seamline.domain.schemas import (
     alternatives,
     one_of,
 )
-from seamline.domain.values import Choice, Const, External, Handle, Record, Value, options, present
+from seamline.domain.values import NOTHING, Choice, Const, External, Handle, Record, Value, options, present
 from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.schemas.library import FieldContext, field_run, schema_in
@@ -92,8 +92,13 @@ def holds_request(value: Value, depth: int = 2) -> bool:
 
 
 def validate(call: Call, given: Value, schema: Schema) -> bool:
-    """Record that a raw input must fit a schema. False if the value is no raw input."""
+    """Record that a raw input must fit a schema. False if the value is none, and holds none as `{ body }` does."""
     source, run = source_of(given), field_run(call)
+    if type(given) is Record and type(whole := run.expand(schema)) is Object:
+        parts = [one for one in whole.fields if source_of(given.fields.get(one.name, NOTHING))]
+        for part in parts:
+            validate(call, given.fields[part.name], part.schema)
+        return bool(parts)
     if source:
         is_changed = any(type(one) is Handle and one.fields for one in options(given))
         run.emit(Validated(source, schema, run.is_conditional or is_changed))

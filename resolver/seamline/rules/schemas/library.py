@@ -99,6 +99,7 @@ class SchemaLibrary(Library):
     """`rereads`: a module-level name that holds the result of one of these packages' calls is evaluated anew."""
 
     rereads: tuple[str, ...] = ()
+    remakes: tuple[str, ...] = ()  # so is one that holds an instance of a class with one of these bases
     response_words: tuple[str, ...] = ()  # a function that mentions one may make a response
     contract_readers: list[ContractReader] = field(default_factory=list)
     column_readers: list[ColumnReader] = field(default_factory=list)
@@ -137,7 +138,8 @@ def schema_value(run: Context, schema: Schema) -> Handle:
 
 
 def schema_in(value: Value | None) -> Schema | None:
-    return value.state if type(value) is Handle and value.kind == SCHEMA else None
+    """A library whose schemas have methods of their own puts its name before `SCHEMA`."""
+    return value.state if type(value) is Handle and value.kind.endswith(SCHEMA) else None
 
 
 def class_name(cls: Class) -> str:

@@ -12,6 +12,7 @@ from seamline.rules.context import Context, Project
 from seamline.syntax import ir
 
 DESCRIBED = "<described value>"  # a handle whose state is the field that it is the value of
+ROWS = "<rows>"  # a query that stands for the list in its field `rows`, since `await` is dropped
 _MAX_DEPTH = 5
 WrittenKeys = list[dict[str, Anchor]]
 
@@ -62,6 +63,8 @@ def schema_of_value(value: Value, literals: WrittenKeys, other: Callable[[Value]
             return ListOf(one_of(map(inner, value.every)))
         case Handle(kind=kind, state=Field() as described) if kind == DESCRIBED:
             return one_of((described.schema, ANY)) if value.fields else described.schema  # code has set a member
+        case Handle(kind=kind) if kind == ROWS:
+            return schema_of_value(value.fields["rows"], literals, other, depth)
         case Record(fields=held) if held:
             places = key_places(value, literals)
             fields = (
