@@ -335,3 +335,29 @@ import axios from "axios"
 export const plain = () => axios.post("/plain", { title: "a", note: "b" }) // <- unknown note
 export const rich = () => axios.post("/rich", { title: "a", note: "b" })
 """)
+
+
+def test_a_response_keeps_the_keys_that_its_branch_gave_it(check_findings):
+    check_findings(
+        """
+--- api/app.ts
+import express from "express"
+function book(request) {
+  const known = { id: 1 }
+  if (request.query.full) {
+    const full = { ...known }
+    full.title = "a"
+    return full
+  }
+  try { return { ...known, note: "b" } } catch (error) { throw error }
+}
+express().post("/api/books", (req, res) => { res.json(book(req)) }).listen(4000)
+"""
+        + POST
+        + """\
+export async function add() {
+  const book = await post("/api/books", {})
+  return [book.id, book.title, book.note, book.year] // <- absent year
+}
+"""
+    )

@@ -9,6 +9,7 @@ from seamline.domain.texts import guarded, is_unset
 from seamline.domain.values import Choice, Seq, Text, Value, join, options
 from seamline.interpreter.narrowing import narrowed_arms
 from seamline.interpreter.presence import is_present
+from seamline.interpreter.returned_objects import ReturnedObjects
 from seamline.interpreter.state import State
 from seamline.syntax import ir
 
@@ -71,6 +72,7 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
     journal: list[tuple[dict[str, Value], str, Value | None]] = []
     outer_journal, outer_arm, doubt = run.journal, run.arm, run.doubt
     run.journal, run.arm, run.doubt = journal, run.steps + 1, doubt + 1
+    earlier = len(frame.returns)
     flow = run.execute(arm, frame)
     run.journal, run.arm, run.doubt = outer_journal, outer_arm, doubt
     changes: Changes = {}
@@ -83,11 +85,17 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
                 changes[key] = slots, slots[name]
         elif may_stop_early and before and type(before) in _MAY_BE_TEXT:
             changes[key] = slots, join([changes[key][1], before])
+    returned = None
+    if flow == LEAVE_FUNCTION and len(frame.returns) > earlier:
+        returned = ReturnedObjects({id(slots) for slots, _, _ in journal}, run.token)
+        frame.returns[earlier:] = map(returned.as_it_stands, frame.returns[earlier:])
     for slots, name, before in reversed(journal):
         if before is None:
             slots.pop(name, None)
         else:
             slots[name] = before
+    if returned:
+        returned.refill_instances()
     return flow, changes
 
 

@@ -133,6 +133,9 @@ def find(call: Call) -> Value:
     """Related rows and extras are there, but not looked into."""
     run, whole, options = call.run, _columns(call, call.handle.state), call.run.merged(call.argument(0))
     chosen, related, extras = (run.merged(options.fields.get(key, NOTHING)) for key in ("columns", "with", "extras"))
+    around = run.project.nodes_down_to(call.at)[-2:]
+    if any(type(one) is ir.Member and one.name in ("prepare", "execute", "sync", "toSQL") for one in around):
+        return RUNTIME  # it is still a query there
     if whole is None or options.rest or chosen.rest or not set(chosen.fields.values()) <= {TRUE, FALSE}:
         return RUNTIME
     includes = TRUE in chosen.fields.values() or ("columns" in options.fields and not chosen.fields)

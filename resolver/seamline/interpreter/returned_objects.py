@@ -1,0 +1,59 @@
+"""What an undecided arm returns must outlive the undoing of that arm's writes, since they may be what built it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from operator import is_
+
+from msgspec.structs import replace
+
+from seamline.domain.values import Choice, Instance, Record, Seq, Value
+
+_MAX_DEPTH = 6
+
+
+class ReturnedObjects:
+    """`written` has the ids of the tables of fields that the arm wrote to, and `owner` is the run's token."""
+
+    def __init__(self, written: set[int], owner: object) -> None:
+        self._written, self._owner = written, owner
+        self._copies: dict[int, Value] = {}
+        self._instances: list[tuple[Instance, dict[str, Value]]] = []
+
+    def as_it_stands(self, value: Value, depth: int = 0) -> Value:
+        """A copy of each record that the arm wrote to, and of what holds one. The other arms keep the original."""
+        if type(value) is Choice:
+            options = tuple(self.as_it_stands(one, depth) for one in value.options)
+            return value if _are_same(options, value.options) else Choice(options)
+        if not isinstance(value, Record | Seq | Instance) or value.owner is not self._owner or depth > _MAX_DEPTH:
+            return value
+        if id(value) not in self._copies:
+            self._copies[id(value)] = value  # where it contains itself
+            self._copies[id(value)] = self._copy(value, depth + 1)
+        return self._copies[id(value)]
+
+    def _copy(self, value: Record | Seq | Instance, depth: int) -> Value:
+        if isinstance(value, Seq):
+            items = [self.as_it_stands(one, depth) for one in value.items]
+            more = value.more and self.as_it_stands(value.more, depth)
+            is_unchanged = more is value.more and _are_same(items, value.items)
+            return value if is_unchanged else replace(value, items=items, more=more)
+        is_written = id(value.fields) in self._written
+        if isinstance(value, Instance) and not is_written:
+            return value
+        fields = {name: self.as_it_stands(one, depth) for name, one in value.fields.items()}
+        if isinstance(value, Instance):
+            self._instances.append((value, fields))
+            return value
+        is_unchanged = not is_written and _are_same(fields.values(), value.fields.values())
+        return value if is_unchanged else replace(value, fields=fields)
+
+    def refill_instances(self) -> None:
+        """After the undoing. An instance that has no field left was made in the arm, so no other arm has it."""
+        for instance, fields in self._instances:
+            if not instance.fields and instance.like is None:
+                instance.fields.update(fields)
+
+
+def _are_same(first: Iterable[Value], second: Iterable[Value]) -> bool:
+    return all(map(is_, first, second))
