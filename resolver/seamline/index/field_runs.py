@@ -38,7 +38,7 @@ from seamline.interpreter.state import BlankCall, CallSummary
 from seamline.rules.analysis import Analysis
 from seamline.rules.schemas.exchanges import Typed, holds_response, is_whole_response, parts_in
 from seamline.rules.schemas.handlers import holds_request, leaks
-from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary, schema_in
+from seamline.rules.schemas.library import FieldContext, Operation, SchemaLibrary, schema_in, written_function
 from seamline.rules.writers import units_mentioning
 from seamline.semantics.names import module_scope
 from seamline.semantics.symbols import Declared, ModuleSymbol
@@ -58,12 +58,13 @@ class FieldRun(Interpreter, FieldContext):
         self.rules = analysis.rules.with_schemas
         self.returns_response = False  # a function of the entry point hands a response to its caller
         self._is_serving, self._calls_aside = False, 0
+        self._handler: Anchor | None = None
         self._reread_names: dict[tuple[str, str], tuple[Value, Value]] = {}
         self._gathering: list[tuple[int, list[Value]]] = []
 
     def observe(self, at: Anchor, serve: Callable[[FieldContext], Value]) -> tuple[Value, Outcome]:
         run, results = FieldRun(self.analysis, Mode.REQUESTS, at), list[Value]()
-        run._is_serving = True
+        run._is_serving, run._handler = True, written_function(self.analysis, at)
         run.frames.append(run.frame_at(at))
         run.stack = (at,)  # or branches that the request's method rules out would run too
 
@@ -148,7 +149,8 @@ class FieldRun(Interpreter, FieldContext):
         What is not followed is unknown, which leaves a schema open and never makes it wrong.
         """
         given = (*arguments, *keywords.values())
-        is_aside = len(self.frames) > 1 and not any(map(holds_request, given))
+        is_handler = function.at == self._handler
+        is_aside = len(self.frames) > 1 and not is_handler and not any(map(holds_request, given))
         is_late = self.steps > MAX_STEPS_ASIDE and not self._may_respond(function)
         if is_aside and (self._calls_aside >= MAX_CALLS_ASIDE or is_late):
             for record in (one for value in given for one in options(value) if type(one) is Record and self.owns(one)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
+from seamline.base.memo import query
 from seamline.domain.schemas import ANY, BOOLEAN, INTEGER, NULL, NUMBER, STRING, Field, Object, Scalar, Schema, one_of
 from seamline.domain.values import FALSE, NOTHING, RUNTIME, TRUE, Function, Handle, Record, Value, join, present
 from seamline.libraries.orms.drizzle import DATABASE, FINDER
@@ -12,8 +13,9 @@ from seamline.libraries.orms.drizzle_schema import TABLE, declared_tables, table
 from seamline.libraries.schemas import zod
 from seamline.libraries.schemas.listed_columns import column_literals
 from seamline.rules.call import Call
+from seamline.rules.context import Project
 from seamline.rules.schemas.handlers import leaks
-from seamline.rules.schemas.library import SchemaLibrary, field_run, schema_in
+from seamline.rules.schemas.library import SchemaLibrary, schema_in
 from seamline.rules.schemas.literals import DESCRIBED, ROWS, described
 from seamline.rules.slices import value_at
 from seamline.syntax import ir
@@ -34,12 +36,12 @@ _IS_CHOSEN = "<chosen>"
 library = SchemaLibrary("typescript", rereads=("drizzle-zod",))
 
 
-def _columns(call: Call, table: str | None) -> Object | None:
+@query
+def _columns(project: Project, table: str | None) -> Object | None:
     """A field is required if an insert must give it."""
-    run = field_run(call)
-    models = [one for one in declared_tables(run.project) if table and one.table == table]
-    for unit, listed in list(column_literals(run, models[0]))[:1] if len(models) == 1 else ():
-        file = models[0].key.file
+    models = [one for one in declared_tables(project) if table and one.table == table]
+    for unit, listed in list(column_literals(project, models[0]))[:1] if len(models) == 1 else ():
+        file, run = models[0].key.file, project.inspector(models[0].key)
         evaluated = run.merged(value_at(run, Anchor(file, unit, listed.n)))
         entries = (one for one in listed.entries if type(one) is ir.Entry)
         own = {one.key.value: _column(one, Anchor(file, unit, one.key.n)) for one in entries if type(one.key) is ir.Str}
@@ -66,7 +68,7 @@ def _column(entry: ir.Entry, at: Anchor) -> Field:
 
 
 def _row(call: Call, table: str | None) -> Value:
-    whole = _columns(call, table)
+    whole = _columns(call.run.project, table)
     return described(call.run, whole.fields, RUNTIME if whole.is_open else None) if whole else RUNTIME
 
 
@@ -76,7 +78,7 @@ def _rows(call: Call, row: Value, *, is_chosen: bool) -> Value:
 
 @library.attribute(TABLE, "*")
 def column_of(call: Call) -> Value | None:
-    whole = _columns(call, call.handle.state)
+    whole = _columns(call.run.project, call.handle.state)
     field = whole.field(call.name) if whole else None
     return call.run.new_handle(DESCRIBED, {}, field) if field else None
 
@@ -131,7 +133,7 @@ def as_list(call: Call) -> Value:
 @library.method(FINDER, "findMany", "findFirst")
 def find(call: Call) -> Value:
     """Related rows and extras are there, but not looked into."""
-    run, whole, options = call.run, _columns(call, call.handle.state), call.run.merged(call.argument(0))
+    run, whole, options = call.run, _columns(call.run.project, call.handle.state), call.run.merged(call.argument(0))
     chosen, related, extras = (run.merged(options.fields.get(key, NOTHING)) for key in ("columns", "with", "extras"))
     around = run.project.nodes_down_to(call.at)[-2:]
     if any(type(one) is ir.Member and one.name in ("prepare", "execute", "sync", "toSQL") for one in around):
@@ -149,7 +151,7 @@ def find(call: Call) -> Value:
 @library.method("drizzle-zod", "createInsertSchema", "createUpdateSchema", "createSelectSchema")
 def zod_schema(call: Call) -> Value | None:
     """A schema among the refinements replaces its column's. A function may make it optional."""
-    whole, refined = _columns(call, table_name(call.argument(0))), call.run.merged(call.argument(1))
+    whole, refined = _columns(call.run.project, table_name(call.argument(0))), call.run.merged(call.argument(1))
     if whole is None or refined.rest:
         return None
     is_select, is_insert = call.name == "createSelectSchema", call.name == "createInsertSchema"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from seamline.base.anchors import TEXT_UNIT, Anchor
 from seamline.domain.facts import Model
 from seamline.domain.schemas import Column
+from seamline.rules.context import Project
 from seamline.rules.schemas.library import FieldContext, SchemaLibrary
 from seamline.semantics.program import headers
 from seamline.syntax import ir
@@ -16,25 +17,25 @@ library = SchemaLibrary("typescript")
 
 @library.columns
 def columns(run: FieldContext, model: Model) -> Iterator[Column]:
-    for unit, listed in list(column_literals(run, model))[:1] if model.key.unit != TEXT_UNIT else ():
+    for unit, listed in list(column_literals(run.project, model))[:1] if model.key.unit != TEXT_UNIT else ():
         for entry in listed.entries:
             if type(entry) is ir.Entry and type(key := entry.key) is ir.Str:
                 yield Column(key.value, _stated_name(entry.value) or key.value, Anchor(model.key.file, unit, key.n))
 
 
-def column_literals(run: FieldContext, model: Model) -> Iterator[tuple[str, ir.Fields]]:
+def column_literals(project: Project, model: Model) -> Iterator[tuple[str, ir.Fields]]:
     """That of `Book.init(...)`; of the call that makes the model; or of the schema that this call is given."""
     file, own = model.key.file, model.key.unit
-    known = headers(run.project, file)
+    known = headers(project, file)
     for unit in (key for key, header in known.items() if header.mentions("init")):
         names = (f"{model.name}.init", *(("this.init", "super.init") if known[unit].owner == own else ()))
-        calls = (node for node in ir.walk(run.project.unit(file, unit)) if type(node) is ir.Call)
+        calls = (node for node in ir.walk(project.unit(file, unit)) if type(node) is ir.Call)
         yield from ((unit, listed) for call in calls if ir.dotted(call.callee) in names for listed in _given(call))
-    holders = (node for node in reversed(run.project.nodes_down_to(model.key)) if isinstance(node, ir.Call | ir.Assign))
+    holders = (node for node in reversed(project.nodes_down_to(model.key)) if isinstance(node, ir.Call | ir.Assign))
     for making in (node for holder in list(holders)[:1] for node in ir.walk(holder) if type(node) is ir.Call):
         yield from ((own, listed) for listed in _given(making))
         for name in (argument.id for argument in making.args if type(argument) is ir.Name and argument.id in known):
-            schema = run.project.unit(file, name)
+            schema = project.unit(file, name)
             if type(schema) is ir.Assign and type(schema.value) is ir.Call:
                 yield from ((name, listed) for listed in _given(schema.value))
 

@@ -17,7 +17,7 @@ from seamline.domain.schemas import Column, Contract, Schema
 from seamline.domain.values import Class, Function, Handle, Value
 from seamline.rules.analysis import Analysis
 from seamline.rules.call import Call
-from seamline.rules.context import Context
+from seamline.rules.context import Context, Project
 from seamline.rules.definitions import definition_at
 from seamline.rules.library import Library
 from seamline.syntax import ir
@@ -77,16 +77,20 @@ class Operation(Struct, frozen=True):
     def function(self, run: Context) -> Function | None:
         """The handler as it is written, inside any decorators and wrappers."""
         at = self.handler.at
-        path = run.project.nodes_down_to(at)
-        written = next((node for node in reversed(path[-2:]) if type(node) is ir.Func), None)
+        defined = written_function(run.project, at)
         callees = [thaw(invocation.callee, None) for invocation in self.handler.runs]
         functions = [callee for callee in callees if type(callee) is Function]
-        if written is None:
+        if defined is None:
             return functions[0] if functions else None
-        defined = Anchor(at.file, at.unit, written.n)
         top = definition_at(run.project, at.file, at.unit)
         fallback = top if type(top) is Function and top.at == defined else Function(defined)
         return next((function for function in functions if function.at == defined), fallback)
+
+
+def written_function(project: Project, at: Anchor) -> Anchor | None:
+    """Of the function that is at a handler's anchor, or whose name is."""
+    written = next((node for node in reversed(project.nodes_down_to(at)[-2:]) if type(node) is ir.Func), None)
+    return Anchor(at.file, at.unit, written.n) if written else None
 
 
 ContractReader = Callable[[FieldContext, Operation], Contract | None]
