@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from seamline.domain.frames import Frame
 from seamline.domain.texts import guarded, is_unset
 from seamline.domain.values import Choice, Seq, Text, Value, join, options
+from seamline.interpreter.early_returns import Journal, leave_arm
 from seamline.interpreter.narrowing import narrowed_arms
 from seamline.interpreter.presence import is_present
-from seamline.interpreter.returned_objects import ReturnedObjects
 from seamline.interpreter.state import State
 from seamline.syntax import ir
 
@@ -69,7 +69,7 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
 
     With `may_stop_early`, a variable may also keep any text that it held on the way.
     """
-    journal: list[tuple[dict[str, Value], str, Value | None]] = []
+    journal: Journal = []
     outer_journal, outer_arm, doubt = run.journal, run.arm, run.doubt
     run.journal, run.arm, run.doubt = journal, run.steps + 1, doubt + 1
     earlier = len(frame.returns)
@@ -85,10 +85,8 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
                 changes[key] = slots, slots[name]
         elif may_stop_early and before and type(before) in _MAY_BE_TEXT:
             changes[key] = slots, join([changes[key][1], before])
-    returned = None
-    if flow == LEAVE_FUNCTION and len(frame.returns) > earlier:
-        returned = ReturnedObjects({id(slots) for slots, _, _ in journal}, run.token)
-        frame.returns[earlier:] = map(returned.as_it_stands, frame.returns[earlier:])
+    has_returned = flow == LEAVE_FUNCTION and len(frame.returns) > earlier
+    returned = leave_arm(run, frame, journal, earlier) if has_returned else None
     for slots, name, before in reversed(journal):
         if before is None:
             slots.pop(name, None)

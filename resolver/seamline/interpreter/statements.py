@@ -56,6 +56,10 @@ def execute(run: State, body: ir.Nodes, frame: Frame) -> int:
             run.assign(node, frame)
         elif type(node) is ir.Call:
             run.evaluate_call(node, frame, True)
+        elif type(node) is ir.Cond:  # as a statement it is there for its effects, which must be joined
+            branch(run, ir.If(node.n, node.test, (node.then,), (node.otherwise,)), frame)
+        elif type(node) is ir.Binary and node.op == "and":
+            branch(run, ir.If(node.n, node.left, (node.right,)), frame)
         elif type(node) is not ir.Func or not frame.dialect.block_scopes or "declared" not in node.modifiers:
             run.evaluate(node, frame)
     return NEXT

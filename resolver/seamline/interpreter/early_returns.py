@@ -1,4 +1,7 @@
-"""What an undecided arm returns must outlive the undoing of that arm's writes, since they may be what built it."""
+"""What outlives an undecided arm that returns, though its writes are undone for the code after it.
+
+The objects that it returns keep those writes. Its writes to other objects become alternatives once the function ends.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,33 @@ from operator import is_
 
 from msgspec.structs import replace
 
-from seamline.domain.values import Choice, Instance, Record, Seq, Value
+from seamline.domain.frames import Frame
+from seamline.domain.values import NOTHING, Choice, Instance, Record, Seq, Value, join
+from seamline.interpreter.state import State
 
 _MAX_DEPTH = 6
+Journal = list[tuple[dict[str, Value], str, Value | None]]
+
+
+def leave_arm(run: State, frame: Frame, journal: Journal, earlier: int) -> ReturnedObjects:
+    """Before the undoing. `earlier` is how many of the frame's results are not this arm's."""
+    returned = ReturnedObjects({id(slots) for slots, _, _ in journal}, run.token)
+    frame.returns[earlier:] = map(returned.as_it_stands, frame.returns[earlier:])
+    scope, own = frame.scope, {id(frame.top.variables)}
+    while scope is not frame.top and scope.parent:
+        own.add(id(scope.variables))
+        scope = scope.parent
+    lasting = ((slots, name) for slots, name, _ in journal if id(slots) not in own and name in slots)
+    frame.left_behind += tuple((slots, name, slots[name]) for slots, name in lasting)
+    return returned
+
+
+def end_function(run: State, frame: Frame) -> None:
+    """A record among the results needs none of this: each arm has returned its own copy."""
+    results = {id(one.fields) for one in frame.returns if type(one) is Record}
+    for slots, name, value in frame.left_behind:
+        if id(slots) not in results:
+            run.write(slots, name, join((slots.get(name, NOTHING), value)))
 
 
 class ReturnedObjects:
