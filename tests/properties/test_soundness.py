@@ -6,11 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from fixtures import opened
-from properties.programs import generate, read_snippets, shrink, source
+from properties.programs import WORDS, generate, read_snippets, shrink, source
 from seamline.boundaries.http import cursor
 from seamline.domain.values import Piece
 from seamline.workspace import Position
@@ -92,3 +93,12 @@ def test_what_is_sent_was_evaluated(language, seed):
             pytest.fail(f"{verdicts([least], language)[0]}:\n{source(least, language, 'probe')}")
     # Answering "unknown" to everything would be sound too.
     assert results.count("exact") >= len(results) / 2
+
+
+@pytest.mark.parametrize("language", ["python", pytest.param("javascript", marks=NEEDS_NODE)])
+def test_each_step_alone(language):
+    """The seeded programs need not draw every one."""
+    snippets = [replace(one, words=WORDS[:2]) for one in read_snippets(language)]
+    steps, send = [one for one in snippets if one.role == "step"], next(one for one in snippets if one.role == "send")
+    results = verdicts([(step, send) for step in steps], language)
+    assert {step.name: result for step, result in zip(steps, results, strict=True) if is_wrong(result)} == {}

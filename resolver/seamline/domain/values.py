@@ -143,6 +143,7 @@ class Record(Struct, eq=False):
     identity: Identity | None = None
     tainted: Unknown | None = None
     is_state: bool = False  # a constructor made it, or what it copies: other code may have added keys since
+    born: int | None = None  # the step of its run at which it was made
 
 
 class Seq(Struct, eq=False):
@@ -188,6 +189,7 @@ class Instance(Struct, eq=False):
     like: Unknown | None = None
     fields: dict[str, Value] = {}
     built: bool = False  # one that is known only by type has had its constructor run
+    born: int | None = None  # as for a record
 
     @property
     def native(self) -> Value | None:
@@ -243,6 +245,7 @@ INERT = "<inert>"  # the state of a handle that can send nothing, and is not wor
 NATIVE = "<native>"
 TYPE_ARGUMENTS = "<types>"  # the field of a typed handle that lists them
 NOTHING, SCRIPT_NULL = Const(None), Const(None, is_null=True)
+ABSENT = Const(None)  # among a key's values: a branch left the key out. It equals `NOTHING`, and is told by identity
 TRUE, FALSE = Const(True), Const(False)
 RUNTIME = Unknown("a value known only at run time")
 SET_LATER = Unknown("a field that is blank until something sets it")
@@ -345,6 +348,15 @@ def join(values: Iterable[Value]) -> Value:
     if unknown is not None:
         known.append(unknown)
     return known[0] if len(known) == 1 else Choice(tuple(known))
+
+
+def may_be_absent(held: Value) -> bool:
+    return held is ABSENT or (type(held) is Choice and any(one is ABSENT for one in held.options))
+
+
+def or_if_absent(held: Value, other: Value) -> Value:
+    """What a key holds, with `other` for where it is not there."""
+    return join([other if one is ABSENT else one for one in options(held)]) if may_be_absent(held) else held
 
 
 def _add_alternatives(known: list[Value], unknown: Unknown | None, values: Iterable[Value]) -> Unknown | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from seamline.domain.frames import Frame
 from seamline.domain.texts import guarded, is_unset
-from seamline.domain.values import Choice, Seq, Text, Value, join, options
+from seamline.domain.values import ABSENT, Choice, Record, Seq, Text, Value, join, options
 from seamline.interpreter.early_returns import Journal, leave_arm
 from seamline.interpreter.narrowing import narrowed_arms
 from seamline.interpreter.presence import is_present
@@ -72,7 +72,7 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
     journal: Journal = []
     outer_journal, outer_arm, doubt = run.journal, run.arm, run.doubt
     run.journal, run.arm, run.doubt = journal, run.steps + 1, doubt + 1
-    earlier = len(frame.returns)
+    earlier, start = len(frame.returns), run.steps
     flow = run.execute(arm, frame)
     run.journal, run.arm, run.doubt = outer_journal, outer_arm, doubt
     changes: Changes = {}
@@ -93,7 +93,7 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
         else:
             slots[name] = before
     if returned:
-        returned.refill_instances()
+        returned.refill_instances(start)
     return flow, changes
 
 
@@ -104,7 +104,7 @@ def either(
     outcomes: list[tuple[bool, Changes]] = []
     changed: Changes = {}
     first_flow = LEAVE_FUNCTION
-    is_first = True
+    is_first, start = True, run.steps
     for arm in arms:
         flow, changes = run_and_undo(run, arm, frame, may_raise and is_first) if arm else _EMPTY_ARM
         frame.may_have_left |= 1 << flow
@@ -115,7 +115,7 @@ def either(
         is_first = False
     guard: tuple[str, bool] | None = None
     for key, (slots, _) in changed.items():
-        before, after = slots.get(key[1]), []
+        before, after = slots.get(key[1]) or _while_absent(run, key, start), []
         for is_first, changes in outcomes:
             if value := changes[key][1] if key in changes else before:
                 if test and type(value) in _MAY_BE_TEXT:
@@ -124,6 +124,18 @@ def either(
                 after.append(value)
         run.write(slots, key[1], after[0] if len(after) == 1 else join(after))
     return first_flow
+
+
+def _while_absent(run: State, key: tuple[int, str], start: int) -> Value | None:
+    """What an object that is older than the branch holds in the arms that did not add this key to it."""
+    holder, name = run.extended.get(key[0]), key[1]
+    if holder is None or holder.born is None or holder.born > start:
+        return None
+    if isinstance(holder, Record):
+        return None if holder.rest else ABSENT
+    declared = run.declaration(holder.cls, name)
+    has_default = declared and type(declared[1]) is ir.Assign and declared[1].value is not None
+    return run.member(holder, name) if has_default else None
 
 
 def attempt(run: State, node: ir.Try, frame: Frame) -> int:

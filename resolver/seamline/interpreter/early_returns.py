@@ -11,7 +11,7 @@ from operator import is_
 from msgspec.structs import replace
 
 from seamline.domain.frames import Frame
-from seamline.domain.values import NOTHING, Choice, Instance, Record, Seq, Value, join
+from seamline.domain.values import ABSENT, Choice, Instance, Record, Seq, Value, join
 from seamline.interpreter.state import State
 
 _MAX_DEPTH = 6
@@ -36,7 +36,9 @@ def end_function(run: State, frame: Frame) -> None:
     results = {id(one.fields) for one in frame.returns if type(one) is Record}
     for slots, name, value in frame.left_behind:
         if id(slots) not in results:
-            run.write(slots, name, join((slots.get(name, NOTHING), value)))
+            is_instance = type(holder := run.extended.get(id(slots))) is Instance
+            other = slots.get(name) or (run.member(holder, name) if holder and is_instance else ABSENT)
+            run.write(slots, name, join((other, value)))
 
 
 class ReturnedObjects:
@@ -75,10 +77,10 @@ class ReturnedObjects:
         is_unchanged = not is_written and _are_same(fields.values(), value.fields.values())
         return value if is_unchanged else replace(value, fields=fields)
 
-    def refill_instances(self) -> None:
-        """After the undoing. An instance that has no field left was made in the arm, so no other arm has it."""
+    def refill_instances(self, start: int) -> None:
+        """After the undoing. No other arm has an instance that was made since the step `start`."""
         for instance, fields in self._instances:
-            if not instance.fields and instance.like is None:
+            if instance.born is not None and instance.born > start:
                 instance.fields.update(fields)
 
 

@@ -34,7 +34,9 @@ from seamline.domain.values import (
     is_placeholder,
     is_undefined,
     join,
+    may_be_absent,
     options,
+    or_if_absent,
     origin_of,
     unwrapped,
 )
@@ -261,6 +263,8 @@ def _bind_parameters(
             value = run.evaluate(param.default, frame) if param.default else NOTHING
         elif param.default and frame.dialect is SCRIPT and any(map(is_undefined, options(value))):
             value = join([*defined(value), run.evaluate(param.default, frame)])
+        elif param.default and keywords and name in keywords and may_be_absent(value):
+            value = or_if_absent(value, run.evaluate(param.default, frame))
         elif type(value) is Choice and type(param.type) is ir.Index and ir.dotted(param.type.obj) == "Array":
             value = _each_typed(run, value, param.type, frame)
         if name:

@@ -446,7 +446,7 @@ def set_member(run: State, target: Value, name: str, value: Value) -> bool:
         if type(target) is Handle and (rule := run.rules.functions.get(f"{target.kind}.{name}=")):
             run.apply(rule, f"{target.kind}.{name}=", target, None, value)
         elif target.owner is run.token:
-            run.write(target.fields, name, value)
+            run.store(target, name, value)
         elif target.identity:
             run.emit(Assigned(target.identity, name, value, run.is_certain))
         return type(target) is not Handle

@@ -11,7 +11,9 @@ from typing import Any
 from seamline.domain.dialects import PYTHON, SCRIPT
 from seamline.domain.texts import Flat, as_setting, concat, is_unset, map_texts, setting_of
 from seamline.domain.values import (
+    ABSENT,
     FALSE,
+    NOTHING,
     RUNTIME,
     TRUE,
     UNION,
@@ -34,7 +36,9 @@ from seamline.domain.values import (
     join,
     key_name,
     literal,
+    may_be_absent,
     options,
+    or_if_absent,
     present,
     unknown_from,
 )
@@ -78,7 +82,8 @@ def decide(run: State, value: Value) -> Decision:
     if type(value) is Seq and run.dialect.empty_is_false:
         return (True, "") if len(value.items) > len(value.doubtful) else _UNDECIDED if value.every else (False, "")
     if type(value) is Record and run.dialect.empty_is_false:
-        return (True, "") if value.fields else _UNDECIDED if value.rest else (False, "")
+        has_key = not all(map(may_be_absent, value.fields.values()))
+        return (True, "") if has_key else _UNDECIDED if value.rest or value.fields else (False, "")
     if type(value) is External:
         return _UNDECIDED
     if type(value) is Handle:
@@ -146,6 +151,8 @@ def contains(run: State, container: Value, item: Value) -> Decision:
             return hit
         return _agreed([(False, ""), *decisions]) if container.more is None else _UNDECIDED
     if type(container) is Record and key is not None:
+        if may_be_absent(container.fields.get(key, NOTHING)):
+            return _UNDECIDED
         return (True, "") if key in container.fields else _UNDECIDED if container.rest else (False, "")
     if type(container) is Text and key is not None:
         found = key in Flat(container).string
@@ -242,13 +249,13 @@ def spread_into(run: State, result: Record, source: Value) -> None:
     records = [one for one in alternatives if type(one) is Record]
     if len(alternatives) == len(records) == 1:
         for name in tuple(records[0].fields):
-            run.write(result.fields, name, run.key(records[0], name))
+            run.store(result, name, or_if_absent(run.key(records[0], name), result.fields.get(name, ABSENT)))
     else:
         for name in dict.fromkeys(name for record in records for name in record.fields):
             found = [run.key(record, name) for record in records if name in record.fields]
             if len(found) < len(alternatives):
-                found.append(result.fields.get(name) or result.rest or Const(None))
-            run.write(result.fields, name, join(found))
+                found.append(result.rest if result.rest and name not in result.fields else ABSENT)
+            run.store(result, name, or_if_absent(join(found), result.fields.get(name, ABSENT)))
     for one in alternatives:
         if type(one) is Record:
             result.tainted, result.is_state = result.tainted or one.tainted, result.is_state or one.is_state

@@ -23,7 +23,7 @@ from seamline.domain.dialects import Dialect, dialect_of
 from seamline.domain.facts import Endpoint, Fact, Outcome
 from seamline.domain.frames import EFFECTS, REQUESTS, RESULT, SUMMARY, Frame, Mode, new_frame
 from seamline.domain.values import (
-    NOTHING,
+    ABSENT,
     Cause,
     Choice,
     Class,
@@ -111,6 +111,7 @@ class State(Context):
         "doubt",
         "entry",
         "exhausted",
+        "extended",
         "facts",
         "fills_arguments",
         "frames",
@@ -181,6 +182,7 @@ class State(Context):
         self.instances: list[Instance] = []
         self.constructed: list[tuple[Anchor, Record]] = []  # the objects that `new` made from plain functions
         self.frames: list[Frame] = []
+        self.extended: dict[int, Record | Instance] = {}  # those that an arm added a key to, by the id of their fields
         self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
         self._module_scopes: dict[str, Scope] = {}
         self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
@@ -309,6 +311,8 @@ class State(Context):
         return Instance(cls, self.token, self.identity(at) if at else None, like)
 
     def store(self, holder: Record | Instance | Handle, name: str, value: Value) -> None:
+        if self.journal is not None and name not in holder.fields and not isinstance(holder, Handle):
+            self.extended[id(holder.fields)] = holder
         self.write(holder.fields, name, value)
 
     def copy_of(self, value: Value) -> Value:
@@ -327,7 +331,7 @@ class State(Context):
         return Seq(list(items), self.token, more, self.doubt)
 
     def record(self, fields: dict[str, Value], rest: Value | None = None) -> Record:
-        return Record(fields, self.token, rest)
+        return Record(fields, self.token, rest, born=self.steps)
 
     def append(self, seq: Seq, value: Value) -> None:
         if seq.owner is not self.token:
@@ -351,7 +355,7 @@ class State(Context):
 
     def remove_key(self, record: Record, name: str) -> None:
         if record.owner is self.token and name in record.fields:
-            self.write(record.fields, name, NOTHING)
+            self.write(record.fields, name, ABSENT)
             if self.journal is None:  # under an undecided branch, the key stays, and may be empty
                 del record.fields[name]
 
@@ -370,7 +374,10 @@ class State(Context):
 
     def extend(self, seq: Seq, other: Value) -> None:
         known, more = self.elements(other)
+        sure = _in_every(other) if type(other) is Choice else known
         for item in list(known):
+            if sure is not known and item not in sure and seq.owner is self.token:
+                seq.doubtful |= {len(seq.items)}
             self.append(seq, item)
         if more is not None and seq.owner is self.token:
             seq.more = seq.more or more
@@ -443,3 +450,9 @@ class State(Context):
     @abstractmethod
     def call_summary(self, function: Function, on_instance: bool) -> CallSummary:
         """A method's `this` is its receiver's class."""
+
+
+def _in_every(lists: Choice) -> list[Value]:
+    """The items that all of these alternatives have."""
+    first, *others = (one.items if type(one) is Seq else [] for one in lists.options)
+    return [item for item in first if all(item in other for other in others)]

@@ -60,6 +60,8 @@ def execute(run: State, body: ir.Nodes, frame: Frame) -> int:
             branch(run, ir.If(node.n, node.test, (node.then,), (node.otherwise,)), frame)
         elif type(node) is ir.Binary and node.op == "and":
             branch(run, ir.If(node.n, node.left, (node.right,)), frame)
+        elif type(node) is ir.Binary and node.op == "or":
+            branch(run, ir.If(node.n, node.left, (), (node.right,)), frame)
         elif type(node) is not ir.Func or not frame.dialect.block_scopes or "declared" not in node.modifiers:
             run.evaluate(node, frame)
     return NEXT

@@ -15,6 +15,8 @@ from seamline.domain.values import (
     join,
     key_name,
     literal,
+    may_be_absent,
+    or_if_absent,
     present,
     text,
 )
@@ -175,6 +177,10 @@ def get(call: Call) -> Value:
         return RUNTIME
     if name is None or name in record.fields:
         found = call.run.index(record, call.argument(0))
+        if name and may_be_absent(found):
+            found = or_if_absent(found, call.argument(1))
+            if call.name == "setdefault":
+                call.run.set_member(record, name, found)
         if call.name == "pop" and name:
             call.run.remove_key(record, name)
         return join([found, call.argument(1)]) if name is None and len(call.arguments) > 1 else found
