@@ -401,7 +401,10 @@ def escape(run: State, *values: Value) -> None:
         _gather_closures(run, values, 0, run.frames[-1].escaped)
 
 
-def _gather_closures(run: State, values: Iterable[Value], depth: int, found: list[Function]) -> None:
+def _gather_closures(
+    run: State, values: Iterable[Value], depth: int, found: list[Function], seen: set[tuple[int, int]] | None = None
+) -> None:
+    """Alternatives mostly share their parts, so `seen` has what was looked into, and at which depth."""
     for value in values:
         if type(value) not in _MAY_HOLD_CLOSURES:
             continue
@@ -409,12 +412,17 @@ def _gather_closures(run: State, values: Iterable[Value], depth: int, found: lis
             is_own = value.scope is not None and value.scope.owner is run.token and value.node is not None
             if is_own or run.mode is SUMMARY:
                 found.append(value)
-        elif type(value) is Choice:
-            _gather_closures(run, value.options, depth, found)
+            continue
+        if seen is not None:
+            if (id(value), depth) in seen:
+                continue
+            seen.add((id(value), depth))
+        if type(value) is Choice:
+            _gather_closures(run, value.options, depth, found, set() if seen is None else seen)
         elif type(value) is Record and depth < 2 and value.owner is run.token:
-            _gather_closures(run, value.fields.values(), depth + 1, found)
+            _gather_closures(run, value.fields.values(), depth + 1, found, seen)
         elif type(value) is Seq and depth < 2 and value.owner is run.token:
-            _gather_closures(run, value.items, depth + 1, found)
+            _gather_closures(run, value.items, depth + 1, found, seen)
 
 
 def run_unrun(run: State, closures: list[Function], rest: Unknown) -> None:
