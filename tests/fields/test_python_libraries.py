@@ -213,3 +213,19 @@ api.add_router("/books", books)
         + POST
         + UNREPORTED
     )
+
+
+def test_a_dict_of_fields_has_what_its_module_adds(check_findings):
+    check_findings(
+        FLASK
+        + """
+from flask_restful import fields, marshal
+book_fields = {"id": fields.Integer(), "title": fields.String()}
+book_fields["note"] = fields.String()
+@app.post("/api/books")
+def add():
+    return marshal({"id": 1}, book_fields)
+"""
+        + POST
+        + UNREPORTED.replace("book.year]", "book.note, book.year] // <- absent year")
+    )

@@ -233,6 +233,8 @@ class FieldRun(Interpreter, FieldContext):
 
     def _reread(self, value: Value, symbol: object) -> Value:
         fresh = _assigned_value(self.analysis, symbol) if type(symbol) is Declared else None
+        if type(value) is Record and type(fresh) is Record and value.fields.keys() - fresh.fields.keys():
+            return replace(fresh, fields=value.fields | fresh.fields)  # later statements have added keys
         return value if fresh is None or type(fresh) is Unknown else fresh
 
 
