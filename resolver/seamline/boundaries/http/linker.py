@@ -16,7 +16,7 @@ from seamline.boundaries.http.parameter_types import type_mismatch
 from seamline.boundaries.http.production_hosts import is_production_host
 from seamline.boundaries.http.routes import Fit, Route, RouteTable, route_table, test_route_table
 from seamline.boundaries.http.sample_settings import sample_prefix
-from seamline.boundaries.http.services import meant_by_host, runs_on_server, third_party_sign
+from seamline.boundaries.http.services import meant_by_host, probing_server, runs_on_server, third_party_sign
 from seamline.boundaries.http.unknown_bases import prefix_in_base
 from seamline.boundaries.http.unknown_prefixes import rival_prefixes
 from seamline.boundaries.http.unread_gateways import Gateway, adding_gateways, is_borne_out, stripping_gateways
@@ -249,8 +249,9 @@ class _Linker:
         verdicts = [matching.choose(found, self.blank.variant) for found in groups]
         # A match needs a static segment in common; only the root path can do without.
         verdicts = [one for one in verdicts if _shares_text((*one.chosen, *one.other_methods), segments, gaps)]
-        if verdicts and self.is_server and self.address.base == "own":
-            verdicts = meant_by_host(self.analysis, verdicts, self.client, self.address.host)
+        prober = probing_server(self.analysis, verdicts, self.blank.variant) if self.address.base == "own" else None
+        if prober or (verdicts and self.is_server and self.address.base == "own"):
+            verdicts = meant_by_host(self.analysis, verdicts, prober or self.client, self.address.host)
             if not verdicts:
                 why = f"`{self.address.host}` is taken for a service outside this workspace that has the same path"
                 return replace(self._refused("foreign-host", f"{why}; {_HOSTS_HINT}"), path=path)

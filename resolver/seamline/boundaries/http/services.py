@@ -11,7 +11,8 @@ from seamline.base.memo import firewall_query, query
 from seamline.boundaries.http.addresses import THIS_MACHINE, Address
 from seamline.boundaries.http.matching import Verdict
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.domain.values import Cause, Identity
+from seamline.domain.facts import Variant
+from seamline.domain.values import Cause, Identity, Piece
 from seamline.rules.analysis import Analysis
 from seamline.semantics.users import is_imported
 from seamline.source.paths import folder_of, language_of, name_of
@@ -43,6 +44,16 @@ def meant_by_host(analysis: Analysis, verdicts: list[Verdict], client: str, host
         return [one for one in others if not _route(one).outline.statics <= _PROBES]
     # On another port of this machine, a path of one word may well be a search engine's or a sidecar's.
     return [one for one in verdicts if not telling and (words or len(_route(one).outline.statics) > 1)]
+
+
+def probing_server(analysis: Analysis, verdicts: list[Verdict], variant: Variant) -> str | None:
+    """The back end's file that writes a health check's path. It says who asks, even if a test or a script calls it."""
+    if not verdicts or not all(_route(one).outline.statics <= _PROBES for one in verdicts):
+        return None
+    files = [part.at.file for part in variant.url if type(part) is Piece and part.at][-1:]
+    return next(
+        (one for one in files if language_of(one) in ("python", "java") and not analysis.files.is_test(one)), None
+    )
 
 
 def third_party_sign(analysis: Analysis, client: str, address: Address, route: Route, direct: bool) -> str | None:
