@@ -25,6 +25,11 @@ from seamline.source.paths import Language, folder_of
 from seamline.syntax import ir
 
 _STORING = ("set", "decorate", "decorateRequest")
+_STORES = (  # each begins with a literal, which is what makes a scan fast
+    re.compile(rb"\.(?<!self\.)(?<!this\.)([\w$]++) = "),
+    re.compile(rb"""\.(?:set|decorate\w*+)\(\s*+["']([^"'\n]++)["']"""),
+    re.compile(rb"""\[(?<!self\[)(?<!this\[)["']([^"'\n]++)["']\] = """),
+)
 _MAX_HOPS = 3  # through local variables
 
 library = Library("typescript")
@@ -65,11 +70,15 @@ def _key_of(written: ir.Node, binders: Mapping[str, ir.Node]) -> str:
 @query
 def _stored_under(project: Project, language: Language, key: str) -> tuple[tuple[str, Class | External], ...]:
     """Each with the file that stores it."""
-    name = re.escape(key.encode())
-    assigned = rb"""(?<!self)(?<!this)(?:\.%b|\[["']%b["']\]) = """ % (name, name)
-    stores = re.compile(assigned + rb"""|\.(?:set|decorate\w*)\(\s*["']%b["']""" % name)
-    files = (file for file in real_files(project, language, key) if stores.search(project.files.text(file) or b""))
+    files = (file for file in real_files(project, language, key) if key.encode() in _keys_stored_in(project, file))
     return tuple((file, kind) for file in files for kind in _stored_in(project, file, key))
+
+
+@query
+def _keys_stored_in(project: Project, file: str) -> frozenset[bytes]:
+    """One scan serves all keys."""
+    written = project.files.text(file) or b""
+    return frozenset(key for pattern in _STORES for key in pattern.findall(written))
 
 
 def _stored_in(project: Project, file: str, key: str) -> Iterator[Class | External]:
