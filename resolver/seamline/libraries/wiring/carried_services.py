@@ -22,6 +22,7 @@ from seamline.rules.slices import local_binders
 from seamline.semantics.script_modules import package_folder
 from seamline.semantics.users import mentions
 from seamline.source.paths import Language, folder_of
+from seamline.source.stored_results import rechecked_query, stored
 from seamline.syntax import ir
 
 _STORING = ("set", "decorate", "decorateRequest")
@@ -41,8 +42,8 @@ def on_carried_service(call: Call) -> Value | None:
     written = path[-1].callee.obj if type(path[-1]) is ir.Call and type(path[-1].callee) is ir.Member else None
     key = _key_of(written, local_binders(path)) if written and run.dialect.language != "java" else ""
     package = package_folder(run.project, folder_of(call.at.file)) if key else ""
-    stored = _stored_under(run.project, run.dialect.language, key) if key else ()
-    kinds = {kind for file, kind in stored if file.startswith(package + "/")}
+    kept = _stored_under(run.project, run.dialect.language, key) if key else ()
+    kinds = {kind for file, kind in kept if file.startswith(package + "/")}
     if len(kinds) != 1:
         return None
     service = run.instance_of(kinds.pop())
@@ -67,9 +68,10 @@ def _key_of(written: ir.Node, binders: Mapping[str, ir.Node]) -> str:
     return ""
 
 
-@query
+@rechecked_query(grouped_by=1)
+@stored
 def _stored_under(project: Project, language: Language, key: str) -> tuple[tuple[str, Class | External], ...]:
-    """Each with the file that stores it."""
+    """Each with the file that stores it. It reads every file that has the word, so it is rechecked after an edit."""
     files = (file for file in real_files(project, language, key) if key.encode() in _keys_stored_in(project, file))
     return tuple((file, kind) for file in files for kind in _stored_in(project, file, key))
 
