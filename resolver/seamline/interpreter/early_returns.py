@@ -31,8 +31,11 @@ def leave_arm(run: State, frame: Frame, journal: Journal, earlier: int) -> Retur
     return returned
 
 
-def end_function(run: State, frame: Frame) -> None:
-    """A record among the results needs none of this: each arm has returned its own copy."""
+def join_early_writes(run: State, frame: Frame) -> None:
+    """As a function ends, what its returning arms wrote becomes an alternative to what each field now holds.
+
+    A record among the results is left alone: each arm has returned its own copy.
+    """
     results = {id(one.fields) for one in frame.returns if type(one) is Record}
     for slots, name, value in frame.left_behind:
         if id(slots) not in results:

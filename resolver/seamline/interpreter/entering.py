@@ -45,7 +45,7 @@ from seamline.interpreter.decorators import (
     record_wrappers_as_dependencies,
     wrapped_in_own_decorators,
 )
-from seamline.interpreter.early_returns import end_function
+from seamline.interpreter.early_returns import join_early_writes
 from seamline.interpreter.field_values import reset_fields_of_subclasses
 from seamline.interpreter.made_functions import note_leaving, note_made_functions
 from seamline.interpreter.members import receiver_of
@@ -119,7 +119,7 @@ def enter(
         if not run.execute(node.body, frame) and not frame.has_returned and frame.returns:
             frame.returns.append(NOTHING)
         if frame.left_behind:
-            end_function(run, frame)
+            join_early_writes(run, frame)
         if frame.escaped:
             run.run_unrun(frame.escaped, RUNTIME)
     finally:

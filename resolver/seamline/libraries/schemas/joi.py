@@ -35,7 +35,7 @@ from seamline.rules.call import Call
 from seamline.rules.library import CALLED
 from seamline.rules.schemas.handlers import raw_input, validate
 from seamline.rules.schemas.library import SCHEMA, SchemaLibrary, schema_in
-from seamline.rules.schemas.validators import REQUIRED, members_of, object_of, with_extra
+from seamline.rules.schemas.validators import REQUIRED, members_of, merged_objects, object_of, with_extra
 
 _JOI, _MIDDLEWARE = f"joi.{SCHEMA}", "celebrate.<middleware>"
 _PACKAGES = ("joi", "@hapi/joi", "celebrate.Joi")
@@ -95,8 +95,7 @@ def add_keys(call: Call) -> Value:
         return _made(call, ANY)
     if type(base) is not Object:
         return _made(call, added)
-    fields = {field.name: field for field in (*base.fields, *added.fields)}
-    return _made(call, Object(tuple(fields.values()), "open" if added.is_open else base.extra))
+    return _made(call, merged_objects((base, added), base.extra))
 
 
 @library.method(_JOI, "*")

@@ -3,7 +3,20 @@
 from __future__ import annotations
 
 from seamline.base.anchors import Anchor
-from seamline.domain.schemas import ANY, BOOLEAN, INTEGER, NUMBER, STRING, Field, ListOf, Object, Scalar, Schema, one_of
+from seamline.domain.schemas import (
+    ANY,
+    BOOLEAN,
+    INTEGER,
+    NUMBER,
+    STRING,
+    Extra,
+    Field,
+    ListOf,
+    Object,
+    Scalar,
+    Schema,
+    one_of,
+)
 from seamline.domain.values import TRUE, Handle, Instance, Record, Seq, Value, literal, present
 from seamline.libraries.servers.flask_restful import NAMESPACE, RESTX_API
 from seamline.rules.call import Call
@@ -11,7 +24,7 @@ from seamline.rules.context import Context
 from seamline.rules.routers import library_of
 from seamline.rules.schemas.library import SchemaLibrary
 from seamline.rules.schemas.literals import DESCRIBED, key_places, written_keys
-from seamline.rules.schemas.validators import with_extra
+from seamline.rules.schemas.validators import merged_objects, with_extra
 
 PACKAGES = ("flask_restx", "flask_restful")
 _FIELD, _MODEL = "flask_restx.<field>", "flask_restx.<model>"
@@ -39,9 +52,8 @@ def make_field(call: Call) -> Value:
 def make_model(call: Call) -> Value:
     """After its name come its parents, if any, and its own fields."""
     parts = [_schema(call.run, one, call.at) for one in (*call.arguments[1:], *present(call.keyword("model")))]
-    known = {field.name: field for one in parts if type(one) is Object for field in one.fields}
-    is_closed = all(type(one) is Object and not one.is_open for one in parts) and not present(call.keyword("mask"))
-    return call.run.new_handle(_MODEL, {}, Object(tuple(known.values()), "ignored" if is_closed else "open"))
+    extra: Extra = "open" if present(call.keyword("mask")) else "ignored"
+    return call.run.new_handle(_MODEL, {}, merged_objects(parts, extra))
 
 
 @library.method(PACKAGES, "marshal")

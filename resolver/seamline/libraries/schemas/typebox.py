@@ -12,7 +12,6 @@ from seamline.domain.schemas import (
     STRING,
     ListOf,
     MapOf,
-    Object,
     Scalar,
     Schema,
     one_of,
@@ -21,7 +20,7 @@ from seamline.domain.values import FALSE, Value, literal
 from seamline.rules.call import Call
 from seamline.rules.schemas.library import SCHEMA, SchemaLibrary, schema_in
 from seamline.rules.schemas.typescript import reshaped
-from seamline.rules.schemas.validators import keyed_value, members_of, names_in, object_of
+from seamline.rules.schemas.validators import keyed_value, members_of, merged_objects, names_in, object_of
 
 _PACKAGES = ("@sinclair/typebox", "typebox", "@fastify/type-provider-typebox")
 _ROOTS = (*(f"{package}.Type" for package in _PACKAGES), "typebox", "typebox.default", "elysia.t")
@@ -81,7 +80,4 @@ def reshape(call: Call) -> Value:
 @library.method(_ROOTS, "Composite", "Intersect")
 def merged(call: Call) -> Value:
     parts = [schema_in(one) for one in members_of(call.argument(0))]
-    objects = [one for one in parts if type(one) is Object]
-    fields = {field.name: field for one in objects for field in one.fields}
-    is_closed = len(objects) == len(parts) and not any(one.is_open for one in objects)
-    return _made(call, Object(tuple(fields.values()), "accepted" if is_closed else "open"), call.argument(1))
+    return _made(call, merged_objects(parts, "accepted"), call.argument(1))

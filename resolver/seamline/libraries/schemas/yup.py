@@ -10,7 +10,7 @@ from seamline.rules.call import Call
 from seamline.rules.schemas.handlers import validate
 from seamline.rules.schemas.library import SCHEMA, SchemaLibrary, schema_in
 from seamline.rules.schemas.typescript import reshaped
-from seamline.rules.schemas.validators import REQUIRED, names_in, object_of, with_extra
+from seamline.rules.schemas.validators import REQUIRED, merged_objects, names_in, object_of, with_extra
 
 _YUP, _DEFAULTED = f"yup.{SCHEMA}", "<defaulted>"
 _TYPES: dict[str, Schema] = {
@@ -52,8 +52,7 @@ def make_object(call: Call) -> Value:
     base, added = schema_in(call.receiver) or Object((), "accepted"), object_of(call, call.argument(0), "accepted")
     if type(base) is not Object:
         return _made(call, ANY, _DEFAULTED)
-    fields = {field.name: field for field in (*base.fields, *added.fields)}
-    return _made(call, Object(tuple(fields.values()), "open" if added.is_open else base.extra), _DEFAULTED)
+    return _made(call, merged_objects((base, added), base.extra), _DEFAULTED)
 
 
 @library.method(_YUP, "*")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -41,6 +41,13 @@ def object_of(call: Call, shape: Value, extra: Extra, read: Callable[[Value], Sc
     places = key_places(given, written_keys(call.run.project, call.at))
     fields = (Field(name, read(one) or ANY, is_required(one), places.get(name)) for name, one in given.fields.items())
     return Object(tuple(fields), "open" if given.rest else extra)
+
+
+def merged_objects(parts: Sequence[Schema | None], extra: Extra) -> Object:
+    """A later part's field replaces an earlier one's. The whole is open unless every part is a closed object."""
+    fields = {field.name: field for one in parts if type(one) is Object for field in one.fields}
+    is_closed = all(type(one) is Object and not one.is_open for one in parts)
+    return Object(tuple(fields.values()), extra if is_closed else "open")
 
 
 def with_extra(schema: Schema, extra: Extra) -> Schema:
