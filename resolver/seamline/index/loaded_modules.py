@@ -78,9 +78,8 @@ def importers_of(analysis: Analysis, module: str) -> tuple[str, ...]:
     return tuple(one for one in dict.fromkeys(near) if module in _imported_by(analysis, one))
 
 
-@query
 def _members(analysis: Analysis, package: str) -> tuple[str, ...]:
-    return tuple(analysis.files.matching(rf"^{re.escape(package)}/[^/]+(/__init__)?\.py$"))
+    return analysis.files.matching(rf"^{re.escape(package)}/[^/]+(/__init__)?\.py$")
 
 
 @firewall_query

@@ -41,9 +41,8 @@ class Embedded(Struct, frozen=True):
     literal: Anchor | None = None
 
 
-@query
 def document_files(project: Project) -> tuple[str, ...]:
-    return tuple(project.files.matching(r"\.(graphqls?|gql)$"))
+    return project.files.matching(r"\.(graphqls?|gql)$")
 
 
 @query

@@ -19,18 +19,13 @@ _MAX_HOPS = 3
 def bundler_aliases(program: Program, package: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """As tsconfig's `paths`. A target is tried from the configuration's folder, and then from the package's."""
     found = []
-    for file in _configurations(program):
+    for file in program.files.matching(_CONFIGURATIONS):
         if file.startswith(package + "/") and _belongs_to(program, file, package):
             for key, target in _written_in(program, file):
                 homes = [joined(home, target.removesuffix("/*").lstrip("/")) for home in (folder_of(file), package)]
                 name = key.removesuffix("*").removesuffix("$").removesuffix("/")
                 found += [(name + below, tuple(home + below for home in homes)) for below in ("", "/*")]
     return tuple(found)
-
-
-@query
-def _configurations(program: Program) -> list[str]:
-    return program.files.matching(_CONFIGURATIONS)
 
 
 def _belongs_to(program: Program, file: str, package: str) -> bool:

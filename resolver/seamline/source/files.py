@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from seamline.base.memo import Memo
+from seamline.base.memo import Memo, query
 from seamline.source import discovery
 from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.contents import Content, DiskTexts
@@ -82,10 +82,11 @@ class Files:
         self.memo.depend("word", language, in_tests, word.encode())
         return self._index(language, in_tests).files_with(word)
 
-    def matching(self, pattern: str) -> list[str]:
-        """Listed files in whose path this regex is found. Slow: call it from a query of its own."""
+    @query
+    def matching(self, pattern: str) -> tuple[str, ...]:
+        """Listed files in whose path this regex is found."""
         self.memo.depend("listing")
-        return sorted(filter(re.compile(pattern).search, self._listed))
+        return tuple(sorted(filter(re.compile(pattern).search, self._listed)))
 
     def sources(self) -> list[str]:
         self.memo.depend("listing")

@@ -71,9 +71,8 @@ def _files(analysis: Analysis) -> Iterator[str]:
     return (file for file in files if is_template(analysis, file))
 
 
-@query
 def _page_files(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(analysis.files.matching("|".join(f"{re.escape(one)}$" for one in (*TEMPLATE_SUFFIXES, *_OTHER_TEXTS))))
+    return analysis.files.matching("|".join(f"{re.escape(one)}$" for one in (*TEMPLATE_SUFFIXES, *_OTHER_TEXTS)))
 
 
 def _sites(analysis: Analysis, file: str) -> Iterator[NamedSite]:

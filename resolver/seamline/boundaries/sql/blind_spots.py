@@ -21,6 +21,7 @@ from seamline.rules.queries import UnknownCollaborator, UnknownMethod
 from seamline.semantics.program import headers
 from seamline.source.paths import Language
 
+_MODIFIERS = re.compile(rb"[ \t]*(?:[\w<>\[\],]+[ \t]+)*")
 _MAX_CANDIDATES, _MAX_CALLS_BELOW = 8, 12  # of the functions that a call may mean, and from each of them
 
 
@@ -44,12 +45,17 @@ def _doubt(message: str, at: Anchor) -> Loss:
 @query
 def _namesake_with_tables(analysis: Analysis, language: Language, name: str) -> Anchor | None:
     """A function or method of this name. A name alone gives no edge, but it is ground for doubt."""
-    declares = re.compile(rb"(?m)^[ \t]*(?:[\w<>\[\],]+[ \t]+)*%b[ \t]*[(<]" % re.escape(name.encode())).search
     holders = analysis.files.with_word(language, name, tests=False)
-    files = (file for file in holders if declares(analysis.files.text(file) or b""))
+    files = (file for file in holders if _may_declare(analysis.files.text(file) or b"", name))
     named = ((file, one.key) for file in files for one in headers(analysis, file).values() if one.name == name)
     definitions = (definition_at(analysis, file, key) for file, key in named)
     return _first_with_tables(analysis, (one for one in definitions if type(one) is Function))
+
+
+def _may_declare(source: bytes, name: str) -> bool:
+    """It spares parsing the files that only call it. The search starts from the name, as a literal is found fast."""
+    uses = re.finditer(re.escape(name.encode()) + rb"[ \t]*[(<]", source)
+    return any(_MODIFIERS.fullmatch(source, source.rfind(b"\n", 0, use.start()) + 1, use.start()) for use in uses)
 
 
 def _first_with_tables(analysis: Analysis, functions: Iterable[Function]) -> Anchor | None:

@@ -27,7 +27,7 @@ _REGISTRATION = re.compile(rb"\.component\(")
 def shown_by_tag(project: Project, file: str, name: str) -> list[str]:
     """A Nuxt page shows the pages of the folder that has its own name through an outlet."""
     if name in ("NuxtChild", "NuxtPage") and nuxt_home(project, file):
-        return project.files.matching(rf"^{re.escape(file.removesuffix('.vue'))}/[^/]*(/index)?\.vue$")
+        return list(project.files.matching(rf"^{re.escape(file.removesuffix('.vue'))}/[^/]*(/index)?\.vue$"))
     child = child_file(project, file, name)
     return [child] if child else []
 

@@ -53,18 +53,13 @@ _PHASES: tuple[tuple[str, _Overtakes], ...] = (("beforeFiles", "all"), ("afterFi
 @library.routes
 def routes(project: Project) -> Iterator[Fact]:
     homes: set[str] = set()
-    for file in _route_files(project):
+    for file in project.files.matching(_FILES):
         home, facts = _routes_in(project, file)
         if facts and home not in homes:
             homes.add(home)
             prefix = file_routes.base_path(project, file_routes.config_file(project, home, "next"), "basePath")
             yield file_routes.application(home, MATCHING, prefix)
         yield from facts
-
-
-@query
-def _route_files(project: Project) -> tuple[str, ...]:
-    return tuple(project.files.matching(_FILES))
 
 
 @query

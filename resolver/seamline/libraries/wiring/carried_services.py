@@ -83,7 +83,13 @@ def _keys_stored_in(project: Project, file: str) -> frozenset[bytes]:
     return frozenset(key for pattern in _STORES for key in pattern.findall(written))
 
 
-def _stored_in(project: Project, file: str, key: str) -> Iterator[Class | External]:
+@query
+@stored
+def _stored_in(project: Project, file: str, key: str) -> tuple[Class | External, ...]:
+    return tuple(kind for at in _values_stored(project, file, key) for kind in _kinds_of(project, at))
+
+
+def _values_stored(project: Project, file: str, key: str) -> Iterator[Anchor]:
     for unit in dict.fromkeys(one.unit for word in (key, *_STORING) for one in mentions(project, file, word)):
         for node in ir.walk(project.unit(file, unit)):
             match node:
@@ -94,7 +100,7 @@ def _stored_in(project: Project, file: str, key: str) -> Iterator[Class | Extern
                 case _:
                     continue
             if is_stored and given:
-                yield from _kinds_of(project, Anchor(file, unit, given.n))
+                yield Anchor(file, unit, given.n)
 
 
 def _kinds_of(project: Project, at: Anchor) -> Iterator[Class | External]:
