@@ -34,7 +34,7 @@ def request(call: Call) -> Value:
 
 
 def _issue(call: Call, method: Value, url: Value) -> Value:
-    unknown = Unknown("the base URL of a session known only by its type", Origin.PARAMETER)
+    unknown = Unknown("the base URL of a session known only by its type", Origin.RECEIVER)
     base = NOTHING if call.path == _REQUEST else call.handle.fields.get(_BASE, unknown)
     send(call, method, urls.resolved(base, call.run.textual(url)), direct=True)
     return RESPONSE

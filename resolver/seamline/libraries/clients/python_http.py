@@ -135,9 +135,10 @@ def prepare(call: Call) -> Value:
 
 @library.method((SESSION, HTTPX, STARLETTE), "send")
 def send_prepared(call: Call) -> Value:
+    """A request holds its whole URL: the client's base was added when it was built."""
     for one in present(call.argument(0, "request")):
         if type(one) is Handle and one.kind == _PREPARED and "url" in one.fields:
-            _issue(call, one.fields["method"], one.fields["url"])
+            send(call, one.fields["method"], _at_test_host(call, one.fields["url"]), direct=True)
     return RESPONSE
 
 
@@ -152,11 +153,17 @@ def _absolute(call: Call, url: Value) -> Value:
         return urls.resolved(made.fields["base_url"], call.run.textual(url))
     base = made.fields.get("base_url", NOTHING) if made.kind != SESSION else NOTHING
     if made.kind == HTTPX and "base_url" not in made.fields:
-        base = Unknown("the base URL of a client known only by its type", Origin.PARAMETER)
-    if made.state != _IN_PROCESS and made.kind not in (STARLETTE, FLASK):
-        return urls.appended(call.run.textual(base), call.run.textual(url))
-    whole = urls.appended(text(_TEST_HOST) if is_nothing(base) else base, call.run.textual(url))
-    return transformed(whole, lambda flat: _ORIGIN.sub(_TEST_HOST, flat))
+        base = Unknown("the base URL of a client known only by its type", Origin.RECEIVER)
+    base = text(_TEST_HOST) if is_nothing(base) and _is_in_process(made) else call.run.textual(base)
+    return _at_test_host(call, urls.appended(base, call.run.textual(url)))
+
+
+def _is_in_process(made: Handle) -> bool:
+    return made.state == _IN_PROCESS or made.kind in (STARLETTE, FLASK)
+
+
+def _at_test_host(call: Call, url: Value) -> Value:
+    return transformed(url, lambda flat: _ORIGIN.sub(_TEST_HOST, flat)) if _is_in_process(call.handle) else url
 
 
 def _issue(call: Call, method: Value, url: Value) -> Value:
