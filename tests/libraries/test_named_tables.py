@@ -118,3 +118,15 @@ export function $0all() {{ return new MongoClient("").db().collection("books").a
 """
     answer = check_tables(text, {"books": "read", "loans": "read"})
     assert any("nested more than 6 deep" in one for one in answer.caveats) == is_cut_short
+
+
+def test_a_carried_connection_s_method_with_no_model_is_guessed_at_once():
+    source = """--- db.py
+import flask
+from sqlalchemy.orm import Session
+def connect(): flask.g.connection = Session()
+def wo$0rk():
+    flask.g.connection.no_such_method()
+    flask.g.connection.execute("SELECT * FROM books")
+"""
+    assert not [one for one in check_tables(source, {"books": "read"}).caveats if "budget" in one]

@@ -19,6 +19,7 @@ from seamline.source.stored_results import rechecked_query, stored
 from seamline.source.words import PATH_TEXT, longest_word
 from seamline.syntax import ir
 from seamline.syntax.lowering import looks_like_path
+from seamline.syntax.units import TEMPLATE_UNIT
 
 _SCRIPT_TEST_WORDS = ("fetch", "axios", "request", "supertest")
 _MAKERS = ("create", "extend")
@@ -101,8 +102,9 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
         # An instance can be called like a function, with no client's word at the call.
         made = (one for one in candidates if one.kind == "statement" and any(map(one.mentions, _MAKERS)))
         words |= {PATH_TEXT, *(name for one in made if any(map(one.mentions, words)) for name in one.binds)}
-        holders = [one for one in candidates if one.kind in ("statement", "class") and one.mentions(PATH_TEXT)]
-        words |= {name for one in holders for name in _names_of_paths(analysis.unit(file, one.key))}
+        has_template = TEMPLATE_UNIT in headers(analysis, file)  # it reads the keys of its component's data
+        units = (analysis.unit(file, one.key) for one in candidates if one.mentions(PATH_TEXT))
+        words |= {name for unit in units for name in _names_of_paths(unit, at_any_depth=has_template)}
     entries = [EntryPoint(file, header.key) for header in candidates if not words.isdisjoint(header.words.split())]
     if language == "typescript":
         decorated = (one.key for one in candidates if not words.isdisjoint(one.head.split()))
@@ -111,13 +113,29 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
     return tuple(dict.fromkeys((*entries, *declared)))
 
 
-def _names_of_paths(unit: ir.Node) -> Iterator[str]:
-    """The constant or the fields that hold a path's text. A wrapper that is handed one may show no other sign."""
-    for one in unit.members if type(unit) is ir.ClassDef else (unit,):
-        if type(one) is ir.Assign and type(one.target) is ir.Name:
-            parts = one.value.parts if type(one.value) is ir.Template else (one.value,)
-            if any(type(part) is ir.Str and looks_like_path(part.value) for part in parts):
-                yield one.target.id
+def _names_of_paths(unit: ir.Node, *, at_any_depth: bool) -> Iterator[str]:
+    """The constants, fields and keys that give a path's text. What is handed one may show no other sign."""
+    for one in ir.walk(unit) if at_any_depth else unit.members if type(unit) is ir.ClassDef else (unit,):
+        match one:
+            case ir.Assign(target=ir.Name(id=name), value=value) | ir.Entry(key=ir.Str(value=name), value=value):
+                if _gives_path(value):
+                    yield name
+            case ir.Func(name=ir.Name(id=name)) if _gives_path(one):
+                yield name
+
+
+def _gives_path(node: ir.Node | None) -> bool:
+    """Whether it is written as a path, or as a function that returns one, perhaps within `computed` or the like."""
+    match node:
+        case ir.Str(value=written):
+            return bool(looks_like_path(written))
+        case ir.Template(parts=parts):
+            return any(map(_gives_path, parts))
+        case ir.Binary(left=first, right=second) | ir.Cond(then=first, otherwise=second):
+            return _gives_path(first) or _gives_path(second)
+        case ir.Call(args=(ir.Func() as function, *_)) | (ir.Func() as function):
+            return any(_gives_path(one.value) for one in ir.walk(function) if type(one) is ir.Return)
+    return False
 
 
 @query

@@ -456,8 +456,8 @@ def summary(analysis: Analysis, invocation: Invocation) -> Outcome:
 class Engine(Analysis):
     """A project with the interpreter that runs it."""
 
-    def new_run(self, mode: Mode, at: Anchor) -> Context:
-        return Interpreter(self, mode, at)
+    def new_run(self, mode: Mode, at: Anchor, *, may_build_routes: bool = False) -> Context:
+        return Interpreter(self, mode, at, may_build_routes=may_build_routes)
 
     def inspector(self, at: Anchor) -> Context:
         run = Interpreter(self, VALUE, at)

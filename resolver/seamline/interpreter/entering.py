@@ -346,7 +346,10 @@ def note_missing_receiver(run: State, origin: Origin, arguments: Sequence[Value]
 def give_up(run: State, result: Unknown, arguments: Sequence[Value], keywords: dict[str, Value]) -> Value:
     if run.mode is SUMMARY or run.mode is RESULT:
         call = Call(run, result.library, None, arguments, keywords, run.site)
-        if (query := unfollowed_call(call, run.rules, result)) is not None:
+        outer, run.guessed_at = run.guessed_at, run.site
+        query = unfollowed_call(call, run.rules, result, may_guess=outer != run.site)
+        run.guessed_at = outer
+        if query is not None:
             return query
     if arguments or keywords:
         given = (*arguments, *keywords.values())

@@ -116,6 +116,7 @@ class State(Context):
         "fills_arguments",
         "frames",
         "globals",
+        "guessed_at",
         "handed_over",
         "handles_routers",
         "initial_fields",
@@ -147,7 +148,7 @@ class State(Context):
         "watched",
     )  # fmt: skip
 
-    def __init__(self, analysis: Analysis, mode: Mode, entry: Anchor) -> None:
+    def __init__(self, analysis: Analysis, mode: Mode, entry: Anchor, *, may_build_routes: bool = True) -> None:
         self.analysis, self.rules, self.mode = analysis, analysis.rules, mode
         self.project, self.entry = analysis, entry
         self.handed_over: list[Record] | None = None
@@ -164,7 +165,8 @@ class State(Context):
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
-        self.scale = REGISTRATION_FACTOR if mode is EFFECTS and not analysis.files.is_test(entry.file) else 1
+        is_for_routes = mode is EFFECTS and may_build_routes and not analysis.files.is_test(entry.file)
+        self.scale = REGISTRATION_FACTOR if is_for_routes else 1
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs
         self.reprieve = 0  # the step up to which its last route or router keeps it going
         self.exhausted = False
@@ -179,6 +181,7 @@ class State(Context):
         self.lacks = 0  # the `Origin` of a call's receiver that could not be known
         self.watched: frozenset[Anchor] | None = None
         self.unwanted: tuple[Anchor, ...] = ()  # the last call whose result nobody reads, and its function
+        self.guessed_at: Anchor | None = None  # the unfollowed call whose receiver a library is guessing at
         self.instances: list[Instance] = []
         self.constructed: list[tuple[Anchor, Record]] = []  # the objects that `new` made from plain functions
         self.frames: list[Frame] = []

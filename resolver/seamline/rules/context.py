@@ -43,8 +43,8 @@ class Project(Program, ABC):
     """The files, and the memoised results of running parts of them."""
 
     @abstractmethod
-    def new_run(self, mode: Mode, at: Anchor) -> Context:
-        """A fresh run in the language of the anchor's file."""
+    def new_run(self, mode: Mode, at: Anchor, *, may_build_routes: bool = False) -> Context:
+        """A fresh run in the language of the anchor's file. One that may build routes has the larger budget."""
 
     @abstractmethod
     def inspector(self, at: Anchor) -> Context:

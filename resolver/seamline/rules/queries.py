@@ -194,8 +194,11 @@ def receiver_names(call: Call) -> list[str]:
     return ([*names, written.id] if type(written) is ir.Name else names)[::-1]
 
 
-def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
-    """The result of a call that a library recognises after all. For any other, records what may be lost in it."""
+def unfollowed_call(call: Call, rules: Rules, result: Unknown, *, may_guess: bool) -> Value | None:
+    """The result of a call that a library recognises after all. For any other, records what may be lost in it.
+
+    `may_guess` is false if a guess at its receiver has led here: the same guess would be made without end.
+    """
     if result.library.startswith(_LOGGERS) or _is_accounted_for(call):
         return None
     run = call.run
@@ -205,7 +208,7 @@ def unfollowed_call(call: Call, rules: Rules, result: Unknown) -> Value | None:
     if _is_harmless(call, result.library, given) or type(node := run.project.node(call.at)) is not ir.Call:
         return None
     name = node.callee.name if type(node.callee) is ir.Member else ir.dotted(node.callee)
-    for path in (f"{UNTRACED}.{name}", f"{UNTRACED}.*") if type(node.callee) is ir.Member else ():
+    for path in (f"{UNTRACED}.{name}", f"{UNTRACED}.*") if may_guess and type(node.callee) is ir.Member else ():
         before, rule = len(run.recorded), rules.functions.get(path)
         if answer := rule and rule(Call(run, f"{UNTRACED}.{name}", None, call.arguments, call.keywords, call.at)):
             run.revise(lambda fact: _doubted(fact, call.at), before)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 
+from seamline.base.anchors import Anchor
 from seamline.domain.frames import Mode
+from seamline.domain.texts import map_texts, traced
 from seamline.domain.values import FALSE, External, Function, Record, Value, is_path_text, join, literal, options, text
 from seamline.libraries.clients.state import quietly
 from seamline.libraries.clients.vue_refs import unref
+from seamline.libraries.languages.object_literals import written_entries
 from seamline.rules.call import Call
 from seamline.rules.clients import send
 from seamline.rules.library import JSX, Library
@@ -56,6 +59,7 @@ def template_element(call: Call) -> None:
         return
     props = {camel_case(name): unref(call, one) for name, one in written.fields.items()}
     project, file = call.run.project, call.at.file
+    props["action"] = _traced_to_attribute(call, props["action"])
     packages = dependencies(project, folder_of(file))
     if not packages.isdisjoint(_UPLOADER_TAGS.get(pascal_case(tag), ())):
         imported = module_scope(project, file).imports.get(pascal_case(tag))
@@ -67,6 +71,14 @@ def template_element(call: Call) -> None:
         is_posted = (literal(props.get("method")) or "").upper() == "POST"
         if is_posted and not _is_intercepted(call):
             _submit(call, props["action"], text("POST"))
+
+
+def _traced_to_attribute(call: Call, action: Value) -> Value:
+    """A ref's text does not pass through the attribute that names the ref, where a cursor is put."""
+    element = call.run.project.node(call.at)
+    written = written_entries(element.args[1]).get("action") if type(element) is ir.Call else None
+    at = Anchor(call.at.file, call.at.unit, written.n) if written else call.at
+    return map_texts(action, lambda one: traced(one, at))
 
 
 def _is_intercepted(call: Call) -> bool:

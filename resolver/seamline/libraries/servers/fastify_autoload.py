@@ -158,7 +158,7 @@ def _started_in(project: Project, home: str) -> tuple[Fact, ...]:
     if file is None:
         return ()
     at = Anchor.in_text(file)
-    run = project.new_run(Mode.EFFECTS, at)
+    run = project.new_run(Mode.EFFECTS, at, may_build_routes=True)
     with run.within(run.frame_at(Anchor(file, "", 0))):
         server = run.call(External("fastify"), at=at)
         run.call(run.member(server, "register"), (module_at(run, file),), at=Anchor.in_text(home + "/package.json"))

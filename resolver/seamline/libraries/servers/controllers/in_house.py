@@ -57,7 +57,7 @@ def _registered(project: Project, cls: Class) -> Iterator[Endpoint]:
     for name, method in run.methods(cls, run.instance_of(cls)):
         for decorator, path, at in _own_decorators(run, run.node_of(method).decorators, method):
             if _is_path(path):
-                fresh = project.new_run(Mode.EFFECTS, at)
+                fresh = project.new_run(Mode.EFFECTS, at, may_build_routes=True)
                 given = (fresh.instance_of(cls), text(name), fresh.record({"value": method}))
                 with fresh.within(fresh.frame_at(at)):
                     fresh.call(decorator, given, at=at)
