@@ -6,6 +6,7 @@ Limits on the files themselves are in `source/limits.py`.
 
 MAX_STEPS = 60_000  # statements and calls, in one run
 MAX_STEPS_PER_CALL = 6_000  # of each call that the entry point makes, so that one cannot starve the next
+MAX_FRUITLESS_STEPS = 500  # in all calls of one function that leads to nothing, for a run that is past either limit
 REGISTRATION_FACTOR = 10  # both are this many times larger in a run that may build a real application's routes
 MAX_STEPS_BETWEEN_ROUTES = 15_000  # past either limit, such a run goes on while it reaches routes or routers this often
 MAX_STEPS_FOR_ROUTES = 3_000_000  # and no further than this

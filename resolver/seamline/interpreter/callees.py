@@ -29,6 +29,7 @@ from seamline.domain.values import (
 )
 from seamline.interpreter.entering import RECEIVER
 from seamline.interpreter.enums import choosing_member
+from seamline.interpreter.fruitless import enter_unless_fruitless
 from seamline.interpreter.presence import given_parameters
 from seamline.interpreter.python_generics import instance_of_type_variable
 from seamline.interpreter.state import State
@@ -45,6 +46,8 @@ def call_function(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], rest: Unknown | None
 ) -> Value:
     is_own_closure = function.node is not None and function.scope is not None and function.scope.owner is run.token
+    if is_own_closure and run.mode is REQUESTS and not run.quiet:
+        return enter_unless_fruitless(run, function, arguments, keywords, rest)
     if is_own_closure or run.inlines:
         return run.enter(function, arguments, keywords, rest)
     if run.mode not in (SUMMARY, RESULT) or _is_constructing(run, function):
@@ -133,6 +136,8 @@ def _shared_or_entered(
         may_share = rest is None and not (has_optional and given_parameters(run, node, arguments))
         if (result := without_entering(run, function, arguments, keywords, may_share=may_share)) is not None:
             return result
+    if run.mode is REQUESTS and not run.quiet and not _is_constructing(run, function):
+        return enter_unless_fruitless(run, function, arguments, keywords, rest)
     return run.enter(function, arguments, keywords, rest)
 
 

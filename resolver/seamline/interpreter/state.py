@@ -139,6 +139,7 @@ class State(Context):
         "scale",
         "stack",
         "steps",
+        "steps_in",
         "token",
         "traces",
         "undecorated",
@@ -165,6 +166,7 @@ class State(Context):
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
         self.steps = 0
+        self.steps_in: dict[Anchor, int] = {}  # by function: see `fruitless.py`
         is_for_routes = mode is EFFECTS and may_build_routes and not analysis.files.is_test(entry.file)
         self.scale = REGISTRATION_FACTOR if is_for_routes else 1
         self.limit = MAX_STEPS * self.scale  # once it is reached, only the entry point's own code still runs

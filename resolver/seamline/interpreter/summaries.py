@@ -56,10 +56,12 @@ def without_entering(
     run: State, function: Function, arguments: Sequence[Value], keywords: dict[str, Value], *, may_share: bool
 ) -> Value | None:
     """The result of a call that need not be entered; None if it must be."""
+    if run.is_for_summary and function.at == run.stack[0]:
+        return None  # it calls itself, and asking for its summary would be a cycle
     given = (*arguments, *keywords.values())
     summary = _summary_for(run, function, given) if run.mode is REQUESTS else None
     if run.is_for_summary and run.analysis.memo.is_in_cycle:
-        return RUNTIME  # a recursive function gets no summary, so this run's result is not used
+        return RUNTIME  # functions that call each other get no summary, so this run's result is not used
     if summary is None or summary.fills_arguments:
         if _has_own_collection(run, given):
             return None

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from seamline.base.memo import Memo, query
+from seamline.base.memo import Memo
 from seamline.source import discovery
 from seamline.source.cache import DiskCache, code_version, key_of
 from seamline.source.contents import Content, DiskTexts
@@ -37,6 +37,7 @@ class Files:
         self._setting_texts: dict[str, str] = {}
         self._client_settings: Mapping[str, Any] = {}
         self._listed: set[str] = set()
+        self._matches: dict[str, tuple[str, ...]] = {}  # of the listed files, by regex
         self._buffers: dict[str, bytes] = {}
         self._indexes: dict[tuple[Language, bool], WordIndex] = {}  # by language, and whether in test folders
         self._disk = DiskTexts()
@@ -82,11 +83,12 @@ class Files:
         self.memo.depend("word", language, in_tests, word.encode())
         return self._index(language, in_tests).files_with(word)
 
-    @query
     def matching(self, pattern: str) -> tuple[str, ...]:
         """Listed files in whose path this regex is found."""
         self.memo.depend("listing")
-        return tuple(sorted(filter(re.compile(pattern).search, self._listed)))
+        if pattern not in self._matches:
+            self._matches[pattern] = tuple(sorted(filter(re.compile(pattern).search, self._listed)))
+        return self._matches[pattern]
 
     def sources(self) -> list[str]:
         self.memo.depend("listing")
@@ -204,7 +206,8 @@ class Files:
             before = {path for path in only if path in before}
             before.update(path for path in (self._listed if folders else ()) if path.startswith(folders))
         added, removed = found - self._listed, before - found
-        self._listed = (self._listed - removed) | added if added or removed else self._listed
+        if added or removed:
+            self._listed, self._matches = (self._listed - removed) | added, {}
         if not self._indexes:  # the first scan: nothing has been asked yet
             return
         for path in added | removed:
