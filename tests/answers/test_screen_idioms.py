@@ -35,3 +35,13 @@ export function Shelf({{ row }}: {{ row: Row }}) {{ return <p onClick={{() => ro
 """)
     assert not screens(graph)
     assert any("a component uses a member of this name" in caveat for caveat in graph.caveats)
+
+
+def test_a_route_s_handler_that_draws_an_image_is_no_screen():
+    route = """
+--- web/app/og/route.tsx
+import { list } from "../../books"
+export async function GET() { return new ImageResponse(<p>{await list()}</p>) }
+"""
+    assert not screens(traced(BOOKS + route))
+    assert screens(traced(BOOKS + route.replace("route.tsx", "card.tsx")))

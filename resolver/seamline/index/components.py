@@ -29,6 +29,8 @@ _PAGE_LOADERS = {
     **dict.fromkeys(("getServerSideProps", "getStaticProps", "generateMetadata"), ("next",)),
     **dict.fromkeys(("loader", "action", "clientLoader", "clientAction"), ("react-router", "@remix-run/react")),
 }
+_ROUTE_FILE = re.compile(r"/route\.[jt]sx?$")  # Next serves the exports that are named for a method
+_VERBS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _MAX_WRAPPERS = 4
 _WORD = re.compile(r"[^\W_]+")
 
@@ -108,6 +110,8 @@ def _is_component(project: Project, file: str, header: Header) -> bool:
             return True
         methods = [one for one in headers(project, file).values() if one.owner == header.key]
         return any(one.name == "render" for one in methods) and any(one.mentions(MARKUP) for one in methods)
+    if header.name in _VERBS and _ROUTE_FILE.search(file):  # its markup is an image or an email
+        return False
     # JSX takes only a capitalised name for a component, so a hook or a helper with markup is none.
     is_capitalised = header.name[:1].isupper()
     if header.name.isupper() and header.kind == "statement":  # `FAQ` is a function, and `COLUMNS` a table
