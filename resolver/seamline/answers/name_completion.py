@@ -43,7 +43,7 @@ def name_offers(analysis: Analysis, file: str, offset: int) -> tuple[Place, list
         offers, written, rest = _paths(analysis, (typed[1] or "").upper()), typed[2], r"[\w/.-]*"
     elif (typed := _FORM_ACTION.search(before)) and file.endswith(".svelte"):
         offers, written, rest = _form_actions(analysis, file), typed[1], r"\w*"
-    elif (typed := _CHAIN.search(before)) and language_of(file) == "typescript" and operations(analysis, "trpc"):
+    elif (typed := _CHAIN.search(before)) and language_of(file) == "typescript" and _procedure_routes(analysis):
         offers, written, rest = _procedures(analysis, file, typed[1], typed[2]), typed[3], r"[\w$]*"
     else:
         offers, written, rest = fields_at(analysis, file, offset), _WORD.findall(before)[0], r"\w*"
@@ -75,10 +75,14 @@ def _form_actions(analysis: Analysis, file: str) -> _Offers:
         yield from ((name.partition("?/")[2], route) for route in own if "?/" in name)
 
 
+def _procedure_routes(analysis: Analysis) -> dict[str, list[Route]]:
+    return operations(analysis, "trpc") | operations(analysis, "orpc")
+
+
 def _procedures(analysis: Analysis, file: str, variable: str, prefix: str) -> _Offers:
     """Below a router's name on anything; at the top only on a variable that this file already calls procedures on."""
     text = analysis.files.text(file) or b""
     sites = (site for site in named_sites(analysis, file) if site.linked.is_accepted)
     if prefix or any(text.startswith(f"{variable}.".encode(), analysis.span(site.extent)[0]) for site in sites):
-        for name, routes in operations(analysis, "trpc").items():
+        for name, routes in _procedure_routes(analysis).items():
             yield from [(name.removeprefix(prefix), routes[0])] if name.startswith(prefix) else ()

@@ -10,6 +10,7 @@ from seamline.domain.patterns import Protocol, RoutePattern
 from seamline.domain.values import Identity
 
 QUERY, MUTATION, SUBSCRIPTION, ACTION = "QUERY", "MUTATION", "SUBSCRIPTION", "ACTION"
+CALL = "CALL"  # of a procedure that is of no kind
 UNKNOWN_PART = "{…}"  # of a name
 BY_NAME = Matching("names", "specificity", "strict")
 

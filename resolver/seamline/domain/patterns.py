@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Protocol = Literal["http", "trpc", "graphql", "action"]
+Protocol = Literal["http", "trpc", "orpc", "graphql", "action"]
 ParameterType = Literal["number", "UUID"]
 
 

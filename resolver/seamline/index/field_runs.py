@@ -184,6 +184,11 @@ class FieldRun(Interpreter, FieldContext):
     def expand(self, schema: Schema) -> Schema:
         return expand(self.analysis, schema)
 
+    def schema_of_object(self, value: Value) -> Schema:
+        readers = (reader for library in schema_libraries(self.analysis) for reader in library.instance_readers)
+        known = (reader(self, value) for reader in readers) if type(value) is Instance else (schema_in(value),)
+        return next(filter(None, known), ANY)
+
     def global_value(self, file: str, name: str) -> Value:
         value = super().global_value(file, name)
         known = self._reread_names.get((file, name))

@@ -58,6 +58,28 @@ def read_yaml_documents(files: Files, path: str) -> list[Any]:
     return found
 
 
+def yaml_key_lines(source: str) -> dict[tuple[str, ...], int]:
+    """The line of each key, by the keys and positions down to it. JSON is read as YAML too."""
+    import yaml
+
+    try:
+        top = yaml.compose(source.replace("\t", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (yaml.YAMLError, RecursionError):
+        return {}
+    lines: dict[tuple[str, ...], int] = {}
+    pending: list[tuple[tuple[str, ...], yaml.Node | None]] = [((), top)]
+    seen: set[int] = set()  # an alias repeats its node, perhaps inside itself
+    for keys, node in pending:  # the list grows
+        if isinstance(node, yaml.CollectionNode) and id(node) not in seen:
+            seen.add(id(node))
+            for position, part in enumerate(node.value):
+                key, value = part if isinstance(node, yaml.MappingNode) else (None, part)
+                below = (*keys, str(key.value if key else position))
+                lines[below] = (key or value).start_mark.line
+                pending.append((below, value))
+    return lines
+
+
 def _single_quoted(value: re.Match[str]) -> str:
     return value[1] + "'" + value[2].replace("'", "''") + "'"
 

@@ -23,6 +23,7 @@ def route_contract(analysis: Analysis, route: Route, method: str | None = None) 
         route.endpoint.at,
         route.injects,
         route.protocol,
+        tuple(clue.at for clue in route.endpoint.path.clues),
     )
     return contract_of(analysis, operation)
 

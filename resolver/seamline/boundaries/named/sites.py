@@ -22,7 +22,7 @@ from seamline.source.paths import language_of
 from seamline.syntax import ir
 
 _BOUNDARIES = (PROCEDURES, GRAPHQL, TEMPLATES)
-_RPC: tuple[Protocol, ...] = ("trpc", "graphql", "action")
+_RPC: tuple[Protocol, ...] = ("trpc", "orpc", "graphql", "action")
 _MAX_WRAPPERS = 3
 
 

@@ -1,4 +1,4 @@
-"""The context that tRPC, next-safe-action and TanStack Start hand to a resolver, which often holds the database client.
+"""The context that a resolver is handed, which often holds the database client: in tRPC, oRPC and server actions.
 
 It starts as the declared context, and each middleware adds to it with `next({ ctx })`. It is worked out only when
 a resolver's tables are asked for.
@@ -35,12 +35,16 @@ class Chain(Struct, frozen=True):
     def followed_by(self, run: Context, added: Value, at: Anchor) -> Chain:
         """With more middleware: a function, or all those of another builder."""
         if any(type(one) is Handle and isinstance(one.state, Chain) for one in present(added)):
-            other = chain_of(added)
-            return replace(self, middleware=self.middleware + other.middleware, unread=self.unread + other.unread)
+            return self.then(chain_of(added))
         function = function_in(added)
         if function and type(shape := run.invocation(function).callee) is FunctionShape:
             return replace(self, middleware=(*self.middleware, shape))
         return replace(self, unread=(*self.unread, at))
+
+    def then(self, other: Chain) -> Chain:
+        """Its own middleware, and then the other's."""
+        middleware, unread = self.middleware + other.middleware, self.unread + other.unread
+        return Chain(self.declared_at or other.declared_at, middleware, unread, self.key)
 
     def before(self, position: int) -> Chain:
         """What the middleware at this position runs behind."""

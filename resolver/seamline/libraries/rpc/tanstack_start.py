@@ -2,7 +2,7 @@
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
-from seamline.domain.values import Handle, Value, items, present
+from seamline.domain.values import Handle, Value, items, join, present
 from seamline.libraries.rpc.contexts import Chain, chain_of
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
@@ -15,6 +15,7 @@ from seamline.syntax import ir
 
 START = "@tanstack/react-start"
 _FUNCTION, _MIDDLEWARE = f"{START}.createServerFn", f"{START}.createMiddleware"
+_ISOMORPHIC = f"{START}.createIsomorphicFn"
 
 library = Library("typescript")
 library.alias(START, "@tanstack/start", "@tanstack/solid-start", "@tanstack/vue-start")
@@ -54,6 +55,19 @@ def add_middleware(call: Call) -> Value:
 def describe(call: Call) -> Value:
     """`handler` has no rule: its result then stands for the function that it is given."""
     return call.receiver
+
+
+@library.function(_ISOMORPHIC)
+@library.method(_ISOMORPHIC, "server", "client")
+def isomorphic_function(call: Call) -> Value:
+    """The build keeps one of its two functions for each side."""
+    sides = {f"<{call.name}>": call.argument(0)} if call.arguments else {}
+    return call.make(_ISOMORPHIC, **call.handle.fields | sides)
+
+
+@library.method(_ISOMORPHIC, CALLED)
+def call_either_side(call: Call) -> Value:
+    return join([call.run.call(one, call.arguments, rest=call.rest) for one in call.handle.fields.values()])
 
 
 @query

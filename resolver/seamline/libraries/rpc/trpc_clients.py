@@ -15,14 +15,20 @@ from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
 from seamline.domain.operations import MUTATION, QUERY, SUBSCRIPTION, UNKNOWN_PART, NamedCall
 from seamline.domain.values import RUNTIME, Handle, Value, join, literal, options, present
+from seamline.libraries.rpc.proxies import (
+    Vocabulary,
+    calling_files,
+    calling_units,
+    possible_calls,
+    spelled_procedure,
+    written_path,
+)
 from seamline.libraries.rpc.script_types import type_argument
 from seamline.libraries.rpc.trpc_routers import ROOT, ROUTER, is_router, placements, procedure_names
 from seamline.rules.call import Call
 from seamline.rules.context import Project
 from seamline.rules.library import CALLED, Library
 from seamline.rules.slices import value_at
-from seamline.semantics.program import headers
-from seamline.source.words import longest_word
 from seamline.syntax import ir
 
 library = Library("typescript")
@@ -38,6 +44,7 @@ _HOOKS = {
 }
 _PLAIN_VERBS = {"query": QUERY, "fetch": QUERY, "prefetch": QUERY, "mutate": MUTATION, "subscribe": SUBSCRIPTION}
 _SENDING = _HOOKS | _PLAIN_VERBS  # all other methods, such as `queryKey` and `invalidate`, only touch the cache
+_VOCABULARY = Vocabulary(procedure_names, frozenset(_HOOKS), frozenset(_PLAIN_VERBS))
 _BATCHES = ("useQueries", "useSuspenseQueries")
 
 
@@ -134,60 +141,18 @@ def called(call: Call) -> Value | None:
 # Finding the calls
 
 
-@query
-def _endings(project: Project) -> frozenset[tuple[str, ...]]:
-    """The last one or two segments of each procedure's path."""
-    return frozenset(tuple(name.split(".")[-2:]) for name in procedure_names(project))
-
-
-@query
-def _segments(project: Project) -> frozenset[str]:
-    return frozenset(segment for name in procedure_names(project) for segment in name.split("."))
-
-
 def _calling_files(project: Project) -> set[str]:
-    def holding(word: str) -> set[str]:
-        return set(project.files.with_word("typescript", longest_word(word)))
-
-    endings = _endings(project)
-    files = {file for hook in _HOOKS for file in holding(hook)} if endings else set()
-    holders = {word: holding(word) for ending in endings for word in ending}
-    verbs = {file for verb in _PLAIN_VERBS for file in holding(verb)} if endings else set()
-    for ending in endings:
-        files |= holders[ending[0]] & (holders[ending[-1]] | verbs)
-    return {file for file in files if not file.endswith(".d.ts")}
+    return calling_files(project, _VOCABULARY)
 
 
 def _calls(project: Project, file: str) -> Iterator[NamedCall]:
-    words = _segments(project).union(_HOOKS) if procedure_names(project) else frozenset()
-    for key, header in headers(project, file).items():
-        if header.kind != "imports" and not words.isdisjoint(header.words.split()):
-            yield from _calls_in(project, file, key)
+    return (call for unit in calling_units(project, _VOCABULARY, file) for call in _calls_in(project, file, unit))
 
 
 @query
 def _calls_in(project: Project, file: str, unit: str) -> tuple[NamedCall, ...]:
-    endings, segments, calls = _endings(project), _segments(project), list[NamedCall]()
-    nodes = ir.walk(project.unit(file, unit))
-    callees = {node.callee.n for node in nodes if type(node) is ir.Call}
-    inner = {node.obj.n for node in nodes if type(node) is ir.Member}
-    for node in nodes:
-        if type(node) is not ir.Member or not (node.n in callees or (node.name in _SENDING and node.n not in inner)):
-            continue
-        written = _written_path(node)
-        may_send = node.name in _HOOKS or (node.name in _PLAIN_VERBS and not segments.isdisjoint(written[:-1]))
-        if may_send or not endings.isdisjoint((written[-2:], written[-1:])):
-            calls += _calls_at(project, Anchor(file, unit, node.n), node)
-    return tuple(calls)
-
-
-def _written_path(node: ir.Node) -> tuple[str, ...]:
-    """The names of a chain of members, from its variable or its last call on."""
-    if type(node) is ir.Member:
-        return (*_written_path(node.obj), node.name)
-    if type(node) is ir.Index and type(node.key) is ir.Str:
-        return (*_written_path(node.obj), node.key.value)
-    return (node.id,) if type(node) is ir.Name else ()
+    members = possible_calls(project, _VOCABULARY, file, unit)
+    return tuple(call for at, node in members for call in _calls_at(project, at, node))
 
 
 def _calls_at(project: Project, at: Anchor, node: ir.Member) -> Iterator[NamedCall]:
@@ -202,19 +167,15 @@ def _calls_at(project: Project, at: Anchor, node: ir.Member) -> Iterator[NamedCa
             yield NamedCall("trpc", None, prefix + ".".join(proxy.path), at, at, server, clues)
         elif node.name in _SENDING and len(proxy.path) > 1:
             yield NamedCall("trpc", _SENDING[node.name], prefix + ".".join(proxy.path[:-1]), owner, at, server, clues)
-    if not proxies and node.name in _SENDING and not any(type(one) is Handle for one in present(value)):
-        # The client could not be followed, but what is read from it spells a procedure's whole path.
-        written = _written_path(node.obj)
-        first = 1 if ir.dotted(node.obj) else 0  # the variable is the client, unless it was taken apart
-        names = (".".join(written[start:]) for start in range(first if len(written) < 2 else 0, len(written)))
-        if name := next((one for one in names if one in procedure_names(project)), None):
-            yield NamedCall("trpc", _SENDING[node.name], name, owner, at, is_guess=True)
+    is_unfollowed = not proxies and node.name in _SENDING and Handle not in map(type, present(value))
+    if is_unfollowed and (name := spelled_procedure(project, _VOCABULARY, node.obj)):
+        yield NamedCall("trpc", _SENDING[node.name], name, owner, at, is_guess=True)
 
 
 def _batched(project: Project, at: Anchor, node: ir.Member) -> Iterator[_Proxy]:
     """In `useQueries((t) => [t.books.list()])`, the callback's parameter is a client."""
     path = project.nodes_down_to(at)
-    variable, *members = _written_path(node)
+    variable, *members = written_path(node)
     for call, function in pairwise(path):
         is_batch = type(call) is ir.Call and type(call.callee) is ir.Member and call.callee.name in _BATCHES
         if is_batch and type(function) is ir.Func and [variable] == [ir.dotted(one.target) for one in function.params]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
-from seamline.domain.facts import Application, Endpoint, Fact, Handler, Loss
+from seamline.domain.facts import Application, Endpoint, Fact, Loss
 from seamline.domain.operations import BY_NAME, operation_path
 from seamline.domain.values import (
     RUNTIME,
@@ -25,16 +25,13 @@ from seamline.domain.values import (
     present,
 )
 from seamline.libraries.rpc.contexts import Chain, chain_of
-from seamline.libraries.rpc.wrappers import functions_of, written_name
+from seamline.libraries.rpc.procedures import exported_handles, resolver_as_handler
 from seamline.rules.call import Call
 from seamline.rules.callers import EntryPoint, name_users, names_held
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import real_files
-from seamline.rules.handlers import function_given_to, holder_name
 from seamline.rules.library import Library
-from seamline.semantics.names import module_scope
 from seamline.semantics.users import mentions_of_imported
-from seamline.syntax import ir
 
 library = Library("typescript")
 ROOT, ROUTER = "@trpc/server.<root>", "@trpc/server.<router>"
@@ -129,7 +126,7 @@ class _Tree:
                 if one.rest:
                     self._lose(one.rest, prefix, at)
             elif type(one) is Module:
-                for name, held in self._exports(one):
+                for name, held in exported_handles(self.run, one):
                     self._read(held, f"{prefix}{name}.", at, depth + 1)
             else:
                 self._lose(one, prefix, at)
@@ -139,12 +136,7 @@ class _Tree:
         loaded = self.run.call(lazy.fields["load"])
         if type(loaded) is not Module:
             return loaded
-        return next((held for _, held in self._exports(loaded) if is_router(held)), RUNTIME)
-
-    def _exports(self, module: Module) -> Iterator[tuple[str, Value]]:
-        scope = module_scope(self.run.project, module.file)
-        values = ((name, self.run.member(module, name)) for name in (*scope.exports, *scope.reexports))
-        return ((name, held) for name, held in values if type(held) is Handle)
+        return next((held for _, held in exported_handles(self.run, loaded) if is_router(held)), RUNTIME)
 
     def _lose(self, culprit: Value, prefix: str, at: Anchor) -> None:
         cause = culprit.cause if type(culprit) is Unknown else Cause.UNMODELLED_CALL
@@ -226,19 +218,5 @@ def routes(project: Project) -> Iterator[Fact]:
             assert made.identity
             run, chain = project.inspector(made.identity.at), chain_of(made.fields["builder"])
             path = operation_path("trpc", name, Clue("in this router", tree.root.at))
-            handler = _handler(run, made.identity, made.fields["resolver"], chain)
+            handler = resolver_as_handler(run, made.identity, made.fields["resolver"], chain)
             yield chain.guarding(run, Endpoint(tree.root, (made.state,), path, handler, made.identity.at))
-
-
-def _handler(run: Context, made: Identity, resolver: Value, chain: Chain) -> Handler | None:
-    """A resolver that is written in place goes by the key or the constant that holds its procedure."""
-    node = run.project.node(made.at)
-    written = Anchor(made.at.file, made.at.unit, node.args[0].n) if type(node) is ir.Call and node.args else made.at
-    functions = functions_of(run, resolver, written)
-    runs = tuple(chain.serving(run, one) for one in functions)
-    for at in (*made.stack, made.at):
-        call = run.project.node(at)
-        if call and function_given_to(call) and (named := holder_name(run.project, at)):
-            return Handler(*named, runs)
-    named = written_name(run, functions[0], written) if functions else holder_name(run.project, made.at)
-    return Handler(*named, runs) if named else None

@@ -21,6 +21,7 @@ from seamline.domain.schemas import (
 )
 from seamline.domain.values import NOTHING, TRUE, Function, Instance, literal, present
 from seamline.libraries.schemas.jackson import Marks, TypeReader, Use, marks_of
+from seamline.libraries.schemas.openapi_documents import declared_contract
 from seamline.libraries.wiring.java_annotations import method_families
 from seamline.libraries.wiring.java_modules import application_of
 from seamline.libraries.wiring.java_properties import setting
@@ -66,6 +67,9 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
     handler = operation.function(run)
     if operation.framework not in ("Spring", "JAX-RS") or handler is None or handler.owner is None:
         return None
+    is_reshaped = bool(real_files(run.project, "java", *_RESHAPES_BODIES))
+    if declared_first := declared_contract(run, operation, "accepted" if is_reshaped else "ignored"):
+        return replace(declared_first, enforces_response=not is_reshaped)
     family = next((one for one in method_families(run, handler.owner) if one[0].at == handler.at), [handler])
     inputs = _Inputs(run, operation)
     for slots in zip(*(parameters(run, method) for method in family), strict=True):
@@ -73,7 +77,6 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
     node, reader = run.node_of(handler), TypeReader(run, header_frame(run, handler), "response")
     marks = marks_of(node.decorators)
     is_view = operation.framework == "Spring" and ir.dotted(node.returns) == "String"
-    is_reshaped = bool(real_files(run.project, "java", *_RESHAPES_BODIES))
     taken = inputs.contract()
     return replace(
         taken,

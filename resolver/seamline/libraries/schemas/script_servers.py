@@ -24,6 +24,7 @@ from seamline.domain.values import (
     unwrapped,
 )
 from seamline.libraries.schemas.json_schema import from_json_schema
+from seamline.libraries.schemas.openapi_validator import with_validated_inputs
 from seamline.rules.call import Call
 from seamline.rules.library import CALLED
 from seamline.rules.schemas.exchanges import HELD, serialised
@@ -92,6 +93,8 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
 
     returned, outcome = run.observe(operation.handler.at, serve)
     observed = observed_contract(run, outcome, returned_answers(returned, plain))
+    if operation.framework == "Express":
+        return with_validated_inputs(run, operation, observed)
     return replace(observed, response=documented[0], enforces_response=True) if documented else observed
 
 

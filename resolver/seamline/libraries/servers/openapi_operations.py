@@ -13,6 +13,7 @@ from seamline.base.anchors import Anchor, Clue
 from seamline.base.memo import query
 from seamline.domain.facts import Endpoint, Path
 from seamline.domain.values import Class, text
+from seamline.libraries.contracts.openapi.documents import referred_to
 from seamline.libraries.servers.java_paths import VERBS, combined, mapped_paths, router_of, spring_pattern
 from seamline.libraries.wiring.java_annotations import is_concrete, method_families
 from seamline.libraries.wiring.java_modules import application_of, build_text
@@ -21,7 +22,7 @@ from seamline.rules.context import Context, Project
 from seamline.rules.declarations import classes_in, real_files
 from seamline.rules.routers import handler
 from seamline.source.formats import read_json, read_yaml, table
-from seamline.source.paths import folder_of, joined, name_of, shared_depth
+from seamline.source.paths import folder_of, name_of, shared_depth
 
 Style = Literal["spring", "spring-delegate", "jaxrs"]
 
@@ -76,9 +77,7 @@ def _read(project: Project, document: str, build: str) -> Iterator[tuple[str, Op
     base = str(data.get("basePath") or urlsplit(re.sub(r"[\[\]]", "", url)).path).rstrip("/")
     for path, item in table(data, "paths").items():
         if isinstance(reference := table(item).get("$ref"), str):
-            file, _, pointer = reference.partition("#")
-            keys = [key.replace("~1", "/").replace("~0", "~") for key in pointer.split("/") if key]
-            target = joined(folder_of(document), file)
+            target, keys = referred_to(document, reference)
             item = table(_data(project, target) if project.files.exists(target) else data, *keys)
         line = next((n for n, one in enumerate(lines) if one.strip(" \"':{") == str(path).strip("{")), 0)
         written = Path(spring_pattern(str(path)), (Clue(f"`{path}`", Anchor.in_text(document, line)),))

@@ -30,7 +30,7 @@ from seamline.domain.schemas import (
 from seamline.domain.values import NOTHING, Choice, Const, External, Handle, Record, Value, options, present
 from seamline.rules.call import Call
 from seamline.rules.context import Context
-from seamline.rules.schemas.library import FieldContext, field_run, schema_in
+from seamline.rules.schemas.library import FieldContext, field_run
 from seamline.rules.schemas.literals import schema_of_value, written_keys
 
 INPUT, REPLY, RESPONSE = "<request input>", "<reply>", "<made response>"
@@ -119,11 +119,8 @@ def answer(run: Context, body: Value, code: Value, *places: Anchor) -> Answered 
     """None for a failure or a redirect. `places` are in the units where the body's keys may be written."""
     status = status_of(code) or 200
     literals = written_keys(run.project, *run.call_stack, *places)
-    return (
-        Answered(schema_of_value(body, literals, lambda value: schema_in(value) or ANY), status)
-        if status < 300
-        else None
-    )
+    assert isinstance(run, FieldContext)
+    return Answered(schema_of_value(body, literals, run.schema_of_object), status) if status < 300 else None
 
 
 def made_response(call: Call, body: Value, code: Value) -> Handle:

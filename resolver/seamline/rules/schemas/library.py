@@ -14,7 +14,7 @@ from seamline.domain.facts import Handler, Model, Outcome, SomeFact
 from seamline.domain.invocations import Invocation, thaw
 from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.schemas import Column, Contract, Schema
-from seamline.domain.values import Class, Function, Handle, Value
+from seamline.domain.values import Class, Function, Handle, Instance, Value
 from seamline.rules.analysis import Analysis
 from seamline.rules.call import Call
 from seamline.rules.context import Context, Project
@@ -35,6 +35,10 @@ class FieldContext(Context):
     @abstractmethod
     def expand(self, schema: Schema) -> Schema:
         """What a named schema stands for. Any other is returned as it is."""
+
+    @abstractmethod
+    def schema_of_object(self, value: Value) -> Schema:
+        """Of a value in a response that is no plain data."""
 
     @abstractmethod
     def observe(self, at: Anchor, serve: Callable[[FieldContext], Value]) -> tuple[Value, Outcome]:
@@ -69,6 +73,7 @@ class Operation(Struct, frozen=True):
     at: Anchor
     injects: tuple[Invocation, ...] = ()
     protocol: str = "http"
+    written_at: tuple[Anchor, ...] = ()  # the pieces of its own path
 
     @property
     def path_names(self) -> list[str]:
@@ -94,6 +99,7 @@ def written_function(project: Project, at: Anchor) -> Anchor | None:
 
 
 ContractReader = Callable[[FieldContext, Operation], Contract | None]
+InstanceReader = Callable[[FieldContext, Instance], Schema | None]
 PortReader = Callable[[FieldContext, str], int | None]
 ColumnReader = Callable[[FieldContext, Model], Iterable[Column]]
 
@@ -108,6 +114,12 @@ class SchemaLibrary(Library):
     contract_readers: list[ContractReader] = field(default_factory=list)
     column_readers: list[ColumnReader] = field(default_factory=list)
     port_readers: list[PortReader] = field(default_factory=list)
+    instance_readers: list[InstanceReader] = field(default_factory=list)
+
+    def instances(self, reader: InstanceReader) -> InstanceReader:
+        """Reads what an object of a class is in a response. None means: not one of my classes."""
+        self.instance_readers.append(reader)
+        return reader
 
     def ports(self, reader: PortReader) -> PortReader:
         """Finds the port of the application that a file belongs to."""

@@ -19,7 +19,7 @@ from seamline.source.paths import folder_of, joined
 UNREAD = "\ufffd"  # stands in the document's text for what the template fills in with an unknown value
 _VERBS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 _PLACEHOLDER = re.compile(r"\{\{([^{}\n]*)\}\}")
-_MAX_REFERENCES = 10
+MAX_REFERENCES = 10
 
 
 class Operation(Struct, frozen=True):
@@ -48,7 +48,7 @@ class Document(Struct, frozen=True):
 def read_document(project: Project, file: str, arguments: tuple[tuple[str, str], ...]) -> Document | None:
     """None if it is no OpenAPI document, or its template has statements. `arguments` are the known ones."""
     source, given = (project.files.text(file) or b"").decode(), dict(arguments)
-    data = _parsed(_PLACEHOLDER.sub(lambda match: given.get(match[1].strip(), UNREAD), source))
+    data = parsed_document(_PLACEHOLDER.sub(lambda match: given.get(match[1].strip(), UNREAD), source))
     if "{%" in source or not ("openapi" in data or "swagger" in data):
         return None
     references = _References(project, {file: data})
@@ -67,7 +67,7 @@ def read_document(project: Project, file: str, arguments: tuple[tuple[str, str],
     return Document(_base_path(data), Anchor.in_text(file, base_line), tuple(operations), places, tuple(unread))
 
 
-def _parsed(source: str) -> dict[str, Any]:
+def parsed_document(source: str) -> dict[str, Any]:
     import yaml
 
     try:
@@ -85,22 +85,27 @@ def _key_lines(source: str) -> dict[str, int]:
     return dict(reversed([(key[1], number) for number, key in enumerate(keys) if key]))
 
 
+def referred_to(file: str, reference: str) -> tuple[str, tuple[str, ...]]:
+    """The file and the keys that a `$ref` in this file names."""
+    name, _, pointer = reference.partition("#")
+    keys = tuple(unquote(key).replace("~1", "/").replace("~0", "~") for key in pointer.split("/") if key)
+    return joined(folder_of(file), name) if name else file, keys
+
+
 class _References(Struct):
     project: Project
     files: dict[str, dict[str, Any]]
 
     def followed(self, file: str, node: Any) -> tuple[str, dict[str, Any] | None]:
         """The mapping that a node is or refers to, and the file that holds it. None if that cannot be read."""
-        for _ in range(_MAX_REFERENCES):
+        for _ in range(MAX_REFERENCES):
             reference = table(node).get("$ref")
             if not isinstance(reference, str):
                 return file, node if isinstance(node, dict) else None
-            name, _, pointer = reference.partition("#")
-            file = joined(folder_of(file), name) if name else file
+            file, keys = referred_to(file, reference)
             if file not in self.files:
                 source = self.project.files.text(file) if self.project.files.exists(file) else None
-                self.files[file] = _parsed((source or b"").decode())
-            keys = (unquote(key).replace("~1", "/").replace("~0", "~") for key in pointer.split("/") if key)
+                self.files[file] = parsed_document((source or b"").decode())
             node = table(self.files[file], *keys) or None
         return file, None
 

@@ -1,4 +1,4 @@
-"""What a tRPC procedure takes and returns, and what its callers give and read. An input stands where a body does."""
+"""What a procedure of tRPC or oRPC takes and returns, and what its callers give and read. An input is its body."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from msgspec.structs import replace
 from seamline.domain.facts import Request
 from seamline.domain.schemas import ANY, Contract, Object, one_of
 from seamline.domain.values import NOTHING, RUNTIME, Value, join, present, text
+from seamline.libraries.rpc.orpc import clients as orpc
 from seamline.rules.call import Call
+from seamline.rules.clients import option
 from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED
 from seamline.rules.schemas.exchanges import FETCHED, Part, Sent, handle_for, snapshot
@@ -26,7 +28,7 @@ _PROXY, _SENDER = "@trpc/client.<proxy>", "@trpc/client.<sender>"
 @library.contracts
 def contract(run: FieldContext, operation: Operation) -> Contract | None:
     at, made = operation.at, run.project.node(operation.at)
-    if operation.protocol != "trpc" or type(made) is not ir.Call or not made.args:
+    if operation.protocol not in ("trpc", "orpc") or type(made) is not ir.Call or not made.args:
         return None
     parsers: dict[str, list[Value]] = {"input": [], "output": []}
     link: ir.Node = made
@@ -35,10 +37,12 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
             parsers[link.callee.name].append(value_at(run, replace(at, node=link.args[0].n)))
         link = link.callee.obj
     inputs, outputs = ([schema_in(parser) or ANY for parser in some] for some in parsers.values())
+    inputs = inputs[:1] if operation.protocol == "orpc" else inputs  # there, the last replaces those before it
     body = inputs[0] if len(inputs) == 1 else intersection(run, inputs) if inputs else ANY
     # The procedure that it builds on may have inputs of its own, and middleware may read the raw one.
     if (
-        type(body) is Object
+        operation.protocol == "trpc"
+        and type(body) is Object
         and body.extra == "ignored"
         and (_has_inputs(run, at.file, link) or real_files(run.project, "typescript", "getRawInput", "rawInput"))
     ):
@@ -88,6 +92,22 @@ def call_procedure(call: Call) -> Value | None:
         if verb in ("useQuery", "queryOptions")
         else data
     )
+
+
+@library.method(orpc.PROXY, CALLED)
+def call_orpc_procedure(call: Call) -> Value | None:
+    run, proxy = call.run, call.handle.state
+    verb = proxy.path[-1] if proxy and proxy.has_helpers and proxy.path else "call"
+    sender = run.new_handle(_SENDER, {}, call.at)
+    if verb == "call":
+        return run.call(sender, call.arguments, rest=call.rest)
+    if verb not in ("queryOptions", "mutationOptions"):
+        return None
+    run.escape(*call.arguments)
+    if verb == "mutationOptions":
+        return run.record({"mutationFn": sender}, RUNTIME)
+    data = run.call(sender, (option(call, call.argument(0), "input"),))
+    return run.record({FETCHED: RUNTIME if "select" in run.merged(call.argument(0)).fields else data}, RUNTIME)
 
 
 @library.method(_SENDER, CALLED)
