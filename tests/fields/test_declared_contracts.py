@@ -153,6 +153,7 @@ def test_a_finding_points_to_the_line_of_the_document(check_findings):
         (DOCUMENT + VALIDATED.replace("{ id: 1 }", "made"), "apiSpec:", "validateRequests: false, apiSpec:"),
         (HAPI.replace("{ id: 1 }", "made"), "validate: {", 'validate: { failAction: "log",'),
         (SAILS.replace("{ id: 1 }", "made"), "return made", "return this.req.allParams()"),
+        (SAILS.replace("{ id: 1 }", "made"), "return made", 'return this.req.file("name")'),
         (TYPEORM, "title: string", "title: string\n  toJSON() { return shown(this) }"),
         (TYPEORM, "title: string", "title: string\n  year?: number"),
         (TYPEORM, "res.json(book)", "book.year = 1; res.json(book)"),

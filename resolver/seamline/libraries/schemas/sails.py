@@ -18,7 +18,7 @@ from seamline.rules.schemas.literals import key_places, written_keys
 
 library = SchemaLibrary("typescript")
 _TYPES: dict[str, Schema] = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN}
-_READS_INPUTS = re.compile(rb"\b(?:body|query|param|allParams)\b").search
+_READS_INPUTS = re.compile(rb"\.(?:body|query|param|allParams|file)\b|\b(?:body|query)\b[^;=]{0,200}\} = ").search
 
 
 @library.contracts

@@ -60,7 +60,10 @@ class ScriptExpressions(Lowering):
     on_nested_identifier = on_nested_type_identifier
 
     def on_subscript_expression(self, syntax: Syntax) -> ir.Node:
-        return ir.Index(self.at(syntax), self.field(syntax, "object"), self.field(syntax, "index"))
+        node = ir.Index(self.at(syntax), self.field(syntax, "object"), self.field(syntax, "index"))
+        if type(node.key) is ir.Str and node.key.value.lstrip("$").isidentifier():  # it names a member, as a dot does
+            self.words.add(node.key.value)
+        return node
 
     def on_call_expression(self, syntax: Syntax) -> ir.Node:
         callee, arguments = self.field(syntax, "function"), syntax.child_by_field_name("arguments")
