@@ -12,7 +12,7 @@ from seamline.base.memo import query
 from seamline.domain.classes import Declaration, is_abstract, is_decorated, is_getter, is_setter
 from seamline.domain.dialects import JAVA, PYTHON, SCRIPT, dialect_of
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import RESULT, SUMMARY, VALUE, Frame, new_frame
+from seamline.domain.frames import REQUESTS, RESULT, SUMMARY, VALUE, Frame, new_frame
 from seamline.domain.texts import with_blanks_unknown
 from seamline.domain.values import (
     NATIVE,
@@ -44,6 +44,7 @@ from seamline.domain.values import (
     present,
     text,
 )
+from seamline.interpreter.builders import with_gathered
 from seamline.interpreter.field_values import (
     assigned_by_methods,
     current_value,
@@ -65,6 +66,7 @@ from seamline.syntax import ir
 
 _NOT_SOUGHT: Any = object()
 _COSTLY_STEPS = 100
+_GATHERING = frozenset({Seq, Text})
 _FUNCTION_METHODS = ("call", "apply", "bind")
 _PROMISE_METHODS = frozenset({"then", "catch", "finally"})
 
@@ -223,7 +225,9 @@ def _instance_member(run: State, instance: Instance, name: str, at: Anchor | Non
     if name == "constructor" and run.dialect is SCRIPT and run.frames and run.frames[-1].this is instance:
         return instance.cls
     if instance.owner is run.token:
-        return _own_or_declared(run, instance, name, at)
+        found = _own_or_declared(run, instance, name, at)
+        may_gather = instance.like is not None and run.mode is REQUESTS and type(found) in _GATHERING
+        return with_gathered(run, instance, name, found) if may_gather else found
     if later := assigned_in_run(run, instance, name):
         return later
     initial = _own_or_declared(run, instance, name, at)

@@ -35,7 +35,7 @@ library.alias(
 )
 library.alias(FETCH, "undici.fetch", "whatwg-fetch.fetch")
 library.alias(FETCH, "node-fetch.default", "node-fetch-native", "node-fetch-native.fetch", "expo/fetch.fetch")
-library.alias(FETCH, "dva/fetch", "@tauri-apps/plugin-http.fetch")
+library.alias(FETCH, "dva/fetch", "@tauri-apps/plugin-http.fetch", "electron.net.fetch")
 library.alias(REQUEST, "undici.Request", f"{FETCH}.Request")
 library.alias(URL, "url.URL")
 library.alias("globalThis.location", "globalThis.document.location")

@@ -303,7 +303,14 @@ def matched(call: Call) -> Value | None:
     if found is None or (type(pattern) is Pattern and "g" in pattern.flags):
         return None
     match = found[0].search(found[1].string)
-    return strings.groups(call, match, found[1]) if match else SCRIPT_NULL
+    if match is None:
+        return SCRIPT_NULL
+    listed = strings.groups(call, match, found[1])
+    if not match.re.groupindex:
+        return listed
+    held = call.run.elements(listed)[0]
+    named = call.run.record({name: held[number] for name, number in match.re.groupindex.items()})
+    return call.run.record({**{str(number): one for number, one in enumerate(held)}, "groups": named}, RUNTIME)
 
 
 @library.function("globalThis.RegExp")

@@ -157,6 +157,8 @@ def _populate(call: Call, cls: Class, wanted: Value) -> None:
 
 def _join_for(call: Call, cls: Class, condition: Value, depth: int) -> None:
     """A condition joins each relation whose properties it names. Keys that begin with `$` are operators."""
+    if depth >= _MAX_DEPTH and any(entries(condition)):
+        lose_tables(call, f"a condition is nested over {_MAX_DEPTH} levels deep")
     for name, inner in entries(condition) if depth < _MAX_DEPTH else ():
         relation, _ = relations(call.run.project, cls).get(name, (None, False))
         if name.startswith("$"):

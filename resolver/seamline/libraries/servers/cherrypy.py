@@ -57,7 +57,10 @@ class _Tree(Struct):
         run, here = self.call.run, prefix + Path(RoutePattern.of(path))
         chosen = [one for start, one in sorted(self.dispatchers.items()) if f"{path}/".startswith(start + "/")][-1:]
         is_by_method = any(type(one) is Handle and one.kind == _BY_METHOD for one in chosen)
-        if type(node) is not Instance or run.has_member(node, "_cp_dispatch") or (chosen and not is_by_method):
+        is_dispatched = (
+            type(node) is not Instance or run.has_member(node, "_cp_dispatch") or (chosen and not is_by_method)
+        )
+        if is_dispatched or len(above) > _MAX_DEPTH:
             routers.mount(self.call, self.app, Unknown("dispatched by code that is not read"), [here])
         if type(node) is not Instance or node.cls in above or len(above) > _MAX_DEPTH:
             return
