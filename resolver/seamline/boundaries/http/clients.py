@@ -126,13 +126,22 @@ def _resolving_callee(analysis: Analysis, entry: EntryPoint, request: Request) -
             inner in client_entry_points(analysis, inner.file) and (_adds_text(request, at) or at == request.stack[-1])
         )
         sent = requests_of(analysis, inner).of(Request) if may_settle else ()
-        same = [one for one in sent if one.stack[-len(tail) :] == tail]
+        same = [one for one in sent if one.stack[-len(tail) :] == tail and not _is_other_request(one, request)]
         # A method shared by many classes leaves the choice among them to its caller.
         if len({tuple(variant.url for variant in one.variants) for one in same}) == 1 and _is_site(
             analysis, inner, same[0], entry, request
         ):
             return inner, same[0]
     return None
+
+
+def _is_other_request(own: Request, called: Request) -> bool:
+    """A wrapper may send one of its own through itself, as for a token: by other calls, to another ending."""
+    mine, theirs = (
+        {part.at for variant in one.variants for part in variant.url[-1:] if type(part) is Piece}
+        for one in (own, called)
+    )
+    return own.stack != called.stack[-len(own.stack) :] and bool(mine) and mine.isdisjoint(theirs)
 
 
 def _is_child_component(entry: EntryPoint, inner: EntryPoint) -> bool:
