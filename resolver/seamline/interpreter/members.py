@@ -44,7 +44,6 @@ from seamline.domain.values import (
     present,
     text,
 )
-from seamline.interpreter.builders import with_gathered
 from seamline.interpreter.field_values import (
     assigned_by_methods,
     current_value,
@@ -52,6 +51,7 @@ from seamline.interpreter.field_values import (
     run_for_fields,
     set_for_subclass,
 )
+from seamline.interpreter.gathered_text import with_gathered
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
 from seamline.interpreter.script_generics import bind_type_parameters
 from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
