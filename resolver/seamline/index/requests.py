@@ -193,7 +193,7 @@ def _built_by(analysis: Analysis, entries: list[EntryPoint], cls: Class) -> dict
     """A service that many functions make, with no text that could tell one from another, is known after a few."""
     built: dict[EntryPoint, list[Instance]] = {}
     for entry in entries[:MAX_BUILDERS]:
-        if made := _instances_made(analysis, entry).get(cls):
+        if made := _instances_made(analysis, entry, cls):
             built[entry] = made
             if len(built) == ENOUGH_BUILDERS_ALIKE and not any(map(_may_hold_text, chain(*built.values()))):
                 break
@@ -228,10 +228,8 @@ def _distinct(instances: list[Instance]) -> tuple[Instance, ...]:
 
 
 @query
-def _instances_made(analysis: Analysis, entry: EntryPoint) -> dict[Class, list[Instance]]:
+def _instances_made(analysis: Analysis, entry: EntryPoint, cls: Class) -> list[Instance]:
+    """Of one class only: the others that a long run makes would take much memory to keep."""
     run = Interpreter(analysis, Mode.VALUE, Anchor(entry.file, entry.unit, 0))
     finish(run, lambda: run_unit(run))
-    made: dict[Class, list[Instance]] = {}
-    for instance in run.instances:
-        made.setdefault(instance.cls, []).append(instance)
-    return made
+    return [instance for instance in run.instances if instance.cls == cls]
