@@ -8,6 +8,7 @@ from itertools import filterfalse
 from typing import get_args
 
 from seamline.base.memo import query
+from seamline.domain.dialects import dialect_of
 from seamline.interpreter.decorators import options_with_functions
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint
@@ -109,7 +110,7 @@ def client_entry_points(analysis: Analysis, file: str) -> tuple[EntryPoint, ...]
     if language == "typescript":
         decorated = (one.key for one in candidates if not words.isdisjoint(one.head.split()))
         entries += (EntryPoint(file, key) for key in decorated if options_with_functions(analysis.unit(file, key)))
-    declared = sorted(entry for entry in _declared_senders(analysis, language) if entry.file == file)
+    declared = sorted(entry for entry in _declared_senders(analysis, dialect_of(file).language) if entry.file == file)
     return tuple(dict.fromkeys((*entries, *declared)))
 
 

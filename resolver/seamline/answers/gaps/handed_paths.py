@@ -16,11 +16,13 @@ from seamline.answers.gaps.libraries import unmodelled_libraries
 from seamline.answers.gaps.shapes import Gap, counted
 from seamline.base.anchors import Anchor
 from seamline.boundaries.http.linker import link
-from seamline.boundaries.http.routes import Route
+from seamline.boundaries.http.routes import Route, route_table
+from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Request, Variant
-from seamline.domain.values import INERT, Cause, External, Handle, Piece, Text, Unknown, is_path_text, options
+from seamline.domain.values import INERT, Cause, External, Function, Handle, Piece, Text, Unknown, is_path_text, options
 from seamline.index.children import files_of_tag
 from seamline.index.client_entry_points import client_entry_points, real_client_files
+from seamline.index.components import SINGLE_FILE
 from seamline.index.pages import page_paths
 from seamline.index.requests import requests_of
 from seamline.rules.aliases import modelling
@@ -65,7 +67,7 @@ class HandedPath(NamedTuple):
 def handed_path_at(analysis: Analysis, file: str, offset: int) -> HandedPath | None:
     """For a position at which no request was found."""
     unit, nodes = analysis.path_to(file, offset)
-    if language_of(file) != "typescript" or not nodes:
+    if not nodes or dialect_of(file) is not SCRIPT:
         return None
     if type(last := nodes[-1]) is ir.Entry or (len(nodes) > 1 and type(last := nodes[-2]) is ir.Entry):
         nodes = [*nodes[: nodes.index(last) + 1], last.value]
@@ -116,28 +118,45 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
     verb = holder.get("method") if any(holder.get(key) is nodes[-1] for key in _URL_KEYS) else None
     method = verb.value.upper() if type(verb) is ir.Str and verb.value.upper() in _VERBS else None
     library = next(filter(None, (_receiver(analysis, *use) for use in _uses(analysis, unit, nodes))), "")
-    lost_in = "" if library else _unfollowed_taker(analysis, unit.file, _up_to_taker(nodes))
+    lost_in = "" if library else _unfollowed_taker(analysis, unit, _up_to_taker(nodes))
     if not library and not method and not lost_in:
         return None
     at = Anchor(unit.file, unit.unit, nodes[-1].n)
     for value in options(value_at(analysis.inspector(at), at)):
         if type(value) is Text and is_path_text(value):
             flat = "".join(part.text if type(part) is Piece else "\0" for part in value.parts).partition("?")[0]
-            routes = _lining_up(analysis, at, method, flat)
+            is_page = not library and not method and page_paths(analysis).fullmatch(flat)
+            routes = () if is_page else _lining_up(analysis, at, method, flat)
             if routes or (library and _ROOTED.match(flat)):
                 return HandedPath(at, method, flat.replace("\0", "{…}"), library, routes, lost_in)
     return None
 
 
-def _unfollowed_taker(analysis: Analysis, file: str, nodes: Sequence[ir.Node]) -> str:
-    """Describes the node that ends this path, if it binds a function or is a tag whose component was not found."""
+def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> str:
+    """Describes the node that ends this path, if what it does with a value is not followed."""
     match nodes[-1:]:
         case [ir.Call(callee=ir.Member(name="bind"))]:
             return "a bound function, and no call of that was followed"
         case [ir.Call(callee=ir.Name(id=called), args=(ir.Str(value=tag), *_))] if called == ELEMENT:
-            is_lost = is_component_tag(tag) and not files_of_tag(analysis, file, tag)
+            if is_component_tag(tag) and not unit.file.endswith(SINGLE_FILE):
+                return f"`<{tag}>`, which was not seen to send it"
+            is_lost = is_component_tag(tag) and not files_of_tag(analysis, unit.file, tag)
             return f"`<{tag}>`, whose source was not found and which may send it" if is_lost else ""
+        case [ir.Call(callee=callee) as call] if (name := ir.dotted(callee)).rpartition(".")[2] not in _NO_CLIENT:
+            at = Anchor(unit.file, unit.unit, callee.n)
+            values = options(value_at(analysis.inspector(at), at))
+            if call in getattr(nodes[-2] if nodes[:-1] else None, "decorators", ()):
+                is_run = type(values[0]) is not Function or _is_registered(analysis, call, unit)
+                return "" if is_run else f"the decorator `{name}`, which is not run"
+            if name and all(type(one) is Unknown and not one.library for one in values):
+                return f"`{name}`, which could not be followed"
     return ""
+
+
+def _is_registered(analysis: Analysis, decorator: ir.Call, unit: Anchor) -> bool:
+    """Whether a decorator makes a route."""
+    at = Anchor(unit.file, unit.unit, decorator.n)
+    return any(route.endpoint.at == at for route in route_table(analysis).routes)
 
 
 def _uses(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Iterator[tuple[Anchor, Sequence[ir.Node]]]:

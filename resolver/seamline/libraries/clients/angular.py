@@ -40,8 +40,9 @@ _HELD, _GETTER, _OWNER = "<held>", "<getter>", "<owner>"
 
 
 @library.method(CORE, "signal", "input", "model")
+@library.method((f"{CORE}.input", f"{CORE}.model"), "required")
 def signal(call: Call) -> Value:
-    run, initial = call.run, call.argument(0)
+    run, initial = call.run, STATE if call.name == "required" else call.argument(0)
     made = call.make(SIGNAL, **{_HELD: changing(run, initial)})
     written, this = run.project.node(call.at), run.frame.this if run.frame else None
     types = [node for one in (written.types if type(written) is ir.Call else ()) for node in ir.walk(one)]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from msgspec.structs import replace
 
 from seamline.base.anchors import Anchor
@@ -38,7 +41,6 @@ _PAGE_PROPS = frozenset({"href", "to", "icon", "placeholder", "title", "label", 
 
 @library.function(f"globalThis.{ELEMENT}")
 def element(call: Call) -> None:
-    """Only what the child sends to a path from its parent is kept: its other requests are its own sites."""
     run, (tag, written) = call.run, call.arguments
     if run.mode is not Mode.REQUESTS or not run.is_recording or type(written) is not Record:
         return
@@ -46,16 +48,27 @@ def element(call: Call) -> None:
     if not is_component_tag(literal(tag) or ""):
         return
     props = {camel_case(name): unref(call, one) for name, one in written.fields.items()}
+    paths = paths_in(props)
+    child = child_file(run.project, call.at.file, pascal_case(literal(tag) or "")) if paths else None
+    if child is not None and not run.is_running(child):
+        with keeping_requests_to(run, paths):
+            _render(call, child, run.record(props, STATE))
+
+
+def paths_in(props: dict[str, Value]) -> set[Anchor]:
+    """The expressions that the paths among a component's props came through."""
     given = values_in_props(props, _PAGE_PROPS)
-    provenance = {at for one in given if type(one) is Text and is_path_text(one) for at in whole_provenance(one)}
-    child = child_file(run.project, call.at.file, pascal_case(literal(tag) or "")) if provenance else None
-    if child is None or run.is_running(child):
-        return
+    return {at for one in given if type(one) is Text and is_path_text(one) for at in whole_provenance(one)}
+
+
+@contextmanager
+def keeping_requests_to(run: Context, paths: set[Anchor]) -> Iterator[None]:
+    """Of what a child sends inside this, only that to a path from its parent is kept: the rest are its own sites."""
     known = len(run.recorded)
-    _render(call, child, run.record(props, STATE))
+    yield
 
     def if_from_parent(fact: Fact) -> Fact | None:
-        is_own = type(fact) is Request and all(provenance.isdisjoint(one.provenance) for one in fact.variants)
+        is_own = type(fact) is Request and all(paths.isdisjoint(one.provenance) for one in fact.variants)
         return None if is_own else fact
 
     run.revise(if_from_parent, since=known)

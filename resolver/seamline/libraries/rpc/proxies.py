@@ -5,13 +5,15 @@ Evaluating every chain of members would cost too much, so the words of the proce
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
+from seamline.domain.operations import NamedCall
 from seamline.rules.context import Project
+from seamline.rules.library import Library
 from seamline.semantics.program import headers
 from seamline.source.words import longest_word
 from seamline.syntax import ir
@@ -25,7 +27,29 @@ class Vocabulary(Struct, frozen=True):
     verbs: frozenset[str]
 
 
-def calling_files(project: Project, vocabulary: Vocabulary) -> set[str]:
+CallReader = Callable[[Project, Anchor, ir.Member], Iterable[NamedCall]]
+
+
+def find_calls(library: Library, vocabulary: Vocabulary, read: CallReader) -> None:
+    """`read` gives the calls, if any, that a member stands for."""
+
+    def calls(project: Project, file: str) -> Iterator[NamedCall]:
+        units = _calling_units(project, vocabulary, file)
+        return (call for unit in units for call in _calls_in(project, vocabulary, read, file, unit))
+
+    library.named_calls(lambda project: _calling_files(project, vocabulary), calls)
+
+
+@query
+def _calls_in(
+    project: Project, vocabulary: Vocabulary, read: CallReader, file: str, unit: str
+) -> tuple[NamedCall, ...]:
+    return tuple(
+        call for at, node in _possible_calls(project, vocabulary, file, unit) for call in read(project, at, node)
+    )
+
+
+def _calling_files(project: Project, vocabulary: Vocabulary) -> set[str]:
     def holding(word: str) -> set[str]:
         return set(project.files.with_word("typescript", longest_word(word)))
 
@@ -38,14 +62,14 @@ def calling_files(project: Project, vocabulary: Vocabulary) -> set[str]:
     return {file for file in files if not file.endswith(".d.ts")}
 
 
-def calling_units(project: Project, vocabulary: Vocabulary, file: str) -> Iterator[str]:
+def _calling_units(project: Project, vocabulary: Vocabulary, file: str) -> Iterator[str]:
     words = _segments(project, vocabulary) | vocabulary.hooks if vocabulary.names(project) else frozenset()
     for key, header in headers(project, file).items():
         if header.kind != "imports" and not words.isdisjoint(header.words.split()):
             yield key
 
 
-def possible_calls(
+def _possible_calls(
     project: Project, vocabulary: Vocabulary, file: str, unit: str
 ) -> Iterator[tuple[Anchor, ir.Member]]:
     """The members that are called or handed on, and that end in a method which sends or in a procedure's name."""

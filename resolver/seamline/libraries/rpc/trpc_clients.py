@@ -17,9 +17,7 @@ from seamline.domain.operations import MUTATION, QUERY, SUBSCRIPTION, UNKNOWN_PA
 from seamline.domain.values import RUNTIME, Handle, Value, join, literal, options, present
 from seamline.libraries.rpc.proxies import (
     Vocabulary,
-    calling_files,
-    calling_units,
-    possible_calls,
+    find_calls,
     spelled_procedure,
     written_path,
 )
@@ -141,20 +139,6 @@ def called(call: Call) -> Value | None:
 # Finding the calls
 
 
-def _calling_files(project: Project) -> set[str]:
-    return calling_files(project, _VOCABULARY)
-
-
-def _calls(project: Project, file: str) -> Iterator[NamedCall]:
-    return (call for unit in calling_units(project, _VOCABULARY, file) for call in _calls_in(project, file, unit))
-
-
-@query
-def _calls_in(project: Project, file: str, unit: str) -> tuple[NamedCall, ...]:
-    members = possible_calls(project, _VOCABULARY, file, unit)
-    return tuple(call for at, node in members for call in _calls_at(project, at, node))
-
-
 def _calls_at(project: Project, at: Anchor, node: ir.Member) -> Iterator[NamedCall]:
     value = value_at(project.inspector(at), at)
     proxies = [one.state for one in present(value) if type(one) is Handle and one.kind == _PROXY and one.state]
@@ -190,4 +174,4 @@ def _declared_router(project: Project, made_at: Anchor) -> Anchor | None:
     return _router_at(type_argument(project.inspector(made_at), made_at))
 
 
-library.named_calls(_calling_files, _calls)
+find_calls(library, _VOCABULARY, _calls_at)

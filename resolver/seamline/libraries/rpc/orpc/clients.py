@@ -32,7 +32,7 @@ from seamline.domain.values import (
 )
 from seamline.libraries.rpc.orpc.builders import SERVER, Leaf, leaves
 from seamline.libraries.rpc.orpc.routers import first_arguments, identity_of, is_served, served_names
-from seamline.libraries.rpc.proxies import Vocabulary, calling_files, calling_units, possible_calls, spelled_procedure
+from seamline.libraries.rpc.proxies import Vocabulary, find_calls, spelled_procedure
 from seamline.libraries.rpc.script_types import value_of_type
 from seamline.rules import urls
 from seamline.rules.call import Call
@@ -161,20 +161,6 @@ def _names(project: Project) -> frozenset[str]:
 _VOCABULARY = Vocabulary(_names, _HOOKS, _SENDING - _HOOKS)
 
 
-def _calling_files(project: Project) -> set[str]:
-    return calling_files(project, _VOCABULARY)
-
-
-def _calls(project: Project, file: str) -> Iterator[NamedCall]:
-    return (call for unit in calling_units(project, _VOCABULARY, file) for call in _calls_in(project, file, unit))
-
-
-@query
-def _calls_in(project: Project, file: str, unit: str) -> tuple[NamedCall, ...]:
-    members = possible_calls(project, _VOCABULARY, file, unit)
-    return tuple(call for at, node in members for call in _calls_at(project, at, node))
-
-
 def _calls_at(project: Project, at: Anchor, node: ir.Member) -> Iterator[NamedCall]:
     run, owner = project.inspector(at), replace(at, node=node.obj.n)
     value, calls = value_at(run, at), dict[object, NamedCall]()
@@ -207,4 +193,4 @@ def _declared_router(project: Project, made_at: Anchor) -> Identity | None:
     return None
 
 
-library.named_calls(_calling_files, _calls)
+find_calls(library, _VOCABULARY, _calls_at)
