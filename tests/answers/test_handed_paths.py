@@ -123,18 +123,7 @@ def test_a_mock_or_another_method_has_no_link(body):
     assert asked(body)[0].targets == ()
 
 
-@pytest.mark.parametrize(
-    ("body", "above", "taker"),
-    [
-        ("const { load } = arguments[0]; load('$0/books/recent')", "", "`load`, which could not be followed"),
-        (
-            "",
-            "const GET = (path) => () => {}; class Api { @GET('$0/books/recent') recent() {} }",
-            "the decorator `GET`",
-        ),
-    ],
-)
-def test_the_project_s_own_code_that_is_not_followed_may_send_it(body, above, taker):
-    answer, _ = asked(body, above)
+def test_the_project_s_own_decorator_may_send_it():
+    answer, _ = asked("", "const GET = (path) => () => {}; class Api { @GET('$0/books/recent') recent() {} }")
     assert (answer.status, [one.name for one in answer.candidates]) == ("unsupported", ["recent"])
-    assert taker in answer.reason
+    assert "the decorator `GET`" in answer.reason

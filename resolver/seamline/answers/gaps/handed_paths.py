@@ -142,14 +142,10 @@ def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]
                 return f"`<{tag}>`, which was not seen to send it"
             is_lost = is_component_tag(tag) and not files_of_tag(analysis, unit.file, tag)
             return f"`<{tag}>`, whose source was not found and which may send it" if is_lost else ""
-        case [ir.Call(callee=callee) as call] if (name := ir.dotted(callee)).rpartition(".")[2] not in _NO_CLIENT:
+        case [ir.Call(callee=callee) as call] if call in getattr(nodes[-2] if nodes[:-1] else None, "decorators", ()):
             at = Anchor(unit.file, unit.unit, callee.n)
-            values = options(value_at(analysis.inspector(at), at))
-            if call in getattr(nodes[-2] if nodes[:-1] else None, "decorators", ()):
-                is_run = type(values[0]) is not Function or _is_registered(analysis, call, unit)
-                return "" if is_run else f"the decorator `{name}`, which is not run"
-            if name and all(type(one) is Unknown and not one.library for one in values):
-                return f"`{name}`, which could not be followed"
+            if type(value_at(analysis.inspector(at), at)) is Function and not _is_registered(analysis, call, unit):
+                return f"the decorator `{ir.dotted(callee)}`, which is not run"
     return ""
 
 

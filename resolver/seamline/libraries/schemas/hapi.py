@@ -57,12 +57,12 @@ def _definition(run: FieldContext, operation: Operation) -> Value:
     """The object that declares the route. Its registration is that object, or the call that is given it."""
     node = run.project.node(operation.at)
     written = replace(operation.at, node=node.args[0].n) if type(node) is ir.Call and node.args else operation.at
-    served = re.sub(r"\{[^}]*\}", "{}", str(operation.pattern))
+    served = re.sub(r"\{[^{}]*\}", "{}", str(operation.pattern))
     fitting = {
         path: one
         for one in items(value_at(run, written))
         if type(one) is Record
-        and served.endswith(path := re.sub(r"\{[^}]*\}", "{}", literal(one.fields.get("path")) or "?").rstrip("/"))
+        and served.endswith(path := re.sub(r"\{[^{}]*\}", "{}", literal(one.fields.get("path")) or "?").rstrip("/"))
         and operation.method in map(str.upper, literals(one.fields.get("method")))
     }
     return fitting[max(fitting, key=len)] if fitting else NOTHING

@@ -74,7 +74,7 @@ def documented_contract(run: FieldContext, file: str, operation: Operation, extr
     """From the document's longest path that the route's ends in. Its query takes any further parameter."""
     served = "".join("{}" if isinstance(token, Parameter) else str(token) for token in operation.pattern.tokens)
     paths = {
-        re.sub(r"\{[^}]*\}", "{}", str(path)).rstrip("/"): path for path in table(_data(run.project, file), "paths")
+        re.sub(r"\{[^{}]*\}", "{}", str(path)).rstrip("/"): path for path in table(_data(run.project, file), "paths")
     }
     fitting = max((one for one in paths if one and served.rstrip("/").endswith(one)), key=len, default=None)
     reader = _Reader(run, _Use(False, extra))

@@ -47,7 +47,7 @@ _HOOKS = frozenset(
     {"queryOptions", "infiniteOptions", "mutationOptions", "experimental_streamedOptions", "experimental_liveOptions"}
 )
 _SENDING = _HOOKS | {"call"}  # the helpers' other methods only make keys
-_PARAMETER = re.compile(r"\{[^}]+\}")
+_PARAMETER = re.compile(r"\{[^{}]+\}")
 _ARGUMENT = Unknown("a parameter of the path")
 
 library = Library("typescript")
