@@ -72,6 +72,11 @@ def test_a_missing_procedure_is_a_finding_only_where_the_client_s_router_is_know
     assert found_wrong(project(page, SERVER.replace("shelves: {", "shelves: { ...others,"))) == []
 
 
+def test_a_missing_procedure_that_is_called_directly_is_a_finding():
+    page = "export const load = () => [client.shelves.lists(), client.shelves.list.bind(null), other.shelves.lists()]"
+    assert found_wrong(project(page)) == ["no-route client.shelves.lists"]
+
+
 @pytest.mark.parametrize(
     ("code", "expected"),
     [

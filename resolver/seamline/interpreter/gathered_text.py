@@ -34,9 +34,8 @@ def _gathering_fields(analysis: Analysis, cls: Anchor) -> frozenset[str]:
     texts, lists = set[str](), set[str]()
     for header in (one for one in methods if one.assigns or any(map(one.mentions, _ADDING))):
         nodes = ir.walk(analysis.unit(cls.file, header.key))
-        for node in (
-            nodes if any(type(one) is ir.Return and ir.dotted(one.value) in _RECEIVERS for one in nodes) else ()
-        ):
+        is_chained = any(type(one) is ir.Return and ir.dotted(one.value) in _RECEIVERS for one in nodes)
+        for node in nodes if is_chained else ():
             match node:
                 case ir.Assign(target=ir.Member(obj=holder, name=name)) if _extends_target(node):
                     texts.update([name] * (ir.dotted(holder) in _RECEIVERS))

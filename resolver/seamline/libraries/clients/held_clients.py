@@ -11,6 +11,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.values import RUNTIME, Class, Function, Handle, Instance, Seq, Value, present
 from seamline.libraries.clients import aiohttp_client, python_http, python_small_clients, python_urllib
+from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers
 from seamline.rules.context import Context, Project
 from seamline.rules.declarations import real_files, with_subclasses
@@ -18,7 +19,8 @@ from seamline.rules.definitions import definition_at, mentions_any
 from seamline.rules.library import Library
 from seamline.semantics.program import headers
 from seamline.semantics.symbols import Declared
-from seamline.semantics.users import imports_word, mentions
+from seamline.semantics.users import all_imports, imports_word, mentions
+from seamline.source.paths import Language
 from seamline.source.stored_results import rechecked_query, stored
 from seamline.syntax import ir
 
@@ -47,9 +49,9 @@ def users_of_held_clients(project: Project) -> Iterator[Anchor]:
 
 @rechecked_query(grouped_by=0)
 @stored
-def _users(project: Project, _group: str) -> tuple[EntryPoint, ...]:
+def _users(project: Project, language: Language) -> tuple[EntryPoint, ...]:
     """A user may hand the client on in its turn."""
-    holders, users = list(_makers(project)), dict[EntryPoint, None]()
+    holders, users = list(_makers(project, language)), dict[EntryPoint, None]()
     for holder in holders:  # the list grows
         for member in _places_of_client(project, holder):
             found = _readers(project, holder, member) if member else callers(project, holder, "")
@@ -73,23 +75,33 @@ def _readers(project: Project, holder: EntryPoint, member: str) -> Iterator[Entr
             yield one
 
 
-def _makers(project: Project) -> Iterator[EntryPoint]:
+def _makers(project: Project, language: Language) -> Iterator[EntryPoint]:
     """The units that name a client's class, in the files that import its package."""
     files = (
         file
         for package in _PACKAGES
-        for file in real_files(project, "python", package)
+        for file in real_files(project, language, package)
         if imports_word(project, file, package)
     )
     for file in dict.fromkeys(files):
         units = (one for one in headers(project, file).values() if one.kind != "imports")
-        yield from (EntryPoint(file, one.key) for one in units if any(map(one.mentions, _CLASS_NAMES)))
+        names = {*_CLASS_NAMES, *(one.local for one in all_imports(project, file) if one.name in _CLASS_NAMES)}
+        yield from (EntryPoint(file, one.key) for one in units if any(map(one.mentions, names)))
 
 
 @query
 @stored
 def _places_of_client(project: Project, entry: EntryPoint) -> tuple[str, ...]:
     """Where a unit leaves a client: in these members of its object, or in itself."""
+    try:
+        return _evaluated_places(project, entry)
+    except Exception:  # the unit and its users are then searched, and that run reports the fault
+        if isinstance(project, Analysis) and project.strict:
+            raise
+        return (_ITSELF,)
+
+
+def _evaluated_places(project: Project, entry: EntryPoint) -> tuple[str, ...]:
     header, node = headers(project, entry.file)[entry.unit], project.unit(entry.file, entry.unit)
     run, defined = project.inspector(Anchor(entry.file, entry.unit, 0)), definition_at(project, entry.file, entry.unit)
     if type(defined) is Class and type(node) is ir.ClassDef:

@@ -25,6 +25,7 @@ class Vocabulary(Struct, frozen=True):
     names: Callable[[Project], frozenset[str]]
     hooks: frozenset[str]
     verbs: frozenset[str]
+    is_called_directly: bool = False  # so a missing procedure shows only by its router's name
 
 
 CallReader = Callable[[Project, Anchor, ir.Member], Iterable[NamedCall]]
@@ -58,7 +59,8 @@ def _calling_files(project: Project, vocabulary: Vocabulary) -> set[str]:
     holders = {word: holding(word) for ending in endings for word in ending}
     verbs = {file for verb in vocabulary.verbs for file in holding(verb)} if endings else set()
     for ending in endings:
-        files |= holders[ending[0]] & (holders[ending[-1]] | verbs)
+        first = holders[ending[0]]
+        files |= first if vocabulary.is_called_directly else first & (holders[ending[-1]] | verbs)
     return {file for file in files if not file.endswith(".d.ts")}
 
 
@@ -83,7 +85,7 @@ def _possible_calls(
         is_hook, is_verb = node.name in vocabulary.hooks, node.name in vocabulary.verbs
         if node.n in callees or ((is_hook or is_verb) and node.n not in inner):
             written = written_path(node)
-            may_send = is_hook or (is_verb and not segments.isdisjoint(written[:-1]))
+            may_send = is_hook or ((is_verb or vocabulary.is_called_directly) and not segments.isdisjoint(written[:-1]))
             if may_send or not endings.isdisjoint((written[-2:], written[-1:])):
                 yield Anchor(file, unit, node.n), node
 

@@ -47,6 +47,7 @@ _HOOKS = frozenset(
     {"queryOptions", "infiniteOptions", "mutationOptions", "experimental_streamedOptions", "experimental_liveOptions"}
 )
 _SENDING = _HOOKS | {"call"}  # the helpers' other methods only make keys
+_OF_FUNCTIONS = ("bind", "valueOf", "toString", "toJSON")  # a client leaves these to its function
 _PARAMETER = re.compile(r"\{[^{}]+\}")
 _ARGUMENT = Unknown("a parameter of the path")
 
@@ -158,14 +159,14 @@ def _names(project: Project) -> frozenset[str]:
     return (served_names(project) | _contract_names(project)) - {""}
 
 
-_VOCABULARY = Vocabulary(_names, _HOOKS, _SENDING - _HOOKS)
+_VOCABULARY = Vocabulary(_names, _HOOKS, _SENDING - _HOOKS, is_called_directly=True)
 
 
 def _calls_at(project: Project, at: Anchor, node: ir.Member) -> Iterator[NamedCall]:
     run, owner = project.inspector(at), replace(at, node=node.obj.n)
     value, calls = value_at(run, at), dict[object, NamedCall]()
     for proxy in _proxies(value):
-        if proxy.has_helpers and node.name not in _SENDING:
+        if node.name in _OF_FUNCTIONS or (proxy.has_helpers and node.name not in _SENDING):
             continue
         name, written = ".".join(proxy.path[: -1 if proxy.has_helpers else None]), owner if proxy.has_helpers else at
         is_by_url = proxy.link_at and name not in served_names(project)
