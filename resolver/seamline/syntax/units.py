@@ -79,7 +79,7 @@ unpack_file = msgspec.msgpack.Decoder(Parsed).decode
 _unit_decoder: msgspec.msgpack.Decoder[ir.Node] = msgspec.msgpack.Decoder(ir.Node)
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=7_000)
 def unpack(unit: bytes) -> ir.Node:
     return _unit_decoder.decode(unit)
 
