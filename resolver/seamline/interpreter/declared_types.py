@@ -228,7 +228,8 @@ def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...
         return result if is_service or _is_library_object(result) else like
     if name in ("Union", "Literal"):
         found = present(join([run.instance_of(one, like) for one in arguments]))
-        return join(found) if 0 < len(found) <= MAX_ALTERNATIVES else like  # a part of them would pass for all
+        # A union cut down to the cap could be mistaken for the whole union.
+        return join(found) if 0 < len(found) <= MAX_ALTERNATIVES else like
     if generic.path == "java.util.Optional" or name in _COLLECTIONS:
         return run.seq((), run.instance_of(arguments[0], like))
     if name in ("tuple", "Tuple"):

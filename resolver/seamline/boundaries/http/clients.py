@@ -136,7 +136,10 @@ def _resolving_callee(analysis: Analysis, entry: EntryPoint, request: Request) -
 
 
 def _is_other_request(own: Request, called: Request) -> bool:
-    """A wrapper may send one of its own through itself, as for a token: by other calls, to another ending."""
+    """Whether `own` is a request that a wrapper makes for itself, such as for a token, and so is not `called`.
+
+    Such a request is reached through other calls, and the end of its URL is written elsewhere.
+    """
     mine, theirs = (
         {part.at for variant in one.variants for part in variant.url[-1:] if type(part) is Piece}
         for one in (own, called)

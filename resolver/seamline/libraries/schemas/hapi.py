@@ -6,9 +6,11 @@ import re
 
 from msgspec.structs import replace
 
+from seamline.base.memo import query
 from seamline.domain.schemas import ANY, Contract
 from seamline.domain.values import NOTHING, RUNTIME, Const, External, Handle, Record, Value, items, literal, literals
 from seamline.rules.call import Call
+from seamline.rules.context import Project
 from seamline.rules.declarations import real_files
 from seamline.rules.library import CALLED
 from seamline.rules.schemas.handlers import (
@@ -73,14 +75,16 @@ def _validate(run: FieldContext, definition: Value) -> None:
     given = run.merged(definition).fields
     rules = run.merged(run.merged(given.get("options") or given.get("config", NOTHING)).fields.get("validate", NOTHING))
     is_lenient = bool(real_files(run.project, "typescript", "allowUnknown", "stripUnknown"))
-    may_pass = bool(real_files(run.project, "typescript", "failAction")) and _may_ignore_failures(run)
+    may_pass = _may_ignore_failures(run.project)
     for name in _SOURCES.keys() & rules.fields.keys():
         schema = schema_in(run.call(External("joi.compile"), (rules.fields[name],))) or ANY
         run.emit(Validated(_SOURCES[name], with_extra(schema, "accepted") if is_lenient else schema, may_pass))
 
 
-def _may_ignore_failures(run: FieldContext) -> bool:
-    texts = (run.project.files.text(file) or b"" for file in real_files(run.project, "typescript", "failAction"))
+@query
+def _may_ignore_failures(project: Project) -> bool:
+    """Whether some `failAction` may let a request through that failed validation."""
+    texts = (project.files.text(file) or b"" for file in real_files(project, "typescript", "failAction"))
     return any(re.search(rb"""failAction\W+(ignore|log)["']|\.continue\b""", text) for text in texts)
 
 

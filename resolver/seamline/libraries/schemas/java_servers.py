@@ -21,7 +21,7 @@ from seamline.domain.schemas import (
 )
 from seamline.domain.values import NOTHING, TRUE, Function, Instance, literal, present
 from seamline.libraries.schemas.jackson import Marks, TypeReader, Use, marks_of
-from seamline.libraries.schemas.openapi_documents import declared_contract
+from seamline.libraries.schemas.openapi_documents import contract_of_documented_route
 from seamline.libraries.wiring.java_annotations import method_families
 from seamline.libraries.wiring.java_modules import application_of
 from seamline.libraries.wiring.java_properties import setting
@@ -68,7 +68,7 @@ def contract(run: FieldContext, operation: Operation) -> Contract | None:
     if operation.framework not in ("Spring", "JAX-RS") or handler is None or handler.owner is None:
         return None
     is_reshaped = bool(real_files(run.project, "java", *_RESHAPES_BODIES))
-    if declared_first := declared_contract(run, operation, "accepted" if is_reshaped else "ignored"):
+    if declared_first := contract_of_documented_route(run, operation, "accepted" if is_reshaped else "ignored"):
         return replace(declared_first, enforces_response=not is_reshaped)
     family = next((one for one in method_families(run, handler.owner) if one[0].at == handler.at), [handler])
     inputs = _Inputs(run, operation)

@@ -60,17 +60,19 @@ class _Use(Struct, frozen=True):
 @library.contracts
 def connexion_contract(run: FieldContext, operation: Operation) -> Contract | None:
     """Connexion checks no response unless it is asked to."""
-    found = declared_contract(run, operation, "accepted") if operation.framework.startswith("Connexion") else None
+    if not operation.framework.startswith("Connexion"):
+        return None
+    found = contract_of_documented_route(run, operation, "accepted")
     return found and replace(found, enforces_response=False)
 
 
-def declared_contract(run: FieldContext, operation: Operation, extra: Extra) -> Contract | None:
+def contract_of_documented_route(run: FieldContext, operation: Operation, extra: Extra) -> Contract | None:
     """Of a route whose path is written in a document."""
     files = (at.file for at in operation.written_at if at.unit == TEXT_UNIT)
-    return next(filter(None, (documented_contract(run, file, operation, extra) for file in files)), None)
+    return next(filter(None, (contract_in_document(run, file, operation, extra) for file in files)), None)
 
 
-def documented_contract(run: FieldContext, file: str, operation: Operation, extra: Extra) -> Contract | None:
+def contract_in_document(run: FieldContext, file: str, operation: Operation, extra: Extra) -> Contract | None:
     """From the document's longest path that the route's ends in. Its query takes any further parameter."""
     served = "".join("{}" if isinstance(token, Parameter) else str(token) for token in operation.pattern.tokens)
     paths = {
@@ -126,8 +128,9 @@ class _Reader(Struct):
 
     def followed(self, pointer: _Pointer) -> _Pointer:
         for _ in range(MAX_REFERENCES):
-            if isinstance(reference := self.mapping(pointer).get("$ref"), str):
-                pointer = _Pointer(*referred_to(pointer.file, reference))
+            if not isinstance(reference := self.mapping(pointer).get("$ref"), str):
+                break
+            pointer = _Pointer(*referred_to(pointer.file, reference))
         return pointer
 
     def place(self, pointer: _Pointer) -> Anchor:

@@ -8,7 +8,7 @@ from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.schemas import ANY, Contract, Object
 from seamline.domain.values import TRUE, External, literal
-from seamline.libraries.schemas.openapi_documents import documented_contract
+from seamline.libraries.schemas.openapi_documents import contract_in_document
 from seamline.rules.context import Project
 from seamline.rules.declarations import files_with_all
 from seamline.rules.schemas.library import FieldContext, Operation
@@ -25,7 +25,7 @@ def with_validated_inputs(run: FieldContext, operation: Operation, observed: Con
     """The handler still decides the response."""
     package = package_folder(run.project, folder_of(operation.at.file))
     documents = (file for home, file in _documents(run.project) if home == package)
-    found = next(filter(None, (documented_contract(run, file, operation, "accepted") for file in documents)), None)
+    found = next(filter(None, (contract_in_document(run, file, operation, "accepted") for file in documents)), None)
     if found is None:
         return observed
     is_open = type(body := run.expand(found.body)) is not Object or body.is_open

@@ -48,7 +48,7 @@ def entity(run: FieldContext, instance: Instance) -> Schema | None:
 
 @library.function("globalThis.Object.assign")
 def assign_unknown_keys(call: Call) -> None:
-    """It escapes the type checker. The ordinary rule then copies the keys that are known."""
+    """Notes that `Object.assign` may give a row keys that its class lacks. The ordinary rule copies the known ones."""
     if call.rest or call.run.merged(*call.arguments[1:]).rest:
         for row in (one for one in present(call.argument(0)) if type(one) is Instance):
             call.run.set_member(row, "<further keys>", RUNTIME)

@@ -28,6 +28,7 @@ from seamline.domain.schemas import (
 )
 from seamline.domain.values import External, text
 from seamline.rules.schemas.library import FieldContext, schema_in
+from seamline.rules.schemas.validators import merged_objects
 from seamline.semantics.names import lookup, member_of, module_scope
 from seamline.semantics.symbols import Declared, Foreign, ModuleSymbol, Symbol
 from seamline.syntax import ir
@@ -104,12 +105,7 @@ def _bound(parameters: Iterable[ir.Node], arguments: tuple[Schema, ...]) -> Bind
 
 def intersection(run: FieldContext, schemas: Iterable[Schema]) -> Object:
     """All their fields; a later one overrides."""
-    parts = [run.expand(schema) for schema in schemas]
-    merged = {field.name: field for part in parts if type(part) is Object for field in part.fields}
-    return Object(
-        tuple(merged.values()),
-        "ignored" if all(type(part) is Object and not part.is_open for part in parts) else "open",
-    )
+    return merged_objects([run.expand(schema) for schema in schemas], "ignored")
 
 
 def reshaped(whole: Schema, operation: str, names: Iterable[object] | None = ()) -> Schema:

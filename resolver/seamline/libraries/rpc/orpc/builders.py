@@ -152,7 +152,7 @@ class Leaf(Struct):
 
 
 def leaves(run: Context, above: Leaf) -> Iterator[Leaf]:
-    """Of the tree that is the value of `above`."""
+    """Walks the tree of routers in `above.value`, and yields each end with the path that leads to it."""
     for one in present(above.value):
         here = replace(above, value=one)
         if len(above.path) > _MAX_NESTING:

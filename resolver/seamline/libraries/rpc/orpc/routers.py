@@ -26,7 +26,7 @@ library = Library("typescript")
 
 
 def first_arguments(project: Project, *names: str) -> Iterator[tuple[Anchor, Value]]:
-    """Of each call, outside tests, of what a package of oRPC exports under one of these names."""
+    """The first argument of each call, outside tests, to an export of oRPC that has one of these names."""
     units = ((file, name) for name in names for file in real_files(project, "typescript", name))
     for file, unit in dict.fromkeys(
         (f, one.unit) for f, name in units for one in mentions_of_imported(project, f, name)
