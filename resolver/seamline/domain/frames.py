@@ -43,7 +43,7 @@ class Frame(Struct, eq=False):
     escaped: list[Function] = []  # closures handed to code that we cannot follow
     outer: tuple[str, ...] = ()  # names declared `global`
     given: Mapping[str, Value] | None = None  # the optional parameters that surely have an argument, with their values
-    left_behind: tuple[tuple[dict[str, Value], str, Value], ...] = ()  # the writes of undecided arms that returned
+    left_behind: tuple[tuple[dict[str, Value], str, Value, int], ...] = ()  # the writes of undecided arms that returned
     may_have_left: int = 0  # the ways out of the current loop that an undecided branch has taken, as bits
     has_returned: bool = False  # it has returned, under the default settings
 

@@ -45,13 +45,13 @@ class Identity(Struct, frozen=True, gc=False):
 class Scope(Struct, eq=False):
     """Variables. Names that no scope has may be members of `implicit`, as in a Java method.
 
-    `arm` is the undecided branch in which it was made: what that branch assigns in it is never undone.
+    `born` is the step of its run at which it was made: what the branch that made it assigns in it is never undone.
     """
 
     parent: Scope | None
     owner: object
     implicit: Value | None = None
-    arm: int = -1
+    born: int = 0
     variables: dict[str, Value] = {}
 
 
@@ -143,7 +143,7 @@ class Record(Struct, eq=False):
     identity: Identity | None = None
     tainted: Unknown | None = None
     is_state: bool = False  # a constructor made it, or what it copies: other code may have added keys since
-    born: int | None = None  # the step of its run at which it was made
+    born: int | None = None  # as for a scope; None if it stands for an object that the run did not see made
 
 
 class Seq(Struct, eq=False):
@@ -249,6 +249,7 @@ ABSENT = Const(None)  # among a key's values: a branch left the key out. It equa
 TRUE, FALSE = Const(True), Const(False)
 RUNTIME = Unknown("a value known only at run time")
 SET_LATER = Unknown("a field that is blank until something sets it")
+_TOO_MANY = Unknown("one of too many alternatives", cause=Cause.BUDGET)
 UNION = External("typing.Union")
 _PARTS, _NO_PARTS = repeat("parts"), repeat(None)  # for `getattr`, in a loop that stays in C
 
@@ -332,22 +333,55 @@ def unwrapped(value: Value) -> Value:
 
 
 def join(values: Iterable[Value]) -> Value:
-    """Any of these. Unknown alternatives merge into one, and never erase a known one."""
+    """Any of these. Unknown alternatives merge into the most telling one, and never erase a known one."""
     if type(values) is list and values and values[0] is values[-1] and len(values) <= 2:
         only: Value = values[0]
         return only
     known: list[Value] = []
-    unknown = _add_alternatives(known, None, values)
+    parts: list[object] = []  # of each known one that is text, at its position. It is filled when a text needs it
+    unknown: Unknown | None = None
+    for value in values:
+        if type(value) is not Choice:
+            alternatives: tuple[Value, ...] = (value,)
+        elif known or unknown:
+            alternatives = value.options
+        else:  # they are distinct already, and only the last may be unknown
+            known, alternatives = list(value.options), value.options[-1:]
+            del known[-1]
+        for one in alternatives:
+            if type(one) is Unknown and one.wraps is None:
+                if (
+                    unknown is None
+                    or one.origin > unknown.origin
+                    or (one.declared and not unknown.declared and one.origin == unknown.origin)
+                ):
+                    unknown = one
+            elif type(one) is Text and known:
+                if len(parts) < len(known):
+                    parts += map(getattr, known[len(parts) :], _PARTS, _NO_PARTS)
+                if one.parts in parts:
+                    position = parts.index(one.parts)
+                    known[position] = _either_text(known[position], one)
+                elif len(known) <= MAX_ALTERNATIVES:
+                    known.append(one)
+                    parts.append(one.parts)
+            elif len(known) <= MAX_ALTERNATIVES and one not in known:
+                known.append(one)
     if not known:
         return unknown or NOTHING
     if len(known) > MAX_ALTERNATIVES:
-        known, unknown = (
-            known[:MAX_ALTERNATIVES],
-            unknown or Unknown("one of too many alternatives", cause=Cause.BUDGET),
-        )
+        known, unknown = known[:MAX_ALTERNATIVES], unknown or _TOO_MANY
     if unknown is not None:
         known.append(unknown)
     return known[0] if len(known) == 1 else Choice(tuple(known))
+
+
+def _either_text(old: Value, new: Text) -> Value:
+    """One for two that have the same parts."""
+    if old is new or type(old) is not Text:
+        return old
+    provenance = old.provenance if old.provenance is new.provenance else old.provenance | new.provenance
+    return Text(old.parts, provenance, old.when & new.when)
 
 
 def may_be_absent(held: Value) -> bool:
@@ -357,40 +391,6 @@ def may_be_absent(held: Value) -> bool:
 def or_if_absent(held: Value, other: Value) -> Value:
     """What a key holds, with `other` for where it is not there."""
     return join([other if one is ABSENT else one for one in options(held)]) if may_be_absent(held) else held
-
-
-def _add_alternatives(known: list[Value], unknown: Unknown | None, values: Iterable[Value]) -> Unknown | None:
-    """Add the known ones that are new. Returns the most telling of the unknown ones."""
-    for one in values:
-        if type(one) is Unknown and one.wraps is None:
-            if (
-                unknown is None
-                or one.origin > unknown.origin
-                or (one.declared and not unknown.declared and one.origin == unknown.origin)
-            ):
-                unknown = one
-        elif type(one) is not Choice:
-            if known and type(one) is Text:
-                _add_text(known, one)
-            elif one not in known:
-                known.append(one)
-        elif known or unknown:
-            unknown = _add_alternatives(known, unknown, one.options)
-        else:  # its alternatives are distinct already
-            known += one.options
-            if type(last := known[-1]) is Unknown and last.wraps is None:
-                unknown = last
-                del known[-1]
-    return unknown
-
-
-def _add_text(known: list[Value], new: Text) -> None:
-    parts = list(map(getattr, known, _PARTS, _NO_PARTS))
-    if new.parts not in parts:
-        known.append(new)
-    elif (old := known[position := parts.index(new.parts)]) is not new and type(old) is Text:
-        provenance = old.provenance if old.provenance is new.provenance else old.provenance | new.provenance
-        known[position] = Text(old.parts, provenance, old.when & new.when)
 
 
 def origin_of(*values: Value) -> Origin:

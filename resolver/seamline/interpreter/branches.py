@@ -7,18 +7,18 @@ from collections.abc import Callable, Sequence
 from seamline.domain.frames import Frame
 from seamline.domain.texts import guarded, is_unset
 from seamline.domain.values import ABSENT, Choice, Record, Seq, Text, Value, join, options
-from seamline.interpreter.early_returns import Journal, leave_arm
+from seamline.interpreter.early_returns import leave_arm
 from seamline.interpreter.narrowing import narrowed_arms
 from seamline.interpreter.presence import is_present
-from seamline.interpreter.state import State
+from seamline.interpreter.state import Journal, State
 from seamline.syntax import ir
 
 # How a statement ends, nearest first. A jump that is meant for a loop further out has `OUTWARD` added for each.
 NEXT, NEXT_ITERATION, LEAVE_LOOP, LEAVE_FUNCTION = 0, 1, 2, 29
 OUTWARD = 2
 
-Changes = dict[tuple[int, str], tuple[dict[str, Value], Value]]
-"""For each variable or field that an arm assigned: the table that holds it, and its new value."""
+Changes = dict[tuple[int, str], tuple[dict[str, Value], Value, int]]
+"""For each variable or field that an arm assigned: its table, its new value, and the step that made the table."""
 _EMPTY_ARM: tuple[int, Changes] = NEXT, {}
 _MAY_BE_TEXT = frozenset({Text, Choice})
 
@@ -57,10 +57,10 @@ def explore(run: State, arm: ir.Nodes, frame: Frame, setting: str) -> int:
     run.condition, frame.has_returned = setting or run.condition, True
     flow, changes = run_and_undo(run, arm, frame)
     run.condition, frame.has_returned, frame.may_have_left = saved
-    for (_, name), (slots, value) in changes.items() if flow != LEAVE_FUNCTION else ():
+    for (_, name), (slots, value, born) in changes.items() if flow != LEAVE_FUNCTION else ():
         before = slots.get(name)
         if before is None or (type(value) is Seq and Seq in map(type, options(before))):
-            run.write(slots, name, join([before, value]) if before else value)
+            run.write(slots, name, join([before, value]) if before else value, born)
     return flow
 
 
@@ -78,22 +78,20 @@ def run_and_undo(run: State, arm: ir.Nodes, frame: Frame, may_stop_early: bool =
     changes: Changes = {}
     if not journal:
         return flow, changes
-    for slots, name, before in journal if flow != LEAVE_FUNCTION else ():
+    for slots, name, before, born in journal if flow != LEAVE_FUNCTION else ():
         key = (id(slots), name)
         if key not in changes:
             if name in slots:
-                changes[key] = slots, slots[name]
+                changes[key] = slots, slots[name], born
         elif may_stop_early and before and type(before) in _MAY_BE_TEXT:
-            changes[key] = slots, join([changes[key][1], before])
-    has_returned = flow == LEAVE_FUNCTION and len(frame.returns) > earlier
-    returned = leave_arm(run, frame, journal, earlier) if has_returned else None
-    for slots, name, before in reversed(journal):
+            changes[key] = slots, join([changes[key][1], before]), born
+    if flow == LEAVE_FUNCTION and len(frame.returns) > earlier:
+        leave_arm(run, frame, journal, earlier, start)
+    for slots, name, before, _ in reversed(journal):
         if before is None:
             slots.pop(name, None)
         else:
             slots[name] = before
-    if returned:
-        returned.refill_instances(start)
     return flow, changes
 
 
@@ -104,7 +102,7 @@ def either(
     outcomes: list[tuple[bool, Changes]] = []
     changed: Changes = {}
     first_flow = LEAVE_FUNCTION
-    is_first, start = True, run.steps
+    is_first = True
     for arm in arms:
         flow, changes = run_and_undo(run, arm, frame, may_raise and is_first) if arm else _EMPTY_ARM
         frame.may_have_left |= 1 << flow
@@ -114,22 +112,22 @@ def either(
             first_flow = flow if flow < first_flow else first_flow
         is_first = False
     guard: tuple[str, bool] | None = None
-    for key, (slots, _) in changed.items():
-        before, after = slots.get(key[1]) or _while_absent(run, key, start), []
+    for key, (slots, _, born) in changed.items():
+        before, after = slots.get(key[1]) or _while_absent(run, key), []
         for is_first, changes in outcomes:
             if value := changes[key][1] if key in changes else before:
                 if test and type(value) in _MAY_BE_TEXT:
                     guard = guard or test_key(test, frame)
                     value = guarded(value, guard[0], guard[1] == is_first)
                 after.append(value)
-        run.write(slots, key[1], after[0] if len(after) == 1 else join(after))
+        run.write(slots, key[1], after[0] if len(after) == 1 else join(after), born)
     return first_flow
 
 
-def _while_absent(run: State, key: tuple[int, str], start: int) -> Value | None:
-    """What an object that is older than the branch holds in the arms that did not add this key to it."""
+def _while_absent(run: State, key: tuple[int, str]) -> Value | None:
+    """What an object holds in the arms that did not add this key to it."""
     holder, name = run.extended.get(key[0]), key[1]
-    if holder is None or holder.born is None or holder.born > start:
+    if holder is None or holder.born is None:
         return None
     if isinstance(holder, Record):
         return None if holder.rest else ABSENT
@@ -170,7 +168,7 @@ def without_resets(run: State, callback: Callable[[], object]) -> None:
     finally:
         run.journal, run.arm = outer
     if run.journal is not None:
-        run.journal += journal
-    for slots, name, before in journal:
+        run.journal += (write for write in journal if write[3] < run.arm)
+    for slots, name, before, _ in journal:
         if before is not None and name in slots and is_unset(slots[name]):
             slots[name] = before

@@ -193,7 +193,7 @@ def construct(
         if not run.traces and dialect is PYTHON and any(run.methods(cls)):  # they may use tables
             return run.new_instance(cls, RUNTIME)
         return arguments[0] if arguments and dialect.explicit_self else RUNTIME
-    instance = Instance(cls, run.token, run.identity(run.site), born=run.steps)
+    instance = run.newborn(Instance(cls, run.token, run.identity(run.site)))
     run.instances.append(instance)
     constructor = run.member(Super(instance, cls), dialect.constructor)
     if dialect.constructor in info.members:

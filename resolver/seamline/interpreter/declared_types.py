@@ -236,7 +236,7 @@ def _applied_instance(run: State, generic: External, arguments: tuple[Value, ...
         members = [run.instance_of(one, like) for one in arguments]
         return run.seq((), members[0]) if len(members) == 2 and arguments[1] == RUNTIME else run.seq(members)
     if name in _MAPPINGS:
-        return run.record({}, run.instance_of(arguments[-1], like))
+        return Record({}, run.token, run.instance_of(arguments[-1], like), born=0)  # it is older than any branch
     if name in _TRANSPARENT:
         return run.instance_of(arguments[0], like)
     if name == "Callable" and not run.traces:

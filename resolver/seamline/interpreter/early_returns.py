@@ -12,23 +12,23 @@ from msgspec.structs import replace
 
 from seamline.domain.frames import Frame
 from seamline.domain.values import ABSENT, Choice, Instance, Record, Seq, Value, join
-from seamline.interpreter.state import State
+from seamline.interpreter.state import Journal, State
 
 _MAX_DEPTH = 6
-Journal = list[tuple[dict[str, Value], str, Value | None]]
 
 
-def leave_arm(run: State, frame: Frame, journal: Journal, earlier: int) -> ReturnedObjects:
-    """Before the undoing. `earlier` is how many of the frame's results are not this arm's."""
-    returned = ReturnedObjects({id(slots) for slots, _, _ in journal}, run.token)
+def leave_arm(run: State, frame: Frame, journal: Journal, earlier: int, start: int) -> None:
+    """Before the undoing. The arm began after the step `start`, and after `earlier` of the frame's results."""
+    returned = _ReturnedObjects({id(write[0]) for write in journal}, run.token, start)
     frame.returns[earlier:] = map(returned.as_it_stands, frame.returns[earlier:])
     scope, own = frame.scope, {id(frame.top.variables)}
     while scope is not frame.top and scope.parent:
         own.add(id(scope.variables))
         scope = scope.parent
-    lasting = ((slots, name) for slots, name, _ in journal if id(slots) not in own and name in slots)
-    frame.left_behind += tuple((slots, name, slots[name]) for slots, name in lasting)
-    return returned
+    lasting = {(id(slots), name): (slots, name, born) for slots, name, _, born in journal if id(slots) not in own}
+    frame.left_behind += tuple(
+        (slots, name, slots[name], born) for slots, name, born in lasting.values() if name in slots
+    )
 
 
 def join_early_writes(run: State, frame: Frame) -> None:
@@ -37,20 +37,19 @@ def join_early_writes(run: State, frame: Frame) -> None:
     A record among the results is left alone: each arm has returned its own copy.
     """
     results = {id(one.fields) for one in frame.returns if type(one) is Record}
-    for slots, name, value in frame.left_behind:
+    for slots, name, value, born in frame.left_behind:
         if id(slots) not in results:
             is_instance = type(holder := run.extended.get(id(slots))) is Instance
             other = slots.get(name) or (run.member(holder, name) if holder and is_instance else ABSENT)
-            run.write(slots, name, join((other, value)))
+            run.write(slots, name, join((other, value)), born)
 
 
-class ReturnedObjects:
+class _ReturnedObjects:
     """`written` has the ids of the tables of fields that the arm wrote to, and `owner` is the run's token."""
 
-    def __init__(self, written: set[int], owner: object) -> None:
-        self._written, self._owner = written, owner
+    def __init__(self, written: set[int], owner: object, start: int) -> None:
+        self._written, self._owner, self._start = written, owner, start
         self._copies: dict[int, Value] = {}
-        self._instances: list[tuple[Instance, dict[str, Value]]] = []
 
     def as_it_stands(self, value: Value, depth: int = 0) -> Value:
         """A copy of each record that the arm wrote to, and of what holds one. The other arms keep the original."""
@@ -70,21 +69,14 @@ class ReturnedObjects:
             more = value.more and self.as_it_stands(value.more, depth)
             is_unchanged = more is value.more and _are_same(items, value.items)
             return value if is_unchanged else replace(value, items=items, more=more)
-        is_written = id(value.fields) in self._written
-        if isinstance(value, Instance) and not is_written:
+        if isinstance(value, Instance) and (value.born or 0) <= self._start:
             return value
         fields = {name: self.as_it_stands(one, depth) for name, one in value.fields.items()}
-        if isinstance(value, Instance):
-            self._instances.append((value, fields))
+        if isinstance(value, Instance):  # the arm made it, so no other has it
+            value.fields.update(fields)
             return value
-        is_unchanged = not is_written and _are_same(fields.values(), value.fields.values())
+        is_unchanged = id(value.fields) not in self._written and _are_same(fields.values(), value.fields.values())
         return value if is_unchanged else replace(value, fields=fields)
-
-    def refill_instances(self, start: int) -> None:
-        """After the undoing. No other arm has an instance that was made since the step `start`."""
-        for instance, fields in self._instances:
-            if instance.born is not None and instance.born > start:
-                instance.fields.update(fields)
 
 
 def _are_same(first: Iterable[Value], second: Iterable[Value]) -> bool:

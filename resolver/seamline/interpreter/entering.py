@@ -210,7 +210,7 @@ def _enter_through_decorators(
 
 def _function_frame(run: State, function: Function, node: ir.Func) -> Frame:
     at, this = function.at, function.this
-    scope = Scope(function.scope or run.module_scope(at.file), run.token, None, run.arm)
+    scope = Scope(function.scope or run.module_scope(at.file), run.token, None, run.steps)
     frame = Frame(at.file, at.unit, dialect_of(at.file), scope, scope, this, function.owner)
     if "implicit-this" in node.modifiers or (frame.dialect.implicit_this and "arrow" not in node.modifiers):
         scope.implicit = this or function.owner
@@ -389,7 +389,7 @@ def _doubt_variables(run: State, callback: Function) -> None:
             scope = scope.parent
         if scope is not None and scope.owner is run.token and type(held := scope.variables[name]) is not Unknown:
             later = Unknown(f"what a callback sets `{name}` to", cause=Cause.UNMODELLED_CALL, at=run.site)
-            run.write(scope.variables, name, join((held, later)))
+            run.write(scope.variables, name, join((held, later)), scope.born)
 
 
 def _is_decorated(run: State, value: Value) -> bool:

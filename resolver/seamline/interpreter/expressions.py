@@ -217,8 +217,7 @@ def _items(run: State, node: ir.Items, frame: Frame) -> Value:
 
 
 def _fields(run: State, node: ir.Fields, frame: Frame) -> Value:
-    record = Record({}, run.token, None, run.identity(frame.at(node)) if run.mode is VALUE else None)
-    record.born = run.steps
+    record = run.newborn(Record({}, run.token, None, run.identity(frame.at(node)) if run.mode is VALUE else None))
     record.is_state = type(frame.this) is Instance and frame.unit.endswith(frame.dialect.constructor)
     for entry in node.entries:
         if type(entry) is ir.Spread:

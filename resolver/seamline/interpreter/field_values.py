@@ -143,7 +143,8 @@ def _initial(run: State, this: Instance, initialiser: ir.Node, frame: Frame) -> 
     run.stack, run.iterations = ((*made.stack, made.at), made.iterations) if made else ((), ())
     run.quiet += quiet
     run.frames.append(frame)
-    value = run.evaluate(initialiser, frame)
+    with run.as_if_earlier():
+        value = run.evaluate(initialiser, frame)
     run.frames.pop()
     run.quiet -= quiet
     run.stack, run.iterations = saved
@@ -208,6 +209,7 @@ def run_for_fields(run: State, function: Value, rest: Unknown) -> None:
     run.limit = min(run.limit, run.steps + MAX_STEPS_PER_CALL)
     run.quiet += 1
     if type(function) is Function:
-        run.enter(function, (), {}, rest)
+        with run.as_if_earlier():
+            run.enter(function, (), {}, rest)
     run.quiet -= 1
     run.journal, run.stack, run.doubt, run.limit = saved

@@ -145,12 +145,12 @@ def _widen(run: State, node: ir.Loop, body: ir.Nodes, frame: Frame) -> None:
     """Run the body for any number of iterations: text or a number that it adds to may grow further."""
     flow, changes = run_and_undo(run, body, frame)
     frame.may_have_left |= 1 << flow
-    for (_, name), (slots, after) in changes.items():
+    for (_, name), (slots, after, born) in changes.items():
         before = slots.get(name)
         values = [after, before] if before else [after]
         if before and _grows(before, after):
             values.append(Unknown("built by a loop of unknown length", cause=Cause.CYCLE, at=frame.at(node)))
-        run.write(slots, name, join(values))
+        run.write(slots, name, join(values), born)
 
 
 def _grows(before: Value, after: Value) -> bool:

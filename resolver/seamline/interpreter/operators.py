@@ -58,7 +58,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
 }
-_MAY_OVERLOAD = frozenset({Handle, Choice})
+_MAY_OVERLOAD, _TEXT = frozenset({Handle, Choice}), frozenset({Text})
 _NAMED_TUPLE, _TYPED_DICT = "typing.NamedTuple", "typing.TypedDict"
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.]*([sdrif%])")
 
@@ -206,7 +206,7 @@ def textual(run: State, value: Value) -> Value:
     if type(value) is Text:
         return value
     if type(value) is Choice:
-        return join(map(run.textual, present(value)))
+        return value if _is_text_already(value) else join(map(run.textual, present(value)))
     if type(value) is Unknown and value.declared:
         refined = run.refine(value)
         return refined if all(type(one) is Text for one in options(refined)) else value
@@ -218,6 +218,11 @@ def textual(run: State, value: Value) -> Value:
     if type(value) is Handle and (rule := run.rules.functions.get(value.kind + ".toString")):
         return run.apply(rule, value.kind + ".toString", value, None) or value
     return value
+
+
+def _is_text_already(value: Choice) -> bool:
+    *others, last = value.options
+    return (type(last) is Text or (type(last) is Unknown and not last.declared)) and _TEXT.issuperset(map(type, others))
 
 
 def fallback(run: State, op: str, left: Value, right: Callable[[], Value]) -> Value | None:
@@ -263,7 +268,7 @@ def spread_into(run: State, result: Record, source: Value) -> None:
         if rest is not None:
             result.rest = join([result.rest, rest]) if result.rest else rest
             for name in () if records else [name for name, held in result.fields.items() if is_unset(held)]:
-                run.write(result.fields, name, join([result.fields[name], rest]))
+                run.store(result, name, join([result.fields[name], rest]))
 
 
 def _spread_fields(run: State, source: Value) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -49,6 +49,11 @@ EXHAUSTED = Unknown("the evaluation budget ran out", cause=Cause.BUDGET)
 CYCLIC = Unknown("a value that is defined in terms of itself", cause=Cause.CYCLE)
 _NO_KINDS, _TEXTS = frozenset[type](), frozenset[type]({Text, Choice})
 _MAY_BE_CALLED = frozenset[type]({Function, Handle, External, Unknown, Choice})
+
+Write = tuple[dict[str, Value], str, Value | None, int]
+"""A table of variables or fields, a name in it, the value before the write, and the step that made the table."""
+Journal = list[Write]
+_Made = TypeVar("_Made", Record, Instance)
 
 
 class SilentCall(Struct, frozen=True):
@@ -128,6 +133,7 @@ class State(Context):
         "lacks",
         "limit",
         "made_functions",
+        "made_late",
         "mode",
         "noted_kinds",
         "overwritten",
@@ -161,7 +167,7 @@ class State(Context):
         self.iterations: tuple[int, ...] = ()
         self.condition = ""  # the setting that the code being run depends on
         self.doubt = 0  # how many undecided branches enclose it
-        self.arm = 0  # tells the innermost of them from all others
+        self.arm = 0  # the first step of the innermost of them
         self.postponed = 0  # how many callbacks that may never be called enclose it
         self.wanted = ""  # when evaluating one module-level name, statements about others are skipped
         self.quiet = 0  # it runs only for its value
@@ -188,7 +194,8 @@ class State(Context):
         self.constructed: list[tuple[Anchor, Record]] = []  # the objects that `new` made from plain functions
         self.frames: list[Frame] = []
         self.extended: dict[int, Record | Instance] = {}  # those that an arm added a key to, by the id of their fields
-        self.journal: list[tuple[dict[str, Value], str, Value | None]] | None = None
+        self.journal: Journal | None = None
+        self.made_late: list[Record | Instance] | None = None  # see `as_if_earlier`
         self._module_scopes: dict[str, Scope] = {}
         self.initial_fields: dict[Instance, dict[str, Value]] = {}  # what its class gives it, once that has been read
         self.overwritten: dict[Value | Scope, dict[str, Value]] = {}  # what it has assigned in what other runs made
@@ -287,6 +294,25 @@ class State(Context):
         finally:
             self.stack = outer
 
+    @contextmanager
+    def as_if_earlier(self) -> Iterator[None]:
+        """For code that is run on first need. What it makes belongs to no branch, since the other arms see it too."""
+        outer, made = self.made_late, list[Record | Instance]()
+        self.made_late = made
+        try:
+            yield
+        finally:
+            self.made_late = outer
+            for one in made:
+                one.born = 0
+
+    def newborn(self, made: _Made) -> _Made:
+        """Note the step at which an object is made."""
+        made.born = self.steps
+        if self.made_late is not None:
+            self.made_late.append(made)
+        return made
+
     def is_running(self, file: str) -> bool:
         return any(frame.file == file for frame in self.frames)
 
@@ -316,9 +342,18 @@ class State(Context):
         return Instance(cls, self.token, self.identity(at) if at else None, like)
 
     def store(self, holder: Record | Instance | Handle, name: str, value: Value) -> None:
-        if self.journal is not None and name not in holder.fields and not isinstance(holder, Handle):
-            self.extended[id(holder.fields)] = holder
-        self.write(holder.fields, name, value)
+        if isinstance(holder, Handle):
+            self.write(holder.fields, name, value)
+        elif self.is_undone(holder):
+            if name not in holder.fields:
+                self.extended[id(holder.fields)] = holder
+            self.write(holder.fields, name, value, holder.born or 0)
+        else:
+            holder.fields[name] = value
+
+    def is_undone(self, holder: Record | Instance) -> bool:
+        """Whether a change to it is undone when the branch being run ends, because other arms have the object too."""
+        return self.journal is not None and (holder.born or 0) < self.arm
 
     def copy_of(self, value: Value) -> Value:
         if type(value) is Seq:
@@ -336,7 +371,7 @@ class State(Context):
         return Seq(list(items), self.token, more, self.doubt)
 
     def record(self, fields: dict[str, Value], rest: Value | None = None) -> Record:
-        return Record(fields, self.token, rest, born=self.steps)
+        return self.newborn(Record(fields, self.token, rest))
 
     def append(self, seq: Seq, value: Value) -> None:
         if seq.owner is not self.token:
@@ -360,8 +395,8 @@ class State(Context):
 
     def remove_key(self, record: Record, name: str) -> None:
         if record.owner is self.token and name in record.fields:
-            self.write(record.fields, name, ABSENT)
-            if self.journal is None:  # under an undecided branch, the key stays, and may be empty
+            self.store(record, name, ABSENT)
+            if not self.is_undone(record):  # under an undecided branch, the key stays, and may be empty
                 del record.fields[name]
 
     def is_out_of_steps(self) -> bool:
@@ -387,14 +422,17 @@ class State(Context):
         if more is not None and seq.owner is self.token:
             seq.more = seq.more or more
 
-    def write(self, slots: dict[str, Value], name: str, value: Value) -> None:
-        """Every change goes through here, so that a branch can be undone and joined."""
-        if self.journal is not None:
-            self.journal.append((slots, name, slots.get(name)))
+    def write(self, slots: dict[str, Value], name: str, value: Value, born: int = 0) -> None:
+        """Every change goes through here, so that a branch can be undone and joined.
+
+        `born` is the step that made the table. No other arm has one that this arm made, so that needs neither.
+        """
+        if born < self.arm and self.journal is not None:
+            self.journal.append((slots, name, slots.get(name), born))
         slots[name] = value
 
     def inner_scope(self, parent: Scope | None) -> Scope:
-        return Scope(parent, self.token, None, self.arm)
+        return Scope(parent, self.token, None, self.steps)
 
     def module_scope(self, file: str) -> Scope:
         scope = self._module_scopes.get(file)

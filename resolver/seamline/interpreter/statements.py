@@ -70,7 +70,7 @@ def execute(run: State, body: ir.Nodes, frame: Frame) -> int:
 def _block(run: State, node: ir.Block, frame: Frame) -> int:
     if not frame.dialect.block_scopes:
         return execute(run, node.body, frame)
-    outer, frame.scope = frame.scope, Scope(frame.scope, run.token, None, run.arm)
+    outer, frame.scope = frame.scope, Scope(frame.scope, run.token, None, run.steps)
     flow = execute(run, node.body, frame)
     frame.scope = outer
     return flow
@@ -227,10 +227,10 @@ def set_variable(run: State, name: str, value: Value, frame: Frame, declares: bo
         return
     if scope.owner is not run.token:
         note_captured_assignment(run, scope, name, value)
-    elif scope.arm == run.arm:
+    elif scope.born >= run.arm:
         scope.variables[name] = value
     else:
-        run.write(scope.variables, name, value)
+        run.write(scope.variables, name, value, scope.born)
 
 
 def _evaluated_when_raised(node: ir.Node) -> list[ir.Node]:
