@@ -9,12 +9,14 @@ from msgspec import Struct
 from seamline.answers.graph import GraphBuilder, GraphPart
 from seamline.answers.shapes import GraphAnswer, TracedRoute, TracedTable
 from seamline.answers.tables import Start, add_caveats, draw_touches, route_starts
-from seamline.answers.upward import draw_senders_with_doubts, note_doubts
+from seamline.answers.upward import draw_request, draw_senders_with_doubts, note_doubts
 from seamline.base.anchors import Clue
 from seamline.base.memo import query
 from seamline.boundaries.http.clients import sites_from
 from seamline.boundaries.http.hyperlinks import hyperlink_files, hyperlinks_in
 from seamline.boundaries.http.routes import route_table
+from seamline.boundaries.http.senders import Sender, senders_of
+from seamline.boundaries.http.sites import Linked
 from seamline.boundaries.named.sites import all_named_sites, with_selected_resolvers
 from seamline.boundaries.sql.tables import models
 from seamline.domain.edges import Edge
@@ -25,6 +27,13 @@ from seamline.source.stored_results import stored
 
 class _Upward(Struct, frozen=True):
     part: GraphPart
+    doubts: list[Clue]
+
+
+class _Senders(Struct, frozen=True):
+    """`found` has the position of a request among a file's, that of its link, and who sends it."""
+
+    found: list[tuple[int, int, list[Sender]]]
     doubts: list[Clue]
 
 
@@ -77,9 +86,24 @@ def _merged(graph: GraphBuilder, drawings: Iterable[_Upward]) -> list[Clue]:
 @query
 @stored
 def _requests_from(analysis: Analysis, file: str) -> _Upward:
-    graph = GraphBuilder(analysis)
-    doubts = draw_senders_with_doubts(graph, (site.linked for site in sites_from(analysis, file)), "http")
-    return _Upward(graph.part(), doubts)
+    graph, requests, searched = GraphBuilder(analysis), _accepted(analysis, file), _senders_from(analysis, file)
+    for request, link, senders in searched.found:
+        draw_request(graph, requests[request], requests[request].links[link], senders, "http")
+    return _Upward(graph.part(), searched.doubts)
+
+
+@query
+@stored
+def _senders_from(analysis: Analysis, file: str) -> _Senders:
+    """Apart from the drawing, whose positions change with any edit of a handler's file."""
+    requests, doubts = _accepted(analysis, file), list[Clue]()
+    positions = {id(request): position for position, request in enumerate(requests)}
+    searched = senders_of(analysis, requests, doubts)
+    return _Senders([(positions[id(sent)], sent.links.index(link), found) for sent, link, found in searched], doubts)
+
+
+def _accepted(analysis: Analysis, file: str) -> list[Linked]:
+    return [site.linked for site in sites_from(analysis, file) if site.linked.is_accepted]
 
 
 @query

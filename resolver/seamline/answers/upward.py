@@ -11,8 +11,9 @@ from seamline.answers.graph import GraphBuilder, caveat, evidence, listed_route
 from seamline.base.anchors import Anchor, Clue
 from seamline.boundaries.http.clients import owning_site, sites_reaching
 from seamline.boundaries.http.hyperlinks import all_hyperlinks
+from seamline.boundaries.http.links import Link
 from seamline.boundaries.http.routes import Route, route_table
-from seamline.boundaries.http.senders import senders_of
+from seamline.boundaries.http.senders import Sender, senders_of
 from seamline.boundaries.http.sites import Linked
 from seamline.domain.edges import EdgeKind
 from seamline.domain.facts import ANY_METHOD
@@ -76,19 +77,25 @@ def note_doubts(graph: GraphBuilder, doubts: Sequence[Clue]) -> None:
 
 def draw_senders_with_doubts(graph: GraphBuilder, requests: Iterable[Linked], kind: EdgeKind) -> list[Clue]:
     """Returns why callers may be missing."""
-    analysis, doubts = graph.analysis, list[Clue]()
-    for sent, link, senders in senders_of(analysis, (one for one in requests if one.is_accepted), doubts):
-        if not link.route or not link.route.handler:
-            continue
-        crossing = graph.request(sent, owning_site(analysis, sent), link, kind)[-1]
-        route = graph.route(link.route, link.method)[:1]
-        for sender in senders:
-            calls = graph.calls_down(sender.stack, crossing.source)
-            graph.serve(calls, route)
-            if sender.trigger:
-                triggers = evidence(analysis, [_trigger(analysis, sender.trigger)])
-                graph.add(replace(calls[0] if calls else crossing, triggers=triggers))
+    doubts: list[Clue] = []
+    for sent, link, senders in senders_of(graph.analysis, (one for one in requests if one.is_accepted), doubts):
+        draw_request(graph, sent, link, senders, kind)
     return doubts
+
+
+def draw_request(graph: GraphBuilder, sent: Linked, link: Link, senders: Iterable[Sender], kind: EdgeKind) -> None:
+    """One link's edge to its handler, and the calls of these senders."""
+    if not link.route or not link.route.handler:
+        return
+    analysis = graph.analysis
+    crossing = graph.request(sent, owning_site(analysis, sent), link, kind)[-1]
+    route = graph.route(link.route, link.method)[:1]
+    for sender in senders:
+        calls = graph.calls_down(sender.stack, crossing.source)
+        graph.serve(calls, route)
+        if sender.trigger:
+            triggers = evidence(analysis, [_trigger(analysis, sender.trigger)])
+            graph.add(replace(calls[0] if calls else crossing, triggers=triggers))
 
 
 def _trigger(analysis: Analysis, attribute: Anchor) -> Clue:

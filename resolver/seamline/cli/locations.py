@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -14,6 +15,12 @@ from seamline.source.paths import root_name
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
+@cache
+def _split(file: str, roots: tuple[str, ...]) -> tuple[str, str]:
+    root = max((root for root in roots if file.startswith(root + "/")), key=len, default="")
+    return root, file[len(root) + 1 :] if root else file
+
+
 @dataclass(frozen=True)
 class Locations:
     """Paths are relative to their root, and lines and columns count from 1."""
@@ -22,8 +29,7 @@ class Locations:
 
     def split(self, file: str) -> tuple[str, str]:
         """The root and the rest."""
-        root = max((root for root in self.roots if file.startswith(root + "/")), key=len, default="")
-        return root, file[len(root) + 1 :] if root else file
+        return _split(file, self.roots)
 
     def file(self, file: str) -> str:
         """With several roots, it starts with its root's name."""
