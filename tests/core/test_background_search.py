@@ -3,6 +3,7 @@
 import pytest
 
 from fixtures import opened
+from seamline.boundaries.http.clients import all_sites
 from seamline.index.client_entry_points import client_files
 from seamline.index.server_entry_points import server_words
 from seamline.semantics.symbols import Declared
@@ -161,3 +162,26 @@ export abstract class Resource {
 export class Pots extends Resource { address() { return "/pots" } }
 export const pots = new Pots({ get: (url) => fetch(url) })
 """) == [("web/base.ts", 5)]
+
+
+BACK_END_WRAPPER = """
+--- jobs/transport.py
+import httpx
+def load(url): return httpx.get(url)
+--- jobs/stock.py
+from transport import load
+def count(): return load("http://localhost:8000/pots")
+"""
+
+
+def test_a_back_end_s_wrapper_is_followed_to_a_caller_that_writes_the_whole_url():
+    assert callers(BACK_END_WRAPPER) == [("jobs/stock.py", 2)]
+
+
+def test_the_wrapper_stays_listed_for_its_other_callers():
+    def listed(files):
+        with opened(SERVER + files) as fixture:
+            return sorted(site.at.unit for site in all_sites(fixture.workspace.analysis))
+
+    assert listed(BACK_END_WRAPPER) == ["count"]
+    assert listed(BACK_END_WRAPPER + "def scrape(page): return load(page.address)\n") == ["count", "load"]

@@ -12,7 +12,8 @@ from seamline.base.memo import query
 from seamline.boundaries.http.addresses import has_loose_end
 from seamline.boundaries.http.linker import rival_words
 from seamline.boundaries.http.routes import Route
-from seamline.boundaries.http.sites import Linked, linked, resolve_in_callers, site_of
+from seamline.boundaries.http.sites import Linked, linked, site_of
+from seamline.boundaries.http.wrappers import sent_by_callers
 from seamline.boundaries.named.sites import all_named_sites, named_sites_reaching
 from seamline.domain.confidence import EvidenceClass
 from seamline.domain.facts import Request, Variant
@@ -63,7 +64,7 @@ def sites_of(analysis: Analysis, entry: EntryPoint) -> tuple[Site, ...]:
         if _is_resolved_below(analysis, entry, request):
             continue
         here = linked(analysis, entry, request, request.variants)
-        above = _above(analysis, entry, request) if here.is_open and _may_be_ours(analysis, here) else []
+        above = sent_by_callers(analysis, here) if here.is_open else []
         own = [one for one in above if not _is_resolved_below(analysis, one.entry, one.request)]
         agreeing = [one for one in above if one not in own]  # callers that leave it going where it goes alone
         if any(one.is_cut_short for one in above):  # it stays listed, for the callers that were not reached
@@ -92,20 +93,6 @@ def _choosing_callers(analysis: Analysis, sent: Linked) -> list[Linked]:
     )
     routes = [one.route for one in sent.links]
     return [one for one in above if one.is_accepted and any(link.route not in routes for link in one.links)]
-
-
-def _may_be_ours(analysis: Analysis, sent: Linked) -> bool:
-    """A server's wrapper with no known host nearly always calls a third party: its many callers are not searched."""
-    if language_of(sent.entry.file) == "typescript" or analysis.files.is_test(sent.entry.file):
-        return True
-    return any(one.address.base not in ("unknown", "foreign") for one in sent.links)
-
-
-def _above(analysis: Analysis, entry: EntryPoint, request: Request) -> list[Linked]:
-    size = len(request.stack)
-    return resolve_in_callers(
-        analysis, entry, lambda outer: outer.variants if outer.stack[-size:] == request.stack else ()
-    )
 
 
 def _is_resolved_below(analysis: Analysis, entry: EntryPoint, request: Request) -> bool:
