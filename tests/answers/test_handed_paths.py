@@ -127,3 +127,54 @@ def test_the_project_s_own_decorator_may_send_it():
     answer, _ = asked("", "const GET = (path) => () => {}; class Api { @GET('$0/books/recent') recent() {} }")
     assert (answer.status, [one.name for one in answer.candidates]) == ("unsupported", ["recent"])
     assert "the decorator `GET`" in answer.reason
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "callee"),
+    [
+        ("web/shelf.ts", "export class Shelf { load() { this.ajax.send('$0/books/recent') } }", "this.ajax.send"),
+        ("load/users.py", "import swarm\n    def visit(): swarm.hit('$0/books/recent')", "swarm.hit"),
+        ("load/users.py", "def visit(user): user.client.get('$0/books/recent')", "user.client.get"),
+        (
+            "load/Visit.java",
+            'import io.swarm.Swarm; class Visit { void run() { Swarm.hit("$0/books/recent"); } }',
+            "Swarm.hit",
+        ),
+    ],
+)
+def test_a_call_that_was_not_followed_may_send_it_in_any_language(file, code, callee):
+    with opened(f"{FILES}    --- {file}\n    {code}\n") as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+    assert (answer.status, answer.targets) == ("unsupported", ())
+    assert [one.name for one in answer.candidates] == ["recent"]
+    assert f"`{callee}`, which could not be followed" in answer.reason
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os\n    os.path.exists('$0/books/recent')",
+        "from fastapi.responses import RedirectResponse\n    RedirectResponse('$0/books/recent')",
+        "def allows(path): return path.startswith('$0/books/recent')",
+        "def visit(user): user.client.get('$0/elsewhere')",
+        "def add(router):\n        @router.get('$0/books/recent')\n        def again(): ...",
+    ],
+)
+def test_what_sends_nothing_on_a_back_end(code):
+    with opened(f"{FILES}    --- server/other.py\n    {code}\n") as fixture:
+        assert fixture.workspace.handler(fixture.cursor).status == "not-a-request"
+
+
+@pytest.mark.parametrize(
+    ("attribute", "candidates"),
+    [
+        ('data-shelf-url-value="$0/books/recent?page={{ page }}"', ["recent"]),
+        ('data-shelf-url-value="$0/elsewhere"', []),
+        ('title="$0/books/recent"', []),
+    ],
+)
+def test_a_data_attribute_is_there_for_a_script(attribute, candidates):
+    with opened(f"{FILES}    --- server/templates/shelf.html\n    <div {attribute}></div>\n") as fixture:
+        answer = fixture.workspace.handler(fixture.cursor)
+    assert [one.name for one in answer.candidates] == candidates
+    assert answer.status == ("unsupported" if candidates else "not-a-request")

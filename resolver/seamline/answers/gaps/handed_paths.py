@@ -1,12 +1,13 @@
 """Paths that no known request sends, where that proves nothing.
 
 The path is handed to an installed package's function that has no model; or it stands in options that describe a
-request, and those were not followed to a client; or it goes into a bound function or a tag that was not followed.
+request, and those were not followed to a client; or it goes into a call or a tag that was not followed.
 """
 
 from __future__ import annotations
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,7 +20,19 @@ from seamline.boundaries.http.linker import link
 from seamline.boundaries.http.routes import Route, route_table
 from seamline.domain.dialects import SCRIPT, dialect_of
 from seamline.domain.facts import Request, Variant
-from seamline.domain.values import INERT, Cause, External, Function, Handle, Piece, Text, Unknown, is_path_text, options
+from seamline.domain.values import (
+    INERT,
+    Cause,
+    External,
+    Function,
+    Handle,
+    Piece,
+    Text,
+    Unknown,
+    Value,
+    is_path_text,
+    options,
+)
 from seamline.index.children import files_of_tag
 from seamline.index.client_entry_points import client_entry_points, real_client_files
 from seamline.index.components import SINGLE_FILE
@@ -30,7 +43,7 @@ from seamline.rules.analysis import Analysis
 from seamline.rules.packages import may_send
 from seamline.rules.slices import value_at
 from seamline.semantics.users import mentions
-from seamline.source.paths import language_of
+from seamline.source.paths import TEMPLATE_SUFFIXES, language_of
 from seamline.syntax import ir
 from seamline.syntax.units import ELEMENT, is_component_tag
 
@@ -40,8 +53,15 @@ _HOLDERS = (*_TEXT, ir.Cond, ir.Entry, ir.Fields, ir.Items, ir.Keyword, ir.Sprea
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _URL_KEYS = ("url", "uri", "endpoint")
 _PAGE_KEYS = ("href", "to", "src", "path", "link", "icon", "key", "redirect", "placeholder", "children")
-_NO_CLIENT = ("push", "replace", "redirect", "navigate", "includes", "has", "startsWith", "log", "debug", "info")
+_NO_CLIENT = frozenset(
+    {"push", "replace", "redirect", "navigate", "includes", "has", "startsWith", "log", "debug", "info"}
+    | {"endsWith", "contains", "equals", *dir(str), *dir(list)}
+)
+_STANDARD = frozenset({*sys.stdlib_module_names, "java"})
+_JAVA_DOMAINS = ("com", "io", "net", "org")
 _ROOTED = re.compile(r"(\0|\w+://[^/]+)?/")
+_DATA_ATTRIBUTE = re.compile(rb"""(?<=\s)(data-[\w-]++)=(["'])(/[^"'\n]*+)\2""")
+_PRINTED = re.compile(rb"\{\{[^{}]*+\}\}")
 _BASE = Unknown("that of a client that could not be followed", cause=Cause.UNKNOWN_CLIENT)
 
 
@@ -67,11 +87,23 @@ class HandedPath(NamedTuple):
 def handed_path_at(analysis: Analysis, file: str, offset: int) -> HandedPath | None:
     """For a position at which no request was found."""
     unit, nodes = analysis.path_to(file, offset)
-    if not nodes or dialect_of(file) is not SCRIPT:
+    if file.endswith(TEMPLATE_SUFFIXES) and (kept := _in_data_attribute(analysis, file, offset)):
+        return kept
+    if not nodes:
         return None
     if type(last := nodes[-1]) is ir.Entry or (len(nodes) > 1 and type(last := nodes[-2]) is ir.Entry):
         nodes = [*nodes[: nodes.index(last) + 1], last.value]
     return _handed(analysis, Anchor(file, unit, 0), nodes) if isinstance(nodes[-1], _TEXT) else None
+
+
+def _in_data_attribute(analysis: Analysis, file: str, offset: int) -> HandedPath | None:
+    """A page keeps a URL there for a script, such as a Stimulus controller."""
+    for found in _DATA_ATTRIBUTE.finditer(analysis.files.text(file) or b""):
+        if found.start(3) <= offset <= found.end(3):
+            at, flat = Anchor.of_span(file, *found.span(3)), _PRINTED.sub(b"\0", found[3]).decode().partition("?")[0]
+            routes, lost_in = _lining_up(analysis, at, None, flat), f"whichever script reads `{found[1].decode()}`"
+            return HandedPath(at, None, flat.replace("\0", "{…}"), "", routes, lost_in) if routes else None
+    return None
 
 
 def handed_path_gaps(analysis: Analysis) -> Iterator[Gap]:
@@ -117,7 +149,8 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
     holder = {one.key.value: one.value for one in beside if type(one) is ir.Entry and type(one.key) is ir.Str}
     verb = holder.get("method") if any(holder.get(key) is nodes[-1] for key in _URL_KEYS) else None
     method = verb.value.upper() if type(verb) is ir.Str and verb.value.upper() in _VERBS else None
-    library = next(filter(None, (_receiver(analysis, *use) for use in _uses(analysis, unit, nodes))), "")
+    uses = _uses(analysis, unit, nodes) if dialect_of(unit.file) is SCRIPT else ()
+    library = next(filter(None, (_receiver(analysis, *use) for use in uses)), "")
     lost_in = "" if library else _unfollowed_taker(analysis, unit, _up_to_taker(nodes))
     if not library and not method and not lost_in:
         return None
@@ -134,6 +167,7 @@ def _handed(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> Hande
 
 def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]) -> str:
     """Describes the node that ends this path, if what it does with a value is not followed."""
+    is_script = dialect_of(unit.file) is SCRIPT
     match nodes[-1:]:
         case [ir.Call(callee=ir.Member(name="bind"))]:
             return "a bound function, and no call of that was followed"
@@ -145,8 +179,23 @@ def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]
         case [ir.Call(callee=callee) as call] if call in getattr(nodes[-2] if nodes[:-1] else None, "decorators", ()):
             at = Anchor(unit.file, unit.unit, callee.n)
             if type(value_at(analysis.inspector(at), at)) is Function and not _is_registered(analysis, call, unit):
-                return f"the decorator `{ir.dotted(callee)}`, which is not run"
+                return f"the decorator `{ir.dotted(callee)}`, which is not run" if is_script else ""
+        case [ir.Call(callee=ir.Member(name=name) | ir.Name(id=name) as callee)] if name not in _NO_CLIENT:
+            at = Anchor(unit.file, unit.unit, callee.n)
+            if any(_is_unfollowed(analysis, one, is_script) for one in options(value_at(analysis.inspector(at), at))):
+                return f"`{ir.dotted(callee) or name}`, which could not be followed and may send it"
     return ""
+
+
+def _is_unfollowed(analysis: Analysis, callee: Value, is_script: bool) -> bool:
+    """Whether nothing is known of a callee; or, on a back end, only that it is of a package which has no model."""
+    path = callee.library if type(callee) is Unknown else callee.path if type(callee) is External else None
+    if not path or is_script:
+        return path == ""
+    package, _, rest = path.partition(".")
+    if package in _JAVA_DOMAINS:
+        package += "." + rest.partition(".")[0]
+    return package not in _STANDARD and not modelling(analysis.rules.libraries, package)
 
 
 def _is_registered(analysis: Analysis, decorator: ir.Call, unit: Anchor) -> bool:
@@ -214,5 +263,5 @@ def _lining_up(analysis: Analysis, at: Anchor, method: str | None, flat: str) ->
     pieces = re.split("(\0)", flat if is_whole else "\0/" + flat.lstrip("/"))
     url = tuple(_BASE if piece == "\0" else Piece(piece, at) for piece in pieces if piece)
     found = link(analysis, Variant(method or Unknown("the method"), url, frozenset()), at.file, False)
-    routes = (found.route,) if found.route else found.candidates if found.cause == "tie" else ()
+    routes = (found.route,) if found.route else found.candidates if found.cause in ("tie", "unknown-base") else ()
     return tuple(route for route in routes if route.handler)

@@ -84,7 +84,8 @@ class _Linker:
         if address.base != "own" and self.is_server:
             near = self._served(address.path)
             refusal = self._refused("unknown-base", f"it leaves a server for a host that is {self._unknown()}")
-            return replace(refusal, candidates=(near.route,) if near.route else ())
+            tied = near.candidates if near.cause == "tie" else ()
+            return replace(refusal, candidates=(near.route,) if near.route else tied)
         found = self._served(address.path)
         if has_loose_end(address.path) and (found.route or found.cause == "wrong-method"):
             found = self._static_before_parameter(found)
