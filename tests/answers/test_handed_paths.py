@@ -134,7 +134,16 @@ def test_the_project_s_own_decorator_may_send_it():
     [
         ("web/shelf.ts", "export class Shelf { load() { this.ajax.send('$0/books/recent') } }", "this.ajax.send"),
         ("load/users.py", "import swarm\n    def visit(): swarm.hit('$0/books/recent')", "swarm.hit"),
-        ("load/users.py", "def visit(user): user.client.get('$0/books/recent')", "user.client.get"),
+        (
+            "load/users.py",
+            "import swarm\n    class Reader(swarm.User):\n      def go(self): self.client.get('$0/books/recent')",
+            "self.client.get",
+        ),
+        (
+            "web/shelf.ts",
+            "import { Base } from 'courier'; class Shelf extends Base { all() { this.get('$0/books/recent') } }",
+            "this.get",
+        ),
         (
             "load/Visit.java",
             'import io.swarm.Swarm; class Visit { void run() { Swarm.hit("$0/books/recent"); } }',
@@ -156,7 +165,7 @@ def test_a_call_that_was_not_followed_may_send_it_in_any_language(file, code, ca
         "import os\n    os.path.exists('$0/books/recent')",
         "from fastapi.responses import RedirectResponse\n    RedirectResponse('$0/books/recent')",
         "def allows(path): return path.startswith('$0/books/recent')",
-        "def visit(user): user.client.get('$0/elsewhere')",
+        "import swarm\n    swarm.hit('$0/elsewhere')",
         "def add(router):\n        @router.get('$0/books/recent')\n        def again(): ...",
     ],
 )

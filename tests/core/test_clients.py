@@ -130,7 +130,6 @@ def test_a_get_that_gives_a_promise_is_no_map_s(statement):
         "const requests = new Map()\nrequests.get('/v3/bo$0oks')",
         "import { createClient } from 'redis'\nconst client = createClient()\nclient.get('/v3/bo$0oks')",
         "export const f = (api) => api.post('/v3/di$0scs')",
-        "import { Base } from 'some-client'\nclass Shelf extends Base { async all() { await this.get('/v3/bo$0oks') } }",
         "export const f = (allow) => { allow('POST', '/v3/bo$0oks') }",
         "export const f = (router) => router.post('/v3/bo$0oks', () => 1)",
     ],

@@ -41,7 +41,7 @@ from seamline.index.requests import requests_of
 from seamline.rules.aliases import modelling
 from seamline.rules.analysis import Analysis
 from seamline.rules.packages import may_send
-from seamline.rules.slices import value_at
+from seamline.rules.slices import local_binders, value_at
 from seamline.semantics.users import mentions
 from seamline.source.paths import TEMPLATE_SUFFIXES, language_of
 from seamline.syntax import ir
@@ -182,16 +182,24 @@ def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]
                 return f"the decorator `{ir.dotted(callee)}`, which is not run" if is_script else ""
         case [ir.Call(callee=ir.Member(name=name) | ir.Name(id=name) as callee)] if name not in _NO_CLIENT:
             at = Anchor(unit.file, unit.unit, callee.n)
-            if any(_is_unfollowed(analysis, one, is_script) for one in options(value_at(analysis.inspector(at), at))):
+            callees = () if _is_of_parameter(unit, nodes, callee) else options(value_at(analysis.inspector(at), at))
+            if any(_is_unfollowed(analysis, one, is_script) for one in callees):
                 return f"`{ir.dotted(callee) or name}`, which could not be followed and may send it"
     return ""
 
 
+def _is_of_parameter(unit: Anchor, nodes: Sequence[ir.Node], callee: ir.Node) -> bool:
+    """The function's callers know what that holds, and their runs have found no request. A receiver is none."""
+    binder, top = local_binders(nodes).get(ir.dotted(callee).partition(".")[0]), nodes[0]
+    has_receiver = dialect_of(unit.file).explicit_self and "." in unit.unit
+    return type(binder) is ir.Param and not (has_receiver and type(top) is ir.Func and top.params[:1] == (binder,))
+
+
 def _is_unfollowed(analysis: Analysis, callee: Value, is_script: bool) -> bool:
     """Whether nothing is known of a callee; or, on a back end, only that it is of a package which has no model."""
-    path = callee.library if type(callee) is Unknown else callee.path if type(callee) is External else None
+    path = callee.library if type(callee) is Unknown else callee.path if type(callee) is External else ""
     if not path or is_script:
-        return path == ""
+        return not path and type(callee) is Unknown
     package, _, rest = path.partition(".")
     if package in _JAVA_DOMAINS:
         package += "." + rest.partition(".")[0]
