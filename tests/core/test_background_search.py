@@ -185,3 +185,20 @@ def test_the_wrapper_stays_listed_for_its_other_callers():
 
     assert listed(BACK_END_WRAPPER) == ["count"]
     assert listed(BACK_END_WRAPPER + "def scrape(page): return load(page.address)\n") == ["count", "load"]
+
+
+@pytest.mark.parametrize("receiver", ["self", "chain"])
+def test_a_builder_s_callers_add_its_path_whatever_its_receiver_is_called(receiver):
+    files = f"""--- jobs/builder.py
+import httpx
+class Request:
+    def __init__({receiver}): {receiver}.url = "http://localhost:8000/"
+    def below({receiver}, part):
+        {receiver}.url += part
+        return {receiver}
+    def get({receiver}): return httpx.get({receiver}.url)
+--- jobs/stock.py
+from builder import Request
+def count(): return Request().below("pots").get()
+"""
+    assert callers(files) == [("jobs/stock.py", 2)]

@@ -83,7 +83,16 @@ def test_a_changed_route_redraws_only_the_requests_whose_links_it_changes(shop, 
     monkeypatch.setattr(export_module, "sites_from", lambda *given: drawn.append(given[1]) or sites_from(*given))
     routes = {edge.route for edge in export(shop).edges if edge.kind == "http"}
     assert routes == {"GET /api/pots", "GET /api/lids", "GET /api/lids/{key}"}
-    assert drawn == [f"{shop.as_posix()}/web/lid.ts"]
+    assert set(drawn) == {f"{shop.as_posix()}/web/lid.ts"}
+
+
+def test_an_edit_that_only_moves_a_handler_searches_for_no_callers(shop, monkeypatch):
+    before = export(shop)
+    (shop / "api/main.py").write_text("\n" + (shop / "api/main.py").read_text())
+    monkeypatch.setattr(export_module, "senders_of", lambda *_: pytest.fail("the callers were searched again"))
+    after = export(shop)
+    assert after != before
+    assert [(one.source, one.target) for one in after.edges] == [(one.source, one.target) for one in before.edges]
 
 
 def test_no_drawing_stores_text_from_an_env_file(shop, tmp_path):

@@ -14,8 +14,6 @@ from seamline.domain.frames import Frame
 from seamline.domain.values import ABSENT, Choice, Instance, Record, Seq, Value, join
 from seamline.interpreter.state import Journal, State
 
-_MAX_DEPTH = 6
-
 
 def leave_arm(run: State, frame: Frame, journal: Journal, earlier: int, start: int) -> None:
     """Before the undoing. The arm began after the step `start`, and after `earlier` of the frame's results."""
@@ -51,27 +49,27 @@ class _ReturnedObjects:
         self._written, self._owner, self._start = written, owner, start
         self._copies: dict[int, Value] = {}
 
-    def as_it_stands(self, value: Value, depth: int = 0) -> Value:
+    def as_it_stands(self, value: Value) -> Value:
         """A copy of each record that the arm wrote to, and of what holds one. The other arms keep the original."""
         if type(value) is Choice:
-            options = tuple(self.as_it_stands(one, depth) for one in value.options)
+            options = tuple(map(self.as_it_stands, value.options))
             return value if _are_same(options, value.options) else Choice(options)
-        if not isinstance(value, Record | Seq | Instance) or value.owner is not self._owner or depth > _MAX_DEPTH:
+        if not isinstance(value, Record | Seq | Instance) or value.owner is not self._owner:
             return value
         if id(value) not in self._copies:
             self._copies[id(value)] = value  # where it contains itself
-            self._copies[id(value)] = self._copy(value, depth + 1)
+            self._copies[id(value)] = self._copy(value)
         return self._copies[id(value)]
 
-    def _copy(self, value: Record | Seq | Instance, depth: int) -> Value:
+    def _copy(self, value: Record | Seq | Instance) -> Value:
         if isinstance(value, Seq):
-            items = [self.as_it_stands(one, depth) for one in value.items]
-            more = value.more and self.as_it_stands(value.more, depth)
+            items = list(map(self.as_it_stands, value.items))
+            more = value.more and self.as_it_stands(value.more)
             is_unchanged = more is value.more and _are_same(items, value.items)
             return value if is_unchanged else replace(value, items=items, more=more)
         if isinstance(value, Instance) and (value.born or 0) <= self._start:
             return value
-        fields = {name: self.as_it_stands(one, depth) for name, one in value.fields.items()}
+        fields = {name: self.as_it_stands(one) for name, one in value.fields.items()}
         if isinstance(value, Instance):  # the arm made it, so no other has it
             value.fields.update(fields)
             return value

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
+from seamline.domain.dialects import dialect_of
 from seamline.domain.texts import concat
 from seamline.domain.values import Instance, Origin, Seq, Text, Unknown, Value
 from seamline.interpreter.state import State
@@ -15,7 +16,7 @@ from seamline.semantics.program import headers
 from seamline.syntax import ir
 
 _GATHERED = Unknown("what the object's methods have added to it", Origin.PARAMETER)
-_RECEIVERS, _ADDING = ("this", "self"), ("push", "append", "extend")
+_ADDING = ("push", "append", "extend")
 
 
 def with_gathered(run: State, instance: Instance, name: str, initial: Value) -> Value:
@@ -33,16 +34,22 @@ def _gathering_fields(analysis: Analysis, cls: Anchor) -> frozenset[str]:
     methods = [one for one in headers(analysis, cls.file).values() if one.owner == cls.unit]
     texts, lists = set[str](), set[str]()
     for header in (one for one in methods if one.assigns or any(map(one.mentions, _ADDING))):
-        nodes = ir.walk(analysis.unit(cls.file, header.key))
-        is_chained = any(type(one) is ir.Return and ir.dotted(one.value) in _RECEIVERS for one in nodes)
+        unit = analysis.unit(cls.file, header.key)
+        nodes, receiver = ir.walk(unit), _receiver_name(unit, cls.file)
+        is_chained = any(type(one) is ir.Return and ir.dotted(one.value) == receiver for one in nodes)
         for node in nodes if is_chained else ():
             match node:
                 case ir.Assign(target=ir.Member(obj=holder, name=name)) if _extends_target(node):
-                    texts.update([name] * (ir.dotted(holder) in _RECEIVERS))
+                    texts.update([name] * (ir.dotted(holder) == receiver))
                 case ir.Call(callee=ir.Member(obj=ir.Member(obj=holder, name=name), name=method)) if method in _ADDING:
-                    lists.update([name] * (ir.dotted(holder) in _RECEIVERS))
+                    lists.update([name] * (ir.dotted(holder) == receiver))
     joining = [one for one in methods if one.mentions("join")] if lists else []
     return frozenset(texts | {name for name in lists if any(one.mentions(name) for one in joining)})
+
+
+def _receiver_name(method: ir.Node, file: str) -> str:
+    is_explicit = dialect_of(file).explicit_self
+    return ir.dotted(method.params[0].target) if is_explicit and type(method) is ir.Func and method.params else "this"
 
 
 def _extends_target(assignment: ir.Assign) -> bool:
