@@ -117,3 +117,26 @@ import { client } from "./client"
 export const load = (id) => client.apps.byId.get({ id })
 """
     assert callers(text) == [("web/page.ts", 2)]
+
+
+def test_a_handler_may_be_a_member_of_its_whole_module():
+    server = SERVER.replace("import { RPCHandler }", "import * as node").replace(
+        "new RPCHandler", "new node.RPCHandler"
+    )
+    check_tables(project("export const load = () => client.shelves.li$0st()", server), {"Shelf": "read"})
+
+
+@pytest.mark.parametrize(("wrapped", "is_lost"), [("traced(() => open.handler(() => 1))", True), ("z.string()", False)])
+def test_an_export_that_was_not_followed_withholds_the_finding(wrapped, is_lost):
+    loans = f"""--- server/loans.ts
+import {{ z }} from "zod"
+import {{ traced }} from "tracing"
+import {{ open }} from "./base"
+export const list = open.handler(() => [])
+export const renew = {wrapped}
+"""
+    server = SERVER.replace("  books:", "  loans,\n  books:").replace(
+        "const count", 'import * as loans from "./loans"\nconst count'
+    )
+    page = "export const load = () => client.loans.renew()"
+    assert found_wrong(project(page, server + loans)) == ([] if is_lost else ["no-route client.loans.renew"])

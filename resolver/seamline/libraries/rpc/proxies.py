@@ -65,10 +65,15 @@ def _calling_files(project: Project, vocabulary: Vocabulary) -> set[str]:
 
 
 def _calling_units(project: Project, vocabulary: Vocabulary, file: str) -> Iterator[str]:
-    words = _segments(project, vocabulary) | vocabulary.hooks if vocabulary.names(project) else frozenset()
+    words = _calling_words(project, vocabulary)
     for key, header in headers(project, file).items():
         if header.kind != "imports" and not words.isdisjoint(header.words.split()):
             yield key
+
+
+@query
+def _calling_words(project: Project, vocabulary: Vocabulary) -> frozenset[str]:
+    return _segments(project, vocabulary) | vocabulary.hooks if vocabulary.names(project) else frozenset()
 
 
 def _possible_calls(

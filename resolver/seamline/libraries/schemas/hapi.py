@@ -59,15 +59,14 @@ def _definition(run: FieldContext, operation: Operation) -> Value:
     """The object that declares the route. Its registration is that object, or the call that is given it."""
     node = run.project.node(operation.at)
     written = replace(operation.at, node=node.args[0].n) if type(node) is ir.Call and node.args else operation.at
-    served = re.sub(r"\{[^{}]*\}", "{}", str(operation.pattern))
-    fitting = {
+    by_path = {
         path: one
         for one in items(value_at(run, written))
         if type(one) is Record
-        and served.endswith(path := re.sub(r"\{[^{}]*\}", "{}", literal(one.fields.get("path")) or "?").rstrip("/"))
+        and (path := literal(one.fields.get("path")))
         and operation.method in map(str.upper, literals(one.fields.get("method")))
     }
-    return fitting[max(fitting, key=len)] if fitting else NOTHING
+    return by_path.get(operation.longest_fitting(by_path) or "", NOTHING)
 
 
 def _validate(run: FieldContext, definition: Value) -> None:

@@ -5,7 +5,6 @@ A part of a document goes by its pointer: its file, and the keys down to it.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +13,6 @@ from msgspec.structs import replace
 
 from seamline.base.anchors import TEXT_UNIT, Anchor
 from seamline.base.memo import query
-from seamline.domain.patterns import Parameter
 from seamline.domain.schemas import (
     ANY,
     FILE,
@@ -74,13 +72,10 @@ def contract_of_documented_route(run: FieldContext, operation: Operation, extra:
 
 def contract_in_document(run: FieldContext, file: str, operation: Operation, extra: Extra) -> Contract | None:
     """From the document's longest path that the route's ends in. Its query takes any further parameter."""
-    served = "".join("{}" if isinstance(token, Parameter) else str(token) for token in operation.pattern.tokens)
-    paths = {
-        re.sub(r"\{[^{}]*\}", "{}", str(path)).rstrip("/"): path for path in table(_data(run.project, file), "paths")
-    }
-    fitting = max((one for one in paths if one and served.rstrip("/").endswith(one)), key=len, default=None)
+    paths = map(str, table(_data(run.project, file), "paths"))
+    fitting = operation.longest_fitting(one for one in paths if one.strip("/"))  # every route ends in the root
     reader = _Reader(run, _Use(False, extra))
-    item = reader.followed(_Pointer(file, ("paths", paths[fitting]))) if fitting else None
+    item = reader.followed(_Pointer(file, ("paths", fitting))) if fitting else None
     if item is None or not reader.mapping(described := item / operation.method.lower()):
         return None
     parameters = [reader.followed(one) for holder in (item, described) for one in reader.listed(holder / "parameters")]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from seamline.domain.facts import ANY_METHOD, Guard, Matching, Path
 from seamline.domain.frames import Mode
 from seamline.domain.patterns import Parameter, RoutePattern
-from seamline.domain.values import NOTHING, Class, Function, Handle, Instance, Unknown, Value, literals
+from seamline.domain.values import NOTHING, Cause, Class, Function, Handle, Instance, Unknown, Value, literals
 from seamline.libraries.servers.file_routes import VERBS
 from seamline.rules import routers
 from seamline.rules.call import Call
@@ -19,6 +19,8 @@ from seamline.syntax import ir
 
 _APP, _EXPOSE, _BY_METHOD = "cherrypy.Application", "cherrypy.expose", "cherrypy.dispatch.MethodDispatcher"
 _MAX_DEPTH = 8
+_DISPATCHED = Unknown("dispatched by code that is not read")
+_TOO_DEEP = Unknown(f"over {_MAX_DEPTH} objects below the root", cause=Cause.BUDGET)
 
 library = Library("python", server_words=("quickstart", "mount", "Application"), routers=(_APP,))
 library.declare(_EXPOSE)
@@ -61,7 +63,7 @@ class _Tree(Struct):
             type(node) is not Instance or run.has_member(node, "_cp_dispatch") or (chosen and not is_by_method)
         )
         if is_dispatched or len(above) > _MAX_DEPTH:
-            routers.mount(self.call, self.app, Unknown("dispatched by code that is not read"), [here])
+            routers.mount(self.call, self.app, _DISPATCHED if is_dispatched else _TOO_DEEP, [here])
         if type(node) is not Instance or node.cls in above or len(above) > _MAX_DEPTH:
             return
         lineage = run.info(node.cls).lineage

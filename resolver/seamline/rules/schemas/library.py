@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -78,6 +79,13 @@ class Operation(Struct, frozen=True):
     @property
     def path_names(self) -> list[str]:
         return [token.name for token in self.pattern.tokens if isinstance(token, Parameter)]
+
+    def longest_fitting(self, paths: Iterable[str]) -> str | None:
+        """Of paths whose parameters are in braces, the longest that its own ends in."""
+        served = "".join("{}" if isinstance(token, Parameter) else str(token) for token in self.pattern.tokens)
+        shapes = {re.sub(r"\{[^{}]*\}", "{}", path).rstrip("/"): path for path in paths}
+        fitting = max(filter(served.rstrip("/").endswith, shapes), key=len, default=None)
+        return None if fitting is None else shapes[fitting]
 
     def function(self, run: Context) -> Function | None:
         """The handler as it is written, inside any decorators and wrappers."""

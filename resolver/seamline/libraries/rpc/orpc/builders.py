@@ -171,7 +171,8 @@ def leaves(run: Context, above: Leaf) -> Iterator[Leaf]:
 
 
 def _parts_exported(run: Context, module: Module) -> Iterator[tuple[str, Value]]:
-    """A module that stands for a router may export its schemas and types too."""
+    """A module that stands for a router may export its schemas and types too. What was not followed may be a part."""
     for name, held in exports_of(run, module):
-        if isinstance(held, Record | Module) or (type(held) is Handle and held.kind.startswith(SERVER)):
+        is_lost = type(held) is Unknown and (held.wraps is not None or (bool(held.cause) and not held.library))
+        if is_lost or isinstance(held, Record | Module) or (type(held) is Handle and held.kind.startswith(SERVER)):
             yield name, held

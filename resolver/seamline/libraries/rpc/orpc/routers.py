@@ -33,11 +33,16 @@ def first_arguments(project: Project, *names: str) -> Iterator[tuple[Anchor, Val
     ):
         run = project.inspector(Anchor(file, unit, 0))
         for node in ir.walk(project.unit(file, unit)):
-            if type(node) is ir.Call and node.args and type(node.callee) is ir.Name:
+            if type(node) is ir.Call and node.args and _may_name(node.callee, names):
                 callee = run.evaluate(node.callee, run.frame_at(run.entry))
                 if type(callee) is External and callee.path.startswith("@orpc/") and callee.path.endswith(names):
                     given = Anchor(file, unit, node.args[0].n)
                     yield given, value_at(run, given)
+
+
+def _may_name(callee: ir.Node, names: tuple[str, ...]) -> bool:
+    """An import may be renamed, but not a member of a whole module."""
+    return type(callee) is ir.Name or (type(callee) is ir.Member and callee.name in names)
 
 
 def identity_of(router: Value) -> Identity | None:
