@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import reduce
 
 from seamline.domain.texts import Flat, concat, map_texts, transformed
-from seamline.domain.values import RUNTIME, External, Record, Seq, Text, Value, is_nothing, literal, text
+from seamline.domain.values import RUNTIME, External, Record, Seq, Text, Value, is_nothing, join, literal, options, text
 from seamline.libraries.clients.fetch import URL
 from seamline.libraries.clients.ofetch import with_base
 from seamline.rules import urls
@@ -20,7 +20,9 @@ library.alias("url-join", "url-join.default", "proper-url-join", "ufo.joinURL")
 library.alias("url-join", "@angular/common.Location.joinWithSlash")
 library.alias("query-string", "query-string.default")
 _FORMAT_FIELD, _PATH_PARAMETER = re.compile("%[sdi]"), re.compile(r"(?<=/):(\w+)\??")
+_NAMED_FIELD, _EXPRESSION = re.compile(r":([A-Za-z_]\w*)"), re.compile(r"\{([+#./;?&]?)([^{}]+)\}")
 _QUERY = concat([text("?"), RUNTIME])
+_URI_TEMPLATE = "url-template.Template"
 
 
 @library.function("url-join")
@@ -97,6 +99,39 @@ def generated_path(call: Call) -> Value:
 @library.function("path-to-regexp.compile")
 def compiled_path(call: Call) -> Value:
     return call.make("<bound>", held=call.run.seq([External("react-router.generatePath"), call.argument(0)]))
+
+
+@library.function("urlcat")
+def urlcat(call: Call) -> Value | None:
+    """The base may be left out. The parameters that the path does not take go into the query."""
+    has_base = len(call.arguments) > 2 or all(type(one) is Text for one in options(call.argument(1)))
+    if not has_base and type(call.argument(1)) is not Record:
+        return None
+    template, given = call.argument(has_base), call.argument(has_base + 1)
+    path = _filled(call, template, _NAMED_FIELD, lambda one: option(call, given, one[1], RUNTIME))
+    url = urls.appended(call.run.textual(call.argument(0)), path) if has_base else path
+    return url if is_nothing(given) else concat([url, _QUERY])
+
+
+@library.function("url-template.parseTemplate")
+def uri_template(call: Call) -> Value:
+    return call.make(_URI_TEMPLATE, template=call.argument(0))
+
+
+@library.method(_URI_TEMPLATE, "expand")
+def expanded(call: Call) -> Value:
+    """RFC 6570. An expression with several variables or a modifier is unknown, unless it makes the query."""
+
+    def value_of(expression: re.Match[str]) -> Value:
+        operator, name = expression.groups()
+        if operator in ("?", "&", "#"):
+            return _QUERY
+        if operator == ";" or not name.isidentifier():
+            return RUNTIME
+        given = options(option(call, call.argument(0), name))
+        return join(text("") if is_nothing(one) else concat([text(operator.strip("+")), one]) for one in given)
+
+    return _filled(call, call.handle.fields.get("template", RUNTIME), _EXPRESSION, value_of)
 
 
 def _filled(call: Call, template: Value, field: re.Pattern[str], value_of: Callable[[re.Match[str]], Value]) -> Value:
