@@ -37,8 +37,8 @@ from seamline.boundaries.named.sites import named_files, named_sites
 from seamline.boundaries.sql.tables import models
 from seamline.index.client_entry_points import client_files_in_turn, likely_test_clients, real_client_files
 from seamline.index.prefetch import other_scripts, prefetch_servers, prefetch_tests
+from seamline.index.project import IndexedProject
 from seamline.index.stored_routes import store_routes, work_out_routes
-from seamline.interpreter.engine import Engine
 from seamline.libraries.catalogue import all_rules
 from seamline.rules.analysis import Analysis
 from seamline.semantics.program import parsed
@@ -83,7 +83,7 @@ class Workspace:
         self, roots: Sequence[str], client_settings: Mapping[str, Any] | None = None, *, lasting: bool = True
     ) -> None:
         """One that is not `lasting` answers one question: it parses nothing for later ones, and takes no changes."""
-        self.analysis = Engine(roots, all_rules())
+        self.analysis = IndexedProject(roots, all_rules())
         if not lasting:
             key = key_of(b"results", code_version(""), parser_version(), repr(tuple(roots)).encode())
             self.analysis.stored_results = StoredResults(self.analysis.files, self.analysis.cache, key)

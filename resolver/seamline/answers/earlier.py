@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 from msgspec import to_builtins
 
-from seamline.interpreter.engine import Engine
+from seamline.index.project import IndexedProject
 from seamline.rules.analysis import Analysis
 from seamline.source.history import changed_since
 
@@ -36,7 +36,7 @@ def _differing(analysis: Analysis, old: OldTexts) -> OldTexts:
 @contextmanager
 def analysis_before(analysis: Analysis, old: OldTexts) -> Iterator[Analysis]:
     """A second analysis, with the same settings. It shares the disk cache, so unchanged files are not parsed again."""
-    before = Engine(analysis.files.roots, analysis.rules)
+    before = IndexedProject(analysis.files.roots, analysis.rules)
     with closing(before.store):
         before.memo.cancelled = analysis.memo.cancelled
         before.files.scan(to_builtins(analysis.files.settings))

@@ -19,10 +19,11 @@ from seamline.source.words import longest_word
 _LOADERS = {
     "python": (
         "import_module", "__import__", "import_string", "spec_from_file_location", "load_module", "entry_points",
-        "autodiscover_modules", "urlpatterns",
+        "autodiscover_modules",
     ),
     "typescript": ("readdir", "readdirSync", "glob", "globSync", "globby", "autoload"),
 }  # fmt: skip
+_LOADED_BY_DJANGO = ("models.py", "apps.py", "admin.py", "urls.py", "__init__.py")
 _COMPUTED_IMPORT = re.compile(
     rb"""\b(?:require|import)\(\s*+(?!["'][^"']*+["']\s*+\))|require(?:\.context|-dir|-all)|auto-load"""
 )
@@ -38,6 +39,12 @@ def loads_by_name(analysis: Analysis, reader: str) -> bool:
     if any(_has_computed_import(analysis, one) for one in scripts):
         return True
     return any(share_a_program(analysis, one, reader) for one in loaders)
+
+
+def is_loaded_by_django(analysis: Analysis, file: str, reader: str) -> bool:
+    """Whether the reader is part of a Django site, and a module that Django imports by its name leads to the file."""
+    is_in_site = any(share_a_program(analysis, one, reader) for one in real_files(analysis, "python", "urlpatterns"))
+    return is_in_site and any(name_of(one) in _LOADED_BY_DJANGO for one in _above(analysis, file))
 
 
 @firewall_query

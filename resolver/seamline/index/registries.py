@@ -9,7 +9,7 @@
 No module is run from top to bottom, so the entry point finds `ROUTES` empty. It therefore gets two runs:
 
 1. `first_run` notes the empty shared collections that it reads. Most entry points read none, and are done.
-2. `routing_log` finds their fillers, runs those on its own copies of the collections, and runs the entry point again.
+2. `log_once_filled` finds their fillers, runs those on its own copies of them, and runs the entry point again.
 
 A filler counts only if the entry point's program loads its module. Whatever else may add to a registry is a *doubt*,
 which is recorded as a loss if the registry bears on routes.
@@ -17,7 +17,7 @@ which is recorded as a loss if the registry bears on routes.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -39,6 +39,7 @@ from seamline.interpreter.decorators import decorate
 from seamline.interpreter.engine import Interpreter, effects_of
 from seamline.interpreter.entry_points import finish, run_unit
 from seamline.rules.analysis import Analysis
+from seamline.rules.context import Context
 from seamline.rules.definitions import definition_at
 from seamline.semantics.program import unit_order
 from seamline.semantics.symbols import Declared, Symbol
@@ -50,6 +51,10 @@ _GOING_THROUGH = frozenset(
 )
 
 
+Work = Callable[[Context], None] | None
+"""What a library runs in the place of an entry point's unit, if anything."""
+
+
 class FirstRun(Struct, frozen=True):
     log: Outcome
     read: tuple[Registry, ...] = ()
@@ -57,10 +62,10 @@ class FirstRun(Struct, frozen=True):
 
 
 @query
-def first_run(analysis: Analysis, entry: Mention) -> FirstRun:
+def first_run(analysis: Analysis, entry: Mention, work: Work) -> FirstRun:
     """With every registry as its own module leaves it."""
     run = _StartUp(analysis, entry)
-    log = finish(run, lambda: run_unit(run))
+    log = finish(run, lambda: (work or run_unit)(run))
     if _adds_one_thing(analysis, entry, log):
         return FirstRun(log)
     read = tuple(one for one, value in run.read.items() if run.may_lack(value))
@@ -89,20 +94,25 @@ def routing_log(analysis: Analysis, entry: Mention) -> Outcome:
     """What an entry point registers once the registries that it reads are filled."""
     if not entry.in_body:
         return effects_of(analysis, entry)
-    first = first_run(analysis, entry)
+    return log_once_filled(analysis, entry, None) or first_run(analysis, entry, None).log
+
+
+def log_once_filled(analysis: Analysis, entry: Mention, work: Work) -> Outcome | None:
+    """None if no registry bears on its routes."""
+    first = first_run(analysis, entry, work)
     writers = {one: writers_of(analysis, one) for one in first.read}
     writers = {one: found for one, found in writers.items() if found.fillers or one in first.gone_through}
     fillers = [one for found in writers.values() for one in found.fillers if _comes_before(analysis, one, entry)]
     doubts = [one for found in writers.values() for one in found.doubts]
     if not fillers and not doubts:
-        return first.log
+        return None
     # A cache or a table of settings has writers too. What tells them apart is whether their contents change the routes.
-    fullest = _run_filled(analysis, entry, writers, fillers, first.gone_through)[0]
+    fullest = _run_filled(analysis, entry, work, writers, fillers, first.gone_through)[0]
     if _outline(fullest) == _outline(first.log):
-        return first.log
+        return None
     loaded = [one for one in fillers if is_loaded(analysis, one, entry.file)]
     doubts += (doubt_about(one, "which nothing is seen to import or call") for one in fillers if one not in loaded)
-    log, entered = _run_filled(analysis, entry, writers, loaded)
+    log, entered = _run_filled(analysis, entry, work, writers, loaded)
     doubts = list({(one.at.file, one.message): one for one in doubts if one.at not in entered}.values())
     return replace(log, facts=(*log.facts, *doubts))
 
@@ -126,6 +136,7 @@ def _comes_before(analysis: Analysis, filler: Mention, entry: Mention) -> bool:
 def _run_filled(
     analysis: Analysis,
     entry: Mention,
+    work: Work,
     registries: Iterable[Registry],
     fillers: Sequence[Mention],
     left_open: Sequence[Registry] = (),
@@ -139,7 +150,7 @@ def _run_filled(
         with run.silently():  # what a filler itself registers is in its own log
             for unit in dict.fromkeys(fillers):
                 run.run_import(unit)
-        run_unit(run)
+        (work or run_unit)(run)
 
     return finish(run, start), run.entered_units
 

@@ -11,7 +11,7 @@ from seamline.base.memo import query
 from seamline.domain.dialects import dialect_of
 from seamline.domain.facts import Loss
 from seamline.domain.values import Cause, Class, Instance
-from seamline.index.loaded_modules import importers_of, loads_by_name, share_a_program
+from seamline.index.loaded_modules import importers_of, is_loaded_by_django, loads_by_name, share_a_program
 from seamline.interpreter.engine import name_value
 from seamline.rules.analysis import Analysis
 from seamline.rules.callers import EntryPoint, callers, name_users, names_held
@@ -45,7 +45,8 @@ def doubt_about(writer: Mention, why: str, cause: Cause = Cause.UNMODELLED_CALL)
 def is_loaded(analysis: Analysis, filler: Mention, reader: str) -> bool:
     """Where modules are loaded by name, any may be, and any function of theirs may be called."""
     is_called = not (filler.in_body and function_of(analysis, filler)) or _is_used(analysis, filler)
-    return (is_called and share_a_program(analysis, filler.file, reader)) or loads_by_name(analysis, reader)
+    is_imported = share_a_program(analysis, filler.file, reader) or is_loaded_by_django(analysis, filler.file, reader)
+    return (is_called and is_imported) or loads_by_name(analysis, reader)
 
 
 @query

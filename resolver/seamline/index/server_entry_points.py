@@ -209,7 +209,7 @@ def _configured_entry_points(analysis: Analysis) -> list[Mention]:
 def _entry_points_above(analysis: Analysis, entry: Mention) -> tuple[Mention, ...]:
     found = [user for name in _router_names(analysis, entry) for user in name_users(analysis, name, False)]
     is_function = entry.in_body and type(definition_at(analysis, entry.file, entry.unit)) is Function
-    if is_function and first_run(analysis, entry).log.handles_routers:
+    if is_function and first_run(analysis, entry, None).log.handles_routers:
         found += (
             Mention(one.file, one.unit, True) for one in callers(analysis, EntryPoint(entry.file, entry.unit), "")
         )
@@ -219,7 +219,7 @@ def _entry_points_above(analysis: Analysis, entry: Mention) -> tuple[Mention, ..
 def _users_of_globals(analysis: Analysis, entry: Mention) -> Iterator[Mention]:
     """Of those that the unit sets to a router, as `global.app = express()` does."""
     is_setter = entry.in_body and headers(analysis, entry.file)[entry.unit].assigns
-    for fact in first_run(analysis, entry).log.of(Assigned) if is_setter else ():
+    for fact in first_run(analysis, entry, None).log.of(Assigned) if is_setter else ():
         if fact.target == "globalThis" and _holds_router(analysis, fact.value, 0):
             files = real_files(analysis, "typescript", fact.name)
             unbound = (file for file in files if file == entry.file or not lookup(analysis, file, fact.name))
@@ -229,7 +229,7 @@ def _users_of_globals(analysis: Analysis, entry: Mention) -> Iterator[Mention]:
 def _injected_constructors(analysis: Analysis, entry: Mention) -> Iterator[Mention]:
     """A container makes the objects of a decorated class, so no code is seen to call what registers on its router."""
     cls = definition_at(analysis, entry.file, entry.unit)
-    if type(cls) is Class and entry.in_body and first_run(analysis, entry).log.handles_routers:
+    if type(cls) is Class and entry.in_body and first_run(analysis, entry, None).log.handles_routers:
         for one in with_subclasses(analysis, [cls]):
             units = headers(analysis, one.at.file)
             if units[one.at.unit].head.strip() and (key := f"{one.at.unit}.constructor") in units:
@@ -247,7 +247,7 @@ def _router_names(analysis: Analysis, entry: Mention) -> list[Declared]:
             return list(names)
     elif definition is not None:
         return []
-    if first_run(analysis, entry).log.handles_routers:
+    if first_run(analysis, entry, None).log.handles_routers:
         return list(names)
     values = ((name, name_value(analysis, name)) for name in names)
     return [name for name, value in values if _makes_routers(analysis, value) or _holds_router(analysis, value, 0)]

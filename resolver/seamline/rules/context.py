@@ -59,6 +59,13 @@ class Project(Program, ABC):
         """What a unit registers or changes, in order."""
 
     @abstractmethod
+    def with_registries_filled(self, unit: Mention, register: Callable[[Context], None]) -> Outcome | None:
+        """What `register` records in the unit's place, once other modules have filled the collections that it reads.
+
+        None if that changes no route. `register` is part of a query's key, so it must be a module's function.
+        """
+
+    @abstractmethod
     def ambient_symbol(self, file: str, name: str) -> Symbol | None:
         """What a framework makes available under this name, with no import."""
 

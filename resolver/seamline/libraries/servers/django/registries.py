@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from seamline.base.anchors import Anchor
 from seamline.base.memo import query
 from seamline.domain.values import Instance, Value
-from seamline.libraries.servers.django.pattern_lists import filled_lists
 from seamline.rules.context import Context, Project
 from seamline.semantics.names import lookup, lookup_import, module_scope
 from seamline.semantics.program import headers
@@ -18,17 +17,19 @@ from seamline.syntax import ir
 _REGISTER = "register"
 
 
-def with_registries(run: Context, file: str) -> Value | None:
-    """A module's `urlpatterns` once the registries that it reads are filled, and its helpers have run. Else None."""
+def with_registries(run: Context, file: str, *, always: bool = False) -> Value | None:
+    """A module's `urlpatterns` once the registries that it reads are filled, and its helpers have run.
+
+    None where it has neither, and so has its usual value; but with `always`, this run still works it out.
+    """
     keys = module_scope(run.project, file).units.get("urlpatterns", ())
     nodes = [node for key in keys for node in ir.walk(run.project.unit(file, key))]
     owners = {node.obj.id for node in nodes if type(node) is ir.Member and type(node.obj) is ir.Name}
-    objects = {name: found for name in sorted(owners - {"urlpatterns"}) if (found := _filled(run, file, name))}
-    filled = {**filled_lists(run, file, nodes), **objects}
+    filled = {name: found for name in sorted(owners - {"urlpatterns"}) if (found := _filled(run, file, name))}
     handing = [
         one.unit for one in mentions(run.project, file, "urlpatterns") if _hands_over(run.project, file, one.unit)
     ]
-    if not filled and not handing:
+    if not filled and not handing and not always:
         return None
     keys = tuple(key for key in headers(run.project, file) if key in (*keys, *handing))
     variables = run.module_scope(file).variables

@@ -16,6 +16,7 @@ from seamline.domain.patterns import Parameter, RoutePattern
 from seamline.domain.values import (
     FALSE,
     RUNTIME,
+    Cause,
     External,
     Handle,
     Identity,
@@ -42,7 +43,7 @@ from seamline.rules.library import DECORATED, Library
 from seamline.rules.routers import is_unread, lost_routes, wrappers_around
 from seamline.semantics.names import member_of, module_scope, resolve_module
 from seamline.semantics.symbols import ModuleSymbol
-from seamline.semantics.users import mentions_of_imported
+from seamline.semantics.users import Mention, mentions_of_imported
 from seamline.source.paths import folder_of
 from seamline.syntax import ir
 
@@ -69,7 +70,7 @@ class Named(Struct, frozen=True):
     holder: Value | None = None
 
 
-class Conf(Struct, frozen=True):
+class Conf(Fact, frozen=True):
     """One module's patterns. `spliced` are the files whose patterns it lists as its own."""
 
     facts: tuple[Fact, ...] = ()
@@ -141,6 +142,7 @@ class _Reader:
 
     def read(self, patterns: Value, place: _Place) -> None:
         if place.depth > _MAX_NESTING:
+            self._unread(Unknown(f"nested over {_MAX_NESTING} lists deep", cause=Cause.BUDGET), place)
             return
         place = replace(place, depth=place.depth + 1)
         if type(patterns) is External:
@@ -179,7 +181,11 @@ class _Reader:
         own += [with_format_suffix(one) for one in own if place.suffixes and not one.alias]
         for served in served_by_method(self.run, entry.fields.get("extra")) or served_by(self.run, view):
             guards = wrappers_around(self.run, view, served.handler, place.at)
+            is_lost = served.handler is None and is_unread(view)
             for path in (place.prefix + one + Path(alias=served.guess) for one in own):
+                if is_lost and not path.alias:
+                    message = "the view of a route could not be followed"
+                    self.facts.append(lost_routes(message, view, place.at, self.router, path))
                 self.facts.append(
                     Endpoint(
                         self.router,
@@ -191,6 +197,7 @@ class _Reader:
                         (),
                         MATCHING,
                         guards=guards,
+                        is_lost=is_lost,
                     )
                 )
 
@@ -255,11 +262,24 @@ def _module_router(file: str, role: str = "urlpatterns") -> Identity:
 
 @recursive_query(Conf())
 def conf_of(project: Project, file: str) -> Conf:
-    at = Anchor.in_text(file)
-    run = project.inspector(at)
+    units = module_scope(project, file).units.get("urlpatterns")
+    log = project.with_registries_filled(Mention(file, units[-1], True), _record_conf) if units else None
+    if log and (filled := log.of(Conf)):
+        return replace(filled[0], facts=tuple(fact for fact in log.facts if type(fact) is not Conf))
+    run, symbol = project.inspector(Anchor.in_text(file)), member_of(project, ModuleSymbol(file), "urlpatterns")
+    return _conf(run, with_registries(run, file) or (run.symbol_value(symbol) if symbol else RUNTIME))
+
+
+def _record_conf(run: Context) -> None:
+    with run.silently(), run.within(run.frame_at(run.entry)):
+        conf = _conf(run, with_registries(run, run.entry.file, always=True) or RUNTIME)
+    run.emit(conf, *conf.facts)
+
+
+def _conf(run: Context, patterns: Value) -> Conf:
+    file = run.entry.file
     reader = _Reader(run, _module_router(file))
-    symbol = member_of(project, ModuleSymbol(file), "urlpatterns")
-    reader.read(with_registries(run, file) or (run.symbol_value(symbol) if symbol else RUNTIME), _Place(at))
+    reader.read(patterns, _Place(Anchor.in_text(file)))
     return Conf(tuple(reader.facts), tuple(reader.included), frozenset(reader.spliced - {file}), tuple(reader.names))
 
 
