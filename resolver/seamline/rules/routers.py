@@ -149,6 +149,8 @@ def add_route(
     identities = _identities(run, router)
     if not identities:
         lose_routes(call, "a route is added to a router whose making was not found", router, at=at)
+    if _is_picked_at_run_time(given):
+        target, given = None, Unknown("picked from a table by a key that is not known")
     is_lost = target is None and is_unread(given)
     guards += wrappers_around(run, given, target, at)
     for identity, path in product(identities, route_paths):
@@ -160,6 +162,12 @@ def add_route(
         )  # fmt: skip
         if is_lost:
             lose_routes(call, "the handler of a route could not be followed", given, identity, path, at=at)
+
+
+def _is_picked_at_run_time(given: Value) -> bool:
+    """An unknown key gives each entry of its table, and an unknown. The first entry is no likelier than the rest."""
+    unknowns = (one for one in present(given) if type(one) is Unknown and not one.cause)
+    return any(map(is_unread, unknowns)) and any(isinstance(one, Function | Class) for one in present(given))
 
 
 def wrappers_around(run: Context, given: Value, target: Handler | None, at: Anchor) -> tuple[Guard, ...]:

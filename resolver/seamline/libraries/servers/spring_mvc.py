@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from seamline.base.memo import query
-from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Matching, Path
+from seamline.domain.facts import ANY_METHOD, Endpoint, Fact, Loss, Matching, Path
 from seamline.domain.patterns import Gap, RoutePattern
-from seamline.domain.values import NOTHING, Class, External, Value, items, literal, literals
+from seamline.domain.values import NOTHING, Cause, Class, External, Value, items, literal, literals
 from seamline.libraries.servers import java_sockets, openapi_operations, spring_functions, spring_security
 from seamline.libraries.servers.java_paths import (
     VERBS,
@@ -40,6 +40,7 @@ _CONTROLLERS = (f"{_WEB}.RestController", "org.springframework.stereotype.Contro
 _DATA_CONTROLLERS = tuple(f"{_DATA_REST}.{name}" for name in ("BasePathAwareController", "RepositoryRestController"))
 _BEANS = ("org.springframework.stereotype.Component", "org.springframework.stereotype.Service")
 _MODEL_ATTRIBUTE = f"{_WEB}.ModelAttribute"
+_MAPPING_NOTHING = ("java.lang.Object", "java.io.", "java.util.", "javax.", "jakarta.", "org.springframework.")
 MAPPINGS = {
     f"{_WEB}.RequestMapping": "",
     f"{_EXCHANGE}.HttpExchange": "",
@@ -80,6 +81,19 @@ def routes(project: Project) -> Iterator[Fact]:
         ordered = sorted(endpoints, key=lambda one: (bool(one.condition), one.methods == (ANY_METHOD,)))
         ordered += spring_security.endpoints(project, application, _FRAMEWORK, endpoints)
         yield from served(application, matching, base_path(project, application), ordered)
+    yield from filter(None, (_mapped_out_of_sight(project, cls) for cls in marked))
+
+
+@query
+def _mapped_out_of_sight(project: Project, cls: Class) -> Loss | None:
+    """A controller with no route may have its mappings on a supertype that is generated, or lies in a jar."""
+    run = project.inspector(cls.at)
+    info = run.info(cls)
+    unread = next((path for path in info.externals if not path.startswith(_MAPPING_NOTHING)), None)
+    if unread is None or not is_concrete(run, cls) or _endpoints(project, cls, module_of(project, cls.at.file)):
+        return None
+    message = f"the controller `{info.name}` has no mapping here, and its supertype `{unread}` has no source"
+    return Loss("routes", Cause.UNMODELLED_CALL, message, info.name_at(cls))
 
 
 def _mapped_beans(project: Project) -> Iterator[Class]:
