@@ -6,8 +6,8 @@ from fixtures import write_fixture
 from seamline.answers.handler import handler_answer
 from seamline.answers.listings import routes_answer
 from seamline.boundaries.http.cursor import select
+from seamline.index.project import IndexedProject
 from seamline.index.requests import requests_of
-from seamline.interpreter.engine import Engine
 from seamline.libraries.catalogue import all_rules
 from seamline.rules.analysis import Rules
 from seamline.rules.callers import EntryPoint
@@ -41,7 +41,7 @@ def analysis(tmp_path):
         def books(): ...
         """,
     )
-    found = Engine([tmp_path.as_posix()], Rules([*all_rules().libraries, faulty]))
+    found = IndexedProject([tmp_path.as_posix()], Rules([*all_rules().libraries, faulty]))
     found.files.scan()
     yield found
     found.store.close()
