@@ -53,6 +53,22 @@ const db = new PrismaClient()
 """
 GENERIC = "from typing import Generic, TypeVar, get_args\nT = TypeVar('T')\n"
 SIGNALS = "import blinker\nfrom blinker import Namespace, signal\n"
+DESCRIPTOR = """class Rows:
+  def __init__(self, model): self.model = model
+  def __get__(self, holder, owner=None): return read(self.model)
+  def __set__(self, holder, rows): read(self.model)
+class Shelf:
+  pots = Rows(Pot)
+  pans = Rows(Pan)
+"""
+ORDER = """from pydantic import BaseModel, field_validator
+class Order(BaseModel):
+  pot: int
+  @field_validator("pot")
+  @classmethod
+  def exists(cls, pot): return read()
+  def other(self): read(Pan)
+"""
 
 READS_POTS = {
     "an item": "class Shelf:\n  def __getitem__(self, key): return read()\ndef $0run(key): return Shelf()[key]",
@@ -63,6 +79,17 @@ READS_POTS = {
     "a block's start": "class Audit:\n  def __enter__(self): read()\ndef $0run():\n  with Audit(): pass",
     "a setter": "class Shelf:\n  @property\n  def size(self): read(Pan)\n  @size.setter\n  def size(self, n): read()\n"
     "def $0run(shelf: Shelf): shelf.size = 2",
+    "a length": "class Shelf:\n  def __len__(self): return len(read())\ndef $0run(shelf: Shelf): return len(shelf)",
+    "a descriptor": f"{DESCRIPTOR}def $0run(shelf: Shelf): return shelf.pots",
+    "a descriptor on its class": f"{DESCRIPTOR}def $0run(): return Shelf.pots",
+    "an assigned descriptor": f"{DESCRIPTOR}def $0run(shelf: Shelf): shelf.pots = []",
+    "a field's validator": f"{ORDER}def $0run(n): return Order(pot=n)",
+    "a base's validator": f"{ORDER}class Rush(Order): ...\ndef $0run(raw): return Rush.model_validate(raw)",
+    "a model's validator": "import pydantic\nclass Order(pydantic.BaseModel):\n"
+    "  @pydantic.model_validator(mode='after')\n  def check(self): self.stock()\n  def stock(self): read()\n"
+    "def $0run(raw): return Order.model_validate_json(raw)",
+    "a model's last step": "import pydantic\nclass Order(pydantic.BaseModel):\n"
+    "  def model_post_init(self, context): read()\ndef $0run(): return Order()",
     "a partial function": "from functools import partial\ndef $0run(pool): pool.submit(partial(read, Pot))",
     "a callable object": "class Job:\n  def __call__(self): read()\ndef $0run(pool): pool.submit(Job())",
     "a thread": "import threading\nclass Job(threading.Thread):\n  def run(self): read()\ndef $0go(): Job().start()",
@@ -124,6 +151,10 @@ def test_in_java(name):
 )
 def test_in_django(view):
     check_tables(DJANGO + view, {"shop_pot": "read"})
+
+
+def test_a_model_that_is_made_without_validation_runs_no_validator():
+    check_tables(f"{ALCHEMY}{ORDER}def $0run(n): return Order.model_construct(pot=n)", {})
 
 
 def test_a_script_s_setter():

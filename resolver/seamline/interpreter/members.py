@@ -55,6 +55,7 @@ from seamline.interpreter.gathered_text import with_gathered
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
 from seamline.interpreter.script_generics import bind_type_parameters
 from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
+from seamline.interpreter.special_methods import described
 from seamline.interpreter.start_up import field_after_start
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
@@ -313,7 +314,8 @@ def declared_member(
         return None
     holder, declared = found
     if type(declared) is ir.Assign:
-        return declared_field(run, this, holder, name, declared)
+        field = declared_field(run, this, holder, name, declared)
+        return described(run, field, this, cls, at) if type(field) is Instance and run.dialect is PYTHON else field
     where, node = run.definition(holder, declared)
     if type(node) is not ir.Func:
         return Class(where, _scope_of_inner_class(run, holder))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from seamline.base.anchors import Anchor
 from seamline.domain.dialects import JAVA, PYTHON, dialect_of
 from seamline.domain.frames import SUMMARY
-from seamline.domain.values import RUNTIME, Instance, Value
+from seamline.domain.values import NOTHING, RUNTIME, Class, Instance, Value
 from seamline.interpreter.state import State
+from seamline.syntax import ir
 
 
 def call_special(run: State, value: Value, name: str, *arguments: Value, at: Anchor | None = None) -> Value | None:
@@ -14,6 +15,19 @@ def call_special(run: State, value: Value, name: str, *arguments: Value, at: Anc
     if type(value) is not Instance or not run.declaration(value.cls, name):
         return None
     return run.call(run.member(value, name), arguments, at=at)
+
+
+def described(run: State, field: Value, this: Value, cls: Class, at: Anchor | None) -> Value:
+    """What reading a class's field gives: for a descriptor, the result of its `__get__`."""
+    return call_special(run, field, "__get__", this if type(this) is Instance else NOTHING, cls, at=at) or field
+
+
+def set_through_descriptor(run: State, instance: Instance, name: str, value: Value, at: Anchor) -> bool:
+    """Returns whether the class has a descriptor of this name, whose `__set__` then took the value."""
+    found = run.declaration(instance.cls, name) if run.dialect is PYTHON else None
+    if found is None or type(found[1]) is not ir.Assign or type(found[1].value) is not ir.Call:
+        return False
+    return call_special(run, run.class_field(found[0], name), "__set__", instance, value, at=at) is not None
 
 
 def iterated(run: State, instance: Instance) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from seamline.domain.facts import Assigned
-from seamline.domain.frames import SUMMARY, Frame
+from seamline.domain.frames import RESULT, SUMMARY, Frame
 from seamline.domain.values import (
     NOTHING,
     RUNTIME,
@@ -30,7 +30,7 @@ from seamline.interpreter.entering import or_default
 from seamline.interpreter.loops import loop
 from seamline.interpreter.members import setter_of
 from seamline.interpreter.shared_objects import note_captured_assignment
-from seamline.interpreter.special_methods import call_special
+from seamline.interpreter.special_methods import call_special, set_through_descriptor
 from seamline.interpreter.state import State
 from seamline.rules.caches import keep_in_cache
 from seamline.syntax import ir
@@ -137,6 +137,9 @@ def _set_member(run: State, target: ir.Member, value: Value, frame: Frame) -> No
     elif type(holder) is Instance and (setter := setter_of(run, holder, target.name)):
         run.call(setter, (value,), at=frame.at(target))
         if run.mode is SUMMARY:  # it was not entered, and the object may be a row that this changes
+            run.set_member(holder, target.name, value)
+    elif type(holder) is Instance and set_through_descriptor(run, holder, target.name, value, frame.at(target)):
+        if run.mode in (SUMMARY, RESULT):  # as for a setter
             run.set_member(holder, target.name, value)
     elif not run.set_member(holder, target.name, value):
         run.escape(value)

@@ -7,6 +7,7 @@ from seamline.domain.values import (
     NOTHING,
     RUNTIME,
     Const,
+    Instance,
     Record,
     Seq,
     Text,
@@ -150,6 +151,8 @@ def numbers(call: Call) -> Value:
 @library.function("builtins.len")
 def length(call: Call) -> Value:
     whole = call.argument(0)
+    if type(counted := call.run.refine(whole)) is Instance and call.run.has_member(counted, "__len__"):
+        return call.run.call(call.run.member(counted, "__len__"), at=call.at)
     if type(whole) is Text and whole.literal is not None:
         return Const(len(whole.literal), setting_of(whole))
     is_known = type(whole) is Seq and not (whole.more or whole.doubtful or whole.tainted) and call.run.owns(whole)
