@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures import check_tables, opened
+from fixtures import check_routes, check_tables, opened
 
 ALCHEMY = """--- models.py
 from sqlalchemy import Integer
@@ -155,6 +155,22 @@ def test_in_django(view):
 
 def test_a_model_that_is_made_without_validation_runs_no_validator():
     check_tables(f"{ALCHEMY}{ORDER}def $0run(n): return Order.model_construct(pot=n)", {})
+
+
+def test_a_validated_model_does_not_have_its_defaults():
+    text = """--- main.py
+import json
+from fastapi import APIRouter, FastAPI
+from pydantic import BaseModel
+class Options(BaseModel):
+    prefix: str = "/v1"
+options = Options.model_validate(json.load(open("options.json")))
+app, router = FastAPI(), APIRouter()
+@router.get("/pots")
+def pots(): ...
+app.include_router(router, prefix=options.prefix)
+"""
+    check_routes(text, ["GET /…/pots pots"])
 
 
 def test_a_script_s_setter():

@@ -7,7 +7,7 @@ from seamline.rules.call import Call
 from seamline.rules.context import Context
 from seamline.rules.declarations import annotations_of
 from seamline.rules.library import Library
-from seamline.rules.queries import records_tables
+from seamline.rules.queries import is_summarised, records_tables
 
 _MODELS = ("pydantic.BaseModel", "pydantic.v1.BaseModel")
 _DECORATORS = frozenset({"field_validator", "model_validator", "validator", "root_validator"})
@@ -24,7 +24,8 @@ def initialised(call: Call) -> Value:
 
 @library.method(_MODELS, "model_validate", "model_validate_json", "model_validate_strings", "parse_obj", "parse_raw")
 def validated(call: Call) -> Value | None:
-    model = call.run.instance_of(call.this) if type(call.this) is Class else None
+    """Outside a search for tables the result stays unknown, or its defaults would pass for what the input holds."""
+    model = call.run.instance_of(call.this) if type(call.this) is Class and is_summarised(call) else None
     if type(model) is Instance:
         _run_validators(call, model)
     return model
