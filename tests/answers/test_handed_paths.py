@@ -187,3 +187,10 @@ def test_a_data_attribute_is_there_for_a_script(attribute, candidates):
         answer = fixture.workspace.handler(fixture.cursor)
     assert [one.name for one in answer.candidates] == candidates
     assert answer.status == ("unsupported" if candidates else "not-a-request")
+
+
+@pytest.mark.parametrize("method", ["remove", "find", "insert"])
+def test_a_package_s_method_may_send_it_though_a_list_has_its_name(method):
+    answer, _ = asked(f"client.{method}('$0/books/recent')", above='import { client } from "courier"')
+    assert answer.status == "unsupported"
+    assert f"courier.client.{method}" in answer.reason

@@ -53,10 +53,9 @@ _HOLDERS = (*_TEXT, ir.Cond, ir.Entry, ir.Fields, ir.Items, ir.Keyword, ir.Sprea
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _URL_KEYS = ("url", "uri", "endpoint")
 _PAGE_KEYS = ("href", "to", "src", "path", "link", "icon", "key", "redirect", "placeholder", "children")
-_NO_CLIENT = frozenset(
-    {"push", "replace", "redirect", "navigate", "includes", "has", "startsWith", "log", "debug", "info"}
-    | {"endsWith", "contains", "equals", *dir(str), *dir(list)}
-)
+_NO_CLIENT = ("push", "replace", "redirect", "navigate", "includes", "has", "startsWith", "log", "debug", "info")
+# Only where the callee is not known: a package's client may well have a `find` or a `remove`.
+_OF_PLAIN_VALUES = frozenset({*_NO_CLIENT, "endsWith", "contains", "equals", *dir(str), *dir(list)})
 _STANDARD = frozenset({*sys.stdlib_module_names, "java"})
 _JAVA_DOMAINS = ("com", "io", "net", "org")
 _ROOTED = re.compile(r"(\0|\w+://[^/]+)?/")
@@ -180,7 +179,7 @@ def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]
             at = Anchor(unit.file, unit.unit, callee.n)
             if type(value_at(analysis.inspector(at), at)) is Function and not _is_registered(analysis, call, unit):
                 return f"the decorator `{ir.dotted(callee)}`, which is not run" if is_script else ""
-        case [ir.Call(callee=ir.Member(name=name) | ir.Name(id=name) as callee)] if name not in _NO_CLIENT:
+        case [ir.Call(callee=ir.Member(name=name) | ir.Name(id=name) as callee)] if name not in _OF_PLAIN_VALUES:
             at = Anchor(unit.file, unit.unit, callee.n)
             callees = () if _is_of_parameter(unit, nodes, callee) else options(value_at(analysis.inspector(at), at))
             if any(_is_unfollowed(analysis, one, is_script) for one in callees):
