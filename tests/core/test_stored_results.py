@@ -83,7 +83,7 @@ def test_a_changed_route_redraws_only_the_requests_whose_links_it_changes(shop, 
     monkeypatch.setattr(export_module, "sites_from", lambda *given: drawn.append(given[1]) or sites_from(*given))
     routes = {edge.route for edge in export(shop).edges if edge.kind == "http"}
     assert routes == {"GET /api/pots", "GET /api/lids", "GET /api/lids/{key}"}
-    assert set(drawn) == {f"{shop.as_posix()}/web/lid.ts"}
+    assert drawn == [f"{shop.as_posix()}/web/lid.ts"] * 2  # for the search for callers, and for the drawing
 
 
 def test_an_edit_that_only_moves_a_handler_searches_for_no_callers(shop, monkeypatch):

@@ -45,8 +45,10 @@ def doubt_about(writer: Mention, why: str, cause: Cause = Cause.UNMODELLED_CALL)
 def is_loaded(analysis: Analysis, filler: Mention, reader: str) -> bool:
     """Where modules are loaded by name, any may be, and any function of theirs may be called."""
     is_called = not (filler.in_body and function_of(analysis, filler)) or _is_used(analysis, filler)
-    is_imported = share_a_program(analysis, filler.file, reader) or is_loaded_by_django(analysis, filler.file, reader)
-    return (is_called and is_imported) or loads_by_name(analysis, reader)
+    is_run = is_called and (
+        share_a_program(analysis, filler.file, reader) or is_loaded_by_django(analysis, filler.file, reader)
+    )
+    return is_run or loads_by_name(analysis, reader)
 
 
 @query

@@ -168,7 +168,7 @@ def without_resets(run: State, callback: Callable[[], object]) -> None:
     finally:
         run.journal, run.arm = outer
     if run.journal is not None:
-        run.journal += (write for write in journal if write[3] < run.arm)
+        run.journal += ((slots, name, before, born) for slots, name, before, born in journal if born < run.arm)
     for slots, name, before, _ in journal:
         if before is not None and name in slots and is_unset(slots[name]):
             slots[name] = before

@@ -17,7 +17,7 @@ from seamline.interpreter.state import Journal, State
 
 def leave_arm(run: State, frame: Frame, journal: Journal, earlier: int, start: int) -> None:
     """Before the undoing. The arm began after the step `start`, and after `earlier` of the frame's results."""
-    returned = _ReturnedObjects({id(write[0]) for write in journal}, run.token, start)
+    returned = _ReturnedObjects({id(slots) for slots, _, _, _ in journal}, run.token, start)
     frame.returns[earlier:] = map(returned.as_it_stands, frame.returns[earlier:])
     scope, own = frame.scope, {id(frame.top.variables)}
     while scope is not frame.top and scope.parent:

@@ -55,7 +55,7 @@ from seamline.interpreter.gathered_text import with_gathered
 from seamline.interpreter.prototypes import PROTOTYPE, own_properties, properties
 from seamline.interpreter.script_generics import bind_type_parameters
 from seamline.interpreter.shared_objects import assigned_in_run, note_assignment
-from seamline.interpreter.special_methods import described
+from seamline.interpreter.special_methods import get_through_descriptor
 from seamline.interpreter.start_up import field_after_start
 from seamline.interpreter.state import State
 from seamline.rules.analysis import Analysis
@@ -315,7 +315,8 @@ def declared_member(
     holder, declared = found
     if type(declared) is ir.Assign:
         field = declared_field(run, this, holder, name, declared)
-        return described(run, field, this, cls, at) if type(field) is Instance and run.dialect is PYTHON else field
+        may_be_descriptor = type(field) is Instance and run.dialect is PYTHON
+        return get_through_descriptor(run, field, this, cls, at) if may_be_descriptor else field
     where, node = run.definition(holder, declared)
     if type(node) is not ir.Func:
         return Class(where, _scope_of_inner_class(run, holder))

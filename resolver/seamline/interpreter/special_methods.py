@@ -17,7 +17,7 @@ def call_special(run: State, value: Value, name: str, *arguments: Value, at: Anc
     return run.call(run.member(value, name), arguments, at=at)
 
 
-def described(run: State, field: Value, this: Value, cls: Class, at: Anchor | None) -> Value:
+def get_through_descriptor(run: State, field: Value, this: Value, cls: Class, at: Anchor | None) -> Value:
     """What reading a class's field gives: for a descriptor, the result of its `__get__`."""
     return call_special(run, field, "__get__", this if type(this) is Instance else NOTHING, cls, at=at) or field
 

@@ -139,7 +139,7 @@ def _set_member(run: State, target: ir.Member, value: Value, frame: Frame) -> No
         if run.mode is SUMMARY:  # it was not entered, and the object may be a row that this changes
             run.set_member(holder, target.name, value)
     elif type(holder) is Instance and set_through_descriptor(run, holder, target.name, value, frame.at(target)):
-        if run.mode in (SUMMARY, RESULT):  # as for a setter
+        if run.mode in (SUMMARY, RESULT):  # these do not enter `__set__`, so nothing has stored the value
             run.set_member(holder, target.name, value)
     elif not run.set_member(holder, target.name, value):
         run.escape(value)

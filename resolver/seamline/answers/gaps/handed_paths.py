@@ -177,8 +177,9 @@ def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]
             return f"`<{tag}>`, whose source was not found and which may send it" if is_lost else ""
         case [ir.Call(callee=callee) as call] if call in getattr(nodes[-2] if nodes[:-1] else None, "decorators", ()):
             at = Anchor(unit.file, unit.unit, callee.n)
-            if type(value_at(analysis.inspector(at), at)) is Function and not _is_registered(analysis, call, unit):
-                return f"the decorator `{ir.dotted(callee)}`, which is not run" if is_script else ""
+            is_own = is_script and type(value_at(analysis.inspector(at), at)) is Function
+            if is_own and not _is_registered(analysis, call, unit):
+                return f"the decorator `{ir.dotted(callee)}`, which is not run"
         case [ir.Call(callee=ir.Member(name=name) | ir.Name(id=name) as callee)] if name not in _OF_PLAIN_VALUES:
             at = Anchor(unit.file, unit.unit, callee.n)
             callees = () if _is_of_parameter(unit, nodes, callee) else options(value_at(analysis.inspector(at), at))
@@ -188,7 +189,7 @@ def _unfollowed_taker(analysis: Analysis, unit: Anchor, nodes: Sequence[ir.Node]
 
 
 def _is_of_parameter(unit: Anchor, nodes: Sequence[ir.Node], callee: ir.Node) -> bool:
-    """The function's callers know what that holds, and their runs have found no request. A receiver is none."""
+    """Whether the callee comes from a parameter other than `self`. The runs of the function's callers judge that."""
     binder, top = local_binders(nodes).get(ir.dotted(callee).partition(".")[0]), nodes[0]
     has_receiver = dialect_of(unit.file).explicit_self and "." in unit.unit
     return type(binder) is ir.Param and not (has_receiver and type(top) is ir.Func and top.params[:1] == (binder,))
@@ -197,8 +198,10 @@ def _is_of_parameter(unit: Anchor, nodes: Sequence[ir.Node], callee: ir.Node) ->
 def _is_unfollowed(analysis: Analysis, callee: Value, is_script: bool) -> bool:
     """Whether nothing is known of a callee; or, on a back end, only that it is of a package which has no model."""
     path = callee.library if type(callee) is Unknown else callee.path if type(callee) is External else ""
-    if not path or is_script:
-        return not path and type(callee) is Unknown
+    if not path:
+        return type(callee) is Unknown
+    if is_script:  # `_receiver` judges a script's packages
+        return False
     package, _, rest = path.partition(".")
     if package in _JAVA_DOMAINS:
         package += "." + rest.partition(".")[0]

@@ -31,6 +31,6 @@ def _url(call: Call, base: Value, first: Value) -> Value:
     """An object in the first place is the body or the options."""
     if is_nothing(first) or not isinstance(first, Text | Const | Unknown):
         return base
-    if type(first) is Unknown and call.name.startswith("p") and len(call.arguments) == 1:
+    if type(first) is Unknown and call.name in ("post", "put", "patch") and len(call.arguments) == 1:
         return concat((base, first))  # most likely the body, and so an ending that adds nothing
     return urls.appended(base, transformed(as_text(first), lambda path: path and "/" + path.lstrip("/")))
